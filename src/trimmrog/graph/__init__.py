@@ -1,0 +1,1 @@
+"""The engine: source files become facts, and facts a graph."""

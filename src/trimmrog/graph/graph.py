@@ -1,0 +1,215 @@
+"""Reading the graph. Everything is loaded on demand, so a small question costs little."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from msgspec.msgpack import Decoder
+
+from trimmrog.graph.model import Import, Link, Outline, SkipReason, Symbol, Unresolved
+
+LINKS = Decoder(list[Link])
+_OUTLINE = Decoder(Outline)
+_IMPORTS = Decoder(list[Import])
+_UNRESOLVED = Decoder(list[Unresolved])
+_PATHS = Decoder(tuple[str, ...])
+
+
+class File(NamedTuple):
+    """A source file of the graph."""
+
+    language: str
+    family: str
+    """Languages of one family, such as TypeScript and JavaScript, can call each other."""
+    test: bool
+    content: str
+    """The git blob id of the bytes that were indexed."""
+
+
+class Caller(NamedTuple):
+    """A call of, or a reference to, some symbol."""
+
+    path: str
+    link: Link
+    via: tuple[str, str] | None = None
+    """The file and key of the interface or base method that the call names, if not the symbol."""
+
+
+def definition_key(family: str, name: str) -> str:
+    """The key under which files publish the symbols that bear a short name."""
+    return f"{family}={name}"
+
+
+class Graph:
+    """The definitions, imports, calls and inheritance of one repository.
+
+    Lists and mappings that come from here are shared, and must not be changed.
+    """
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._files: dict[str, File] | None = None
+        self._outlines: dict[str, Outline] = {}
+        self._symbols: dict[str, dict[str, Symbol]] = {}
+        self._incoming: dict[str, dict[str, list[Link]]] = {}
+        self._callers: dict[str, dict[str, list[Caller]]] = {}
+        self._file_edges: dict[str, dict[str, tuple[str, ...]]] = {}
+        self._reversed: dict[str, dict[str, list[str]]] = {}
+
+    @property
+    def files(self) -> Mapping[str, File]:
+        """Every source file, in the order of their paths."""
+        if self._files is None:
+            rows = self._db.execute(
+                "SELECT path, language, family, test, content FROM files"
+                " WHERE language != '' AND skipped = '' ORDER BY path"
+            )
+            self._files = {row[0]: File(row[1], row[2], bool(row[3]), row[4]) for row in rows}
+        return self._files
+
+    def skipped(self) -> dict[str, SkipReason]:
+        """Files of a supported language that were left out, and why."""
+        query = "SELECT path, skipped FROM files WHERE language != '' AND skipped != '' ORDER BY 1"
+        return dict(self._db.execute(query))
+
+    def outline(self, path: str) -> Outline:
+        if path not in self._outlines:
+            blob = self._blob("SELECT outline FROM outlines WHERE path = ?", path)
+            self._outlines[path] = _OUTLINE.decode(blob) if blob else Outline()
+        return self._outlines[path]
+
+    def symbols(self, path: str) -> Mapping[str, Symbol]:
+        """A file's symbols by key, in source order."""
+        if path not in self._symbols:
+            self._symbols[path] = {symbol.key: symbol for symbol in self.outline(path).symbols}
+        return self._symbols[path]
+
+    def named(self, short_name: str) -> list[tuple[str, Symbol]]:
+        """Every symbol whose last name is `short_name`, with its file."""
+        query = "SELECT path, scope FROM published WHERE key = ?"
+        found = [
+            (path, self.symbols(path)[key])
+            for family in {file.family for file in self.files.values()}
+            for path, key in self._db.execute(query, (definition_key(family, short_name),))
+        ]
+        return sorted(found, key=lambda pair: (pair[0], pair[1].line))
+
+    def imports(self, path: str) -> list[Import]:
+        blob = self._blob("SELECT imports FROM answers WHERE path = ?", path)
+        return _IMPORTS.decode(blob) if blob else []
+
+    def outgoing(self, path: str) -> dict[str, list[Link]]:
+        """The links that start in a file, by target file (itself included)."""
+        query = "SELECT target, links FROM links WHERE source = ? ORDER BY target"
+        return {target: LINKS.decode(blob) for target, blob in self._db.execute(query, (path,))}
+
+    def incoming(self, path: str) -> Mapping[str, list[Link]]:
+        """The links that end in a file, by source file (itself included)."""
+        if path not in self._incoming:
+            query = "SELECT source, links FROM links WHERE target = ? ORDER BY source"
+            rows = self._db.execute(query, (path,))
+            self._incoming[path] = {source: LINKS.decode(blob) for source, blob in rows}
+        return self._incoming[path]
+
+    def direct_callers(self, path: str) -> Mapping[str, list[Caller]]:
+        """The calls and references that name each symbol of a file, by its key."""
+        if path not in self._callers:
+            found = defaultdict(list)
+            for source, links in self.incoming(path).items():
+                for link in links:
+                    if link.kind in ("call", "reference"):
+                        found[link.target].append(Caller(source, link))
+            self._callers[path] = dict(found)
+        return self._callers[path]
+
+    def callers(self, path: str) -> dict[str, list[Caller]]:
+        """As `direct_callers`, plus calls of the interface and base methods that each implements.
+
+        A test's own subclasses and fakes are only reached by such calls from the same file.
+        """
+        found = {key: list(callers) for key, callers in self.direct_callers(path).items()}
+        test = self.files[path].test
+        for base_path, links in self.outgoing(path).items():
+            for link in links:
+                if link.kind != "overrides":
+                    continue
+                for source, call, _ in self.direct_callers(base_path).get(link.target, ()):
+                    if call.kind == "call" and (source == path or not test):
+                        caller = Caller(source, call, (base_path, link.target))
+                        found.setdefault(link.source, []).append(caller)
+        return found
+
+    def unresolved(self, path: str) -> list[Unresolved]:
+        """The calls in a file whose target is not known."""
+        blob = self._blob("SELECT unresolved FROM answers WHERE path = ?", path)
+        return _UNRESOLVED.decode(blob) if blob else []
+
+    def unresolved_total(self) -> int:
+        return int(self._db.execute("SELECT total(unresolved_count) FROM answers").fetchone()[0])
+
+    def call_total(self) -> int:
+        """The number of call edges."""
+        return int(self._db.execute("SELECT total(call_count) FROM answers").fetchone()[0])
+
+    def unresolved_bearing(self, family: str, short_name: str) -> dict[str, int]:
+        """The files with unresolved calls of that name, and how many each has."""
+        query = "SELECT path, count FROM unresolved WHERE key = ? ORDER BY path"
+        return dict(self._db.execute(query, (definition_key(family, short_name),)))
+
+    def unresolved_namesakes(self, path: str) -> dict[str, int]:
+        """The short names defined in a file that unresolved calls bear, with their number."""
+        rows = self._db.execute(
+            "SELECT key, sum(count) FROM unresolved"
+            " WHERE key IN (SELECT key FROM published WHERE path = ?) GROUP BY key ORDER BY key",
+            (path,),
+        )
+        return {key.partition("=")[2]: count for key, count in rows}
+
+    def dependencies(self) -> Mapping[str, tuple[str, ...]]:
+        """For each file, the other files that it calls, imports, refers to or inherits from."""
+        return self._edges("dependencies")
+
+    def dependents(self) -> Mapping[str, list[str]]:
+        """The reverse of `dependencies`, sorted. A file that has none is absent."""
+        return self._reverse("dependencies")
+
+    def importers(self) -> Mapping[str, list[str]]:
+        """The files that import each file, sorted. A file that has none is absent."""
+        return self._reverse("imported")
+
+    def dispatchers(self) -> Mapping[str, tuple[str, ...]]:
+        """For each file, the other files that reach it only as `callers` shows with `via`."""
+        return self._edges("dispatchers")
+
+    def forget(self, paths: Iterable[str], *, files: bool, edges: bool) -> None:
+        """Drop what was loaded about files that the index has just changed."""
+        for path in paths:
+            for cache in (self._outlines, self._symbols, self._incoming, self._callers):
+                cache.pop(path, None)
+        if files:
+            self._files = None
+        if edges:
+            self._file_edges.clear()
+            self._reversed.clear()
+
+    def _edges(self, column: str) -> dict[str, tuple[str, ...]]:
+        if column not in self._file_edges:
+            rows = self._db.execute(f"SELECT path, {column} FROM edges ORDER BY path")
+            self._file_edges[column] = {path: _PATHS.decode(blob) for path, blob in rows}
+        return self._file_edges[column]
+
+    def _reverse(self, column: str) -> dict[str, list[str]]:
+        if column not in self._reversed:
+            found = defaultdict(list)
+            for source, targets in self._edges(column).items():
+                for target in targets:
+                    found[target].append(source)
+            self._reversed[column] = dict(found)
+        return self._reversed[column]
+
+    def _blob(self, query: str, path: str) -> bytes | None:
+        row = self._db.execute(query, (path,)).fetchone()
+        return row[0] if row else None

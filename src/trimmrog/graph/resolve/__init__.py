@@ -1,0 +1,1 @@
+"""The shared resolver, which evaluates facts as a type checker would."""

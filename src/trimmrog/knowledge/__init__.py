@@ -1,0 +1,1 @@
+"""The knowledge folder: wiki and canvas."""

@@ -1,0 +1,1 @@
+"""What keeps the knowledge folder current."""

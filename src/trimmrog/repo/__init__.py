@@ -1,0 +1,1 @@
+"""Git, file listing, careful writes, settings and state paths."""

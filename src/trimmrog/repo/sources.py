@@ -1,0 +1,124 @@
+"""Where files come from: the working tree, or a commit."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from trimmrog.repo import git
+
+# Some file systems keep times to two seconds, so a younger file can change and keep its stamp.
+SETTLED_AFTER_NS = 2_000_000_000
+
+
+class Entry(NamedTuple):
+    """What is known of a file without reading it."""
+
+    stamp: str
+    """Equal stamps mean equal bytes. Empty when that cannot be promised."""
+    size: int
+    symlink: bool = False
+    content: str = ""
+    """The blob id, where the source knows it."""
+
+
+class Source(Protocol):
+    """A set of files, named by POSIX paths relative to the repository."""
+
+    def paths(self) -> Iterable[str]: ...
+
+    def entry(self, path: str) -> Entry | None:
+        """Describe a listed file, or return None if it is gone or is no file."""
+
+    def read(self, path: str) -> bytes:
+        """Return a listed file's bytes. Raises OSError if it cannot be read."""
+
+
+def content_id(data: bytes) -> str:
+    """Name bytes as git names a blob, so that both sources share cached facts."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+class WorkTree:
+    """The tracked files, and the untracked ones that git does not ignore."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._prefix = os.path.join(os.path.realpath(root), "")
+        self._real_folders: dict[str, bool] = {"": True}
+
+    def paths(self) -> Iterable[str]:
+        listed = git.records(self.root, "ls-files", "-z", "-c", "-o", "--exclude-standard")
+        return dict.fromkeys(listed)
+
+    def entry(self, path: str) -> Entry | None:
+        try:
+            status = os.lstat(self._prefix + path)
+        except OSError:
+            return None
+        if stat.S_ISLNK(status.st_mode) or not self._is_real(path.rpartition("/")[0]):
+            return Entry("link", 0, symlink=True)
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        if abs(time.time_ns() - status.st_ctime_ns) < SETTLED_AFTER_NS:
+            return Entry("", status.st_size)
+        stamp = f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
+        return Entry(stamp, status.st_size)
+
+    def read(self, path: str) -> bytes:
+        with open(self._prefix + path, "rb") as file:
+            return file.read()
+
+    def _is_real(self, folder: str) -> bool:
+        """Git keeps listing tracked files after their folder was replaced by a symlink."""
+        if folder not in self._real_folders:
+            above = self._is_real(folder.rpartition("/")[0])
+            self._real_folders[folder] = above and not os.path.islink(self._prefix + folder)
+        return self._real_folders[folder]
+
+
+class Commit:
+    """The files of one commit. Close it, or use it in a `with` statement."""
+
+    def __init__(self, root: Path, commit: str) -> None:
+        self.root = root
+        self.commit = commit
+        self._entries: dict[str, Entry] = {}
+        self._readers: dict[int, git.BlobReader] = {}
+        for record in git.records(root, "ls-tree", "-rlz", "--full-tree", commit):
+            header, _, path = record.partition("\t")
+            mode, kind, blob, size = header.split()
+            if kind == "blob" and size.isdigit():
+                self._entries[path] = Entry(blob, int(size), mode == "120000", blob)
+
+    def paths(self) -> Iterable[str]:
+        return self._entries.keys()
+
+    def entry(self, path: str) -> Entry | None:
+        return self._entries.get(path)
+
+    def read(self, path: str) -> bytes:
+        if path not in self._entries:
+            raise FileNotFoundError(f"{path} is not in commit {self.commit}")
+        process = os.getpid()  # A forked worker must not share its parent's pipe.
+        if process not in self._readers:
+            self._readers[process] = git.BlobReader(self.root)
+        return self._readers[process].read(self._entries[path].content)
+
+    def close(self) -> None:
+        if reader := self._readers.pop(os.getpid(), None):
+            reader.close()
+
+    def __enter__(self) -> Commit:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "_readers": {}}

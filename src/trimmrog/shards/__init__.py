@@ -1,0 +1,1 @@
+"""The graph as text files beside the sources."""
