@@ -1,0 +1,1 @@
+"""Diagrams: their scripts, and the pictures drawn from them."""

@@ -1,0 +1,66 @@
+"""What a diagram says, with no word on where anything is drawn.
+
+`line` is the line of the script that an element was read from, or 0. It takes no part in
+comparisons, so a diagram equals itself after a trip through its script.
+"""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A titled frame around the boxes that give its name."""
+
+    name: str
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """A part of the repository, or something outside it.
+
+    `name` is unique in its diagram and is what arrows refer to; `label` is shown instead if
+    given, with `detail` under it. `code` holds files, folders and `path::Symbol`, and is empty
+    exactly when the box is `outside`. `page` is a wiki page's name, without `.md`.
+    """
+
+    name: str
+    label: str = ""
+    detail: str = ""
+    code: tuple[str, ...] = ()
+    outside: bool = False
+    page: str = ""
+    group: str = ""
+    line: int = field(default=0, compare=False)
+
+    @property
+    def shown(self) -> str:
+        return self.label or self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Arrow:
+    """The box named `source` uses the box named `target`.
+
+    `weight` counts the graph's edges behind the arrow, or is 0 if unstated. `runtime` is the
+    `path:line` citation of a link that the graph cannot see; such an arrow is dashed.
+    """
+
+    source: str
+    target: str
+    label: str = ""
+    weight: int = 0
+    runtime: str = ""
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Diagram:
+    """One picture. `omitted` counts the arrows that were left out to keep it readable."""
+
+    title: str
+    boxes: tuple[Box, ...] = ()
+    arrows: tuple[Arrow, ...] = ()
+    groups: tuple[Group, ...] = ()
+    omitted: int = 0
+    line: int = field(default=0, compare=False)
