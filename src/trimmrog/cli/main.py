@@ -1,0 +1,82 @@
+"""The table of commands, and the one place where failures become messages."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import sqlite3
+import sys
+
+import click
+
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.text import printable
+
+# Each module has a click command called `command`. The help lists them in this order.
+COMMANDS = {
+    "init": "trimmrog.cli.init",
+    "analyze": "trimmrog.cli.analyze",
+    "show": "trimmrog.cli.show",
+    "callers": "trimmrog.cli.callers",
+    "callees": "trimmrog.cli.callees",
+    "impact": "trimmrog.cli.impact",
+    "export": "trimmrog.cli.export",
+    "config": "trimmrog.cli.config",
+}
+
+# As a shell reports death by SIGINT and SIGPIPE.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(COMMANDS[cmd_name]).command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="trimmrog", message="trimmrog %(version)s")
+def cli() -> None:
+    """A map of your git repository that stays true. Start with `trimmrog init`."""
+
+
+def run() -> int:
+    """Run the command line, and return the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has arrows.
+    try:
+        with cli.make_context("trimmrog", sys.argv[1:]) as context:
+            cli.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (KeyboardInterrupt, click.Abort):
+        click.echo("\nInterrupted.", err=True)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except (TrimmrogError, OSError) as error:
+        return _fail(str(error))
+    except sqlite3.Error as error:
+        return _fail(f"The index cannot be used: {error}. Delete .trimmrog/ to have it rebuilt.")
+    return 0
+
+
+def _fail(message: str) -> int:
+    lines = "\n".join(map(printable, message.split("\n")))
+    click.echo(f"trimmrog: {lines}", err=True)
+    return 1

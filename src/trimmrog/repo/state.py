@@ -1,0 +1,26 @@
+"""The folder in which trimmrog keeps what it can rebuild."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from trimmrog.repo import git
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.files import real_folder, write_if_changed
+
+STATE_FOLDER = ".trimmrog"
+
+
+def state_folder(root: Path) -> Path:
+    """Return the repository's state folder, which is created and hidden from git if need be."""
+    # Whatever git tracks here came with a clone: a forged index, or symlinks that lead outside.
+    if git.records(root, "ls-files", "-z", "--", f":(icase){STATE_FOLDER}"):
+        raise TrimmrogError(
+            f"git tracks {root / STATE_FOLDER}, so trimmrog cannot trust what it holds."
+            f" Run `git rm -rf {STATE_FOLDER}`; trimmrog will rebuild it."
+        )
+    folder = real_folder(root / STATE_FOLDER)
+    write_if_changed(folder / ".gitignore", b"*\n")
+    # Lets `rg NAME .trimmrog/shards` search the mirror although git ignores it.
+    write_if_changed(folder / ".ignore", b"/*\n!/shards/\n!/shards/**\n")
+    return folder

@@ -1,0 +1,66 @@
+"""The kinds of value that a setting can have.
+
+Each parser takes a TOML value or typed text, and its ValueError says what it expected.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+_NOT_IN_A_BRANCH = re.compile(r"^[-/]|[ ~^:?*\[\\]|\.\.|@\{|[/.]$")
+
+
+def choice(*options: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        word = str(value).strip().lower()
+        if word not in options:
+            raise ValueError(f"one of {', '.join(options)}")
+        return word
+
+    return parse
+
+
+def line(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or not value.strip().isprintable():
+        raise ValueError("one line of text")
+    return value.strip()
+
+
+def branch(value: object) -> str:
+    name = line(value)
+    if _NOT_IN_A_BRANCH.search(name):
+        raise ValueError("the name of a git branch")
+    return name
+
+
+def folder(value: object) -> Path:
+    path = Path(os.path.expanduser(value if isinstance(value, Path) else line(value)))
+    # A relative path would name another place from every folder that a command is run in.
+    if not path.is_absolute():
+        raise ValueError("a full path, starting with / or ~")
+    return path
+
+
+def patterns(value: object) -> tuple[str, ...]:
+    """Read a list, given as such, as the text of a TOML list, or with commas between."""
+    if isinstance(value, str):
+        typed, value = value, value.split(",")
+        with suppress(ValueError):
+            if typed.lstrip().startswith("["):
+                value = tomllib.loads(f"list = {typed}")["list"]
+    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
+        raise ValueError('a list of gitignore patterns, such as ["docs/", "*.gen.ts"]')
+    found = tuple(item.strip() for item in value if item.strip())
+    if found:
+        from pathspec import GitIgnoreSpec
+
+        try:
+            GitIgnoreSpec.from_lines(found)
+        except (ValueError, re.error) as error:
+            raise ValueError(f"a list of valid gitignore patterns ({error})") from error
+    return found
