@@ -1,0 +1,199 @@
+"""A diagram as the text of a `diag_*.py` script, and back.
+
+Agents write these scripts, so they are parsed and never run.
+"""
+
+import ast
+import inspect
+import json
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from importlib import resources
+from typing import Any
+
+from trimmrog.knowledge.canvas import diagram_lib
+from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram, Group
+from trimmrog.knowledge.canvas.diagram_lib import MAX_ARROWS, MAX_BOXES, Mistake, Sketch
+from trimmrog.repo.errors import TrimmrogError
+
+__all__ = [
+    "MAX_ARROWS",
+    "MAX_BOXES",
+    "MAX_SCRIPT_BYTES",
+    "ScriptError",
+    "library_text",
+    "read_script",
+    "validate",
+    "write_script",
+]
+
+MAX_SCRIPT_BYTES = 512 * 1024
+MAX_PROBLEMS_SHOWN = 20
+LINE_COLUMNS = 100
+
+_SIGNATURES = {name: inspect.signature(getattr(diagram_lib, name)) for name in diagram_lib.__all__}
+_IMPORT = "from diagram_lib import " + ", ".join(_SIGNATURES)
+
+
+class ScriptError(TrimmrogError):
+    """Everything that is wrong with a script, as `problems` of (line, message)."""
+
+    def __init__(self, name: str, problems: Sequence[tuple[int, str]]) -> None:
+        self.problems = tuple(problems)
+        lines = [f"{name}:{line}: {message}" for line, message in problems[:MAX_PROBLEMS_SHOWN]]
+        if len(problems) > len(lines):
+            lines.append(f"and {len(problems) - len(lines)} more")
+        super().__init__("\n".join(lines))
+
+
+def library_text() -> str:
+    """The `diagram_lib.py` that goes beside the scripts."""
+    return resources.files(__package__).joinpath("diagram_lib.py").read_text(encoding="utf-8")
+
+
+def validate(diagram: Diagram) -> None:
+    """Hold a diagram that was built in code to the rules for scripts."""
+    sketch = Sketch()
+    try:
+        for call, given in _calls(diagram):
+            sketch.add(call, given)
+    except Mistake as mistake:
+        raise TrimmrogError(f"diagram {diagram.title!r}: {mistake}") from None
+
+
+def write_script(diagram: Diagram) -> str:
+    """The script that `read_script` turns back into this diagram."""
+    validate(diagram)
+    lines = ["# The calls are explained in diagram_lib.py, beside this file.", _IMPORT]
+    previous = ""
+    for call, given in _calls(diagram):
+        if call != previous:
+            lines.append("")
+        lines.append(_format_call(call, given))
+        previous = call
+    return "\n".join(lines) + "\n"
+
+
+def _calls(diagram: Diagram) -> Iterator[tuple[str, dict[str, Any]]]:
+    yield "diagram", {"title": diagram.title, "omitted": diagram.omitted}
+    parts: dict[str, Sequence[Group | Box | Arrow]]
+    parts = {"group": diagram.groups, "box": diagram.boxes, "arrow": diagram.arrows}
+    for call, records in parts.items():
+        for record in records:
+            yield call, {key: value for key, value in asdict(record).items() if key != "line"}
+
+
+def _format_call(call: str, given: dict[str, Any]) -> str:
+    def arguments(tall: bool) -> Iterator[str]:
+        for key, parameter in _SIGNATURES[call].parameters.items():
+            if parameter.default is parameter.empty:
+                yield _literal(given[key], tall)
+            elif given[key]:
+                yield f"{key}={_literal(given[key], tall)}"
+
+    line = f"{call}({', '.join(arguments(tall=False))})"
+    if len(line) <= LINE_COLUMNS:
+        return line
+    return f"{call}(\n" + "".join(f"    {text},\n" for text in arguments(tall=True)) + ")"
+
+
+def _literal(value: object, tall: bool) -> str:
+    if isinstance(value, tuple):
+        items = [_literal(item, tall) for item in value]
+        if len(items) == 1:
+            return items[0]
+        if tall:
+            return "[\n" + "".join(f"        {item},\n" for item in items) + "    ]"
+        return f"[{', '.join(items)}]"
+    if isinstance(value, str) and value.isprintable():
+        return json.dumps(value, ensure_ascii=False)  # as repr, but in double quotes
+    return repr(value)
+
+
+def read_script(data: bytes, name: str) -> Diagram:
+    """The diagram in a script. Raises `ScriptError`, which calls the script `name`."""
+    sketch = Sketch()
+    imported: set[str] = set()
+    problems: list[tuple[int, str]] = []
+    calls: list[tuple[str, dict[str, Any]]] = []
+    for statement in _parse(data, name).body:
+        try:
+            match statement:
+                case ast.Expr(ast.Constant(str())):
+                    pass
+                case ast.ImportFrom("diagram_lib", names, 0):
+                    imported |= _imported(names)
+                case ast.Expr(ast.Call(ast.Name(call)) as node) if call in _SIGNATURES:
+                    if call not in imported:
+                        problems.append((node.lineno, f"put `{_IMPORT}` at the top"))
+                        imported.update(_SIGNATURES)
+                    if not calls and not problems and call != "diagram":
+                        problems.append((node.lineno, diagram_lib.NO_TITLE))
+                    given = _arguments(call, node)
+                    sketch.add(call, given)
+                    calls.append((call, {**given, "line": node.lineno}))
+                case _:
+                    raise Mistake(
+                        f"a script holds only `{_IMPORT}` and calls of those four; remove this"
+                    )
+        except Mistake as mistake:
+            problems.append((statement.lineno, str(mistake)))
+    if problems or not calls:
+        raise ScriptError(name, problems or [(1, diagram_lib.NO_TITLE)])
+    return Diagram(
+        **calls[0][1],
+        groups=tuple(Group(**given) for call, given in calls if call == "group"),
+        boxes=tuple(
+            Box(**{**given, "code": diagram_lib.code_of(given)})
+            for call, given in calls
+            if call == "box"
+        ),
+        arrows=tuple(Arrow(**given) for call, given in calls if call == "arrow"),
+    )
+
+
+def _parse(data: bytes, name: str) -> ast.Module:
+    if len(data) > MAX_SCRIPT_BYTES:
+        problem = f"a script may have {MAX_SCRIPT_BYTES // 1024} KiB; name folders, not every file"
+        raise ScriptError(name, [(1, problem)])
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # such as on "\d" in a label
+            return ast.parse(data)
+    except (SyntaxError, ValueError) as error:
+        line = getattr(error, "lineno", None) or 1
+        reason = getattr(error, "msg", error)
+        problem = f"{reason}; a script must be valid Python, saved as UTF-8"
+    except (RecursionError, MemoryError):
+        line, problem = 1, "an expression is nested too deeply; use plain text and lists"
+    raise ScriptError(name, [(line, problem)])
+
+
+def _imported(names: list[ast.alias]) -> set[str]:
+    if names[0].name == "*":
+        return set(_SIGNATURES)
+    if any(alias.asname or alias.name not in _SIGNATURES for alias in names):
+        raise Mistake(f"write the import as `{_IMPORT}`")
+    return {alias.name for alias in names}
+
+
+def _arguments(call: str, node: ast.Call) -> dict[str, Any]:
+    try:
+        positional = [ast.literal_eval(argument) for argument in node.args]
+        named = {word.arg or "**": ast.literal_eval(word.value) for word in node.keywords}
+    except (ValueError, TypeError, RecursionError):
+        raise Mistake("write each argument out, as text, a number, True or a list") from None
+    if len(named) < len(node.keywords):
+        raise Mistake("an argument is given twice; remove one")
+    signature = _SIGNATURES[call]
+    try:
+        bound = signature.bind(*positional, **named)
+    except TypeError as error:
+        usage = ", ".join(
+            key if parameter.default is parameter.empty else f"{key}="
+            for key, parameter in signature.parameters.items()
+        )
+        raise Mistake(f"{error}; the call is {call}({usage})") from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
