@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import Index
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import state_folder
+
+if TYPE_CHECKING:
+    from trimmrog.shards.writer import Progress, ShardReport
 
 
 @contextmanager
@@ -19,3 +23,29 @@ def fresh_graph(root: Path, settings: Settings) -> Iterator[Graph]:
     with Index(state_folder(root)) as index, index.locked():
         index.update(WorkTree(root), settings.exclude)
         yield index.graph
+
+
+def refresh_shards(
+    root: Path,
+    index: Index,
+    settings: Settings,
+    *,
+    thorough: bool = False,
+    progress: Progress | None = None,
+) -> ShardReport:
+    """Update the index and write the shards that went stale. The caller holds `index.locked()`.
+
+    `thorough` also restores shards that were deleted or damaged, and looks for strays.
+    """
+    from trimmrog.shards.writer import ShardWriter
+
+    index.update(WorkTree(root), settings.exclude, progress)
+    report = ShardWriter(root, index, settings.layout).run(thorough=thorough, progress=progress)
+    if settings.layout == "classic" and report.displaced:
+        # A source saved over a classic shard was hidden from git, and so from us, until now.
+        update = index.update(WorkTree(root), settings.exclude)
+        if update.changed:
+            again = ShardWriter(root, index, settings.layout).run(thorough=False)
+            report.total, report.mirrored = again.total, again.mirrored
+            report.written += again.written
+    return report

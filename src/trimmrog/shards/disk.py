@@ -1,0 +1,109 @@
+"""Putting shards on disk and taking them off, without harm to any other file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from trimmrog.repo import files, git
+from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.shards.layouts import KINDS, MARK_WITHIN_BYTES, MIRROR, has_shard_name, is_marked
+
+
+class TakenError(Exception):
+    """A shard's place holds something that is not ours. The message says what."""
+
+
+class Disk:
+    """The shard files of one repository, for one refresh. Needs the index's lock."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._prefix = os.path.join(os.path.realpath(root), "")
+        self._real_folders = {""}
+        self._drafts = os.fspath(files.real_folder(root / STATE_FOLDER / "drafts"))
+        for name in os.listdir(self._drafts):  # Left by a run that was killed.
+            os.unlink(os.path.join(self._drafts, name))
+
+    def stamp(self, path: str) -> str:
+        """Return text that changes whenever the file does, or "" if there is no file."""
+        try:
+            status = os.lstat(self._prefix + path)
+        except OSError:
+            return ""
+        return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
+
+    def write(self, path: str, data: bytes, *, known: bool) -> bool:
+        """Write a shard if it differs. `known` says that we have put one at this path before."""
+        mirrored = path.startswith(MIRROR)
+        if not self._is_real(path.rpartition("/")[0], create=mirrored):
+            raise TakenError("its folder is gone or is a symlink")
+        if path in self._tracked:
+            raise TakenError("git tracks a file of that name")
+        try:
+            present = files.read_regular(self._prefix + path, len(data) + MARK_WITHIN_BYTES)
+        except files.NotRegularError as error:
+            raise TakenError("a symlink or folder has that name") from error
+        if present == data:
+            return False
+        # Shards are not synced to disk, so a power cut can leave one empty.
+        emptied = known and present == b""
+        if present is not None and not (mirrored or emptied or is_marked(present)):
+            raise TakenError("a file that trimmrog did not write has that name")
+        files.replace(self._prefix + path, data, drafts=self._drafts)
+        return True
+
+    def remove(self, path: str) -> bool:
+        """Remove the file if it is one of our shards."""
+        folder = path.rpartition("/")[0]
+        try:
+            if not self._is_real(folder) or path in self._tracked:
+                return False
+            head = files.read_regular(self._prefix + path, MARK_WITHIN_BYTES)
+            if head is None or not (path.startswith(MIRROR) or is_marked(head)):
+                return False
+            os.unlink(self._prefix + path)
+        except (OSError, files.NotRegularError):
+            return False
+        with suppress(OSError):  # Stops at the first folder that is not empty.
+            while f"{folder}/".startswith(MIRROR):
+                os.rmdir(self._prefix + folder)
+                self._real_folders.discard(folder)
+                folder = folder.rpartition("/")[0]
+        return True
+
+    def lookalikes(self) -> Iterator[str]:
+        """Yield every untracked file with a shard's name, in any layout."""
+        # Unlike ls-files, this lists ignored files without entering ignored folders.
+        options = ("--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames")
+        for record in git.records(self._root, "status", *options, "--ignore-submodules=all"):
+            path = record[3:]
+            if record[0] in "?!" and has_shard_name(path) and not path.startswith(MIRROR):
+                yield path
+        if self._is_real(MIRROR.rstrip("/")):
+            for folder, _, names in os.walk(self._prefix + MIRROR):
+                below = os.path.join(folder.removeprefix(self._prefix), "")
+                yield from (below + name for name in names if has_shard_name(name))
+
+    @cached_property
+    def _tracked(self) -> frozenset[str]:
+        patterns = (f"*.{kind}*" for kind in KINDS)
+        return frozenset(git.records(self._root, "ls-files", "-z", "--", *patterns))
+
+    def _is_real(self, folder: str, *, create: bool = False) -> bool:
+        """Say whether a folder is there, and is reached without any symlink."""
+        if folder in self._real_folders:
+            return True
+        if not self._is_real(folder.rpartition("/")[0], create=create):
+            return False
+        full = self._prefix + folder
+        if create:
+            with suppress(FileExistsError):
+                os.mkdir(full)
+        if os.path.islink(full) or not os.path.isdir(full):
+            return False
+        self._real_folders.add(folder)
+        return True

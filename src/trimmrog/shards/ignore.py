@@ -1,0 +1,50 @@
+"""Keeping shards out of git's sight, and nothing else."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from trimmrog.graph.languages import SUFFIXES
+from trimmrog.repo import git
+from trimmrog.repo.blocks import remove_block, write_block
+from trimmrog.repo.discover import git_path
+from trimmrog.repo.settings import Layout
+from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.shards.layouts import KINDS, MIRROR
+
+_SPECIAL = re.compile(r"[\\*?\[]")
+_LINE_END = re.compile(r"[\r\n]")
+
+
+def write_gitignore(root: Path, layout: Layout, suffixes: Iterable[str]) -> bool:
+    """Keep our block in `.gitignore`, which packaging tools read as well as git."""
+    patterns = _patterns(suffixes) if layout == "beside" else []
+    return write_block(root / ".gitignore", [f"/{STATE_FOLDER}/", *patterns])
+
+
+def hide_locally(root: Path, layout: Layout, shards: Iterable[str]) -> None:
+    """Hide shards through git's own exclude file, which is untracked and holds on every branch."""
+    if layout == "classic":
+        # Any pattern for these would also hide a user's `api.calls.ts`, so each is named.
+        lines = sorted({_literal(path) for path in shards if not path.startswith(MIRROR)})
+    else:
+        lines = _patterns(SUFFIXES) if layout == "beside" else []
+    name, path = "trimmrog", root / ".git/info/exclude"
+    if not (root / ".git").is_dir():
+        # Worktrees share the file, and each has its own shards.
+        name += f" in {Path(git.text(root, 'rev-parse', '--git-dir')).name}"
+        path = git_path(root, "info/exclude")
+    if lines:
+        write_block(path.resolve(), lines, name)
+    else:
+        remove_block(path.resolve(), name)
+
+
+def _patterns(suffixes: Iterable[str]) -> list[str]:
+    return [f"*{suffix}.{kind}" for suffix in sorted(suffixes) for kind in KINDS]
+
+
+def _literal(path: str) -> str:
+    return "/" + _LINE_END.sub("?", _SPECIAL.sub(r"\\\g<0>", path))

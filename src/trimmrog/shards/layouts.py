@@ -1,0 +1,69 @@
+"""Where a shard lies in each layout, and how to tell it from a user's file."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from posixpath import splitext
+from typing import Literal, get_args
+
+from trimmrog.repo.settings import Layout
+from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.shards.render import MARK
+
+Kind = Literal["calls", "deps", "impact"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+MIRROR = f"{STATE_FOLDER}/shards/"
+MARK_WITHIN_BYTES = 300
+CLASSIC_WARNING = (
+    "Classic shards look like source files. They break pytest, cargo, jest and Next.js, and"
+    " packaging tools ship them. `trimmrog init --layout beside` goes back to the default."
+)
+
+# What a classic shard needs to be a valid source file that does nothing.
+_COMMENTS = {".py": "#", ".pyi": "#", ".pyw": "#"}
+_USUAL_COMMENT = "//"
+_PREAMBLES = {".go": "//go:build ignore\n\npackage ignore\n\n"}
+
+_SERVED = re.compile(
+    r"(?:^|/)(?:(?i:public|public_html|static|staticfiles|wwwroot|htdocs)"
+    r"|src/(?:main|test|debug|release|\w+(?:Main|Test))/(?:resources|webapp|res|assets))/"
+)
+_SHARD_NAME = re.compile(r"\.\w+\.(?:calls|deps|impact)\Z|\.(?:calls|deps|impact)\.\w+\Z")
+_OPENING = re.compile(
+    rf"\ufeff?(?:{'|'.join(map(re.escape, _PREAMBLES.values()))})?(?:#|//) {MARK}\b"
+)
+
+
+def shard_path(layout: Layout, source: str, kind: Kind) -> str:
+    """Return where a shard belongs. If that place is taken, it goes to the mirror instead."""
+    if layout == "mirror" or is_served(source[: source.rfind("/") + 1]):
+        return f"{MIRROR}{source}.{kind}"
+    if layout == "beside":
+        return f"{source}.{kind}"
+    stem, suffix = splitext(source)
+    return f"{stem}.{kind}{suffix}"
+
+
+@lru_cache(maxsize=1024)
+def is_served(folder: str) -> bool:
+    """Say whether every file below a folder (`web/static/`) is served or packed as it is."""
+    return _SERVED.search(folder) is not None
+
+
+def as_comments(source: str, text: str) -> str:
+    """Turn a shard's text into a classic shard."""
+    suffix = splitext(source)[1]
+    comment = _COMMENTS.get(suffix, _USUAL_COMMENT)
+    lines = text.removeprefix("# ").splitlines()
+    return _PREAMBLES.get(suffix, "") + "".join(f"{comment} {line}\n" for line in lines)
+
+
+def has_shard_name(path: str) -> bool:
+    return _SHARD_NAME.search(path) is not None
+
+
+def is_marked(data: bytes) -> bool:
+    """Say whether a file opens as our shards do. A mere mention of the mark is not enough."""
+    head = data[:MARK_WITHIN_BYTES].decode(errors="replace").replace("\r\n", "\n")
+    return _OPENING.match(head) is not None
