@@ -1,0 +1,269 @@
+"""The tool that language modules write facts with: scopes, blocks and the flow of assignments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    TOP,
+    Binding,
+    Binds,
+    Expr,
+    Facts,
+    Flag,
+    ImportStatement,
+    Kind,
+    Name,
+    Narrowed,
+    Scope,
+    Site,
+    Uses,
+)
+from trimmrog.graph.model import Outline, Symbol, SymbolKind
+
+MAX_NESTING = 400
+"""Levels of syntax that are read. What lies deeper is left out, and the file marked partial."""
+MAX_SIGNATURE_CHARS = 400
+MAX_DOC_CHARS = 400
+MAX_RESULTS = 12
+"""Distinct returned expressions that a function's type is inferred from."""
+MAX_FLOW = 16
+"""Assignments that can reach one use of a variable; the latest are kept."""
+GENERATED_WITHIN_BYTES = 1000
+_GENERATED = re.compile(
+    rb"^\W*(?:@generated|.*\bgenerated\b.*\bdo not (?:edit|modify)|"
+    rb"(?:this (?:file|code) (?:is|was|has been) )?auto(?:matically |-)?generated\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+Flow = dict[str, tuple[int, ...]]
+"""For each name of a scope, the positions of the bindings that reach the code being read."""
+
+
+def first_paragraph(text: str) -> str:
+    """Cut a doc comment, already without its comment marks, down to one line."""
+    words = " ".join(re.split(r"\n\s*\n", text.strip(), maxsplit=1)[0].split())
+    if len(words) <= MAX_DOC_CHARS:
+        return words
+    return words[:MAX_DOC_CHARS].rsplit(" ", 1)[0] + " …"
+
+
+class Builder:
+    """Collects one file's facts while its syntax tree is walked in source order."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.key = TOP
+        self.scope = Scope(Kind.MODULE, None)
+        self.scopes = {TOP: self.scope}
+        self.flow: Flow = {}
+        self.ended = False
+        """The code being read follows a return, throw, break or continue."""
+        self.depth = 0
+        self.partial = False
+        self.sites: list[Site] = []
+        self.imports: list[ImportStatement] = []
+        self.symbols: list[Symbol] = []
+        self.entry_points: list[str] = []
+        self.doc = ""
+        self.doc_line = 0
+        self._outer: list[tuple[str, Flow, bool, int]] = []
+        self._renamed: dict[str, str] = {}
+        self._blocks: list[dict[str, str]] = []
+        self._own_blocks_from = 0
+        self._counts: dict[str, int] = {}
+
+    def text(self, node: Node) -> str:
+        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def finish(self, root: Node) -> Facts:
+        outline = Outline(
+            tuple(sorted(self.symbols, key=lambda symbol: symbol.line)),
+            self.doc,
+            self.doc_line,
+            tuple(dict.fromkeys(self.entry_points)),
+            self.data.count(b"\n") + (self.data[-1:] not in (b"", b"\n")),
+            bool(_GENERATED.search(self.data[:GENERATED_WITHIN_BYTES])),
+            self.partial or root.has_error,
+        )
+        return Facts(self.scopes, Uses(self.sites, self.imports), outline)
+
+    # Scopes
+
+    def open(self, kind: Kind, name: str = "", flags: int = 0) -> str:
+        """Enter a new scope inside the current one, and return its key."""
+        stem = f"{self.key}.{name}" if self.key else name
+        count = self._counts[stem] = self._counts.get(stem, 0) + 1
+        key = f"{stem}<{count}>" if not name else stem if count == 1 else f"{stem}#{count}"
+        self.scopes[key] = Scope(kind, self.key, flags)
+        self.enter(key)
+        return key
+
+    def enter(self, key: str) -> None:
+        """Go into a scope that exists, until the matching `close`."""
+        self._outer.append((self.key, self.flow, self.ended, self._own_blocks_from))
+        self._blocks.append(self._renamed)
+        self._own_blocks_from = len(self._blocks)
+        self.key, self.scope, self.flow, self.ended = key, self.scopes[key], {}, False
+
+    def close(self) -> None:
+        self.key, self.flow, self.ended, self._own_blocks_from = self._outer.pop()
+        self._renamed = self._blocks.pop()
+        self.scope = self.scopes[self.key]
+
+    def open_block(self) -> None:
+        """Begin a region whose declarations end with it, until `close_block`."""
+        self._blocks.append(self._renamed)
+
+    def close_block(self) -> None:
+        self._renamed = self._blocks.pop()
+
+    def symbol(
+        self, kind: SymbolKind, name: Node, whole: Node, header: str, doc: str, public: bool
+    ) -> None:
+        """Put the current scope in the outline, as the definition `whole`."""
+        self.scope.flags |= Flag.SYMBOL
+        signature = " ".join(header.split())[:MAX_SIGNATURE_CHARS]
+        lines = name.start_point[0] + 1, whole.start_point[0] + 1, whole.end_point[0] + 1
+        self.symbols.append(Symbol(self.key, kind, *lines, signature, doc, public))
+
+    def header(self, node: Node, body: Node | None) -> str:
+        """The text of a definition up to its body."""
+        end = body.start_byte if body else node.end_byte
+        return self.data[node.start_byte : end].decode(errors="replace")
+
+    # Names
+
+    def name(self, text: str) -> Name:
+        """A use of a name as a value."""
+        id = self._renamed.get(text, text)
+        return Name(id, self.flow.get(id, ()))
+
+    def type_name(self, text: str) -> Name:
+        """A use of a name as a type, which no assignment affects."""
+        return Name(self._renamed.get(text, text))
+
+    def declare(self, text: str) -> None:
+        """Make `text` a new variable from here to the end of the block. `bind` it next.
+
+        Blocks are not scopes: a variable of an inner block gets a name of its own instead.
+        """
+        if len(self._blocks) > self._own_blocks_from or text in self.scope.names:
+            stem = f"{self.key}'{text}"
+            count = self._counts[stem] = self._counts.get(stem, 0) + 1
+            self._renamed = {**self._renamed, text: f"{text}'{len(self._outer)}.{count}"}
+        elif text in self._renamed:
+            self._renamed = {**self._renamed, text: text}
+
+    def bind(
+        self,
+        text: str,
+        kind: Binds = Binds.VARIABLE,
+        value: Expr | None = None,
+        type: Expr | None = None,
+    ) -> None:
+        """Declare or assign a name in the current scope."""
+        id = self._renamed.get(text, text) if self.scope.kind <= Kind.FUNCTION else text
+        bindings = self.scope.names.setdefault(id, [])
+        self.flow[id] = (len(bindings),)
+        bindings.append(Binding(kind, value, type))
+
+    def bind_in(
+        self,
+        key: str,
+        name: str,
+        kind: Binds = Binds.VARIABLE,
+        value: Expr | None = None,
+        type: Expr | None = None,
+    ) -> None:
+        """Bind a name of another scope to expressions written in this one: a field, an export."""
+        binding = Binding(kind, value, type, self.key)
+        self.scopes[key].names.setdefault(name, []).append(binding)
+
+    def assign(self, text: str, value: Expr | None) -> None:
+        """Assign to a variable that this scope, or one around it, has declared."""
+        id = self._renamed.get(text, text)
+        key: str | None = self.key
+        while key is not None:
+            scope = self.scopes[key]
+            bindings = scope.names.get(id, ()) if scope.kind <= Kind.FUNCTION else ()
+            if any(binding.kind != Binds.NARROWING for binding in bindings):
+                if key == self.key:
+                    self.bind(text, value=value)
+                else:
+                    self.flow.pop(id, None)
+                    self.bind_in(key, id, value=value)
+                return
+            key = scope.parent
+
+    def narrow(self, text: str, type: Expr | None, keep: bool = True) -> None:
+        """From here on, the variable is known to be of a type, or known not to be."""
+        self.bind(text, Binds.NARROWING, Narrowed(self.name(text), type, keep))
+
+    # Uses
+
+    def site(self, name: Node, use: Expr) -> None:
+        """Record a call, or a mention of a function or type, at the token that names it."""
+        self.sites.append(Site(self.key, name.start_point[0] + 1, use))
+
+    def result(self, value: Expr | None) -> None:
+        """Record a value that the current function returns."""
+        results = self.scope.results
+        if len(results) < MAX_RESULTS and value not in results:
+            self.scope.results = (*results, value)
+
+    @contextmanager
+    def branches(self) -> Iterator[Branches]:
+        """Read alternative paths through the code, and go on with what any of them assigned."""
+        branches = Branches(self)
+        yield branches
+        branches.join()
+
+
+class Branches:
+    """Alternative paths, each read inside `with branches.path():`.
+
+    The code outside every `path` is the last alternative, taken when no other was.
+    """
+
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._before = dict(builder.flow)
+        self._open_ends: list[Flow] = []
+
+    @contextmanager
+    def path(self) -> Iterator[None]:
+        builder = self._builder
+        flow, ended = builder.flow, builder.ended
+        builder.flow, builder.ended = dict(flow), False
+        yield
+        if not builder.ended:
+            self._open_ends.append(builder.flow)
+        builder.flow, builder.ended = flow, ended
+
+    def join(self) -> None:
+        builder, ends = self._builder, self._open_ends
+        if not builder.ended:
+            ends.append(builder.flow)
+        if not ends:
+            return
+        builder.ended = False
+        builder.flow = joined = ends[0]
+        changed = {name for end in ends[1:] for name, _ in end.items() ^ joined.items()}
+        for name in changed:
+            reaching = {at for end in ends for at in self._unnarrowed(name, end.get(name, ()))}
+            joined[name] = tuple(sorted(reaching))[-MAX_FLOW:]
+
+    def _unnarrowed(self, name: str, flow: tuple[int, ...]) -> Iterator[int]:
+        """What a test proved on one path does not hold once the paths have met."""
+        for at in flow:
+            binding = self._builder.scope.names[name][at]
+            narrowing = binding.value if binding.kind == Binds.NARROWING else None
+            if at in self._before.get(name, ()) or not isinstance(narrowing, Narrowed):
+                yield at
+            elif isinstance(narrowing.value, Name):
+                yield from self._unnarrowed(name, narrowing.value.flow)

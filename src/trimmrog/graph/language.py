@@ -1,0 +1,172 @@
+"""What the shared engine asks of a language. Only what differs between languages is here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import ClassVar, Literal, Protocol, TypeVar
+
+from msgspec import Struct
+from tree_sitter import Tree
+
+from trimmrog.graph.facts import Facts, ImportStatement, Scope
+
+T = TypeVar("T")
+
+PRELUDE = "<prelude>"
+"""The path of the module that models a language's built-in types."""
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|testdata|e2e)/", re.IGNORECASE)
+
+
+class Module(Struct, frozen=True):
+    """Something that can be imported: a file, a space that several files publish into, or both."""
+
+    path: str = ""
+    space: str = ""
+
+
+class Outside(Struct, frozen=True):
+    """Something from outside the repository, with its package where that is known."""
+
+    package: str = ""
+
+
+class Project(Protocol):
+    """The repository, as a language sees it.
+
+    Every answer is noted, so that a file is resolved again when an answer it used has changed.
+    A language must therefore keep nothing between calls, except through `remember`.
+    """
+
+    def exists(self, path: str) -> bool:
+        """Is this a source file of the graph, or a manifest?"""
+
+    def has_folder(self, folder: str) -> bool:
+        """Is there such a file anywhere below this folder?"""
+
+    def files_in(self, folder: str) -> Sequence[str]:
+        """The paths of such files directly in a folder ("" is the root), sorted."""
+
+    def named(self, name: str) -> Sequence[str]:
+        """The paths of such files that bear this name, sorted."""
+
+    def text(self, path: str) -> str | None:
+        """A manifest's text, with no BOM and with newlines as `\\n`."""
+
+    def published(self, key: str) -> Sequence[tuple[str, str]]:
+        """The files and scopes that `Language.publishes` put under a key, sorted."""
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something once from the answers above. It must not depend on itself."""
+
+
+def member_key(space: str, name: str) -> str:
+    """The key to publish under, for a scope's `name` to be a member of `Module(space=space)`."""
+    return f"{space}:{name}"
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def folders_above(path: str) -> Iterable[str]:
+    """The folders that hold a path, nearest first, down to "" for the root."""
+    while path:
+        path = folder_of(path)
+        yield path
+
+
+def joined(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def nearest(origin: str, paths: Iterable[str]) -> list[str]:
+    """Order paths by how many folders they share with `origin`, then by depth and name."""
+    above = [f"{folder}/" for folder in folders_above(origin)]
+    return sorted(paths, key=lambda p: (-sum(map(p.startswith, above)), p.count("/"), p))
+
+
+class Language:
+    """One language's syntax, module rules and habits. The defaults suit most."""
+
+    family: ClassVar[str]
+    """Calls bind only within a family."""
+    prelude: ClassVar[str]
+    """The file beside the language's module that models its built-in types, in the language."""
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """For each implicit operation, the members that are read or called in turn to perform it.
+
+    The resolver itself uses "index", "iterate" and "call". A value that lacks the members of
+    "await" is its own result.
+    """
+    constructor: ClassVar[str] = ""
+    """The member whose parameters a class is called with."""
+    tuple_class: ClassVar[str] = ""
+    """The prelude class that gives a tuple its members."""
+    base_order: ClassVar[Literal["depth", "breadth", "c3"]] = "depth"
+    narrows_on_assignment: ClassVar[Literal["always", "unions", "never"]] = "never"
+    """Whether an assigned value's type replaces a variable's declared one."""
+    follows_aliases: ClassVar[bool] = False
+    """A call of a variable that holds a function is a call of that function."""
+    members_in_scope: ClassVar[bool] = False
+    """Methods see their class's members by bare name."""
+    separate_methods: ClassVar[bool] = False
+    """A method and a field may bear one name."""
+    overloading: ClassVar[bool] = False
+    """Functions of one name are different functions, chosen by their arguments."""
+    implicit_generics: ClassVar[bool] = False
+    """A function is generic in any type variable that its signature mentions."""
+    extensions: ClassVar[bool] = False
+    """Its facts have scopes of kind `EXTENSION`, each named as the type that it extends."""
+    structural_interfaces: ClassVar[bool] = False
+    """A type implements an interface by having its methods."""
+    library_methods: ClassVar[frozenset[str]] = frozenset()
+    """Common method names of libraries. Like those of the prelude, they are never guessed at."""
+
+    def parse(self, data: bytes, suffix: str) -> Tree:
+        raise NotImplementedError
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        """Read one file, whose newlines are `\\n` and which has no BOM."""
+        raise NotImplementedError
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        """Follow an import. None means that it should be in the repository, but is not."""
+        raise NotImplementedError
+
+    def submodule(self, project: Project, module: Module, name: str) -> Module | None:
+        """The module inside another, looked for when that has no member of this name."""
+        return None
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        """The files that an import makes its file depend on."""
+        return [module.path] if module.path else []
+
+    def outside_package(self, module: str) -> str:
+        """The package to name for an import that the prelude stands in for."""
+        return module
+
+    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
+        """The modules whose members a file sees without importing them."""
+        return ()
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        """The keys under which other files can find this one, each with a scope's key."""
+        return ()
+
+    def extension_space(self, path: str) -> str:
+        """A type and its extensions are in files that give the same answer here."""
+        return ""
+
+    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
+        """Of several files that publish one name or extend one type, those that `viewer` means."""
+        return paths
+
+    def star_offers(self, module: Scope, name: str) -> bool:
+        """Does a star import of this module bring in the name?"""
+        return True
+
+    def is_test(self, path: str) -> bool:
+        return bool(_TEST_FOLDER.search(path))

@@ -1,0 +1,45 @@
+"""The supported languages. A language's module, and its grammar, load on first use."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from trimmrog.graph.language import Language
+
+
+class _Row(NamedTuple):
+    module: str
+    """The package here that holds its `LANGUAGE`."""
+    suffixes: str
+    manifests: str
+    """A pattern for the names of the other files that its imports depend on."""
+
+
+_LANGUAGES = {
+    "python": _Row("python", ".py .pyi", r"pyproject\.toml|setup\.cfg"),
+    "typescript": _Row("typescript", ".ts .tsx .mts .cts", r".*\.jsonc?|pnpm-workspace\.yaml"),
+    "javascript": _Row("typescript", ".js .jsx .mjs .cjs", r".*\.jsonc?|pnpm-workspace\.yaml"),
+    "go": _Row("go", ".go", r"go\.mod|go\.work"),
+}
+
+SUFFIXES = {suffix: name for name, row in _LANGUAGES.items() for suffix in row.suffixes.split()}
+MANIFEST = re.compile("|".join(dict.fromkeys(row.manifests for row in _LANGUAGES.values())))
+
+
+def suffix_of(path: str) -> str:
+    return path[path.rfind(".") :].lower()
+
+
+def language_name(path: str) -> str:
+    """The language of a source file, or "" for any other file."""
+    return SUFFIXES.get(suffix_of(path), "")
+
+
+@cache
+def load(name: str) -> Language:
+    language: Language = import_module(f"{__name__}.{_LANGUAGES[name].module}").LANGUAGE
+    return language

@@ -1,0 +1,160 @@
+"""Resolving one file: its imports, calls and inheritance become links."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from trimmrog.graph.facts import Call, Flag, ImportStatement, Kind, Member, Name, Site, Uses
+from trimmrog.graph.language import PRELUDE, Module, Outside
+from trimmrog.graph.model import Import, Link, LinkKind, Unresolved
+from trimmrog.graph.resolve import calls, inheritance, members, modules, names
+from trimmrog.graph.resolve.guess import guess
+from trimmrog.graph.resolve.reads import TooDeep
+from trimmrog.graph.resolve.resolver import Resolver
+from trimmrog.graph.resolve.values import (
+    UNKNOWN,
+    Class,
+    File,
+    Func,
+    Instance,
+    Scope,
+    Value,
+    Var,
+    is_known,
+    options,
+)
+
+
+class Answers(NamedTuple):
+    """What one file's facts come to."""
+
+    imports: list[Import]
+    links: Mapping[str, list[Link]]
+    """By target file."""
+    unresolved: list[Unresolved]
+    reads: set[int]
+
+
+def resolve_file(r: Resolver, path: str, uses: Uses, lines: Mapping[str, int]) -> Answers:
+    """Resolve a file, given the line of each of its symbols."""
+    file = r.workspace.visit(path)
+    imports = list(dict.fromkeys(_import(r, file, statement) for statement in uses.imports))
+    linker = _Linker(r, {other for found in imports for other in found.files})
+    for site in uses.sites:
+        linker.add_site(site, file.scope(site.scope))
+    for key, scope in file.facts.items():
+        if scope.kind is Kind.CLASS or scope.kind is Kind.EXTENSION:
+            with suppress(TooDeep, RecursionError):
+                for kind, source, target in inheritance.relations(r, file.scope(key)):
+                    if source.key in lines and _is_symbol(target):
+                        linker.add(kind, source, lines[source.key], target)
+    links = {target: sorted(found, key=_in_order) for target, found in linker.links.items()}
+    return Answers(imports, links, linker.unresolved, r.memory.reads)
+
+
+def _in_order(link: Link) -> tuple[int, str, str, str, bool]:
+    return link.line, link.target, link.kind, link.source, link.likely
+
+
+def _import(r: Resolver, file: File, statement: ImportStatement) -> Import:
+    module = modules.find(r, file, statement.module)
+    if type(module) is Module and module.path == PRELUDE:
+        module = Outside(file.language.outside_package(statement.module))
+    if type(module) is Module:
+        files = file.language.imported_files(r.workspace, module, statement)
+        return Import(statement.module, statement.line, tuple(files))
+    package = module.package if type(module) is Outside else ""
+    return Import(statement.module, statement.line, (), package)
+
+
+def _is_symbol(scope: Scope) -> bool:
+    return bool(scope.facts.flags & Flag.SYMBOL) and not scope.file.builtin
+
+
+class _Linker:
+    def __init__(self, r: Resolver, imported: set[str]) -> None:
+        self.links: dict[str, set[Link]] = defaultdict(set)
+        self.unresolved: list[Unresolved] = []
+        self._r = r
+        self._imported = imported
+
+    def add(self, kind: LinkKind, at: Scope, line: int, to: Scope, likely: bool = False) -> None:
+        self.links[to.file.path].add(Link(kind, _holder(at), line, to.key, likely))
+
+    def add_site(self, site: Site, scope: Scope) -> None:
+        use = site.use
+        try:
+            if type(use) is Call:
+                self._add_call(use, scope, site.line)
+                return
+            for value in options(self._r.evaluate(use, scope)):
+                for target in self._targets(value, None, scope):
+                    if _is_symbol(target):
+                        self.add("reference", scope, site.line, target)
+        except (TooDeep, RecursionError):
+            if type(use) is Call:
+                self._add_unresolved(use, scope, site.line, indirect=False)
+
+    def _add_call(self, call: Call, scope: Scope, line: int) -> None:
+        r, callee, role = self._r, call.callee, calls.callee_role(scope)
+        if type(callee) is Member:
+            owner = r.evaluate(callee.owner, scope)
+            found = members.member(r, owner, callee.name, role, scope)
+            if found is None and _could_be_anything(owner):
+                target = guess(r, callee.name, call, scope, self._imported)
+                if target:
+                    self.add("call", scope, line, target, likely=True)
+                    return
+        elif type(callee) is Name:
+            found = names.lookup(r, callee, scope, role)
+        else:
+            found = r.evaluate(callee, scope, role)
+        settled = False
+        for value in calls.callable_options(r, found or UNKNOWN):
+            settled |= type(value) is Outside
+            for target in self._targets(value, call, scope):
+                settled |= target.file.builtin
+                if _is_symbol(target):
+                    settled = True
+                    self.add("call", scope, line, target)
+        if not settled:
+            self._add_unresolved(call, scope, line, indirect=found is not None)
+
+    def _targets(self, value: Value, call: Call | None, scope: Scope) -> list[Scope]:
+        """The definitions that calling, or with no call mentioning, a value leads to."""
+        r, language = self._r, scope.file.language
+        if type(value) is Func:
+            if value.held:
+                return []
+            if call and language.overloading:
+                return [calls.choose(r, value, call, scope)]
+            return [inheritance.implementation(value.scopes)]
+        if type(value) is Class:
+            made = names.bound_of(r, value.of) if type(value.of) is Var else value.of
+            classes = [option.scope for option in options(made) if type(option) is Instance]
+            if call and language.overloading and (new := calls.constructor(r, made, scope)):
+                own = tuple([c for c in new.scopes if c.parent in classes and calls.takes(c, call)])
+                if own:
+                    return [calls.choose(r, Func(own, new.env), call, scope)]
+            return classes
+        return []
+
+    def _add_unresolved(self, call: Call, scope: Scope, line: int, indirect: bool) -> None:
+        callee = call.callee
+        name = callee.name if type(callee) is Member else callee.id if type(callee) is Name else ""
+        self.unresolved.append(Unresolved(name.partition("'")[0], _holder(scope), line, indirect))
+
+
+def _could_be_anything(owner: Value) -> bool:
+    """Nothing is known of the receiver, or it is a mixin's own, which another class completes."""
+    return not is_known(owner) or type(owner) is Var
+
+
+def _holder(scope: Scope) -> str:
+    """The key of the nearest symbol around a scope."""
+    while scope.parent is not None and not scope.facts.flags & Flag.SYMBOL:
+        scope = scope.parent
+    return scope.key

@@ -1,0 +1,121 @@
+"""Holding an argument against a parameter's type."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from trimmrog.graph.facts import Flag, Kind
+from trimmrog.graph.language import Outside
+from trimmrog.graph.resolve import calls, members
+from trimmrog.graph.resolve.values import (
+    MAX_TYPE_DEPTH,
+    SELF,
+    Class,
+    Func,
+    Instance,
+    Tuple,
+    Union,
+    Value,
+    Var,
+    is_known,
+    options,
+    substitute,
+    union,
+)
+
+if TYPE_CHECKING:
+    from trimmrog.graph.resolve.resolver import Resolver
+
+# How well an argument fits. One mismatch outweighs any number of good fits.
+MISMATCH, POSSIBLE, SUBTYPE, EXACT = -1000, 0, 10, 20
+
+
+def unify(r: Resolver, wanted: Value, given: Value, found: dict[Var, Value], depth: int = 0) -> None:
+    """Add to `found` what the type parameters in `wanted` must be, for `given` to be of it."""
+    if depth > MAX_TYPE_DEPTH or not is_known(given):
+        return
+    depth += 1
+    if type(wanted) is Var:
+        found.setdefault(wanted, given)
+    elif type(wanted) is Union:
+        known = len(found)
+        for option in sorted(wanted.options, key=lambda option: type(option) is Var):
+            if type(option) is not Var or len(found) == known:
+                unify(r, option, given, found, depth)
+    elif type(given) is Union:
+        alternatives: list[dict[Var, Value]] = [{} for _ in given.options]
+        for option, learned in zip(given.options, alternatives, strict=True):
+            unify(r, wanted, option, learned, depth)
+        for variable in [variable for learned in alternatives for variable in learned]:
+            found.setdefault(variable, union([a[variable] for a in alternatives if variable in a]))
+    elif type(wanted) is Class and type(given) is Class:
+        unify(r, wanted.of, given.of, found, depth)
+    elif type(wanted) is Tuple and type(given) is Tuple:
+        for inner, item in zip(wanted.items, given.items, strict=False):
+            unify(r, inner, item, found, depth)
+    elif type(wanted) is Func:
+        _unify_result(r, wanted, given, found, depth)
+    elif type(wanted) is Instance and wanted.env:
+        _unify_arguments(r, wanted, given, found, depth)
+
+
+def _unify_result(
+    r: Resolver, wanted: Func, given: Value, found: dict[Var, Value], depth: int
+) -> None:
+    signature = wanted.scopes[0]
+    inner = substitute(calls.result_of(r, signature), wanted.env)
+    if type(given) is Class:
+        unify(r, inner, r.instance_of(given), found, depth)
+    for function in calls.signatures(r, given, signature):
+        result = substitute(calls.result_of(r, function.scopes[0]), function.env)
+        unify(r, inner, result, found, depth)
+
+
+def _unify_arguments(
+    r: Resolver, wanted: Instance, given: Value, found: dict[Var, Value], depth: int
+) -> None:
+    cls = wanted.scope
+    if type(given) is Func:
+        for signature in calls.signatures(r, wanted, cls):
+            _unify_result(r, signature, given, found, depth)
+    elif view := members.view_as(r, given, cls):
+        arguments = dict(view.env)
+        for param, inner in wanted.env:
+            if param is not None:
+                unify(r, inner, arguments.get(param, param), found, depth)
+    elif cls.file.builtin and len(wanted.env) == 1:  # Anything that iterates is an Iterable.
+        element = calls.perform(r, "iterate", given, cls)
+        if element and calls.perform(r, "iterate", wanted, cls):
+            unify(r, wanted.env[0][1], element, found, depth)
+
+
+def fit(r: Resolver, given: Value, wanted: Value) -> int:
+    """How well an argument fits a parameter, for choosing between overloads."""
+    if not is_known(given) or not is_known(wanted) or type(wanted) is Var:
+        return POSSIBLE
+    if type(wanted) is Union or type(given) is Union:
+        return max(fit(r, g, w) for g in options(given) for w in options(wanted))
+    if type(given) is Var:
+        return fit(r, Instance(given.scope), wanted) if given.name == SELF else POSSIBLE
+    if type(wanted) is Outside or type(given) is Outside:
+        return POSSIBLE
+    if type(given) is Func:
+        return SUBTYPE if calls.signatures(r, wanted, given.scopes[0]) else _loosely(wanted)
+    if type(wanted) is not Instance:
+        return SUBTYPE if type(wanted) is type(given) else MISMATCH
+    if type(given) is Instance:
+        if given.scope is wanted.scope:
+            return EXACT
+        for distance, base in enumerate(members.lineage(r, given.scope).classes):
+            if base.scope is wanted.scope:
+                return max(SUBTYPE - distance, 1)
+    return SUBTYPE if members.view_as(r, given, wanted.scope) else _loosely(wanted)
+
+
+def _loosely(wanted: Value) -> int:
+    """A value may have an interface's shape without naming it."""
+    if type(wanted) is Instance and (
+        wanted.scope.kind is Kind.OBJECT or wanted.scope.facts.flags & Flag.INTERFACE
+    ):
+        return POSSIBLE - 1
+    return MISMATCH

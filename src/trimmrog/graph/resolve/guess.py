@@ -1,0 +1,74 @@
+"""The `likely` edge: a method call on an unknown receiver, when only one method can be meant."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import cache
+from typing import TYPE_CHECKING
+
+from trimmrog.graph.facts import Call, Kind
+from trimmrog.graph.graph import definition_key
+from trimmrog.graph.language import Language
+from trimmrog.graph.resolve import calls, members
+from trimmrog.graph.resolve.values import Instance, Scope
+from trimmrog.graph.resolve.workspace import prelude_facts
+
+if TYPE_CHECKING:
+    from trimmrog.graph.resolve.resolver import Resolver
+
+MAX_NAMESAKES = 24
+"""A name with more definitions than this says too little to guess from."""
+_SEVERAL_WORDS = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|^_[a-z]")
+
+
+@cache
+def _library_names(language: Language) -> frozenset[str]:
+    modelled = [scope for scope in prelude_facts(language).values() if scope.kind is Kind.CLASS]
+    return language.library_methods.union(*(scope.names for scope in modelled))
+
+
+def guess(
+    r: Resolver, name: str, call: Call, scope: Scope, imported: Collection[str]
+) -> Scope | None:
+    """The method that a call probably means, given the files that its own file imports."""
+    language, path = scope.file.language, scope.file.path
+    if name in _library_names(language):
+        return None
+    namesakes = r.workspace.published(definition_key(language.family, name))
+    if len(namesakes) > MAX_NAMESAKES:
+        return None
+    distinctive = _SEVERAL_WORDS.search(name)
+    methods = []
+    for other, key in namesakes:
+        near = other == path or other in imported
+        if near or (distinctive and not language.is_test(other)):
+            method = r.workspace.scope(other, key)
+            if method and _is_method(method) and calls.takes(method, call):
+                methods.append(method)
+    if not methods:
+        return None
+    owners = [_owners(r, method) for method in methods]
+    # Overrides of one method are one candidate: the method that they all inherit.
+    for method, own in zip(methods, owners, strict=True):
+        if own and all(own[0] in others for others in owners):
+            return method
+    return None
+
+
+def _is_method(scope: Scope) -> bool:
+    holder = scope.parent
+    return (
+        scope.kind is Kind.FUNCTION
+        and holder is not None
+        and holder.kind in (Kind.CLASS, Kind.EXTENSION)
+    )
+
+
+def _owners(r: Resolver, method: Scope) -> list[Scope]:
+    """A method's class, then that class's bases."""
+    holder = method.parent
+    assert holder
+    if holder.kind is Kind.EXTENSION and type(target := members.extended(r, holder)) is Instance:
+        holder = target.scope
+    return [base.scope for base in members.lineage(r, holder).classes]

@@ -1,0 +1,91 @@
+"""Which types a type inherits from, and which methods a method implements or overrides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from trimmrog.graph.facts import Binds, Flag, Inline, Kind
+from trimmrog.graph.model import LinkKind
+from trimmrog.graph.resolve import calls, members
+from trimmrog.graph.resolve.keys import interface_key
+from trimmrog.graph.resolve.reads import name_key
+from trimmrog.graph.resolve.values import Func, Instance, Scope
+
+if TYPE_CHECKING:
+    from trimmrog.graph.resolve.resolver import Resolver
+
+
+def relations(r: Resolver, holder: Scope) -> Iterator[tuple[LinkKind, Scope, Scope]]:
+    """The links that start at a class or an extension, or at its methods."""
+    for base in members.direct_bases(r, holder):
+        if type(base) is Instance:
+            yield "inherits", holder, base.scope
+    owner = members.extended(r, holder) if holder.kind is Kind.EXTENSION else Instance(holder)
+    if type(owner) is not Instance:
+        return
+    language = holder.file.language
+    line = members.lineage(r, owner.scope)
+    bases = [base.scope for base in line.classes[line.own :] if not base.scope.file.builtin]
+    structural = language.structural_interfaces and not holder.facts.flags & Flag.INTERFACE
+    if structural:  # An embedded type's methods are hidden, and never dispatch to the outer one's.
+        bases = [base for base in bases if base.facts.flags & Flag.INTERFACE]
+    elif not bases:
+        return
+    for name in holder.facts.names:
+        for method in _methods(r, holder, name):
+            implemented = _interfaces(r, owner, name) if structural else []
+            for base in dict.fromkeys([*bases, *implemented]):
+                for inherited in _methods(r, base, name):
+                    if not language.overloading or _same_parameters(r, method, inherited):
+                        yield "overrides", method, inherited
+
+
+def _methods(r: Resolver, holder: Scope, name: str) -> list[Scope]:
+    """The methods of that name that calls can end at, and that a subclass can replace."""
+    r.memory.reads.add(name_key(holder.header, name))
+    found = [
+        r.scope_in(holder, binding.value.scope)
+        for binding in holder.facts.names.get(name, ())
+        if binding.kind is Binds.FUNCTION and type(binding.value) is Inline
+    ]
+    found = [method for method in found if not method.facts.flags & Flag.CONSTRUCTOR]
+    return found if holder.file.language.overloading else [implementation(found)] if found else []
+
+
+def implementation(overloads: list[Scope] | tuple[Scope, ...]) -> Scope:
+    """Of the headers of one function, the one with the body."""
+    return next((o for o in overloads if not o.facts.flags & Flag.SIGNATURE), overloads[0])
+
+
+def _same_parameters(r: Resolver, one: Scope, other: Scope) -> bool:
+    if len(one.facts.params) != len(other.facts.params):
+        return False
+    for position in range(len(one.facts.params)):
+        mine, theirs = (calls.parameter_type(r, method, position) for method in (one, other))
+        if type(mine) is Instance and type(theirs) is Instance and mine.scope is not theirs.scope:
+            return False
+    return True
+
+
+def _interfaces(r: Resolver, owner: Instance, method: str) -> list[Scope]:
+    """The interfaces that declare a method, and that a type has every method of."""
+    published = r.workspace.published(interface_key(owner.scope.file.language, method))
+    interfaces = [r.workspace.scope(path, key) for path, key in published]
+    return [
+        interface
+        for interface in interfaces
+        if interface
+        and r.recall(owner.scope.memo, (interface, "fits"), False, _satisfies, r, owner, interface)
+    ]
+
+
+def _satisfies(r: Resolver, owner: Instance, interface: Scope) -> bool:
+    for part in members.lineage(r, interface).classes:
+        r.memory.reads.add(part.scope.name_set)
+        for name in part.scope.facts.names:
+            for wanted in _methods(r, part.scope, name):
+                found = members.member(r, owner, name, calls.callee_role(interface), interface)
+                if type(found) is not Func or not _same_parameters(r, found.scopes[0], wanted):
+                    return False
+    return True

@@ -1,0 +1,33 @@
+"""The keys under which a file's scopes can be found without an import."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from trimmrog.graph.facts import Flag, Kind, Scope
+from trimmrog.graph.graph import definition_key
+from trimmrog.graph.language import Language
+from trimmrog.graph.model import display_name
+
+
+def extension_key(language: Language, path: str, type_name: str) -> str:
+    return f"{language.family}+{language.extension_space(path)}+{type_name}"
+
+
+def interface_key(language: Language, method: str) -> str:
+    return f"{language.family}?{method}"
+
+
+def published_by(
+    language: Language, path: str, scopes: Mapping[str, Scope]
+) -> set[tuple[str, str]]:
+    """Every key of a file, each with the scope that it leads to."""
+    keys = set(language.publishes(path, scopes))
+    for key, scope in scopes.items():
+        if scope.kind is Kind.EXTENSION:
+            keys.add((extension_key(language, path, display_name(key).rpartition(".")[2]), key))
+        elif scope.flags & Flag.SYMBOL:
+            keys.add((definition_key(language.family, display_name(key).rpartition(".")[2]), key))
+            if scope.flags & Flag.INTERFACE and language.structural_interfaces:
+                keys.update((interface_key(language, name), key) for name in scope.names)
+    return keys

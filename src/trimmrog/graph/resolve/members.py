@@ -1,0 +1,235 @@
+"""Members of values: through a receiver's type, its extensions and its bases."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from trimmrog.graph.facts import Kind
+from trimmrog.graph.language import Module, Outside
+from trimmrog.graph.resolve import modules, names
+from trimmrog.graph.resolve.keys import extension_key
+from trimmrog.graph.resolve.values import (
+    OUTSIDE,
+    SELF,
+    UNKNOWN,
+    Bases,
+    Class,
+    Func,
+    Instance,
+    Scope,
+    Tuple,
+    Union,
+    Value,
+    Var,
+    Want,
+    is_known,
+    options,
+    substitute,
+    union,
+)
+
+if TYPE_CHECKING:
+    from trimmrog.graph.resolve.resolver import Resolver
+
+
+class Lineage(NamedTuple):
+    """Where a class's members come from."""
+
+    classes: tuple[Instance, ...]
+    """Itself, its extensions and its bases, in lookup order, in terms of its type parameters."""
+    own: int = 1
+    """How many of those are itself and its extensions."""
+    outside: bool = False
+    """It has a base whose members are not all known."""
+    functions: tuple[Func, ...] = ()
+    """Function types that it is based on."""
+
+
+def member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Value | None:
+    """A member's value, or None if the owner is not known to have it."""
+    if type(owner) is Instance:
+        return _bound(r, owner, owner, name, want, viewer)
+    if type(owner) is Var:
+        found = []
+        for bound in options(names.bound_of(r, owner)):
+            if type(bound) is Instance:
+                found.append(_bound(r, bound, owner, name, want, viewer))
+            else:
+                found.append(member(r, bound, name, want, viewer))
+        return _any_found(found)
+    if type(owner) is Module:
+        return modules.member(r, owner, name, want, viewer)
+    if type(owner) is Class:
+        return member(r, r.instance_of(owner), name, want, viewer)
+    if type(owner) is Union:
+        return _any_found([member(r, option, name, want, viewer) for option in owner.options])
+    if type(owner) is Bases:
+        cls = owner.scope
+        return r.recall(cls.memo, (name, want, "super"), None, _search, r, cls, name, want, True)
+    if type(owner) is Tuple:
+        sequence = r.made(viewer.file.language.tuple_class, [union(owner.items)], viewer)
+        return member(r, sequence, name, want, viewer)
+    return None if owner is UNKNOWN else OUTSIDE
+
+
+def _any_found(found: Sequence[Value | None]) -> Value | None:
+    if len(found) == 1:
+        return found[0]
+    values = [value for value in found if value is not None]
+    return union(values) if values else None
+
+
+def _bound(
+    r: Resolver, owner: Instance, receiver: Value, name: str, want: Want, viewer: Scope
+) -> Value | None:
+    cls = owner.scope
+    found = r.recall(cls.memo, (name, want, "member"), None, _search, r, cls, name, want, False)
+    if found is None or found is OUTSIDE:
+        return found
+    return substitute(found, ((None, receiver), *owner.env))
+
+
+def _search(r: Resolver, cls: Scope, name: str, want: Want, bases_only: bool) -> Value | None:
+    line = lineage(r, cls)
+    language = cls.file.language
+    overloads: list[Func] = []
+    fallback = None
+    for holder in line.classes[line.own if bases_only else 0 :]:
+        found = names.declared(r, holder.scope, name, want)
+        if found is None:
+            continue
+        found = substitute(found, holder.env)
+        if language.overloading and type(found) is Func and not found.held:
+            overloads.append(found)
+        elif not is_known(found):  # Only assigned here; a base may declare its type.
+            fallback = UNKNOWN
+        elif not overloads:
+            return found
+    if overloads:
+        scopes = tuple([scope for function in overloads for scope in function.scopes])
+        return Func(scopes, tuple([pair for function in overloads for pair in function.env]))
+    return fallback or (OUTSIDE if line.outside else None)
+
+
+def type_params(r: Resolver, scope: Scope) -> tuple[Var, ...]:
+    if not scope.facts.type_params:
+        return ()
+    return r.recall(scope.memo, "type params", (), _type_params, r, scope)
+
+
+def _type_params(r: Resolver, scope: Scope) -> tuple[Var, ...]:
+    values = [r.typed(expr, scope) for expr in scope.facts.type_params]
+    return tuple(dict.fromkeys([value for value in values if type(value) is Var]))
+
+
+def extended(r: Resolver, extension: Scope) -> Value:
+    """An instance of the type that an extension adds to."""
+    context = extension.facts.context
+    return r.recall(extension.memo, "extends", UNKNOWN, r.typed, context, extension)
+
+
+def direct_bases(r: Resolver, scope: Scope) -> list[Value]:
+    if not scope.facts.bases:
+        return []
+    return r.recall(scope.memo, "bases", [], _direct_bases, r, scope)
+
+
+def _direct_bases(r: Resolver, scope: Scope) -> list[Value]:
+    bases = [option for base in scope.facts.bases for option in options(r.typed(base, scope))]
+    bases = [names.bound_of(r, base) if type(base) is Var else base for base in bases]
+    return [base for base in bases if not (type(base) is Instance and base.scope is scope)]
+
+
+def lineage(r: Resolver, cls: Scope) -> Lineage:
+    return r.recall(cls.memo, "lineage", Lineage(()), _lineage, r, cls)
+
+
+def _lineage(r: Resolver, cls: Scope) -> Lineage:
+    own = [Instance(cls), *_extensions(r, cls)]
+    outside = cls.file.builtin
+    functions: list[Func] = []
+    orders: list[list[Instance]] = []
+    for part in own:
+        for base in direct_bases(r, part.scope):
+            base = substitute(base, part.env)
+            if type(base) is Instance:
+                above = lineage(r, base.scope)
+                orders.append([_seen_from(base, holder) for holder in above.classes])
+                outside |= above.outside
+                functions += [Func(f.scopes, (*f.env, *base.env)) for f in above.functions]
+            elif type(base) is Func:
+                functions.append(base)
+            elif type(base) is Outside:
+                outside = True
+    inherited = _merge([order for order in orders if order], cls.file.language.base_order)
+    classes = (*own, *[holder for holder in inherited if holder.scope is not cls])
+    return Lineage(classes, len(own), outside, tuple(functions))
+
+
+def _seen_from(base: Instance, holder: Instance) -> Instance:
+    if holder.scope is base.scope:
+        return base
+    return Instance(holder.scope, tuple([(k, substitute(v, base.env)) for k, v in holder.env]))
+
+
+def _merge(orders: list[list[Instance]], rule: str) -> list[Instance]:
+    """One lookup order from those of the direct bases."""
+    if len(orders) == 1:
+        return orders[0]
+    if rule == "c3":
+        return _c3(orders)
+    ranked = [(0, holder) for order in orders for holder in order]
+    if rule == "breadth":  # The direct bases with their extensions, then what they inherit.
+        ranked = []
+        for order in orders:
+            level = -1
+            for holder in order:
+                level += holder.scope.kind is not Kind.EXTENSION
+                ranked.append((level, holder))
+    merged: dict[Scope, Instance] = {}
+    for _, holder in sorted(ranked, key=lambda pair: pair[0]):
+        merged.setdefault(holder.scope, holder)
+    return list(merged.values())
+
+
+def _c3(orders: list[list[Instance]]) -> list[Instance]:
+    merged = []
+    while orders:
+        waiting = {holder.scope for order in orders for holder in order[1:]}
+        head = next((o[0] for o in orders if o[0].scope not in waiting), orders[0][0])
+        merged.append(head)
+        orders = [[holder for holder in o if holder.scope is not head.scope] for o in orders]
+        orders = [order for order in orders if order]
+    return merged
+
+
+def _extensions(r: Resolver, cls: Scope) -> list[Instance]:
+    language = cls.file.language
+    if not language.extensions or cls.file.builtin:
+        return []
+    published = r.workspace.published(extension_key(language, cls.file.path, cls.name))
+    found = []
+    for extension in modules.visible(r, published, cls):
+        for target in options(extended(r, extension)):
+            if type(target) is Instance and target.scope is cls:
+                # Its own type parameters stand for the class's, position by position.
+                env = tuple([(v, k) for k, v in target.env if k and type(v) is Var])
+                found.append(Instance(extension, env))
+    return found
+
+
+def view_as(r: Resolver, value: Value, cls: Scope) -> Instance | None:
+    """A value as an instance of its class or one of its bases, with that one's type arguments."""
+    if type(value) is Var:
+        value = Instance(value.scope) if value.name == SELF else names.bound_of(r, value)
+    elif type(value) is Tuple:
+        value = r.made(cls.file.language.tuple_class, [union(value.items)], cls)
+    if type(value) is not Instance:
+        return None
+    if value.scope is cls:
+        return value
+    for holder in lineage(r, value.scope).classes:
+        if holder.scope is cls:
+            return _seen_from(value, holder)
+    return None

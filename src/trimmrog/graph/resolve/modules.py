@@ -1,0 +1,111 @@
+"""Imports, and the members of modules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from trimmrog.graph.facts import EXPORTS, TOP, WHOLE_MODULE, Imported
+from trimmrog.graph.language import PRELUDE, Module, Outside, member_key
+from trimmrog.graph.resolve import members, names
+from trimmrog.graph.resolve.values import OUTSIDE, File, Func, Scope, Value, Want, union
+
+if TYPE_CHECKING:
+    from trimmrog.graph.resolve.resolver import Resolver
+
+
+def find(r: Resolver, file: File, module: str) -> Module | Outside | None:
+    """The module that a file's import names."""
+    if file.builtin:
+        return OUTSIDE
+    follow = file.language.find_module
+    return r.recall(file.memo, module, None, follow, r.workspace, file.path, module)
+
+
+def imported(r: Resolver, expr: Imported, scope: Scope, want: Want) -> Value | None:
+    module = find(r, scope.file, expr.module)
+    if type(module) is not Module:
+        return None if module is None else OUTSIDE
+    if not expr.name:
+        return module
+    # A package that imports a name from itself means its submodule, not that very import.
+    if module.path == scope.file.path and (
+        inner := scope.file.language.submodule(r.workspace, module, expr.name)
+    ):
+        return inner
+    return member(r, module, expr.name, want, scope)
+
+
+def exports(r: Resolver, module: Module) -> Scope | None:
+    """The scope that holds what a module's file offers."""
+    if not module.path or module.path == PRELUDE:
+        return None
+    return r.workspace.scope(module.path, EXPORTS) or r.workspace.scope(module.path, TOP)
+
+
+def whole(r: Resolver, module: Module, want: Want = Want.VALUE) -> Value | None:
+    """The value that a module has put in its own place, if any."""
+    scope = exports(r, module)
+    return names.declared(r, scope, WHOLE_MODULE, want) if scope else None
+
+
+def member(r: Resolver, module: Module, name: str, want: Want, viewer: Scope) -> Value | None:
+    language = viewer.file.language
+    if module.path == PRELUDE:
+        prelude = r.workspace.prelude(language)
+        return names.declared(r, prelude, name, want) or OUTSIDE
+    found = None
+    if scope := exports(r, module):
+        found = r.recall(scope.memo, (name, want, 0), None, _exported, r, scope, name, want)
+    if found is None and module.space:
+        found = _published(r, module.space, name, want, viewer)
+    if found is None or found is OUTSIDE:
+        return language.submodule(r.workspace, module, name) or found
+    return found
+
+
+def _exported(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
+    found = names.declared(r, scope, name, want) or starred(r, scope, name, want)
+    if found is None and (value := names.declared(r, scope, WHOLE_MODULE, Want.VALUE)):
+        return value if name == "default" else members.member(r, value, name, want, scope)
+    return found
+
+
+def _published(r: Resolver, space: str, name: str, want: Want, viewer: Scope) -> Value | None:
+    scopes = visible(r, r.workspace.published(member_key(space, name)), viewer)
+    found = [value for scope in scopes if (value := names.declared(r, scope, name, want))]
+    functions = [value for value in found if type(value) is Func]
+    if len(functions) > 1 and viewer.file.language.overloading:
+        return Func(tuple([scope for function in functions for scope in function.scopes]))
+    return union(found) if found else None
+
+
+def visible(r: Resolver, published: Sequence[tuple[str, str]], viewer: Scope) -> list[Scope]:
+    """The published scopes that the viewer's file means, where several files offer one."""
+    paths: Sequence[str] = list(dict.fromkeys([path for path, _ in published]))
+    if len(paths) > 1:
+        paths = viewer.file.language.choose_files(r.workspace, viewer.file.path, paths)
+    scopes = [r.workspace.scope(path, key) for path, key in published if path in paths]
+    return [scope for scope in scopes if scope]
+
+
+def starred(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
+    """A name that a star import brings into a scope. Later imports hide earlier ones."""
+    if not scope.facts.stars:
+        return None
+    outside = None
+    sources = r.recall(scope.memo, "stars", [], _star_sources, r, scope)
+    for source in reversed(sources):
+        offering = exports(r, source) if type(source) is Module else None
+        if offering and not scope.file.language.star_offers(offering.facts, name):
+            continue
+        found = members.member(r, source, name, want, scope)
+        if type(found) is Outside:
+            outside = found
+        elif found is not None:
+            return found
+    return outside
+
+
+def _star_sources(r: Resolver, scope: Scope) -> list[Value]:
+    return [r.evaluate(star, scope) for star in scope.facts.stars]

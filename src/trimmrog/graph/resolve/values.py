@@ -1,0 +1,191 @@
+"""What an expression can evaluate to, and the algebra of those values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+from typing import Final
+
+from msgspec import Struct
+
+from trimmrog.graph import facts
+from trimmrog.graph.facts import Kind
+from trimmrog.graph.language import PRELUDE, Language, Module, Outside
+from trimmrog.graph.model import display_name
+from trimmrog.graph.resolve.reads import NAME_SET, Table, header_key, name_key
+
+MAX_OPTIONS = 8
+"""Members of a union that are followed."""
+MAX_TYPE_DEPTH = 6
+"""Levels of type arguments that substitution and inference go through."""
+
+
+class Want(IntEnum):
+    """The role of a name, for languages where one name can mean several things."""
+
+    VALUE = 0
+    TYPE = 1
+    CALLEE = 2
+
+
+class File:
+    """A file whose scopes are being evaluated."""
+
+    __slots__ = ("builtin", "facts", "language", "memo", "path", "scopes")
+
+    def __init__(self, path: str, language: Language, scopes: Mapping[str, facts.Scope]) -> None:
+        self.path = path
+        self.language = language
+        self.facts = scopes
+        self.builtin = path == PRELUDE
+        self.scopes: dict[str, Scope] = {}
+        self.memo: Table = {}
+
+    def scope(self, key: str) -> Scope:
+        scope = self.scopes.get(key)
+        if scope is None:
+            scope = self.scopes[key] = Scope(self, key)
+        return scope
+
+
+class Scope:
+    """A scope's facts, with what has been worked out about it."""
+
+    __slots__ = ("facts", "file", "header", "key", "kind", "memo", "name_set", "parent")
+
+    def __init__(self, file: File, key: str) -> None:
+        self.file = file
+        self.key = key
+        self.facts = file.facts[key]
+        self.kind = self.facts.kind
+        self.parent = None if self.facts.parent is None else file.scope(self.facts.parent)
+        self.header = header_key(file.path, key)
+        self.name_set = name_key(self.header, NAME_SET)
+        self.memo: Table = {}
+
+    @property
+    def name(self) -> str:
+        return display_name(self.key).rpartition(".")[2]
+
+    def __repr__(self) -> str:
+        return f"{self.file.path}::{self.key}"
+
+
+class Var(Struct, frozen=True):
+    """A value whose type is a type parameter of `scope`, or with `SELF`, its receiver's."""
+
+    scope: Scope
+    name: str
+
+
+class Instance(Struct, frozen=True):
+    """An instance of a class, an object, or a namespace."""
+
+    scope: Scope
+    env: Env = ()
+
+
+class Class(Struct, frozen=True):
+    """A type, as a value. `of` is what its instances are."""
+
+    of: Value
+
+
+class Func(Struct, frozen=True):
+    """A function, with its overloads."""
+
+    scopes: tuple[Scope, ...]
+    env: Env = ()
+    held: bool = False
+    """It came out of a variable, in a language where calling that is no call edge."""
+
+
+class Tuple(Struct, frozen=True):
+    items: tuple[Value, ...]
+
+
+class Union(Struct, frozen=True):
+    options: tuple[Value, ...]
+
+
+class Bases(Struct, frozen=True):
+    """What `super` stands for inside a class."""
+
+    scope: Scope
+
+
+class Unknown(Struct, frozen=True):
+    pass
+
+
+Value = Var | Instance | Class | Func | Tuple | Union | Bases | Module | Outside | Unknown
+Env = tuple[tuple[Var | None, Value], ...]
+"""The types that type parameters stand for. The key None is the receiver's."""
+
+SELF: Final = "<self>"
+UNKNOWN: Final = Unknown()
+OUTSIDE: Final = Outside()
+NOTHING: Final = Union(())
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if type(value) is Union else (value,)
+
+
+def union(values: Iterable[Value]) -> Value:
+    """Any of the values. What is known of some outweighs that others are unknown."""
+    found: list[Value] = []
+    otherwise: Value = NOTHING
+    for value in values:
+        for option in value.options if type(value) is Union else (value,):
+            if option is UNKNOWN:
+                otherwise = UNKNOWN
+            elif option not in found:
+                found.append(option)
+    if len(found) > 1:
+        return Union(tuple(found[:MAX_OPTIONS]))
+    return found[0] if found else otherwise
+
+
+def is_known(value: Value) -> bool:
+    return value is not UNKNOWN and value is not NOTHING
+
+
+def class_of(value: Value) -> Value:
+    if type(value) is Union:
+        return union(map(class_of, value.options))
+    return value if value is UNKNOWN or type(value) is Outside else Class(value)
+
+
+def substitute(value: Value, env: Env, depth: int = 0) -> Value:
+    """Replace the type parameters in a value."""
+    if not env:
+        return value
+    if depth > MAX_TYPE_DEPTH:
+        return UNKNOWN
+    depth += 1
+    if type(value) is Func:
+        return Func(value.scopes, _compose(value.env, env, depth) if value.env else env, value.held)
+    if type(value) is Instance:
+        if value.scope.kind is Kind.OBJECT:  # Its members may mention any parameter around it.
+            return Instance(value.scope, _compose(value.env, env, depth))
+        if not value.env:
+            return value
+        return Instance(value.scope, tuple([(k, substitute(v, env, depth)) for k, v in value.env]))
+    if type(value) is Var:
+        wanted = None if value.name == SELF else value
+        for key, replacement in env:
+            if key == wanted:
+                return replacement
+        return value
+    if type(value) is Class:
+        return class_of(substitute(value.of, env, depth))
+    if type(value) is Union:
+        return union([substitute(option, env, depth) for option in value.options])
+    if type(value) is Tuple:
+        return Tuple(tuple([substitute(item, env, depth) for item in value.items]))
+    return value
+
+
+def _compose(inner: Env, outer: Env, depth: int) -> Env:
+    return tuple({**dict(outer), **{k: substitute(v, outer, depth) for k, v in inner}}.items())

@@ -1,0 +1,139 @@
+"""The resolver's window on the repository, which notes everything that is looked at."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from importlib import resources
+from typing import Protocol, TypeVar, cast
+
+from trimmrog.graph import facts, languages
+from trimmrog.graph.language import PRELUDE, Language, folder_of, folders_above
+from trimmrog.graph.resolve.reads import Memory, Table, header_key, read_key
+from trimmrog.graph.resolve.values import File, Scope
+
+T = TypeVar("T")
+
+
+class Stored(Protocol):
+    """Where the resolver gets facts from."""
+
+    def scopes(self, path: str) -> Mapping[str, facts.Scope]: ...
+
+    def text(self, path: str) -> str: ...
+
+    def published(self, key: str) -> Sequence[tuple[str, str]]: ...
+
+
+class Listing:
+    """The paths of the source files and manifests."""
+
+    def __init__(self, paths: Collection[str]) -> None:
+        self.paths = paths
+
+    @cached_property
+    def by_folder(self) -> Mapping[str, list[str]]:
+        return self._grouped(0)
+
+    @cached_property
+    def by_name(self) -> Mapping[str, list[str]]:
+        return self._grouped(2)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return {*self.by_folder, *(up for at in self.by_folder for up in folders_above(at))}
+
+    def _grouped(self, part: int) -> Mapping[str, list[str]]:
+        groups = defaultdict(list)
+        for path in sorted(self.paths):
+            groups[path.rpartition("/")[part]].append(path)
+        return dict(groups)
+
+    def changed_reads(self, other: Listing, differing: Iterable[str]) -> set[int]:
+        """The reads that `other` answers differently, given the paths that only one has."""
+        changed = {read_key("folder", folder) for folder in self.folders ^ other.folders}
+        for path in differing:
+            changed.add(read_key("exists", path))
+            changed.add(read_key("files", folder_of(path)))
+            changed.add(read_key("named", path.rpartition("/")[2]))
+        return changed
+
+
+@cache
+def prelude_facts(language: Language) -> Mapping[str, facts.Scope]:
+    source = resources.files(type(language).__module__).joinpath(language.prelude).read_bytes()
+    return language.extract(source, languages.suffix_of(language.prelude)).scopes
+
+
+class Workspace:
+    """Implements `Project` for the languages, and loads files for the resolver."""
+
+    def __init__(self, listing: Listing, stored: Stored) -> None:
+        self.memory = Memory()
+        self._listing = listing
+        self._stored = stored
+        self._files: dict[str, File] = {}
+        self._visiting: File | None = None
+        self._preludes: dict[Language, Scope] = {}
+        self._published: dict[str, Sequence[tuple[str, str]]] = {}
+        self._remembered: Table = {}
+
+    def visit(self, path: str) -> File:
+        """Begin resolving a file. It stays in memory only if something asks for it by path."""
+        self.memory.begin_file()
+        if (last := self._visiting) and last.path not in self._files:
+            for scope in last.scopes.values():  # Break the cycles, as the collector may be off.
+                scope.memo.clear()
+            last.scopes.clear()
+            last.memo.clear()
+        self._visiting = self._files.get(path) or self._load(path)
+        return self._visiting
+
+    def scope(self, path: str, key: str) -> Scope | None:
+        """A scope of a source file that exists."""
+        file = self._files.get(path)
+        if file is None:
+            visiting = self._visiting
+            file = visiting if visiting and visiting.path == path else self._load(path)
+            self._files[path] = file
+        self.memory.reads.add(header_key(path, key))
+        return file.scope(key) if key in file.facts else None
+
+    def prelude(self, language: Language) -> Scope:
+        if language not in self._preludes:
+            file = File(PRELUDE, language, prelude_facts(language))
+            self._preludes[language] = file.scope(facts.TOP)
+        return self._preludes[language]
+
+    def _load(self, path: str) -> File:
+        return File(path, languages.load(languages.language_name(path)), self._stored.scopes(path))
+
+    def exists(self, path: str) -> bool:
+        self.memory.reads.add(read_key("exists", path))
+        return path in self._listing.paths
+
+    def has_folder(self, folder: str) -> bool:
+        self.memory.reads.add(read_key("folder", folder))
+        return folder in self._listing.folders
+
+    def files_in(self, folder: str) -> Sequence[str]:
+        self.memory.reads.add(read_key("files", folder))
+        return self._listing.by_folder.get(folder, ())
+
+    def named(self, name: str) -> Sequence[str]:
+        self.memory.reads.add(read_key("named", name))
+        return self._listing.by_name.get(name, ())
+
+    def text(self, path: str) -> str | None:
+        self.memory.reads.add(read_key("text", path))
+        return self._stored.text(path) if self.exists(path) else None
+
+    def published(self, key: str) -> Sequence[tuple[str, str]]:
+        self.memory.reads.add(read_key("published", key))
+        if key not in self._published:
+            self._published[key] = self._stored.published(key)
+        return self._published[key]
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        return self.memory.recall(self._remembered, key, cast(T, None), compute)
