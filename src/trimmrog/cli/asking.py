@@ -1,0 +1,79 @@
+"""What the commands that ask the graph share: opening it, and the parts of their answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from trimmrog.cli.common import print_json
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.lookup import Lookup, NoSingleMatch
+from trimmrog.graph.model import display_name
+from trimmrog.repo.discover import find_root
+from trimmrog.repo.settings import Settings, load_settings
+from trimmrog.repo.text import printable
+from trimmrog.shards.refresh import fresh_graph
+
+JSON_VERSION = 1
+"""Raised when a field goes or changes its meaning, but not when one is added."""
+LISTED_ENTRIES = 200
+
+Json = dict[str, Any]
+
+all_option = click.option("--all", "show_all", is_flag=True, help="Cut no list short.")
+
+
+class Question(NamedTuple):
+    """An up-to-date graph, and where it is from."""
+
+    root: Path
+    settings: Settings
+    graph: Graph
+    lookup: Lookup
+
+
+@contextmanager
+def asking(repo: Path, as_json: bool = False) -> Iterator[Question]:
+    """Holds the index's lock, so print afterwards: a pager must not keep others waiting."""
+    root = find_root(repo)
+    settings = load_settings(root)
+    try:
+        with fresh_graph(root, settings) as graph:
+            yield Question(root, settings, graph, Lookup(graph, root, repo.absolute()))
+    except NoSingleMatch as failure:
+        if as_json:
+            error = "ambiguous" if failure.ambiguous else "not-found"
+            answer({"error": error, "message": failure.headline, "candidates": failure.candidates})
+        raise
+
+
+def answer(fields: Mapping[str, object]) -> None:
+    print_json({"version": JSON_VERSION, **fields})
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    click.echo("\n".join(map(printable, lines)))
+
+
+def section(title: str, entries: Sequence[str], show_all: bool) -> list[str]:
+    """A titled list as in a shard, which says how much of it is left out."""
+    if show_all or len(entries) <= LISTED_ENTRIES:
+        return [f"[{title}]", *entries]
+    more = f"… {len(entries) - LISTED_ENTRIES} more left out: add --all"
+    return [f"[{title}]", *entries[:LISTED_ENTRIES], more]
+
+
+def symbol_json(graph: Graph, path: str, key: str) -> Json:
+    """A definition. Code outside any is `<module>`, at line 1."""
+    symbol = graph.symbols(path).get(key)
+    kind, line = (symbol.kind, symbol.line) if symbol else ("module", 1)
+    return {"name": display_name(key), "kind": kind, "file": path, "line": line}
+
+
+def located(place: Json) -> str:
+    """`login (cmd/login.py:42)`, for anything with a name, a file and a line."""
+    return f"{place['name']} ({place['file']}:{place['line']})"

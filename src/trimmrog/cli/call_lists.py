@@ -1,0 +1,56 @@
+"""Calls as `show`, `callers` and `callees` report them."""
+
+from __future__ import annotations
+
+from trimmrog.cli.asking import Json, located, symbol_json
+from trimmrog.graph.calls import Call
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.lookup import Target
+from trimmrog.graph.model import Link, Unresolved, display_name
+
+_VIA_MARKS = {"interface": "via", "implementation": "of implementation", "subclass": "of subclass"}
+
+
+def confidence(link: Link) -> str:
+    return "likely" if link.likely else "exact"
+
+
+def target_json(graph: Graph, target: Target) -> Json:
+    symbol = target.symbol
+    doc = next((overload.doc for overload in target.overloads if overload.doc), "")
+    details = {"signature": symbol.signature, "doc": doc}
+    return symbol_json(graph, target.path, symbol.key) | details
+
+
+def call_json(graph: Graph, call: Call) -> Json:
+    link, via = call.link, call.via
+    # A call through an interface keeps the link to the declared method, in that method's file.
+    called = (via.path, via.key) if via else (call.target_path, link.target)
+    return {
+        "caller": display_name(link.source),
+        "file": call.source_path,
+        "line": link.line,
+        "target": symbol_json(graph, *called),
+        "kind": link.kind,
+        "confidence": confidence(link),
+        "via": via.relation if via else None,
+    }
+
+
+def unresolved_json(path: str, call: Unresolved) -> Json:
+    return {"caller": display_name(call.source), "file": path, "line": call.line, "name": call.name}
+
+
+def heading(symbol: Json) -> str:
+    return f"{symbol['kind']} {located(symbol)}"
+
+
+def call_site(call: Json) -> str:
+    return located(call | {"name": call["caller"]})
+
+
+def marks(call: Json) -> str:
+    found = " [reference]" if call["kind"] == "reference" else ""
+    if call["via"]:
+        found += f" [{_VIA_MARKS[call['via']]} {call['target']['name']}]"
+    return f"{found} [likely]" if call["confidence"] == "likely" else found

@@ -1,0 +1,52 @@
+"""`trimmrog callers`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from trimmrog.cli import call_lists
+from trimmrog.cli.asking import (
+    all_option,
+    answer,
+    asking,
+    located,
+    print_lines,
+    section,
+    symbol_json,
+)
+from trimmrog.cli.call_lists import call_json, call_site, marks, unresolved_json
+from trimmrog.cli.common import json_option, repo_option
+from trimmrog.graph.calls import Calls
+
+
+@click.command("callers")
+@click.argument("symbol")
+@all_option
+@json_option
+@repo_option
+def command(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
+    """List the calls of a function, method or class.
+
+    SYMBOL is `name`, `Class.method`, `module.name`, `path:name` or `path:line`.
+    """
+    with asking(repo, as_json) as (_, _, graph, lookup):
+        target, calls = lookup.symbol(symbol), Calls(graph)
+        subject = call_lists.target_json(graph, target)
+        callers = [call_json(graph, call) for call in calls.callers(target)]
+        heirs = [symbol_json(graph, *node) for node in calls.implementations(target)]
+        unresolved = [unresolved_json(*pair) for pair in calls.namesakes(target)]
+    if as_json:
+        lists = {"callers": callers, "implementations": heirs, "unresolved": unresolved}
+        answer({"symbol": subject, **lists})
+        return
+    lines = [call_lists.heading(subject)]
+    entries = [f"← {call_site(call)}{marks(call)}" for call in callers]
+    lines += section("callers", entries or ["none found"], show_all)
+    if heirs:
+        lines += section("implementations", list(map(located, heirs)), show_all)
+    if unresolved:
+        entries = [f"? {call_site(call)} calls some {call['name']}" for call in unresolved]
+        lines += section("unresolved-callers", entries, show_all)
+    print_lines(lines)

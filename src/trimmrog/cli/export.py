@@ -1,0 +1,46 @@
+"""`trimmrog export`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from trimmrog.cli.asking import asking
+from trimmrog.cli.call_lists import confidence
+from trimmrog.cli.common import path_argument
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.model import display_name
+
+
+@click.command("export")
+@path_argument
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)
+def command(path: Path) -> None:
+    """Print every call edge of the repository as JSON Lines."""
+    with asking(path) as question:
+        lines = [line for file in question.graph.files for line in _edges(question.graph, file)]
+    sys.stdout.writelines(lines)
+
+
+def _edges(graph: Graph, path: str) -> Iterator[str]:
+    calls = [
+        (link.line, target, graph.symbols(target)[link.target].line, link.likely, link)
+        for target, links in graph.outgoing(path).items()
+        for link in dict.fromkeys(links)
+        if link.kind == "call" and link.target in graph.symbols(target)
+    ]
+    for line, target, target_line, _, link in sorted(calls, key=lambda call: call[:4]):
+        edge = {
+            "file": path,
+            "line": line,
+            "target_file": target,
+            "target_line": target_line,
+            "confidence": confidence(link),
+            "caller": display_name(link.source),
+            "callee": display_name(link.target),
+        }
+        yield json.dumps(edge) + "\n"

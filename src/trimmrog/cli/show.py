@@ -1,0 +1,89 @@
+"""`trimmrog show`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from trimmrog.cli.asking import Json, all_option, answer, asking, symbol_json
+from trimmrog.cli.call_lists import call_json, confidence, target_json, unresolved_json
+from trimmrog.cli.common import json_option, repo_option
+from trimmrog.cli.reach_report import reach_json
+from trimmrog.graph.calls import Call, Via
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.impact import Impacts
+from trimmrog.graph.lookup import Target
+from trimmrog.graph.reach import file_reach
+from trimmrog.repo.text import printable
+from trimmrog.shards import render
+
+
+@click.command("show")
+@click.argument("file")
+@all_option
+@json_option
+@repo_option
+def command(file: str, show_all: bool, as_json: bool, repo: Path) -> None:
+    """Print a file's calls, imports and impact, as they are now."""
+    with asking(repo, as_json) as (_, _, graph, lookup):
+        path = lookup.file(file)
+        report = _as_json(graph, path) if as_json else _as_text(graph, path, show_all)
+    if isinstance(report, str):
+        click.echo(report, nl=False)
+    else:
+        answer(report)
+
+
+def _as_text(graph: Graph, path: str, show_all: bool) -> str:
+    limit = None if show_all else render.MAX_ENTRIES
+    shards = {
+        "calls": render.calls_text(graph, path, limit=limit),
+        "deps": render.deps_text(graph, path, limit=limit),
+        "impact": render.impact_text(graph, path, Impacts(graph).of(path), limit=limit),
+    }
+    # The first line of a shard only marks the file on disk as ours.
+    bodies = {kind: text.partition("\n")[2] for kind, text in shards.items()}
+    return "\n".join(f"# {printable(path)}.{kind}\n{body}" for kind, body in bodies.items())
+
+
+def _as_json(graph: Graph, path: str) -> Json:
+    file, outline = graph.files[path], graph.outline(path)
+    callers = [
+        call_json(graph, Call(source, path, link, Via("interface", *base) if base else None))
+        | {"symbol": symbol_json(graph, path, key)}
+        for key, found in sorted(graph.callers(path).items())
+        for source, link, base in found
+    ]
+    outgoing = [
+        Call(path, to, link) for to, links in graph.outgoing(path).items() for link in links
+    ]
+    incoming = [
+        Call(by, path, link) for by, links in graph.incoming(path).items() for link in links
+    ]
+    return {
+        "file": path,
+        "language": file.language,
+        "test": file.test,
+        "partial": outline.partial,
+        "symbols": [target_json(graph, Target(path, (symbol,))) for symbol in outline.symbols],
+        "callers": callers,
+        "callees": [call_json(graph, c) for c in outgoing if c.link.kind in ("call", "reference")],
+        "inheritance": [
+            {
+                "kind": link.kind,
+                "symbol": symbol_json(graph, source, link.source),
+                "base": symbol_json(graph, target, link.target),
+                "confidence": confidence(link),
+            }
+            for source, target, link, _ in dict.fromkeys([*outgoing, *incoming])
+            if link.kind in ("inherits", "overrides")
+        ],
+        "unresolved": [unresolved_json(path, call) for call in graph.unresolved(path)],
+        "imports": [
+            {"module": i.module, "line": i.line, "files": i.files, "package": i.package or None}
+            for i in graph.imports(path)
+        ],
+        "imported_by": graph.importers().get(path, []),
+        "impact": reach_json(file_reach(graph, path)),
+    }

@@ -1,0 +1,109 @@
+"""Which symbols a diff touches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from trimmrog.graph.calls import Calls, Node
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.lookup import identity, symbol_at, target_of
+from trimmrog.graph.model import Symbol
+from trimmrog.repo.diff import FileChange, changed_lines
+from trimmrog.repo.sources import Source
+
+
+class SymbolEdit(NamedTuple):
+    """A changed symbol; the key "" is code outside any."""
+
+    key: str
+    status: Literal["added", "modified", "removed"]
+    line: int
+    """For a removed symbol, its line in the commit."""
+    former_callers: tuple[Node, ...] = ()
+    """What called a removed symbol in the commit, and is still there."""
+
+
+class FileEdit(NamedTuple):
+    """A changed source file."""
+
+    change: FileChange
+    symbols: list[SymbolEdit]
+    former_dependents: list[str]
+    """Files that may be left pointing at something that is gone, and so have lost their edge."""
+
+
+class Differ:
+    """Compares files of the working tree with those of a commit.
+
+    `old_graph` is only called when lines are gone, since indexing the commit takes time.
+    """
+
+    def __init__(
+        self, graph: Graph, tree: Source, commit: Source | None, old_graph: Callable[[], Graph]
+    ) -> None:
+        self._graph = graph
+        self._tree = tree
+        self._commit = commit
+        self._old_graph = old_graph
+
+    def edit(self, change: FileChange) -> FileEdit | None:
+        """Describe a change, or return None if the file is mapped on neither side."""
+        path, _, old_path = change
+        mapped = path in self._graph.files
+        moved = old_path is not None and change.status != "modified"
+        if not mapped and not (moved and old_path in self._old_graph().files):
+            return None
+        before = self._commit.read(old_path) if self._commit and old_path else b""
+        removed, added = changed_lines(before, self._tree.read(path) if mapped else b"")
+
+        symbols = self._graph.outline(path).symbols if mapped else ()
+        old_symbols = self._old_graph().outline(old_path).symbols if old_path and removed else ()
+        # Where no line is gone, a symbol was there before unless its name is on a new line.
+        known = old_symbols if removed else [s for s in symbols if s.line not in added]
+        existed = {"", *(identity(symbol.key) for symbol in known)}
+        present = {identity(symbol.key): symbol for symbol in reversed(symbols)}
+        touched = _touched(old_symbols, removed) | _touched(symbols, added)
+        edits = [
+            SymbolEdit(symbol.key, "modified" if name in existed else "added", symbol.line)
+            for name, symbol in present.items()
+            if name in touched or name not in existed
+        ]
+        if mapped and "" in touched:
+            edits.append(SymbolEdit("", "modified" if old_path else "added", touched[""]))
+        gone = {identity(s.key): s for s in reversed(old_symbols) if identity(s.key) not in present}
+        former: set[str] = set()
+        if old_path and gone:
+            edits += self._removals(old_path, gone.values())
+            former.update(source for edit in edits for source, _ in edit.former_callers)
+        if old_path and (moved or gone or (removed and "" in touched)):
+            former.update(self._old_graph().dependents().get(old_path, ()))
+        edits.sort(key=lambda edit: (edit.line, edit.key))
+        return FileEdit(change, edits, sorted(former & self._graph.files.keys() - {path}))
+
+    def _removals(self, path: str, symbols: Iterable[Symbol]) -> list[SymbolEdit]:
+        old = self._old_graph()
+        calls = Calls(old)
+        edits = []
+        for symbol in symbols:
+            found = calls.callers(target_of(old, path, symbol.key))
+            callers = filter(self._exists, {(c.source_path, c.link.source) for c in found})
+            edits.append(SymbolEdit(symbol.key, "removed", symbol.line, tuple(sorted(callers))))
+        return edits
+
+    def _exists(self, node: Node) -> bool:
+        path, key = node
+        return path in self._graph.files and (not key or key in self._graph.symbols(path))
+
+
+def _touched(symbols: Iterable[Symbol], lines: set[int]) -> dict[str, int]:
+    """The innermost symbols that hold any of the lines, each with the first such line."""
+    around: dict[int, list[Symbol]] = {line: [] for line in sorted(lines)}
+    for symbol in symbols:
+        for line in lines.intersection(range(symbol.start, symbol.end + 1)):
+            around[line].append(symbol)
+    found: dict[str, int] = {}
+    for line, holders in around.items():
+        holder = symbol_at(holders, line)
+        found.setdefault(identity(holder.key) if holder else "", line)
+    return found

@@ -1,0 +1,240 @@
+"""Turning what a person typed into a file or a symbol of the graph."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.model import SkipReason, Symbol
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.text import counted, printable
+
+LISTED_CANDIDATES = 50
+SUGGESTED_NAMES = 5
+
+_T = TypeVar("_T")
+_OVERLOAD_MARK = re.compile(r"#\d+")
+_PLACE = re.compile(r"([0-9]{1,9})(?::[0-9]+)?")
+_SKIPPED: Mapping[SkipReason, str] = {
+    "excluded": "the `exclude` setting leaves it out. See `trimmrog config exclude`",
+    "vendored": "it is vendored code",
+    "minified": "it is minified",
+    "oversized": "it is oversized",
+    "symlink": "it is a symlink. Name the file that it points to",
+    "unreadable": "it is unreadable. Check its permissions",
+    "unparsed": "the parser failed on it",
+}
+
+
+class Target(NamedTuple):
+    """One symbol as people think of it: its overloads count as one."""
+
+    path: str
+    overloads: tuple[Symbol, ...]
+
+    @property
+    def symbol(self) -> Symbol:
+        return self.overloads[0]
+
+
+class NoSingleMatch(TrimmrogError):
+    """The text names nothing, or several things. Each candidate can be given in its place."""
+
+    def __init__(self, headline: str, candidates: Iterable[str] = (), ambiguous: bool = False):
+        self.headline, self.candidates, self.ambiguous = headline, list(candidates), ambiguous
+        lines = [headline, *(f"  {shlex.quote(c)}" for c in self.candidates[:LISTED_CANDIDATES])]
+        if (more := len(self.candidates) - LISTED_CANDIDATES) > 0:
+            lines.append(f"  … {more} more left out; --json lists all")
+        super().__init__("\n".join(map(printable, lines)))
+
+
+def identity(key: str) -> str:
+    """What the keys of one symbol's overloads have in common."""
+    return _OVERLOAD_MARK.sub("", key)
+
+
+def target_of(graph: Graph, path: str, key: str) -> Target:
+    """The symbol that has this key, with its overloads."""
+    name = identity(key)
+    same = (s for s in graph.outline(path).symbols if identity(s.key) == name)
+    return Target(path, tuple(same))
+
+
+def symbol_at(symbols: Iterable[Symbol], line: int) -> Symbol | None:
+    """The innermost symbol that holds a line."""
+    around = (symbol for symbol in symbols if symbol.start <= line <= symbol.end)
+    return min(around, key=lambda s: (s.line != line, s.end - s.start), default=None)
+
+
+class Lookup:
+    """Finds files and symbols. Paths are tried from `cwd` first, then from the root."""
+
+    def __init__(self, graph: Graph, root: Path, cwd: Path) -> None:
+        self._graph = graph
+        self._root = root
+        self._cwd = cwd
+
+    def file_or_symbol(self, text: str) -> str | Target:
+        if any(path in self._graph.files or self._is_file(path) for path in self._readings(text)):
+            return self.file(text)
+        suffixes = tuple({os.path.splitext(path)[1] for path in self._graph.files} - {""})
+        if ":" not in text and ("/" in text or text.endswith(suffixes)):
+            return self.file(text)
+        return self.symbol(text)
+
+    def file(self, text: str) -> str:
+        readings = self._readings(text)
+        for path in readings:
+            if path in self._graph.files:
+                return path
+            if self._is_file(path):
+                raise NoSingleMatch(f"{path} is not mapped: {self.why_unmapped(path)}.")
+        if not readings:
+            raise NoSingleMatch(f"{text} is outside {self._root}. Name its repository with --repo.")
+        if any(os.path.isdir(self._root / path) for path in readings):
+            raise NoSingleMatch(f"{text} is a folder. Name one source file in it.")
+        endings = [path for path in self._graph.files if path.endswith(f"/{text}")]
+        if len(endings) == 1:
+            return endings[0]
+        if endings:
+            raise NoSingleMatch(f"{text} names {len(endings)} files. Give one:", endings, True)
+        near = _near(os.path.basename(text), ((os.path.basename(p), p) for p in self._graph.files))
+        raise _unknown(f"There is no source file {text}.", near)
+
+    def why_unmapped(self, path: str) -> str:
+        if reason := self._graph.skipped().get(path):
+            return _SKIPPED[reason]
+        return "it is not source code of a supported language, or git ignores it"
+
+    def symbol(self, text: str) -> Target:
+        file, name = self._split(text.strip())
+        path = self.file(file) if file else None
+        if path and (place := _PLACE.fullmatch(name)):
+            return self._at_line(path, int(place[1]))
+        # Go's `(*T).Method`, pytest's `Class::test` and a trailing `()` are all common to paste.
+        name = re.sub(r"[()*]", "", name).replace("::", ".").strip(".")
+        if not name:
+            raise NoSingleMatch("Name a symbol: `name`, `Class.method`, `path:name`, `path:line`.")
+        found = self._in_file(path, name) if path else self._anywhere(name)
+        targets = _without_own_constructors(found)
+        if len(targets) == 1:
+            return targets[0]
+        if targets:
+            headline = f"{text} names {counted(len(targets), 'symbol')}. Give one:"
+            raise NoSingleMatch(headline, map(self._spelling, targets), True)
+        if text in self._graph.files:
+            raise NoSingleMatch(f"{text} is a file. Add `:NAME`, or use `trimmrog show`.")
+        where = f" in {path}" if path else ""
+        raise _unknown(f"There is no symbol {name}{where}.", self._near_symbols(path, name))
+
+    def _split(self, text: str) -> tuple[str, str]:
+        """Part `path:name` at the right colon, since both halves may hold some."""
+        for colon in re.finditer(":", text):
+            file, name = text[: colon.start()], text[colon.end() :]
+            if any(path in self._graph.files for path in self._readings(file)):
+                return file, name.lstrip(":")
+        file, colon_found, name = text.partition(":")
+        if colon_found and (not name.startswith(":") or "." in file):
+            return file, name.lstrip(":")
+        return "", text
+
+    def _readings(self, text: str) -> list[str]:
+        """The paths inside the repository that the text may stand for."""
+        found = []
+        for start in (self._cwd, self._root):
+            folder, name = os.path.split(os.path.normpath(start / text))
+            path = os.path.relpath(os.path.join(os.path.realpath(folder), name), self._root)
+            if path.partition("/")[0] != "..":
+                found.append(path)
+        return found
+
+    def _is_file(self, path: str) -> bool:
+        return os.path.isfile(self._root / path) or os.path.islink(self._root / path)
+
+    def _at_line(self, path: str, line: int) -> Target:
+        symbols = self._graph.outline(path).symbols
+        if symbol := symbol_at(symbols, line):
+            return target_of(self._graph, path, symbol.key)
+        nearest = sorted(symbols, key=lambda s: min(abs(s.start - line), abs(s.end - line)))
+        near = self._spellings((path, symbol) for symbol in nearest[:SUGGESTED_NAMES])
+        raise _unknown(f"Line {line} of {path} is in no function or type.", near)
+
+    def _in_file(self, path: str, name: str) -> list[tuple[str, Symbol]]:
+        symbols = self._graph.outline(path).symbols
+        whole = [symbol for symbol in symbols if symbol.name == name]
+        return [(path, s) for s in whole or symbols if _ends_with(s.name, name)]
+
+    def _anywhere(self, name: str) -> list[tuple[str, Symbol]]:
+        named = self._graph.named(name.rpartition(".")[2])
+        if found := [(path, s) for path, s in named if _ends_with(s.name, name)]:
+            return found
+        prefixed = [
+            (path, symbol, name[: -len(symbol.name) - 1])
+            for path, symbol in named
+            if name.endswith(f".{symbol.name}")
+        ]
+        modules = [(p, s) for p, s, prefix in prefixed if _ends_with(self._module(p), prefix)]
+        # A package stands for the files in it: Go's do, and Python's re-export.
+        return modules or [
+            (p, s) for p, s, prefix in prefixed if f".{prefix}." in f".{self._module(p)}"
+        ]
+
+    def _module(self, path: str) -> str:
+        dotted = os.path.splitext(path)[0].replace("/", ".").removesuffix(".__init__")
+        return f"{self._root.name}.{dotted}"
+
+    def _spelling(self, target: Target) -> str:
+        """Text that finds this symbol and no other."""
+        path, symbol = target.path, target.symbol
+        namesakes = {identity(s.key) for _, s in self._in_file(path, symbol.name)}
+        return f"{path}:{symbol.name if len(namesakes) == 1 else symbol.line}"
+
+    def _spellings(self, found: Iterable[tuple[str, Symbol]]) -> list[str]:
+        return list(dict.fromkeys(self._spelling(Target(p, (symbol,))) for p, symbol in found))
+
+    def _near_symbols(self, path: str | None, name: str) -> list[str]:
+        owner, _, short = name.rpartition(".")
+        pool = [
+            (file, symbol)
+            for file in ([path] if path else self._graph.files)
+            for symbol in self._graph.outline(file).symbols
+        ]
+        found = _near(short, ((pair[1].key.rpartition(".")[2], pair) for pair in pool))
+        found.sort(key=lambda pair: not (owner and f"{owner}." in pair[1].name))
+        return self._spellings(found[:LISTED_CANDIDATES])
+
+
+def _ends_with(dotted: str, ending: str) -> bool:
+    return f".{dotted}".endswith(f".{ending}")
+
+
+def _without_own_constructors(found: Iterable[tuple[str, Symbol]]) -> list[Target]:
+    """Group overloads. A constructor that bears its class's name is no second candidate."""
+    groups: dict[tuple[str, str], list[Symbol]] = {}
+    for path, symbol in found:
+        groups.setdefault((path, identity(symbol.key)), []).append(symbol)
+    return [
+        Target(path, tuple(symbols))
+        for (path, key), symbols in groups.items()
+        if symbols[0].kind != "constructor" or (path, key.rpartition(".")[0]) not in groups
+    ]
+
+
+def _near(wanted: str, named: Iterable[tuple[str, _T]]) -> list[_T]:
+    """The values whose names are spelled most like `wanted`, in any letter case."""
+    from difflib import get_close_matches
+
+    values: dict[str, list[_T]] = {}
+    for name, value in named:
+        values.setdefault(name.lower(), []).append(value)
+    close = get_close_matches(wanted.lower(), values, SUGGESTED_NAMES, cutoff=0.7)
+    return [value for name in close for value in values[name]]
+
+
+def _unknown(headline: str, near: list[str]) -> NoSingleMatch:
+    return NoSingleMatch(headline + (" Did you mean:" if near else ""), near[:SUGGESTED_NAMES])

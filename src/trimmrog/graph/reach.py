@@ -1,0 +1,115 @@
+"""What a change to a file, to a symbol or in a diff can reach, and which tests to run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+
+from trimmrog.graph.calls import Calls, Node
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.impact import Impacts, risk_of
+from trimmrog.graph.lookup import Target
+from trimmrog.graph.model import display_name
+
+if TYPE_CHECKING:
+    from trimmrog.graph.edits import FileEdit
+
+Reason = Literal["changed", "calls", "nearest", "reaches"]
+
+
+class Reach(NamedTuple):
+    """As `Impact`, with every test that can be affected and what is not known."""
+
+    risk: str
+    direct: list[str]
+    transitive: int
+    folders: list[tuple[str, int]]
+    tests: dict[str, Reason]
+    """Best first."""
+    namesakes: dict[str, int]
+    """Names of the changed symbols that unresolved calls bear, with the number of calls."""
+
+
+def file_reach(graph: Graph, path: str) -> Reach:
+    impacts = Impacts(graph)
+    impact = impacts.of(path)
+    tests = _tests(impacts, [path], [], impact.tests, impacts.reaching([path]))
+    return Reach(*impact[:4], tests, graph.unresolved_namesakes(path))
+
+
+def symbol_reach(graph: Graph, target: Target) -> Reach:
+    """Follows calls and inheritance from symbol to symbol, so a mere import does not count."""
+    impacts, calls, path = Impacts(graph), Calls(graph), target.path
+    prefixes = tuple(f"{symbol.key}." for symbol in target.overloads)
+    members = [s for s in graph.outline(path).symbols if s.key.startswith(prefixes)]
+    own = [(path, symbol.key) for symbol in (*target.overloads, *members)]
+    nearest = [*calls.implementations(target)]
+    nearest += [(call.source_path, call.link.source) for n in own for call in calls.reaching(n)]
+    callers = _calling_files(calls, [*own, *nearest])
+    direct = {source for source, _ in nearest} - {path}
+    reached = set(callers) - {path}
+    tests = _tests(impacts, [path], callers, impacts.of(path).tests, impacts.reaching([path]))
+    names = {symbol.short_name for symbol in members}
+    namesakes = {k: n for k, n in graph.unresolved_namesakes(path).items() if k in names}
+    if unresolved := calls.namesakes(target):
+        namesakes[target.symbol.short_name] = len(unresolved)
+    return _summed(impacts, direct, reached, tests, namesakes)
+
+
+def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
+    """Counts by file, which misses no implicit use. The symbols put the tests in order."""
+    impacts = Impacts(graph)
+    changed = [edit.change.path for edit in edits if edit.change.path in graph.files]
+    former = {path for edit in edits for path in edit.former_dependents}
+    direct = former.union(*(graph.dependents().get(path, ()) for path in changed)) - {*changed}
+    reached = impacts.reaching([*changed, *former])
+    nodes: list[Node] = []
+    namesakes: dict[str, int] = {}
+    for edit in edits:
+        path = edit.change.path
+        unresolved = graph.unresolved_namesakes(path)
+        for key, status, _, former_callers in edit.symbols:
+            nodes += former_callers if status == "removed" else [(path, key)]
+            name = display_name(key).rpartition(".")[2]
+            if name in unresolved:
+                namesakes[name] = unresolved[name]
+    nearest = [test for path in changed for test in impacts.of(path).tests]
+    for path in sorted(former - {*changed}):
+        if not any(path in graph.dependents().get(other, ()) for other in changed):
+            nearest += [path, *impacts.of(path).tests]
+    tests = _tests(impacts, changed, _calling_files(Calls(graph), nodes), nearest, reached)
+    return _summed(impacts, direct, {*reached} - {*changed}, tests, namesakes)
+
+
+def _calling_files(calls: Calls, start: Iterable[Node]) -> list[str]:
+    """The files of these symbols and of all that lead to them, the nearest first."""
+    queue = list(dict.fromkeys(start))
+    seen = set(queue)
+    for node in queue:
+        sources = [(call.source_path, call.link.source) for call in calls.reaching(node)]
+        for source in (*sources, *calls.heirs(node, "inherits")):
+            if source not in seen:
+                seen.add(source)
+                queue.append(source)
+    return list(dict.fromkeys(path for path, _ in queue))
+
+
+def _tests(impacts: Impacts, *groups: Iterable[str]) -> dict[str, Reason]:
+    """Give each test the reason of the first group that holds it, in the order of `Reason`."""
+    found: dict[str, Reason] = {}
+    for reason, paths in zip(get_args(Reason), groups, strict=True):
+        for path in filter(impacts.is_runnable_test, paths):
+            found.setdefault(path, reason)
+    return found
+
+
+def _summed(
+    impacts: Impacts,
+    direct: set[str],
+    reached: set[str],
+    tests: dict[str, Reason],
+    namesakes: dict[str, int],
+) -> Reach:
+    folders = impacts.by_folder(reached - direct)
+    unresolved = dict(sorted(namesakes.items()))
+    return Reach(risk_of(len(reached)), sorted(direct), len(reached), folders, tests, unresolved)

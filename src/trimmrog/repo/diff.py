@@ -1,0 +1,89 @@
+"""How the working tree differs from a commit."""
+
+from __future__ import annotations
+
+from codecs import BOM_UTF8
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from trimmrog.repo import git
+from trimmrog.repo.errors import TrimmrogError
+
+Status = Literal["added", "modified", "deleted", "renamed"]
+
+COMPARED_LINE_PAIRS = 25_000_000
+"""Matching is quadratic at worst. Past this, all between the first and last change counts."""
+
+_STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
+
+
+class FileChange(NamedTuple):
+    """One file that differs."""
+
+    path: str
+    status: Status
+    old_path: str | None
+    """Its path in the commit, if it was there."""
+
+
+def base_commit(root: Path, revision: str | None) -> str | None:
+    """The commit to compare with; `main...` is where HEAD left main. None before any commit."""
+    if revision is None:
+        return git.commit_id(root)
+    name, dots, rest = revision.partition("...")
+    if rest or ".." in name:
+        raise TrimmrogError(
+            f"{revision} is a range, but the working tree is compared with one commit."
+            " Give `main`, or `main...` for the commit where this branch left main."
+        )
+    commit = git.commit_id(root, name)
+    if commit is None:
+        raise TrimmrogError(f"{name!r} names no commit. Give a branch, a tag or a commit id.")
+    if not dots:
+        return commit
+    if fork := git.run(root, "merge-base", commit, "HEAD", accept=(0, 1)).decode().strip():
+        return fork
+    raise TrimmrogError(f"{name} and HEAD share no history here. Fetch more, or leave out `...`.")
+
+
+def changed_files(root: Path, commit: str | None) -> list[FileChange]:
+    """Committed, staged and unstaged changes since a commit, and untracked files."""
+    found: dict[str, FileChange] = {}
+    if commit:
+        options = ("--name-status", "-z", "--find-renames", "--no-relative", "--no-ext-diff")
+        fields = iter(git.records(root, "diff", *options, commit, "--"))
+        for code in fields:
+            status = _STATUSES.get(code[0], "modified")
+            old = next(fields)
+            path = next(fields) if status == "renamed" else old
+            found[path] = FileChange(path, status, None if status == "added" else old)
+    listed = ("--others",) if commit else ("--others", "--cached")
+    for path in git.records(root, "ls-files", "-z", "--exclude-standard", *listed):
+        # After `git rm --cached` a file is both deleted and untracked.
+        was_there = path in found and found[path].old_path
+        found[path] = FileChange(path, "modified" if was_there else "added", was_there or None)
+    return sorted(found.values())
+
+
+def changed_lines(before: bytes, after: bytes) -> tuple[set[int], set[int]]:
+    """The numbers of the lines removed and added. Blank lines and line endings do not count."""
+    old, new = (_filled_lines(data) for data in (before, after))
+    for _ in ("drop the equal start", "drop the equal end"):
+        old.reverse()
+        new.reverse()
+        while old and new and old[-1][1] == new[-1][1]:
+            old.pop()
+            new.pop()
+    removed, added = ({number for number, _ in lines} for lines in (old, new))
+    if len(old) * len(new) <= COMPARED_LINE_PAIRS:
+        matcher = SequenceMatcher(None, [text for _, text in old], [text for _, text in new])
+        for at_old, at_new, size in matcher.get_matching_blocks():
+            removed.difference_update(number for number, _ in old[at_old : at_old + size])
+            added.difference_update(number for number, _ in new[at_new : at_new + size])
+    return removed, added
+
+
+def _filled_lines(data: bytes) -> list[tuple[int, bytes]]:
+    lines = data.removeprefix(BOM_UTF8).split(b"\n")
+    return [(number, line.rstrip()) for number, line in enumerate(lines, 1) if line.strip()]

@@ -1,0 +1,180 @@
+import json
+import shlex
+
+import pytest
+
+from support import Repo
+
+PROJECT = {
+    "shop/__init__.py": "from shop.store import Store\n",
+    "shop/store.py": """
+        from typing import overload
+
+
+        class Store:
+            def __init__(self):
+                self.items = {}
+
+            def save(self, item):
+                return check(item)
+
+
+        class Disk(Store):
+            def save(self, item):
+                return item
+
+
+        @overload
+        def check(item: int) -> int: ...
+        @overload
+        def check(item: str) -> str: ...
+        def check(item):
+            return item
+    """,
+    "shop/cart.py": """
+        from shop import Store
+        from shop.store import Disk
+
+
+        def order(store: Store):
+            store.save(1)
+
+
+        def save():
+            Disk().save(2)
+            order(Store())
+
+
+        def dynamic(thing):
+            thing.anything.order()
+    """,
+    "tests/test_cart.py": "from shop.cart import order\n\ndef test_order():\n    order(None)\n",
+    "notes.txt": "Not code.\n",
+}
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("queries") / "project")
+    repo.commit(PROJECT)
+    return repo
+
+
+def ask(repo, *args, **options):
+    return json.loads(repo.run(*args, "--json", **options).stdout)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Store.save", "Store.save"),
+        ("shop.store.Store.save()", "Store.save"),
+        ("shop.Store", "Store"),
+        ("cart.save", "save"),
+        ("shop/store.py::Disk::save", "Disk.save"),
+        ("store.py:9", "Store.save"),
+        ("check", "check"),
+    ],
+)
+def test_ways_to_name_a_symbol(shop, text, name):
+    assert ask(shop, "callers", text)["symbol"]["name"] == name
+
+
+def test_candidates_of_an_ambiguous_name_can_be_pasted_back(shop):
+    listed = shop.run("callers", "save", status=1).stderr.splitlines()[1:]
+    found = [ask(shop, "callers", *shlex.split(line))["symbol"]["name"] for line in listed]
+    assert found == ["save", "Store.save", "Disk.save"]
+    assert ask(shop, "callers", "save", status=1)["error"] == "ambiguous"
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["callers", "ordr"], "Did you mean:\n  shop/cart.py:order"),
+        (["callees", "shop/cart.py:1"], "Line 1 of shop/cart.py is in no function"),
+        (["callers", ""], "Name a symbol"),
+        (["show", "shop/kart.py"], "Did you mean:\n  shop/cart.py"),
+        (["show", "shop"], "is a folder"),
+        (["show", "../other.py"], "is outside"),
+        (["impact", "notes.txt"], "not source code of a supported language"),
+    ],
+)
+def test_a_miss_says_why(shop, args, message):
+    assert message in shop.run(*args, status=1).stderr
+
+
+def test_a_skipped_file_says_why(repo):
+    repo.commit({"a.py": "", "b.py": "", ".trimmrog.toml": 'exclude = ["b.py"]'})
+    assert "`exclude` setting" in repo.run("show", "b.py", status=1).stderr
+
+
+def test_callers_follow_interfaces_both_ways(shop):
+    assert shop.run("callers", "Disk.save").stdout.splitlines() == [
+        "method Disk.save (shop/store.py:13)",
+        "[callers]",
+        "← save (shop/cart.py:10)",
+        "← order (shop/cart.py:6) [via Store.save]",
+    ]
+    assert shop.run("callers", "Store.save").stdout.splitlines()[1:] == [
+        "[callers]",
+        "← order (shop/cart.py:6)",
+        "← save (shop/cart.py:10) [of implementation Disk.save]",
+        "[implementations]",
+        "Disk.save (shop/store.py:13)",
+    ]
+
+
+def test_a_constructor_is_called_by_its_class_and_plain_subclasses(shop):
+    callers = ask(shop, "callers", "Store.__init__")["callers"]
+    assert sorted(call["line"] for call in callers) == [10, 11]
+
+
+def test_unresolved_namesakes_are_shown(shop):
+    assert "? dynamic (shop/cart.py:15) calls some order" in shop.run("callers", "order").stdout
+    assert "? order (line 15)" in shop.run("callees", "dynamic").stdout
+    assert ask(shop, "impact", "order")["unresolved"] == [{"name": "order", "calls": 1}]
+
+
+def test_callees_name_the_implementations(shop):
+    assert shop.run("callees", "order").stdout.splitlines()[1:] == [
+        "[callees]",
+        "→ Store.save (shop/store.py:8)",
+        "  → Disk.save (shop/store.py:13) [implementation]",
+    ]
+
+
+def test_show_finds_a_file_from_any_folder(shop):
+    text = shop.run("show", "shop/cart.py").stdout
+    assert "order ← test_order (tests/test_cart.py:4)" in text
+    assert "risk: low  direct: 1  transitive: 1" in text
+    assert shop.run("show", "../shop/cart.py", cwd="tests").stdout == text
+    assert shop.run("show", "shop/cart.py", cwd="tests").stdout == text
+    assert (
+        shop.run("show", shop.root / "shop/cart.py", "--repo", shop.root, cwd="..").stdout == text
+    )
+    report = ask(shop, "show", "shop/cart.py")
+    assert report["imported_by"] == ["tests/test_cart.py"]
+    assert [symbol["name"] for symbol in report["symbols"]] == ["order", "save", "dynamic"]
+
+
+def test_the_impact_of_a_symbol_follows_calls_not_imports(shop):
+    report = ask(shop, "impact", "check")
+    assert (report["direct"], report["transitive"]) == ([], 2)
+    assert report["tests"] == [{"file": "tests/test_cart.py", "reason": "calls"}]
+    assert ask(shop, "impact", "shop/store.py")["transitive"] == 3
+
+
+def test_export_lists_calls_by_the_lines_of_their_names(shop):
+    edges = [json.loads(line) for line in shop.run("export").stdout.splitlines()]
+    assert [edge for edge in edges if edge["file"] == "tests/test_cart.py"] == [
+        {
+            "file": "tests/test_cart.py",
+            "line": 4,
+            "target_file": "shop/cart.py",
+            "target_line": 5,
+            "confidence": "exact",
+            "caller": "test_order",
+            "callee": "order",
+        }
+    ]
+    assert not [edge for edge in edges if edge["caller"] == "Disk"]
