@@ -15,6 +15,7 @@ from trimmrog.knowledge.canvas.scene import GROUP_SIZE, JOINED_SIZE, LABEL_SIZE,
 
 POINTS_PER_INCH = 72
 GROUP_MARGIN_PX = 30  # on all sides, so that a title fits above or below the boxes
+GROUP_INSET_PX = 6  # a frame is drawn this far inside its cluster, as `dot` packs those tightly
 MIN_BOX_WIDTH_PX = 116
 WIDE_FAN_ARROWS = 5
 
@@ -24,6 +25,7 @@ class Arrangement:
     direction: str
     staggered: bool = False  # spread a wide fan of arrows over several rows
     roomy: bool = False  # widen groups, so that a title fits beside an arrow down the middle
+    compact: bool = False  # give each group its fewest rows, at the price of longer arrows
 
 
 def arrangements(diagram: Diagram) -> list[Arrangement]:
@@ -32,6 +34,7 @@ def arrangements(diagram: Diagram) -> list[Arrangement]:
     if max(_fans(diagram).values(), default=0) >= WIDE_FAN_ARROWS:
         found += [Arrangement("TB", staggered=True), Arrangement("LR", staggered=True)]
     if diagram.groups:
+        found += [Arrangement("TB", compact=True), Arrangement("LR", compact=True)]
         found.append(Arrangement("TB", roomy=True))
     return found
 
@@ -54,9 +57,11 @@ def group_words(name: str) -> Words:
 def dot_text(diagram: Diagram, arrangement: Arrangement) -> str:
     """Box n is the node `bn`, group n `clustern`, and arrow n the edge whose id is `an`."""
     node = {box.name: f"b{n}" for n, box in enumerate(diagram.boxes)}
-    gap = 0.62 if arrangement.direction == "TB" else 0.8
+    # Between rows, frames take their margins and arrows still need a channel.
+    gap = 1.05 if diagram.groups else 0.7
     lines = [
-        f"rankdir={arrangement.direction} ranksep={gap} nodesep=0.36 newrank=true",
+        f"rankdir={arrangement.direction} ranksep={gap} nodesep=0.36",
+        f"newrank={not arrangement.compact}",
         "nslimit=20 mclimit=2",
         'node [shape=box fixedsize=true label=""] edge [arrowsize=0.9]',
     ]
@@ -73,8 +78,8 @@ def dot_text(diagram: Diagram, arrangement: Arrangement) -> str:
         if members := [node[box.name] for box in diagram.boxes if box.group == group.name]:
             width = math.ceil(group_words(group.name).width + 16) * (2 if arrangement.roomy else 1)
             lines.append(
-                f"subgraph cluster{n} {{ margin={GROUP_MARGIN_PX} label={_blank(width + 12, 1)}"
-                f" {' '.join(members)} }}"
+                f"subgraph cluster{n} {{ margin={GROUP_MARGIN_PX + GROUP_INSET_PX}"
+                f" label={_blank(width + 2 * GROUP_INSET_PX, 1)} {' '.join(members)} }}"
             )
     lines += _edges(diagram, arrangement, node)
     lines += _grids(diagram, node)

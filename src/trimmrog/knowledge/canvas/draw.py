@@ -21,7 +21,7 @@ class Pictures:
 def draw(diagrams: Sequence[Diagram], link: str = "../wiki/{page}.md") -> list[Pictures]:
     """Draw each diagram. Pass them all at once: a call starts one child process.
 
-    A box with a page leads to `link`, with that page's name filled in.
+    In the SVG, a box with a page leads to `link`, with that page's name filled in.
     """
     for diagram in diagrams:
         validate(diagram)
@@ -32,5 +32,5 @@ def draw(diagrams: Sequence[Diagram], link: str = "../wiki/{page}.md") -> list[P
             for box in diagram.boxes
             if box.page
         }
-        pictures.append(Pictures(excalidraw(scene, links), svg(scene, links), png(scene)))
+        pictures.append(Pictures(excalidraw(scene), svg(scene, links), png(scene)))
     return pictures

@@ -24,13 +24,13 @@ LIBERATION_SANS = 9  # the editor's number for the font that text is measured in
 # The editor draws a smooth curve through an arrow's points. Even spacing keeps that curve from
 # overshooting, and a short last stretch would shrink the arrowhead.
 POINT_SPACING_PX = 40
+CUT_CORNERS_PX = 1  # how much shorter than the true curve the line through those points may be
 
 Element = dict[str, Any]
 
 
-def excalidraw(scene: Scene, links: dict[str, str]) -> bytes:
-    """`links` gives the address that a box leads to, by the box's name."""
-    boxes = {placed.box.name: _box(placed, links.get(placed.box.name)) for placed in scene.boxes}
+def excalidraw(scene: Scene) -> bytes:
+    boxes = {placed.box.name: _box(placed) for placed in scene.boxes}
     elements = []
     for group in scene.groups:
         frame = _element(_id("group", group.name), "rectangle", group.rect, "rim", group.hue)
@@ -111,13 +111,12 @@ def _labelled(container: Element, words: Words, centre: Point, role: str) -> lis
     return [container, label]
 
 
-def _box(placed: PlacedBox, link: str | None) -> Element:
+def _box(placed: PlacedBox) -> Element:
     outside = placed.box.outside
     return _element(_id("box", placed.box.name), "rectangle", placed.rect, "border", placed.hue) | {
         "backgroundColor": LIGHT.colour("paper" if outside else "box", placed.hue),
         "strokeStyle": "dotted" if outside else "solid",
         "roundness": _corners(8),
-        "link": link,
     }
 
 
@@ -158,11 +157,18 @@ def _points(placed: PlacedArrow) -> list[Point]:
         # The editor puts a label on the middle point, so that goes where room was made for it.
         middle = min(range(1, len(line) - 1), key=lambda n: abs(line[n] - placed.label_centre))
         halves = line[: middle + 1], line[middle:]
-        steps = max(1, round(_length(line) / 2 / POINT_SPACING_PX))
+        steps = max(len(_fewest(half)) for half in halves) - 1
         return _spaced(halves[0], steps) + _spaced(halves[1], steps)[1:]
-    if _length(line) - abs(line[-1] - line[0]) < 0.3:
-        return [line[0], line[-1]]
-    return _spaced(line, max(2, round(_length(line) / POINT_SPACING_PX)))
+    return _fewest(line)
+
+
+def _fewest(line: list[Point]) -> list[Point]:
+    # A drag moves only an arrow's end, so the fewer points it has, the better it follows.
+    most = max(1, round(_length(line) / POINT_SPACING_PX))
+    for steps in range(1, most):
+        if _length(line) - _length(points := _spaced(line, steps)) < CUT_CORNERS_PX:
+            return points
+    return _spaced(line, most)
 
 
 def _length(line: list[Point]) -> float:

@@ -1,7 +1,7 @@
 """Place diagrams: lay each out in several ways, and keep the one that reads best."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations, islice
 from typing import Any
@@ -104,7 +104,9 @@ def _scene(diagram: Diagram, layout: dict[str, Any]) -> Scene:
     for n, group in enumerate(diagram.groups):
         if cluster := objects.get(f"cluster{n}"):
             x0, y0, x1, y1 = map(float, cluster["bb"].split(","))
-            rect = Rect(left + x0, bottom - y1, x1 - x0, y1 - y0)
+            inset = 2 * dot.GROUP_INSET_PX
+            centre = complex(left + (x0 + x1) / 2, bottom - (y0 + y1) / 2)
+            rect = Rect.around(centre, x1 - x0 - inset, y1 - y0 - inset)
             caption = _group_title(dot.group_words(group.name), rect, obstacles)
             groups.append(PlacedGroup(group.name, rect, caption, hues[group.name]))
 
@@ -163,7 +165,7 @@ def _group_title(words: Words, frame: Rect, obstacles: list[Point]) -> Caption:
 
 
 def _cost(scene: Scene) -> float:
-    """How hard a scene is to read: shrunk text, crossed titles, and long or tangled arrows."""
+    """How hard a scene is to read: shrunk text, and arrows across boxes, titles or each other."""
     traces = [trace(arrow) for arrow in scene.arrows]
     titles = [group.title.rect for group in scene.groups]
     crossed = sum(any(rect.holds(p, 2) for line in traces for p in line) for rect in titles)
@@ -173,6 +175,16 @@ def _cost(scene: Scene) -> float:
     for n, line in enumerate(traces):
         for point in line[3:-3]:
             cells[point.real // 8, point.imag // 8].add(n)
-    tangles = len({pair for cell in cells.values() for pair in combinations(sorted(cell), 2)})
-    shrink = max(0.8, scene.width / VIEW_WIDTH_PX, scene.height / VIEW_HEIGHT_PX)
-    return math.log(shrink) + crossed + 0.05 * sunk + 0.3 * tangles / max(len(traces), 1)
+    shared = Counter(pair for cell in cells.values() for pair in combinations(sorted(cell), 2))
+    tangles = sum(map(math.sqrt, shared.values()))
+    shrink = max(0.9, scene.width / VIEW_WIDTH_PX, scene.height / VIEW_HEIGHT_PX)
+    # An arrow behind a box seems to end there, which is worse than ugly.
+    pierced = grazed = 0
+    for arrow, line in zip(scene.arrows, traces, strict=True):
+        for placed in scene.boxes:
+            if placed.box.name not in (arrow.arrow.source, arrow.arrow.target):
+                near = [point for point in line[::3] if placed.rect.holds(point, 3)]
+                grazed += bool(near)
+                pierced += any(placed.rect.holds(point, -3) for point in near)
+    faults = 2 * pierced + crossed + 0.05 * (sunk + grazed)
+    return math.log(shrink) + faults + 0.3 * tangles / max(len(traces), 1)

@@ -7,11 +7,13 @@ from dataclasses import replace
 
 from trimmrog.knowledge.canvas.diagram import Arrow
 
-ARROWS_PER_BOX = 1.4
+ARROWS_PER_BOX = 1.3
 ALWAYS_READABLE_ARROWS = 8
-# Spare room goes only to boxes that have fewer arrows than these.
-BUSY_OUTGOING_ARROWS = 3
-BUSY_INCOMING_ARROWS = 4
+# A box with this many arrows gets more only where the picture would mislead without them.
+BUSY_OUTGOING_ARROWS = 4
+BUSY_INCOMING_ARROWS = 5
+# Next to its box's heaviest arrow, one under this share would stand in for the real dependency.
+SLIGHT_SHARE = 0.25
 
 
 def thin(arrows: Iterable[Arrow]) -> tuple[tuple[Arrow, ...], int]:
@@ -35,17 +37,36 @@ def thin(arrows: Iterable[Arrow]) -> tuple[tuple[Arrow, ...], int]:
 
     kept = {arrow for arrow in every if arrow.label or arrow.runtime}
     ranked = _ranked(every)
-    # A box drawn with no arrow out looks like a leaf, and with none in, like an entry point.
-    kept.update({arrow.source: arrow for arrow in reversed(ranked)}.values())
-    kept.update({arrow.target: arrow for arrow in reversed(ranked)}.values())
-    kept.update(_bridges(boxes, kept, ranked))
-    for arrow in ranked:
-        if (
-            len(kept) < room
-            and sum(other.source == arrow.source for other in kept) < BUSY_OUTGOING_ARROWS
-            and sum(other.target == arrow.target for other in kept) < BUSY_INCOMING_ARROWS
-        ):
+    out = Counter(arrow.source for arrow in kept)
+    into = Counter(arrow.target for arrow in kept)
+
+    def keep(arrow: Arrow) -> None:
+        if arrow not in kept:
             kept.add(arrow)
+            out[arrow.source] += 1
+            into[arrow.target] += 1
+
+    heaviest = {arrow.source: arrow.weight for arrow in sorted(every, key=lambda a: a.weight)}
+
+    def welcome(arrow: Arrow) -> bool:
+        return (
+            arrow.weight >= SLIGHT_SHARE * heaviest[arrow.source]
+            and out[arrow.source] < BUSY_OUTGOING_ARROWS
+            and into[arrow.target] < BUSY_INCOMING_ARROWS
+        )
+
+    # A box drawn with no arrow out looks like a leaf, and with none in, like an entry point.
+    for arrow in ranked:
+        if welcome(arrow) and not (out[arrow.source] and into[arrow.target]):
+            keep(arrow)
+    for arrow in ranked:
+        if not into[arrow.target]:
+            keep(arrow)
+    for arrow in _bridges(boxes, kept, ranked):
+        keep(arrow)
+    for arrow in ranked:
+        if len(kept) < room and welcome(arrow):
+            keep(arrow)
     return tuple(arrow for arrow in every if arrow in kept), len(every) - len(kept)
 
 
