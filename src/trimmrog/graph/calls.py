@@ -45,7 +45,8 @@ class Calls:
         keys = [symbol.key for symbol in target.overloads]
         keys += [made for key in keys for made in self.constructors(path, key)]
         found = [call for key in keys for call in self.reaching((path, key))]
-        for heir_path, key in self.implementations(target):
+        heirs = {heir for key in keys for heir in self.implementations_of((path, key))}
+        for heir_path, key in sorted(heirs):
             via = Via("implementation", heir_path, key)
             callers = self._graph.direct_callers(heir_path).get(key, ())
             found += [Call(source, heir_path, link, via) for source, link, _ in callers]
@@ -66,12 +67,12 @@ class Calls:
             Call(target.path, path, link)
             for path, links in self._graph.outgoing(target.path).items()
             for link in links
-            if link.kind in ("call", "reference") and _within(link.source, target)
+            if link.kind in ("call", "reference") and within(link.source, target)
         ]
         return _one_for_each(found, lambda c: (c.link.line, c.target_path, c.link.target))
 
     def unresolved_callees(self, target: Target) -> list[Unresolved]:
-        found = (c for c in self._graph.unresolved(target.path) if _within(c.source, target))
+        found = (c for c in self._graph.unresolved(target.path) if within(c.source, target))
         return sorted(found, key=lambda call: (call.line, call.name))
 
     def namesakes(self, target: Target) -> list[tuple[str, Unresolved]]:
@@ -144,10 +145,10 @@ class Calls:
                     waiting.append(heir)
 
 
-def _within(key: str, target: Target) -> bool:
-    """Go by names, since a type's methods need not lie within its lines."""
+def within(key: str, target: Target) -> bool:
+    """Whether a key is the symbol's or a member's. Methods need not lie in their type's lines."""
     own, other = identity(target.symbol.key), identity(key)
-    return other == own or other.startswith((f"{own}.", f"{own}<"))
+    return other == own or other.startswith(f"{own}.")
 
 
 def _one_for_each(calls: Iterable[Call], place: Callable[[Call], Any]) -> list[Call]:

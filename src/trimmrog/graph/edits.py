@@ -87,13 +87,17 @@ class Differ:
         edits = []
         for symbol in symbols:
             found = calls.callers(target_of(old, path, symbol.key))
-            callers = filter(self._exists, {(c.source_path, c.link.source) for c in found})
+            callers = {now for c in found for now in self._survivors(c.source_path, c.link.source)}
             edits.append(SymbolEdit(symbol.key, "removed", symbol.line, tuple(sorted(callers))))
         return edits
 
-    def _exists(self, node: Node) -> bool:
-        path, key = node
-        return path in self._graph.files and (not key or key in self._graph.symbols(path))
+    def _survivors(self, path: str, old_key: str) -> list[Node]:
+        """What a symbol of the commit is now. Its key may have been numbered anew."""
+        if path not in self._graph.files:
+            return []
+        if not old_key:
+            return [(path, old_key)]
+        return [(path, s.key) for s in target_of(self._graph, path, old_key).overloads[:1]]
 
 
 def _touched(symbols: Iterable[Symbol], lines: set[int]) -> dict[str, int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
-from trimmrog.graph.calls import Calls, Node
+from trimmrog.graph.calls import Calls, Node, within
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.impact import Impacts, risk_of
 from trimmrog.graph.lookup import Target
@@ -40,9 +40,8 @@ def file_reach(graph: Graph, path: str) -> Reach:
 def symbol_reach(graph: Graph, target: Target) -> Reach:
     """Follows calls and inheritance from symbol to symbol, so a mere import does not count."""
     impacts, calls, path = Impacts(graph), Calls(graph), target.path
-    prefixes = tuple(f"{symbol.key}." for symbol in target.overloads)
-    members = [s for s in graph.outline(path).symbols if s.key.startswith(prefixes)]
-    own = [(path, symbol.key) for symbol in (*target.overloads, *members)]
+    members = [s for s in graph.outline(path).symbols if within(s.key, target)]
+    own = [(path, symbol.key) for symbol in members]
     nearest = [*calls.implementations(target)]
     nearest += [(call.source_path, call.link.source) for n in own for call in calls.reaching(n)]
     callers = _calling_files(calls, [*own, *nearest])
