@@ -1,0 +1,167 @@
+"""What is known of each component. The wiki and the canvas are both drawn from this."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.model import Symbol
+from trimmrog.knowledge import naming
+from trimmrog.knowledge.about import Quote, Readmes, plain, read_metadata
+from trimmrog.knowledge.manifest import Component
+from trimmrog.knowledge.survey import Survey
+from trimmrog.repo.sources import Source
+
+# Use by a test counts for less, but it is how a library's outer face shows in its own repository.
+TEST_USE_WEIGHT = 0.4
+# How many of a symbol's own members weigh as much as one file that uses it.
+MEMBERS_PER_USE = 10
+
+
+class Use(NamedTuple):
+    """A symbol, and the other files that use it or its members."""
+
+    path: str
+    symbol: Symbol
+    code: frozenset[str]
+    tests: frozenset[str]
+    members: int
+    is_member: bool
+
+    @property
+    def score(self) -> float:
+        return len(self.code) + TEST_USE_WEIGHT * len(self.tests) + self.members / MEMBERS_PER_USE
+
+
+class Atlas:
+    def __init__(
+        self, graph: Graph, source: Source, survey: Survey, components: Sequence[Component]
+    ) -> None:
+        self.graph = graph
+        self.source = source
+        self.survey = survey
+        self.components = components
+        self.readmes = Readmes(source)
+        self.lineage: dict[str, tuple[Component, ...]] = {}
+        """For each page, the components from the top level down to its own."""
+        self.homes: dict[str, tuple[Component, ...]] = {}
+        """For each file of the product, the lineage of the component that holds it."""
+        self._uses: dict[str, list[Use]] = {}
+        self._purposes: dict[str, Quote | None] = {}
+        self._tied_from: dict[str, Counter[str]] = defaultdict(Counter)
+        for path, tied in survey.ties.items():
+            for target, weight in tied.items():
+                self._tied_from[target][path] = weight
+        self._trace(components, ())
+
+    def _trace(self, parts: Sequence[Component], above: tuple[Component, ...]) -> None:
+        for part in parts:
+            lineage = self.lineage[part.page] = (*above, part)
+            self.homes.update(dict.fromkeys(part.files, lineage))
+            self._trace(part.parts, lineage)
+
+    def title(self, page: str) -> str:
+        return " / ".join(part.name for part in self.lineage[page])
+
+    def uses(self, part: Component) -> Counter[str]:
+        """The pages of the components that it uses, with the edges behind each."""
+        return self._neighbours(part, self.survey.ties)
+
+    def used_by(self, part: Component) -> Counter[str]:
+        return self._neighbours(part, self._tied_from)
+
+    def _neighbours(self, part: Component, ties: dict[str, Counter[str]]) -> Counter[str]:
+        """Name each neighbour on the level where its lineage parts from this one."""
+        own = {above.page for above in self.lineage[part.page]}
+        found: Counter[str] = Counter()
+        for path in part.all_files():
+            for other, weight in ties.get(path, {}).items():
+                pages = [above.page for above in self.homes.get(other, ())]
+                if pages and part.page not in pages:
+                    found[next(page for page in pages if page not in own)] += weight
+        return found
+
+    def tests(self, part: Component) -> list[str]:
+        """The test files that use it: those named after it first, then the most devoted."""
+        files = part.all_files()
+        found: Counter[str] = Counter()
+        for path in files:
+            found.update(self._tied_from.get(path, {}))
+        names = {frozenset(naming.words(path)) for path in files} - {frozenset()}
+
+        def rank(test: str) -> tuple[bool, float, str]:
+            is_namesake = frozenset(naming.words(test) - {"test", "spec"}) in names
+            return not is_namesake, -(found[test] ** 2) / self.survey.ties[test].total(), test
+
+        return sorted((path for path in found if self.survey.roles[path] == "tests"), key=rank)
+
+    def ranked(self, files: Iterable[str]) -> list[Use]:
+        """The symbols of these files that a reader can name, the most used first."""
+        uses = (use for path in files for use in self._uses_in(path))
+        return sorted(uses, key=lambda use: (-use.score, use.path, use.symbol.line))
+
+    def leading(self, files: Iterable[str]) -> list[Use]:
+        """As `ranked`, but without members, and with private symbols only if nothing is public."""
+        outer = [use for use in self.ranked(files) if not use.is_member]
+        return [use for use in outer if use.symbol.public] or outer
+
+    def _uses_in(self, path: str) -> list[Use]:
+        if path not in self._uses:
+            symbols = self.graph.symbols(path)
+            # Overloads share a name, and the documented one speaks for them.
+            named: dict[str, Symbol] = {}
+            for symbol in sorted(symbols.values(), key=lambda symbol: not symbol.doc):
+                if "<" not in symbol.key:
+                    named.setdefault(symbol.name, symbol)
+            users: dict[str, set[str]] = defaultdict(set)
+            for key, paths in self.survey.users.get(path, {}).items():
+                if key in symbols:
+                    name = symbols[key].name
+                    users[name] |= paths
+                    users[name.rpartition(".")[0]] |= paths
+            members = Counter(name.rpartition(".")[0] for name in named)
+            roles = self.survey.roles
+            self._uses[path] = [
+                Use(
+                    path,
+                    symbol,
+                    frozenset(user for user in users[name] if roles[user] != "tests"),
+                    frozenset(user for user in users[name] if roles[user] == "tests"),
+                    members[name],
+                    name.rpartition(".")[0] in named,
+                )
+                for name, symbol in named.items()
+            ]
+        return self._uses[path]
+
+    def file_doc(self, path: str) -> Quote | None:
+        outline = self.graph.outline(path)
+        return Quote(plain(outline.doc), path, outline.doc_line or 1) if outline.doc else None
+
+    def purpose(self, part: Component) -> Quote | None:
+        """What a component says of itself, or else what its leading symbol does."""
+        if part.page not in self._purposes:
+            self._purposes[part.page] = self._own_words(part) or self._leading_words(part)
+        return self._purposes[part.page]
+
+    def _own_words(self, part: Component) -> Quote | None:
+        if not part.folder:
+            is_named_after_one = len(part.namesakes) == 1 and part.namesakes[0] in self.homes
+            return self.file_doc(part.namesakes[0]) if is_named_after_one else None
+        folder = f"{part.folder}/"
+        for path in part.all_files():
+            quote = self.file_doc(path)
+            if quote and path.rpartition("/")[0] == part.folder:
+                is_package_doc = quote.text.startswith(f"Package {naming.stem(folder)} ")
+                if is_package_doc or naming.stem(path) == naming.stem(folder):
+                    return quote
+        return read_metadata(self.source, folder).description or self.readmes.opening(folder)
+
+    def _leading_words(self, part: Component) -> Quote | None:
+        files = [path for path in part.namesakes if path in self.homes] or part.all_files()
+        for use in self.leading(files)[:3]:
+            if use.symbol.doc:
+                return Quote(plain(use.symbol.doc), use.path, use.symbol.line, use.symbol.name)
+        return None

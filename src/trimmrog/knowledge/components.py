@@ -1,0 +1,297 @@
+"""Dividing the code into components: by folder where there are folders, by the graph elsewhere.
+
+Each choice leans towards the previous grouping, so that the map changes only when the code has
+clearly outgrown it. A *unit* stays in one piece: a file, a family of files, or a folder (whose
+name ends in a slash).
+"""
+
+from __future__ import annotations
+
+import math
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from trimmrog.knowledge import naming
+from trimmrog.knowledge.clustering import Affinity, cluster
+from trimmrog.knowledge.manifest import Component
+from trimmrog.knowledge.survey import Survey
+
+MAX_LEVELS = 3
+# With more folders than this on one level, they are grouped like files.
+MAX_FOLDERS = 20
+MAX_GROUPS = 12
+# Beyond a few groups, each further one takes this many files.
+FEW_GROUPS = 4
+FILES_PER_GROUP = 3
+# A component is divided when it has more files with symbols, and more symbols, than these.
+DIVIDE_FILES = 20
+DIVIDE_SYMBOLS = 120
+# A folder with this share of its level's symbols is shown by its contents, as `src/` is.
+DOMINANT_SHARE = 0.75
+# A folder with one file that defines fewer symbols counts as that file.
+MIN_FOLDER_SYMBOLS = 12
+# How far a threshold must be passed before an earlier choice is undone, as a factor.
+SLACK = 1.6
+# A word in more names than this says nothing about what belongs together.
+MAX_WORD_BEARERS = 40
+# For comparison, a file's only use of another, which nothing else uses, is a tie of 1.
+SHARED_WORD_TIE = 2.0
+OTHER = "other"
+
+Units = Mapping[str, list[str]]
+
+
+def find_components(survey: Survey, previous: Sequence[Component] = ()) -> tuple[Component, ...]:
+    """Return the top level, largest first. Every file of the product is in exactly one leaf."""
+    files = survey.files("code")
+    if not files:
+        return ()
+    return naming.assign_pages(_divide(survey, files, _follow_moves(previous, files), 1))
+
+
+def common_folder(paths: Collection[str]) -> str:
+    """Return the deepest folder that holds all the paths, with a closing slash unless the root."""
+    shared = posixpath.commonprefix(list(paths))
+    return shared[: shared.rfind("/") + 1]
+
+
+def _follow_moves(previous: Sequence[Component], files: list[str]) -> list[Component]:
+    """Drop the files that are gone, unless just one new file bears the same name."""
+    present = set(files)
+    known = {path for top in previous for path in top.all_files()}
+    arrived: dict[str, list[str]] = defaultdict(list)
+    left: dict[str, list[str]] = defaultdict(list)
+    for path in present ^ known:
+        (arrived if path in present else left)[posixpath.basename(path)].append(path)
+    moved = {old[0]: arrived[n][0] for n, old in left.items() if len(old) == len(arrived[n]) == 1}
+
+    def follow(part: Component) -> Component:
+        return replace(
+            part,
+            files=tuple(moved.get(p, p) for p in part.files if moved.get(p, p) in present),
+            namesakes=tuple(moved.get(path, path) for path in part.namesakes),
+            parts=tuple(map(follow, part.parts)),
+        )
+
+    return [follow(top) for top in previous]
+
+
+def _divide(
+    survey: Survey, files: list[str], previous: Sequence[Component], level: int
+) -> list[Component]:
+    folders, loose = _units(survey, files, previous)
+    parts = []
+    were_grouped = any(map(_is_folder_group, previous))
+    if len(folders) * (SLACK if were_grouped else 1) > MAX_FOLDERS:
+        parts = _groups(survey, folders, previous, MAX_GROUPS)
+    if len(parts) < 2:
+        parts = [_as_folder(folder, held) for folder, held in folders.items()]
+    if loose:
+        count = _group_count(survey, loose, files, level)
+        parts += _groups(survey, naming.families(loose), previous, count)
+
+    finished = []
+    for part in parts:
+        held = sorted(part.files)
+        before = _forerunner(part, previous)
+        part = replace(part, files=tuple(held))
+        if before:
+            part = replace(part, name=before.name, page=before.page, namesakes=before.namesakes)
+        inner = before.parts if before else ()
+        may_divide = level < MAX_LEVELS and len(held) < len(files)
+        if may_divide and (
+            _is_folder_group(part) or _is_large(survey, held, SLACK if inner else 1)
+        ):
+            divided = _divide(survey, held, inner, level + 1)
+            if len(divided) > 1:
+                part = replace(part, files=(), parts=tuple(divided))
+        finished.append(part)
+    return sorted(
+        naming.distinguish(finished),
+        key=lambda part: (part.name == OTHER, -survey.size(part.all_files()), part.name),
+    )
+
+
+def _as_folder(folder: str, files: list[str]) -> Component:
+    return Component(naming.stem(folder), folder=folder.removesuffix("/"), files=tuple(files))
+
+
+def _is_folder_group(part: Component) -> bool:
+    return any(unit.endswith("/") for unit in part.namesakes)
+
+
+def _is_large(survey: Survey, files: list[str], slack: float) -> bool:
+    defining = sum(1 for path in files if survey.sizes[path])
+    return defining * slack > DIVIDE_FILES and survey.size(files) * slack > DIVIDE_SYMBOLS
+
+
+def _units(
+    survey: Survey, files: list[str], previous: Sequence[Component]
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Return the folders that are parts in their own right, and the files outside them."""
+    were_parts = {f"{part.folder}/" for part in previous if part.folder}
+    were_loose = {path for part in previous if not part.folder for path in part.files}
+    folders, loose = _by_folder(files, common_folder(files))
+    while folders:
+        largest = max(folders, key=lambda folder: survey.size(folders[folder]))
+        needed = DOMINANT_SHARE
+        if largest in were_parts:
+            needed = 1 - (1 - DOMINANT_SHARE) / SLACK
+        elif any(path.startswith(largest) for path in (*were_parts, *were_loose)):
+            needed = DOMINANT_SHARE / SLACK
+        held = folders[largest]
+        inner, direct = _by_folder(held, common_folder(held))
+        is_dominant = survey.size(held) >= needed * survey.size(files)
+        # Where it has no folders of its own, its name is the best there is for what it holds.
+        if not is_dominant or not (inner or len(folders) == 1):
+            break
+        del folders[largest]
+        folders |= inner
+        loose += direct
+
+    grouped = {path for part in filter(_is_folder_group, previous) for path in part.all_files()}
+    slight = []
+    for folder, held in folders.items():
+        defining = sum(1 for path in held if survey.sizes[path])
+        is_slight = defining <= 1 and survey.size(held) < MIN_FOLDER_SYMBOLS
+        was_folder = folder in were_parts or not grouped.isdisjoint(held)
+        if not defining or (is_slight and not was_folder and len(held) <= 2):
+            slight.append(folder)
+    strays = [path for folder in slight for path in folders.pop(folder)]
+    for path in strays:
+        # `src/ajax/index.ts` is the front door of `src/internal/ajax/`.
+        twins = [f for f in folders if naming.stem(f) == naming.stem(path)]
+        (folders[twins[0]] if twins and not survey.sizes[path] else loose).append(path)
+    return dict(sorted(folders.items())), sorted(loose)
+
+
+def _by_folder(files: list[str], base: str) -> tuple[dict[str, list[str]], list[str]]:
+    folders: dict[str, list[str]] = defaultdict(list)
+    loose: list[str] = []
+    for path in files:
+        name, slash, _ = path.removeprefix(base).partition("/")
+        (folders[f"{base}{name}/"] if slash else loose).append(path)
+    return dict(folders), loose
+
+
+def _group_count(survey: Survey, loose: list[str], files: list[str], level: int) -> int:
+    """Return how many groups the loose files deserve, beside the folders of their level."""
+    defining = sum(1 for path in loose if survey.sizes[path])
+    share = (survey.size(loose) + 1) / (survey.size(files) + 1)
+    count = math.sqrt(defining * share) * (1.7 if level == 1 else 0.9)
+    most = min(defining, max(FEW_GROUPS, defining // FILES_PER_GROUP), MAX_GROUPS)
+    return max(1, min(round(count), most))
+
+
+def _groups(
+    survey: Survey, units: Units, previous: Sequence[Component], count: int
+) -> list[Component]:
+    affinity = _affinity(survey, units)
+    groups = _inherited(units, previous, affinity)
+    core = {unit for unit, held in units.items() if survey.size(held)}
+    count = max(1, min(count, len(core)))
+    fewest = math.ceil(count / SLACK)
+    if not fewest <= len(groups) <= count * SLACK + 1:
+        among = {a: {b: w for b, w in affinity[a].items() if b in core} for a in core}
+        groups = cluster(among, count, fewest) if 1 < count < len(core) else [sorted(core)]
+        if count >= len(core):
+            groups = [[unit] for unit in sorted(core)]
+        groups.sort(key=lambda group: -sum(survey.size(units[unit]) for unit in group))
+        groups = _attach(groups[:count], units, affinity)
+
+    used = Counter(path for held in units.values() for p in held for path in survey.ties[p])
+    parts = []
+    for group in groups:
+        files = [path for unit in group for path in units[unit]]
+        if len(group) == 1 and group[0].endswith("/"):
+            parts.append(_as_folder(group[0], files))
+            continue
+        weights = {
+            unit: survey.size(units[unit]) + sum(used[path] for path in units[unit]) / 2
+            for unit in group
+        }
+        name, namesakes = naming.group_name(weights)
+        is_tied = any(other in weights for unit in group for other in affinity[unit])
+        if len(group) > naming.MAX_NAMESAKES and not is_tied and len(groups) > 1:
+            name = OTHER
+        parts.append(Component(name, namesakes=namesakes, files=tuple(files)))
+    return parts
+
+
+def _inherited(units: Units, previous: Sequence[Component], affinity: Affinity) -> list[list[str]]:
+    """Return the previous groups with the new units placed, or none if most units are new."""
+    was_in = {path: n for n, part in enumerate(previous) for path in part.all_files()}
+    groups = defaultdict(list)
+    for unit, held in units.items():
+        if votes := Counter(was_in[path] for path in held if path in was_in):
+            groups[votes.most_common(1)[0][0]].append(unit)
+    if sum(map(len, groups.values())) * 2 <= len(units):
+        return []
+    rest = next((groups.pop(n) for n in list(groups) if previous[n].name == OTHER), [])
+    return _attach(list(groups.values()), units.keys() - set(rest), affinity, rest)
+
+
+def _attach(
+    groups: list[list[str]], units: Collection[str], affinity: Affinity, rest: Sequence[str] = ()
+) -> list[list[str]]:
+    """Put each unit that has no group where its ties are. Those with none join `rest`."""
+    home = {unit: group for group in groups for unit in group}
+    untied = list(rest)
+    for unit in sorted(set(units) - home.keys()):
+        pulls = [sum(w for b, w in affinity[unit].items() if home.get(b) is g) for g in groups]
+        if any(pulls):
+            home[unit] = groups[pulls.index(max(pulls))]
+            home[unit].append(unit)
+        else:
+            untied.append(unit)
+    # A box of their own would give an empty `__init__.py` or two the weight of a component.
+    if groups and not rest and len(untied) <= naming.MAX_NAMESAKES:
+        groups[0] += untied
+        untied = []
+    return [sorted(group) for group in (*groups, untied) if group]
+
+
+def _affinity(survey: Survey, units: Units) -> Affinity:
+    """Measure how much units belong together: they use each other, or are named alike."""
+    unit_of = {path: unit for unit, held in units.items() for path in held}
+    uses: dict[str, Counter[str]] = {unit: Counter() for unit in units}
+    for path, unit in unit_of.items():
+        for target, weight in (survey.ties[path] or survey.exports.get(path, Counter())).items():
+            if unit_of.get(target, unit) != unit:
+                uses[unit][unit_of[target]] += weight
+    users = Counter(target for used in uses.values() for target in used)
+
+    affinity: dict[str, dict[str, float]] = {unit: defaultdict(float) for unit in units}
+    for unit, used in uses.items():
+        for target, weight in used.items():
+            # Using what everything uses, or being used by what uses everything, means little.
+            tie = math.log2(1 + weight) / math.sqrt(users[target] * len(used))
+            affinity[unit][target] += tie
+            affinity[target][unit] += tie
+    bearers = defaultdict(list)
+    for unit in units:
+        for word in sorted(naming.words(unit)):
+            bearers[word].append(unit)
+    for named in bearers.values():
+        if len(named) <= MAX_WORD_BEARERS:
+            for a, b in ((a, b) for a in named for b in named if a != b):
+                affinity[a][b] += SHARED_WORD_TIE / math.sqrt(len(named) - 1)
+    return affinity
+
+
+def _forerunner(part: Component, previous: Sequence[Component]) -> Component | None:
+    """Return the earlier component that this one continues, if its name is still true."""
+    files = set(part.files)
+    for before in previous:
+        if part.folder or before.folder:
+            is_moved = bool(part.folder and before.folder and files & set(before.all_files()))
+            if part.folder == before.folder or (is_moved and part.name == before.name):
+                return before
+        elif _is_folder_group(part) == _is_folder_group(before) and all(
+            any(path.startswith(unit) for path in files) for unit in before.namesakes
+        ):
+            return before
+    return None

@@ -1,0 +1,61 @@
+"""The generated diagrams: an overview, and one for each component that has parts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from trimmrog.knowledge import markdown as md
+from trimmrog.knowledge.atlas import Atlas
+from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram
+from trimmrog.knowledge.canvas.script import MAX_BOXES
+from trimmrog.knowledge.canvas.thinning import thin
+from trimmrog.knowledge.manifest import Component
+
+OVERVIEW = "overview"
+MAX_DETAIL_CHARS = 30
+
+
+def plan_diagrams(atlas: Atlas, title: str) -> dict[str, Diagram]:
+    """Return the diagrams by name. That of a component is named like its page."""
+    diagrams = {OVERVIEW: _diagram(atlas, title, atlas.components)}
+    for page, lineage in atlas.lineage.items():
+        if parts := lineage[-1].parts:
+            diagrams[page] = _diagram(atlas, f"{title}: {atlas.title(page)}", parts)
+    return diagrams
+
+
+def _diagram(atlas: Atlas, title: str, parts: Sequence[Component]) -> Diagram:
+    if len(parts) > MAX_BOXES:
+        title, parts = f"{title} (the {MAX_BOXES} largest of {len(parts)} parts)", parts[:MAX_BOXES]
+    pages = {part.page for part in parts}
+    arrows, omitted = thin(
+        Arrow(part.page, page, weight=weight)
+        for part in parts
+        for page, weight in sorted(atlas.uses(part).items())
+        if page in pages
+    )
+    boxes = tuple(
+        Box(part.page, md.printable(part.name), _detail(atlas, part), _code(part), page=part.page)
+        for part in parts
+    )
+    return Diagram(md.printable(title), boxes, arrows, omitted=omitted)
+
+
+def _code(part: Component) -> tuple[str, ...]:
+    if not part.folder and part.parts:
+        return tuple(path for inner in part.parts for path in _code(inner))
+    outside = (p for p in part.all_files() if not p.startswith(f"{part.folder}/"))
+    return tuple(filter(None, (part.folder, *outside)))
+
+
+def _detail(atlas: Atlas, part: Component) -> str:
+    """Say what is inside: its parts, or else the symbols that it is known for."""
+    files = part.all_files()
+    names = [inner.name for inner in part.parts] or [
+        use.symbol.short_name for use in atlas.leading(files)
+    ]
+    shown = names[:1]
+    for name in names[1:3]:
+        if name not in shown and len(", ".join((*shown, name))) <= MAX_DETAIL_CHARS:
+            shown.append(name)
+    return md.printable(", ".join(shown)) or md.counted(len(files), "file")

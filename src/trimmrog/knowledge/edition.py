@@ -1,0 +1,97 @@
+"""Putting generated files into the knowledge folder without harming what anyone else wrote."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from trimmrog.knowledge import history, manifest
+from trimmrog.knowledge.manifest import Generated, Manifest
+from trimmrog.repo.files import DRAFT_SUFFIX, NotRegularError, read_regular, write_if_changed
+
+# Lists what a cycle is about to write. After a kill, it tells those files from a person's edits.
+_JOURNAL = ".git/trimmrog-journal.json"
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Edition:
+    """The generated files of one cycle. Nothing reaches the disk before `publish`."""
+
+    def __init__(self, folder: Path, previous: Manifest) -> None:
+        self.folder = folder
+        self._previous = previous.generated
+        self._records: dict[str, Generated] = {}
+        self._contents: dict[str, bytes] = {}
+        self._journal: dict[str, list[str]] = json.loads(read_regular(folder / _JOURNAL) or b"{}")
+
+    def add(self, name: str, data: bytes, source: str = "") -> None:
+        self._contents[name] = data
+        self._records[name] = Generated(digest(data), source)
+
+    def carry_over(self, name: str) -> None:
+        """Leave a file of the last edition as it is."""
+        if name in self._previous:
+            self._records[name] = self._previous[name]
+
+    def is_current(self, name: str, source: str) -> bool:
+        """Say whether a file was made from `source` and is still there."""
+        record = self._previous.get(name)
+        made = record is not None and record.source == source and name not in self._journal
+        return made and (self.folder / name).exists()
+
+    def is_edited(self, name: str) -> bool:
+        """Say whether something stands there that trimmrog did not write."""
+        path = self.folder / name
+        for above in Path(name).parents[:-1]:
+            folder = self.folder / above
+            if folder.is_symlink() or (folder.exists() and not folder.is_dir()):
+                return True
+        try:
+            data = read_regular(path)
+        except NotRegularError:
+            return True
+        records = (self._previous.get(name), self._records.get(name))
+        ours = {record.sha256 for record in records if record}.union(self._journal.get(name, ()))
+        return data is not None and digest(data) not in ours
+
+    def publish(self, updated: Manifest, subject: str) -> tuple[str | None, list[str]]:
+        """Write and commit. Returns the commit, if any, and the edited files that were kept."""
+        names = sorted({*self._previous, *self._journal, *self._records})
+        journal = {name: self._journal.get(name, []) for name in names}
+        for name in self._contents:
+            journal[name] = sorted({*journal[name], self._records[name].sha256})
+        write_if_changed(self.folder / _JOURNAL, json.dumps(journal).encode())
+
+        if self._journal:
+            for draft in self.folder.glob(f"**/.*{DRAFT_SUFFIX}"):
+                draft.unlink()
+
+        kept, written, generated = [], [manifest.FILE_NAME], {}
+        for name in names:
+            if self.is_edited(name):
+                # An edited file that is obsolete now belongs to its editor for good.
+                if name in self._records:
+                    kept.append(name)
+                    # The old hash lets it become ours again when the edit is undone.
+                    if name in self._previous:
+                        generated[name] = self._previous[name]
+                continue
+            written.append(name)
+            if name in self._records:
+                generated[name] = self._records[name]
+                if name in self._contents:
+                    write_if_changed(self.folder / name, self._contents[name])
+            elif os.path.lexists(self.folder / name):
+                (self.folder / name).unlink()
+        text = manifest.dump(replace(updated, generated=generated))
+        write_if_changed(self.folder / manifest.FILE_NAME, text)
+        commit = history.commit(self.folder, written, subject)
+        (self.folder / _JOURNAL).unlink()
+        return commit, kept

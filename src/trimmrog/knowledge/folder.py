@@ -1,0 +1,152 @@
+"""Finding, creating and locking a repository's knowledge folder."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from trimmrog.knowledge import history, manifest
+from trimmrog.knowledge.manifest import Manifest, Owner
+from trimmrog.repo import git
+from trimmrog.repo.discover import main_root
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.files import DRAFT_SUFFIX, NotRegularError, read_regular, write_if_changed
+from trimmrog.repo.locks import locked
+from trimmrog.repo.settings import Settings
+
+LAST_PROCESSED = "last_processed_commit"
+GITIGNORE = f"/reflect.log\n/{LAST_PROCESSED}\n/breaker.json\n__pycache__/\n*{DRAFT_SUFFIX}\n"
+_LOCK = ".git/trimmrog-lock"
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A knowledge folder that exists."""
+
+    path: Path
+
+    def locked(self, *, wait: bool = True) -> AbstractContextManager[None]:
+        """The lock that all worktrees share. Hold it to write here."""
+        return locked(self.path / _LOCK, wait=wait)
+
+    def manifest(self) -> Manifest:
+        return manifest.parse(read_regular(self.path / manifest.FILE_NAME) or b"", self.path)
+
+    def last_processed(self) -> str | None:
+        return (read_regular(self.path / LAST_PROCESSED) or b"").decode().strip() or None
+
+    def mark_processed(self, commit: str) -> None:
+        write_if_changed(self.path / LAST_PROCESSED, f"{commit}\n".encode())
+
+
+def identify(root: Path, commit: str) -> Owner:
+    """Describe a repository, alike from each of its worktrees."""
+    main = main_root(root)
+    # A bare repository is called `project.git`, or is hidden as `project/.bare`.
+    name = main.parent.name if main.name == ".bare" else main.name.removesuffix(".git")
+    first = git.text(root, "rev-list", "--first-parent", "--max-parents=0", commit, "--")
+    return Owner(name.lstrip(".") or "repo", os.fspath(main), first)
+
+
+def find(root: Path, settings: Settings) -> Folder | None:
+    """Return the repository's knowledge folder, if it has one. Writes nothing."""
+    here = os.fspath(main_root(root))
+    known = list(_owners(_knowledge_root(root, settings)))
+    for path, owner in known:
+        if owner.path == here and git.commit_id(root, owner.root_commit):
+            return Folder(path)
+    for path, owner in known:
+        # A shallow clone made in the old one's place lacks the first commit.
+        if owner.path == here and git.text(root, "rev-parse", "--is-shallow-repository") == "true":
+            return Folder(path)
+    for path, owner in sorted(known, key=lambda pair: pair[1].name != Path(here).name):
+        if git.commit_id(root, owner.root_commit) and not _is_still_there(owner):
+            return Folder(path)
+    return None
+
+
+def find_or_create(root: Path, settings: Settings) -> Folder:
+    base = _knowledge_root(root, settings)
+    try:
+        folder = find(root, settings)
+        if folder is None:
+            branch, commit = followed(root, settings, None)
+            first = Manifest(identify(root, commit), branch)
+            base.mkdir(parents=True, exist_ok=True)
+            with locked(base / ".trimmrog-lock"):
+                folder = find(root, settings) or _create(base, first)
+    except OSError as error:
+        raise TrimmrogError(
+            f"Cannot keep knowledge in {base}: {error.strerror}."
+            " Mend that, or choose another folder with `trimmrog config knowledge_root PATH`."
+        ) from error
+    if not (folder.path / ".git").exists():  # Copied or restored without its history.
+        folder.manifest()
+        history.create(folder.path)
+    return folder
+
+
+def followed(root: Path, settings: Settings, recorded: str | None) -> tuple[str | None, str]:
+    """Return the branch that the knowledge follows, and its tip."""
+    chosen = settings.branch or recorded
+    branch = chosen or git.current_branch(root)
+    if commit := git.commit_id(root, f"refs/heads/{branch}" if branch else "HEAD"):
+        return branch, commit
+    if chosen and git.commit_id(root):
+        raise TrimmrogError(
+            f"The knowledge follows the branch {chosen!r}, which {root} does not have."
+            " Name another with `trimmrog config branch NAME`."
+        )
+    raise TrimmrogError(f"{root} has no commit yet. The wiki is made from commits: make one.")
+
+
+def _knowledge_root(root: Path, settings: Settings) -> Path:
+    base = Path(os.path.realpath(settings.knowledge_root))
+    for watched in (root, main_root(root)):
+        # Comparing files, not names, also holds where letter case is ignored.
+        if any(above.exists() and above.samefile(watched) for above in (base, *base.parents)):
+            raise TrimmrogError(
+                f"The knowledge root {base} is inside the repository {watched}."
+                " Choose a folder outside it with `trimmrog config knowledge_root PATH`"
+                " or TRIMMROG_KNOWLEDGE_ROOT."
+            )
+    return base
+
+
+def _owners(base: Path) -> Iterator[tuple[Path, Owner]]:
+    for path in sorted(base.iterdir()) if base.is_dir() else ():
+        if path.name.startswith("."):
+            continue
+        try:
+            owner = manifest.owner_of(read_regular(path / manifest.FILE_NAME) or b"")
+            if owner is None and (path / _LOCK).exists():
+                # A damaged manifest must be reported, not answered with a second folder.
+                owner = manifest.owner_of(history.committed(path, manifest.FILE_NAME) or b"")
+        except (OSError, NotRegularError):
+            continue
+        if owner:
+            yield path, owner
+
+
+def _is_still_there(owner: Owner) -> bool:
+    path = Path(owner.path)
+    is_repository = os.path.exists(path / ".git") or os.path.exists(path / "objects")
+    return is_repository and git.commit_id(path, owner.root_commit) is not None
+
+
+def _create(base: Path, first: Manifest) -> Folder:
+    """Build the folder aside and rename it, so that none is ever seen without its manifest."""
+    draft = base / f".new{DRAFT_SUFFIX}"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    history.create(draft)
+    (draft / _LOCK).touch()
+    write_if_changed(draft / manifest.FILE_NAME, manifest.dump(first))
+    name = first.repo.name
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return Folder(draft.rename(next(base / n for n in names if not os.path.lexists(base / n))))

@@ -1,0 +1,105 @@
+"""`manifest.json`: whose knowledge a folder is, and which of its files trimmrog made."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from trimmrog.repo.errors import TrimmrogError
+
+FILE_NAME = "manifest.json"
+FORMAT = "trimmrog-knowledge"
+VERSION = 1
+
+
+class Owner(Struct, frozen=True):
+    """The watched repository. Every version of the format keeps these fields."""
+
+    name: str
+    path: str
+    root_commit: str
+    """Recognises the repository after a move."""
+
+
+class Generated(Struct, frozen=True, omit_defaults=True):
+    """A file as trimmrog last wrote it. Other bytes on disk are somebody's edit."""
+
+    sha256: str
+    source: str = ""
+    """For a picture, the hash of the script that it was drawn from."""
+
+
+class Component(Struct, frozen=True, omit_defaults=True):
+    """A part of the code. It holds either files or smaller parts."""
+
+    name: str
+    page: str = ""
+    folder: str = ""
+    """The folder that it stands for; empty if it was grouped by the graph."""
+    namesakes: tuple[str, ...] = ()
+    """The files or folders that gave a group its name, which lasts while they do."""
+    files: tuple[str, ...] = ()
+    parts: tuple[Component, ...] = ()
+
+    def walk(self) -> Iterator[Component]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def all_files(self) -> list[str]:
+        return [path for component in self.walk() for path in component.files]
+
+
+class Manifest(Struct, frozen=True):
+    repo: Owner
+    branch: str | None = None
+    """None until a branch is checked out; HEAD is followed meanwhile."""
+    generated: dict[str, Generated] = {}
+    components: tuple[Component, ...] = ()
+
+
+def dump(manifest: Manifest) -> bytes:
+    # The standard encoder can escape file names that are not UTF-8; msgspec's cannot.
+    fields = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(manifest)}
+    return json.dumps(fields, indent=1).encode() + b"\n"
+
+
+def owner_of(data: bytes) -> Owner | None:
+    """Return whose manifest this is, in any version, or None if it is none of ours."""
+    try:
+        return msgspec.convert(_fields(data).get("repo"), Owner)
+    except ValueError:
+        return None
+
+
+def parse(data: bytes, folder: Path) -> Manifest:
+    try:
+        fields = _fields(data)
+        version = msgspec.convert(fields.get("version"), int)
+        if version > VERSION:
+            raise TrimmrogError(
+                f"{folder} is in knowledge format {version}, and this trimmrog knows only"
+                f" format {VERSION}. Upgrade trimmrog; nothing was changed."
+            )
+        manifest = msgspec.convert(fields, Manifest)
+        for name in manifest.generated:
+            if {"", ".", "..", ".git"} & set(name.lower().split("/")) or "\0" in name:
+                raise ValueError(f"{name!r} is no file of the knowledge folder")
+    except ValueError as error:
+        raise TrimmrogError(
+            f"{folder / FILE_NAME} is missing or damaged ({error})."
+            f" Run `git checkout HEAD -- {FILE_NAME}` in that folder to restore it."
+        ) from error
+    return manifest
+
+
+def _fields(data: bytes) -> dict[str, Any]:
+    fields = json.loads(data)
+    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+        raise ValueError(f'its "format" is not "{FORMAT}"')
+    return fields

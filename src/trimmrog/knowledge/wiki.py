@@ -1,0 +1,227 @@
+"""The generated pages. Apart from fixed labels, every word is the repository's own."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from trimmrog.knowledge import markdown as md
+from trimmrog.knowledge import naming
+from trimmrog.knowledge.about import About, Quote, plain, shorten
+from trimmrog.knowledge.atlas import Atlas, Use
+from trimmrog.knowledge.components import common_folder
+from trimmrog.knowledge.diagrams import OVERVIEW
+from trimmrog.knowledge.manifest import Component
+from trimmrog.knowledge.survey import Role
+
+INDEX = "index"
+MAX_SUMMARY_CHARS = 140
+MAX_SYMBOLS = 8
+MAX_METHODS = 6
+MAX_NEIGHBOURS = 10
+MAX_SYMBOLS_PER_NEIGHBOUR = 2
+MAX_FILES = 25
+MAX_TESTS = 8
+MAX_ENTRY_POINTS = 10
+MAX_PLACES = 5
+
+_SET_APART: dict[Role, str] = {
+    "tests": "Tests",
+    "examples": "Examples",
+    "tooling": "Tooling and docs",
+    "generated": "Generated code",
+}
+
+
+def write_pages(atlas: Atlas, title: str, about: About, drawn: Collection[str]) -> dict[str, str]:
+    """Return each page's text by its name. `drawn` names the diagrams that have a picture."""
+    pages = {INDEX: _index(atlas, title, about, OVERVIEW in drawn)}
+    for page, lineage in atlas.lineage.items():
+        pages[page] = _component(atlas, lineage[-1], title, page in drawn)
+    return pages
+
+
+def _index(atlas: Atlas, title: str, about: About, has_picture: bool) -> str:
+    code = atlas.survey.files("code")
+    quotes = [quote for quote in (about.description, atlas.readmes.opening("")) if quote]
+    if len(quotes) == 2 and quotes[0].text.rstrip(".").lower() in quotes[1].text.lower():
+        del quotes[0]
+    if not quotes:
+        top = common_folder(code)
+        docs = (atlas.file_doc(path) for path in code if "/" not in path.removeprefix(top))
+        fitting = (
+            doc
+            for doc in docs
+            if doc and (naming.is_package_file(doc.path) or doc.text.startswith("Package "))
+        )
+        quotes = list(fitting)[:1]
+    languages = Counter(atlas.graph.files[path].language for path in code).most_common()
+    spread = ", ".join(f"{language} {count:,}" for language, count in languages)
+    size = f"{_size(atlas, code)} in {md.counted(len(atlas.components), 'component')}."
+    return md.page(
+        title,
+        *map(_quoted, quotes),
+        _picture(OVERVIEW, title) if has_picture and code else "",
+        md.section(
+            "Components",
+            size + (f" Files by language: {spread}." if len(languages) > 1 else ""),
+            _parts(atlas, atlas.components, INDEX),
+        )
+        if code
+        else "This commit has no source file in a language that trimmrog reads.",
+        md.section("Entry points", _entry_points(atlas, about)),
+        md.section("Most-used symbols", _symbols(_used(atlas.leading(code))[:MAX_SYMBOLS])),
+        md.section("Set apart", _set_apart(atlas)),
+    )
+
+
+def _component(atlas: Atlas, part: Component, project: str, has_picture: bool) -> str:
+    files = part.all_files()
+    above = [md.link(c.name, c.page, part.page) for c in atlas.lineage[part.page][:-1]]
+    trail = " / ".join((md.link(project, INDEX, part.page), *above))
+    folder = f"{part.folder}/" if part.folder else common_folder(files)
+    where = f" in {md.code(folder)}" if folder else ""
+    how = "" if part.folder or len(files) == 1 else ", grouped by their names and mutual use"
+    purpose = atlas.purpose(part)
+    leading = atlas.leading(files)
+    members = [use for use in atlas.ranked(files) if use.is_member and use.symbol.public]
+    methods = [use for use in _used(members) if use.symbol.kind == "method"]
+    tests = [md.code(path) for path in atlas.tests(part)]
+    has_tests = bool(atlas.survey.files("tests"))
+    return md.page(
+        atlas.title(part.page),
+        _quoted(purpose) if purpose else "",
+        f"Part of {trail}. {_size(atlas, files)}{where}{how}.",
+        _picture(part.page, part.name) if has_picture else "",
+        md.section("Parts", _parts(atlas, part.parts, part.page)),
+        md.section("Most-used symbols", _symbols(leading[:MAX_SYMBOLS])),
+        md.section("Most-used methods", _symbols(methods[:MAX_METHODS])),
+        md.section("Uses", _neighbours(atlas, part, outgoing=True)),
+        md.section("Used by", _neighbours(atlas, part, outgoing=False)),
+        md.section("Files", _files(atlas, part.files)),
+        md.section(
+            "Tests",
+            _capped(tests, MAX_TESTS, "test file")
+            or ("No test file was seen to use this code directly." if has_tests else ""),
+        ),
+    )
+
+
+def _size(atlas: Atlas, files: Sequence[str]) -> str:
+    return f"{md.counted(len(files), 'file')} with {md.counted(atlas.survey.size(files), 'symbol')}"
+
+
+def _picture(diagram: str, subject: str) -> str:
+    return f"![The parts of {md.escape(subject)}, and which uses which](../canvas/{diagram}.png)"
+
+
+def _quoted(quote: Quote) -> str:
+    return f"> {md.escape(quote.text)}\n>\n> — {md.cite(quote.path, quote.line, quote.symbol)}"
+
+
+def _summary(text: str) -> str:
+    return md.escape(shorten(plain(text), MAX_SUMMARY_CHARS))
+
+
+def _cited(use: Use) -> str:
+    return md.cite(use.path, use.symbol.line, use.symbol.name)
+
+
+def _used(uses: Sequence[Use]) -> list[Use]:
+    return [use for use in uses if use.code or use.tests]
+
+
+def _capped(items: Sequence[str], limit: int, noun: str) -> str:
+    more = [f"and {md.counted(len(items) - limit, f'more {noun}')}"] if len(items) > limit else []
+    return md.bullets((*items[:limit], *more))
+
+
+def _parts(atlas: Atlas, parts: Sequence[Component], origin: str) -> str:
+    rows = []
+    for part in parts:
+        files = part.all_files()
+        if quote := atlas.purpose(part):
+            source = md.cite(quote.path, quote.line, quote.symbol)
+            text = _summary(quote.text)
+            words = f"{source}: {text}" if quote.symbol else f"{text} {source}"
+        else:
+            words = ", ".join(map(_cited, atlas.leading(files)[:2]))
+        rows.append((md.link(part.name, part.page, origin), f"{len(files):,}", words))
+    return md.table(("Component", "Files", "Its purpose, or its leading symbol"), rows)
+
+
+def _symbols(uses: Sequence[Use]) -> str:
+    def users(use: Use) -> str:
+        counts = ((len(use.code), "file"), (len(use.tests), "test file"))
+        return ", ".join(md.counted(count, noun) for count, noun in counts if count)
+
+    rows = [(_cited(use), users(use), _summary(use.symbol.doc)) for use in uses]
+    return md.table(("Symbol", "Used in", "Its doc comment"), rows)
+
+
+def _neighbours(atlas: Atlas, part: Component, *, outgoing: bool) -> str:
+    weights = atlas.uses(part) if outgoing else atlas.used_by(part)
+    items: list[str] = []
+    for page in sorted(weights, key=lambda page: (-weights[page], page)):
+        item = md.link(atlas.title(page), page, part.page)
+        if len(items) < MAX_NEIGHBOURS:
+            other = atlas.lineage[page][-1]
+            user, used = (part, other) if outgoing else (other, part)
+            users = set(user.all_files())
+            uses = [use for use in atlas.leading(used.all_files()) if use.code & users]
+            uses.sort(key=lambda use: -len(use.code & users))
+            if uses:
+                item += f", for {', '.join(map(_cited, uses[:MAX_SYMBOLS_PER_NEIGHBOUR]))}"
+        items.append(item)
+    return _capped(items, MAX_NEIGHBOURS, "component")
+
+
+def _files(atlas: Atlas, files: Sequence[str]) -> str:
+    items = []
+    for path in sorted(files, key=lambda path: (-atlas.survey.sizes[path], path)):
+        doc = atlas.file_doc(path)
+        items.append(f"{md.cite(path, doc.line)}: {_summary(doc.text)}" if doc else md.code(path))
+    return _capped(items, MAX_FILES, "file")
+
+
+def _entry_points(atlas: Atlas, about: About) -> str:
+    items = [
+        f"The command {md.cite(command.path, command.line, command.name)}"
+        f" runs {md.escape(command.target)}"
+        for command in about.commands
+    ]
+    imported = {target for path in atlas.homes for target in atlas.survey.ties[path]}
+    side_doors = []
+    for path in sorted(atlas.homes, key=lambda path: (path.count("/"), path)):
+        home = atlas.homes[path][-1]
+        where = f", in {md.link(atlas.title(home.page), home.page, INDEX)}"
+        symbols = atlas.graph.symbols(path)
+        for key in atlas.graph.outline(path).entry_points:
+            if symbol := symbols.get(key):
+                items.append(md.cite(path, symbol.line, symbol.name) + where)
+            elif naming.stem(path) == "main" or path not in imported:
+                items.append(f"{md.code(path)} runs as a script{where}")
+            else:
+                side_doors.append(md.code(path))
+    exports = atlas.survey.exports
+    fronts = [p for p in atlas.homes if naming.is_package_file(p) and exports.get(p)]
+    nearest = min((path.count("/") for path in fronts), default=0)
+    for path in fronts:
+        if path.count("/") == nearest and path.count("/") <= common_folder(atlas.homes).count("/"):
+            items.append(f"{md.code(path)} exports from {md.counted(len(exports[path]), 'file')}")
+    blocks = [_capped(items, MAX_ENTRY_POINTS, "entry point")]
+    if side_doors:
+        blocks.append(f"Modules that can also be run: {md.listed(side_doors, MAX_PLACES)}.")
+    return "\n\n".join(filter(None, blocks))
+
+
+def _set_apart(atlas: Atlas) -> str:
+    rows = []
+    for role, label in _SET_APART.items():
+        if files := atlas.survey.files(role):
+            tops = Counter("".join(path.partition("/")[:2]) for path in files)
+            places = [md.code(top) for top, _ in tops.most_common()]
+            rows.append((label, f"{len(files):,}", md.listed(places, MAX_PLACES)))
+    for reason, count in sorted(Counter(atlas.graph.skipped().values()).items()):
+        rows.append((f"Not read: {reason}", f"{count:,}", ""))
+    return md.table(("Kind", "Files", "Where"), rows)
