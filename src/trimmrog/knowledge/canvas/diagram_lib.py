@@ -205,4 +205,5 @@ def _run(call: str, given: dict[str, Any]) -> None:
 
 def _report() -> None:
     if not hasattr(sys, "last_value"):  # which Python sets when a script ends in a traceback
-        print(_sketch.summary())
+        encoding = sys.stdout.encoding
+        print(_sketch.summary().encode(encoding, "backslashreplace").decode(encoding))

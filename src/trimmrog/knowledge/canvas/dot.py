@@ -18,6 +18,7 @@ GROUP_MARGIN_PX = 30  # on all sides, so that a title fits above or below the bo
 GROUP_INSET_PX = 6  # a frame is drawn this far inside its cluster, as `dot` packs those tightly
 MIN_BOX_WIDTH_PX = 116
 WIDE_FAN_ARROWS = 5
+SLOW_LAYOUT_ARROWS = 60  # past this, one layout can take seconds, so few are tried
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +26,22 @@ class Arrangement:
     direction: str
     staggered: bool = False  # spread a wide fan of arrows over several rows
     roomy: bool = False  # widen groups, so that a title fits beside an arrow down the middle
+    apart: bool = False  # leave a row for arrows between groups
     compact: bool = False  # give each group its fewest rows, at the price of longer arrows
 
 
 def arrangements(diagram: Diagram) -> list[Arrangement]:
     """Those that differ for this diagram, the plainest first."""
+    grouped = bool(diagram.groups)
+    if len(diagram.arrows) > SLOW_LAYOUT_ARROWS:
+        return [Arrangement(way, apart=grouped, compact=grouped) for way in ("TB", "LR")]
     found = [Arrangement("TB"), Arrangement("LR")]
+    if grouped:
+        found += [Arrangement(way, apart=True) for way in ("TB", "LR")]
+        found += [Arrangement(way, apart=True, compact=True) for way in ("TB", "LR")]
+        found.append(Arrangement("TB", apart=True, roomy=True))
     if max(_fans(diagram).values(), default=0) >= WIDE_FAN_ARROWS:
-        found += [Arrangement("TB", staggered=True), Arrangement("LR", staggered=True)]
-    if diagram.groups:
-        found += [Arrangement("TB", compact=True), Arrangement("LR", compact=True)]
-        found.append(Arrangement("TB", roomy=True))
+        found += [Arrangement(way, staggered=True, apart=grouped) for way in ("TB", "LR")]
     return found
 
 
@@ -57,10 +63,8 @@ def group_words(name: str) -> Words:
 def dot_text(diagram: Diagram, arrangement: Arrangement) -> str:
     """Box n is the node `bn`, group n `clustern`, and arrow n the edge whose id is `an`."""
     node = {box.name: f"b{n}" for n, box in enumerate(diagram.boxes)}
-    # Between rows, frames take their margins and arrows still need a channel.
-    gap = 1.05 if diagram.groups else 0.7
     lines = [
-        f"rankdir={arrangement.direction} ranksep={gap} nodesep=0.36",
+        f"rankdir={arrangement.direction} ranksep=0.7 nodesep=0.36",
         f"newrank={not arrangement.compact}",
         "nslimit=20 mclimit=2",
         'node [shape=box fixedsize=true label=""] edge [arrowsize=0.9]',
@@ -99,6 +103,7 @@ def _fans(diagram: Diagram) -> Counter[tuple[str, str]]:
 def _edges(diagram: Diagram, arrangement: Arrangement, node: dict[str, str]) -> list[str]:
     place = {name: n for n, name in enumerate(_flow_order(diagram))}
     fans = _fans(diagram)
+    group = {box.name: box.group for box in diagram.boxes}
     seen: Counter[tuple[str, str]] = Counter()
     lines = []
     for n, arrow in enumerate(diagram.arrows):
@@ -108,11 +113,14 @@ def _edges(diagram: Diagram, arrangement: Arrangement, node: dict[str, str]) -> 
             options.append("dir=back")
         if (label := arrow_words(arrow)).lines:
             options.append(f"label={_blank(label.width + 14, label.height + 4)}")
+        # An empty row between groups: without it their arrows merge in the slit between frames.
+        length = 2 if arrangement.apart and group[tail] != group[head] else 1
         fan = max(("out", arrow.source), ("in", arrow.target), key=fans.__getitem__)
         if arrangement.staggered and fans[fan] >= WIDE_FAN_ARROWS:
             rows = min(4, 1 + math.ceil(fans[fan] / 8))
-            options.append(f"minlen={1 + seen[fan] % rows}")
+            length += seen[fan] % rows
             seen[fan] += 1
+        options.append(f"minlen={length}")
         lines.append(f"{node[tail]} -> {node[head]} [{' '.join(options)}]")
     return lines
 

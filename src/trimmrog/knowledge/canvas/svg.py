@@ -34,13 +34,13 @@ def svg(scene: Scene, links: dict[str, str]) -> bytes:
 def png(scene: Scene) -> bytes:
     import resvg_py
 
-    painter = _Painter({})
+    painter = _Painter({}, for_png=True)
     image = painter.paint(scene)
     # The renderer would drop, without a word, what the one font it is given cannot show.
     if any(text.mark_missing(line) != line for line in painter.lines):
         words = Words((*scene.note.words.lines, _MISSING_NOTE), scene.note.words.size)
         scene = replace(scene, height=scene.height + 24, note=replace(scene.note, words=words))
-        image = _Painter({}, mark_missing=True).paint(scene)
+        image = _Painter({}, for_png=True).paint(scene)
     area = scene.width * scene.height
     zoom = min(2, max(1, math.sqrt(SHARP_PNG_PIXELS / area)), math.sqrt(MAX_PNG_PIXELS / area))
     return bytes(
@@ -53,9 +53,9 @@ def png(scene: Scene) -> bytes:
 class _Painter:
     """Writes light colours as attributes, and gathers the style rules that turn them dark."""
 
-    def __init__(self, links: dict[str, str], mark_missing: bool = False) -> None:
+    def __init__(self, links: dict[str, str], for_png: bool = False) -> None:
         self.links = links
-        self.mark_missing = mark_missing
+        self.for_png = for_png
         self.dark_rules: set[str] = set()
         self.lines: list[str] = []
 
@@ -144,10 +144,15 @@ class _Painter:
         elements = []
         for n, line in enumerate(words.lines):
             baseline = top.imag + words.size * (n * LINE_HEIGHT + 0.96)
-            shown = text.mark_missing(line) if self.mark_missing else line
+            marked = text.mark_missing(line)
+            shown, fit = marked if self.for_png else line, ""
+            if marked == line and not self.for_png:
+                # A viewer's stand-in font may be wider than the one that sized the boxes.
+                length = _number(text.width(line, words.size))
+                fit = f' textLength="{length}" lengthAdjust="spacingAndGlyphs"'
             elements.append(
                 f'<text x="{_number(top.real)}" y="{_number(baseline)}" font-size="{words.size}"'
-                f" {style}>{escape(shown)}</text>"
+                f" {style}{fit}>{escape(shown)}</text>"
             )
         return "".join(elements)
 
