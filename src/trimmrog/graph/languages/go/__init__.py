@@ -1,0 +1,71 @@
+"""Go. A package is a space that its files publish their top-level names into."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+import tree_sitter
+import tree_sitter_go
+
+from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.language import Language, Module, Outside, Project, folder_of
+from trimmrog.graph.languages.go import modules, packages
+from trimmrog.graph.languages.go.declarations import FileReader
+
+_GRAMMAR = tree_sitter.Language(tree_sitter_go.language())
+_LIBRARY_METHODS = """
+    Add Bytes Close Context Do Done Err Flush Get Header Len Lock MarshalJSON Name Next Read Reset
+    Run Scan ServeHTTP Set String Unlock UnmarshalJSON Unwrap Value Wait Write WriteHeader
+    WriteString
+"""
+
+
+class Go(Language):
+    family = "go"
+    prelude = "prelude.go"
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "index": ("_element",),
+        "first": ("_first",),
+        "second": ("_element",),
+    }
+    base_order = "breadth"
+    extensions = True
+    structural_interfaces = True
+    library_methods = frozenset(_LIBRARY_METHODS.split())
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        # The grammar wants a newline after a file's last declaration, which Go does not.
+        return tree_sitter.Parser(_GRAMMAR).parse(data + b"\n")
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        return FileReader(data).read(self.parse(data, suffix).root_node)
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        return modules.find(project, importer, module)
+
+    def submodule(self, project: Project, module: Module, name: str) -> Module | None:
+        return modules.named_import(module, name)
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        return packages.files_of(project, module)
+
+    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
+        return packages.seen_from(project, path)
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        return packages.keys_of(path, scopes)
+
+    def extension_space(self, path: str) -> str:
+        return folder_of(path)
+
+    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
+        return packages.built_with(project, viewer, paths)
+
+    def is_test(self, path: str) -> bool:
+        return packages.is_test_file(path) or "/testdata/" in f"/{path}"
+
+
+LANGUAGE = Go()

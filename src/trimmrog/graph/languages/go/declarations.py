@@ -1,0 +1,176 @@
+"""Reading a file's top level: its package clause, imports, functions and methods."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    TOP,
+    Binding,
+    Binds,
+    Facts,
+    Imported,
+    ImportStatement,
+    Kind,
+    Member,
+    Name,
+    Scope,
+)
+from trimmrog.graph.languages.go import constraints
+from trimmrog.graph.languages.go.comments import doc_text, documented
+from trimmrog.graph.languages.go.modules import UNNAMED_IMPORTS, usual_name
+from trimmrog.graph.languages.go.packages import Clause
+from trimmrog.graph.languages.go.statements import BodyReader
+from trimmrog.graph.languages.go.types import code_in, named_by, type_parameter_at
+from trimmrog.graph.model import SymbolKind
+
+_MODELLED = {
+    "cmp": "cmp",
+    "errors": "errors",
+    "iter": "iter",
+    "maps": "maps",
+    "slices": "slices",
+    "golang.org/x/exp/slices": "slices",
+    "sync": "sync",
+    "sync/atomic": "atomic",
+}
+"""The packages whose generic members the prelude declares, each with their prefix there."""
+
+
+class FileReader(BodyReader):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._package = ""
+        self._unnamed_imports: list[str] = []
+        self._extensions: dict[str, str] = {}
+
+    def read(self, root: Node) -> Facts:
+        pending = list(documented(root))[::-1]
+        while pending:
+            node, comments = pending.pop()
+            if node.type == "ERROR":
+                pending += list(documented(node))[::-1]
+            else:
+                self._declaration(node, comments, root)
+        if self._unnamed_imports:
+            self.scope.stars += (Imported(" ".join([UNNAMED_IMPORTS, *self._unnamed_imports])),)
+        return self.finish(root)
+
+    def _declaration(self, node: Node, comments: Sequence[Node], root: Node) -> None:
+        kind = node.type
+        if kind == "function_declaration":
+            self._function_declaration(node, comments)
+        elif kind == "method_declaration":
+            self._method(node, comments)
+        elif kind == "type_declaration":
+            self.type_declaration(node, comments)
+        elif kind == "var_declaration":
+            self._package_variables(node, comments)
+        elif kind == "const_declaration":
+            self.variables(node)
+        elif kind == "import_declaration":
+            for group in code_in(node):
+                for spec in code_in(group) if group.type == "import_spec_list" else (group,):
+                    self._import(spec)
+        elif kind == "package_clause":
+            self._package_clause(node, comments, root)
+        else:  # Statements that a syntax error has left outside their function.
+            self.open_with_block(Kind.FUNCTION)
+            self.walk(node)
+            self.close_with_block()
+
+    def _package_clause(self, node: Node, comments: Sequence[Node], root: Node) -> None:
+        if self._package:
+            return
+        self._package = self.text(node.children[-1])
+        above = [self.text(c) for c in root.named_children if c.end_byte <= node.start_byte]
+        clause = Clause(self._package, constraints.written_in(above))
+        self.scopes[clause.scope_key] = Scope(Kind.NAMESPACE, TOP)
+        doc = doc_text(comments)
+        if doc and not doc.lower().startswith(("copyright", "spdx-", "code generated")):
+            self.doc, self.doc_line = doc, comments[0].start_point[0] + 1
+
+    def _import(self, spec: Node) -> None:
+        literal, name = spec.child_by_field_name("path"), spec.child_by_field_name("name")
+        if literal is None or not (path := self.text(literal)[1:-1]):
+            return
+        self.imports.append(ImportStatement(path, literal.start_point[0] + 1))
+        local = self.text(name) if name else usual_name(path)
+        if local == ".":
+            self.scope.stars += (Imported(path),)
+        elif local != "_":
+            self.bind(local, Binds.IMPORT, Imported(path))
+            if path in _MODELLED:
+                self.modelled[local] = _MODELLED[path]
+            if name is None:
+                self._unnamed_imports.append(path)
+
+    def _begin(
+        self, kind: SymbolKind, name: Node, whole: Node, function: Node, comments: Sequence[Node]
+    ) -> None:
+        """Bind a function and enter its scope."""
+        text, holder = self.text(name), self.key
+        value = self.open_with_block(Kind.FUNCTION, text)
+        header = self.header(whole, function.child_by_field_name("body"))
+        self.symbol(kind, name, whole, header, doc_text(comments), text[:1].isupper())
+        if text != "_" and (kind, text) != ("function", "init"):  # Nothing can refer to these.
+            self.scopes[holder].names.setdefault(text, []).append(Binding(Binds.FUNCTION, value))
+
+    def _function_declaration(self, node: Node, comments: Sequence[Node]) -> None:
+        for name in named_by(node):
+            self._begin("function", name, node, node, comments)
+            if self.text(name) == "main" == self._package:
+                self.entry_points.append(self.key)
+            self.type_parameters(node)
+            self.body(node, self.signature(node))
+            self.close_with_block()
+
+    def _package_variables(self, node: Node, comments: Sequence[Node]) -> None:
+        """`var f = func() {...}` counts as a function: callers see no difference."""
+        for spec, own_comments in documented(node):
+            names, values = named_by(spec), code_in(spec.child_by_field_name("value"))
+            if spec.type == "var_spec_list":
+                self._package_variables(spec, ())
+            elif (
+                len(names) == 1
+                and [value.type for value in values] == ["func_literal"]
+                and spec.child_by_field_name("type") is None
+            ):
+                self._begin("function", names[0], spec, values[0], own_comments or comments)
+                self.body(values[0], self.signature(values[0]))
+                self.close_with_block()
+            else:
+                self.specs([spec])
+
+    def _method(self, node: Node, comments: Sequence[Node]) -> None:
+        name, receiver = node.child_by_field_name("name"), node.child_by_field_name("receiver")
+        owner, type_parameters = self._receiver_type(receiver)
+        if name is None or not owner:
+            self._declaration(node.children[-1], (), node)
+            return
+        if owner in self._extensions:
+            self.enter(self._extensions[owner])
+        else:
+            self._extensions[owner] = self.open(Kind.EXTENSION, owner)
+            self.scope.context = Name(owner)
+        self._begin("method", name, node, node, comments)
+        for at, text in enumerate(type_parameters):
+            self.declare(text)
+            self.stand_for(text, Member(Name(owner), type_parameter_at(at)))
+        variables = [(each.name, each.type) for each in self.parameters(receiver) if each.name]
+        self.body(node, variables + self.signature(node))
+        self.close_with_block()
+        self.close()
+
+    def _receiver_type(self, receiver: Node | None) -> tuple[str, list[str]]:
+        """The name of a receiver's type, and those that it gives the type's parameters."""
+        declared = code_in(receiver)
+        node = declared[0].child_by_field_name("type") if declared else None
+        while node is not None and node.type in ("pointer_type", "parenthesized_type"):
+            node = node.named_children[-1]
+        if node is None or node.type not in ("generic_type", "type_identifier"):
+            return "", []
+        parameters = code_in(node.child_by_field_name("type_arguments"))
+        return self.text(node.child_by_field_name("type") or node), list(map(self.text, parameters))

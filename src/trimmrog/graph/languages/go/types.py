@@ -1,0 +1,294 @@
+"""Reading types, type declarations and signatures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tree_sitter import Node
+
+from trimmrog.graph.builder import MAX_NESTING, Builder
+from trimmrog.graph.facts import (
+    TOP,
+    Binds,
+    Builtin,
+    Either,
+    Expr,
+    Flag,
+    Index,
+    Inline,
+    Items,
+    Kind,
+    Member,
+    Name,
+    Param,
+)
+from trimmrog.graph.languages.go.comments import doc_text, documented
+
+_BASIC_TYPES = """any bool byte comparable complex64 complex128 error float32 float64 int int8 int16
+    int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr"""
+BASIC_TYPES = frozenset(_BASIC_TYPES.split())
+_ANY = Builtin("any")
+
+Variables = list[tuple[str, Expr | None]]
+
+
+def code_in(node: Node | None) -> list[Node]:
+    """A node's children, without punctuation and comments."""
+    return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def type_parameter_at(position: int) -> str:
+    """A generic type's own name for a parameter, since each method may rename it."""
+    return f"<{position}>"
+
+
+class TypeReader(Builder):
+    """Every local name is declared inside a block, so the builder gives it an id of its own.
+
+    That keeps `func f(url url.URL)` apart from its package, and tells locals from globals.
+    """
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self.modelled: dict[str, str] = {}
+        """The prelude's prefix for each imported package that it models, by local name."""
+        self.placeholders: set[str] = set()
+        """The ids of type parameters."""
+
+    def in_block(self, text: str) -> bool:
+        """Has the innermost block declared this name already?"""
+        return bool(self._blocks) and self._renamed.get(text) != self._blocks[-1].get(text)
+
+    def define(
+        self, text: str, kind: Binds, value: Expr | None = None, type: Expr | None = None
+    ) -> None:
+        if text != "_":
+            if self.key != TOP:
+                self.declare(text)
+            self.bind(self.type_name(text).id, kind, value, type)
+
+    def open_with_block(self, kind: Kind, name: str = "") -> Inline:
+        key = self.open(kind, name)
+        self.open_block()
+        return Inline(key)
+
+    def close_with_block(self) -> None:
+        self.placeholders.difference_update(self.scope.names)
+        self.close_block()
+        self.close()
+
+    def member(self, owner: Expr | None, name: str) -> Expr:
+        if type(owner) is Name and owner.id in self.modelled:
+            return Builtin(f"{self.modelled[owner.id]}_{name}")
+        return Member(owner, name)
+
+    def type_of(self, node: Node | None) -> Expr | None:
+        if node is None or (read := TYPES.get(node.type)) is None:
+            return None
+        if self.depth >= MAX_NESTING:
+            self.partial = True
+            return None
+        self.depth += 2  # A level takes about twice as many frames as other languages' do.
+        found = read(self, node)
+        self.depth -= 2
+        return found
+
+    def _named(self, node: Node) -> Expr:
+        text = self.text(node)
+        name = self.type_name(text)
+        if name.id == text and text not in BASIC_TYPES:
+            self.site(node, name)
+        return name
+
+    def qualified(self, node: Node) -> Expr:
+        parts = node.named_children
+        return self.member(self.name(self.text(parts[0])), self.text(parts[-1]))
+
+    def _qualified(self, node: Node) -> Expr:
+        found = self.qualified(node)
+        self.site(node, found)
+        return found
+
+    def _inner(self, node: Node) -> Expr | None:
+        """A pointer has the members of what it points at, so the two are not told apart."""
+        found = [self.type_of(child) for child in code_in(node)]
+        return found[0] if len(found) == 1 else Either(tuple(found))
+
+    def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
+        arguments = code_in(node.child_by_field_name("type_arguments"))
+        return tuple([self.type_of(argument) for argument in arguments])
+
+    def _generic(self, node: Node) -> Expr:
+        return Index(self.type_of(node.child_by_field_name("type")), self.type_arguments(node))
+
+    def _slice(self, node: Node) -> Expr:
+        return Index(Builtin("_slice"), (self.type_of(node.child_by_field_name("element")),))
+
+    def _map(self, node: Node) -> Expr:
+        key = self.type_of(node.child_by_field_name("key"))
+        return Index(Builtin("_map"), (key, self.type_of(node.child_by_field_name("value"))))
+
+    def _channel(self, node: Node) -> Expr:
+        return Index(Builtin("_channel"), (self.type_of(node.child_by_field_name("value")),))
+
+    def _function(self, node: Node) -> Expr:
+        function = self.open_with_block(Kind.FUNCTION)
+        self.signature(node)
+        self.close_with_block()
+        return function
+
+    def _anonymous(self, node: Node) -> Expr:
+        if not code_in(_members(node)):
+            return _ANY
+        key = self.open(Kind.CLASS)
+        self._fill(node)
+        self.close()
+        return Inline(key)
+
+    def signature(self, node: Node) -> Variables:
+        """Give the current function its parameters and result, and return their variables."""
+        params = self.parameters(node.child_by_field_name("parameters"))
+        self.scope.params = tuple(params)
+        result = node.child_by_field_name("result")
+        if result is not None and result.type == "parameter_list":
+            results = self.parameters(result)
+            types = tuple([each.type for each in results])
+            self.scope.returns = types[0] if len(types) == 1 else Items(types)
+            params += results
+        else:
+            self.scope.returns = self.type_of(result)
+        return [
+            (param.name, Index(Builtin("_slice"), (param.type,)) if param.rest else param.type)
+            for param in params
+            if param.name
+        ]
+
+    def parameters(self, node: Node | None) -> list[Param]:
+        params = []
+        for group in code_in(node):
+            type_ = self.type_of(group.child_by_field_name("type"))
+            rest = group.type == "variadic_parameter_declaration"
+            names = [self.text(name) for name in named_by(group)] or [""]
+            params += [Param(name, type_, rest=rest) for name in names]
+        return params
+
+    def type_parameters(self, node: Node) -> None:
+        groups = code_in(node.child_by_field_name("type_parameters"))
+        for group in groups:  # A constraint may mention any of them.
+            for name in named_by(group):
+                self.declare(self.text(name))
+        for group in groups:
+            bound = self.type_of(group.child_by_field_name("type"))
+            for name in named_by(group):
+                own = Name(type_parameter_at(len(self.scope.type_params)))
+                self.bind(own.id, Binds.TYPE_PARAMETER, type=bound)
+                self.stand_for(self.text(name), own)
+                self.scope.type_params += (own,)
+
+    def stand_for(self, text: str, parameter: Expr) -> None:
+        """Make a name that was just declared mean a type parameter."""
+        id = self.type_name(text).id
+        self.placeholders.add(id)
+        self.bind(id, Binds.TYPE, parameter)
+
+    def type_declaration(self, node: Node, comments: Sequence[Node] = ()) -> None:
+        specs = list(documented(node))
+        shared = comments if len(specs) == 1 else ()
+        for spec, own_comments in specs:
+            name, body = spec.child_by_field_name("name"), spec.child_by_field_name("type")
+            if name and body:
+                self._type_spec(spec, name, body, own_comments or shared)
+
+    def _type_spec(self, spec: Node, name: Node, body: Node, comments: Sequence[Node]) -> None:
+        text, top = self.text(name), self.key == TOP
+        if not top:
+            self.declare(text)
+        alias = spec.type == "type_alias"
+        declared = self.open_with_block(Kind.ALIAS if alias else Kind.CLASS, text)
+        shape = {"struct_type": "struct", "interface_type": "interface"}.get(body.type)
+        self.symbol(
+            "type" if alias or not shape else "class" if shape == "struct" else "interface",
+            name,
+            spec,
+            f"type {self.header(spec, body)}{shape or self.text(body)}",
+            doc_text(comments),
+            top and text[:1].isupper(),
+        )
+        self.type_parameters(spec)
+        if alias:
+            self.scope.returns = self.type_of(body)
+        elif shape:
+            self._fill(body)
+        else:
+            self.scope.bases = (self.type_of(body),)
+        self.close_with_block()
+        self.bind(text, Binds.CLASS, declared)
+
+    def _fill(self, node: Node) -> None:
+        """Give the current class the members of a struct or an interface."""
+        if node.type == "struct_type":
+            for field in code_in(_members(node)):
+                self._field(field)
+            return
+        self.scope.flags |= Flag.INTERFACE
+        for element, comments in documented(node):
+            if element.type == "method_elem":
+                self._interface_method(element, comments)
+            elif type(base := self.type_of(element)) is not Either:
+                self.scope.bases += (base,)
+
+    def _field(self, field: Node) -> None:
+        type_ = self.type_of(field.child_by_field_name("type"))
+        names = [self.text(name) for name in named_by(field)]
+        if not names and type_ is not None:
+            self.scope.bases += (type_,)
+            names = [_embedded_name(type_)]
+        for name in names:
+            self.bind(name, type=type_)
+
+    def _interface_method(self, node: Node, comments: Sequence[Node]) -> None:
+        name = node.named_children[0]
+        text = self.text(name)
+        method = self.open_with_block(Kind.FUNCTION, text)
+        self.symbol("method", name, node, self.text(node), doc_text(comments), text[:1].isupper())
+        self.signature(node)
+        self.close_with_block()
+        self.bind(text, Binds.FUNCTION, method)
+
+
+def named_by(node: Node) -> list[Node]:
+    """The names that a declaration lists. In some, the grammar counts the commas among them."""
+    return [name for name in node.children_by_field_name("name") if name.is_named]
+
+
+def _members(node: Node) -> Node | None:
+    return node.child(node.child_count - 1) if node.type == "struct_type" else node
+
+
+def _embedded_name(type_: Expr | None) -> str:
+    if type(type_) is Index:
+        type_ = type_.owner
+    if type(type_) is Name:
+        return type_.id.partition("'")[0]
+    return type_.name.rpartition("_")[2] if type(type_) is Builtin else getattr(type_, "name", "_")
+
+
+TYPES: dict[str, Callable[[Any, Node], Expr | None]] = {
+    "type_identifier": TypeReader._named,
+    "qualified_type": TypeReader._qualified,
+    "pointer_type": TypeReader._inner,
+    "parenthesized_type": TypeReader._inner,
+    "negated_type": TypeReader._inner,
+    "type_elem": TypeReader._inner,
+    "type_constraint": TypeReader._inner,
+    "generic_type": TypeReader._generic,
+    "slice_type": TypeReader._slice,
+    "array_type": TypeReader._slice,
+    "implicit_length_array_type": TypeReader._slice,
+    "map_type": TypeReader._map,
+    "channel_type": TypeReader._channel,
+    "function_type": TypeReader._function,
+    "struct_type": TypeReader._anonymous,
+    "interface_type": TypeReader._anonymous,
+}
