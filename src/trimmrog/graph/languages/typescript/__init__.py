@@ -1,0 +1,128 @@
+"""TypeScript and JavaScript, with JSX, as ES modules, CommonJS modules or plain scripts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from importlib import resources
+from typing import ClassVar
+
+from tree_sitter import Tree
+
+from trimmrog.graph.facts import EXPORTS, TOP, Facts, Scope
+from trimmrog.graph.language import Language, Module, Outside, Project, folder_of, member_key
+from trimmrog.graph.languages.typescript import (
+    classes,
+    comments,
+    exchange,
+    expressions,
+    functions,
+    specifiers,
+    statements,
+    typings,
+)
+from trimmrog.graph.languages.typescript.reader import CALL, ELEMENT, Reader, Rule, parser
+
+FLOW_MARK_WITHIN_BYTES = 1000
+_RULES = {**expressions.RULES, **statements.RULES}
+_TYPE_RULES: dict[str, Rule] = {
+    **typings.TYPE_RULES,
+    "object_type": classes.object_type,
+    "function_type": functions.function,
+    "constructor_type": functions.function,
+}
+_GLOBALS = Module(space="javascript globals")
+_TEST = re.compile(
+    r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",
+    re.IGNORECASE,
+)
+_CONSTRUCTOR = re.compile(
+    rb"\b([A-Z][\w$]*)\.prototype\b|\bnew ([A-Z][\w$]*)"
+    rb"|function ([A-Z][\w$]*) ?\([^(){}]*\)\s*\{\s*this\."
+)
+
+
+def _dialect(data: bytes, suffix: str) -> str:
+    if suffix in (".ts", ".mts", ".cts"):
+        return "typescript"
+    # Flow's annotations are near enough to TypeScript's for most of such a file to parse.
+    return "tsx" if suffix == ".tsx" or b"@flow" in data[:FLOW_MARK_WITHIN_BYTES] else "javascript"
+
+
+class TypeScript(Language):
+    family = "javascript"
+    prelude = "prelude.d.ts"
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "index": (ELEMENT,),
+        "member": (ELEMENT,),
+        "iterate": ("[iterator]", "[yields]"),
+        "await": ("[awaited]",),
+        "call": (CALL,),
+    }
+    constructor = "constructor"
+    tuple_class = "Array"
+    narrows_on_assignment = "unions"
+    follows_aliases = True
+    library_methods = frozenset(
+        """
+        on once off emit addListener removeListener addEventListener removeEventListener
+        dispatchEvent preventDefault stopPropagation appendChild removeChild querySelector
+        querySelectorAll getAttribute setAttribute removeAttribute focus blur click pipe write end
+        read close open send json text status log warn error info debug use listen destroy abort
+        toBe toEqual expect render setState subscribe unsubscribe dispatch getState setHeader
+        getHeader removeHeader writeHead start stop update remove create init run load save parse
+        """.split()  # noqa: SIM905
+    )
+
+    def parse(self, data: bytes, suffix: str) -> Tree:
+        return parser(_dialect(data, suffix)).parse(data)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        root = self.parse(data, suffix).root_node
+        w = Reader(data, _dialect(data, suffix) != "javascript", _RULES, _TYPE_RULES)
+        w.doc, w.doc_line = comments.file_doc(data)
+        if not w.typed:
+            found = _CONSTRUCTOR.findall(data)
+            w.constructors = frozenset(b"".join(groups).decode() for groups in found)
+        if data.startswith(b"#!"):
+            w.entry_points.append(TOP)
+        functions.statements(w, root)
+        exchange.finish(w)
+        return w.finish(root)
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        folder = folder_of(importer)
+        return project.remember(
+            ("javascript module", folder, module), lambda: specifiers.find(project, folder, module)
+        )
+
+    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
+        return (_GLOBALS,)
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        """A script's top-level names are global, as are those of a `declare global` block."""
+        key = statements.GLOBALS if EXPORTS in scopes else TOP
+        if key not in scopes or self.is_test(path):
+            return ()
+        names = scopes[key].names.keys() - self._built_in
+        return [(member_key(_GLOBALS.space, name), key) for name in sorted(names)]
+
+    @cached_property
+    def _built_in(self) -> frozenset[str]:
+        source = resources.files(__name__).joinpath(self.prelude).read_bytes()
+        return frozenset(self.extract(source, ".ts").scopes[TOP].names)
+
+    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
+        """Which scripts share a page is not known, so of several only a lone neighbour counts."""
+        beside = [path for path in paths if folder_of(path) == folder_of(viewer)]
+        return beside if len(beside) == 1 else ()
+
+    def star_offers(self, module: Scope, name: str) -> bool:
+        return name != "default"
+
+    def is_test(self, path: str) -> bool:
+        return super().is_test(path) or bool(_TEST.search(path))
+
+
+LANGUAGE = TypeScript()

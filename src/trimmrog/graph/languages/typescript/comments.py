@@ -1,0 +1,82 @@
+"""Doc comments: finding them, and reading their prose and their JSDoc tags."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from trimmrog.graph.builder import first_paragraph
+
+MAX_COMMENT_LINES = 60
+"""Lines of `//` comments that are searched for the start of a doc comment."""
+_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//+|\*(?!/))[ \t]?|\*+/\s*\Z", re.MULTILINE)
+_FIRST_TAG = re.compile(r"^\s*@\w", re.MULTILINE)
+_LINK = re.compile(r"\{@link(?:code|plain)?\s+([^}]*)\}")
+_FOR_TOOLS = re.compile(
+    r"^\s*(?:eslint|prettier-|tslint|biome-|istanbul |[cv]8 ignore|global |<reference"
+    r"|#(?:end)?region|@ts-|TODO\b|FIXME\b).*\n?",
+    re.MULTILINE,
+)
+_LEGAL = re.compile(r"copyright|@license|\blicensed\b|SPDX-", re.IGNORECASE)
+_FILE_TAG = re.compile(r"@(?:file(?:overview)?|overview|packageDocumentation)\b|@module\b.*")
+_LEADING = re.compile(
+    rb"""\s*(?:\#!.*|["']use\ \w+["'];?|(/\*(?s:.*?)\*/|//.*(?:\n[ \t]*//.*)*))""", re.VERBOSE
+)
+_NOT_A_DEFINITION = re.compile(rb"""[ \t]*\n[ \t]*\n|\s*(?:import\b|["']use |export \*|\Z)""")
+_TYPED_TAG = re.compile(r"@(param|arg|argument|returns?|type|typedef|this)[ \t]+\{")
+_TAG_NAME = re.compile(r"\s*\[?([\w$.]*)")
+
+
+def before(data: bytes, start: int) -> str:
+    """The comment that ends on the line of a position, or on the line above it."""
+    end = start
+    while end and data[end - 1] in b" \t":
+        end -= 1
+    below = data[end - 1 : end] == b"\n"
+    end -= below
+    if data.endswith(b"*/", 0, end):
+        begin = max(data.rfind(b"/*", 0, end - 2), 0)
+        while begin and data[begin - 1] not in b" \t\n":  # A glob in the comment's own text.
+            begin = max(data.rfind(b"/*", 0, begin), 0)
+        return data[begin:end].decode(errors="replace")
+    begin = end + 1
+    for _ in range(MAX_COMMENT_LINES if below else 0):
+        line = data.rfind(b"\n", 0, begin - 1) + 1
+        if not begin or not data[line : begin - 1].lstrip().startswith(b"//"):
+            break
+        begin = line
+    return data[begin:end].decode(errors="replace")
+
+
+def summary(comment: str) -> str:
+    if not comment:
+        return ""
+    prose = _FIRST_TAG.split(_FOR_TOOLS.sub("", _MARKS.sub("", comment)), maxsplit=1)[0]
+    return first_paragraph(_LINK.sub(r"\1", prose))
+
+
+def file_doc(data: bytes) -> tuple[str, int]:
+    """The opening comment that speaks of the whole file, and its line."""
+    position = 0
+    while found := _LEADING.match(data, position):
+        position = found.end()
+        comment = (found[1] or b"").decode(errors="replace")
+        tagged = _FILE_TAG.search(comment)
+        if tagged or (_NOT_A_DEFINITION.match(data, position) and not _LEGAL.search(comment)):
+            doc = summary(_FILE_TAG.sub("", comment))
+            if doc and not _LEGAL.search(doc) and doc != "Module dependencies.":
+                return doc, data.count(b"\n", 0, found.start(1)) + 1
+    return "", 0
+
+
+def typed_tags(comment: str) -> Iterator[tuple[str, str, str]]:
+    """Each tag that has a type: the tag, the type's text, and the name after it."""
+    text = _MARKS.sub("", comment) if "{" in comment else ""
+    end = 0
+    while tag := _TYPED_TAG.search(text, end):
+        depth, end = 1, tag.end()
+        while depth and end < len(text):
+            depth += (text[end] == "{") - (text[end] == "}")
+            end += 1
+        name = _TAG_NAME.match(text, end)
+        yield tag[1], text[tag.end() : end - 1], name[1] if name else ""

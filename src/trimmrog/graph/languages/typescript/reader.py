@@ -1,0 +1,224 @@
+"""The state of one walk over a TypeScript or JavaScript file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from msgspec.structs import replace
+from tree_sitter import Language, Node, Parser
+
+from trimmrog.graph.builder import MAX_NESTING, Builder
+from trimmrog.graph.facts import (
+    EXPORTS,
+    TOP,
+    Binds,
+    Either,
+    Expr,
+    Inline,
+    Kind,
+    Made,
+    Member,
+    Name,
+    Part,
+    Scope,
+    This,
+)
+from trimmrog.graph.languages.typescript import comments
+from trimmrog.graph.model import SymbolKind
+
+Rule = Callable[["Reader", Node], Expr | None]
+
+ELEMENT = "[element]"
+"""The member that an index signature declares."""
+CALL = "[call]"
+"""The member that a call or construct signature declares."""
+THIS = This()
+_WRAPPERS = frozenset(
+    ("parenthesized_expression", "non_null_expression", "as_expression", "satisfies_expression")
+)
+
+
+@cache
+def parser(dialect: str) -> Parser:
+    if dialect == "javascript":
+        import tree_sitter_javascript
+
+        return Parser(Language(tree_sitter_javascript.language()))
+    import tree_sitter_typescript as grammar
+
+    return Parser(
+        Language(grammar.language_tsx() if dialect == "tsx" else grammar.language_typescript())
+    )
+
+
+def parts(node: Node | None) -> list[Node]:
+    """A node's named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def first(node: Node) -> Node | None:
+    child = node.named_child(0) if node.named_child_count else None
+    return next(iter(parts(node)), None) if child and child.is_extra else child
+
+
+def unwrapped(node: Node) -> Node:
+    """An expression without the brackets and assertions around it."""
+    while node.type in _WRAPPERS and (inner := first(node)):
+        node = inner
+    return node
+
+
+def either(*options: Expr | None) -> Expr | None:
+    known: list[Expr] = []
+    for option in options:
+        flat = option.options if type(option) is Either and option.options else (option,)
+        known += [each for each in flat if each is not None and each not in known]
+    return Either(tuple(known)) if len(known) > 1 else known[0] if known else None
+
+
+class Reader(Builder):
+    """Reads a node by the rule for its type. A node without a rule is searched for others."""
+
+    def __init__(
+        self, data: bytes, typed: bool, rules: Mapping[str, Rule], type_rules: Mapping[str, Rule]
+    ) -> None:
+        super().__init__(data)
+        self.typed = typed
+        """The file is TypeScript."""
+        self.statement: Node | None = None
+        """The statement being read, whose doc comment is that of what it defines."""
+        self.this: Expr = THIS
+        self.this_class: str | None = None
+        """The class that `this.x = ...` gives a field."""
+        self.wraps = ""
+        """The prelude class that the current function's results come in: a promise, say."""
+        self.tests: dict[int, tuple[str, Expr | None]] = {}
+        """By node, the variable and type that a condition tests for."""
+        self.holders: dict[tuple[str, str], str] = {}
+        """By scope and variable, the scope that takes members which are assigned to it."""
+        self.constructors: frozenset[str] = frozenset()
+        """The functions that are used as classes."""
+        self.exported: set[str] = set()
+        """The top-level names and keys that other files can reach."""
+        self.type_parameters: set[str] = set()
+        self.in_comment = False
+        self.uses_commonjs = False
+        self._mentioned: set[tuple[str, Expr]] = set()
+        self._rules = rules
+        self._type_rules = type_rules
+
+    def read(self, node: Node | None) -> Expr | None:
+        """Read a statement or an expression, and give its value."""
+        if node is None:
+            return None
+        if self.depth >= MAX_NESTING:
+            self.partial = True
+            return None
+        self.depth += 1
+        value = None
+        if rule := self._rules.get(node.type):
+            value = rule(self, node)
+        else:
+            for child in node.named_children:
+                self.read(child)
+        self.depth -= 1
+        return value
+
+    def read_type(self, node: Node | None) -> Expr | None:
+        if node is None or (rule := self._type_rules.get(node.type)) is None:
+            return None
+        if self.depth >= MAX_NESTING:
+            self.partial = True
+            return None
+        self.depth += 1
+        type_ = rule(self, node)
+        self.depth -= 1
+        return type_
+
+    def passed(self, node: Node | None) -> Expr | None:
+        """Read a value that is handed on, and so may be a function that is called elsewhere."""
+        value = self.read(node)
+        root = value.owner if type(value) is Member else value
+        if node and (type(root) is This or (type(root) is Name and not root.flow)) and value:
+            self.mention(node, value)
+        return value
+
+    def mention(self, node: Node, use: Expr) -> None:
+        if not self.in_comment and use is not THIS and (self.key, use) not in self._mentioned:
+            self._mentioned.add((self.key, use))
+            self.site(node, use)
+
+    def expect(self, value: Expr | None, context: Expr | None) -> None:
+        """Tell the lambdas and object literals that a value is made of what is expected of it."""
+        if type(value) is Inline:
+            scope = self.scopes[value.scope]
+            if scope.context is None and scope.parent == self.key and scope.kind is not Kind.CLASS:
+                scope.context = context if value.scope != EXPORTS else None
+        elif type(value) is Either:
+            for option in value.options:
+                self.expect(option, context)
+        elif type(value) is Made and value.name == "Array" and value.holds and context:
+            self.expect(value.holds[0], Part(context, 0))
+
+    def hoist(
+        self, text: str, kind: Binds, value: Expr | None = None, type_: Expr | None = None
+    ) -> None:
+        """Bind a name whose meaning is the same all through its scope."""
+        self.bind(text, kind, value, type_)
+        self.flow.pop(self.type_name(text).id, None)
+
+    def declare_var(self, text: str) -> None:
+        """Make `text` a variable of the whole function, whatever it is in the blocks around."""
+        if text in self._renamed:
+            self._renamed = {**self._renamed, text: text}
+
+    @property
+    def has_block_names(self) -> bool:
+        return bool(self._renamed)
+
+    def define(
+        self, kind: SymbolKind, name: Node, whole: Node, body: Node | None, public: bool = True
+    ) -> None:
+        """Put the current scope in the outline. Whether it is exported is settled at the end."""
+        if self.in_comment:
+            return
+        start = min(whole.start_byte, name.start_byte)
+        for child in whole.children if self.data[start : start + 1] == b"@" else ():
+            if child.type != "decorator":
+                start = child.start_byte
+                break
+        header = self.data[start : body.start_byte if body else whole.end_byte]
+        doc = comments.summary(comments.before(self.data, whole.start_byte))
+        self.symbol(kind, name, whole, header.decode(errors="replace").rstrip(";, \n"), doc, public)
+
+    def begin_at(self, key: str, decorator: Node) -> None:
+        """Extend a definition back over a decorator that the grammar keeps beside it."""
+        for at in range(len(self.symbols) - 1, -1, -1):
+            if (symbol := self.symbols[at]).key == key:
+                doc = comments.summary(comments.before(self.data, decorator.start_byte))
+                start = decorator.start_point[0] + 1
+                self.symbols[at] = replace(symbol, start=start, doc=doc or symbol.doc)
+                return
+
+    def exports(self) -> Scope:
+        """The scope that importers see. Having one makes the file a module, not a script."""
+        if EXPORTS not in self.scopes:
+            self.scopes[EXPORTS] = Scope(Kind.NAMESPACE, TOP)
+        return self.scopes[EXPORTS]
+
+    def string(self, node: Node | None) -> str | None:
+        """The text of a string literal with nothing computed in it."""
+        if node is None or node.type not in ("string", "template_string"):
+            return None
+        text = self.text(node)[1:-1]
+        return None if "${" in text else text
+
+    def member_name(self, node: Node) -> str:
+        """A property's name, fit to be part of a scope's key."""
+        text = self.string(node)
+        if text is None:
+            text = self.text(node)
+            if node.type == "computed_property_name":
+                text = self.string(first(node)) or text.replace("Symbol.", "")
+        return " ".join(text.replace(".", "_").replace("<", "_").split()) or "_"
