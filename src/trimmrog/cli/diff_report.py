@@ -51,8 +51,8 @@ def _edits(question: Question, base: str | None) -> tuple[list[FileEdit], list[F
         @cache
         def old_graph() -> Graph:
             assert commit
-            # Only used under the working tree's lock, so it needs none of its own.
             index = stack.enter_context(Index(state_folder(root), BASE_INDEX))
+            stack.enter_context(index.locked())
             index.update(commit, settings.exclude)
             return index.graph
 
