@@ -155,7 +155,7 @@ class Builder:
         if len(self._blocks) > self._own_blocks_from or text in self.scope.names:
             stem = f"{self.key}'{text}"
             count = self._counts[stem] = self._counts.get(stem, 0) + 1
-            self._renamed = {**self._renamed, text: f"{text}'{len(self._outer)}.{count}"}
+            self._renamed = {**self._renamed, text: f"{text}'{len(self._outer)}_{count}"}
         elif text in self._renamed:
             self._renamed = {**self._renamed, text: text}
 

@@ -22,7 +22,11 @@ WHOLE_MODULE: Final = "="
 """The exported name of a value that stands for its module, as `module.exports = f` does."""
 
 
-class _Node(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+class _Record(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+    pass
+
+
+class _Node(_Record, frozen=True, tag_field="op"):
     pass
 
 
@@ -208,7 +212,7 @@ class Binds(IntEnum):
     NARROWING = 7
 
 
-class Binding(_Node, frozen=True):
+class Binding(_Record, frozen=True):
     """One declaration of, or assignment to, a name."""
 
     kind: Binds
@@ -218,7 +222,7 @@ class Binding(_Node, frozen=True):
     """The scope that the expressions were written in, if not the one that holds the name."""
 
 
-class Param(_Node, frozen=True):
+class Param(_Record, frozen=True):
     name: str
     type: Expr | None = None
     optional: bool = False
@@ -280,7 +284,7 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     """The type that a true result proves of the first argument."""
 
 
-class Site(_Node, frozen=True):
+class Site(_Record, frozen=True):
     """A call; or with any other expression, a mention of a function or type."""
 
     scope: str
@@ -288,21 +292,21 @@ class Site(_Node, frozen=True):
     use: Expr
 
 
-class ImportStatement(_Node, frozen=True):
+class ImportStatement(_Record, frozen=True):
     module: str
     line: int
     names: tuple[str, ...] = ()
     """The members taken from it, in languages where one may be a module itself."""
 
 
-class Uses(_Node, frozen=True):
+class Uses(_Record, frozen=True):
     """The part of a file's facts that no other file needs."""
 
     sites: list[Site]
     imports: list[ImportStatement]
 
 
-class Facts(_Node, frozen=True):
+class Facts(_Record, frozen=True):
     """All that is known of one file. It depends on the file's bytes and suffix alone."""
 
     scopes: dict[str, Scope]

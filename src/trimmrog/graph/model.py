@@ -11,7 +11,7 @@ from msgspec import Struct
 SymbolKind = Literal["function", "method", "constructor", "class", "interface", "type"]
 LinkKind = Literal["call", "reference", "inherits", "overrides"]
 SkipReason = Literal[
-    "excluded", "vendored", "minified", "oversized", "symlink", "unreadable", "unparsed"
+    "excluded", "vendored", "minified", "oversized", "symlink", "unreadable", "unparsed", "misnamed"
 ]
 
 _KEY_MARKS = re.compile(r"#\d+|<\d+>\.?")

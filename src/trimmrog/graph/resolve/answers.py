@@ -87,6 +87,10 @@ class _Linker:
     def add_site(self, site: Site, scope: Scope) -> None:
         use = site.use
         try:
+            name = use.callee if type(use) is Call else use
+            if type(name) is Name and not name.flow:
+                for top in modules.ambient_variable(self._r, name.id, scope):
+                    self.add("reference", scope, site.line, top)
             if type(use) is Call:
                 self._add_call(use, scope, site.line)
                 return

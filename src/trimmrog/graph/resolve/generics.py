@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 MISMATCH, POSSIBLE, SUBTYPE, EXACT = -1000, 0, 10, 20
 
 
-def unify(r: Resolver, wanted: Value, given: Value, found: dict[Var, Value], depth: int = 0) -> None:
+def unify(
+    r: Resolver, wanted: Value, given: Value, found: dict[Var, Value], depth: int = 0
+) -> None:
     """Add to `found` what the type parameters in `wanted` must be, for `given` to be of it."""
     if depth > MAX_TYPE_DEPTH or not is_known(given):
         return

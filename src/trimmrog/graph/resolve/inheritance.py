@@ -10,7 +10,7 @@ from trimmrog.graph.model import LinkKind
 from trimmrog.graph.resolve import calls, members
 from trimmrog.graph.resolve.keys import interface_key
 from trimmrog.graph.resolve.reads import name_key
-from trimmrog.graph.resolve.values import Func, Instance, Scope
+from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Scope, Tuple, Value, Var
 
 if TYPE_CHECKING:
     from trimmrog.graph.resolve.resolver import Resolver
@@ -68,6 +68,31 @@ def _same_parameters(r: Resolver, one: Scope, other: Scope) -> bool:
     return True
 
 
+def _same_signature(r: Resolver, one: Scope, other: Scope) -> bool:
+    mine, theirs = (
+        [
+            calls.result_of(r, method) if method.facts.returns else Tuple(()),
+            *[calls.parameter_type(r, method, at) for at in range(len(method.facts.params))],
+        ]
+        for method in (one, other)
+    )
+    return _may_be_same(Tuple(tuple(mine)), Tuple(tuple(theirs)))
+
+
+def _may_be_same(one: Value, other: Value) -> bool:
+    """Could these be of one type? Outside types cannot be told apart."""
+    if type(one) is Tuple and type(other) is Tuple:
+        return len(one.items) == len(other.items) and all(map(_may_be_same, one.items, other.items))
+    if type(one) is Instance and type(other) is Instance:
+        if one.scope is other.scope:
+            pairs = zip(one.env, other.env, strict=False)
+            return all(_may_be_same(mine, theirs) for (_, mine), (_, theirs) in pairs)
+        return all(
+            not (v.scope.file.builtin or v.scope.facts.flags & Flag.SYMBOL) for v in (one, other)
+        )
+    return type(one) is type(other) or any(v is UNKNOWN or type(v) is Var for v in (one, other))
+
+
 def _interfaces(r: Resolver, owner: Instance, method: str) -> list[Scope]:
     """The interfaces that declare a method, and that a type has every method of."""
     published = r.workspace.published(interface_key(owner.scope.file.language, method))
@@ -86,6 +111,6 @@ def _satisfies(r: Resolver, owner: Instance, interface: Scope) -> bool:
         for name in part.scope.facts.names:
             for wanted in _methods(r, part.scope, name):
                 found = members.member(r, owner, name, calls.callee_role(interface), interface)
-                if type(found) is not Func or not _same_parameters(r, found.scopes[0], wanted):
+                if type(found) is not Func or not _same_signature(r, found.scopes[0], wanted):
                     return False
     return True

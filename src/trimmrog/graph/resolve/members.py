@@ -87,7 +87,34 @@ def _bound(
     found = r.recall(cls.memo, (name, want, "member"), None, _search, r, cls, name, want, False)
     if found is None or found is OUTSIDE:
         return found
+    if type(found) is Func and cls.file.language.extensions:
+        found = _variant(r, found, name, want, viewer)
     return substitute(found, ((None, receiver), *owner.env))
+
+
+def _variant(r: Resolver, method: Func, name: str, want: Want, viewer: Scope) -> Value:
+    """Where several files give a type the same method, the one that the viewer's file means."""
+    holder = method.scopes[0].parent
+    if holder is None or holder.kind is not Kind.EXTENSION or method.held:
+        return method
+    none: dict[str, Func] = {}
+    rivals = r.recall(holder.memo, (name, want, "rivals"), none, _rivals, r, holder, name, want)
+    if len(rivals) < 2:
+        return method
+    path = viewer.file.language.choose_files(r.workspace, viewer.file.path, list(rivals))[0]
+    return Func(rivals[path].scopes, method.env)
+
+
+def _rivals(r: Resolver, extension: Scope, name: str, want: Want) -> dict[str, Func]:
+    owner = extended(r, extension)
+    if type(owner) is not Instance or extension.file.language.overloading:
+        return {}
+    line = lineage(r, owner.scope)
+    return {
+        part.scope.file.path: found
+        for part in line.classes[: line.own]
+        if type(found := names.declared(r, part.scope, name, want)) is Func
+    }
 
 
 def _search(r: Resolver, cls: Scope, name: str, want: Want, bases_only: bool) -> Value | None:
@@ -210,7 +237,7 @@ def _extensions(r: Resolver, cls: Scope) -> list[Instance]:
         return []
     published = r.workspace.published(extension_key(language, cls.file.path, cls.name))
     found = []
-    for extension in modules.visible(r, published, cls):
+    for extension in filter(None, [r.workspace.scope(path, key) for path, key in published]):
         for target in options(extended(r, extension)):
             if type(target) is Instance and target.scope is cls:
                 # Its own type parameters stand for the class's, position by position.

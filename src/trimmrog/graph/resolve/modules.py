@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from trimmrog.graph.facts import EXPORTS, TOP, WHOLE_MODULE, Imported
+from trimmrog.graph.facts import EXPORTS, TOP, WHOLE_MODULE, Binds, Imported
 from trimmrog.graph.language import PRELUDE, Module, Outside, member_key
 from trimmrog.graph.resolve import members, names
+from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import OUTSIDE, File, Func, Scope, Value, Want, union
 
 if TYPE_CHECKING:
@@ -78,6 +79,29 @@ def _published(r: Resolver, space: str, name: str, want: Want, viewer: Scope) ->
     if len(functions) > 1 and viewer.file.language.overloading:
         return Func(tuple([scope for function in functions for scope in function.scopes]))
     return union(found) if found else None
+
+
+def ambient_variable(r: Resolver, name: str, origin: Scope) -> list[Scope]:
+    """The scopes of other files that declare a variable which is used here with no import.
+
+    A variable is no symbol, so without a link to its file nothing would show the dependency.
+    """
+    top = origin
+    while name not in top.facts.names and top.parent is not None:
+        top = top.parent
+    if name in top.facts.names:
+        return []
+    return r.recall(top.memo, (name, "variable"), [], _ambient_variable, r, name, top)
+
+
+def _ambient_variable(r: Resolver, name: str, top: Scope) -> list[Scope]:
+    found = []
+    for module in top.file.language.ambient(r.workspace, top.file.path, top.facts):
+        for scope in visible(r, r.workspace.published(member_key(module.space, name)), top):
+            r.memory.reads.add(name_key(scope.header, name))
+            if any(binding.kind is Binds.VARIABLE for binding in scope.facts.names.get(name, ())):
+                found.append(scope)
+    return found
 
 
 def visible(r: Resolver, published: Sequence[tuple[str, str]], viewer: Scope) -> list[Scope]:

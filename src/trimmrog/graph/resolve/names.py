@@ -112,7 +112,9 @@ def _flowing(r: Resolver, scope: Scope, expr: Name, want: Want) -> Value:
     r.memory.reads.add(name_key(scope.header, expr.id))
     bindings = scope.facts.names[expr.id]
     reaching = [bindings[at] for at in expr.flow if at < len(bindings)]
-    if not any(binding.kind in _ASSIGNED or binding.kind is Binds.NARROWING for binding in reaching):
+    if not any(
+        binding.kind in _ASSIGNED or binding.kind is Binds.NARROWING for binding in reaching
+    ):
         if len(bindings) == 1 or not _overloaded(r, scope, bindings):
             reaching = _in_role(scope, reaching, want)
             if reaching and all(binding.kind not in _ONLY_TYPES for binding in reaching):
@@ -197,7 +199,9 @@ def _value(r: Resolver, scope: Scope, name: str, binding: Binding, want: Want) -
     home = scope if binding.home is None else r.scope_in(scope, binding.home)
     if binding.kind not in _ASSIGNED:
         return r.evaluate(binding.value, home, want)
-    return _held(r.evaluate(binding.value, home, Want.TYPE if want is Want.TYPE else Want.VALUE), scope)
+    return _held(
+        r.evaluate(binding.value, home, Want.TYPE if want is Want.TYPE else Want.VALUE), scope
+    )
 
 
 def _held(value: Value, scope: Scope) -> Value:

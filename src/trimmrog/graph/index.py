@@ -1,0 +1,188 @@
+"""The graph of one source, kept on disk and brought up to date at the cost of what changed."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import DecodeError
+
+from trimmrog.graph import store
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.scan import Row, scan
+from trimmrog.repo import locks
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.sources import Source
+
+Progress = Callable[[str, int, int], None]
+"""Is told the stage, and how many of how many files it has done."""
+
+
+class Update(NamedTuple):
+    """What one update did, by source file."""
+
+    changed: list[str]
+    removed: list[str]
+    resolved: list[str]
+
+
+class Stale(NamedTuple):
+    """The files whose shards may have changed since `Index.mark_fresh`."""
+
+    calls: set[str]
+    impact: set[str]
+    removed: set[str]
+
+
+class Index:
+    """One graph. Use it inside `locked`, which also notices what other processes did to it.
+
+    The indexes of one folder, such as "tree" and "commit", share their cache of facts.
+    """
+
+    def __init__(self, folder: Path, name: str = "tree") -> None:
+        self.path = folder / f"{name}.db"
+        self.cache_path = folder / "facts.db"
+        self.rebuilt = False
+        """It was made anew since `mark_fresh`, so it knows nothing of files that are gone."""
+        self._open: tuple[sqlite3.Connection, sqlite3.Connection] | None = None
+        self._seen: object = None
+        self._rows: dict[str, Row] | None = None
+        self.graph: Graph
+
+    def __enter__(self) -> Index:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for db in self._open or ():
+            db.close()
+        self._open = None
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        assert self._open, "an index is used inside `locked`"
+        return self._open[0]
+
+    @property
+    def cache(self) -> sqlite3.Connection:
+        assert self._open, "an index is used inside `locked`"
+        return self._open[1]
+
+    @property
+    def rows(self) -> dict[str, Row]:
+        if self._rows is None:
+            found = self.db.execute("SELECT path, stamp, content, skipped FROM files")
+            self._rows = {row[0]: Row(*row[1:]) for row in found}
+        return self._rows
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with locks.locked(self.path.with_suffix(".lock")):
+            try:
+                if self._open is None or self._seen != self._identity():
+                    self._connect()
+                yield
+            except (sqlite3.DatabaseError, DecodeError) as error:
+                raise self._explain(error) from error
+
+    def _identity(self) -> object:
+        """Changes when another process has written the index, or replaced either file."""
+        try:
+            files = self.path.stat().st_ino, self.cache_path.stat().st_ino
+            return files, self.db.execute("PRAGMA data_version").fetchone()
+        except (FileNotFoundError, sqlite3.DatabaseError):
+            return None
+
+    def _connect(self) -> None:
+        self.close()
+        with locks.locked(self.cache_path.with_suffix(".lock")):
+            cache, _ = store.open_database(self.cache_path, store.FACTS_SCHEMA)
+        db, new = store.open_database(self.path, store.INDEX_SCHEMA)
+        if new:
+            db.execute("INSERT INTO todo VALUES ('rebuilt', ''), ('first', '')")
+        self._open = db, cache
+        self._seen = self._identity()
+        self._forget()
+
+    def _forget(self) -> None:
+        self._rows = None
+        self.graph = Graph(self.db)
+
+    def _discard(self) -> None:
+        self.close()
+        store.discard(self.path)
+        with locks.locked(self.cache_path.with_suffix(".lock")):
+            store.discard(self.cache_path)
+
+    def _explain(self, error: sqlite3.DatabaseError | DecodeError) -> TrimmrogError:
+        if isinstance(error, DecodeError) or store.is_damage(error):
+            self._discard()
+            return TrimmrogError("The index was damaged, and is now gone. Run the command again.")
+        return TrimmrogError(
+            f"Cannot use the index in {self.path.parent}: {error}. "
+            "Check that the disk has room and that the folder is writable."
+        )
+
+    def update(
+        self,
+        source: Source,
+        exclude: Sequence[str] = (),
+        progress: Progress | None = None,
+        only: Collection[str] | None = None,
+    ) -> Update:
+        """Bring the graph up to date with a source, or with `only` some of its listed files."""
+        try:
+            return self._update(source, exclude, progress, only)
+        except (sqlite3.DatabaseError, DecodeError, store.MissingFacts) as error:
+            if isinstance(error, sqlite3.DatabaseError) and not store.is_damage(error):
+                raise
+        self._discard()
+        self._connect()
+        return self._update(source, exclude, progress, None)
+
+    def _update(
+        self,
+        source: Source,
+        exclude: Sequence[str],
+        progress: Progress | None,
+        only: Collection[str] | None,
+    ) -> Update:
+        try:
+            self.rebuilt = bool(self.todo("rebuilt"))
+            found = scan(source, self.rows, exclude, only)
+            if found.restamped:
+                with store.transaction(self.db):
+                    stamps = [(row.stamp, path) for path, row in found.restamped.items()]
+                    self.db.executemany("UPDATE files SET stamp = ? WHERE path = ?", stamps)
+                self.rows.update(found.restamped)
+            if not (found.changed or found.removed or self.todo("resolve") or self.todo("settle")):
+                return Update([], [], [])
+            from trimmrog.graph.update import run  # Loads the whole engine.
+
+            return run(self, source, found, progress or (lambda *_: None))
+        except BaseException:
+            self._forget()
+            raise
+
+    def todo(self, task: str) -> set[str]:
+        return {
+            path for (path,) in self.db.execute("SELECT path FROM todo WHERE task = ?", (task,))
+        }
+
+    def add_todo(self, task: str, paths: Collection[str]) -> None:
+        self.db.executemany("INSERT OR IGNORE INTO todo VALUES (?, ?)", [(task, p) for p in paths])
+
+    def stale(self) -> Stale:
+        files = self.graph.files.keys()
+        calls, impact, removed = map(self.todo, ("calls", "impact", "removed"))
+        return Stale(calls & files, impact & files, removed - files)
+
+    def mark_fresh(self) -> None:
+        self.db.execute("DELETE FROM todo WHERE task IN ('calls', 'impact', 'removed', 'rebuilt')")
+        self.rebuilt = False

@@ -1,0 +1,91 @@
+"""Python."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+from tree_sitter import Parser, Tree
+
+from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope
+from trimmrog.graph.language import Language, Module, Outside, Project, folder_of
+from trimmrog.graph.languages.python import imports
+from trimmrog.graph.languages.python.definitions import PythonWalker
+from trimmrog.graph.languages.python.expressions import GRAMMAR
+
+_TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$")
+_TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", re.IGNORECASE)
+
+
+class Python(Language):
+    family = "python"
+    prelude = "prelude.pyi"
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "call": ("__call__",),
+        "index": ("__getitem__",),
+        "iterate": ("__iter__", "__next__"),
+        "async iterate": ("__aiter__", "__anext__"),
+        "enter": ("__enter__",),
+        "async enter": ("__aenter__",),
+        "await": ("__awaited__",),
+    }
+    constructor = "__init__"
+    tuple_class = "tuple"
+    base_order = "c3"
+    narrows_on_assignment = "always"
+    follows_aliases = True
+    implicit_generics = True
+    library_methods = frozenset(
+        """
+        accept acquire add_argument add_done_callback add_parser add_subparsers all assert_called
+        assert_called_once assert_called_once_with assert_called_with assert_not_called astimezone
+        bind call cancel close command commit communicate compile connect cursor date debug delete
+        digest done dump dumps end error exception execute executemany exists fetchall fetchmany
+        fetchone fileno filter findall finditer first flush fullmatch get_nowait getvalue glob group
+        groupdict groups head hexdigest info invoke is_alive is_dir is_file is_set isatty isoformat
+        iterdir json kill listen load loads log map match mkdir now open options parse parse_args
+        patch poll post put put_nowait query raise_for_status read read_bytes read_text readline
+        readlines recv relative_to release render request resolve result rollback run save search
+        seek send sendall set set_defaults set_exception set_result shutdown span start stat stop
+        strftime sub submit tell terminate time timestamp to_dict total_seconds touch truncate
+        unlink wait warning with_suffix write write_bytes write_text writelines
+        """.split()  # noqa: SIM905
+    )
+
+    def parse(self, data: bytes, suffix: str) -> Tree:
+        return Parser(GRAMMAR).parse(data)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        return PythonWalker(data, GRAMMAR).read(self.parse(data, suffix).root_node)
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        return imports.find_module(project, folder_of(importer), module, self.is_test)
+
+    def submodule(self, project: Project, module: Module, name: str) -> Module | None:
+        return imports.submodule(project, module, name)
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        inner = [imports.submodule(project, module, name) for name in statement.names]
+        used = [found or module for found in inner] or [module]
+        return sorted({found.path for found in used if found.path})
+
+    def outside_package(self, module: str) -> str:
+        return module.partition(".")[0]
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        folder, _, name = path.rpartition("/")
+        if name == "__init__.py":
+            yield imports.package_key(folder.rpartition("/")[2]), TOP
+
+    def star_offers(self, module: Scope, name: str) -> bool:
+        return not name.startswith("_") if module.offers is None else name in module.offers
+
+    def is_test(self, path: str) -> bool:
+        # A folder called `test` inside a package is more often its public testing helpers.
+        return bool(_TEST_FILE.search(path) or _TEST_FOLDER.search(path))
+
+
+LANGUAGE = Python()

@@ -1,0 +1,235 @@
+"""Python's functions and classes, as facts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts import (
+    NULL,
+    Binds,
+    Builtin,
+    Call,
+    Expr,
+    Facts,
+    Flag,
+    Implicit,
+    Index,
+    Inline,
+    Kind,
+    Made,
+    Name,
+    Param,
+    Parameter,
+    This,
+    Typed,
+    TypeOf,
+)
+from trimmrog.graph.languages.python.expressions import STR, any_of, last_name, parts
+from trimmrog.graph.languages.python.statements import Statements
+from trimmrog.graph.model import SymbolKind
+
+_PROPERTY = re.compile(r"(?i)property$|^reify$")
+_ACCESSORS = frozenset({"setter", "deleter", "getter"})
+_MEMBERLESS_BASES = frozenset({"ABC", "Generic", "Protocol", "object"})
+_IMPLICITLY_OF_CLASS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+_MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
+
+
+class PythonWalker(Statements):
+    def read(self, root: Node) -> Facts:
+        self.doc, self.doc_line = self._docstring(root)
+        self.visit(root)
+        return self.finish(root)
+
+    def _docstring(self, body: Node | None) -> tuple[str, int]:
+        first = body.named_child(0) if body and body.named_child_count else None
+        while first and first.type == "comment":
+            first = first.next_named_sibling
+        string = first.child(0) if first and first.type == "expression_statement" else None
+        if string is None or string.type != "string" or string.child_count < 3:
+            return "", 0
+        return first_paragraph(self.text(string.children[1])), string.start_point[0] + 1
+
+    def on_decorated_definition(self, node: Node) -> None:
+        decorators = []
+        for child in node.named_children:
+            if child.type == "decorator" and (expression := child.named_child(0)):
+                value = self.visit(expression)
+                if type(value) is Call:
+                    value = value.callee
+                elif last_name(value) not in _ACCESSORS:
+                    token = expression.child_by_field_name("attribute") or expression
+                    self.site(token, Call(value, (None,)))
+                decorators.append(last_name(value))
+            elif child.type == "function_definition":
+                self._function(child, node, decorators)
+            elif child.type == "class_definition":
+                self._class(child, node)
+            else:
+                self.visit(child)
+
+    def on_function_definition(self, node: Node) -> None:
+        self._function(node, node, ())
+
+    def on_class_definition(self, node: Node) -> None:
+        self._class(node, node)
+
+    def _define(self, kind: SymbolKind, node: Node, whole: Node, name: Node) -> None:
+        body = node.child_by_field_name("body")
+        colon = next((child for child in node.children if child.type == ":"), body)
+        path = self.key.split(".")
+        public = not any(part.startswith("_") and not part.endswith("__") for part in path)
+        parent = self.scope.parent
+        while parent:
+            public = public and self.scopes[parent].kind is Kind.CLASS
+            parent = self.scopes[parent].parent
+        self.symbol(kind, name, whole, self.header(node, colon), self._docstring(body)[0], public)
+
+    def _type_parameters(self, listed: Node | None) -> None:
+        for parameter in parts(listed) if listed else ():
+            inner = parameter.named_child(0) or parameter
+            name, *bound = parts(inner) if inner.type == "constrained_type" else [inner]
+            text = self.text(name).lstrip("*")
+            self.bind(
+                text, Binds.TYPE_PARAMETER, None, self.annotation(bound[0]) if bound else None
+            )
+            self.scope.type_params = (*self.scope.type_params, Name(text))
+
+    def on_type_alias_statement(self, node: Node) -> None:
+        left, *_, right = parts(node)
+        head = left.named_child(0) or left
+        name, *parameters = parts(head) if head.type == "generic_type" else [head]
+        key = self.open(Kind.ALIAS, self.text(name))
+        self._type_parameters(parameters[0] if parameters else None)
+        self.scope.returns = self.annotation(right)
+        self.close()
+        self.bind(self.text(name), Binds.TYPE, Inline(key))
+
+    def _class(self, node: Node, whole: Node) -> None:
+        name = node.child_by_field_name("name")
+        if name is None:
+            return
+        key = self.open(Kind.CLASS, self.text(name))
+        self._type_parameters(node.child_by_field_name("type_parameters"))
+        self._bases(node.child_by_field_name("superclasses"))
+        interface = self.scope.flags & Flag.INTERFACE
+        self._define("interface" if interface else "class", node, whole, name)
+        self.visit_field(node, "body")
+        self._visit_errors(node)
+        self.close()
+        self.bind(self.text(name), Binds.CLASS, Inline(key))
+
+    def _bases(self, listed: Node | None) -> None:
+        scope = self.scope
+        mentioned: list[Expr | None] = []
+        for argument in parts(listed) if listed else ():
+            if argument.type == "keyword_argument":
+                self.visit_field(argument, "value")
+                continue
+            base = self.annotation(argument)
+            name = last_name(base.owner if type(base) is Index else base)
+            if name == "Protocol":
+                scope.flags |= Flag.INTERFACE
+            if name not in _MEMBERLESS_BASES:
+                scope.bases = (*scope.bases, base)
+                mentioned += base.args if type(base) is Index else ()
+            elif type(base) is Index:
+                scope.type_params = base.args
+        scope.type_params = scope.type_params or tuple(mentioned)
+
+    def _function(self, node: Node, whole: Node, decorators: Sequence[str]) -> None:
+        name = node.child_by_field_name("name")
+        if name is None:
+            return
+        text = self.text(name)
+        method = self.scope.kind is Kind.CLASS
+        constructor = method and text in ("__init__", "__new__")
+        receiver: Expr | None = None
+        if method and "staticmethod" not in decorators:
+            of_class = "classmethod" in decorators or text in _IMPLICITLY_OF_CLASS
+            receiver = TypeOf(This()) if of_class else This()
+        flags = Flag.SIGNATURE * ("overload" in decorators) | Flag.CONSTRUCTOR * constructor
+        parameters = self._defaults(node)
+        key = self.open(Kind.FUNCTION, text, flags)
+        kind: SymbolKind = "constructor" if constructor else "method" if method else "function"
+        self._define(kind, node, whole, name)
+        self._type_parameters(node.child_by_field_name("type_parameters"))
+        self._returns(self.annotation(node.child_by_field_name("return_type")))
+        self._parameters(parameters, receiver)
+        self._body(node, bool(_MANAGERS.intersection(decorators)))
+        self.close()
+        if _ACCESSORS.intersection(decorators):
+            return
+        if method and any(map(_PROPERTY.search, decorators)):
+            self.bind(text, Binds.VARIABLE, Call(Inline(key)))
+        else:
+            self.bind(text, Binds.FUNCTION, Inline(key))
+
+    def _returns(self, type_: Expr | None) -> None:
+        if type(type_) is Index and last_name(type_.owner) in ("TypeGuard", "TypeIs"):
+            self.scope.guard, type_ = type_.args[0], Builtin("bool")
+        self.scope.returns = type_
+
+    def _body(self, node: Node, manager: bool) -> None:
+        outer = self.yields, self.outer_names
+        self.yields, self.outer_names = (), frozenset()
+        self.visit_field(node, "body")
+        self._visit_errors(node)
+        scope = self.scope
+        if self.yields:
+            scope.results = (Made("Generator", (any_of(self.yields),)),)
+        if manager:
+            made = Typed(scope.returns) if scope.returns else any_of(scope.results)
+            entered = Implicit("iterate", made)
+            scope.returns, scope.results = None, (Made("ContextManager", (entered,)),)
+        self.yields, self.outer_names = outer
+
+    def _defaults(self, function: Node) -> list[tuple[Node, Expr | None]]:
+        """A function's parameters with their defaults, which belong to the scope around it."""
+        listed = function.child_by_field_name("parameters")
+        return [(p, self.visit_field(p, "value")) for p in parts(listed)] if listed else []
+
+    def _parameters(
+        self, parameters: list[tuple[Node, Expr | None]], receiver: Expr | None, typed: bool = True
+    ) -> None:
+        params = []
+        for index, (node, default) in enumerate(parameters):
+            if node.type.endswith("_separator"):
+                continue
+            head = node if node.type == "identifier" or "splat" in node.type else node.children[0]
+            written = self.text(head)
+            name, stars = written.lstrip("* "), written.count("*")
+            type_ = self.annotation(node.child_by_field_name("type"))
+            if index == 0 and receiver and not stars:
+                self.bind(name, Binds.PARAMETER, receiver)
+                self._receiver_type(type_)
+                continue
+            params.append(Param(name, type_, "default" in node.type or stars > 0, stars == 1))
+            if stars:
+                holds = (Typed(type_),) if stars == 1 else (STR, Typed(type_))
+                self.bind(name, Binds.PARAMETER, Made("tuple" if stars == 1 else "dict", holds))
+            elif typed or default:
+                self.bind(
+                    name, Binds.PARAMETER, None if type_ or default == NULL else default, type_
+                )
+            else:
+                self.bind(name, Binds.PARAMETER, Parameter(index))
+        self.scope.params = tuple(params)
+
+    def _receiver_type(self, type_: Expr | None) -> None:
+        """`def copy(self: T) -> T` is the older way to say `Self`."""
+        variable = type_.value if type(type_) is TypeOf else type_
+        if variable is not None and variable == self.scope.returns:
+            self.scope.returns = This()
+
+    def on_lambda(self, node: Node) -> Expr:
+        parameters = self._defaults(node)
+        key = self.open(Kind.FUNCTION)
+        self._parameters(parameters, None, typed=False)
+        self.result(self.visit_field(node, "body"))
+        self.close()
+        return Inline(key)

@@ -1,0 +1,328 @@
+"""Python's assignments, imports and control flow, as facts."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    TOP,
+    Binds,
+    Call,
+    Either,
+    Expr,
+    Implicit,
+    Imported,
+    ImportStatement,
+    Inline,
+    Items,
+    Kind,
+    Made,
+    Member,
+    Name,
+    Part,
+    Returned,
+    This,
+    Typed,
+    TypeOf,
+)
+from trimmrog.graph.languages.python.expressions import (
+    Expressions,
+    any_of,
+    is_sequence_target,
+    last_name,
+    parts,
+)
+
+_MAIN_GUARD = re.compile(rb"""__name__\s*==\s*['"]__main__['"]""")
+_QUOTED_NAME = re.compile(r"""['"](\w+)['"]""")
+
+
+class Statements(Expressions):
+    yields: tuple[Expr | None, ...] = ()
+    """What the current function yields."""
+    outer_names: frozenset[str] = frozenset()
+    """The names that the current function declares `global` or `nonlocal`."""
+
+    # Assignments
+
+    def on_assignment(self, node: Node) -> Expr | None:
+        target, right = node.child(0), node.child_by_field_name("right")
+        assert target
+        type_ = self.annotation(node.child_by_field_name("type"))
+        if last_name(type_) == "TypeAlias":
+            self.bind(self.text(target), Binds.TYPE, self.annotation(right))
+            return None
+        value = self.visit(right)
+        if type(value) is Inline and right and right.type == "lambda" and type_:
+            self.scopes[value.scope].context = Typed(type_)
+        if target.type != "identifier":
+            self._assign_other(target, value, type_)
+            return value
+        name = self.text(target)
+        if type(value) is Call and last_name(value.callee) == "TypeVar" and right:
+            self.bind(name, Binds.TYPE_PARAMETER, None, self._bound(right))
+        elif name in self.outer_names:
+            self.assign(name, value)
+        else:
+            self.bind(name, Binds.VARIABLE, value, type_)
+        if name == "__all__" and right and self.key == TOP:
+            self._offer(right, ())
+        return value
+
+    def _bound(self, call: Node) -> Expr | None:
+        arguments = call.child_by_field_name("arguments")
+        for argument in parts(arguments) if arguments else ():
+            if argument.type == "keyword_argument" and self.text(argument.children[0]) == "bound":
+                return self.annotation(argument.child_by_field_name("value"))
+        return None
+
+    def _offer(self, names: Node, earlier: tuple[str, ...] | None) -> None:
+        listed = earlier is not None and names.type in ("list", "tuple", "expression_list")
+        if listed and all(part.type == "string" for part in parts(names)):
+            self.scope.offers = (*(earlier or ()), *_QUOTED_NAME.findall(self.text(names)))
+        else:
+            self.scope.offers = None  # Computed, so it may hold any name.
+
+    def on_augmented_assignment(self, node: Node) -> None:
+        target, right = node.child(0), node.child_by_field_name("right")
+        self.visit(right)
+        if last_name(self.visit(target)) == "__all__" and right and self.key == TOP:
+            self._offer(right, self.scope.offers)
+
+    def assign_to(self, target: Node, value: Expr | None, declare: bool = False) -> None:
+        if target.type == "identifier":
+            name = self.text(target)
+            if declare:
+                self.declare(name)
+            if name in self.outer_names and not declare:
+                self.assign(name, value)
+            else:
+                self.bind(name, value=value)
+        elif is_sequence_target(target):
+            targets = parts(target)
+            starred = False
+            for index, inner in enumerate(targets):
+                if "splat" in inner.type and inner.named_child_count:
+                    starred = True
+                    rest = Made("list", (Implicit("iterate", value),))
+                    self.assign_to(inner.named_children[0], rest, declare)
+                elif type(value) is Items and len(value.items) == len(targets):
+                    self.assign_to(inner, value.items[index], declare)
+                else:
+                    position = index - len(targets) if starred else index
+                    self.assign_to(inner, value and Part(value, position), declare)
+        else:
+            self._assign_other(target, value, None)
+
+    def _assign_other(self, target: Node, value: Expr | None, type_: Expr | None) -> None:
+        if is_sequence_target(target):
+            self.assign_to(target, value)
+        elif target.type != "attribute":
+            self.visit(target)
+        else:
+            owner, name = self.visit(target.child(0)), self.text(target.children[-1])
+            if type(owner) is Name:
+                self.flow.pop(f"{owner.id}.{name}", None)
+                if holder := self._class_of_receiver(owner):
+                    self.bind_in(holder, name, Binds.VARIABLE, value, type_)
+
+    def _class_of_receiver(self, variable: Name) -> str | None:
+        """The class whose `self` or `cls` a variable is."""
+        scope = self.scope
+        while scope.parent is not None:
+            if bindings := scope.names.get(variable.id):
+                return scope.parent if bindings[0].value in (This(), TypeOf(This())) else None
+            scope = self.scopes[scope.parent]
+        return None
+
+    def on_global_statement(self, node: Node) -> None:
+        names = [self.text(name) for name in parts(node)]
+        self.outer_names = self.outer_names.union(names)
+        if node.type == "global_statement":
+            for name in names:
+                if name not in self.scopes[TOP].names:
+                    self.bind_in(TOP, name, value=Either())
+
+    on_nonlocal_statement = on_global_statement
+
+    # Imports
+
+    def _aliased(self, node: Node) -> tuple[str, str]:
+        """The name that an import takes, and the alias that it gives, if any."""
+        if node.type == "aliased_import":
+            return self.text(node.children[0]), self.text(node.children[-1])
+        return self.text(node), ""
+
+    def on_import_statement(self, node: Node) -> None:
+        for part in parts(node):
+            module, alias = self._aliased(part)
+            top = module.partition(".")[0]
+            self.imports.append(ImportStatement(module, part.start_point[0] + 1))
+            self.bind(alias or top, Binds.IMPORT, Imported(module if alias else top))
+
+    def on_import_from_statement(self, node: Node) -> None:
+        source, *taken = parts(node)
+        module = "".join(self.text(source).split())
+        names = []
+        for part in taken:
+            if part.type == "wildcard_import":
+                self.scope.stars = (*self.scope.stars, Imported(module))
+            else:
+                name, alias = self._aliased(part)
+                names.append(name)
+                self.bind(alias or name, Binds.IMPORT, Imported(module, name))
+        self.imports.append(ImportStatement(module, node.start_point[0] + 1, tuple(names)))
+
+    # Control flow
+
+    def on_return_statement(self, node: Node) -> None:
+        value = self.on_parenthesized_expression(node)
+        if type(value) is Inline:
+            self.scopes[value.scope].context = Returned()
+        if value is not None and self.scope.kind is Kind.FUNCTION:
+            self.result(value)
+        self.ended = True
+
+    def on_yield(self, node: Node) -> None:
+        value = self.on_parenthesized_expression(node)
+        delegates = node.child_count > 2 and node.children[1].type == "from"
+        self.yields = (*self.yields, Implicit("iterate", value) if delegates else value)
+
+    def on_raise_statement(self, node: Node) -> None:
+        self.visit_children(node)
+        self.ended = True
+
+    on_continue_statement = on_raise_statement
+
+    def on_assert_statement(self, node: Node) -> None:
+        self.visit_children(node)
+        self.assume(node.named_child(0), True)
+
+    def on_if_statement(self, node: Node) -> None:
+        if self.key == TOP and _MAIN_GUARD.match(self.data, node.start_byte + len("if ")):
+            self.entry_points.append(TOP)
+        with self.branches() as branches:
+            for clause in (node, *node.children_by_field_name("alternative")):
+                if clause.type == "else_clause":
+                    self.visit_field(clause, "body")
+                    continue
+                test = clause.child_by_field_name("condition")
+                self.visit(test)
+                with branches.path():
+                    self.assume(test, True)
+                    self.visit_field(clause, "consequence")
+                self.assume(test, False)
+        self._visit_errors(node)
+
+    def _visit_errors(self, node: Node) -> None:
+        """Read what lies in a statement's broken parts, which belong to none of its fields."""
+        if node.has_error:
+            for child in node.named_children:
+                if child.is_error:
+                    self.visit(child)
+
+    def on_for_statement(self, node: Node) -> None:
+        operation = "async iterate" if node.children[0].type == "async" else "iterate"
+        source = self.visit_field(node, "right")
+        with self.branches() as branches, branches.path():
+            if target := node.child_by_field_name("left"):
+                self.assign_to(target, source and Implicit(operation, source))
+            self.visit_field(node, "body")
+            self.ended = False
+        self.visit_field(node, "alternative")
+        self.ended = False
+        self._visit_errors(node)
+
+    def on_while_statement(self, node: Node) -> None:
+        test = node.child_by_field_name("condition")
+        self.visit(test)
+        with self.branches() as branches, branches.path():
+            self.assume(test, True)
+            self.visit_field(node, "body")
+            self.ended = False
+        self.visit_field(node, "alternative")
+        self.ended = False
+        self._visit_errors(node)
+
+    def on_try_statement(self, node: Node) -> None:
+        before = self.flow
+        clauses = parts(node)
+        self.flow = dict(before)
+        self.visit_field(node, "body")
+        tried, ended = self.flow, self.ended
+        with self.branches() as branches:
+            for clause in clauses:
+                if clause.type.startswith("except"):
+                    self.flow = {**tried, **before}
+                    with branches.path():
+                        self.visit_children(clause)
+            self.flow, self.ended = tried, ended
+            for clause in clauses:
+                if clause.type == "else_clause":
+                    self.visit_children(clause)
+        for clause in clauses:
+            if clause.type == "finally_clause" or clause.is_error:
+                self.visit_children(clause)
+
+    def on_as_pattern(self, node: Node) -> Expr | None:
+        """`X as name`, in an `except` clause or a `with` item."""
+        value = self.visit(node.child(0))
+        holder = node.parent
+        while holder and holder.type not in ("with_statement", "except_clause", "case_clause"):
+            holder = holder.parent
+        if holder and holder.type == "with_statement":
+            asynchronous = holder.children[0].type == "async"
+            value = Implicit("async enter" if asynchronous else "enter", value)
+        elif holder and holder.type == "except_clause":
+            value = Typed(any_of(value.items) if type(value) is Items else value)
+        target = node.named_children[-1]
+        self.assign_to(target.named_children[0] if target.named_child_count else target, value)
+        return value
+
+    def on_match_statement(self, node: Node) -> None:
+        subject, body = node.child_by_field_name("subject"), node.child_by_field_name("body")
+        value = self.visit(subject)
+        with self.branches() as branches:
+            for case in parts(body) if body else ():
+                with branches.path():
+                    for part in parts(case):
+                        if part.type != "case_pattern":
+                            self.visit(part)
+                        elif (tested := self._pattern(part, value)) and subject:
+                            sites = len(self.sites)
+                            self.narrow_subject(subject, tested, True)
+                            del self.sites[sites:]
+
+    def _pattern(self, node: Node, value: Expr | None) -> Expr | None:
+        """Bind what a pattern captures, and return the type that it tests for."""
+        inner = parts(node)
+        if not inner:
+            return None
+        if node.type == "dotted_name":
+            if len(inner) == 1:
+                self.bind(self.text(node), value=value)
+            return None
+        if node.type == "class_pattern":
+            first, *rest = [self.text(name) for name in parts(inner[0])]
+            tested: Expr = self.type_name(first)
+            for name in rest:
+                tested = Member(tested, name)
+            for argument in inner[1:]:
+                keyword = argument.named_child(0)
+                named = keyword is not None and keyword.type == "keyword_pattern"
+                self._pattern(argument, Typed(tested) if named else None)
+            return tested
+        if node.type == "keyword_pattern":
+            self._pattern(inner[-1], Member(value, self.text(inner[0])))
+            return None
+        if node.type == "as_pattern":
+            found = self._pattern(inner[0], value)
+            self.bind(self.text(inner[-1]), value=Typed(found) if found else value)
+            return found
+        if node.type in ("case_pattern", "union_pattern"):
+            return any_of([self._pattern(part, value) for part in inner])
+        for index, part in enumerate(inner):
+            self._pattern(part, Part(value, index))
+        return None

@@ -1,0 +1,110 @@
+"""Resolving stored facts into rows that are ready to store."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.msgpack import Decoder, encode
+
+from trimmrog.graph import languages
+from trimmrog.graph.facts import Scope
+from trimmrog.graph.graph import definition_key
+from trimmrog.graph.model import Outline
+from trimmrog.graph.parsing import SCOPES, USES, Connections, facts_key, normalized
+from trimmrog.graph.resolve.answers import Answers, resolve_file
+from trimmrog.graph.resolve.resolver import Resolver
+from trimmrog.graph.resolve.workspace import Listing, Workspace
+from trimmrog.graph.store import MissingFacts
+from trimmrog.repo.sources import Source
+
+_OUTLINE = Decoder(Outline)
+
+
+class Linked(NamedTuple):
+    """One file's answers, encoded."""
+
+    path: str
+    answers: tuple[int, int, bytes, bytes]
+    """The number of calls, that of unresolved calls, the imports, and the unresolved calls."""
+    links: dict[str, bytes]
+    namesakes: dict[str, int]
+    """Unresolved calls by the key that a definition of their name would be published under."""
+    dependencies: bytes
+    imported: bytes
+    reads: bytes
+
+
+def linked(path: str, answers: Answers) -> Linked:
+    family = languages.load(languages.language_name(path)).family
+    imported = {other for found in answers.imports for other in found.files} - {path}
+    calls = sum(link.kind == "call" for links in answers.links.values() for link in links)
+    named = [call.name for call in answers.unresolved if call.name and not call.indirect]
+    # Go's types fit interfaces that they know nothing of, so only naming something is depending.
+    used = {t for t, links in answers.links.items() if any(k.kind != "overrides" for k in links)}
+    return Linked(
+        path,
+        (calls, len(answers.unresolved), encode(answers.imports), encode(answers.unresolved)),
+        {target: encode(links) for target, links in answers.links.items()},
+        {definition_key(family, name): count for name, count in Counter(named).items()},
+        encode(sorted((imported | used) - {path})),
+        encode(sorted(imported)),
+        array("I", answers.reads).tobytes(),
+    )
+
+
+def unlinked(path: str) -> Linked:
+    return linked(path, Answers([], {}, [], set()))
+
+
+class Link:
+    """Resolves one file at a time, remembering what the files share."""
+
+    def __init__(
+        self,
+        source: Source,
+        contents: Mapping[str, str],
+        databases: tuple[Path, Path],
+        connections: Connections,
+    ) -> None:
+        self._source = source
+        self._contents = contents
+        self._cache, self._index = databases
+        self._connections = connections
+
+    @cached_property
+    def _resolver(self) -> Resolver:
+        return Resolver(Workspace(Listing(self._contents.keys()), self))
+
+    def __call__(self, path: str) -> Linked:
+        uses, outline = self._facts(path, "uses, outline")
+        lines = {symbol.key: symbol.line for symbol in _OUTLINE.decode(outline).symbols}
+        return linked(path, resolve_file(self._resolver, path, USES.decode(uses), lines))
+
+    def _facts(self, path: str, columns: str) -> Sequence[bytes]:
+        key = facts_key(path, self._contents[path])
+        query = f"SELECT {columns} FROM facts WHERE key = ?"
+        row: Sequence[bytes] | None
+        row = self._connections.to(self._cache).execute(query, (key,)).fetchone()
+        if row is None:
+            raise MissingFacts(path)
+        return row
+
+    def scopes(self, path: str) -> Mapping[str, Scope]:
+        if not languages.language_name(path):  # A manifest, imported as data.
+            return {}
+        return SCOPES.decode(self._facts(path, "scopes")[0])
+
+    def text(self, path: str) -> str:
+        try:
+            return normalized(self._source.read(path)).decode(errors="replace")
+        except OSError:
+            return ""
+
+    def published(self, key: str) -> Sequence[tuple[str, str]]:
+        query = "SELECT path, scope FROM published WHERE key = ? ORDER BY path, scope"
+        return self._connections.to(self._index).execute(query, (key,)).fetchall()

@@ -1,0 +1,76 @@
+"""Finding which files differ from what the index holds. Nothing is parsed here."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from trimmrog.graph import languages, selection
+from trimmrog.repo.sources import Source, content_id
+
+
+class Row(NamedTuple):
+    """What the index knows of a source file or a manifest."""
+
+    stamp: str
+    content: str
+    skipped: str = ""
+
+
+class Scan(NamedTuple):
+    changed: dict[str, Row]
+    """New files, and those whose bytes or reason for being skipped differ."""
+    restamped: dict[str, Row]
+    removed: list[str]
+
+
+def scan(
+    source: Source,
+    known: Mapping[str, Row],
+    exclude: Sequence[str],
+    only: Collection[str] | None,
+) -> Scan:
+    """Compare a source with the index: all of it, or `only` some files that it would list."""
+    chosen = selection.Selection(exclude)
+    found = Scan({}, {}, [])
+    seen = set()
+    for path in source.paths() if only is None else only:
+        language = languages.language_name(path)
+        if not language and not languages.MANIFEST.fullmatch(path.rpartition("/")[2]):
+            continue
+        # SQLite cannot hold a name that is not UTF-8.
+        name = path if path.isascii() else path.encode(errors="backslashreplace").decode()
+        before = known.get(name)
+        row = _look(source, path, before, chosen) if name == path else Row("", "", "misnamed")
+        if row is None or (row.skipped and not language):
+            continue
+        seen.add(name)
+        if before is None or before[1:] != row[1:]:
+            found.changed[name] = row
+        elif before != row:
+            found.restamped[name] = row
+    found.removed.extend(
+        p for p in (known if only is None else only) if p in known and p not in seen
+    )
+    return found
+
+
+def _look(source: Source, path: str, before: Row | None, chosen: selection.Selection) -> Row | None:
+    entry = source.entry(path)
+    if entry is None:
+        return None
+    if reason := chosen.reason_by_path(path) or selection.reason_by_entry(entry):
+        return Row("", "", reason)
+    if before and entry.stamp and before.stamp == entry.stamp:
+        return before
+    content = entry.content
+    maybe_shard = selection.may_be_shard(path)
+    if maybe_shard or not content:
+        try:
+            data = source.read(path)
+        except OSError:
+            return Row("", "", "unreadable")
+        if maybe_shard and selection.has_shard_mark(data):
+            return None
+        content = content or content_id(data)
+    return Row(entry.stamp, content, before.skipped if before and before.content == content else "")

@@ -1,0 +1,194 @@
+"""One update of the index, in three steps that each leave the next its work in `todo`.
+
+1. Changed files become facts, and the files whose answers read what changed are marked.
+2. Those files are resolved, and the files at the far ends of changed links are marked.
+3. What spans many files, dispatch and reach, is settled.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.msgpack import encode
+
+from trimmrog.graph import languages, recording
+from trimmrog.graph.facts import Scope
+from trimmrog.graph.index import Progress, Update
+from trimmrog.graph.linking import Link, unlinked
+from trimmrog.graph.parsing import SCOPES, Connections, Parse, Parsed, facts_key
+from trimmrog.graph.resolve.reads import changed_reads, read_key
+from trimmrog.graph.resolve.workspace import Listing
+from trimmrog.graph.scan import Row, Scan
+from trimmrog.graph.store import MissingFacts, transaction
+from trimmrog.graph.workers import heavy_work, spread
+from trimmrog.repo.sources import Source
+
+if TYPE_CHECKING:
+    from trimmrog.graph.index import Index
+
+T = TypeVar("T")
+
+FILES_PER_COMMIT = 256
+"""How much work an interrupted update can lose."""
+SPARE_FACTS = 2000
+"""Versions of files that stay cached though no index uses them, for going back to a branch."""
+MAX_SEARCHED_READS = 12
+"""Up to this many changed reads are searched for by SQLite; more are quicker as a set."""
+
+
+def run(index: Index, source: Source, found: Scan, progress: Progress) -> Update:
+    connections = Connections((index.path, index.db), (index.cache_path, index.cache))
+    removed = [path for path in found.removed if languages.language_name(path)]
+    with heavy_work():
+        parsed = _parse(index, Parse(source, index.cache_path, connections), found, progress)
+        with transaction(index.db):
+            _admit(index, found, parsed)
+        contents = {path: row.content for path, row in index.rows.items() if not row.skipped}
+        pending = sorted(index.todo("resolve") & contents.keys())
+        link = Link(source, contents, (index.cache_path, index.path), connections)
+        for batch in _batches(spread(link, pending, unlinked), "Resolving", len(pending), progress):
+            with transaction(index.db):
+                recording.record(index, batch)
+        with transaction(index.db):
+            _settle(index)
+    _prune(index)
+    return Update(sorted(parsed), removed, pending)
+
+
+def _batches(results: Iterator[T], stage: str, total: int, progress: Progress) -> Iterator[list[T]]:
+    done = 0
+    while batch := list(islice(results, min(FILES_PER_COMMIT, total // 20 + 16))):
+        yield batch
+        done += len(batch)
+        progress(stage, done, total)
+
+
+def _parse(index: Index, parse: Parse, found: Scan, progress: Progress) -> dict[str, Parsed]:
+    items = [
+        (path, row.content)
+        for path, row in sorted(found.changed.items())
+        if not row.skipped and languages.language_name(path)
+    ]
+    parsed = {}
+    results = spread(parse, items, lambda item: Parsed(*item, "unparsed"))
+    for batch in _batches(results, "Parsing", len(items), progress):
+        rows = [(facts_key(p.path, p.content), *p.fresh, p.outline) for p in batch if p.fresh]
+        with transaction(index.cache):
+            index.cache.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?)", rows)
+        parsed.update({result.path: result._replace(fresh=None) for result in batch})
+    return parsed
+
+
+def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
+    """Store the changed files, and mark every file that has to be resolved."""
+    rows = index.rows
+    before = {path for path, row in rows.items() if not row.skipped}
+    changes: dict[str, Row | None] = dict.fromkeys(found.removed)
+    for path, row in found.changed.items():
+        if result := parsed.get(path):
+            # A file that was saved again since the scan must be looked at again.
+            row = Row(row.stamp * (row.content == result.content), result.content, result.skipped)
+        changes[path] = row
+    changed: set[int] = set()
+    for path, new in changes.items():
+        if before:
+            changed |= _changed_reads(index, path, rows.get(path), new)
+        keys = recording.replace_file(index, path, new, parsed.get(path), path in before)
+        if before:
+            changed.update(read_key("published", key) for key in keys)
+    after = {path for path, row in rows.items() if not row.skipped}
+    sources = [path for path in changes if path in after and languages.language_name(path)]
+    for task in ("resolve", "calls", "impact"):
+        index.add_todo(task, sources)
+    index.add_todo("settle", [""])
+    if before:
+        if before != after:
+            changed |= Listing(before).changed_reads(Listing(after), before ^ after)
+        index.add_todo("resolve", _readers(index, changed))
+    index.graph.forget(changes, files=True, edges=before != after)
+
+
+def _changed_reads(index: Index, path: str, old: Row | None, new: Row | None) -> set[int]:
+    if not languages.language_name(path):
+        return {read_key("text", path)}
+    if old is None or old.skipped:  # Whoever could reach it has asked whether it exists.
+        return set()
+    return changed_reads(path, _scopes(index, path, old), _scopes(index, path, new))
+
+
+def _scopes(index: Index, path: str, row: Row | None) -> Mapping[str, Scope]:
+    if row is None or row.skipped:
+        return {}
+    query = "SELECT scopes FROM facts WHERE key = ?"
+    found = index.cache.execute(query, (facts_key(path, row.content),)).fetchone()
+    if found is None:
+        raise MissingFacts(path)
+    return SCOPES.decode(found[0])
+
+
+def _readers(index: Index, changed: Collection[int]) -> list[str]:
+    """The files whose answers rest on any of these reads."""
+    if not changed:
+        return []
+    if len(changed) <= MAX_SEARCHED_READS:
+        query = "SELECT path FROM reads WHERE " + " OR ".join(["instr(reads, ?)"] * len(changed))
+        needles = [array("I", [key]).tobytes() for key in changed]
+        return [path for (path,) in index.db.execute(query, needles)]
+    wanted = set(changed)
+    rows = index.db.execute("SELECT path, reads FROM reads")
+    return [path for path, reads in rows if not wanted.isdisjoint(memoryview(reads).cast("I"))]
+
+
+def _settle(index: Index) -> None:
+    graph = index.graph
+    reached = index.todo("reached")
+    rewired = False
+    for path in sorted(index.todo("dispatch") & graph.files.keys()):
+        callers = [caller for found in graph.callers(path).values() for caller in found]
+        dispatchers = encode(sorted({c.path for c in callers if c.via} - {path}))
+        query = "UPDATE edges SET dispatchers = ?1 WHERE path = ?2 AND dispatchers != ?1"
+        if index.db.execute(query, (dispatchers, path)).rowcount:
+            reached.add(path)
+            rewired = True
+    graph.forget((), files=False, edges=rewired)
+    if reached:
+        index.add_todo("impact", _downstream(reached, graph.dependencies(), graph.dispatchers()))
+    done = "'first', 'resolve', 'dispatch', 'reached', 'settle'"
+    index.db.execute(f"DELETE FROM todo WHERE task IN ({done})")
+
+
+def _downstream(
+    starts: Iterable[str],
+    dependencies: Mapping[str, Iterable[str]],
+    dispatchers: Mapping[str, Iterable[str]],
+) -> set[str]:
+    """The files that these reach: all whose impact can change with an edge into them."""
+    dispatched: dict[str, list[str]] = {}
+    for target, sources in dispatchers.items():
+        for source in sources:
+            dispatched.setdefault(source, []).append(target)
+    seen = set(starts)
+    frontier = seen
+    while frontier:
+        edges = (dependencies, dispatched)
+        frontier = {to for at in frontier for kind in edges for to in kind.get(at, ())} - seen
+        seen |= frontier
+    return seen
+
+
+def _prune(index: Index) -> None:
+    """Drop the oldest cached facts that no index of this folder uses."""
+    (count,) = index.cache.execute("SELECT count(*) FROM facts").fetchone()
+    if count <= 2 * (len(index.rows) + SPARE_FACTS):
+        return
+    used = {facts_key(path, row.content) for path, row in index.rows.items()}
+    for other in index.path.parent.glob("*.db"):
+        if other not in (index.path, index.cache_path):
+            used.update(facts_key(*row) for row in recording.contents_of(other))
+    keys = index.cache.execute("SELECT key FROM facts ORDER BY rowid").fetchall()
+    unused = [row for row in keys if row[0] not in used]
+    with transaction(index.cache):
+        index.cache.executemany("DELETE FROM facts WHERE key = ?", unused[:-SPARE_FACTS])

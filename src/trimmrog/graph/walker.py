@@ -1,0 +1,50 @@
+"""One pass over a syntax tree, with a method for each type of node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from tree_sitter import Language, Node
+
+from trimmrog.graph.builder import MAX_NESTING, Builder
+from trimmrog.graph.facts import Expr
+
+Handler = Callable[[Any, Node], Expr | None]
+
+
+class Walker(Builder):
+    """Calls `on_<node type>` for a node. A node with no such method has its children visited."""
+
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data)
+        self._handlers = _handlers(type(self), grammar)
+
+    def visit(self, node: Node | None) -> Expr | None:
+        """Record the facts in a node, and return it as an expression if it is one."""
+        if node is None:
+            return None
+        if self.depth >= MAX_NESTING:
+            self.partial = True
+            return None
+        self.depth += 1
+        value = self._handlers.get(node.kind_id, Walker.visit_children)(self, node)
+        self.depth -= 1
+        return value
+
+    def visit_children(self, node: Node) -> None:
+        for child in node.named_children:
+            self.visit(child)
+
+    def visit_field(self, node: Node, name: str) -> Expr | None:
+        return self.visit(node.child_by_field_name(name))
+
+
+@cache
+def _handlers(walker: type, grammar: Language) -> dict[int, Handler]:
+    named = (kind for kind in range(grammar.node_kind_count) if grammar.node_kind_is_named(kind))
+    methods = {
+        kind: getattr(walker, f"on_{grammar.node_kind_for_id(kind)}", None) for kind in named
+    }
+    return {kind: method for kind, method in methods.items() if method}

@@ -1,0 +1,50 @@
+"""A small project in, its edges out."""
+
+from contextlib import contextmanager
+
+from trimmrog.graph.index import Index
+from trimmrog.graph.model import display_name
+from trimmrog.repo.sources import WorkTree
+from trimmrog.repo.state import state_folder
+
+
+@contextmanager
+def graph_of(repo, files=None):
+    repo.write(files or {})
+    with Index(state_folder(repo.root)) as index, index.locked():
+        index.update(WorkTree(repo.root))
+        assert "unparsed" not in index.graph.skipped().values()
+        yield index.graph
+
+
+def edges(repo, files, kind="call"):
+    """The links of one kind, as "path:caller -> path:callee", with "?" after a likely one."""
+    with graph_of(repo, files) as graph:
+        return {
+            f"{path}:{display_name(link.source)} -> {target}:{display_name(link.target)}"
+            + "?" * link.likely
+            for path in graph.files
+            for target, links in graph.outgoing(path).items()
+            for link in links
+            if link.kind == kind
+        }
+
+
+def check(repo, files):
+    """Hold every line's calls against its trailing `-> A.f, g` comment. Other lines call nothing.
+
+    A target is a qualified name, with "path:" before it where that matters and "?" after it if the
+    edge is only likely.
+    """
+    with graph_of(repo, files) as graph:
+        found, wanted = set(), set()
+        for path in graph.files:
+            for number, line in enumerate(repo.read(path).split("\n"), 1):
+                _, mark, targets = line.replace("// -> ", "# -> ").partition("# -> ")
+                wanted |= {(path, number, t) for t in targets.strip().split(", ") if mark}
+            for target, links in graph.outgoing(path).items():
+                for link in (link for link in links if link.kind == "call"):
+                    name = display_name(link.target) + "?" * link.likely
+                    placed = (path, link.line, f"{target}:{name}")
+                    found.add(placed if placed in wanted else (path, link.line, name))
+        assert found == wanted
