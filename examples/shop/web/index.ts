@@ -1,0 +1,1 @@
+export { Api as ShopApi } from "./api";
