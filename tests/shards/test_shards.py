@@ -67,7 +67,7 @@ def test_the_three_shards(repo):
 
 def test_inheritance_dispatch_and_references_are_marked(repo):
     base = "class Base:\n    def run(self): ...\ndef go(job: Base):\n    job.run()\n"
-    child = "from base import *\nclass Job(Base):\n    def run(self):\n        print(go)\n"
+    child = "from base import Base, go\nclass Job(Base):\n    def run(self):\n        print(go)\n"
     repo.commit({"base.py": base, "job.py": child})
     refresh(repo)
     assert {
@@ -101,7 +101,7 @@ def test_a_long_list_stops_and_names_the_command_for_the_rest(repo):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_shards_stay_out_of_git_and_are_written_once(repo, layout):
-    repo.commit({**PROJECT, "[odd] *\n\x1b.py": "from auth import check\ncheck(1)\n"})
+    repo.commit({**PROJECT, "[odd] *\n\x1b.PY": "from auth import check\ncheck(1)\n"})
     assert refresh(repo, layout).written == len(shards(repo)) == 12
     assert untracked(repo) == []
     assert not any(b"\x1b" in data for data in shards(repo).values())

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
-from posixpath import splitext
 
 import click
 
@@ -22,6 +21,7 @@ from trimmrog.repo.settings import Settings, load_settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER, state_folder
 from trimmrog.repo.text import counted
+from trimmrog.shards.ignore import source_suffixes
 from trimmrog.shards.layouts import MIRROR
 from trimmrog.shards.refresh import refresh_shards
 from trimmrog.shards.writer import ShardReport
@@ -70,7 +70,7 @@ def require_commit(root: Path) -> None:
 
 def supported_suffixes(root: Path) -> set[str]:
     """Return the source suffixes that the repository uses. Raises if there are none."""
-    suffixes = {splitext(path)[1] for path in WorkTree(root).paths()} & SUFFIXES.keys()
+    suffixes = source_suffixes(WorkTree(root).paths())
     if not suffixes:
         raise _nothing_to_map(root, {})
     return suffixes

@@ -60,7 +60,7 @@ def command(path: Path, layout: Layout | None, skip_analyze: bool, as_json: bool
 
     with progress_bar() as progress:
         if progress:
-            progress("wiki", 0, 0)
+            progress("Wiki", 0, 0)
         cycle = run_cycle(root, settings)
     for warning in cycle.warnings:
         warn(warning)

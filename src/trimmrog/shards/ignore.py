@@ -24,13 +24,19 @@ def write_gitignore(root: Path, layout: Layout, suffixes: Iterable[str]) -> bool
     return write_block(root / ".gitignore", [f"/{STATE_FOLDER}/", *patterns])
 
 
-def hide_locally(root: Path, layout: Layout, shards: Iterable[str]) -> None:
+def source_suffixes(paths: Iterable[str]) -> set[str]:
+    """Return the supported suffixes among paths, in their own letter case, as git needs them."""
+    suffixes = {path[path.rfind(".") :] for path in paths}
+    return {suffix for suffix in suffixes if suffix.lower() in SUFFIXES}
+
+
+def hide_locally(root: Path, layout: Layout, sources: Iterable[str], shards: Iterable[str]) -> None:
     """Hide shards through git's own exclude file, which is untracked and holds on every branch."""
     if layout == "classic":
         # Any pattern for these would also hide a user's `api.calls.ts`, so each is named.
         lines = sorted({_literal(path) for path in shards if not path.startswith(MIRROR)})
     else:
-        lines = _patterns(SUFFIXES) if layout == "beside" else []
+        lines = _patterns({*SUFFIXES, *source_suffixes(sources)}) if layout == "beside" else []
     name, path = "trimmrog", root / ".git/info/exclude"
     if not (root / ".git").is_dir():
         # Worktrees share the file, and each has its own shards.

@@ -53,7 +53,7 @@ def is_served(folder: str) -> bool:
 
 def as_comments(source: str, text: str) -> str:
     """Turn a shard's text into a classic shard."""
-    suffix = splitext(source)[1]
+    suffix = splitext(source)[1].lower()
     comment = _COMMENTS.get(suffix, _USUAL_COMMENT)
     lines = text.removeprefix("# ").splitlines()
     return _PREAMBLES.get(suffix, "") + "".join(f"{comment} {line}\n" for line in lines)

@@ -65,7 +65,7 @@ class ShardWriter:
         for done, (source, kind) in enumerate(due, 1):
             self._place(source, kind)
             if progress:
-                progress("shards", done, len(due))
+                progress("Shards", done, len(due))
         if everything or thorough:
             self._sweep()
         self._hide([])
@@ -165,7 +165,7 @@ class ShardWriter:
         if self._layout == "classic":
             paths = [placed.path for placed in self._shards.values()]
             paths += [path for path in coming if not self._disk.stamp(path)]
-        hide_locally(self._root, self._layout, paths)
+        hide_locally(self._root, self._layout, self._graph.files, paths)
 
     def _remove(self, path: str) -> None:
         self._report.removed += self._disk.remove(path)
