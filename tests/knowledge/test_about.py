@@ -17,7 +17,7 @@ OPENINGS = [
 
 
 @pytest.mark.parametrize(("name", "text", "line"), OPENINGS)
-@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
 def test_the_first_prose_of_a_readme(repo, name, text, line, mark, newline):
     repo.write({name: (mark + text.replace("\n", newline)).encode()})
     assert Readmes(WorkTree(repo.root)).opening("")[:3] == (SENTENCE, name, line)
@@ -54,3 +54,9 @@ def test_text_stays_text(text, escaped):
 def test_names_stay_inside_their_span_cell_and_title():
     assert md.table(["A"], [[md.code("a`|b")]]).endswith(r"| `` a`\|b `` |")
     assert md.page('a: "b"\n---') == '---\ntitle: "a: \\"b\\"\ufffd---"\n---\n'
+
+
+def test_damaged_metadata_is_named(repo):
+    repo.write({"package.json": '{"name": "shop",}'})
+    [problem] = read_metadata(WorkTree(repo.root)).problems
+    assert problem.startswith("package.json does not parse")

@@ -94,7 +94,9 @@ def test_any_history_gives_a_partition_that_is_settled(seed):
         paths = sorted(sizes)
         uses = {p: [t for t in chance.choices(paths, k=seed % 4) if t != p] for p in paths}
         found = group(uses, found, sizes)
-        assert sorted(path for top in found for path in top.all_files()) == paths
+        placed = [path for top in found for path in top.all_files()]
+        assert len(set(placed)) == len(placed)
+        assert {path for path in paths if sizes[path] or uses[path]} <= set(placed) <= set(paths)
         pages = [part.page for top in found for part in top.walk()]
         assert len(set(pages)) == len(pages)
         assert group(uses, found, sizes) == found

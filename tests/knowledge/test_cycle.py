@@ -57,7 +57,7 @@ def test_the_first_edition(repo, settings):
     assert set(wiki) == {"index", "store", "web"}
     assert (result.pages, result.components, result.warnings) == (3, 2, [])
     assert "Shop sells things to" in wiki["index"] and "<script>" not in wiki["index"]
-    assert "| Examples | 1 | `examples/` |" in wiki["index"]
+    assert "| Examples | 1 | `examples/demo.py` |" in wiki["index"]
     assert "> Keeps the orders.\n>\n> — `shop/store/__init__.py:1`" in wiki["store"]
     save = "`save` `shop/store/orders.py:1`"
     assert f"| {save} | 1 file, 1 test file | Write an order down. |" in wiki["store"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import io
 import json
 import re
 import tomllib
@@ -56,6 +57,7 @@ class About(NamedTuple):
     name: str = ""
     description: Quote | None = None
     commands: tuple[Command, ...] = ()
+    problems: tuple[str, ...] = ()
 
 
 def plain(text: str) -> str:
@@ -106,7 +108,8 @@ def _paragraphs(text: str) -> Iterator[tuple[int, str]]:
 
 
 def read_metadata(source: Source, folder: str = "") -> About:
-    """Read the first package file that describes something. A damaged one says nothing."""
+    """Read the first package file that describes something."""
+    problems = []
     for name, parse, tables, commands_key in (
         ("pyproject.toml", tomllib.loads, ("project", "tool.poetry"), "scripts"),
         ("package.json", json.loads, ("",), "bin"),
@@ -114,13 +117,15 @@ def read_metadata(source: Source, folder: str = "") -> About:
         text = _text(source, folder + name)
         try:
             document = parse(text)
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError) as error:
+            if text.strip():
+                problems.append(f"{folder}{name} does not parse, so the wiki lacks it: {error}")
             continue
         for table in tables:
             about = _about(_table(document, table), commands_key, folder + name, text)
             if about.description or about.commands:
-                return about
-    return About()
+                return about._replace(problems=tuple(problems))
+    return About(problems=tuple(problems))
 
 
 def _table(document: Any, dotted: str) -> dict[str, Any]:
@@ -154,4 +159,4 @@ def _text(source: Source, path: str) -> str:
     entry = source.entry(path)
     if entry is None or entry.symlink or entry.size > MAX_FILE_BYTES:
         return ""
-    return source.read(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return io.TextIOWrapper(io.BytesIO(source.read(path)), "utf-8-sig", "replace").read()

@@ -19,6 +19,8 @@ TEST_USE_WEIGHT = 0.4
 # How many of a symbol's own members weigh as much as one file that uses it.
 MEMBERS_PER_USE = 10
 
+_TEST_WORDS = frozenset({"test", "spec"})
+
 
 class Use(NamedTuple):
     """A symbol, and the other files that use it or its members."""
@@ -79,8 +81,8 @@ class Atlas:
         for path in part.all_files():
             for other, weight in ties.get(path, {}).items():
                 pages = [above.page for above in self.homes.get(other, ())]
-                if pages and part.page not in pages:
-                    found[next(page for page in pages if page not in own)] += weight
+                if part.page not in pages and (apart := [p for p in pages if p not in own]):
+                    found[apart[0]] += weight
         return found
 
     def tests(self, part: Component) -> list[str]:
@@ -92,7 +94,8 @@ class Atlas:
         names = {frozenset(naming.words(path)) for path in files} - {frozenset()}
 
         def rank(test: str) -> tuple[bool, float, str]:
-            is_namesake = frozenset(naming.words(test) - {"test", "spec"}) in names
+            words = naming.words(test)
+            is_namesake = bool(words & _TEST_WORDS) and frozenset(words - _TEST_WORDS) in names
             return not is_namesake, -(found[test] ** 2) / self.survey.ties[test].total(), test
 
         return sorted((path for path in found if self.survey.roles[path] == "tests"), key=rank)
@@ -106,6 +109,17 @@ class Atlas:
         """As `ranked`, but without members, and with private symbols only if nothing is public."""
         outer = [use for use in self.ranked(files) if not use.is_member]
         return [use for use in outer if use.symbol.public] or outer
+
+    def emblems(self, part: Component) -> list[Use]:
+        """As `leading`, but headed by the main symbol of each file that gave it its name."""
+        heads = []
+        for path in filter(self.homes.__contains__, part.namesakes):
+            name = naming.stem(path).replace("_", "").lower()
+            uses = self.leading([path])
+            heads += sorted(uses, key=lambda use: use.symbol.name.lower() != name)[:1]
+        # One function out of a file of helpers says less than a type does.
+        heads.sort(key=lambda use: not use.members)
+        return heads + [use for use in self.leading(part.all_files()) if use not in heads]
 
     def _uses_in(self, path: str) -> list[Use]:
         if path not in self._uses:
@@ -160,8 +174,7 @@ class Atlas:
         return read_metadata(self.source, folder).description or self.readmes.opening(folder)
 
     def _leading_words(self, part: Component) -> Quote | None:
-        files = [path for path in part.namesakes if path in self.homes] or part.all_files()
-        for use in self.leading(files)[:3]:
+        for use in self.emblems(part)[:3]:
             if use.symbol.doc:
                 return Quote(plain(use.symbol.doc), use.path, use.symbol.line, use.symbol.name)
         return None

@@ -18,7 +18,7 @@ def cluster(affinity: Affinity, count: int, fewest: int) -> list[list[str]]:
     """Divide the nodes that have a neighbour into `count` groups, or down to `fewest`."""
     volume = {node: sum(near.values()) for node, near in sorted(affinity.items()) if near}
     group_of = _agglomerate(affinity, volume, count, fewest)
-    _refine(affinity, volume, group_of, fewest)
+    _refine(affinity, volume, group_of)
     groups = defaultdict(list)
     for node in volume:
         groups[group_of[node]].append(node)
@@ -62,9 +62,7 @@ def _agglomerate(
     return {node: group for group, nodes in members.items() for node in nodes}
 
 
-def _refine(
-    affinity: Affinity, volume: Mapping[str, float], group_of: dict[str, int], fewest: int
-) -> None:
+def _refine(affinity: Affinity, volume: Mapping[str, float], group_of: dict[str, int]) -> None:
     """Undo early joins that turned out wrong, by moving single nodes to raise modularity."""
     total = sum(volume.values())
     weight: dict[int, float] = defaultdict(float)
@@ -76,7 +74,7 @@ def _refine(
         moved = False
         for node, own in volume.items():
             home = group_of[node]
-            if size[home] == 1 and sum(map(bool, size.values())) <= fewest:
+            if size[home] == 1:
                 continue
             weight[home] -= own
             pull: dict[int, float] = defaultdict(float, {home: 0.0})

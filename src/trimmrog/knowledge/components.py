@@ -45,7 +45,7 @@ Units = Mapping[str, list[str]]
 
 
 def find_components(survey: Survey, previous: Sequence[Component] = ()) -> tuple[Component, ...]:
-    """Return the top level, largest first. Every file of the product is in exactly one leaf."""
+    """Return the top level, largest first. Each file that does anything is in just one leaf."""
     files = survey.files("code")
     if not files:
         return ()
@@ -89,7 +89,8 @@ def _divide(
         parts = _groups(survey, folders, previous, MAX_GROUPS)
     if len(parts) < 2:
         parts = [_as_folder(folder, held) for folder, held in folders.items()]
-    if loose:
+    # Beside folders, an empty `__init__.py` is no component. It stays with the level above.
+    if not parts or any(survey.sizes[path] or survey.ties[path] for path in loose):
         count = _group_count(survey, loose, files, level)
         parts += _groups(survey, naming.families(loose), previous, count)
 
@@ -107,7 +108,9 @@ def _divide(
         ):
             divided = _divide(survey, held, inner, level + 1)
             if len(divided) > 1:
-                part = replace(part, files=(), parts=tuple(divided))
+                placed = {path for inner_part in divided for path in inner_part.all_files()}
+                rest = tuple(path for path in held if path not in placed)
+                part = replace(part, files=rest, parts=tuple(divided))
         finished.append(part)
     return sorted(
         naming.distinguish(finished),

@@ -43,7 +43,7 @@ def _diagram(atlas: Atlas, title: str, parts: Sequence[Component]) -> Diagram:
 
 def _code(part: Component) -> tuple[str, ...]:
     if not part.folder and part.parts:
-        return tuple(path for inner in part.parts for path in _code(inner))
+        return (*(path for inner in part.parts for path in _code(inner)), *part.files)
     outside = (p for p in part.all_files() if not p.startswith(f"{part.folder}/"))
     return tuple(filter(None, (part.folder, *outside)))
 
@@ -52,7 +52,7 @@ def _detail(atlas: Atlas, part: Component) -> str:
     """Say what is inside: its parts, or else the symbols that it is known for."""
     files = part.all_files()
     names = [inner.name for inner in part.parts] or [
-        use.symbol.short_name for use in atlas.leading(files)
+        use.symbol.short_name for use in atlas.emblems(part)
     ]
     shown = names[:1]
     for name in names[1:3]:

@@ -43,7 +43,7 @@ class Edition:
     def is_current(self, name: str, source: str) -> bool:
         """Say whether a file was made from `source` and is still there."""
         record = self._previous.get(name)
-        made = record is not None and record.source == source and name not in self._journal
+        made = record is not None and record.source == source and not self._journal.get(name)
         return made and (self.folder / name).exists()
 
     def is_edited(self, name: str) -> bool:

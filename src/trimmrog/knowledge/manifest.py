@@ -35,7 +35,7 @@ class Generated(Struct, frozen=True, omit_defaults=True):
 
 
 class Component(Struct, frozen=True, omit_defaults=True):
-    """A part of the code. It holds either files or smaller parts."""
+    """A part of the code. It holds files, smaller parts, or both."""
 
     name: str
     page: str = ""

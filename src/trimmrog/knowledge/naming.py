@@ -20,6 +20,8 @@ MAX_NAMESAKES = 2
 MIN_FAMILY_FILES = 3
 # A second file joins a group's name when it weighs at least this share of the first.
 NAMESAKE_SHARE = 0.4
+# Users don't know a file like `_compat.py` by name, so this share of its weight counts.
+PRIVATE_SHARE = 0.3
 
 _PACKAGE_FILES = frozenset({"__init__", "index", "mod", "doc"})
 _PAGE = re.compile(r"[a-z0-9-]+")
@@ -61,6 +63,10 @@ def families(files: Sequence[str]) -> dict[str, list[str]]:
 
 def group_name(weights: Mapping[str, float]) -> tuple[str, tuple[str, ...]]:
     """Name a group of files or folders. Returns the name, and those that it comes from."""
+    weights = {
+        unit: weight * (PRIVATE_SHARE if posixpath.basename(unit).startswith("_") else 1)
+        for unit, weight in weights.items()
+    }
     ranked = sorted(weights, key=lambda unit: (-weights[unit], unit))
     shared = Counter(word for unit in ranked for word in sorted(words(unit)))
     for word, count in shared.most_common(1):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from trimmrog.knowledge import markdown as md
@@ -145,7 +145,7 @@ def _parts(atlas: Atlas, parts: Sequence[Component], origin: str) -> str:
             text = _summary(quote.text)
             words = f"{source}: {text}" if quote.symbol else f"{text} {source}"
         else:
-            words = ", ".join(map(_cited, atlas.leading(files)[:2]))
+            words = ", ".join(map(_cited, atlas.emblems(part)[:2]))
         rows.append((md.link(part.name, part.page, origin), f"{len(files):,}", words))
     return md.table(("Component", "Files", "Its purpose, or its leading symbol"), rows)
 
@@ -179,18 +179,23 @@ def _neighbours(atlas: Atlas, part: Component, *, outgoing: bool) -> str:
 def _files(atlas: Atlas, files: Sequence[str]) -> str:
     items = []
     for path in sorted(files, key=lambda path: (-atlas.survey.sizes[path], path)):
-        doc = atlas.file_doc(path)
-        items.append(f"{md.cite(path, doc.line)}: {_summary(doc.text)}" if doc else md.code(path))
+        if doc := atlas.file_doc(path):
+            items.append(f"{md.cite(path, doc.line)}: {_summary(doc.text)}")
+        else:
+            items.append(f"{md.code(path)}, {md.counted(atlas.survey.sizes[path], 'symbol')}")
     return _capped(items, MAX_FILES, "file")
 
 
 def _entry_points(atlas: Atlas, about: About) -> str:
     items = [
         f"The command {md.cite(command.path, command.line, command.name)}"
-        f" runs {md.escape(command.target)}"
+        f" runs {md.code(command.target)}"
         for command in about.commands
     ]
     imported = {target for path in atlas.homes for target in atlas.survey.ties[path]}
+    runnable = [path for path in atlas.homes if "" in atlas.graph.outline(path).entry_points]
+    # Where many modules end in a demo of themselves, none of those is the program.
+    is_habit = len(imported.intersection(runnable)) > MAX_PLACES
     side_doors = []
     for path in sorted(atlas.homes, key=lambda path: (path.count("/"), path)):
         home = atlas.homes[path][-1]
@@ -199,15 +204,16 @@ def _entry_points(atlas: Atlas, about: About) -> str:
         for key in atlas.graph.outline(path).entry_points:
             if symbol := symbols.get(key):
                 items.append(md.cite(path, symbol.line, symbol.name) + where)
-            elif naming.stem(path) == "main" or path not in imported:
+            elif naming.stem(path) == "main" or not (is_habit or path in imported):
                 items.append(f"{md.code(path)} runs as a script{where}")
             else:
                 side_doors.append(md.code(path))
     exports = atlas.survey.exports
-    fronts = [p for p in atlas.homes if naming.is_package_file(p) and exports.get(p)]
+    code = atlas.survey.files("code")
+    fronts = [p for p in code if naming.is_package_file(p) and exports.get(p)]
     nearest = min((path.count("/") for path in fronts), default=0)
     for path in fronts:
-        if path.count("/") == nearest and path.count("/") <= common_folder(atlas.homes).count("/"):
+        if path.count("/") == nearest and path.count("/") <= common_folder(code).count("/"):
             items.append(f"{md.code(path)} exports from {md.counted(len(exports[path]), 'file')}")
     blocks = [_capped(items, MAX_ENTRY_POINTS, "entry point")]
     if side_doors:
@@ -215,13 +221,22 @@ def _entry_points(atlas: Atlas, about: About) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
+def _places(files: Sequence[str]) -> str:
+    """Name the deepest folder under each top one that holds these files, or a lone file itself."""
+    by_top = defaultdict(list)
+    for path in files:
+        by_top[path.partition("/")[0]].append(path)
+    groups = sorted(by_top.values(), key=len, reverse=True)
+    return md.listed([md.code(common_folder(g) if g[1:] else g[0]) for g in groups], MAX_PLACES)
+
+
 def _set_apart(atlas: Atlas) -> str:
     rows = []
     for role, label in _SET_APART.items():
         if files := atlas.survey.files(role):
-            tops = Counter("".join(path.partition("/")[:2]) for path in files)
-            places = [md.code(top) for top, _ in tops.most_common()]
-            rows.append((label, f"{len(files):,}", md.listed(places, MAX_PLACES)))
-    for reason, count in sorted(Counter(atlas.graph.skipped().values()).items()):
-        rows.append((f"Not read: {reason}", f"{count:,}", ""))
+            rows.append((label, f"{len(files):,}", _places(files)))
+    skipped = atlas.graph.skipped()
+    for reason in sorted(set(skipped.values())):
+        files = [path for path in skipped if skipped[path] == reason]
+        rows.append((f"Not read: {reason}", f"{len(files):,}", _places(files)))
     return md.table(("Kind", "Files", "Where"), rows)

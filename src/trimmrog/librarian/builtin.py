@@ -67,16 +67,15 @@ def run_cycle(root: Path, settings: Settings) -> CycleResult:
         subject = _subject(previous.components, components, folder.last_processed(), tip)
         commit, kept = edition.publish(updated, subject)
         folder.mark_processed(tip)
-    warnings = [
+    warnings = [*about.problems, *canvas.problems]
+    warnings += [
         f"{folder.path / name} was edited, so it is no longer kept up to date."
         " Delete it to have it generated again."
         for name in kept
         if name != ".gitignore"
     ]
     pictures = [folder.path / export_path(name, "png") for name in canvas.drawn]
-    return CycleResult(
-        folder.path, commit, len(pages), len(components), pictures, canvas.problems + warnings
-    )
+    return CycleResult(folder.path, commit, len(pages), len(components), pictures, warnings)
 
 
 def _subject(
