@@ -22,6 +22,11 @@ WHOLE_MODULE: Final = "="
 """The exported name of a value that stands for its module, as `module.exports = f` does."""
 
 
+def static_name(name: str) -> str:
+    """What a static member is bound as, where its class's instances have a namesake."""
+    return f"static {name}"
+
+
 class _Record(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     pass
 

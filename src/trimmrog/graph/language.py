@@ -96,8 +96,8 @@ class Language:
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """For each implicit operation, the members that are read or called in turn to perform it.
 
-    The resolver itself uses "index", "iterate" and "call". A value that lacks the members of
-    "await" is its own result.
+    The resolver itself uses "index", "iterate", "call" and "member", which stands for any member
+    that is not declared. A value that lacks the members of "await" is its own result.
     """
     constructor: ClassVar[str] = ""
     """The member whose parameters a class is called with."""
@@ -112,6 +112,8 @@ class Language:
     """Methods see their class's members by bare name."""
     separate_methods: ClassVar[bool] = False
     """A method and a field may bear one name."""
+    separate_statics: ClassVar[bool] = False
+    """A static member and an instance's may bear one name; see `static_name`."""
     overloading: ClassVar[bool] = False
     """Functions of one name are different functions, chosen by their arguments."""
     implicit_generics: ClassVar[bool] = False

@@ -35,8 +35,8 @@ def relations(r: Resolver, holder: Scope) -> Iterator[tuple[LinkKind, Scope, Sco
     for name in holder.facts.names:
         for method in _methods(r, holder, name):
             implemented = _interfaces(r, owner, name) if structural else []
-            for base in dict.fromkeys([*bases, *implemented]):
-                for inherited in _methods(r, base, name):
+            for above in dict.fromkeys([*bases, *implemented]):
+                for inherited in _methods(r, above, name):
                     if not language.overloading or _same_parameters(r, method, inherited):
                         yield "overrides", method, inherited
 

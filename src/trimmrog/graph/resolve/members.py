@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from trimmrog.graph.facts import Kind
+from trimmrog.graph.facts import Kind, static_name
 from trimmrog.graph.language import Module, Outside
 from trimmrog.graph.resolve import modules, names
 from trimmrog.graph.resolve.keys import extension_key
@@ -61,6 +61,10 @@ def member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> V
     if type(owner) is Module:
         return modules.member(r, owner, name, want, viewer)
     if type(owner) is Class:
+        if viewer.file.language.separate_statics:
+            static = member(r, r.instance_of(owner), static_name(name), want, viewer)
+            if static is not None and type(static) is not Outside:
+                return static
         return member(r, r.instance_of(owner), name, want, viewer)
     if type(owner) is Union:
         return _any_found([member(r, option, name, want, viewer) for option in owner.options])
@@ -136,6 +140,9 @@ def _search(r: Resolver, cls: Scope, name: str, want: Want, bases_only: bool) ->
     if overloads:
         scopes = tuple([scope for function in overloads for scope in function.scopes])
         return Func(scopes, tuple([pair for function in overloads for pair in function.env]))
+    if fallback is None and name not in (open_ended := language.operations.get("member", ())):
+        for other in open_ended if name.isidentifier() else ():
+            fallback = _search(r, cls, other, want, bases_only)
     return fallback or (OUTSIDE if line.outside else None)
 
 

@@ -9,7 +9,7 @@ from trimmrog.graph.facts import EXPORTS, TOP, WHOLE_MODULE, Binds, Imported
 from trimmrog.graph.language import PRELUDE, Module, Outside, member_key
 from trimmrog.graph.resolve import members, names
 from trimmrog.graph.resolve.reads import name_key
-from trimmrog.graph.resolve.values import OUTSIDE, File, Func, Scope, Value, Want, union
+from trimmrog.graph.resolve.values import OUTSIDE, File, Func, Scope, Value, Want, options, union
 
 if TYPE_CHECKING:
     from trimmrog.graph.resolve.resolver import Resolver
@@ -47,7 +47,16 @@ def exports(r: Resolver, module: Module) -> Scope | None:
 def whole(r: Resolver, module: Module, want: Want = Want.VALUE) -> Value | None:
     """The value that a module has put in its own place, if any."""
     scope = exports(r, module)
-    return names.declared(r, scope, WHOLE_MODULE, want) if scope else None
+    if scope is None:
+        return None
+    return r.recall(scope.memo, (WHOLE_MODULE, want, "whole"), None, _whole, r, scope, want)
+
+
+def _whole(r: Resolver, scope: Scope, want: Want) -> Value | None:
+    value = names.declared(r, scope, WHOLE_MODULE, want)
+    if value is None:
+        return None
+    return union([(whole(r, o, want) or o) if type(o) is Module else o for o in options(value)])
 
 
 def member(r: Resolver, module: Module, name: str, want: Want, viewer: Scope) -> Value | None:
@@ -118,7 +127,7 @@ def starred(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
     if not scope.facts.stars:
         return None
     outside = None
-    sources = r.recall(scope.memo, "stars", [], _star_sources, r, scope)
+    sources: list[Value] = r.recall(scope.memo, "stars", [], _star_sources, r, scope)
     for source in reversed(sources):
         offering = exports(r, source) if type(source) is Module else None
         if offering and not scope.file.language.star_offers(offering.facts, name):

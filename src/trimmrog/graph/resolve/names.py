@@ -111,7 +111,7 @@ def _declared(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
 def _flowing(r: Resolver, scope: Scope, expr: Name, want: Want) -> Value:
     r.memory.reads.add(name_key(scope.header, expr.id))
     bindings = scope.facts.names[expr.id]
-    reaching = [bindings[at] for at in expr.flow if at < len(bindings)]
+    reaching: Sequence[Binding] = [bindings[at] for at in expr.flow if at < len(bindings)]
     if not any(
         binding.kind in _ASSIGNED or binding.kind is Binds.NARROWING for binding in reaching
     ):
@@ -154,7 +154,7 @@ def _in_role(scope: Scope, bindings: Sequence[Binding], want: Want) -> Sequence[
     """The bindings that a name has as a type, a value or a callee."""
     if want is Want.TYPE:
         types = [binding for binding in bindings if binding.kind in _TYPES]
-        if types or scope.kind is Kind.CLASS or scope.kind is Kind.EXTENSION:
+        if types or scope.kind in (Kind.CLASS, Kind.EXTENSION, Kind.OBJECT):
             return types
         return [b for b in bindings if b.kind is Binds.VARIABLE or b.kind is Binds.FUNCTION]
     bindings = [binding for binding in bindings if binding.kind is not Binds.NARROWING]

@@ -117,7 +117,8 @@ class Memory:
         if depth >= MAX_DEPTH:
             raise TooDeep
         outer_reads, outer_cycle, outer_deepest = self.reads, self._met_cycle, self._deepest
-        self.reads = reads = set()
+        reads: set[int] = set()
+        self.reads = reads
         self._met_cycle = False
         self._depth = self._deepest = depth + 1
         table[key] = _ACTIVE

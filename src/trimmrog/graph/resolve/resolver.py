@@ -7,7 +7,7 @@ from typing import Any
 
 from trimmrog.graph import facts
 from trimmrog.graph.facts import Expr, Flag, Kind
-from trimmrog.graph.language import Outside
+from trimmrog.graph.language import Module, Outside
 from trimmrog.graph.resolve import calls, members, modules, names
 from trimmrog.graph.resolve.values import (
     NOTHING,
@@ -60,6 +60,8 @@ class Resolver:
                 )
                 return substitute(meaning, value.env)
             return value
+        if type(type_) is Module and type(whole := modules.whole(self, type_)) is Class:
+            return self.instance_of(whole)
         if type(type_) is Union:
             return union([self.instance_of(option) for option in type_.options])
         if type(type_) is Instance and type_.scope.kind is not Kind.OBJECT:
@@ -144,8 +146,21 @@ def _receiver(r: Resolver, scope: Scope | None) -> tuple[Value, bool]:
     return UNKNOWN, False
 
 
+def _receiver_by_context(r: Resolver, scope: Scope) -> Value:
+    """The receiver that a callback's expected type declares, as a parameter named `this`."""
+    while scope.parent is not None and not scope.facts.flags & Flag.OWN_THIS:
+        scope = scope.parent
+    found: list[Value] = [UNKNOWN]
+    for signature in calls.signatures(r, r.expected(scope), scope):
+        if receiver := names.declared(r, signature.scopes[0], "this", Want.VALUE):
+            found.append(substitute(receiver, signature.env))
+    return union(found)
+
+
 def _this(r: Resolver, expr: facts.This, scope: Scope, want: Want) -> Value:
     receiver, static = _receiver(r, scope)
+    if receiver is UNKNOWN and want is not Want.TYPE:
+        return _receiver_by_context(r, scope)
     return class_of(receiver) if static or want is Want.TYPE else receiver
 
 

@@ -123,7 +123,7 @@ Env = tuple[tuple[Var | None, Value], ...]
 """The types that type parameters stand for. The key None is the receiver's."""
 
 SELF: Final = "<self>"
-UNKNOWN: Final = Unknown()
+UNKNOWN: Final[Value] = Unknown()
 OUTSIDE: Final = Outside()
 NOTHING: Final = Union(())
 

@@ -64,6 +64,7 @@ class TypeScript(Language):
     tuple_class = "Array"
     narrows_on_assignment = "unions"
     follows_aliases = True
+    separate_statics = True
     library_methods = frozenset(
         """
         on once off emit addListener removeListener addEventListener removeEventListener

@@ -108,8 +108,9 @@ def _holder(w: Reader, variable: Name, create: bool) -> str | None:
         return key
     if bindings[0].kind not in (Binds.VARIABLE, Binds.FUNCTION):
         return None
-    key = w.holders[w.key, variable.id] = w.open(Kind.OBJECT, variable.id.partition("'")[0])
+    key = w.open(Kind.OBJECT, variable.id.partition("'")[0])
     w.close()
+    w.holders[w.key, variable.id] = key
     if variable.id in w.flow:
         w.flow[variable.id] += (len(bindings),)
     w.bind_in(w.key, variable.id, value=Inline(key))

@@ -19,6 +19,7 @@ from trimmrog.graph.facts import (
     Name,
     Typed,
     TypeOf,
+    static_name,
 )
 from trimmrog.graph.languages.typescript import typings
 from trimmrog.graph.languages.typescript.functions import LAMBDAS, Naming, function, statements
@@ -56,6 +57,9 @@ def definition(w: Reader, node: Node, naming: Naming, flags: int = 0) -> tuple[B
         for argument in wrapped[1:]:
             w.read(argument)
         return definition(w, wrapped[0], naming, flags)
+    while inner.type == "assignment_expression":
+        inner = inner.child_by_field_name("right") or inner.children[0]
+        w.literal_names[inner.id] = naming.name
     return Binds.VARIABLE, w.passed(node)
 
 
@@ -89,9 +93,24 @@ def class_(w: Reader, node: Node, naming: Naming | None = None) -> Inline:
         elif child.type == "class_heritage":
             w.scope.bases = tuple([base for clause in parts(child) for base in _bases(w, clause)])
     members(w, body)
+    _part_statics(w)
     w.this, w.this_class = outer
     w.close()
     return Inline(key)
+
+
+def _part_statics(w: Reader) -> None:
+    """Move aside the static methods that have a namesake on the instances."""
+    names = w.scope.names
+    for name, bindings in list(names.items()):
+        static = [
+            binding
+            for binding in bindings
+            if type(binding.value) is Inline and w.scopes[binding.value.scope].flags & Flag.STATIC
+        ]
+        if 0 < len(static) < len(bindings):
+            names[static_name(name)] = static
+            names[name] = [binding for binding in bindings if binding not in static]
 
 
 def _bases(w: Reader, clause: Node) -> list[Expr | None]:
@@ -200,7 +219,7 @@ def object_type(w: Reader, node: Node) -> Expr | None:
 
 
 def object_literal(w: Reader, node: Node, name: str = "") -> Inline:
-    key = w.open(Kind.OBJECT, name)
+    key = w.open(Kind.OBJECT, w.literal_names.get(node.id, name))
     w.close()
     add_properties(w, node, key)
     return Inline(key)

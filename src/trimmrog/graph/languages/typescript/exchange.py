@@ -24,7 +24,7 @@ from trimmrog.graph.facts import (
 from trimmrog.graph.languages.typescript import classes, patterns
 from trimmrog.graph.languages.typescript.functions import Naming
 from trimmrog.graph.languages.typescript.reader import Reader, first, parts
-from trimmrog.graph.languages.typescript.specifiers import is_asset
+from trimmrog.graph.languages.typescript.specifiers import MODELLED, is_asset
 
 OWN_EXPORTS = Either((Inline(EXPORTS), Member(Inline(EXPORTS), WHOLE_MODULE)))
 """The value of `exports` and of `module.exports`."""
@@ -65,7 +65,8 @@ def import_statement(w: Reader, node: Node) -> None:
     for part in parts(clause) if source else ():
         assert source
         if part.type == "identifier":
-            value = source if required else Imported(source.module, "default")
+            whole = required or source.module in MODELLED
+            value = source if whole else Imported(source.module, "default")
             w.hoist(w.text(part), Binds.IMPORT, value)
         elif part.type == "namespace_import" and (name := first(part)):
             w.hoist(w.text(name), Binds.IMPORT, source)

@@ -131,8 +131,8 @@ def _through_function(w: Reader, target: Node, call: Call, callee: Member) -> tu
     Whether `f` is a function, or an object with a method of that name, is not known yet.
     """
     owner = root = callee.owner
-    while type(root) is Member:
-        root = root.owner
+    while isinstance(root, Member | Part | Implicit):  # With no call in it, it is cheap to repeat.
+        root = root.owner if isinstance(root, Member) else root.of
     if owner is None or (type(root) is not Name and root is not w.this):
         return call, call
     if callee.name == "bind":
@@ -226,7 +226,7 @@ def _binary(w: Reader, node: Node) -> Expr | None:
             if symbol == "instanceof" and left and left.type == "identifier":
                 w.tests[link.id] = w.text(left), other
             value = _STRING if symbol == "+" else _NUMBER if symbol in "-*/%" else _BOOLEAN
-        left = link
+        left, w.last_operand = link, other
     return value
 
 
@@ -280,13 +280,22 @@ def _last(w: Reader, node: Node) -> Expr | None:
     return value
 
 
-def _giving(value: Expr) -> Rule:
-    def rule(w: Reader, node: Node) -> Expr:
-        for child in node.named_children:
-            w.read(child)
-        return value
+def _non_null(w: Reader, node: Node) -> Expr | None:
+    inner = first(node)
+    value = w.read(inner)
+    # The grammar reads `a - b!.f()` as `(a - b)!.f()`.
+    misread = inner and inner.type in ("binary_expression", "unary_expression")
+    return w.last_operand if misread else value
 
-    return rule
+
+def _unary(w: Reader, node: Node) -> Expr:
+    w.last_operand = w.read(node.child_by_field_name("argument"))
+    return _BOOLEAN
+
+
+def _template(w: Reader, node: Node) -> Expr:
+    _last(w, node)
+    return _STRING
 
 
 RULES: dict[str, Rule] = {
@@ -314,18 +323,18 @@ RULES: dict[str, Rule] = {
     "yield_expression": _yield,
     "parenthesized_expression": _last,
     "sequence_expression": _last,
-    "non_null_expression": _last,
+    "non_null_expression": _non_null,
     "instantiation_expression": lambda w, node: w.read(first(node)),
     "array": _array,
     "object": classes.object_literal,
     "class": classes.class_,
     "string": lambda w, node: _STRING,
-    "template_string": _giving(_STRING),
+    "template_string": _template,
     "number": lambda w, node: _NUMBER,
     "regex": lambda w, node: Made("RegExp"),
     "true": lambda w, node: _BOOLEAN,
     "false": lambda w, node: _BOOLEAN,
-    "unary_expression": _giving(_BOOLEAN),
+    "unary_expression": _unary,
     "meta_property": lambda w, node: Made("Object"),
     "null": lambda w, node: NULL,
     "undefined": lambda w, node: NULL,

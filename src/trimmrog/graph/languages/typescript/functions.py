@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
+    Binding,
     Binds,
     Builtin,
     Expr,
@@ -83,7 +84,11 @@ def function(w: Reader, node: Node, naming: Naming | None = None, flags: int = 0
     if shape != "arrow_function":
         flags |= Flag.OWN_THIS if body else Flag.SIGNATURE
         w.this, w.this_class = THIS, holder if w.scope.kind is Kind.CLASS else None
+    proven = w.proven() if shape in LAMBDAS else ()
     key = w.open(Kind.FUNCTION, naming.name if naming else "", flags)
+    for name in proven:
+        w.scope.names[name.id] = [Binding(Binds.NARROWING, name, None, holder)]
+        w.flow[name.id] = (0,)
     documented = {}
     if naming:
         w.define(naming.kind, naming.token, naming.whole, body, naming.public)

@@ -128,7 +128,11 @@ declare class Object {
   valueOf(): any;
 }
 
-declare class String {
+declare class String implements Iterable<string> {
+  [index: number]: string;
+  slice(): string;
+  trimStart(): string;
+  trimEnd(): string;
   split(): string[];
   trim(): string;
   replace(): string;
@@ -157,6 +161,20 @@ declare class Symbol {}
 declare class Error {}
 
 declare function structuredClone<T>(value: T): T;
+
+// React's hooks and component types.
+type FC<P> = (props: P) => Object;
+type FunctionComponent<P> = FC<P>;
+type PropsWithChildren<P> = P;
+type MutableRefObject<T> = RefObject<T>;
+interface RefObject<T> { current: T }
+interface Context<T> { "[provides]": T }
+declare function useState<S>(initial?: S | (() => S)): [S, Function];
+declare function useRef<T>(initial?: T): RefObject<T>;
+declare function useMemo<T>(compute: () => T): T;
+declare function useCallback<T>(callback: T): T;
+declare function createContext<T>(fallback?: T): Context<T>;
+declare function useContext<T>(context: Context<T>): T;
 
 // What the language, the web, Node and the test runners offer, and nothing more is known of.
 import {

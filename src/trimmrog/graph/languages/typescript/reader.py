@@ -97,6 +97,9 @@ class Reader(Builder):
         """By node, the variable and type that a condition tests for."""
         self.holders: dict[tuple[str, str], str] = {}
         """By scope and variable, the scope that takes members which are assigned to it."""
+        self.literal_names: dict[int, str] = {}
+        """By node, the variable that an object literal ends up in through other assignments."""
+        self.last_operand: Expr | None = None
         self.constructors: frozenset[str] = frozenset()
         """The functions that are used as classes."""
         self.exported: set[str] = set()
@@ -105,6 +108,7 @@ class Reader(Builder):
         self.in_comment = False
         self.uses_commonjs = False
         self._mentioned: set[tuple[str, Expr]] = set()
+        self._narrowed: dict[str, None] = {}
         self._rules = rules
         self._type_rules = type_rules
 
@@ -167,6 +171,23 @@ class Reader(Builder):
         """Bind a name whose meaning is the same all through its scope."""
         self.bind(text, kind, value, type_)
         self.flow.pop(self.type_name(text).id, None)
+
+    def narrow(self, text: str, type: Expr | None, keep: bool = True) -> None:
+        super().narrow(text, type, keep)
+        self._narrowed[self.name(text).id] = None
+
+    def proven(self) -> list[Name]:
+        """The narrowed variables that nothing reassigns, and so are narrowed in a closure too."""
+        found = []
+        for id in self._narrowed:
+            if len(flow := self.flow.get(id, ())) == 1:
+                kinds = [binding.kind for binding in self.scope.names[id]]
+                if (
+                    kinds[flow[0]] is Binds.NARROWING
+                    and len(kinds) - kinds.count(kinds[flow[0]]) < 2
+                ):
+                    found.append(Name(id, flow))
+        return found
 
     def declare_var(self, text: str) -> None:
         """Make `text` a variable of the whole function, whatever it is in the blocks around."""

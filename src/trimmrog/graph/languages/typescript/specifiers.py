@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from trimmrog.graph.language import Module, Outside, Project, joined
+from trimmrog.graph.language import PRELUDE, Module, Outside, Project, joined
 from trimmrog.graph.languages.typescript import manifests
 from trimmrog.graph.languages.typescript.manifests import resolved, strings, table
 
+MODELLED = frozenset(("react",))
+"""The packages that the prelude stands in for."""
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
 _WRITTEN_AS = {
     ".js": (".ts", ".tsx", ".js", ".jsx", ".d.ts"),
@@ -55,6 +57,8 @@ def find(project: Project, folder: str, module: str) -> Module | Outside | None:
         return Module(found) if found else None
     if module.startswith(_LOCAL):
         return None
+    if module in MODELLED:
+        return Module(PRELUDE)
     return Outside(module if "://" in module else name)
 
 
