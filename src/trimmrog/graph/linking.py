@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,12 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import DecodeError
 from msgspec.msgpack import Decoder, encode
 
 from trimmrog.graph import languages
-from trimmrog.graph.facts import Scope
+from trimmrog.graph.facts import Call, Scope
 from trimmrog.graph.graph import definition_key
-from trimmrog.graph.model import Outline
+from trimmrog.graph.model import Outline, Unresolved
 from trimmrog.graph.parsing import SCOPES, USES, Connections, facts_key, normalized
 from trimmrog.graph.resolve.answers import Answers, resolve_file
 from trimmrog.graph.resolve.resolver import Resolver
@@ -83,16 +85,24 @@ class Link:
     def __call__(self, path: str) -> Linked:
         uses, outline = self._facts(path, "uses, outline")
         lines = {symbol.key: symbol.line for symbol in _OUTLINE.decode(outline).symbols}
-        return linked(path, resolve_file(self._resolver, path, USES.decode(uses), lines))
+        decoded = USES.decode(uses)
+        try:
+            return linked(path, resolve_file(self._resolver, path, decoded, lines))
+        except (LookupError, AttributeError, TypeError, ValueError) as error:
+            # Facts from broken source can take any shape, and one file must not stop the rest.
+            if isinstance(error, DecodeError) or os.environ.get("TRIMMROG_DEBUG"):
+                raise
+            calls = [site for site in decoded.sites if type(site.use) is Call]
+            unresolved = [Unresolved("", "", site.line, indirect=True) for site in calls]
+            return linked(path, Answers([], {}, unresolved, self._resolver.memory.reads))
 
     def _facts(self, path: str, columns: str) -> Sequence[bytes]:
         key = facts_key(path, self._contents[path])
         query = f"SELECT {columns} FROM facts WHERE key = ?"
-        row: Sequence[bytes] | None
         row = self._connections.to(self._cache).execute(query, (key,)).fetchone()
         if row is None:
             raise MissingFacts(path)
-        return row
+        return tuple(row)
 
     def scopes(self, path: str) -> Mapping[str, Scope]:
         if not languages.language_name(path):  # A manifest, imported as data.

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from tree_sitter import Language, Node
 
@@ -19,7 +19,7 @@ class Walker(Builder):
 
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data)
-        self._handlers = _handlers(type(self), grammar)
+        self._handlers = _handlers(cast(Hashable, type(self)), grammar)
 
     def visit(self, node: Node | None) -> Expr | None:
         """Record the facts in a node, and return it as an expression if it is one."""
@@ -42,7 +42,7 @@ class Walker(Builder):
 
 
 @cache
-def _handlers(walker: type, grammar: Language) -> dict[int, Handler]:
+def _handlers(walker: Hashable, grammar: Language) -> dict[int, Handler]:
     named = (kind for kind in range(grammar.node_kind_count) if grammar.node_kind_is_named(kind))
     methods = {
         kind: getattr(walker, f"on_{grammar.node_kind_for_id(kind)}", None) for kind in named

@@ -20,7 +20,7 @@ _TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", 
 
 class Python(Language):
     family = "python"
-    prelude = "prelude.pyi"
+    prelude = "python.prelude"
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "call": ("__call__",),
         "index": ("__getitem__",),

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     NULL,
+    Binding,
     Binds,
     Builtin,
     Call,
@@ -204,6 +205,7 @@ class PythonWalker(Statements):
             written = self.text(head)
             name, stars = written.lstrip("* "), written.count("*")
             type_ = self.annotation(node.child_by_field_name("type"))
+            self.declare(name)
             if index == 0 and receiver and not stars:
                 self.bind(name, Binds.PARAMETER, receiver)
                 self._receiver_type(type_)
@@ -212,12 +214,12 @@ class PythonWalker(Statements):
             if stars:
                 holds = (Typed(type_),) if stars == 1 else (STR, Typed(type_))
                 self.bind(name, Binds.PARAMETER, Made("tuple" if stars == 1 else "dict", holds))
-            elif typed or default:
-                self.bind(
-                    name, Binds.PARAMETER, None if type_ or default == NULL else default, type_
-                )
+            elif type_ or default in (None, NULL):
+                self.bind(name, Binds.PARAMETER, None if typed else Parameter(index), type_)
             else:
-                self.bind(name, Binds.PARAMETER, Parameter(index))
+                self.bind(name, Binds.PARAMETER)
+                outside = Binding(Binds.PARAMETER, default, None, self.scope.parent)
+                self.scope.names[self.name(name).id][-1] = outside
         self.scope.params = tuple(params)
 
     def _receiver_type(self, type_: Expr | None) -> None:

@@ -41,6 +41,7 @@ STR, INT, BOOL = Made("str"), Made("int"), Made("bool")
 _TRANSPARENT = frozenset(
     {"Annotated", "ClassVar", "Final", "InitVar", "Mapped", "NotRequired", "Optional", "Required"}
 )
+_VARIABLES = (Binds.VARIABLE, Binds.PARAMETER, Binds.NARROWING)
 _SEQUENCE_TARGETS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _OPERATORS = {"/": "__truediv__", "+": "__add__", "-": "__sub__", "&": "__and__", "*": "__mul__"}
 
@@ -74,6 +75,18 @@ class Expressions(Walker):
     def assign_to(self, target: Node, value: Expr | None, declare: bool = False) -> None:
         """Bind the names in an assignment's or a loop's target."""
         raise NotImplementedError
+
+    def passed(self, node: Node | None) -> Expr | None:
+        """Visit a value that is handed on, and so may be a function that is called elsewhere."""
+        value = self.visit(node)
+        if node and not self.in_type:
+            if type(value) is Name:
+                bound = self.scope.names[value.id][value.flow[0]] if value.flow else None
+                if bound is None or bound.kind not in _VARIABLES:
+                    self.site(node, value)
+            elif type(value) is Member and type(value.owner) in (Name, Member):
+                self.site(node.children[-1], value)
+        return value
 
     # Atoms
 
@@ -262,7 +275,7 @@ class Expressions(Walker):
     # Collections
 
     def _elements(self, node: Node) -> list[Expr | None]:
-        return [self.visit(part) for part in node.named_children if not part.is_extra]
+        return [self.passed(part) for part in node.named_children if not part.is_extra]
 
     def on_list_splat(self, node: Node) -> Expr:
         return Implicit("iterate", self.on_parenthesized_expression(node))
@@ -281,7 +294,9 @@ class Expressions(Walker):
     on_expression_list = on_tuple
 
     def on_pair(self, node: Node) -> Expr:
-        return Items((self.visit_field(node, "key"), self.visit_field(node, "value")))
+        return Items(
+            (self.visit_field(node, "key"), self.passed(node.child_by_field_name("value")))
+        )
 
     def on_dictionary(self, node: Node) -> Expr:
         pairs = [pair.items for pair in self._elements(node) if type(pair) is Items]
@@ -401,14 +416,14 @@ class Expressions(Walker):
         for argument in arguments.named_children:
             kind = argument.type
             if kind == "keyword_argument":
-                value = self.visit_field(argument, "value")
+                value = self.passed(argument.child_by_field_name("value"))
                 keywords[self.text(argument.children[0])] = value
             elif kind in ("list_splat", "dictionary_splat", "comment"):
                 spread = spread or kind != "comment"
                 self.visit_children(argument)
                 continue
             else:
-                args.append(value := self.visit(argument))
+                args.append(value := self.passed(argument))
             lambdas = lambdas or type(value) is Inline
         call = Call(callee, (*args, *keywords.values()), tuple(keywords), (), spread)
         if lambdas:

@@ -54,7 +54,7 @@ class Statements(Expressions):
         if last_name(type_) == "TypeAlias":
             self.bind(self.text(target), Binds.TYPE, self.annotation(right))
             return None
-        value = self.visit(right)
+        value = self.passed(right)
         if type(value) is Inline and right and right.type == "lambda" and type_:
             self.scopes[value.scope].context = Typed(type_)
         if target.type != "identifier":
@@ -178,7 +178,7 @@ class Statements(Expressions):
     # Control flow
 
     def on_return_statement(self, node: Node) -> None:
-        value = self.on_parenthesized_expression(node)
+        value = self.passed(node.named_child(0)) if node.named_child_count else None
         if type(value) is Inline:
             self.scopes[value.scope].context = Returned()
         if value is not None and self.scope.kind is Kind.FUNCTION:
