@@ -100,3 +100,12 @@ def test_any_history_gives_a_partition_that_is_settled(seed):
         pages = [part.page for top in found for part in top.walk()]
         assert len(set(pages)) == len(pages)
         assert group(uses, found, sizes) == found
+
+
+def test_a_file_that_only_exports_joins_its_twin_and_does_not_keep_it_whole():
+    uses = {f"src/inner/{folder}/m{n}.ts": [] for folder in ("io", "ui") for n in range(12)}
+    for path, targets in FLAT.items():
+        uses[path.replace("lib/", "src/inner/ops/")] = [f"src/inner/ops/{t[4:]}" for t in targets]
+    ops = group(uses | {"src/ops/index.ts": []}, sizes={"src/ops/index.ts": 0})[0]
+    assert ops.name == "ops" and "src/ops/index.ts" in ops.all_files()
+    assert len(ops.parts) > 1

@@ -205,3 +205,11 @@ def test_a_repository_without_source_says_so(repo, settings, folder):
     assert run_cycle(repo.root, settings).components == 0
     assert list(pages(folder)) == ["index"]
     assert "no source file" in pages(folder)["index"]
+
+
+def test_only_a_symbol_that_stands_for_a_component_speaks_for_it(repo, settings):
+    reword(repo, "")
+    repo.commit({"shop/web/forms.py": 'class Web:\n    """Serves the pages."""\n'})
+    wiki = pages(run_cycle(repo.root, settings).folder)
+    assert "> Serves the pages.\n>\n> — `Web` `shop/web/forms.py:1`" in wiki["web"]
+    assert "> Write an order down." not in wiki["store"]

@@ -17,7 +17,9 @@ from trimmrog.repo.sources import Source
 # Use by a test counts for less, but it is how a library's outer face shows in its own repository.
 TEST_USE_WEIGHT = 0.4
 # How many of a symbol's own members weigh as much as one file that uses it.
-MEMBERS_PER_USE = 10
+MEMBERS_PER_USE = 5
+# A type that holds this share of a component's symbols can speak for it.
+BULK_SHARE = 0.25
 
 _TEST_WORDS = frozenset({"test", "spec"})
 
@@ -113,13 +115,22 @@ class Atlas:
     def emblems(self, part: Component) -> list[Use]:
         """As `leading`, but headed by the main symbol of each file that gave it its name."""
         heads = []
-        for path in filter(self.homes.__contains__, part.namesakes):
-            name = naming.stem(path).replace("_", "").lower()
-            uses = self.leading([path])
-            heads += sorted(uses, key=lambda use: use.symbol.name.lower() != name)[:1]
+        alike = [path for path in part.files if naming.is_alike(naming.stem(path), part.name)]
+        for path in [path for path in part.namesakes if path in self.homes] or alike:
+            name, uses = naming.stem(path), self.leading([path])
+            heads += sorted(uses, key=lambda use: not naming.is_alike(use.symbol.name, name))[:1]
         # One function out of a file of helpers says less than a type does.
         heads.sort(key=lambda use: not use.members)
-        return heads + [use for use in self.leading(part.all_files()) if use not in heads]
+        rest = [use for use in self.leading(part.all_files()) if use not in heads]
+        return heads + sorted(rest, key=lambda use: use.symbol.kind == "type" and not use.members)
+
+    def used_from(self, user: Component, used: Component) -> list[Use]:
+        """The symbols of one component that the most files of another use."""
+        files = set(user.all_files())
+        held = set(used.all_files())
+        reached = {path for source in files for path in self.survey.ties[source] if path in held}
+        uses = [use for use in self.ranked(reached) if not use.is_member and use.code & files]
+        return sorted(uses, key=lambda use: (not use.symbol.public, -len(use.code & files)))
 
     def _uses_in(self, path: str) -> list[Use]:
         if path not in self._uses:
@@ -155,7 +166,7 @@ class Atlas:
         return Quote(plain(outline.doc), path, outline.doc_line or 1) if outline.doc else None
 
     def purpose(self, part: Component) -> Quote | None:
-        """What a component says of itself, or else what its leading symbol does."""
+        """What a component says of itself, or else what a symbol that stands for it does."""
         if part.page not in self._purposes:
             self._purposes[part.page] = self._own_words(part) or self._leading_words(part)
         return self._purposes[part.page]
@@ -163,7 +174,9 @@ class Atlas:
     def _own_words(self, part: Component) -> Quote | None:
         if not part.folder:
             is_named_after_one = len(part.namesakes) == 1 and part.namesakes[0] in self.homes
-            return self.file_doc(part.namesakes[0]) if is_named_after_one else None
+            quote = self.file_doc(part.namesakes[0]) if is_named_after_one else None
+            # A package's doc comment is about more than the file that happens to carry it.
+            return None if quote and quote.text.startswith("Package ") else quote
         folder = f"{part.folder}/"
         for path in part.all_files():
             quote = self.file_doc(path)
@@ -174,7 +187,12 @@ class Atlas:
         return read_metadata(self.source, folder).description or self.readmes.opening(folder)
 
     def _leading_words(self, part: Component) -> Quote | None:
+        size = self.survey.size(part.all_files())
         for use in self.emblems(part)[:3]:
-            if use.symbol.doc:
+            is_main_type = use.members and (
+                use.path in part.namesakes or use.members > BULK_SHARE * size
+            )
+            is_namesake = naming.is_alike(use.symbol.name, part.name)
+            if use.symbol.doc and part.name != naming.OTHER and (is_main_type or is_namesake):
                 return Quote(plain(use.symbol.doc), use.path, use.symbol.line, use.symbol.name)
         return None

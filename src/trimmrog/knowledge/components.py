@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from trimmrog.knowledge import naming
 from trimmrog.knowledge.clustering import Affinity, cluster
 from trimmrog.knowledge.manifest import Component
+from trimmrog.knowledge.naming import OTHER
 from trimmrog.knowledge.survey import Survey
 
 MAX_LEVELS = 3
@@ -39,7 +40,6 @@ SLACK = 1.6
 MAX_WORD_BEARERS = 40
 # For comparison, a file's only use of another, which nothing else uses, is a tie of 1.
 SHARED_WORD_TIE = 2.0
-OTHER = "other"
 
 Units = Mapping[str, list[str]]
 
@@ -147,9 +147,9 @@ def _units(
             needed = DOMINANT_SHARE / SLACK
         held = folders[largest]
         inner, direct = _by_folder(held, common_folder(held))
-        is_dominant = survey.size(held) >= needed * survey.size(files)
+        is_dominant = survey.size(held) >= max(1, needed * survey.size(files))
         # Where it has no folders of its own, its name is the best there is for what it holds.
-        if not is_dominant or not (inner or len(folders) == 1):
+        if not is_dominant or not (inner or survey.size(held) == survey.size(files)):
             break
         del folders[largest]
         folders |= inner
@@ -205,7 +205,6 @@ def _groups(
         groups.sort(key=lambda group: -sum(survey.size(units[unit]) for unit in group))
         groups = _attach(groups[:count], units, affinity)
 
-    used = Counter(path for held in units.values() for p in held for path in survey.ties[p])
     parts = []
     for group in groups:
         files = [path for unit in group for path in units[unit]]
@@ -213,7 +212,7 @@ def _groups(
             parts.append(_as_folder(group[0], files))
             continue
         weights = {
-            unit: survey.size(units[unit]) + sum(used[path] for path in units[unit]) / 2
+            unit: sum(survey.sizes[path] + survey.dependents[path] / 2 for path in units[unit])
             for unit in group
         }
         name, namesakes = naming.group_name(weights)

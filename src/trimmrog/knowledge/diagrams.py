@@ -12,7 +12,7 @@ from trimmrog.knowledge.canvas.thinning import thin
 from trimmrog.knowledge.manifest import Component
 
 OVERVIEW = "overview"
-MAX_DETAIL_CHARS = 30
+MAX_DETAIL_CHARS = 28
 
 
 def plan_diagrams(atlas: Atlas, title: str) -> dict[str, Diagram]:
@@ -49,11 +49,11 @@ def _code(part: Component) -> tuple[str, ...]:
 
 
 def _detail(atlas: Atlas, part: Component) -> str:
-    """Say what is inside: its parts, or else the symbols that it is known for."""
+    """Say what is inside: its folders, or else the symbols that it is known for."""
     files = part.all_files()
-    names = [inner.name for inner in part.parts] or [
-        use.symbol.short_name for use in atlas.emblems(part)
-    ]
+    names = [inner.name for inner in part.parts if inner.folder]
+    if len(names) * 2 <= len(part.parts):
+        names = [use.symbol.short_name for use in atlas.emblems(part)]
     shown = names[:1]
     for name in names[1:3]:
         if name not in shown and len(", ".join((*shown, name))) <= MAX_DETAIL_CHARS:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 _MARKUP = re.compile(
     r"""[\\`*\[\]<>|~$]
     | (?<![^\W_])_ | _(?![^\W_])  # Inside a word, an underscore is plain.
-    | &(?=\S) | :(?=\S)           # Entities; Starlight's directives, and bare addresses.
+    | &(?=\S) | :(?=[\w:/])       # Entities; Starlight's directives, and bare addresses.
     | ^[-+=\#]""",
     re.X,
 )

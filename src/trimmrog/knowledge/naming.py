@@ -14,16 +14,19 @@ from msgspec.structs import replace
 
 from trimmrog.knowledge.manifest import Component
 
+OTHER = "other"
+"""The name of the files that have no tie to any group."""
 RESERVED_PAGES = frozenset({"index", "overview", "flows", "hot-spots", "404"})
 MAX_PAGE_NAME_CHARS = 80
 MAX_NAMESAKES = 2
 MIN_FAMILY_FILES = 3
 # A second file joins a group's name when it weighs at least this share of the first.
 NAMESAKE_SHARE = 0.4
-# Users don't know a file like `_compat.py` by name, so this share of its weight counts.
-PRIVATE_SHARE = 0.3
+# A name like `_compat.py` or `types.ts` tells a reader little, so this share of its weight counts.
+VAGUE_SHARE = 0.3
 
 _PACKAGE_FILES = frozenset({"__init__", "index", "mod", "doc"})
+_VAGUE = re.compile(r"_|(?:base|common|constants|misc|types?|typing|utils?)\.")
 _PAGE = re.compile(r"[a-z0-9-]+")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 
@@ -47,6 +50,11 @@ def words(unit: str) -> set[str]:
     return {word.lower().removesuffix("s") for word in found if len(word) > 2}
 
 
+def is_alike(one: str, other: str) -> bool:
+    """Say whether two names differ only as `FileView` does from `file_views`."""
+    return len({name.replace("_", "").lower().removesuffix("s") for name in (one, other)}) == 1
+
+
 def families(files: Sequence[str]) -> dict[str, list[str]]:
     """Put `bash_completions.go` and its like with `completions.go`. Others stand alone."""
     heads = {stem(path).lower(): path for path in files}
@@ -64,7 +72,7 @@ def families(files: Sequence[str]) -> dict[str, list[str]]:
 def group_name(weights: Mapping[str, float]) -> tuple[str, tuple[str, ...]]:
     """Name a group of files or folders. Returns the name, and those that it comes from."""
     weights = {
-        unit: weight * (PRIVATE_SHARE if posixpath.basename(unit).startswith("_") else 1)
+        unit: weight * (VAGUE_SHARE if _VAGUE.match(posixpath.basename(unit)) else 1)
         for unit, weight in weights.items()
     }
     ranked = sorted(weights, key=lambda unit: (-weights[unit], unit))

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from trimmrog.graph.graph import Graph
@@ -29,13 +30,18 @@ class Survey:
 
     roles: dict[str, Role]
     sizes: dict[str, int]
-    """The symbols in each file. Lines would make formatting change the map."""
+    """The symbols in each file, overloads as one. Lines would make formatting change the map."""
     ties: dict[str, Counter[str]]
     """For each file, the others that it uses, and through how many pairs of symbols."""
     users: dict[str, dict[str, set[str]]]
     """For each file and symbol key, the other files that use it."""
     exports: dict[str, Counter[str]]
     """What the files that only pass on names (`__init__.py`, `index.ts`) import."""
+
+    @cached_property
+    def dependents(self) -> Counter[str]:
+        """For each file, how many files of the product use it."""
+        return Counter(target for path in self.files("code") for target in self.ties[path])
 
     def files(self, role: Role) -> list[str]:
         return [path for path, own in self.roles.items() if own == role]
@@ -45,7 +51,7 @@ class Survey:
 
 
 def survey(graph: Graph) -> Survey:
-    sizes = {path: len(graph.outline(path).symbols) for path in graph.files}
+    sizes = {path: len({s.name for s in graph.outline(path).symbols}) for path in graph.files}
     ties: dict[str, Counter[str]] = {}
     exports: dict[str, Counter[str]] = {}
     users: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))

@@ -18,6 +18,7 @@ INDEX = "index"
 MAX_SUMMARY_CHARS = 140
 MAX_SYMBOLS = 8
 MAX_METHODS = 6
+MAX_EMBLEMS = 3
 MAX_NEIGHBOURS = 10
 MAX_SYMBOLS_PER_NEIGHBOUR = 2
 MAX_FILES = 25
@@ -82,6 +83,8 @@ def _component(atlas: Atlas, part: Component, project: str, has_picture: bool) -
     folder = f"{part.folder}/" if part.folder else common_folder(files)
     where = f" in {md.code(folder)}" if folder else ""
     how = "" if part.folder or len(files) == 1 else ", grouped by their names and mutual use"
+    if part.name == naming.OTHER and not part.folder:
+        how = ", which belong to no group"
     purpose = atlas.purpose(part)
     leading = atlas.leading(files)
     members = [use for use in atlas.ranked(files) if use.is_member and use.symbol.public]
@@ -144,10 +147,13 @@ def _parts(atlas: Atlas, parts: Sequence[Component], origin: str) -> str:
             source = md.cite(quote.path, quote.line, quote.symbol)
             text = _summary(quote.text)
             words = f"{source}: {text}" if quote.symbol else f"{text} {source}"
+        elif any(inner.folder for inner in part.parts[:2]):
+            links = [md.link(inner.name, inner.page, origin) for inner in part.parts]
+            words = f"Parts: {md.listed(links, MAX_PLACES)}"
         else:
-            words = ", ".join(map(_cited, atlas.emblems(part)[:2]))
+            words = ", ".join(map(_cited, atlas.emblems(part)[:MAX_EMBLEMS]))
         rows.append((md.link(part.name, part.page, origin), f"{len(files):,}", words))
-    return md.table(("Component", "Files", "Its purpose, or its leading symbol"), rows)
+    return md.table(("Component", "Files", "What it says of itself, or holds"), rows)
 
 
 def _symbols(uses: Sequence[Use]) -> str:
@@ -167,10 +173,7 @@ def _neighbours(atlas: Atlas, part: Component, *, outgoing: bool) -> str:
         if len(items) < MAX_NEIGHBOURS:
             other = atlas.lineage[page][-1]
             user, used = (part, other) if outgoing else (other, part)
-            users = set(user.all_files())
-            uses = [use for use in atlas.leading(used.all_files()) if use.code & users]
-            uses.sort(key=lambda use: -len(use.code & users))
-            if uses:
+            if uses := atlas.used_from(user, used):
                 item += f", for {', '.join(map(_cited, uses[:MAX_SYMBOLS_PER_NEIGHBOUR]))}"
         items.append(item)
     return _capped(items, MAX_NEIGHBOURS, "component")
@@ -181,8 +184,10 @@ def _files(atlas: Atlas, files: Sequence[str]) -> str:
     for path in sorted(files, key=lambda path: (-atlas.survey.sizes[path], path)):
         if doc := atlas.file_doc(path):
             items.append(f"{md.cite(path, doc.line)}: {_summary(doc.text)}")
+        elif size := atlas.survey.sizes[path]:
+            items.append(f"{md.code(path)}, {md.counted(size, 'symbol')}")
         else:
-            items.append(f"{md.code(path)}, {md.counted(atlas.survey.sizes[path], 'symbol')}")
+            items.append(md.code(path))
     return _capped(items, MAX_FILES, "file")
 
 
@@ -225,9 +230,10 @@ def _places(files: Sequence[str]) -> str:
     """Name the deepest folder under each top one that holds these files, or a lone file itself."""
     by_top = defaultdict(list)
     for path in files:
-        by_top[path.partition("/")[0]].append(path)
+        by_top[path.partition("/")[0] if "/" in path else ""].append(path)
     groups = sorted(by_top.values(), key=len, reverse=True)
-    return md.listed([md.code(common_folder(g) if g[1:] else g[0]) for g in groups], MAX_PLACES)
+    places = [common_folder(group) if group[1:] else group[0] for group in groups]
+    return md.listed([md.code(place) if place else "the root" for place in places], MAX_PLACES)
 
 
 def _set_apart(atlas: Atlas) -> str:
