@@ -219,6 +219,9 @@ def _infer(
     }
     if not found:
         _match(r, function, chosen, call, scope, found, len(call.args) if upto is None else upto)
+        for param in own if len(found) < len(own) else ():  # One may be bounded by another.
+            if param in found:
+                unify(r, names.bound_of(r, param), found[param], found)
     learned = [(k, v) for k, v in found.items() if k in own or (implicit and k.name != SELF)]
     return (*[pair for pair in function.env if pair[0] not in own], *learned)
 

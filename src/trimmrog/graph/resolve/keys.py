@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from trimmrog.graph.facts import Flag, Kind, Scope
+from trimmrog.graph.facts import Flag, Kind, Name, Scope
 from trimmrog.graph.graph import definition_key
 from trimmrog.graph.language import Language
 from trimmrog.graph.model import display_name
@@ -24,6 +24,8 @@ def published_by(
     """Every key of a file, each with the scope that it leads to."""
     keys = set(language.publishes(path, scopes))
     for key, scope in scopes.items():
+        if language.extensions and scope.kind is Kind.ALIAS and type(scope.returns) is Name:
+            keys.add((extension_key(language, path, scope.returns.id), key))
         if scope.kind is Kind.EXTENSION:
             keys.add((extension_key(language, path, display_name(key).rpartition(".")[2]), key))
         elif scope.flags & Flag.SYMBOL:

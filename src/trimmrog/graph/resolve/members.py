@@ -242,14 +242,28 @@ def _extensions(r: Resolver, cls: Scope) -> list[Instance]:
     language = cls.file.language
     if not language.extensions or cls.file.builtin:
         return []
-    published = r.workspace.published(extension_key(language, cls.file.path, cls.name))
     found = []
-    for extension in filter(None, [r.workspace.scope(path, key) for path, key in published]):
+    for extension in _extending(r, cls):
         for target in options(extended(r, extension)):
             if type(target) is Instance and target.scope is cls:
                 # Its own type parameters stand for the class's, position by position.
                 env = tuple([(v, k) for k, v in target.env if k and type(v) is Var])
-                found.append(Instance(extension, env))
+                same = tuple([(param, param) for param in type_params(r, cls)])
+                found.append(Instance(extension, env + same))
+    return found
+
+
+def _extending(r: Resolver, cls: Scope) -> list[Scope]:
+    """The extensions that bear a class's name, or the name of an alias of it."""
+    found = []
+    named = [cls]
+    for each in named:
+        key = extension_key(cls.file.language, cls.file.path, each.name)
+        for scope in filter(None, [r.workspace.scope(*at) for at in r.workspace.published(key)]):
+            if scope.kind is Kind.EXTENSION:
+                found.append(scope)
+            elif scope not in named:
+                named.append(scope)
     return found
 
 

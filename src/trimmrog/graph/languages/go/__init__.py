@@ -39,7 +39,7 @@ class Go(Language):
         return tree_sitter.Parser(_GRAMMAR).parse(data + b"\n")
 
     def extract(self, data: bytes, suffix: str) -> Facts:
-        return FileReader(data).read(self.parse(data, suffix).root_node)
+        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return modules.find(project, importer, module)

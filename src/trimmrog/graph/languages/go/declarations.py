@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     TOP,
@@ -20,7 +21,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.go import constraints
 from trimmrog.graph.languages.go.comments import doc_text, documented
-from trimmrog.graph.languages.go.modules import UNNAMED_IMPORTS, usual_name
+from trimmrog.graph.languages.go.modules import UNDER_OWN_NAME, usual_name
 from trimmrog.graph.languages.go.packages import Clause
 from trimmrog.graph.languages.go.statements import BodyReader
 from trimmrog.graph.languages.go.types import code_in, named_by, type_parameter_at
@@ -40,8 +41,8 @@ _MODELLED = {
 
 
 class FileReader(BodyReader):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data)
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
         self._package = ""
         self._unnamed_imports: list[str] = []
         self._extensions: dict[str, str] = {}
@@ -54,8 +55,11 @@ class FileReader(BodyReader):
                 pending += list(documented(node))[::-1]
             else:
                 self._declaration(node, comments, root)
-        if self._unnamed_imports:
-            self.scope.stars += (Imported(" ".join([UNNAMED_IMPORTS, *self._unnamed_imports])),)
+        usual = Counter(map(usual_name, self._unnamed_imports))
+        for path in self._unnamed_imports:
+            name = usual_name(path)
+            if name not in self.used_packages or usual[name] > 1:
+                self.scope.stars += (Imported(UNDER_OWN_NAME + path),)
         return self.finish(root)
 
     def _declaration(self, node: Node, comments: Sequence[Node], root: Node) -> None:
@@ -65,11 +69,11 @@ class FileReader(BodyReader):
         elif kind == "method_declaration":
             self._method(node, comments)
         elif kind == "type_declaration":
-            self.type_declaration(node, comments)
+            self.on_type_declaration(node, comments)
         elif kind == "var_declaration":
             self._package_variables(node, comments)
         elif kind == "const_declaration":
-            self.variables(node)
+            self.visit(node)
         elif kind == "import_declaration":
             for group in code_in(node):
                 for spec in code_in(group) if group.type == "import_spec_list" else (group,):
@@ -78,7 +82,7 @@ class FileReader(BodyReader):
             self._package_clause(node, comments, root)
         else:  # Statements that a syntax error has left outside their function.
             self.open_with_block(Kind.FUNCTION)
-            self.walk(node)
+            self.visit(node)
             self.close_with_block()
 
     def _package_clause(self, node: Node, comments: Sequence[Node], root: Node) -> None:
@@ -102,8 +106,7 @@ class FileReader(BodyReader):
             self.scope.stars += (Imported(path),)
         elif local != "_":
             self.bind(local, Binds.IMPORT, Imported(path))
-            if path in _MODELLED:
-                self.modelled[local] = _MODELLED[path]
+            self.packages[local] = _MODELLED.get(path, "")
             if name is None:
                 self._unnamed_imports.append(path)
 

@@ -2,65 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
-
 from tree_sitter import Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import Call, Expr, Implicit, Index, Member, Name, Typed
-from trimmrog.graph.languages.go.types import BASIC_TYPES, TYPES, TypeReader, code_in
-
-_LEAVES = """comment int_literal float_literal imaginary_literal rune_literal true false nil iota
-    interpreted_string_literal raw_string_literal break_statement continue_statement
-    goto_statement label_name"""
-_SKIPPED = frozenset(_LEAVES.split())
-
-Readers = Mapping[str, Callable[[Any, Node], Expr | None]]
+from trimmrog.graph.languages.go.types import BASIC_TYPES, TypeReader, code_in
 
 
 class ExpressionReader(TypeReader):
-    readers: ClassVar[Readers]
-    """By node type. Any other node is only searched for these."""
-
-    def walk(self, node: Node | None) -> Expr | None:
-        if node is None or (kind := node.type) in _SKIPPED:
-            return None
-        if self.depth >= MAX_NESTING:
-            self.partial = True
-            return None
-        self.depth += 2
-        found = None
-        if read := self.readers.get(kind):
-            found = read(self, node)
-        else:
-            for child in node.named_children:
-                self.walk(child)
-        self.depth -= 2
-        return found
+    _callee_at = -1
+    """The byte where the name being called starts. A call of it is not also a mention."""
 
     def value(self, node: Node | None) -> Expr | None:
-        """Read a value that is passed on or stored, and so may be a function that is not called."""
-        found = self.walk(node)
+        """Read a value that is passed on or stored, and so may be a method that is not called."""
+        found = self.visit(node)
         named = found.owner if type(found) is Index else found
-        if node and (type(named) is Member or (type(named) is Name and "'" not in named.id)):
+        if node and type(named) is Member:
             self.site(_name_token(node), named)
         return found
 
     def values(self, node: Node | None) -> list[Expr | None]:
         return [self.value(child) for child in code_in(node)]
 
-    def _identifier(self, node: Node) -> Expr:
-        return self.name(self.text(node))
+    def on_interpreted_string_literal(self, node: Node) -> None:
+        """There is no code in it."""
 
-    def _selector(self, node: Node) -> Expr:
+    on_raw_string_literal = on_interpreted_string_literal
+
+    def on_identifier(self, node: Node) -> Expr:
+        text = self.text(node)
+        name = self.name(text)
+        is_global = name.id == text and text != "_" and text not in self.packages
+        if is_global and node.start_byte != self._callee_at:
+            self.site(node, name)
+        return name
+
+    def on_selector_expression(self, node: Node) -> Expr:
         parts = node.named_children
-        return self.member(self.walk(parts[0]), self.text(parts[-1]))
+        return self.member(self.visit(parts[0]), self.text(parts[-1]))
 
-    def _call(self, node: Node) -> Expr | None:
+    def on_call_expression(self, node: Node) -> Expr | None:
         function = node.child_by_field_name("function")
         arguments = code_in(node.child_by_field_name("arguments"))
-        callee = self.walk(function)
+        if function is not None:
+            self._callee_at = _name_token(function).start_byte
+        callee = self.visit(function)
         if type(callee) is Name and callee.id in ("make", "new") and arguments:
             return self._allocation(arguments)
         types = self.type_arguments(node) or (callee.args if type(callee) is Index else ())
@@ -79,39 +64,42 @@ class ExpressionReader(TypeReader):
         return name.id not in BASIC_TYPES and name.id not in self.placeholders
 
     def _allocation(self, arguments: list[Node]) -> Expr | None:
-        made, *_ = [self.walk(argument) for argument in arguments]
-        return Typed(made) if arguments[0].type in TYPES else made
+        made, *_ = [self.visit(argument) for argument in arguments]
+        return Typed(made) if arguments[0].type.endswith(("_type", "type_identifier")) else made
 
-    def _conversion(self, node: Node) -> Expr:
+    def on_type_conversion_expression(self, node: Node) -> Expr:
         """The grammar also reads `Generic[T](x)` and `handlers[i](x)` as conversions."""
         target = node.child_by_field_name("type")
         operand = self.value(node.child_by_field_name("operand"))
         if target is None or target.type != "generic_type":
-            return Typed(self.type_of(target))
+            return Typed(self.visit(target))
         name = target.named_children[0]
-        owner = self.qualified(name) if name.type == "qualified_type" else self._identifier(name)
+        first, *members = [self.text(part) for part in code_in(name) or [name]]
+        owner = self.member(self.name(first), members[0]) if members else self.name(first)
         types = self.type_arguments(target)
         return self._called(name, Call(Index(owner, types), (operand,), (), types))
 
-    def _instantiation(self, node: Node) -> Expr:
-        owner, *types = [self.type_of(child) for child in code_in(node)]
+    def on_type_instantiation_expression(self, node: Node) -> Expr:
+        owner, *types = [self.visit(child) for child in code_in(node)]
         return Index(owner, tuple(types))
 
-    def _index(self, node: Node) -> Expr:
-        owner = self.walk(node.child_by_field_name("operand"))
+    def on_index_expression(self, node: Node) -> Expr:
+        owner = self.visit_field(node, "operand")
         index = self.value(node.child_by_field_name("index"))
         return Index(owner, (index,))
 
-    def _operand(self, node: Node) -> Expr | None:
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
         """Brackets and slicing keep the type of the first child."""
-        found = [self.walk(child) for child in code_in(node)]
+        found = [self.visit(child) for child in code_in(node)]
         return found[0] if found else None
 
-    def _unary(self, node: Node) -> Expr | None:
-        operand = self.walk(node.child_by_field_name("operand"))
+    on_slice_expression = on_parenthesized_expression
+
+    def on_unary_expression(self, node: Node) -> Expr | None:
+        operand = self.visit_field(node, "operand")
         return Implicit("first", operand) if node.children[0].type == "<-" else operand
 
-    def _binary(self, node: Node) -> Expr | None:
+    def on_binary_expression(self, node: Node) -> Expr | None:
         """Long sums lean to the left, and are read without recursion."""
         arithmetic = True
         operands = []
@@ -121,26 +109,25 @@ class ExpressionReader(TypeReader):
             left = left.child_by_field_name("left")
         if operator := node.child_by_field_name("operator"):
             arithmetic = operator.type not in ("==", "!=", "<", "<=", ">", ">=", "&&", "||")
-        found = [self.walk(operand) for operand in (left, *reversed(operands))]
+        found = [self.visit(operand) for operand in (left, *reversed(operands))]
         return next(filter(None, found), None) if arithmetic else None
 
-    def _assertion(self, node: Node) -> Expr:
-        self.walk(node.child_by_field_name("operand"))
-        return Typed(self.type_of(node.child_by_field_name("type")))
+    def on_type_assertion_expression(self, node: Node) -> Expr:
+        self.visit_field(node, "operand")
+        return Typed(self.visit_field(node, "type"))
 
-    def _composite(self, node: Node) -> Expr:
-        type_ = self.type_of(node.child_by_field_name("type"))
-        if body := node.child_by_field_name("body"):
-            self._elements(body)
+    def on_composite_literal(self, node: Node) -> Expr:
+        type_ = self.visit_field(node, "type")
+        self.visit_field(node, "body")
         return Typed(type_)
 
-    def _elements(self, node: Node) -> None:
+    def on_literal_value(self, node: Node) -> None:
         for element in node.named_children:
             if element.type == "keyed_element":
                 key, element = element.named_children[0], element.named_children[-1]
                 inner = key.child(0)
                 if inner and inner.type != "identifier":  # A bare name is a field's.
-                    self.walk(inner)
+                    self.visit(inner)
             self.value(element.child(0) if element.type == "literal_element" else element)
 
 
@@ -149,21 +136,3 @@ def _name_token(node: Node) -> Node:
     while node.type in ("index_expression", "parenthesized_expression"):
         node = node.named_children[0]
     return node.child_by_field_name("field") or node
-
-
-EXPRESSIONS: Readers = {
-    **dict.fromkeys(TYPES, TypeReader.type_of),
-    "identifier": ExpressionReader._identifier,
-    "selector_expression": ExpressionReader._selector,
-    "call_expression": ExpressionReader._call,
-    "type_conversion_expression": ExpressionReader._conversion,
-    "type_instantiation_expression": ExpressionReader._instantiation,
-    "index_expression": ExpressionReader._index,
-    "slice_expression": ExpressionReader._operand,
-    "parenthesized_expression": ExpressionReader._operand,
-    "unary_expression": ExpressionReader._unary,
-    "binary_expression": ExpressionReader._binary,
-    "type_assertion_expression": ExpressionReader._assertion,
-    "composite_literal": ExpressionReader._composite,
-    "literal_value": ExpressionReader._elements,
-}

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from trimmrog.graph.language import Module, Outside, Project, folder_of, folders_above, joined
 from trimmrog.graph.languages.go import manifests, packages
 
-UNNAMED_IMPORTS = "<imports>"
-"""Begins a list of import paths: a pretended module, whose members are those packages by name.
+UNDER_OWN_NAME = "<own name>"
+"""Before an import path: a pretended module, whose one member is that package under its own name.
 
 Only the imported package knows the name that an import binds. The extractor binds the usual one,
-and a star import of this module supplies any that turn out to differ.
+and where the file makes no use of that, adds a star import of this module.
 """
 
 _STANDARD_FOLDERS = """archive bufio bytes cmp compress container context crypto database debug
@@ -33,8 +33,9 @@ def usual_name(path: str) -> str:
 
 
 def find(project: Project, importer: str, path: str) -> Module | Outside | None:
-    if path.startswith(UNNAMED_IMPORTS):
-        return _unusually_named(project, importer, path.split()[1:])
+    if path.startswith(UNDER_OWN_NAME):
+        found = find(project, importer, path.removeprefix(UNDER_OWN_NAME))
+        return Module(space=UNDER_OWN_NAME + found.space) if type(found) is Module else found
     if path.startswith("."):
         folder = manifests.relative_to(folder_of(importer), path)
         return None if folder is None else packages.in_folder(project, folder)
@@ -55,20 +56,11 @@ def find(project: Project, importer: str, path: str) -> Module | Outside | None:
     return (None if home else _without_module(project, importer, path)) or Outside(path)
 
 
-def _unusually_named(project: Project, importer: str, paths: Iterable[str]) -> Module | None:
-    spaces = [
-        found.space
-        for path in paths
-        if type(found := find(project, importer, path)) is Module
-        and packages.name_of(found) != usual_name(path)
-    ]
-    return Module(space="\n".join([UNNAMED_IMPORTS, *spaces])) if spaces else None
-
-
 def named_import(module: Module, name: str) -> Module | None:
-    """The package of that name among `UNNAMED_IMPORTS`."""
-    imported = [Module(space=space) for space in module.space.split("\n")[1:]]
-    return next((package for package in imported if packages.name_of(package) == name), None)
+    """The package that an `UNDER_OWN_NAME` module holds, if it has this name."""
+    if module.space.startswith(UNDER_OWN_NAME) and packages.name_of(module) == name:
+        return Module(space=module.space.removeprefix(UNDER_OWN_NAME))
+    return None
 
 
 def _nearest(project: Project, path: str, name: str) -> str:

@@ -25,11 +25,12 @@ type error interface {
 }
 
 type string _slice[byte]
+type byte = uint8
+type rune = int32
 
 type (
 	any        struct{}
 	bool       struct{}
-	byte       struct{}
 	comparable struct{}
 	complex64  struct{}
 	complex128 struct{}
@@ -40,7 +41,6 @@ type (
 	int16      struct{}
 	int32      struct{}
 	int64      struct{}
-	rune       struct{}
 	uint       struct{}
 	uint8      struct{}
 	uint16     struct{}

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
-from trimmrog.graph.builder import MAX_NESTING, Builder
 from trimmrog.graph.facts import (
     TOP,
     Binds,
@@ -24,6 +22,7 @@ from trimmrog.graph.facts import (
     Param,
 )
 from trimmrog.graph.languages.go.comments import doc_text, documented
+from trimmrog.graph.walker import Walker
 
 _BASIC_TYPES = """any bool byte comparable complex64 complex128 error float32 float64 int int8 int16
     int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr"""
@@ -43,16 +42,17 @@ def type_parameter_at(position: int) -> str:
     return f"<{position}>"
 
 
-class TypeReader(Builder):
+class TypeReader(Walker):
     """Every local name is declared inside a block, so the builder gives it an id of its own.
 
     That keeps `func f(url url.URL)` apart from its package, and tells locals from globals.
     """
 
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data)
-        self.modelled: dict[str, str] = {}
-        """The prelude's prefix for each imported package that it models, by local name."""
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
+        self.packages: dict[str, str] = {}
+        """The imported names, each with its prefix in the prelude if that models the package."""
+        self.used_packages: set[str] = set()
         self.placeholders: set[str] = set()
         """The ids of type parameters."""
 
@@ -79,72 +79,70 @@ class TypeReader(Builder):
         self.close()
 
     def member(self, owner: Expr | None, name: str) -> Expr:
-        if type(owner) is Name and owner.id in self.modelled:
-            return Builtin(f"{self.modelled[owner.id]}_{name}")
+        if type(owner) is Name and owner.id in self.packages:
+            self.used_packages.add(owner.id)
+            if prefix := self.packages[owner.id]:
+                return Builtin(f"{prefix}_{name}")
         return Member(owner, name)
 
-    def type_of(self, node: Node | None) -> Expr | None:
-        if node is None or (read := TYPES.get(node.type)) is None:
-            return None
-        if self.depth >= MAX_NESTING:
-            self.partial = True
-            return None
-        self.depth += 2  # A level takes about twice as many frames as other languages' do.
-        found = read(self, node)
-        self.depth -= 2
-        return found
-
-    def _named(self, node: Node) -> Expr:
+    def on_type_identifier(self, node: Node) -> Expr:
         text = self.text(node)
         name = self.type_name(text)
         if name.id == text and text not in BASIC_TYPES:
             self.site(node, name)
         return name
 
-    def qualified(self, node: Node) -> Expr:
+    def on_qualified_type(self, node: Node) -> Expr:
         parts = node.named_children
-        return self.member(self.name(self.text(parts[0])), self.text(parts[-1]))
-
-    def _qualified(self, node: Node) -> Expr:
-        found = self.qualified(node)
+        found = self.member(self.type_name(self.text(parts[0])), self.text(parts[-1]))
         self.site(node, found)
         return found
 
-    def _inner(self, node: Node) -> Expr | None:
+    def on_pointer_type(self, node: Node) -> Expr | None:
         """A pointer has the members of what it points at, so the two are not told apart."""
-        found = [self.type_of(child) for child in code_in(node)]
+        found = [self.visit(child) for child in code_in(node)]
         return found[0] if len(found) == 1 else Either(tuple(found))
+
+    on_parenthesized_type = on_pointer_type
+    on_negated_type = on_pointer_type
+    on_type_elem = on_pointer_type
+    on_type_constraint = on_pointer_type
 
     def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
         arguments = code_in(node.child_by_field_name("type_arguments"))
-        return tuple([self.type_of(argument) for argument in arguments])
+        return tuple([self.visit(argument) for argument in arguments])
 
-    def _generic(self, node: Node) -> Expr:
-        return Index(self.type_of(node.child_by_field_name("type")), self.type_arguments(node))
+    def on_generic_type(self, node: Node) -> Expr:
+        return Index(self.visit_field(node, "type"), self.type_arguments(node))
 
-    def _slice(self, node: Node) -> Expr:
-        return Index(Builtin("_slice"), (self.type_of(node.child_by_field_name("element")),))
+    def on_slice_type(self, node: Node) -> Expr:
+        return Index(Builtin("_slice"), (self.visit_field(node, "element"),))
 
-    def _map(self, node: Node) -> Expr:
-        key = self.type_of(node.child_by_field_name("key"))
-        return Index(Builtin("_map"), (key, self.type_of(node.child_by_field_name("value"))))
+    on_array_type = on_slice_type
+    on_implicit_length_array_type = on_slice_type
 
-    def _channel(self, node: Node) -> Expr:
-        return Index(Builtin("_channel"), (self.type_of(node.child_by_field_name("value")),))
+    def on_map_type(self, node: Node) -> Expr:
+        key = self.visit_field(node, "key")
+        return Index(Builtin("_map"), (key, self.visit_field(node, "value")))
 
-    def _function(self, node: Node) -> Expr:
+    def on_channel_type(self, node: Node) -> Expr:
+        return Index(Builtin("_channel"), (self.visit_field(node, "value"),))
+
+    def on_function_type(self, node: Node) -> Expr:
         function = self.open_with_block(Kind.FUNCTION)
         self.signature(node)
         self.close_with_block()
         return function
 
-    def _anonymous(self, node: Node) -> Expr:
+    def on_struct_type(self, node: Node) -> Expr:
         if not code_in(_members(node)):
             return _ANY
         key = self.open(Kind.CLASS)
         self._fill(node)
         self.close()
         return Inline(key)
+
+    on_interface_type = on_struct_type
 
     def signature(self, node: Node) -> Variables:
         """Give the current function its parameters and result, and return their variables."""
@@ -157,7 +155,7 @@ class TypeReader(Builder):
             self.scope.returns = types[0] if len(types) == 1 else Items(types)
             params += results
         else:
-            self.scope.returns = self.type_of(result)
+            self.scope.returns = self.visit(result)
         return [
             (param.name, Index(Builtin("_slice"), (param.type,)) if param.rest else param.type)
             for param in params
@@ -167,7 +165,7 @@ class TypeReader(Builder):
     def parameters(self, node: Node | None) -> list[Param]:
         params = []
         for group in code_in(node):
-            type_ = self.type_of(group.child_by_field_name("type"))
+            type_ = self.visit_field(group, "type")
             rest = group.type == "variadic_parameter_declaration"
             names = [self.text(name) for name in named_by(group)] or [""]
             params += [Param(name, type_, rest=rest) for name in names]
@@ -179,7 +177,7 @@ class TypeReader(Builder):
             for name in named_by(group):
                 self.declare(self.text(name))
         for group in groups:
-            bound = self.type_of(group.child_by_field_name("type"))
+            bound = self.visit_field(group, "type")
             for name in named_by(group):
                 own = Name(type_parameter_at(len(self.scope.type_params)))
                 self.bind(own.id, Binds.TYPE_PARAMETER, type=bound)
@@ -192,7 +190,7 @@ class TypeReader(Builder):
         self.placeholders.add(id)
         self.bind(id, Binds.TYPE, parameter)
 
-    def type_declaration(self, node: Node, comments: Sequence[Node] = ()) -> None:
+    def on_type_declaration(self, node: Node, comments: Sequence[Node] = ()) -> None:
         specs = list(documented(node))
         shared = comments if len(specs) == 1 else ()
         for spec, own_comments in specs:
@@ -217,11 +215,11 @@ class TypeReader(Builder):
         )
         self.type_parameters(spec)
         if alias:
-            self.scope.returns = self.type_of(body)
+            self.scope.returns = self.visit(body)
         elif shape:
             self._fill(body)
         else:
-            self.scope.bases = (self.type_of(body),)
+            self.scope.bases = (self.visit(body),)
         self.close_with_block()
         self.bind(text, Binds.CLASS, declared)
 
@@ -235,11 +233,11 @@ class TypeReader(Builder):
         for element, comments in documented(node):
             if element.type == "method_elem":
                 self._interface_method(element, comments)
-            elif type(base := self.type_of(element)) is not Either:
+            elif type(base := self.visit(element)) is not Either:
                 self.scope.bases += (base,)
 
     def _field(self, field: Node) -> None:
-        type_ = self.type_of(field.child_by_field_name("type"))
+        type_ = self.visit_field(field, "type")
         names = [self.text(name) for name in named_by(field)]
         if not names and type_ is not None:
             self.scope.bases += (type_,)
@@ -272,23 +270,3 @@ def _embedded_name(type_: Expr | None) -> str:
     if type(type_) is Name:
         return type_.id.partition("'")[0]
     return type_.name.rpartition("_")[2] if type(type_) is Builtin else getattr(type_, "name", "_")
-
-
-TYPES: dict[str, Callable[[Any, Node], Expr | None]] = {
-    "type_identifier": TypeReader._named,
-    "qualified_type": TypeReader._qualified,
-    "pointer_type": TypeReader._inner,
-    "parenthesized_type": TypeReader._inner,
-    "negated_type": TypeReader._inner,
-    "type_elem": TypeReader._inner,
-    "type_constraint": TypeReader._inner,
-    "generic_type": TypeReader._generic,
-    "slice_type": TypeReader._slice,
-    "array_type": TypeReader._slice,
-    "implicit_length_array_type": TypeReader._slice,
-    "map_type": TypeReader._map,
-    "channel_type": TypeReader._channel,
-    "function_type": TypeReader._function,
-    "struct_type": TypeReader._anonymous,
-    "interface_type": TypeReader._anonymous,
-}
