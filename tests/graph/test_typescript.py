@@ -151,6 +151,35 @@ def test_library_methods_are_not_bound_to_namesakes(repo):
     check(repo, files)
 
 
+def test_calls_on_the_platforms_types_are_not_unresolved(repo):
+    source = """
+        class Brush { drawArc() {} }
+        type Inner<T> = T extends Array<infer U> ? U : unknown
+        function f(context: CanvasRenderingContext2D, inner: Inner<Brush[]>) {
+          context.drawArc(); console.log()
+          inner.drawArc() // -> Brush.drawArc?
+        }
+    """
+    check(repo, {"a.ts": source})
+    with graph_of(repo) as graph:
+        assert graph.unresolved_total() == 0
+
+
+def test_a_wrapped_function_is_called_by_its_variable(repo):
+    source = """
+        function debounce(f: any): any {}
+        function plain() {}
+        const save = debounce(() => {}), again = debounce(plain) // -> debounce
+        save() // -> save
+        again() // -> plain
+    """
+    check(repo, {"a.ts": source})
+
+
+def test_a_lists_members_are_not_its_elements(repo):
+    check_with_service(repo, "function f(all: Service[]) { all.unlisted.run() }")
+
+
 def test_jsx_and_react(repo):
     check_with_service(repo, """
         import React, { createContext, forwardRef, useContext, useState } from 'react'

@@ -108,6 +108,8 @@ class Language:
     """Whether an assigned value's type replaces a variable's declared one."""
     follows_aliases: ClassVar[bool] = False
     """A call of a variable that holds a function is a call of that function."""
+    global_types: ClassVar[bool] = False
+    """Libraries add types with no import, so a type that nothing declares is an outside one."""
     members_in_scope: ClassVar[bool] = False
     """Methods see their class's members by bare name."""
     separate_methods: ClassVar[bool] = False

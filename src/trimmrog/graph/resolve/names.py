@@ -10,6 +10,7 @@ from trimmrog.graph.language import Outside
 from trimmrog.graph.resolve import members, modules
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
+    OUTSIDE,
     SELF,
     UNKNOWN,
     Class,
@@ -86,7 +87,8 @@ def _global(r: Resolver, top: Scope, name: str, want: Want) -> Value | None:
     for module in language.ambient(r.workspace, top.file.path, top.facts):
         if (found := modules.member(r, module, name, want, top)) is not None:
             return found
-    return declared(r, r.workspace.prelude(language), name, want) or starred
+    found = declared(r, r.workspace.prelude(language), name, want) or starred
+    return found or (OUTSIDE if want is Want.TYPE and language.global_types else None)
 
 
 def declared(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
@@ -94,7 +96,8 @@ def declared(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
     if name not in scope.facts.names:
         r.memory.reads.add(name_key(scope.header, name))
         return None
-    return r.recall(scope.memo, (name, want), UNKNOWN, _declared, r, scope, name, want)
+    on_cycle: Value | None = UNKNOWN
+    return r.recall(scope.memo, (name, want), on_cycle, _declared, r, scope, name, want)
 
 
 def _declared(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:

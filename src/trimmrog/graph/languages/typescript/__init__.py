@@ -22,7 +22,14 @@ from trimmrog.graph.languages.typescript import (
     statements,
     typings,
 )
-from trimmrog.graph.languages.typescript.reader import CALL, ELEMENT, Reader, Rule, parser
+from trimmrog.graph.languages.typescript.reader import (
+    ANY_MEMBER,
+    CALL,
+    ELEMENT,
+    Reader,
+    Rule,
+    parser,
+)
 
 FLOW_MARK_WITHIN_BYTES = 1000
 _RULES = {**expressions.RULES, **statements.RULES}
@@ -55,7 +62,7 @@ class TypeScript(Language):
     prelude = "prelude.d.ts"
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": (ELEMENT,),
-        "member": (ELEMENT,),
+        "member": (ANY_MEMBER,),
         "iterate": ("[iterator]", "[yields]"),
         "await": ("[awaited]",),
         "call": (CALL,),
@@ -64,6 +71,7 @@ class TypeScript(Language):
     tuple_class = "Array"
     narrows_on_assignment = "unions"
     follows_aliases = True
+    global_types = True
     separate_statics = True
     library_methods = frozenset(
         """
@@ -73,6 +81,8 @@ class TypeScript(Language):
         read close open send json text status log warn error info debug use listen destroy abort
         toBe toEqual expect render setState subscribe unsubscribe dispatch getState setHeader
         getHeader removeHeader writeHead start stop update remove create init run load save parse
+        postMessage toBlob getItem setItem removeItem getContext getBoundingClientRect closest
+        contains matches append observe disconnect cancel reset play pause restore terminate
         """.split()  # noqa: SIM905
     )
 

@@ -18,8 +18,8 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.typescript import classes, exchange, patterns, typings
 from trimmrog.graph.languages.typescript.exchange import OWN_EXPORTS
-from trimmrog.graph.languages.typescript.functions import LAMBDAS, Naming
-from trimmrog.graph.languages.typescript.reader import THIS, Reader, either, unwrapped
+from trimmrog.graph.languages.typescript.functions import LAMBDAS
+from trimmrog.graph.languages.typescript.reader import THIS, Naming, Reader, either, unwrapped
 
 
 def assignment(w: Reader, node: Node) -> Expr | None:

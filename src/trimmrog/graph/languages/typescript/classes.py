@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from trimmrog.graph.builder import MAX_NESTING
@@ -22,12 +24,15 @@ from trimmrog.graph.facts import (
     static_name,
 )
 from trimmrog.graph.languages.typescript import typings
-from trimmrog.graph.languages.typescript.functions import LAMBDAS, Naming, function, statements
+from trimmrog.graph.languages.typescript.functions import LAMBDAS, function, statements
 from trimmrog.graph.languages.typescript.reader import (
+    ANY_MEMBER,
     CALL,
     ELEMENT,
     THIS,
+    Naming,
     Reader,
+    either,
     first,
     parts,
     unwrapped,
@@ -36,8 +41,11 @@ from trimmrog.graph.model import SymbolKind
 
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
 _FIELDS = ("public_field_definition", "field_definition", "property_signature")
-_SAME_FUNCTION = frozenset(("memo", "forwardRef", "useCallback"))
-"""React's wrappers, which give back a function that does what their argument does."""
+_WRAPPER = re.compile(
+    rb"(?:\w+\.)?(?:memo|forwardRef|useCallback|observer|debounce|throttle|memoize"
+    rb"|once|with[A-Z]\w*)"
+)
+"""Names that, by custom, give back a function which does what their first argument does."""
 
 
 def definition(w: Reader, node: Node, naming: Naming, flags: int = 0) -> tuple[Binds, Expr | None]:
@@ -54,22 +62,22 @@ def definition(w: Reader, node: Node, naming: Naming, flags: int = 0) -> tuple[B
             w.expect(value, Typed(w.read_type(parts(node)[-1])))
         return Binds.VARIABLE, value
     if shape == "call_expression" and (wrapped := _wrapped(w, inner)):
-        for argument in wrapped[1:]:
-            w.read(argument)
-        return definition(w, wrapped[0], naming, flags)
+        w.namings[wrapped.id] = naming
+        made = w.read(inner)
+        return Binds.VARIABLE, either(made.args[0], made) if type(made) is Call else made
     while inner.type == "assignment_expression":
         inner = inner.child_by_field_name("right") or inner.children[0]
         w.literal_names[inner.id] = naming.name
     return Binds.VARIABLE, w.passed(node)
 
 
-def _wrapped(w: Reader, call: Node) -> list[Node]:
+def _wrapped(w: Reader, call: Node) -> Node | None:
     callee = call.child_by_field_name("function")
-    if callee is None or callee.end_byte - callee.start_byte > len("React.useCallback"):
-        return []
-    known = w.text(callee).removeprefix("React.") in _SAME_FUNCTION
-    arguments = parts(call.child_by_field_name("arguments")) if known else []
-    return arguments if arguments and arguments[0].type in (*LAMBDAS, "identifier") else []
+    if callee is None or not _WRAPPER.fullmatch(w.data, callee.start_byte, callee.end_byte):
+        return None
+    arguments = call.child_by_field_name("arguments")
+    wrapped = first(arguments) if arguments and arguments.type == "arguments" else None
+    return wrapped if wrapped and wrapped.type in (*LAMBDAS, "identifier") else None
 
 
 def class_(w: Reader, node: Node, naming: Naming | None = None) -> Inline:
@@ -145,7 +153,10 @@ def members(w: Reader, body: Node | None) -> None:
         elif shape in ("call_signature", "construct_signature"):
             w.hoist(CALL, Binds.FUNCTION, function(w, member))
         elif shape == "index_signature":
-            w.hoist(ELEMENT, Binds.VARIABLE, None, w.read_type(member.child_by_field_name("type")))
+            held = w.read_type(member.child_by_field_name("type"))
+            keys = member.child_by_field_name("index_type")
+            for name in (ELEMENT,) if keys and w.text(keys) == "number" else (ELEMENT, ANY_MEMBER):
+                w.hoist(name, Binds.VARIABLE, None, held)
         elif shape == "class_static_block" and (block := member.child_by_field_name("body")):
             w.open(Kind.FUNCTION, "", Flag.STATIC)
             statements(w, block)

@@ -22,8 +22,7 @@ from trimmrog.graph.facts import (
     Name,
 )
 from trimmrog.graph.languages.typescript import classes, patterns
-from trimmrog.graph.languages.typescript.functions import Naming
-from trimmrog.graph.languages.typescript.reader import Reader, first, parts
+from trimmrog.graph.languages.typescript.reader import Naming, Reader, first, parts
 from trimmrog.graph.languages.typescript.specifiers import MODELLED, is_asset
 
 OWN_EXPORTS = Either((Inline(EXPORTS), Member(Inline(EXPORTS), WHOLE_MODULE)))

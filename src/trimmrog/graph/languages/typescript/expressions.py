@@ -7,6 +7,7 @@ from tree_sitter import Node
 from trimmrog.graph.facts import (
     NULL,
     Argument,
+    Builtin,
     Call,
     Either,
     Expected,
@@ -39,6 +40,7 @@ MAX_CONDITIONS = 24
 """Parts of one condition that are searched for type tests."""
 _STRING, _NUMBER, _BOOLEAN = Made("String"), Made("Number"), Made("Boolean")
 _LOGICAL = ("&&", "||", "??")
+_LISTENER = Typed(Builtin("EventListener"))
 _MODULE = Name("module")
 
 
@@ -160,7 +162,7 @@ def _jsx_tag(w: Reader, node: Node) -> None:
     attributes = node.children_by_field_name("attribute")
     if name is None or (name.type != "member_expression" and not w.text(name)[:1].isupper()):
         for attribute in attributes:
-            w.read(attribute)
+            w.expect(_last(w, attribute), _LISTENER)
         return
     props = w.open(Kind.OBJECT)
     w.close()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -26,8 +24,7 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.languages.typescript import patterns, typings
-from trimmrog.graph.languages.typescript.reader import THIS, Reader, either, first, parts
-from trimmrog.graph.model import SymbolKind
+from trimmrog.graph.languages.typescript.reader import THIS, Naming, Reader, either, first, parts
 
 LAMBDAS = frozenset(("arrow_function", "function_expression", "generator_function"))
 _DECLARATIONS = frozenset(
@@ -42,16 +39,6 @@ _DECLARATIONS = frozenset(
 )
 _MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 _RETURNED = Returned()
-
-
-class Naming(NamedTuple):
-    """How a function or class enters the outline."""
-
-    name: str
-    token: Node
-    whole: Node
-    kind: SymbolKind = "function"
-    public: bool = True
 
 
 def statements(w: Reader, block: Node, inner: bool = False) -> None:
@@ -78,6 +65,7 @@ def function(w: Reader, node: Node, naming: Naming | None = None, flags: int = 0
     body = node.child_by_field_name("body")
     shape, holder = node.type, w.key
     own_name = node.child_by_field_name("name") if shape in LAMBDAS else None
+    naming = naming or w.namings.get(node.id)
     if naming is None and own_name:
         naming = Naming(w.text(own_name), own_name, node)
     outer = w.this, w.this_class, w.wraps

@@ -160,6 +160,7 @@ declare class Boolean {}
 declare class Symbol {}
 declare class Error {}
 
+type EventListener = (event: Event) => void;
 declare function structuredClone<T>(value: T): T;
 
 // React's hooks and component types.
@@ -196,4 +197,5 @@ import {
   localStorage, location, matchMedia, module, navigator, parseFloat, parseInt, performance, process,
   queueMicrotask, removeEventListener, requestAnimationFrame, requestIdleCallback, require, self,
   sessionStorage, setImmediate, setInterval, setTimeout, suite, test, unescape, vi, window,
+  assert,
 } from "the platform";

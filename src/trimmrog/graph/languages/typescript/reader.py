@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cache
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
@@ -31,12 +32,24 @@ Rule = Callable[["Reader", Node], Expr | None]
 
 ELEMENT = "[element]"
 """The member that an index signature declares."""
+ANY_MEMBER = "[member]"
+"""The member that stands for all others, where an index signature takes strings."""
 CALL = "[call]"
 """The member that a call or construct signature declares."""
 THIS = This()
 _WRAPPERS = frozenset(
     ("parenthesized_expression", "non_null_expression", "as_expression", "satisfies_expression")
 )
+
+
+class Naming(NamedTuple):
+    """How a function or class enters the outline."""
+
+    name: str
+    token: Node
+    whole: Node
+    kind: SymbolKind = "function"
+    public: bool = True
 
 
 @cache
@@ -99,12 +112,16 @@ class Reader(Builder):
         """By scope and variable, the scope that takes members which are assigned to it."""
         self.literal_names: dict[int, str] = {}
         """By node, the variable that an object literal ends up in through other assignments."""
+        self.namings: dict[int, Naming] = {}
+        """By node, the name of a lambda that is passed through a wrapper."""
         self.last_operand: Expr | None = None
         self.constructors: frozenset[str] = frozenset()
         """The functions that are used as classes."""
         self.exported: set[str] = set()
         """The top-level names and keys that other files can reach."""
         self.type_parameters: set[str] = set()
+        self.inferred: frozenset[str] = frozenset()
+        """The names that `infer` gives to types, which are not worked out."""
         self.in_comment = False
         self.uses_commonjs = False
         self._mentioned: set[tuple[str, Expr]] = set()

@@ -47,6 +47,7 @@ _KEYWORDS: dict[str, Expr] = {
     "undefined": NULL,
 }
 _JSDOC_MARKS = re.compile(r"^(?:\.\.\.|[?!])|[=?!]$|\.(?=<)|(?<=[<|(,])\s*[?!]")
+_INFERRED = re.compile(r"\binfer\s+([\w$]+)")
 _SAYS_NOTHING = ("Object", "object", "*", "any")
 
 
@@ -98,6 +99,8 @@ def _named(w: Reader, node: Node) -> Expr | None:
     text = w.text(node)
     if text in _KEYWORDS:
         return _KEYWORDS[text]
+    if text in w.inferred:
+        return None
     name = w.type_name(text)
     if text not in w.type_parameters:
         w.mention(node, name)
@@ -106,6 +109,8 @@ def _named(w: Reader, node: Node) -> Expr | None:
 
 def _qualified(w: Reader, node: Node) -> Expr | None:
     inner = parts(node)
+    if inner and w.text(inner[0]) == "React":  # Its types are global, imported or not.
+        return Member(Imported("react"), w.text(inner[-1]))
     return Member(w.read_type(inner[0]), w.text(inner[-1])) if inner else None
 
 
@@ -142,10 +147,11 @@ def _any_of(w: Reader, node: Node) -> Expr | None:
 
 
 def _conditional(w: Reader, node: Node) -> Expr | None:
-    return either(
-        w.read_type(node.child_by_field_name("consequence")),
-        w.read_type(node.child_by_field_name("alternative")),
-    )
+    outer, pattern = w.inferred, node.child_by_field_name("right")
+    w.inferred = outer.union(_INFERRED.findall(w.text(pattern)) if pattern else ())
+    matched = w.read_type(node.child_by_field_name("consequence"))
+    w.inferred = outer
+    return either(matched, w.read_type(node.child_by_field_name("alternative")))
 
 
 def _tuple(w: Reader, node: Node) -> Expr | None:
