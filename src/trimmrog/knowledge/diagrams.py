@@ -52,7 +52,7 @@ def _detail(atlas: Atlas, part: Component) -> str:
     """Say what is inside: its folders, or else the symbols that it is known for."""
     files = part.all_files()
     names = [inner.name for inner in part.parts if inner.folder]
-    if len(names) * 2 <= len(part.parts):
+    if len(names) * 2 <= len(part.parts) or not part.parts[0].folder:
         names = [use.symbol.short_name for use in atlas.emblems(part)]
     shown = names[:1]
     for name in names[1:3]:
