@@ -206,7 +206,8 @@ def test_inheritance_links(repo):
     assert edges(repo, files, "overrides") == {"a.ts:A.f -> a.ts:I.f"}
 
 
-def test_outline():
+@pytest.mark.parametrize("line_end", [b"\n", b" \t\n"])
+def test_outline(line_end):
     source = b"""#!/usr/bin/env node
 // Copyright someone.
 
@@ -226,7 +227,7 @@ export class Box<T> {
 // Not for others.
 const hidden = () => {}
 """
-    outline = LANGUAGE.extract(source, ".ts").outline
+    outline = LANGUAGE.extract(source.replace(b"\n", line_end), ".ts").outline
     assert (outline.doc, outline.doc_line, outline.entry_points) == ("Tools for Boxes.", 4, ("",))
     assert [(s.name, s.kind, s.start, s.signature, s.doc, s.public) for s in outline.symbols] == [
         ("Box", "class", 11, "export class Box<T>", "Holds one thing.", True),

@@ -27,13 +27,17 @@ _TYPED_TAG = re.compile(r"@(param|arg|argument|returns?|type|typedef|this)[ \t]+
 _TAG_NAME = re.compile(r"\s*\[?([\w$.]*)")
 
 
-def before(data: bytes, start: int) -> str:
-    """The comment that ends on the line of a position, or on the line above it."""
-    end = start
+def _before_spaces(data: bytes, end: int) -> int:
     while end and data[end - 1] in b" \t":
         end -= 1
+    return end
+
+
+def before(data: bytes, start: int) -> str:
+    """The comment that ends on the line of a position, or on the line above it."""
+    end = _before_spaces(data, start)
     below = data[end - 1 : end] == b"\n"
-    end -= below
+    end = _before_spaces(data, end - below)
     if data.endswith(b"*/", 0, end):
         begin = max(data.rfind(b"/*", 0, end - 2), 0)
         while begin and data[begin - 1] not in b" \t\n":  # A glob in the comment's own text.
