@@ -51,7 +51,7 @@ def test_the_tests_that_call_a_changed_symbol_come_first(project, edited):
 def test_a_removed_symbol_names_its_former_callers(project):
     project.write({"maths.py": MATHS.replace("def sub", "def minus")})
     assert symbols(report(project)) == [("minus", "added"), ("sub", "removed")]
-    assert "    was called by test_sub (test_sub.py:3)" in project.run("impact").stdout
+    assert "    was called by test_sub (test_sub.py:4)" in project.run("impact").stdout
 
 
 @pytest.mark.parametrize(("command", "status"), [("rm", "deleted"), ("mv", "renamed")])
@@ -85,6 +85,7 @@ def test_before_the_first_commit_all_is_new(repo):
 
 
 def test_bad_revisions_are_refused(project):
-    assert "names no commit" in project.run("impact", "--diff=--output=x", status=1).stderr
+    assert "names no commit" in project.run("impact", "--diff=nope", status=1).stderr
+    assert "No such option" in project.run("impact", "--diff=--output=x", status=2).stderr
     assert "is a range" in project.run("impact", "--diff", "main..HEAD", status=1).stderr
     project.run("impact", "maths.py", "--diff", "HEAD", status=2)

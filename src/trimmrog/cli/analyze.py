@@ -14,6 +14,7 @@ from trimmrog.cli.common import json_option, path_argument, print_json, say, war
 from trimmrog.cli.progress import progress_bar
 from trimmrog.graph.index import Index
 from trimmrog.graph.languages import SUFFIXES
+from trimmrog.graph.lookup import first_few, partly_parsed
 from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.errors import TrimmrogError
@@ -41,13 +42,18 @@ class Analysis:
     unresolved: int
     skipped: dict[str, int]
     shards: ShardReport
+    partial: list[str]
 
 
 @click.command("analyze")
 @path_argument
 @json_option
 def command(path: Path, as_json: bool) -> None:
-    """Bring the graph and shards up to date."""
+    """Bring the graph and shards up to date.
+
+    PATH is any folder of the repository, not a filter: all of it is mapped.
+    To leave files out, use `trimmrog config exclude`.
+    """
     root = find_root(path)
     settings = load_settings(root)
     require_commit(root)
@@ -86,8 +92,17 @@ def analyze(root: Path, index: Index, settings: Settings) -> Analysis:
         raise _nothing_to_map(root, skipped)
     languages = dict(Counter(file.language for file in graph.files.values()).most_common())
     calls, unresolved = graph.call_total(), graph.unresolved_total()
+    partial = partly_parsed(graph)
     return Analysis(
-        root, settings.layout, len(graph.files), languages, calls, unresolved, skipped, shards
+        root,
+        settings.layout,
+        len(graph.files),
+        languages,
+        calls,
+        unresolved,
+        skipped,
+        shards,
+        partial,
     )
 
 
@@ -99,6 +114,8 @@ def describe(analysis: Analysis) -> None:
     )
     if skipped := analysis.skipped:
         say(f"Skipped {counted(sum(skipped.values()), 'file')}: {_tally(skipped)}.")
+    if partial := analysis.partial:
+        say(f"{counted(len(partial), 'file')} parsed only in part: {first_few(partial)}.")
     say(
         f"{counted(shards.total, 'shard')} in the {analysis.layout} layout:"
         f" {shards.written:,} written, {shards.removed:,} removed."

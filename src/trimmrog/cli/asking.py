@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import click
 
@@ -14,8 +14,9 @@ from trimmrog.graph.graph import Graph
 from trimmrog.graph.lookup import Lookup, NoSingleMatch
 from trimmrog.graph.model import display_name
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.settings import Settings, load_settings
+from trimmrog.repo.settings import LAYOUTS, Settings, load_settings
 from trimmrog.repo.text import printable
+from trimmrog.shards.layouts import Kind, shard_path
 from trimmrog.shards.refresh import fresh_graph
 
 JSON_VERSION = 1
@@ -43,12 +44,17 @@ def asking(repo: Path, as_json: bool = False) -> Iterator[Question]:
     settings = load_settings(root)
     try:
         with fresh_graph(root, settings) as graph:
-            yield Question(root, settings, graph, Lookup(graph, root, repo.absolute()))
+            lookup = Lookup(graph, root, repo.absolute(), _shard_paths)
+            yield Question(root, settings, graph, lookup)
     except NoSingleMatch as failure:
         if as_json:
             error = "ambiguous" if failure.ambiguous else "not-found"
             answer({"error": error, "message": failure.headline, "candidates": failure.candidates})
         raise
+
+
+def _shard_paths(source: str) -> list[str]:
+    return [shard_path(layout, source, kind) for layout in LAYOUTS for kind in get_args(Kind)]
 
 
 def answer(fields: Mapping[str, object]) -> None:

@@ -18,7 +18,7 @@ def confidence(link: Link) -> str:
 def target_json(graph: Graph, target: Target) -> Json:
     symbol = target.symbol
     doc = next((overload.doc for overload in target.overloads if overload.doc), "")
-    details = {"signature": symbol.signature, "doc": doc}
+    details = {"signature": symbol.signature, "doc": doc, "inherited_by": target.heir}
     return symbol_json(graph, target.path, symbol.key) | details
 
 
@@ -42,7 +42,9 @@ def unresolved_json(path: str, call: Unresolved) -> Json:
 
 
 def heading(symbol: Json) -> str:
-    return f"{symbol['kind']} {located(symbol)}"
+    heir = symbol["inherited_by"]
+    note = f", which {heir} inherits; this covers all its uses" if heir else ""
+    return f"{symbol['kind']} {located(symbol)}{note}"
 
 
 def call_site(call: Json) -> str:

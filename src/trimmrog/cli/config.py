@@ -9,11 +9,13 @@ import click
 from click.core import ParameterSource
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
+from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import KEYS, config_path, explain_settings, find_key, plain, set_setting
 from trimmrog.shards.layouts import CLASSIC_WARNING
 
+_SHAPING_SHARDS = ("layout", "exclude")
 _EPILOG = "\b\nSettings:\n" + "\n".join(f"  {name:<16}{key.help}" for name, key in KEYS.items())
 
 
@@ -50,6 +52,15 @@ def command(
             warn(f"The value was saved, but {origins[key]} overrides it.")
         elif shown.get("layout") == "classic":
             warn(CLASSIC_WARNING)
+        elif key == "branch" and root and settings.branch:
+            _check_branch(root, settings.branch)
+    if changing and key in _SHAPING_SHARDS and not as_json:
+        say("Run `trimmrog analyze` to apply it to the shards.")
+
+
+def _check_branch(root: Path, name: str) -> None:
+    if name != git.current_branch(root) and git.commit_id(root, f"refs/heads/{name}") is None:
+        warn(f"The value was saved, but there is no local branch {name}. See `git branch`.")
 
 
 def _root(repo: Path, changing: bool) -> Path | None:

@@ -23,7 +23,7 @@ BASE_INDEX = "diff"
 def diff_report(question: Question, revision: str | None, show_all: bool) -> tuple[Json, list[str]]:
     """Return the report's fields, and its lines for people."""
     graph = question.graph
-    base = base_commit(question.root, revision)
+    base = base_commit(question.root, None if revision == "HEAD" else revision)
     edits, unmapped = _edits(question, base)
     reach = diff_reach(graph, edits)
     changes = [_edit_json(graph, edit) for edit in edits]
@@ -73,7 +73,10 @@ def _edit_json(graph: Graph, edit: FileEdit) -> Json:
             "name": display_name(symbol.key),
             "status": symbol.status,
             "line": symbol.line,
-            "former_callers": [symbol_json(graph, *node) for node in symbol.former_callers],
+            "former_callers": [
+                symbol_json(graph, path, key) | {"call_line": line}
+                for path, key, line in symbol.former_callers
+            ],
         }
         for symbol in edit.symbols
     ]
@@ -89,6 +92,15 @@ def _change_line(change: Json) -> str:
 def _edit_lines(change: Json) -> list[str]:
     lines = [_change_line(change) + (" [part of it did not parse]" if change["partial"] else "")]
     for symbol in change["symbols"]:
-        lines.append(f"  {symbol['name']} ({symbol['status']}, line {symbol['line']})")
-        lines += [f"    was called by {located(caller)}" for caller in symbol["former_callers"]]
+        status = symbol["status"]
+        if status == "removed" and change["partial"]:
+            status = "removed or only unreadable"
+        lines.append(f"  {symbol['name']} ({status}, line {symbol['line']})")
+        lines += [f"    was called by {_former_call(c)}" for c in symbol["former_callers"]]
     return lines
+
+
+def _former_call(caller: Json) -> str:
+    if caller["call_line"] is None:
+        return f"{located(caller)} [the call was edited or removed]"
+    return located(caller | {"line": caller["call_line"]})

@@ -14,13 +14,23 @@ from trimmrog.cli.call_lists import confidence
 from trimmrog.cli.common import path_argument
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.model import display_name
+from trimmrog.repo.errors import TrimmrogError
 
 
 @click.command("export")
 @path_argument
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)
 def command(path: Path) -> None:
-    """Print every call edge of the repository as JSON Lines."""
+    """Print every call edge of the repository as JSON Lines.
+
+    PATH is any folder of the repository, not a filter and not the output.
+    To save the edges, redirect them: `trimmrog export > edges.jsonl`.
+    """
+    if not path.is_dir():
+        raise TrimmrogError(
+            f"{path} is not a folder of a repository. The edges go to standard output;"
+            " to save them, redirect it: `trimmrog export > edges.jsonl`."
+        )
     with asking(path) as question:
         lines = [line for file in question.graph.files for line in _edges(question.graph, file)]
     sys.stdout.writelines(lines)

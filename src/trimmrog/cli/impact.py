@@ -18,8 +18,10 @@ from trimmrog.graph.reach import file_reach, symbol_reach
 @click.option(
     "--diff",
     "revision",
-    metavar="REV",
-    help="All changes since a commit. `main...` is where this branch left main.",
+    metavar="[REV]",
+    is_flag=False,
+    flag_value="HEAD",
+    help="All changes since a commit, by default HEAD. `main...` is where this branch left main.",
 )
 @all_option
 @json_option

@@ -2,15 +2,34 @@
 
 from __future__ import annotations
 
+import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
-from trimmrog.graph.calls import Calls, Node
+from trimmrog.graph.calls import Call, Calls, Node
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.lookup import identity, symbol_at, target_of
-from trimmrog.graph.model import Symbol
+from trimmrog.graph.model import Symbol, display_name
 from trimmrog.repo.diff import FileChange, changed_lines
 from trimmrog.repo.sources import Source
+
+
+class FormerCaller(NamedTuple):
+    """A symbol that called a removed one."""
+
+    path: str
+    key: str
+    line: int | None
+    """Where the call stands now, if it still does."""
+
+
+class _Lines(NamedTuple):
+    """What became of a file's lines."""
+
+    kept: dict[int, int]
+    """From numbers in the commit to numbers now."""
+    added: dict[int, bytes]
 
 
 class SymbolEdit(NamedTuple):
@@ -20,7 +39,7 @@ class SymbolEdit(NamedTuple):
     status: Literal["added", "modified", "removed"]
     line: int
     """For a removed symbol, its line in the commit."""
-    former_callers: tuple[Node, ...] = ()
+    former_callers: tuple[FormerCaller, ...] = ()
     """What called a removed symbol in the commit, and is still there."""
 
 
@@ -46,6 +65,7 @@ class Differ:
         self._tree = tree
         self._commit = commit
         self._old_graph = old_graph
+        self._lines: dict[str, _Lines] = {}
 
     def edit(self, change: FileChange) -> FileEdit | None:
         """Describe a change, or return None if the file is mapped on neither side."""
@@ -75,7 +95,7 @@ class Differ:
         former: set[str] = set()
         if old_path and gone:
             edits += self._removals(old_path, gone.values())
-            former.update(source for edit in edits for source, _ in edit.former_callers)
+            former.update(caller.path for edit in edits for caller in edit.former_callers)
         if old_path and (moved or gone or (removed and "" in touched)):
             former.update(self._old_graph().dependents().get(old_path, ()))
         edits.sort(key=lambda edit: (edit.line, edit.key))
@@ -87,9 +107,28 @@ class Differ:
         edits = []
         for symbol in symbols:
             found = calls.callers(target_of(old, path, symbol.key))
-            callers = {now for c in found for now in self._survivors(c.source_path, c.link.source)}
-            edits.append(SymbolEdit(symbol.key, "removed", symbol.line, tuple(sorted(callers))))
+            callers = {
+                FormerCaller(*now, self._call_line(call, now[1]))
+                for call in found
+                for now in self._survivors(call.source_path, call.link.source)
+            }
+            ordered = sorted(callers, key=lambda c: (c.path, c.line or 0, c.key))
+            edits.append(SymbolEdit(symbol.key, "removed", symbol.line, tuple(ordered)))
         return edits
+
+    def _call_line(self, call: Call, key: str) -> int | None:
+        """Follow a call's line. If that was edited, take a new one of the caller with its name."""
+        path = call.source_path
+        if path not in self._lines:
+            assert self._commit
+            self._lines[path] = _follow(self._commit.read(path), self._tree.read(path))
+        kept, added = self._lines[path]
+        if call.link.line in kept:
+            return kept[call.link.line]
+        name = display_name(call.link.target).rpartition(".")[2]
+        word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode()))
+        naming = {line for line, text in added.items() if word.search(text)}
+        return _touched(self._graph.outline(path).symbols, naming).get(identity(key))
 
     def _survivors(self, path: str, old_key: str) -> list[Node]:
         """What a symbol of the commit is now. Its key may have been numbered anew."""
@@ -98,6 +137,20 @@ class Differ:
         if not old_key:
             return [(path, old_key)]
         return [(path, s.key) for s in target_of(self._graph, path, old_key).overloads[:1]]
+
+
+def _follow(before: bytes, after: bytes) -> _Lines:
+    removed, added = changed_lines(before, after)
+    old, new = (
+        {
+            n: text
+            for n, text in enumerate(data.removeprefix(BOM_UTF8).split(b"\n"), 1)
+            if text.strip()
+        }
+        for data in (before, after)
+    )
+    kept = zip(sorted(old.keys() - removed), sorted(new.keys() - added), strict=True)
+    return _Lines(dict(kept), {line: new[line] for line in added})
 
 
 def _touched(symbols: Iterable[Symbol], lines: set[int]) -> dict[str, int]:

@@ -5,17 +5,20 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from trimmrog.graph.graph import Graph
+from trimmrog.graph.inherited import inherited
 from trimmrog.graph.model import SkipReason, Symbol
+from trimmrog.repo import git
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.text import counted, printable
 
 LISTED_CANDIDATES = 50
 SUGGESTED_NAMES = 5
+NAMED_FILES = 5
 
 _T = TypeVar("_T")
 _OVERLOAD_MARK = re.compile(r"#\d+")
@@ -28,6 +31,7 @@ _SKIPPED: Mapping[SkipReason, str] = {
     "symlink": "it is a symlink. Name the file that it points to",
     "unreadable": "it is unreadable. Check its permissions",
     "unparsed": "the parser failed on it",
+    "misnamed": "its name cannot be stored. Rename it",
 }
 
 
@@ -36,6 +40,8 @@ class Target(NamedTuple):
 
     path: str
     overloads: tuple[Symbol, ...]
+    heir: str | None = None
+    """The type that it was asked for by, if that only inherits it."""
 
     @property
     def symbol(self) -> Symbol:
@@ -71,13 +77,29 @@ def symbol_at(symbols: Iterable[Symbol], line: int) -> Symbol | None:
     return min(around, key=lambda s: (s.line != line, s.end - s.start), default=None)
 
 
+def partly_parsed(graph: Graph) -> list[str]:
+    return [path for path in graph.files if graph.outline(path).partial]
+
+
+def first_few(paths: Sequence[str]) -> str:
+    more = len(paths) - NAMED_FILES
+    return ", ".join(paths[:NAMED_FILES]) + (f" and {more:,} more" if more > 0 else "")
+
+
 class Lookup:
     """Finds files and symbols. Paths are tried from `cwd` first, then from the root."""
 
-    def __init__(self, graph: Graph, root: Path, cwd: Path) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        root: Path,
+        cwd: Path,
+        shards_of: Callable[[str], Iterable[str]] = lambda _: (),
+    ) -> None:
         self._graph = graph
         self._root = root
         self._cwd = cwd
+        self._shards_of = shards_of
 
     def file_or_symbol(self, text: str) -> str | Target:
         if any(path in self._graph.files or self._is_file(path) for path in self._readings(text)):
@@ -93,16 +115,18 @@ class Lookup:
             if path in self._graph.files:
                 return path
             if self._is_file(path):
+                self._refuse_shard(text)
                 raise NoSingleMatch(f"{path} is not mapped: {self.why_unmapped(path)}.")
         if not readings:
             raise NoSingleMatch(f"{text} is outside {self._root}. Name its repository with --repo.")
-        if any(os.path.isdir(self._root / path) for path in readings):
-            raise NoSingleMatch(f"{text} is a folder. Name one source file in it.")
-        endings = [path for path in self._graph.files if path.endswith(f"/{text}")]
+        self._refuse_folder(text)
+        endings = self._endings(text)
         if len(endings) == 1:
             return endings[0]
         if endings:
             raise NoSingleMatch(f"{text} names {len(endings)} files. Give one:", endings, True)
+        self._refuse_shard(text)
+        self._refuse_deleted(text)
         near = _near(os.path.basename(text), ((os.path.basename(p), p) for p in self._graph.files))
         raise _unknown(f"There is no source file {text}.", near)
 
@@ -119,18 +143,79 @@ class Lookup:
         # Go's `(*T).Method`, pytest's `Class::test` and a trailing `()` are all common to paste.
         name = re.sub(r"[()*]", "", name).replace("::", ".").strip(".")
         if not name:
+            if text.strip():
+                self._refuse_folder(text)
             raise NoSingleMatch("Name a symbol: `name`, `Class.method`, `path:name`, `path:line`.")
-        found = self._in_file(path, name) if path else self._anywhere(name)
-        targets = _without_own_constructors(found)
+        targets = _without_own_constructors(self._named(path, name)) or self._inherited(path, name)
         if len(targets) == 1:
             return targets[0]
         if targets:
             headline = f"{text} names {counted(len(targets), 'symbol')}. Give one:"
             raise NoSingleMatch(headline, map(self._spelling, targets), True)
-        if text in self._graph.files:
-            raise NoSingleMatch(f"{text} is a file. Add `:NAME`, or use `trimmrog show`.")
+        if self._endings(text) or any(p in self._graph.files for p in self._readings(text)):
+            show = f"trimmrog show {shlex.quote(text)}"
+            raise NoSingleMatch(f"{text} is a file. Add `:NAME`, or run `{show}`.")
+        self._refuse_folder(text)
+        self._refuse_shard(text)
         where = f" in {path}" if path else ""
-        raise _unknown(f"There is no symbol {name}{where}.", self._near_symbols(path, name))
+        headline = f"There is no symbol {name}{where}.{self._blind_spots(path)}"
+        raise _unknown(headline, self._near_symbols(path, name))
+
+    def _blind_spots(self, path: str | None) -> str:
+        """Sentences on where a symbol could be without being in the graph."""
+        if path:
+            return " That file parsed only in part." if self._graph.outline(path).partial else ""
+        kinds = {
+            "parsed only in part": partly_parsed(self._graph),
+            "excluded or skipped": list(self._graph.skipped()),
+        }
+        return "".join(
+            f" It may be in {counted(len(paths), 'file')} {kind}: {first_few(paths)}."
+            for kind, paths in kinds.items()
+            if paths
+        )
+
+    def _endings(self, text: str) -> list[str]:
+        return [path for path in self._graph.files if path.endswith(f"/{text}")]
+
+    def _refuse_folder(self, text: str) -> None:
+        for folder in self._readings(text):
+            if os.path.isdir(self._root / folder):
+                inside = [
+                    p for p in self._graph.files if folder == "." or p.startswith(f"{folder}/")
+                ]
+                raise NoSingleMatch(
+                    f"{text} is a folder. Run `trimmrog impact` alone for all uncommitted changes,"
+                    f" or name one source file{', such as:' if inside else '.'}",
+                    inside[:SUGGESTED_NAMES],
+                )
+
+    def _refuse_shard(self, text: str) -> None:
+        readings = set(self._readings(text))
+        for source in self._graph.files:
+            if readings.intersection(self._shards_of(source)):
+                raise NoSingleMatch(f"{text} is a shard. Name its source:", [source])
+
+    def _refuse_deleted(self, text: str) -> None:
+        if git.commit_id(self._root) is None:
+            return
+        committed = git.records(self._root, "ls-tree", "-r", "-z", "--name-only", "HEAD")
+        if set(self._readings(text)).intersection(committed):
+            raise NoSingleMatch(
+                f"{text} was deleted or moved. Run `trimmrog impact` alone to see what used it."
+            )
+
+    def _named(self, path: str | None, name: str) -> list[tuple[str, Symbol]]:
+        return self._in_file(path, name) if path else self._anywhere(name)
+
+    def _inherited(self, path: str | None, name: str) -> list[Target]:
+        owner, _, member = name.rpartition(".")
+        found = {
+            (target.path, target.symbol.key): target._replace(heir=owner)
+            for home, heir in (self._named(path, owner) if owner else ())
+            for target in _without_own_constructors(inherited(self._graph, home, heir.key, member))
+        }
+        return list(found.values())
 
     def _split(self, text: str) -> tuple[str, str]:
         """Part `path:name` at the right colon, since both halves may hold some."""

@@ -68,7 +68,8 @@ def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
         path = edit.change.path
         unresolved = graph.unresolved_namesakes(path)
         for key, status, _, former_callers in edit.symbols:
-            nodes += former_callers if status == "removed" else [(path, key)]
+            callers = [(caller.path, caller.key) for caller in former_callers]
+            nodes += callers if status == "removed" else [(path, key)]
             name = display_name(key).rpartition(".")[2]
             if name in unresolved:
                 namesakes[name] = unresolved[name]

@@ -102,7 +102,9 @@ def test_the_png_has_its_text_and_owns_up_to_missing_characters():
 
 def test_text_is_measured_and_wrapped():
     assert text.width("Wi", 2048) == 1933 + 455  # the font's own units
-    assert text.wrap("src/query/infiniteObserver", 16, 125, 3) == ("src/query/infinite", "Observer")
+    assert text.wrap("src/query/infiniteObserver", 16, 125, 3) == ("src/query/", "infiniteObserver")
+    assert text.wrap("ExactArgs, MinimumNArgs", 16, 160, 3) == ("ExactArgs,", "MinimumNArgs")
+    assert text.wrap("MinimumNArgs", 16, 80, 3) == ("Minimum", "NArgs")
     assert text.wrap("W" * 999, 16, 50, 2) == ("WWW", "WW…")
 
 

@@ -6,6 +6,7 @@ Installed fonts play no part, so that a picture does not depend on what a machin
 import re
 import struct
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +17,8 @@ MAX_TEXT_CHARACTERS = 400  # more than any box shows; bounds the work of wrappin
 
 # Controls, surrogates and non-characters break XML; direction overrides disguise a name.
 _UNSHOWABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
-_PIECES = re.compile(r".+?(?:[ /_.,-]+|(?<=[a-z])(?=[A-Z])|$)")
+# Where a line may end, best first: after a word, a part of a path, a part of a name, a character.
+_BREAKS = (r".+?(?:[ ,]+|$)", r".+?(?:[/.]+ ?|$)", r".+?(?:[_-]+|(?<=[a-z])(?=[A-Z])|$)", r". ?")
 
 
 def clean(text: str) -> str:
@@ -40,17 +42,25 @@ def mark_missing(text: str) -> str:
 def wrap(text: str, size: float, room: float, most_lines: int) -> tuple[str, ...]:
     """Lines at most `room` pixels wide, broken as names and paths read; "…" marks a cut."""
     lines = [""]
-    for piece in _PIECES.findall(clean(text)[:MAX_TEXT_CHARACTERS]):
-        for part in [piece] if width(piece, size) <= room else piece:
-            if lines[-1] and width((lines[-1] + part).rstrip(), size) > room:
-                lines.append("")
-            lines[-1] += part
+    for piece in _pieces(clean(text)[:MAX_TEXT_CHARACTERS], size, room):
+        if lines[-1] and width((lines[-1] + piece).rstrip(), size) > room:
+            lines.append("")
+        lines[-1] += piece
     if len(lines) > most_lines:
-        last = lines[most_lines - 1].rstrip()
+        last = "".join(lines[most_lines - 1 : most_lines + 1]).rstrip()
         while width(last + "…", size) > room:
             last = last[:-1]
-        lines[most_lines - 1 :] = [last + "…"]
+        lines[most_lines - 1 :] = [last.rstrip() + "…"]
     return tuple(line.strip() for line in lines if line.strip())
+
+
+def _pieces(text: str, size: float, room: float, level: int = 0) -> Iterator[str]:
+    """Split the text no more finely than it takes for each piece to fit on a line."""
+    if level == len(_BREAKS) or width(text.rstrip(), size) <= room:
+        yield text
+        return
+    for piece in re.findall(_BREAKS[level], text):
+        yield from _pieces(piece, size, room, level + 1)
 
 
 @cache
