@@ -43,7 +43,7 @@ def test_a_commit_is_read_without_the_working_tree(repo):
     update(repo, {"lib.py": None})
     with Index(state_folder(repo.root), "commit") as index, index.locked():
         with Commit(repo.root, commit) as source:
-            index.update(source)
+            assert index.update(source).changed == ["lib.py"]  # The rest is the working tree's.
         assert index.graph.dependencies()["user.py"] == ("lib.py",)
 
 
@@ -81,9 +81,10 @@ def test_a_damaged_index_is_rebuilt(repo, name, keep):
         assert [caller.path for caller in graph.callers("lib.py")["used"]] == ["user.py"]
 
 
-def test_bom_crlf_and_latin_1_give_the_same_edges(repo):
+@pytest.mark.parametrize("newline", [b"\r\n", b"\r"])
+def test_bom_newlines_and_latin_1_give_the_same_edges(repo, newline):
     saved = b"\xef\xbb\xbf" + b"def f():\r\n  '''Hi.'''\r\n# caf\xe9\r\nf()\r\n"
-    with graph_of(repo, {"m.py": saved}) as graph:
+    with graph_of(repo, {"m.py": saved.replace(b"\r\n", newline)}) as graph:
         assert [(k.line, k.target) for k in graph.outgoing("m.py")["m.py"]] == [(4, "f")]
         assert graph.symbols("m.py")["f"].doc == "Hi."
 

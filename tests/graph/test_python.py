@@ -254,7 +254,8 @@ def test_outline(repo):
         if __name__ == "__main__":
             mystery.go()
     '''
-    with graph_of(repo, {"m.py": source}) as graph:
+    with graph_of(repo, {"m.py": source, "__main__.py": ""}) as graph:
+        assert graph.outline("__main__.py").entry_points == ("",)
         outline = graph.outline("m.py")
         assert [(u.name, u.line) for u in graph.unresolved("m.py")] == [("cached", 4), ("go", 11)]
     assert (outline.doc, outline.entry_points) == ("Does things.", ("",))

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec.msgpack import Decoder
+from msgspec.structs import replace
 
+from trimmrog.graph.languages import is_entry_file
 from trimmrog.graph.model import Import, Link, Outline, SkipReason, Symbol, Unresolved
 
 LINKS = Decoder(list[Link])
@@ -78,7 +80,10 @@ class Graph:
     def outline(self, path: str) -> Outline:
         if path not in self._outlines:
             blob = self._blob("SELECT outline FROM outlines WHERE path = ?", path)
-            self._outlines[path] = _OUTLINE.decode(blob) if blob else Outline()
+            outline = _OUTLINE.decode(blob) if blob else Outline()
+            if not outline.entry_points and is_entry_file(path):
+                outline = replace(outline, entry_points=("",))
+            self._outlines[path] = outline
         return self._outlines[path]
 
     def symbols(self, path: str) -> Mapping[str, Symbol]:

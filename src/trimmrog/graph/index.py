@@ -17,6 +17,9 @@ from trimmrog.repo import locks
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.sources import Source
 
+TREE = "tree"
+"""The name of the working tree's index."""
+
 Progress = Callable[[str, int, int], None]
 """Is told the stage, and how many of how many files it has done."""
 
@@ -43,7 +46,7 @@ class Index:
     The indexes of one folder, such as "tree" and "commit", share their cache of facts.
     """
 
-    def __init__(self, folder: Path, name: str = "tree") -> None:
+    def __init__(self, folder: Path, name: str = TREE) -> None:
         self.path = folder / f"{name}.db"
         self.cache_path = folder / "facts.db"
         self.rebuilt = False
@@ -99,12 +102,14 @@ class Index:
         except (FileNotFoundError, sqlite3.DatabaseError):
             return None
 
-    def _connect(self) -> None:
+    def _connect(self, seed: bool = True) -> None:
         self.close()
         with locks.locked(self.cache_path.with_suffix(".lock")):
             cache, _ = store.open_database(self.cache_path, store.FACTS_SCHEMA)
         db, new = store.open_database(self.path, store.INDEX_SCHEMA)
-        if new:
+        tree = self.path.with_stem(TREE)
+        # A commit mostly equals the working tree, so its index starts as a copy of that one.
+        if new and not (seed and self.path != tree and store.copy_into(db, tree)):
             db.execute("INSERT INTO todo VALUES ('rebuilt', ''), ('first', '')")
         self._open = db, cache
         self._seen = self._identity()
@@ -139,11 +144,14 @@ class Index:
         """Bring the graph up to date with a source, or with `only` some of its listed files."""
         try:
             return self._update(source, exclude, progress, only)
-        except (sqlite3.DatabaseError, DecodeError, store.MissingFacts) as error:
+        except store.MissingFacts:
+            self.close()
+            store.discard(self.path)
+        except (sqlite3.DatabaseError, DecodeError) as error:
             if isinstance(error, sqlite3.DatabaseError) and not store.is_damage(error):
                 raise
-        self._discard()
-        self._connect()
+            self._discard()
+        self._connect(seed=False)
         return self._update(source, exclude, progress, None)
 
     def _update(

@@ -52,7 +52,7 @@ def facts_key(path: str, content: str) -> str:
 
 def normalized(data: bytes) -> bytes:
     """Source as languages read it, however it was saved."""
-    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 class Parse:

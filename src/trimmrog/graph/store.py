@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from zlib import crc32
@@ -91,6 +91,16 @@ def open_database(path: Path, schema: str) -> tuple[sqlite3.Connection, bool]:
     db.execute("PRAGMA journal_mode = WAL")
     db.executescript(f"BEGIN; {schema} PRAGMA user_version = {engine_version()}; COMMIT")
     return db, True
+
+
+def copy_into(db: sqlite3.Connection, original: Path) -> bool:
+    """Replace a database's content with another's, if that exists and this engine wrote it."""
+    if original.is_file() and not original.is_symlink():
+        with suppress(sqlite3.DatabaseError), closing(connect(original)) as other:
+            if other.execute("PRAGMA user_version").fetchone()[0] == engine_version():
+                other.backup(db)
+                return True
+    return False
 
 
 def discard(path: Path) -> None:

@@ -17,10 +17,12 @@ class _Row(NamedTuple):
     suffixes: str
     manifests: str
     """A pattern for the names of the other files that its imports depend on."""
+    entry_file: str = ""
+    """The name of a file that is a program by its name alone."""
 
 
 _LANGUAGES = {
-    "python": _Row("python", ".py .pyi", r"pyproject\.toml|setup\.cfg"),
+    "python": _Row("python", ".py .pyi", r"pyproject\.toml|setup\.cfg", "__main__.py"),
     "typescript": _Row("typescript", ".ts .tsx .mts .cts", r".*\.jsonc?|pnpm-workspace\.yaml"),
     "javascript": _Row("typescript", ".js .jsx .mjs .cjs", r".*\.jsonc?|pnpm-workspace\.yaml"),
     "go": _Row("go", ".go", r"go\.mod|go\.work"),
@@ -37,6 +39,11 @@ def suffix_of(path: str) -> str:
 def language_name(path: str) -> str:
     """The language of a source file, or "" for any other file."""
     return SUFFIXES.get(suffix_of(path), "")
+
+
+def is_entry_file(path: str) -> bool:
+    row = _LANGUAGES.get(language_name(path))
+    return row is not None and path.rpartition("/")[2] == row.entry_file
 
 
 @cache
