@@ -1,0 +1,1 @@
+"""Keeping one working tree's shards live."""

@@ -1,0 +1,1 @@
+"""Installing hooks into coding agents, and answering them."""
