@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import DecodeError
+from msgspec import DecodeError, msgpack
 
 from trimmrog.graph import store
+from trimmrog.graph.breakage import still_broken
 from trimmrog.graph.graph import Graph
+from trimmrog.graph.model import Breakage
 from trimmrog.graph.scan import Row, scan
 from trimmrog.repo import locks
 from trimmrog.repo.errors import TrimmrogError
@@ -163,7 +165,7 @@ class Index:
     ) -> Update:
         try:
             self.rebuilt = bool(self.todo("rebuilt"))
-            found = scan(source, self.rows, exclude, only)
+            found = scan(source, self.rows, exclude, None if self.todo("first") else only)
             if found.restamped:
                 with store.transaction(self.db):
                     stamps = [(row.stamp, path) for path, row in found.restamped.items()]
@@ -191,6 +193,13 @@ class Index:
         calls, impact, removed = map(self.todo, ("calls", "impact", "removed"))
         return Stale(calls & files, impact & files, removed - files)
 
+    def breakages(self) -> list[Breakage]:
+        """What the edits since `mark_fresh` broke in other files, oldest first."""
+        rows = self.db.execute("SELECT breakage FROM breakages ORDER BY rowid").fetchall()
+        found = (still_broken(self.graph, msgpack.decode(row[0], type=Breakage)) for row in rows)
+        return [breakage for breakage in found if breakage]
+
     def mark_fresh(self) -> None:
+        self.db.execute("DELETE FROM breakages")
         self.db.execute("DELETE FROM todo WHERE task IN ('calls', 'impact', 'removed', 'rebuilt')")
         self.rebuilt = False

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec.msgpack import Decoder, encode
 
 from trimmrog.graph import languages, store
+from trimmrog.graph.breakage import broken_by
 from trimmrog.graph.graph import LINKS
 from trimmrog.graph.linking import Linked, unlinked
 from trimmrog.graph.model import Outline
@@ -19,6 +20,9 @@ from trimmrog.graph.scan import Row
 
 if TYPE_CHECKING:
     from trimmrog.graph.index import Index
+
+MAX_BREAKAGES = 200
+"""Those of an index that nobody reads them from are not kept for ever."""
 
 _OUTLINE = Decoder(Outline)
 _PATHS = Decoder(set[str])
@@ -30,6 +34,21 @@ def contents_of(index_path: Path) -> list[tuple[str, str]]:
     with suppress(sqlite3.DatabaseError), closing(store.connect(index_path)) as db:
         return db.execute("SELECT path, content FROM files").fetchall()
     return []
+
+
+def record_breakages(
+    index: Index, changes: Mapping[str, Row | None], parsed: Mapping[str, Parsed]
+) -> None:
+    """Note what these changes break. The graph must still be as it was before them."""
+    for path, row in changes.items():
+        if row is None or (path in parsed and not row.skipped):
+            outline = _OUTLINE.decode(parsed[path].outline) if row else Outline()
+            found = broken_by(index.graph, path, outline, row.content if row else "", changes)
+            index.db.executemany("INSERT INTO breakages VALUES (?)", [(encode(b),) for b in found])
+    index.db.execute(
+        "DELETE FROM breakages WHERE rowid <= (SELECT max(rowid) FROM breakages) - ?",
+        (MAX_BREAKAGES,),
+    )
 
 
 def replace_file(

@@ -38,6 +38,7 @@ CREATE INDEX links_by_target ON links (target, source);
 CREATE TABLE unresolved (key TEXT, path TEXT, count INTEGER, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX unresolved_by_path ON unresolved (path);
 CREATE TABLE edges (path TEXT PRIMARY KEY, dependencies BLOB, imported BLOB, dispatchers BLOB);
+CREATE TABLE breakages (breakage BLOB);
 
 -- Work that an update has found and not finished, so that the next one takes it up after a kill.
 CREATE TABLE todo (task TEXT, path TEXT, PRIMARY KEY (task, path)) WITHOUT ROWID;

@@ -35,6 +35,8 @@ FILES_PER_COMMIT = 256
 """How much work an interrupted update can lose."""
 SPARE_FACTS = 2000
 """Versions of files that stay cached though no index uses them, for going back to a branch."""
+MAX_EDIT_FILES = 50
+"""More files than this change at once by a checkout, which breaks no caller."""
 MAX_SEARCHED_READS = 12
 """Up to this many changed reads are searched for by SQLite; more are quicker as a set."""
 
@@ -93,6 +95,8 @@ def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
             row = Row(row.stamp * (row.content == result.content), result.content, result.skipped)
         changes[path] = row
     changed: set[int] = set()
+    if len(changes) <= MAX_EDIT_FILES:
+        recording.record_breakages(index, changes, parsed)
     for path, new in changes.items():
         if before:
             changed |= _changed_reads(index, path, rows.get(path), new)

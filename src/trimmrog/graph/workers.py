@@ -67,6 +67,7 @@ def _until_broken(
 
     # Forking is quick, but safe only with one thread, and not at all on macOS.
     forks = sys.platform == "linux" and threading.active_count() == 1
+    os.environ["PYTHONSAFEPATH"] = "1"  # A spawned worker would import from the current folder.
     context = get_context("fork" if forks else "spawn")
     pool = ProcessPoolExecutor(workers, context, _begin, (work, os.getpid()))
     done = 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,14 +32,16 @@ def refresh_shards(
     *,
     thorough: bool = False,
     progress: Progress | None = None,
+    only: Collection[str] | None = None,
 ) -> ShardReport:
     """Update the index and write the shards that went stale. The caller holds `index.locked()`.
 
-    `thorough` also restores shards that were deleted or damaged, and looks for strays.
+    `thorough` also restores shards that were deleted or damaged, and looks for strays. `only`
+    names the files that may have changed, all of which the index knows.
     """
     from trimmrog.shards.writer import ShardWriter
 
-    index.update(WorkTree(root), settings.exclude, progress)
+    index.update(WorkTree(root), settings.exclude, progress, only)
     report = ShardWriter(root, index, settings.layout).run(thorough=thorough, progress=progress)
     if settings.layout == "classic" and report.displaced:
         # A source saved over a classic shard was hidden from git, and so from us, until now.

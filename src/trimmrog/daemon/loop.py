@@ -1,0 +1,179 @@
+"""The daemon: wait for news, refresh the shards, and otherwise do nothing."""
+
+from __future__ import annotations
+
+import gc
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Literal
+
+from trimmrog.daemon.inbox import Inbox, News
+from trimmrog.daemon.presence import Presence
+from trimmrog.daemon.status import Status, current_version, write_status
+from trimmrog.daemon.watcher import Watcher
+from trimmrog.graph.index import Index
+from trimmrog.repo import beacon, files
+from trimmrog.repo.discover import git_path
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.settings import Settings, config_path, load_settings
+from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.repo.text import counted
+from trimmrog.shards.refresh import refresh_shards
+
+HEARTBEAT_SECONDS = 1.0
+POLL_SECONDS = 2.0
+POLL_DUTY = 20
+"""When polling, the daemon rests this many times as long as a sweep took."""
+RETRY_SECONDS = (2, 5, 15, 60)
+LARGE_UPDATE_SHARDS = 3000
+"""After writing more, the daemon lets go of all that it has loaded."""
+
+Ending = Literal["gone", "upgraded"]
+
+
+class Daemon:
+    """Keeps one working tree's shards live, until it is interrupted or has reason to end."""
+
+    def __init__(self, root: Path, echo: Callable[[str], None] | None = None) -> None:
+        self._root = root
+        self._echo = echo
+        self._status = Status(os.getpid(), current_version())
+        self._settings: Settings | None = None
+        self._index = Index(root / STATE_FOLDER)
+        self._failures = 0
+        self._next_sweep: float | None = None
+        self._untidy = False
+        # What these say decides which files are mapped, and no watch covers them.
+        self._outside = [config_path(), git_path(root, "index"), git_path(root, "info/exclude")]
+        self._outside_stamps = self._stamps()
+
+    def run(self) -> Ending:
+        with ExitStack() as stack:
+            presence = Presence(self._root)
+            stack.callback(presence.release)
+            stack.callback(self._index.close)
+            self._inbox = Inbox(str(self._root))
+            stack.callback(self._inbox.close)
+            self._watcher = Watcher(self._root, self._inbox)
+            stack.callback(self._watcher.stop)
+            for name, number in ((beacon.PID, os.getpid()), (beacon.PORT, self._inbox.port)):
+                files.replace(beacon.state_path(str(self._root), name), b"%d\n" % number)
+            self._publish()
+            self._log(f"watching {self._root} as process {os.getpid()}")
+            ending = self._serve(presence)
+            self._log("the repository is gone" if ending == "gone" else "trimmrog was upgraded")
+            return ending
+
+    def _serve(self, presence: Presence) -> Ending:
+        news = News(rescan=True, replan=True)
+        while presence.is_at_home():
+            if current_version() != self._status.version:
+                return "upgraded"
+            if news:
+                self._handle(news)
+            elif self._untidy:
+                self._untidy = False
+                gc.collect()  # The resolver's scopes and values refer to each other.
+            news = self._inbox.collect(HEARTBEAT_SECONDS)
+            self._add_unheard(news)
+        return "gone"
+
+    def _add_unheard(self, news: News) -> None:
+        """Add what no event tells of."""
+        stamps = self._stamps()
+        if stamps != self._outside_stamps:
+            news.rescan = True
+            news.replan |= stamps[-1] != self._outside_stamps[-1]
+            self._outside_stamps = stamps
+        if self._next_sweep is not None and time.monotonic() >= self._next_sweep:
+            news.rescan = True
+            news.replan |= self._failures > 0
+        if self._watcher.is_deaf():
+            self._watcher.stop()
+            news.rescan = news.replan = True
+
+    def _stamps(self) -> list[object]:
+        stamps: list[object] = []
+        for path in self._outside:
+            try:
+                status = os.stat(path)
+                stamps.append((status.st_ino, status.st_mtime_ns, status.st_size))
+            except OSError:
+                stamps.append(None)
+        return stamps
+
+    def _handle(self, news: News) -> None:
+        began = time.monotonic()
+        status = self._status
+        try:
+            if news.replan and status.watching == "events":
+                self._replan()
+            self._refresh(news)
+        except Exception as error:  # No file and no full disk may end the daemon.
+            known = isinstance(error, TrimmrogError | OSError)
+            message = str(error) if known else f"internal error: {error!r}"
+            if message != status.error:
+                self._log(f"cannot update the shards: {message}")
+            status.state, status.error = "failing", message
+            self._index.close()
+            rest: float | None = RETRY_SECONDS[min(self._failures, len(RETRY_SECONDS) - 1)]
+            self._failures += 1
+        else:
+            status.state, status.error, status.updated = "idle", "", time.time()
+            self._failures = 0
+            polling = status.watching == "polling"
+            rest = max(POLL_SECONDS, POLL_DUTY * (time.monotonic() - began)) if polling else None
+            rest = rest and min(rest, RETRY_SECONDS[-1])
+        if news.rescan or self._failures:
+            self._next_sweep = None if rest is None else time.monotonic() + rest
+        self._publish()
+
+    def _replan(self) -> None:
+        try:
+            self._watcher.replan()
+        except OSError as error:
+            self._watcher.stop()
+            self._status.watching = "polling"
+            self._log(f"cannot watch for events ({error}); looking every few seconds instead")
+
+    def _refresh(self, news: News) -> None:
+        began = time.monotonic()
+        root, index = self._root, self._index
+        # Our own removals are heard too: only a shard whose source is still there was lost.
+        lost = any((root / shard.rpartition(".")[0]).exists() for shard in news.lost_shards)
+        paths = {path for path in news.paths if not self._watcher.is_foreign(path)}
+        if not (paths or lost or news.rescan or news.replan):
+            return
+        thorough = lost or self._settings is None or self._failures > 0
+        if news.rescan or self._settings is None:
+            self._settings = load_settings(root)
+        self._status.state = "updating"
+        self._publish()
+        with index.locked():
+            # Only git can say whether a file that the index does not know is ignored.
+            known = not (news.rescan or news.replan or thorough) and paths <= index.rows.keys()
+            only = paths if known else None
+            report = refresh_shards(root, index, self._settings, thorough=thorough, only=only)
+        if report.written or report.removed:
+            self._untidy = True
+            took = round((time.monotonic() - began) * 1000)
+            self._log(
+                f"{counted(report.written, 'shard')} written, {report.removed} removed, {took} ms"
+            )
+        if report.written > LARGE_UPDATE_SHARDS:
+            index.close()
+        if report.failed:
+            path, reason = next(iter(report.failed.items()))
+            raise TrimmrogError(f"{path}: {reason}")
+
+    def _publish(self) -> None:
+        with suppress(OSError):
+            write_status(self._root, self._status)
+
+    def _log(self, message: str) -> None:
+        beacon.log(str(self._root), message)
+        if self._echo:
+            self._echo(message)
