@@ -1,7 +1,10 @@
 import os
+from contextlib import ExitStack
 
 import pytest
 
+from agent_support import AGENTS
+from scripted_model import ScriptedModel
 from support import Repo
 
 
@@ -22,3 +25,15 @@ def home(tmp_path_factory, monkeypatch):
 def repo(tmp_path):
     """An empty git repository on the branch `main`."""
     return Repo(tmp_path / "project")
+
+
+@pytest.fixture
+def agents(home, tmp_path_factory):
+    """Makes a real agent, by its key in `AGENTS`, with a scripted model of its own."""
+    with ExitStack() as stack:
+
+        def make(key):
+            model = stack.enter_context(ScriptedModel([]))
+            return AGENTS[key](key, model, home, tmp_path_factory.mktemp("agent"))
+
+        yield make
