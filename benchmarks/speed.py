@@ -11,12 +11,14 @@ from __future__ import annotations
 
 import importlib
 import json
+import statistics
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import live
 from harness import TRIMMROG, Copy, argument_parser, copy_of, fetch, output, print_table
 
 PROJECT = "django"
@@ -27,8 +29,8 @@ class Usage(NamedTuple):
     """What one run took."""
 
     seconds: float
-    cpu_seconds: float
-    peak_mib: int
+    cpu_seconds: float = 0
+    peak_mib: int = 0
 
     @classmethod
     def from_report(cls, report: dict[str, Any]) -> Usage:
@@ -89,9 +91,30 @@ def queries(bench: Bench) -> dict[str, Usage]:
         return {f"trimmrog {args[0]}": bench.trimmrog(copy, *args) for args in questions}
 
 
+def saves(bench: Bench) -> dict[str, Usage]:
+    """From a save of a busy file to fresh shards, or to a peer's watcher's last write."""
+    with live.watched(bench.project) as copy:
+        found = {
+            "trimmrog": Usage(live.median_save(copy, live.add_function)),
+            "trimmrog, a line at the top": Usage(live.median_save(copy, live.add_top_line)),
+        }
+    if "optave" in bench.peers:
+        report = bench.peer("watch", "optave", "--edit", live.BUSY_FILE, "--runs=5")
+        found["optave"] = Usage(statistics.median(run["delay_s"] for run in report["watched"]))
+    return found
+
+
+def hooks(bench: Bench) -> dict[str, Usage]:
+    with live.watched(bench.project) as copy:
+        tools = ("Edit", "Read")
+        return {f"{t} hook, 95th percentile": Usage(live.hook_percentile(copy, t)) for t in tools}
+
+
 MEASUREMENTS: dict[str, Callable[[Bench], dict[str, Usage]]] = {
     "cold": cold_index,
     "queries": queries,
+    "save": saves,
+    "hooks": hooks,
 }
 
 
@@ -101,8 +124,12 @@ def print_usages(title: str, usages: dict[str, Usage], peers: list[str]) -> None
         ratios = ["", ""]
         if name in peers:
             ours = usages["trimmrog"]
-            ratios = [f"{seconds / ours.seconds:.2f}", f"{peak / ours.peak_mib:.2f}"]
-        rows.append([name, f"{seconds:.2f} s", f"{cpu:.2f} s", f"{peak} MiB", *ratios])
+            ratios = [
+                f"{seconds / ours.seconds:.2f}",
+                f"{peak / ours.peak_mib:.2f}" if peak else "",
+            ]
+        costs = [f"{cpu:.2f} s", f"{peak} MiB"] if peak else ["", ""]
+        rows.append([name, f"{seconds:.3f} s", *costs, *ratios])
     print_table(rows)
     print(flush=True)
 

@@ -106,3 +106,22 @@ def test_a_worker_that_dies_costs_one_item(monkeypatch):
     monkeypatch.setattr("threading.active_count", lambda: 1)
     found = list(spread(_square_or_die, range(200), lambda number: -number))
     assert found == [-57 if number == 57 else number * number for number in range(200)]
+
+
+@pytest.mark.parametrize(
+    ("edit", "after"),
+    [
+        ({"lib.py": "def used(now): ...\n"}, ["def used(now)"]),
+        ({"lib.py": ""}, [None]),
+        ({"lib.py": None}, [None]),
+        ({"lib.py": "def used( ): return 1\n"}, []),
+        ({"lib.py": "from moved import used\n", "moved.py": LIBRARY}, []),
+        ({"lib.py": "", "user.py": ""}, []),
+    ],
+)
+def test_an_edit_names_the_calls_that_it_breaks(repo, edit, after):
+    update(repo, FILES)
+    update(repo, edit)
+    with Index(state_folder(repo.root)) as index, index.locked():
+        found = [(b.key, b.after, b.sites) for b in index.breakages()]
+    assert found == [("used", signature, (("user.py", 2, ""),)) for signature in after]

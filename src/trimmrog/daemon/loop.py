@@ -21,6 +21,7 @@ from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings, config_path, load_settings
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.repo.text import counted
+from trimmrog.shards.ledger import load_ledger
 from trimmrog.shards.refresh import refresh_shards
 
 HEARTBEAT_SECONDS = 1.0
@@ -142,8 +143,9 @@ class Daemon:
     def _refresh(self, news: News) -> None:
         began = time.monotonic()
         root, index = self._root, self._index
-        # Our own removals are heard too: only a shard whose source is still there was lost.
-        lost = any((root / shard.rpartition(".")[0]).exists() for shard in news.lost_shards)
+        # Our own removals are heard too, but those shards have left the ledger.
+        placed = load_ledger(root).shards.values() if news.lost_shards else ()
+        lost = any(shard.path in news.lost_shards for shard in placed)
         paths = {path for path in news.paths if not self._watcher.is_foreign(path)}
         if not (paths or lost or news.rescan or news.replan):
             return
