@@ -21,6 +21,7 @@ from trimmrog.knowledge.wiki import write_pages
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
 from trimmrog.repo.state import state_folder
+from trimmrog.shards.briefs import record_pages
 
 MAX_NAMES_IN_SUBJECT = 2
 
@@ -66,6 +67,8 @@ def run_cycle(root: Path, settings: Settings) -> CycleResult:
         updated = Manifest(owner, branch, components=components)
         subject = _subject(previous.components, components, folder.last_processed(), tip)
         commit, kept = edition.publish(updated, subject)
+        homes = {path: lineage[-1].page for path, lineage in atlas.homes.items()}
+        record_pages(root, folder.path / "wiki", homes)
         folder.mark_processed(tip)
     warnings = [*about.problems, *canvas.problems]
     warnings += [

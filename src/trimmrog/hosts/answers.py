@@ -1,0 +1,88 @@
+"""What happens on each kind of event. A new use of hooks is a function in `HANDLERS`."""
+
+from __future__ import annotations
+
+from trimmrog.hosts import breakages, briefing, compaction
+from trimmrog.hosts.event import Event
+from trimmrog.hosts.places import Tree, Trees
+from trimmrog.hosts.visit import Visit
+from trimmrog.repo import beacon
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from trimmrog.hosts.event import Kind
+
+MAX_ANSWER_CHARS = 9900
+"""Over 10,000, Claude Code gives the model a short preview in place of the text."""
+CUT = "\n… cut short"
+
+# Each returns text for the model, or "". One that has text to give checks `event.channel` first.
+HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
+    "start": (breakages.tell, compaction.restore),
+    "prompt": (breakages.tell, compaction.restore),
+    "tool": (
+        compaction.note_files,
+        breakages.note_edits,
+        breakages.tell,
+        compaction.restore,
+        briefing.attach,
+    ),
+    "stop": (breakages.tell,),
+    "compacting": (compaction.save,),
+    "compacted": (briefing.forget, compaction.mark_due, breakages.tell, compaction.restore),
+    "cleared": (briefing.forget,),
+    "other": (),
+}
+
+
+def answer(event: Event) -> str:
+    """Do what an event calls for, and return the text for the model."""
+    trees = Trees()
+    try:
+        touched = _hail(event, trees)
+        home = next((tree for tree in touched if tree.is_mapped), None)
+        if home is None:
+            return _unmapped(event, touched)
+        visit = Visit(event, home, trees)
+        if not event.conversation:
+            return "" if event.kind == "tool" else compaction.by_hand(visit)
+        text = "\n\n".join(filter(None, (_run(h, visit) for h in HANDLERS[event.kind])))
+    finally:
+        trees.close()
+    return text if len(text) <= MAX_ANSWER_CHARS else text[: MAX_ANSWER_CHARS - len(CUT)] + CUT
+
+
+def _hail(event: Event, trees: Trees) -> list[Tree]:
+    """Tell each tree of its edits. Returns the trees, that of the working folder first."""
+    edits: dict[Tree, list[str]] = {}
+    foreign = []
+    if tree := trees.of(event.cwd):
+        edits[tree] = []
+    for path in (*event.edits, *event.reads):
+        if tree := trees.of(path):
+            edits.setdefault(tree, []).extend([path] if path in event.edits else [])
+        else:
+            foreign.append(path)
+    for tree, paths in edits.items():
+        tree.hail(paths)
+    if foreign and edits:
+        beacon.log(next(iter(edits)).root, f"hook: {foreign[0]} is in no mapped repository")
+    return list(edits)
+
+
+def _unmapped(event: Event, touched: list[Tree]) -> str:
+    message = "there is no map here yet; run `trimmrog init`"
+    if touched and not touched[0].has_daemon:
+        beacon.log(touched[0].root, f"hook: {message}")
+    return f"trimmrog: {message}" if event.channel == "plain" and not event.conversation else ""
+
+
+def _run(handler: Callable[[Visit], str], visit: Visit) -> str:
+    """One handler's fault must not lose what the others have already marked as told."""
+    try:
+        return handler(visit)
+    except Exception as error:
+        beacon.log(visit.home.root, f"hook: {handler.__name__}: {type(error).__name__}: {error}")
+        return ""

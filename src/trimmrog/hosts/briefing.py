@@ -1,0 +1,47 @@
+"""Attaching a file's brief to a read, once for each version of the file."""
+
+from __future__ import annotations
+
+from trimmrog.hosts.places import content_of
+from trimmrog.hosts.visit import Visit
+from trimmrog.repo.text import printable
+from trimmrog.shards.brief_store import wiki_page
+
+MAX_BRIEFS_PER_EVENT = 3
+STALE = "stale: the file has changed since this was worked out; a refresh is under way"
+
+
+def attach(visit: Visit) -> str:
+    if visit.event.channel == "none" or not visit.event.reads:
+        return ""
+    texts: list[str] = []
+    with visit.conversation as memory:
+        for path in visit.event.reads:
+            tree = visit.trees.mapped(path)
+            if not tree or not (brief := tree.store.brief(tree.relative(path))):
+                continue
+            content = content_of(path)
+            version = f"{content} {brief.content}"
+            if not content or memory.briefed.get(path) == version:
+                continue
+            memory.briefed.pop(path, None)
+            memory.briefed[path] = version
+            name = tree.relative(path)
+            lines = [f"trimmrog brief of {printable(name)}{visit.whereabouts(tree)}"]
+            if content != brief.content:
+                lines.append(STALE)
+                tree.hail([path])
+            lines.append(brief.text)
+            if page := wiki_page(tree.root, name):
+                lines.append(f"wiki: {printable(page)}")
+            texts.append("\n".join(lines))
+            if len(texts) == MAX_BRIEFS_PER_EVENT:
+                break
+    return "\n\n".join(texts)
+
+
+def forget(visit: Visit) -> str:
+    """The context no longer holds the briefs, so they may be given again."""
+    with visit.conversation as memory:
+        memory.briefed.clear()
+    return ""

@@ -1,0 +1,122 @@
+"""What each conversation has touched and been told: one small file each, held under a lock."""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import json
+import os
+import time
+from contextlib import suppress
+
+from trimmrog.repo import beacon
+from trimmrog.shards.brief_store import read_file
+
+FOLDER = "conversations"
+FORMAT = 1
+MAX_CONVERSATIONS = 100
+KEEP_SECONDS = 14 * 24 * 3600
+MAX_FILES = 500
+MAX_EDITS = 100
+MAX_TOLD = 400
+LOCK_WAIT_SECONDS = 1.0
+"""A hook holds the lock for a few milliseconds; this only ends the wait for one that hangs."""
+LOCK_POLL_SECONDS = 0.002
+
+
+class Memory:
+    """All paths are absolute, since a conversation may work in several trees. Newest last."""
+
+    def __init__(self) -> None:
+        self.format = FORMAT
+        self.in_hand: dict[str, str] = {}
+        """Each file, and whether it was "read" or "edited"."""
+        self.briefed: dict[str, str] = {}
+        """The version of each file whose brief is in the context."""
+        self.edits: list[tuple[str, str, float]] = []
+        """The path, the git blob id that the edit left, and the time."""
+        self.told: list[str] = []
+        """The names of the breakages that were told."""
+        self.snapshot = ""
+        self.is_restore_due = False
+        self.restored_at = 0.0
+
+
+class Conversation:
+    """Entering gives the conversation's `Memory`, to this process alone. Leaving saves it."""
+
+    def __init__(self, root: str, name: str) -> None:
+        self._folder = beacon.state_path(root, FOLDER)
+        digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()
+        self._name = f"{digest[:32]}.json"
+
+    def __enter__(self) -> Memory:
+        os.makedirs(self._folder, 0o700, exist_ok=True)
+        if os.path.islink(self._folder):
+            raise OSError(f"{self._folder} is a symlink; remove it")
+        flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
+        self._file = os.fdopen(os.open(os.path.join(self._folder, self._name), flags, 0o600), "r+b")
+        try:
+            self._lock()
+            self._stored = self._file.read()
+        except OSError:
+            self._file.close()
+            raise
+        self._memory = _decode(self._stored)
+        return self._memory
+
+    def __exit__(self, error: object, *_: object) -> None:
+        with self._file as file:
+            data = _encode(self._memory)
+            if error is None and data != self._stored:
+                file.seek(0)
+                file.write(data)
+                file.truncate()
+        if not self._stored:
+            self._prune()
+
+    def others(self) -> list[Memory]:
+        """A glance at the other conversations, without their locks."""
+        found = []
+        for name in os.listdir(self._folder):
+            if name != self._name:
+                with suppress(OSError):
+                    found.append(_decode(read_file(os.path.join(self._folder, name))))
+        return found
+
+    def _lock(self) -> None:
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while True:
+            try:
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(LOCK_POLL_SECONDS)
+            else:
+                return
+
+    def _prune(self) -> None:
+        with suppress(FileNotFoundError), os.scandir(self._folder) as entries:
+            files = [(e.stat(follow_symlinks=False).st_mtime, e.path) for e in entries]
+            for number, (changed, path) in enumerate(sorted(files, reverse=True)):
+                if number >= MAX_CONVERSATIONS or changed < time.time() - KEEP_SECONDS:
+                    os.unlink(path)
+
+
+def _decode(data: bytes) -> Memory:
+    """A file torn by a kill, or of another format, costs no more than a repeated brief."""
+    memory = Memory()
+    with suppress(ValueError):
+        fields = json.loads(data)
+        if isinstance(fields, dict) and fields.get("format") == FORMAT:
+            vars(memory).update(fields)
+    return memory
+
+
+def _encode(memory: Memory) -> bytes:
+    memory.in_hand = dict(list(memory.in_hand.items())[-MAX_FILES:])
+    memory.briefed = dict(list(memory.briefed.items())[-MAX_FILES:])
+    memory.edits = memory.edits[-MAX_EDITS:]
+    memory.told = memory.told[-MAX_TOLD:]
+    return json.dumps(vars(memory)).encode()

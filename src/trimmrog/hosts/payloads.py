@@ -1,0 +1,139 @@
+"""From each host's JSON to an `Event`, and from an answer back to the host's JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from trimmrog.hosts.event import Event
+from trimmrog.hosts.places import resolve
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from trimmrog.hosts.event import Channel, Kind
+
+    Fields = dict[str, object]
+
+# No two hosts give one name two meanings, so the payload alone says what happened.
+_EVENTS: dict[str, tuple[Kind, Channel]] = {
+    # Claude Code and Codex
+    "SessionStart": ("start", "context"),
+    "UserPromptSubmit": ("prompt", "context"),
+    "PreToolUse": ("other", "none"),
+    "PostToolUse": ("tool", "context"),
+    "PostToolUseFailure": ("tool", "context"),
+    "Stop": ("stop", "another turn"),
+    "PreCompact": ("compacting", "none"),
+    "PostCompact": ("compacted", "none"),
+    "SessionEnd": ("other", "none"),
+    # pi
+    "session_start": ("start", "none"),
+    "before_agent_start": ("prompt", "context"),
+    "tool_result": ("tool", "context"),
+    "agent_end": ("stop", "none"),
+    "session_before_compact": ("compacting", "none"),
+    "session_compact": ("compacted", "none"),
+    "session_tree": ("cleared", "none"),
+    # Cursor
+    "afterFileEdit": ("tool", "none"),
+    # Gemini CLI
+    "BeforeAgent": ("prompt", "context"),
+    "AfterTool": ("tool", "context"),
+}
+_START_SOURCES: dict[str, Kind] = {"compact": "compacted", "clear": "cleared"}
+_READ_TOOLS = ("read", "read_file")
+_EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "replace")
+_SHELL_TOOLS = ("bash", "shell", "exec_command", "run_shell_command")
+
+
+def parse(data: bytes, command: str, repo: str | None = None) -> Event:
+    """Read what `command` got on stdin. Raises ValueError for anything but a known event."""
+    if not data.strip() and command == "hook":
+        raise ValueError("no event on stdin")
+    fields = json.loads(data) if data.strip() else {}
+    if not isinstance(fields, dict):
+        raise ValueError("the event is not a JSON object")
+    name = _text(fields, "hook_event_name", "type")
+    kind, channel = _meaning(name, command, fields)
+    cwd = resolve(repo or _text(fields, "cwd") or _workspace(fields) or ".", ".")
+    event = Event(kind, channel, cwd, name)
+    event.transcript = _text(fields, "transcript_path")
+    session = _text(fields, "session_id", "conversation_id") or event.transcript
+    if session or name:
+        # A subagent shares its parent's session, but not its context.
+        event.conversation = f"{session}/{_text(fields, 'agent_id')}"
+    event.prompt = _text(fields, "prompt")
+    event.failed = name == "PostToolUseFailure" or fields.get("isError") is True
+    if kind == "tool":
+        _add_files(event, fields)
+    return event
+
+
+def edited_by_hand(file: str) -> Event:
+    event = Event("tool", "none", os.getcwd())
+    event.edits.append(resolve(file, event.cwd))
+    return event
+
+
+def reply(event: Event, text: str) -> str:
+    """What to print so that `text` reaches the model."""
+    if not text:
+        return ""
+    if event.channel == "plain":
+        return f"{text}\n"
+    if event.channel == "another turn":
+        return json.dumps({"decision": "block", "reason": text}) + "\n"
+    context = {"hookEventName": event.name, "additionalContext": text}
+    return json.dumps({"hookSpecificOutput": context}) + "\n"
+
+
+def _meaning(name: str, command: str, fields: Fields) -> tuple[Kind, Channel]:
+    if not name and command == "snapshot":
+        return "compacting", "none" if fields else "plain"
+    if not name and command == "restore":
+        return "compacted", "plain"
+    if not name and "tool_input" in fields:
+        return "tool", "none"
+    if name not in _EVENTS:
+        raise ValueError(f"unknown event {name!r}")
+    kind, channel = _EVENTS[name]
+    if kind == "start":
+        kind = _START_SOURCES.get(_text(fields, "source"), kind)
+    if fields.get("stop_hook_active"):  # The agent has been held back once already.
+        channel = "none"
+    return kind, channel
+
+
+def _add_files(event: Event, fields: Fields) -> None:
+    tool = _text(fields, "tool_name", "toolName").lower()
+    given = fields.get("tool_input", fields.get("input", fields))
+    arguments: Fields = given if isinstance(given, dict) else {"command": given}
+    file = _text(arguments, "file_path", "notebook_path", "absolute_path", "path")
+    if event.name == "tool_result":
+        file = file.removeprefix("@")  # As pi's own tools do.
+    if tool in _SHELL_TOOLS or tool == "apply_patch":
+        from trimmrog.hosts import shell
+
+        command = _text(arguments, "command", "cmd")
+        cwd = resolve(_text(arguments, "workdir", "dir_path") or ".", event.cwd)
+        if tool == "apply_patch":
+            event.edits = shell.patched_files(command, cwd)
+        else:
+            took = fields.get("duration_ms")
+            seconds = took / 1000 if isinstance(took, int | float) else 0
+            event.reads, event.edits = shell.files_touched(command, cwd, seconds)
+    elif file and not event.failed:
+        if tool in _READ_TOOLS:
+            event.reads.append(resolve(file, event.cwd))
+        elif tool in _EDIT_TOOLS or not tool:
+            event.edits.append(resolve(file, event.cwd))
+
+
+def _workspace(fields: Fields) -> str:
+    roots = fields.get("workspace_roots")
+    return str(roots[0]) if isinstance(roots, list) and roots else ""
+
+
+def _text(fields: Fields, *names: str) -> str:
+    """The first of these fields that holds text."""
+    return next((value for n in names if isinstance(value := fields.get(n), str) and value), "")

@@ -1,0 +1,142 @@
+"""Which files a shell command or a patch read or changed. Nothing is run, so it is a best guess."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import time
+
+from trimmrog.hosts.places import resolve
+
+MAX_COMMAND_CHARS = 8000
+"""Of what is left without here-documents. Splitting more would take too long."""
+MAX_SCRIPT_CHARS = 50_000
+MAX_FILES = 100
+JUST_CHANGED_SECONDS = 3
+"""A file that a script names, and that changed this shortly before it ran or since, is its edit."""
+
+_READERS = {"cat", "head", "tail", "nl", "sed", "awk", "bat", "less", "more"}
+_WRITERS = {"rm", "mv", "unlink", "tee", "truncate"}
+_GIT_WRITERS = {"rm", "mv", "restore", "checkout"}
+_ONLOOKERS = {"grep", "rg", "ls", "wc", "echo", "printf", "diff", "git", "pytest", "trimmrog"}
+_PREFIXES = {"command", "env", "sudo", "time", "then", "else", "do", "{", "!"}
+_SHELLS = {"bash", "sh", "zsh"}
+_OPERATORS = "();<>|&\n"
+
+
+def patched_files(patch: str, cwd: str) -> list[str]:
+    """The files named in the text of an `apply_patch` call."""
+    names = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
+    return [resolve(name.strip(), cwd) for name in names[:MAX_FILES]]
+
+
+def files_touched(command: str, cwd: str, seconds: float) -> tuple[list[str], list[str]]:
+    """The files that a command printed, and those it changed, given how long it ran."""
+    found = _Found(cwd, time.time() - seconds - JUST_CHANGED_SECONDS)
+    found.scan(command)
+    reads, edits = (list(dict.fromkeys(paths))[:MAX_FILES] for paths in (found.reads, found.edits))
+    return reads, edits
+
+
+class _Found:
+    def __init__(self, cwd: str, since: float) -> None:
+        self.reads: list[str] = []
+        self.edits: list[str] = []
+        self._cwd = cwd
+        self._since = since
+
+    def scan(self, text: str) -> None:
+        text, documents = _without_documents(text)
+        words: list[str] = []
+        redirect, is_shown = "", True
+        for token in (*_tokens(text), ";"):
+            if token.strip(_OPERATORS) or not token:
+                if redirect in ("", "<"):
+                    words.append(token)
+                elif ">" in redirect and not redirect.endswith("&"):
+                    self.edits += filter(os.path.isfile, self._paths([token]))
+                redirect = ""
+            elif "<" in token or ">" in token:
+                stream = words.pop() if words and words[-1] in ("1", "2") else "1"
+                is_shown &= ">" not in token or stream == "2"
+                redirect = token
+            else:
+                self._command(words, documents, is_shown)
+                words, redirect, is_shown = [], "", True
+
+    def _command(self, words: list[str], documents: str, is_shown: bool) -> None:
+        while words and (words[0] in _PREFIXES or "=" in words[0]):
+            words = words[1:]
+        if not words:
+            return
+        program = os.path.basename(words[0])
+        flags = [word for word in words[1:] if word.startswith("-")]
+        operands = [word for word in words[1:] if not word.startswith("-")]
+        if program == "cd":
+            self._cwd = resolve(operands[0] if operands else "~", self._cwd)
+        elif program in _SHELLS and operands and any(flag.endswith("c") for flag in flags):
+            self.scan(operands[0])
+        elif program == "apply_patch":
+            self.edits += patched_files("\n".join((documents, *operands)), self._cwd)
+        elif program in ("sed", "perl") and any(map(_is_in_place, flags)):
+            self.edits += filter(os.path.isfile, self._paths(operands))
+        elif program in _WRITERS:
+            self.edits += self._paths(operands)
+        elif program == "git" and operands and operands[0] in _GIT_WRITERS:
+            self.edits += self._paths(operands[1:])
+        elif program in _READERS:
+            if is_shown:
+                self.reads += filter(os.path.isfile, self._paths(operands))
+        elif program not in _ONLOOKERS:
+            script = " ".join((*operands, documents))[:MAX_SCRIPT_CHARS]
+            names = [word for word in re.findall(r"[\w@./-]+", script) if "." in word]
+            paths = [os.path.join(self._cwd, name) for name in dict.fromkeys(names + operands)]
+            self.edits += map(os.path.realpath, filter(self._has_just_changed, paths))
+
+    def _has_just_changed(self, path: str) -> bool:
+        return os.path.isfile(path) and os.stat(path).st_ctime >= self._since
+
+    def _paths(self, words: list[str]) -> list[str]:
+        paths = []
+        for word in words[:MAX_FILES]:
+            names = [word]
+            if "*" in word:
+                import glob
+
+                names = sorted(glob.glob(word, root_dir=self._cwd))[:MAX_FILES]
+            paths += [resolve(name, self._cwd) for name in names if name]
+        return paths
+
+
+def _is_in_place(flag: str) -> bool:
+    return flag.startswith("--in-place") or flag.lstrip("-0Enprsz").startswith("i")
+
+
+def _without_documents(text: str) -> tuple[str, str]:
+    """Part a command from the bodies of its here-documents, which are not shell."""
+    if "<<" not in text:
+        return text, ""
+    command, documents, end = [], [], ""
+    for line in text.split("\n"):
+        if end:
+            documents.append(line)
+            end = "" if line.strip() == end else end
+        else:
+            command.append(line)
+            opening = re.search(r"(?<!<)<<-? *['\"\\]?(\w+)", line)
+            end = opening[1] if opening else ""
+    return "\n".join(command), "\n".join(documents)
+
+
+def _tokens(text: str) -> list[str]:
+    lexer = shlex.shlex(
+        text[:MAX_COMMAND_CHARS].replace("\\\n", " "), posix=True, punctuation_chars=_OPERATORS
+    )
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    tokens: list[str] = []
+    try:
+        tokens.extend(lexer)
+    except ValueError:  # An open quote. What came before it still counts.
+        return tokens
+    return tokens

@@ -1,0 +1,144 @@
+"""Reading briefs, breakages and wiki pages, as `briefs` stored them.
+
+Hooks import this, so it uses plain strings for paths and only modules that load at once.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import stat
+
+from trimmrog.repo import beacon
+from trimmrog.repo.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DATABASE = "briefs.db"
+OWNER = "briefs.owner"
+PAGES = "pages.json"
+FORMAT = 1
+"""Raise this when the tables or the text change, and every brief is made again."""
+BUSY_WAIT_SECONDS = 0.05
+MAX_FILE_BYTES = 16_000_000
+
+
+class Brief:
+    def __init__(self, content: str, risk: str, reach: int, called: bool, text: str) -> None:
+        self.content = content
+        """The git blob id of the bytes that it describes."""
+        self.risk = risk
+        self.reach = reach
+        """The number of other files that reach this one."""
+        self.called = called
+        """Whether another file calls into it."""
+        self.text = text
+
+
+class Notice:
+    """A breakage, in words."""
+
+    def __init__(self, path: str, key: str, content: str, at: float, text: str) -> None:
+        self.path = path
+        self.content = content
+        """The git blob id of the file that broke its callers; "" if it was deleted."""
+        self.at = at
+        self.text = text
+        self.name = f"{at} {path} {key}"
+
+
+def fitted(line: str, limit: int) -> str:
+    """One printable line of at most `limit` characters."""
+    line = printable(line)
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+
+
+def owner_mark(root: str) -> str:
+    return f"{FORMAT} {beacon.identity(root)}"
+
+
+def is_ours(root: str) -> bool:
+    """Was the store made on this machine, rather than carried by a clone?"""
+    mark = beacon.read(root, OWNER)
+    return bool(mark) and mark.split()[1:] == beacon.identity(root).split()
+
+
+def read_file(path: str) -> bytes:
+    """Raises OSError for anything but a regular file of a size that a hook has time for."""
+    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
+            raise OSError(f"{path} is not a regular file of up to {MAX_FILE_BYTES:,} bytes")
+        return file.read()
+
+
+class BriefStore:
+    """A read-only view. One that is missing, busy or damaged is empty, and says so in the log."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._db: sqlite3.Connection | None = None
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+
+    def brief(self, path: str) -> Brief | None:
+        query = "SELECT content, risk, reach, called, text FROM briefs WHERE path = ?"
+        rows = self._rows(query, path)
+        return Brief(*rows[0]) if rows else None
+
+    def notices(self) -> list[Notice]:
+        query = "SELECT path, key, content, at, text FROM breakages ORDER BY at, path, key"
+        return [Notice(*row) for row in self._rows(query)]
+
+    def reaches(self) -> dict[str, int]:
+        """For every source file, the number of others that reach it."""
+        return dict(self._rows("SELECT path, reach FROM briefs"))
+
+    def _rows(self, query: str, *values: str) -> list[Any]:
+        try:
+            return self._connection().execute(query, values).fetchall()
+        except (sqlite3.Error, OSError, UnicodeError) as error:
+            beacon.log(self._root, f"hook: cannot read {DATABASE}: {error}")
+            return []
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._db is None:
+            path = beacon.state_path(self._root, DATABASE)
+            if beacon.read(self._root, OWNER) != owner_mark(self._root):
+                raise OSError("it is from another version; run `trimmrog analyze`")
+            if not stat.S_ISREG(os.lstat(path).st_mode):
+                raise OSError("it is not a regular file")
+            address = "".join(f"%{byte:02x}" for byte in os.fsencode(path))
+            self._db = sqlite3.connect(f"file:{address}?mode=ro", BUSY_WAIT_SECONDS, uri=True)
+        return self._db
+
+
+def wiki_page(root: str, path: str | None) -> str | None:
+    """The file of the wiki page about a source file, or of the wiki's index for None."""
+    for tree in (_first_worktree(root), root):
+        try:
+            if tree and is_ours(tree):
+                stored = json.loads(read_file(beacon.state_path(tree, PAGES)))
+                page = "index" if path is None else stored["pages"][path]
+                file = os.path.join(stored["wiki"], f"{page}.md")
+                if stored["version"] == FORMAT and os.path.isfile(file):
+                    return str(file)
+        except (OSError, ValueError, KeyError, TypeError):
+            continue
+    return None
+
+
+def _first_worktree(root: str) -> str | None:
+    """For a linked worktree, the one that it was added to. They share a wiki."""
+    try:
+        link = os.fsdecode(read_file(os.path.join(root, ".git")))
+    except OSError:
+        return None
+    folder = os.path.normpath(os.path.join(root, link.removeprefix("gitdir:").strip()))
+    first, found, _ = folder.rpartition("/.git/worktrees/")
+    return first if found else None

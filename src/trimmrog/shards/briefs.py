@@ -1,0 +1,221 @@
+"""Working out beforehand what hooks will say: briefs, breakages and each file's wiki page."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import sqlite3
+import time
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing, suppress
+from heapq import nsmallest
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from trimmrog.graph.model import display_name
+from trimmrog.graph.store import is_damage
+from trimmrog.repo import beacon
+from trimmrog.repo.discover import main_root
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.files import replace
+from trimmrog.repo.state import STATE_FOLDER, state_folder
+from trimmrog.repo.text import counted
+from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, owner_mark
+
+if TYPE_CHECKING:
+    from trimmrog.graph.graph import Caller, Graph
+    from trimmrog.graph.impact import Impact, Impacts
+    from trimmrog.graph.model import Breakage
+
+MAX_BRIEF_CHARS = 1200
+"""The hook adds a heading, the wiki page and any warning, which makes about 1,500."""
+MAX_LINE_CHARS = 320
+MAX_SYMBOLS = 6
+CALLERS_PER_SYMBOL = 2
+MAX_TESTS = 3
+MAX_IMPORTERS = 3
+SITES_PER_BREAKAGE = 8
+MAX_BREAKAGES = 200
+KEEP_BREAKAGES_SECONDS = 24 * 3600
+
+_TABLES = """
+CREATE TABLE IF NOT EXISTS briefs (path TEXT PRIMARY KEY, content, risk, reach, called, text);
+CREATE INDEX IF NOT EXISTS contents ON briefs (path, content, reach);
+CREATE TABLE IF NOT EXISTS breakages (
+    path, key, content, at, signature, text, PRIMARY KEY (path, key, content)
+);
+"""
+
+
+def update_briefs(
+    root: Path,
+    graph: Graph,
+    impacts: Impacts,
+    due: Collection[str],
+    removed: Collection[str],
+    breakages: Sequence[Breakage],
+) -> None:
+    """Make the briefs that are due, missing or of other bytes. The caller holds the index lock."""
+    path = root / STATE_FOLDER / DATABASE
+    mark = owner_mark(str(root))
+    is_current = beacon.read(str(root), OWNER) == mark
+    if not is_current or path.is_symlink():
+        _discard(path)
+    try:
+        _update(path, graph, impacts, due, removed, breakages)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        _discard(path)
+        _update(path, graph, impacts, due, removed, breakages)
+    if not is_current:
+        replace(beacon.state_path(str(root), OWNER), mark.encode())
+
+
+def _discard(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+
+
+def _update(
+    path: Path,
+    graph: Graph,
+    impacts: Impacts,
+    due: Collection[str],
+    removed: Collection[str],
+    breakages: Sequence[Breakage],
+) -> None:
+    files = graph.files
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(f"PRAGMA synchronous = OFF; {_TABLES}")
+        stored = dict(db.execute("SELECT path, content FROM briefs"))
+        wanted = {source for source, file in files.items() if stored.get(source) != file.content}
+        wanted.update(source for source in due if source in files)
+        # Everything slow comes before the transaction, during which hooks may have to wait.
+        rows = [_row(graph, source, impacts.of(source)) for source in sorted(wanted)]
+        gone = [(source,) for source in (*stored, *removed) if source not in files]
+        with db:
+            db.executemany("DELETE FROM briefs WHERE path = ?", gone)
+            db.executemany("INSERT OR REPLACE INTO briefs VALUES (?, ?, ?, ?, ?, ?)", rows)
+            _store_breakages(db, graph, wanted, breakages)
+
+
+def _store_breakages(
+    db: sqlite3.Connection, graph: Graph, changed: set[str], breakages: Sequence[Breakage]
+) -> None:
+    for row, path, key, signature in db.execute(
+        "SELECT rowid, path, key, signature FROM breakages"
+    ).fetchall():
+        symbol = graph.symbols(path).get(key) if path in changed else None
+        if symbol and symbol.signature == signature:  # The change was undone.
+            db.execute("DELETE FROM breakages WHERE rowid = ?", (row,))
+    if not breakages:
+        return
+    now = time.time()
+    db.executemany(
+        "INSERT OR IGNORE INTO breakages VALUES (?, ?, ?, ?, ?, ?)",
+        [(b.path, b.key, b.content, now, b.before, _notice(b)) for b in breakages[:MAX_BREAKAGES]],
+    )
+    db.execute(
+        "DELETE FROM breakages WHERE at < ?"
+        " OR rowid NOT IN (SELECT rowid FROM breakages ORDER BY at DESC LIMIT ?)",
+        (now - KEEP_BREAKAGES_SECONDS, MAX_BREAKAGES),
+    )
+
+
+def _notice(breakage: Breakage) -> str:
+    subject = f"{display_name(breakage.key)} ({breakage.path})"
+    if breakage.after is None:
+        lines = [f"{subject} was removed or renamed."]
+    else:
+        lines = [f"{subject} has a new signature."]
+        lines += [f"  was: {breakage.before}", f"  now: {breakage.after}"]
+    lines += [
+        f"  ← {display_name(caller)} ({path}:{line})"
+        for path, line, caller in breakage.sites[:SITES_PER_BREAKAGE]
+    ]
+    if (more := len(breakage.sites) - SITES_PER_BREAKAGE) > 0:
+        lines.append(f"  … and {counted(more, 'more call site')}")
+    return "\n".join(map(_fitted, lines))
+
+
+def _row(graph: Graph, path: str, impact: Impact) -> tuple[str, str, str, int, bool, str]:
+    uses = {
+        key: outside
+        for key, callers in graph.callers(path).items()
+        if (outside := [caller for caller in callers if caller.path != path])
+    }
+    text = _brief(graph, path, impact, uses)
+    return path, graph.files[path].content, impact.risk, impact.transitive, bool(uses), text
+
+
+def _brief(graph: Graph, path: str, impact: Impact, uses: Mapping[str, list[Caller]]) -> str:
+    head = [f"risk: {impact.risk}  direct: {len(impact.direct)}  transitive: {impact.transitive}"]
+    if graph.outline(path).partial:
+        head.append("note: part of this file did not parse, so this may be incomplete")
+    if uses:
+        head.append("most used from other files:")
+    elif impact.direct:
+        head.append(f"used by: {_first(impact.direct, MAX_IMPORTERS)}")
+    else:
+        head.append("no known use in other files")
+    tail = []
+    if not graph.files[path].test:
+        tail.append(f"nearest tests: {', '.join(impact.tests[:MAX_TESTS]) or 'none found'}")
+    if uses:
+        argument = shlex.quote(f"./{path}" if path.startswith("-") else path)
+        tail.append(f"all callers, and unresolved calls: trimmrog show {argument}")
+    head, tail = [*map(_fitted, head)], [*map(_fitted, tail)]
+
+    users = {key: {caller.path for caller in callers} for key, callers in uses.items()}
+    room = MAX_BRIEF_CHARS - sum(len(line) + 1 for line in (*head, *tail))
+    shown = []
+    for key in nsmallest(MAX_SYMBOLS, uses, key=lambda k: (-len(users[k]), -len(uses[k]), k)):
+        line = _fitted(f"  {display_name(key)} ← {_main_callers(graph, uses[key], users[key])}")
+        room -= len(line) + 1
+        if room < 0:
+            break
+        shown.append(line)
+    if len(shown) < len(uses):
+        shown.append(f"  … and {counted(len(uses) - len(shown), 'more symbol')}")
+    return "\n".join((*head, *shown, *tail))
+
+
+def _main_callers(graph: Graph, callers: list[Caller], paths: set[str]) -> str:
+    """One call site each from a few files: the product before tests, then the heaviest users."""
+    by_file: dict[str, list[Caller]] = {path: [] for path in paths}
+    for caller in callers:
+        by_file[caller.path].append(caller)
+    files = graph.files
+    sites = []
+    for path in nsmallest(
+        CALLERS_PER_SYMBOL, paths, key=lambda p: (files[p].test, -len(by_file[p]), p)
+    ):
+        link = min((c.link for c in by_file[path]), key=lambda k: (k.likely, k.line, k.source))
+        mark = " [likely]" if link.likely else ""
+        sites.append(f"{display_name(link.source)} ({path}:{link.line}){mark}")
+    more = len(callers) - len(sites)
+    return ", ".join(sites) + (f", and {more:,} more" if more else "")
+
+
+def _first(names: Sequence[str], limit: int) -> str:
+    more = f", and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
+
+
+def _fitted(line: str) -> str:
+    return fitted(line, MAX_LINE_CHARS)
+
+
+def record_pages(root: Path, wiki: Path, pages: Mapping[str, str]) -> None:
+    """Tell hooks which page of the wiki is about each source file.
+
+    Worktrees share a wiki, so the first one gets a copy, which the others fall back on.
+    """
+    data = json.dumps({"version": FORMAT, "wiki": os.fspath(wiki), "pages": pages}).encode()
+    replace(os.fspath(state_folder(root) / PAGES), data)
+    first = main_root(root)
+    if first != root and (first / STATE_FOLDER).is_dir():
+        with suppress(TrimmrogError, OSError):  # Another worktree's trouble is not this cycle's.
+            replace(os.fspath(state_folder(first) / PAGES), data)
