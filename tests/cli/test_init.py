@@ -8,20 +8,21 @@ from pathlib import Path
 import pytest
 
 PROJECT = {"auth.py": "def check(): ...\n", "app.py": "import auth\nauth.check()\n"}
+SET_UP = ("--skip-analyze", "--no-daemon", "--no-hooks")
 
 
 def test_init_maps_the_repository_and_is_idempotent(repo, home):
     repo.commit({**PROJECT, ".gitignore": b"*.log\r\n"})
-    first = repo.run("init", "--no-daemon")
+    first = repo.run("init", "--no-daemon", "--no-hooks")
     named = [line.split()[-1] for line in first.stdout.splitlines() if line.startswith("  ")]
     assert {Path(name).suffix for name in named} >= {".md", ".png", ".calls"}
     assert all(Path(name).is_file() for name in named)
     assert first.stderr == ""
-    assert repo.git("status", "--porcelain") == " M .gitignore\n"
+    assert repo.git("status", "--porcelain") == " M .gitignore\n?? AGENTS.md\n"
     ignore = (repo.root / ".gitignore").read_bytes()
     assert b"\r\n*.py.calls\r\n" in ignore and b"*.go" not in ignore
 
-    second = json.loads(repo.run("init", "--no-daemon", "--json").stdout)
+    second = json.loads(repo.run("init", "--no-daemon", "--no-hooks", "--json").stdout)
     assert (second["shards"]["total"], second["shards"]["written"]) == (6, 0)
     assert Path(second["knowledge"]["folder"]).is_relative_to(home.resolve())
     assert (repo.root / ".gitignore").read_bytes() == ignore
@@ -29,10 +30,10 @@ def test_init_maps_the_repository_and_is_idempotent(repo, home):
 
 def test_the_layout_and_first_branch_are_remembered(repo):
     repo.commit(PROJECT)
-    assert "pytest" in repo.run("init", "--skip-analyze", "--layout", "classic").stderr
+    assert "pytest" in repo.run("init", *SET_UP, "--layout", "classic").stderr
     assert not (repo.root / "auth.calls.py").exists()
     repo.git("switch", "-qc", "feature")
-    repo.run("init", "--skip-analyze")
+    repo.run("init", *SET_UP)
     repo.run("analyze")
     assert (repo.root / "auth.calls.py").exists()
     assert repo.run("config", "branch").stdout == "main\n"
@@ -40,15 +41,15 @@ def test_the_layout_and_first_branch_are_remembered(repo):
 
 def test_init_warns_where_packaging_would_ship_shards(repo):
     repo.commit({"src/a.py": "", "MANIFEST.in": "graft src\n"})
-    warnings = repo.run("init", "--skip-analyze").stderr
+    warnings = repo.run("init", *SET_UP).stderr
     assert "MANIFEST.in" in warnings and "--layout mirror" in warnings
-    assert repo.run("init", "--skip-analyze", "--layout", "mirror").stderr == ""
+    assert repo.run("init", *SET_UP, "--layout", "mirror").stderr == ""
 
 
 def test_a_linked_gitignore_is_left_alone(repo, home):
     (repo.root / ".gitignore").symlink_to(home / "profile")
     repo.commit(PROJECT)
-    assert "symlink" in repo.run("init", "--skip-analyze").stderr
+    assert "symlink" in repo.run("init", *SET_UP).stderr
     assert not (home / "profile").exists()
 
 

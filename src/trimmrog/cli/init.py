@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import click
@@ -10,14 +10,18 @@ import click
 from trimmrog.cli.analyze import analyze, describe, require_commit, supported_suffixes, warn_of
 from trimmrog.cli.common import json_option, path_argument, print_json, say, warn
 from trimmrog.cli.progress import progress_bar
+from trimmrog.daemon import control
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import Index
+from trimmrog.hosts import install
+from trimmrog.hosts.install.host import HostStatus
+from trimmrog.hosts.install.site import Site
 from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import LAYOUTS, Layout, Settings, load_settings, set_setting
 from trimmrog.repo.sources import WorkTree
-from trimmrog.repo.state import state_folder
+from trimmrog.repo.state import STATE_FOLDER, state_folder
 from trimmrog.repo.text import counted
 from trimmrog.shards.ignore import write_gitignore
 from trimmrog.shards.layouts import CLASSIC_WARNING
@@ -31,29 +35,69 @@ from trimmrog.shards.ledger import load_ledger
     type=click.Choice(LAYOUTS, case_sensitive=False),
     help="Where shards go. It is remembered for this repository.",
 )
-@click.option("--skip-analyze", is_flag=True, help="Set up only: no shards, wiki or canvas yet.")
-@click.option("--no-daemon", is_flag=True, expose_value=False, help="Leave no process running.")
+@click.option("--skip-analyze", is_flag=True, help="Leave the shards to the daemon; no wiki yet.")
+@click.option("--no-daemon", is_flag=True, help="Do not start the daemon.")
+@click.option(
+    "--host",
+    "hosts",
+    multiple=True,
+    type=click.Choice(list(install.HOSTS), case_sensitive=False),
+    help="Wire this coding agent too, though it was not found. May be repeated.",
+)
+@click.option("--no-hooks", is_flag=True, help="Wire no coding agent.")
 @json_option
-def command(path: Path, layout: Layout | None, skip_analyze: bool, as_json: bool) -> None:
-    """Map a repository: shards, a wiki and a canvas. Safe to run again."""
+def command(
+    path: Path,
+    layout: Layout | None,
+    skip_analyze: bool,
+    no_daemon: bool,
+    hosts: tuple[str, ...],
+    no_hooks: bool,
+    as_json: bool,
+) -> None:
+    """Map a repository, wire its coding agents and start the daemon. Safe to run again."""
+    if hosts and no_hooks:
+        raise click.UsageError("--host and --no-hooks contradict each other. Give one of them.")
     root = find_root(path)
     settings = load_settings(root, layout=layout)
     require_commit(root)
     suffixes = supported_suffixes(root)
-    state = state_folder(root)
+    state_folder(root)
     settings = _remember(root, settings, layout)
-    _set_up(root, settings, suffixes)
-    if skip_analyze:
-        if as_json:
-            print_json({"root": root, "layout": settings.layout})
-        else:
-            say(f"Set up {root}. Run `trimmrog init` without --skip-analyze to map it.")
-        return
+    site = Site(root)
+    _set_up(site, settings, suffixes)
+    report: dict[str, object] = {"root": root, "layout": settings.layout}
+    mapped = None if skip_analyze else _map(root, settings, as_json)
+    if mapped:
+        report |= mapped.report
 
-    with Index(state) as index, index.locked():
+    wired = install.wire(site, [] if no_hooks else [*install.found(root), *hosts])
+    for problem in site.problems:
+        warn(problem)
+    pid = None if no_daemon else _start_daemon(root)
+    if as_json:
+        statuses = [asdict(status) for status in wired]
+        added = {"hosts": statuses, "changes": site.changes, "problems": site.problems}
+        print_json({**report, **added, "daemon": pid})
+    else:
+        _summarize(site, wired, pid, no_hooks)
+        _point_onward(root, mapped, pid)
+    if (mapped and mapped.failed) or not (pid or no_daemon):
+        raise click.exceptions.Exit(1)
+
+
+@dataclass(frozen=True)
+class _Mapped:
+    report: dict[str, object]
+    sights: list[tuple[str, Path]]
+    failed: bool
+
+
+def _map(root: Path, settings: Settings, quiet: bool) -> _Mapped:
+    with Index(root / STATE_FOLDER) as index, index.locked():
         analysis = analyze(root, index, settings)
         example = _most_used(index.graph)
-    if not as_json:
+    if not quiet:
         describe(analysis)
 
     from trimmrog.librarian.builtin import run_cycle
@@ -64,22 +108,49 @@ def command(path: Path, layout: Layout | None, skip_analyze: bool, as_json: bool
         cycle = run_cycle(root, settings)
     for warning in cycle.warnings:
         warn(warning)
-    wiki = cycle.folder / "wiki" / "index.md"
-    if as_json:
-        knowledge = {"folder": cycle.folder, "pages": cycle.pages, "pictures": cycle.pictures}
-        print_json({**asdict(analysis), "knowledge": knowledge})
-    else:
+    if not quiet:
         say(f"The wiki has {counted(cycle.pages, 'page')}.")
-        say()
-        say("Look at:")
-        say(f"  wiki      {wiki}")
-        for picture in cycle.pictures:
-            say(f"  picture   {picture}")
-        if shard := load_ledger(root).shards.get((example, "calls")):
-            say(f"  a shard   {root / shard.path}")
-        say("Then try `trimmrog callers SYMBOL`, `trimmrog impact FILE` or `trimmrog show FILE`.")
-    if analysis.shards.failed:
-        raise click.exceptions.Exit(1)
+    sights = [("wiki", cycle.folder / "wiki" / "index.md")]
+    sights += [("picture", picture) for picture in cycle.pictures]
+    if shard := load_ledger(root).shards.get((example, "calls")):
+        sights.append(("a shard", root / shard.path))
+    knowledge = {"folder": cycle.folder, "pages": cycle.pages, "pictures": cycle.pictures}
+    report = {**asdict(analysis), "knowledge": knowledge}
+    return _Mapped(report, sights, bool(analysis.shards.failed))
+
+
+def _start_daemon(root: Path) -> int | None:
+    try:
+        return control.start(root)
+    except TrimmrogError as error:
+        for line in str(error).splitlines():
+            warn(line)
+        return None
+
+
+def _summarize(site: Site, wired: list[HostStatus], pid: int | None, no_hooks: bool) -> None:
+    for verb in ("created", "changed"):
+        if names := [name for name, done in site.changes.items() if done == verb]:
+            say(f"{verb.capitalize()} {', '.join(names)}.")
+    for status in wired:
+        if status.wired:
+            say(f"{install.HOSTS[status.name].title} is wired. {status.note}".rstrip())
+    if not wired and not no_hooks:
+        say(f"Found no coding agent. `trimmrog init --host {'|'.join(install.HOSTS)}` wires one.")
+    if pid:
+        say(f"The daemon (pid {pid}) keeps the shards current. `trimmrog stop` ends it.")
+
+
+def _point_onward(root: Path, mapped: _Mapped | None, pid: int | None) -> None:
+    if mapped is None:
+        rest = "for the wiki and canvas" if pid else "to map it"
+        say(f"Set up {root}. Run `trimmrog init` without --skip-analyze {rest}.")
+        return
+    say()
+    say("Look at:")
+    for label, path in mapped.sights:
+        say(f"  {label:<10}{path}")
+    say("Then try `trimmrog callers SYMBOL`, `trimmrog impact FILE` or `trimmrog show FILE`.")
 
 
 def _remember(root: Path, settings: Settings, layout: Layout | None) -> Settings:
@@ -91,12 +162,14 @@ def _remember(root: Path, settings: Settings, layout: Layout | None) -> Settings
     return settings
 
 
-def _set_up(root: Path, settings: Settings, suffixes: set[str]) -> None:
+def _set_up(site: Site, settings: Settings, suffixes: set[str]) -> None:
     """Write the `.gitignore` block, and warn of what the layout may break."""
     from trimmrog.shards.packaging import packaging_hazards
 
+    root = site.root
     try:
-        write_gitignore(root, settings.layout, suffixes)
+        with site.noting(root / ".gitignore"):
+            write_gitignore(root, settings.layout, suffixes)
     except TrimmrogError as error:
         warn(f"{error} Until then git ignores the shards, but packaging tools may not.")
     if settings.layout == "classic":

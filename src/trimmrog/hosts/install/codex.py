@@ -1,0 +1,20 @@
+"""Codex."""
+
+from __future__ import annotations
+
+from trimmrog.hosts.install.hook_file import CONVERSATION_EVENTS, HookFile
+from trimmrog.hosts.install.host import Host
+
+_EVENTS = {"PostToolUse": "Bash|apply_patch", **CONVERSATION_EVENTS}
+_HOOKS = HookFile("codex", ".codex/hooks.json", _EVENTS, personal=False)
+
+HOST = Host(
+    "codex",
+    "Codex",
+    ".codex",
+    "CODEX_HOME",
+    _HOOKS.wire,
+    _HOOKS.unwire,
+    _HOOKS.program,
+    note="It skips the hooks until you trust this project and approve them with /hooks.",
+)

@@ -1,0 +1,35 @@
+"""What there is to know about a host."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from trimmrog.hosts.install.site import Site
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    """The value of `--host`, and the name of its program."""
+    title: str
+    folder: str
+    """Its config folder, in the home folder and in a repository."""
+    folder_variable: str
+    """The environment variable that moves the one in the home folder."""
+    wire: Callable[[Site], None]
+    unwire: Callable[[Site], None]
+    program: Callable[[Site], str | None]
+    """The program that its hooks run, or None unless all of them are in place."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class HostStatus:
+    name: str
+    found: bool
+    wired: bool
+    problem: str = ""
+    fix: str = ""
+    note: str = ""
+    """What the host needs from the user, which trimmrog can neither do nor check."""

@@ -1,0 +1,202 @@
+"""Changing the user's files in a way that can be undone."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from trimmrog.repo import beacon, blocks, git
+from trimmrog.repo.discover import git_path
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.files import read_regular, write_if_changed
+
+Change = Literal["created", "changed", "removed"]
+MAX_FILE_BYTES = 1_000_000
+_FOLDER, _HIDDEN = "made folder ", "hid "
+
+
+class OutsideError(TrimmrogError):
+    """A symlink leads to a place where trimmrog does not write."""
+
+
+class Site:
+    """One visit to a repository: what it changed, and what it had to leave alone."""
+
+    def __init__(self, root: Path, *, dry_run: bool = False) -> None:
+        self.root = Path(os.path.realpath(root))
+        self.dry_run = dry_run
+        self.changes: dict[str, Change] = {}
+        self.problems: list[str] = []
+
+    @contextmanager
+    def attempt(self, context: str = "") -> Iterator[None]:
+        """Turn a failure into a problem, so that one bad file does not stop the rest."""
+        try:
+            yield
+        except (TrimmrogError, OSError) as error:
+            self.problems.append(f"{context}{error}")
+
+    @contextmanager
+    def noting(self, path: Path) -> Iterator[None]:
+        """Note what the body does to a file."""
+        before = read_regular(path)
+        yield
+        after = read_regular(path)
+        if after != before:
+            done: Change = "created" if before is None else "changed"
+            self.changes.setdefault(self.name(path), "removed" if after is None else done)
+
+    def name(self, path: Path) -> str:
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+    def locate(self, name: str) -> Path:
+        """Follow symlinks, as long as they lead to something in the working tree."""
+        path = self.root
+        for part in name.split("/"):
+            link = path / part
+            path = Path(os.path.realpath(link))
+            if not link.is_symlink():
+                continue
+            if not path.is_relative_to(self.root) or ".git" in self.name(path).lower().split("/"):
+                fault = "out of the working tree"
+            elif not os.path.exists(path):
+                fault = "to nothing"
+            else:
+                continue
+            raise OutsideError(
+                f"{self.name(link)} is a symlink {fault}, so it was left alone."
+                " Put the real thing in its place."
+            )
+        return path
+
+    def existing(self, name: str) -> Path | None:
+        """Return the file, if there is one that trimmrog may have written to."""
+        with suppress(OutsideError):
+            if (path := self.locate(name)).is_file():
+                return path
+        return None
+
+    def read(self, path: Path) -> str | None:
+        """Return a file's text, with its BOM and line endings."""
+        data = read_regular(path, MAX_FILE_BYTES + 1)
+        if data and len(data) > MAX_FILE_BYTES:
+            raise TrimmrogError(f"{self.name(path)} is over {MAX_FILE_BYTES:,} bytes. Shorten it.")
+        try:
+            return None if data is None else data.decode()
+        except UnicodeDecodeError as error:
+            raise TrimmrogError(f"{self.name(path)} is not UTF-8 text. Save it so.") from error
+
+    def write(self, path: Path, text: str | None) -> None:
+        """Give a file this text, or remove it."""
+        if self.dry_run:
+            self.changes[self.name(path)] = "removed" if text is None else "changed"
+            return
+        with self.noting(path):
+            if text is None:
+                path.unlink()
+            else:
+                self._note_folders(path)
+                write_if_changed(path, text.encode(errors="surrogateescape"))
+
+    def write_block(self, path: Path, lines: Sequence[str], comment: blocks.Comment) -> None:
+        self._note_folders(path)
+        with self.noting(path):
+            blocks.write_block(path, lines, comment=comment)
+
+    def remove_block(
+        self, path: Path, name: str = "trimmrog", comment: blocks.Comment = blocks.HASH
+    ) -> None:
+        data = read_regular(path) if path.is_file() else None
+        if not data or os.fsencode(name) not in data:
+            return
+        rest = blocks.without_block(path, name, comment)
+        if rest != data:
+            self.changes[self.name(path)] = "removed" if rest is None else "changed"
+            if not self.dry_run:
+                blocks.remove_block(path, name, comment)
+
+    def is_tracked(self, path: Path) -> bool:
+        return bool(git.records(self.root, "ls-files", "-z", "--", f":(literal){self.name(path)}"))
+
+    def is_ignored(self, path: Path) -> bool:
+        return bool(git.run(self.root, "check-ignore", "--", self.name(path), accept=(0, 1)))
+
+    def hide(self, path: Path) -> None:
+        self.remember({_HIDDEN + self.name(path): ""})
+
+    def program_for(self, path: Path, *, personal: bool) -> list[str]:
+        """Return how a file may call trimmrog: by this machine's path only if git cannot see it.
+
+        A file that the user wrote and may yet commit is not hidden, unless it is `personal`.
+        """
+        if not self.is_tracked(path):
+            if personal or not path.exists():
+                self.hide(path)
+            # A `!` line in .gitignore overrules the exclude file.
+            if self.is_ignored(path):
+                return beacon.command()
+        return ["trimmrog"]
+
+    @cached_property
+    def exclude_file(self) -> Path:
+        return git_path(self.root, "info/exclude").resolve()
+
+    def block_name(self, name: str) -> str:
+        """Worktrees share the exclude file, so each has blocks of its own there."""
+        if (self.root / ".git").is_dir():
+            return name
+        return f"{name} in {Path(git.text(self.root, 'rev-parse', '--git-dir')).name}"
+
+    @cached_property
+    def receipt(self) -> dict[str, str]:
+        """What undoing needs and the files do not show.
+
+        It lies in comments of the exclude file, where it outlives `.trimmrog/` and `git clean`,
+        and which no clone can carry.
+        """
+        receipt: dict[str, str] = {}
+        for line in blocks.read_block(self.exclude_file, self._receipt_name) or []:
+            with suppress(ValueError):
+                match json.loads(line.removeprefix("#")):
+                    case [str(key), str(value)]:
+                        receipt[key] = value
+        return receipt
+
+    def remember(self, facts: dict[str, str]) -> None:
+        """Add to the receipt. Call it before the change, so that a kill between them is safe."""
+        if facts.items() <= self.receipt.items():
+            return
+        self.receipt.update(facts)
+        lines = [f"# {json.dumps(fact)}" for fact in self.receipt.items()]
+        lines += ["/" + re.sub(r"[^\w./-]", "?", name) for name in self._noted(_HIDDEN)]
+        with self.noting(self.exclude_file):
+            blocks.write_block(self.exclude_file, lines, self._receipt_name)
+
+    def leave(self) -> None:
+        """Remove the folders that trimmrog made, if they are empty now, and the receipt."""
+        for name in sorted(self._noted(_FOLDER), reverse=True):
+            with suppress(OSError):
+                inside = {f"{name}/{entry}" for entry in os.listdir(self.root / name)}
+                gone = {n.rstrip("/") for n, done in self.changes.items() if done == "removed"}
+                if inside <= gone:
+                    if not self.dry_run:
+                        os.rmdir(self.root / name)
+                    self.changes[f"{name}/"] = "removed"
+        self.remove_block(self.exclude_file, self._receipt_name)
+
+    @cached_property
+    def _receipt_name(self) -> str:
+        return self.block_name("trimmrog hosts")
+
+    def _noted(self, kind: str) -> list[str]:
+        return [key.removeprefix(kind) for key in self.receipt if key.startswith(kind)]
+
+    def _note_folders(self, path: Path) -> None:
+        if missing := [folder for folder in path.parents if not os.path.lexists(folder)]:
+            self.remember({_FOLDER + self.name(folder): "" for folder in missing})
