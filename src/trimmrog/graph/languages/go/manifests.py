@@ -35,6 +35,21 @@ def relative_to(folder: str, path: str) -> str | None:
     return "" if target == "." else target
 
 
+def check_syntax(text: str) -> None:
+    """Raise ValueError if a block is left open, and so swallows the directives after it."""
+    brackets = "".join(word for word in _WORD.findall(text) if word in ("(", ")"))
+    if brackets.replace("()", ""):
+        raise ValueError("its brackets do not match")
+
+
+def check_module(text: str) -> None:
+    """Also raise if a go.mod names no module. An empty one only fences its folder off."""
+    check_syntax(text)
+    says_something = any(not word.startswith("//") for word in _WORD.findall(text))
+    if says_something and not _parse(text, "").module:
+        raise ValueError("it has no `module` line")
+
+
 def _parse(text: str, folder: str) -> Manifest:
     module = ""
     requires, uses = [], []

@@ -46,13 +46,16 @@ def strings(value: object) -> list[str]:
     return [each for each in (value if isinstance(value, list) else [value]) if type(each) is str]
 
 
-def read(project: Project, path: str) -> Mapping[str, Any]:
-    """A JSON file, which may have comments and trailing commas."""
+def loads(text: str) -> object:
+    """JSON that may have comments and trailing commas. Errors keep their line numbers."""
+    text = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    return json.loads(_TRAILING_COMMA.sub(r"\1", text)) if text.strip() else {}
 
+
+def read(project: Project, path: str) -> Mapping[str, Any]:
     def parse() -> Mapping[str, Any]:
-        text = _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", project.text(path) or "{}"))
         try:
-            return table(json.loads(text))
+            return table(loads(project.text(path) or ""))
         except (ValueError, RecursionError):
             return {}
 

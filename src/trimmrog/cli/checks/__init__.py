@@ -1,0 +1,73 @@
+"""The checks of `trimmrog doctor`. To add an area, add a module and a row in `AREAS`.
+
+A check only reads.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from msgspec import DecodeError
+
+from trimmrog.cli.checks import (
+    daemon,
+    hooks,
+    knowledge,
+    leftovers,
+    manifests,
+    packaging,
+    shards,
+    snapshot,
+    sources,
+)
+from trimmrog.cli.checks.finding import Finding, failure, note, ok
+from trimmrog.cli.checks.subject import Subject
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.settings import load_settings
+from trimmrog.repo.state import STATE_FOLDER
+
+Check = Callable[[Subject], Iterator[Finding]]
+
+AREAS: Mapping[str, Check] = {
+    "daemon": daemon.check,
+    "shards": shards.check,
+    "sources": sources.check,
+    "manifests": manifests.check,
+    "hooks": hooks.check,
+    "snapshot": snapshot.check,
+    "packaging": packaging.check,
+    "knowledge": knowledge.check,
+    "leftovers": leftovers.check,
+}
+
+
+def examine(root: Path) -> list[tuple[str, Finding]]:
+    """Run every check, and return each finding with its area."""
+    try:
+        settings = load_settings(root)
+    except TrimmrogError as error:
+        fix = "Correct or remove that setting."
+        found = [failure(line, fix) for line in str(error).split("\n")]
+        found.append(note("The other checks need the settings, and were not run."))
+        return [("settings", finding) for finding in found]
+    findings = [("settings", ok(f"They are valid. The layout is {settings.layout}."))]
+    with Subject(root, settings) as subject:
+        for area, check in AREAS.items():
+            findings += [(area, finding) for finding in _guarded(check, subject)]
+    return findings
+
+
+def _guarded(check: Check, subject: Subject) -> Iterator[Finding]:
+    """What stops one check is a failure, and does not stop the others."""
+    try:
+        yield from check(subject)
+    except TrimmrogError as error:
+        cause, _, fix = str(error).partition(". ")
+        yield failure(f"{cause.rstrip('.')}.", fix or "Correct that, and run this again.")
+    except OSError as error:
+        yield failure(str(error), "Check that the path is there and that you may read it.")
+    except (sqlite3.DatabaseError, DecodeError) as error:
+        fix = f"Delete {STATE_FOLDER}/*.db, then run `trimmrog analyze`."
+        yield failure(f"The index is damaged: {error}.", fix)

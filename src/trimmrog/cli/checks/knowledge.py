@@ -1,0 +1,33 @@
+"""Is the knowledge folder there, whole and current?"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from trimmrog.cli.checks.finding import Finding, failure, note, ok
+from trimmrog.cli.checks.subject import Subject
+from trimmrog.knowledge.folder import find, followed
+from trimmrog.repo.text import counted
+
+INIT = "Run `trimmrog init`."
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    root, settings = subject.root, subject.settings
+    folder = find(root, settings)
+    if folder is None:
+        yield failure(f"{settings.knowledge_root} has no folder for this repository.", INIT)
+        return
+    manifest = folder.manifest()
+    branch, tip = followed(root, settings, manifest.branch)
+    if not os.access(folder.path, os.W_OK):
+        yield failure(f"{folder.path} is not writable.", "Give yourself write permission there.")
+    elif not (folder.path / ".git").exists():
+        yield failure(f"{folder.path} has lost its git history.", INIT)
+    elif gone := [name for name in manifest.generated if not os.path.lexists(folder.path / name)]:
+        yield failure(f"{folder.path} lacks {counted(len(gone), 'generated file')}", INIT, gone)
+    elif folder.last_processed() != tip:
+        yield note(f"{folder.path} does not describe the tip of {branch or 'HEAD'} yet.", INIT)
+    else:
+        yield ok(f"{folder.path} describes {branch or 'HEAD'} at {tip[:7]}.")

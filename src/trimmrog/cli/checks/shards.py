@@ -1,0 +1,91 @@
+"""Does the index match the sources, and do the shards match the index?"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from trimmrog.cli.checks.daemon import RESTART
+from trimmrog.cli.checks.finding import Finding, failure, note, ok
+from trimmrog.cli.checks.subject import Subject
+from trimmrog.daemon.status import read_status
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.impact import Impacts
+from trimmrog.graph.scan import Row, scan
+from trimmrog.repo import beacon
+from trimmrog.repo.files import NotRegularError, read_regular
+from trimmrog.repo.sources import WorkTree
+from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.repo.text import counted
+from trimmrog.shards import render
+from trimmrog.shards.layouts import KINDS, MIRROR, as_comments, shard_path
+
+GRACE_SECONDS = 1.5
+"""What a running daemon is given to catch up with an edit that was just made."""
+ANALYZE = "Run `trimmrog analyze`."
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    found = _compare(subject)
+    if found.fix == ANALYZE and beacon.is_running(str(subject.root)):
+        time.sleep(GRACE_SECONDS)
+        subject.look_again()
+        status = read_status(subject.root)
+        if status and status.state in ("starting", "updating"):
+            found = note("The daemon is updating them now.", "Run this again when it is done.")
+        elif (found := _compare(subject)).fix:
+            fix = f"{found.fix} If edits are still missed, restart the daemon. {RESTART}"
+            found = Finding(found.level, found.message, fix, found.paths)
+    yield found
+
+
+def _compare(subject: Subject) -> Finding:
+    if subject.state_is_tracked:
+        fix = f"Run `git rm -rf {STATE_FOLDER}`, then `trimmrog init`."
+        return failure(f"git tracks {STATE_FOLDER}, so what it holds cannot be trusted.", fix)
+    if subject.state.is_symlink():
+        return failure(f"{STATE_FOLDER} is a symlink.", "Remove it, then run `trimmrog init`.")
+    if not subject.state.exists():
+        return failure("This repository is not mapped.", "Run `trimmrog init`.")
+    graph = subject.graph
+    if graph is None:
+        return failure("The index is missing, damaged or from another version.", ANALYZE)
+    stored = subject.db.execute("SELECT path, stamp, content, skipped FROM files")
+    rows = {path: Row(*row) for path, *row in stored}
+    found = scan(WorkTree(subject.root), rows, subject.settings.exclude, None)
+    if edited := sorted([*found.changed, *found.removed]):
+        message = f"They are stale, as {counted(len(edited), 'file')} changed"
+        return failure(message, ANALYZE, edited)
+    if subject.db.execute("SELECT 1 FROM todo").fetchone():
+        return failure("They are behind the index, or an update was cut short.", ANALYZE)
+    if wrong := list(_wrong_shards(subject, graph)):
+        return failure(f"{counted(len(wrong), 'shard')} missing or altered", ANALYZE, wrong)
+    return ok(f"All {counted(len(graph.files) * len(KINDS), 'shard')} are up to date.")
+
+
+def _wrong_shards(subject: Subject, graph: Graph) -> Iterator[str]:
+    root, layout = subject.root, subject.settings.layout
+    impacts = Impacts(graph)
+    for source in graph.files:
+        texts = {
+            "calls": render.calls_text(graph, source),
+            "deps": render.deps_text(graph, source),
+            "impact": render.impact_text(graph, source, impacts.of(source)),
+        }
+        for kind in KINDS:
+            path, text = shard_path(layout, source, kind), texts[kind]
+            commented = layout == "classic" and not path.startswith(MIRROR)
+            if not (
+                _holds(root / path, as_comments(source, text) if commented else text)
+                or _holds(root / shard_path("mirror", source, kind), text)
+            ):
+                yield path
+
+
+def _holds(path: Path, text: str) -> bool:
+    data = text.encode()
+    try:
+        return read_regular(path, len(data) + 1) == data
+    except (OSError, NotRegularError):
+        return False
