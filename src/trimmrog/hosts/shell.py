@@ -130,9 +130,9 @@ def _without_documents(text: str) -> tuple[str, str]:
 
 
 def _tokens(text: str) -> list[str]:
-    lexer = shlex.shlex(
-        text[:MAX_COMMAND_CHARS].replace("\\\n", " "), posix=True, punctuation_chars=_OPERATORS
-    )
+    # shlex would drop a comment's newline with it, and so join two commands.
+    text = re.sub(r"(?m)^[ \t]*#.*", "", text[:MAX_COMMAND_CHARS]).replace("\\\n", " ")
+    lexer = shlex.shlex(text, posix=True, punctuation_chars=_OPERATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     tokens: list[str] = []
     try:
