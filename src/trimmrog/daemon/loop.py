@@ -48,7 +48,11 @@ class Daemon:
         self._next_sweep: float | None = None
         self._untidy = False
         # What these say decides which files are mapped, and no watch covers them.
-        self._outside = [config_path(), git_path(root, "index"), git_path(root, "info/exclude")]
+        self._outside = [
+            config_path().resolve(),
+            git_path(root, "index"),
+            git_path(root, "info/exclude"),
+        ]
         self._outside_stamps = self._stamps()
 
     def run(self) -> Ending:
@@ -96,15 +100,8 @@ class Daemon:
             self._watcher.stop()
             news.rescan = news.replan = True
 
-    def _stamps(self) -> list[object]:
-        stamps: list[object] = []
-        for path in self._outside:
-            try:
-                status = os.stat(path)
-                stamps.append((status.st_ino, status.st_mtime_ns, status.st_size))
-            except OSError:
-                stamps.append(None)
-        return stamps
+    def _stamps(self) -> list[str]:
+        return [files.stamp(path) for path in self._outside]
 
     def _handle(self, news: News) -> None:
         began = time.monotonic()
@@ -159,6 +156,8 @@ class Daemon:
             known = not (news.rescan or news.replan or thorough) and paths <= index.rows.keys()
             only = paths if known else None
             report = refresh_shards(root, index, self._settings, thorough=thorough, only=only)
+            if news.rescan and any(map(self._watcher.is_foreign, index.graph.files)):
+                self._inbox.post(News(replan=True))  # `git add --force` reached an ignored folder.
         if report.written or report.removed:
             self._untidy = True
             took = round((time.monotonic() - began) * 1000)

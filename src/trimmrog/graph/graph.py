@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.msgpack import Decoder
 from msgspec.structs import replace
 
 from trimmrog.graph.languages import is_entry_file
 from trimmrog.graph.model import Import, Link, Outline, SkipReason, Symbol, Unresolved
+
+T = TypeVar("T")
 
 LINKS = Decoder(list[Link])
 _OUTLINE = Decoder(Outline)
@@ -60,6 +62,7 @@ class Graph:
         self._callers: dict[str, dict[str, list[Caller]]] = {}
         self._file_edges: dict[str, dict[str, tuple[str, ...]]] = {}
         self._reversed: dict[str, dict[str, list[str]]] = {}
+        self._derived: dict[object, Any] = {}
 
     @property
     def files(self) -> Mapping[str, File]:
@@ -189,14 +192,28 @@ class Graph:
         """For each file, the other files that reach it only as `callers` shows with `via`."""
         return self._edges("dispatchers")
 
-    def forget(self, paths: Iterable[str], *, files: bool, edges: bool) -> None:
+    def derived(self, make: Callable[[Graph], T]) -> T:
+        """`make(self)`, kept until the set of files or an edge between files changes."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        found: T = self._derived[make]
+        return found
+
+    def forget_files(self, contents: Mapping[str, str] | None) -> None:
+        """Take note of files' new content ids, or with None, that files came or went."""
+        if contents is None:
+            self._files = None
+        elif self._files is not None:
+            for path in contents.keys() & self._files.keys():
+                self._files[path] = self._files[path]._replace(content=contents[path])
+
+    def forget(self, paths: Iterable[str], *, edges: bool) -> None:
         """Drop what was loaded about files that the index has just changed."""
         for path in paths:
             for cache in (self._outlines, self._symbols, self._incoming, self._callers):
                 cache.pop(path, None)
-        if files:
-            self._files = None
         if edges:
+            self._derived.clear()
             self._file_edges.clear()
             self._reversed.clear()
 

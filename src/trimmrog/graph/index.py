@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import DecodeError, msgpack
 
@@ -18,6 +18,9 @@ from trimmrog.graph.scan import Row, scan
 from trimmrog.repo import locks
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.sources import Source
+
+if TYPE_CHECKING:
+    from trimmrog.graph.facts import Scope
 
 TREE = "tree"
 """The name of the working tree's index."""
@@ -38,6 +41,7 @@ class Stale(NamedTuple):
     """The files whose shards may have changed since `Index.mark_fresh`."""
 
     calls: set[str]
+    deps: set[str]
     impact: set[str]
     removed: set[str]
 
@@ -57,6 +61,8 @@ class Index:
         self._seen: object = None
         self._rows: dict[str, Row] | None = None
         self.graph: Graph
+        self.scopes: dict[str, dict[str, Scope]] = {}
+        """Decoded facts by cache key, for the next update."""
 
     def __enter__(self) -> Index:
         return self
@@ -68,6 +74,7 @@ class Index:
         for db in self._open or ():
             db.close()
         self._open = None
+        self.scopes.clear()
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -190,8 +197,8 @@ class Index:
 
     def stale(self) -> Stale:
         files = self.graph.files.keys()
-        calls, impact, removed = map(self.todo, ("calls", "impact", "removed"))
-        return Stale(calls & files, impact & files, removed - files)
+        calls, deps, impact, removed = map(self.todo, Stale._fields)
+        return Stale(files & calls, files & deps, files & impact, removed - files)
 
     def breakages(self) -> list[Breakage]:
         """What the edits since `mark_fresh` broke in other files, oldest first."""
@@ -201,5 +208,6 @@ class Index:
 
     def mark_fresh(self) -> None:
         self.db.execute("DELETE FROM breakages")
-        self.db.execute("DELETE FROM todo WHERE task IN ('calls', 'impact', 'removed', 'rebuilt')")
+        tasks = [(task,) for task in (*Stale._fields, "rebuilt")]
+        self.db.executemany("DELETE FROM todo WHERE task = ?", tasks)
         self.rebuilt = False

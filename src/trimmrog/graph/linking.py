@@ -72,17 +72,21 @@ class Link:
         contents: Mapping[str, str],
         databases: tuple[Path, Path],
         connections: Connections,
+        decoded: dict[str, dict[str, Scope]],
     ) -> None:
         self._source = source
         self._contents = contents
         self._cache, self._index = databases
         self._connections = connections
+        self._decoded = decoded
+        self._resolving = ""
 
     @cached_property
     def _resolver(self) -> Resolver:
         return Resolver(Workspace(Listing(self._contents.keys()), self))
 
     def __call__(self, path: str) -> Linked:
+        self._resolving = path
         uses, outline = self._facts(path, "uses, outline")
         lines = {symbol.key: symbol.line for symbol in _OUTLINE.decode(outline).symbols}
         decoded = USES.decode(uses)
@@ -107,7 +111,11 @@ class Link:
     def scopes(self, path: str) -> Mapping[str, Scope]:
         if not languages.language_name(path):  # A manifest, imported as data.
             return {}
-        return SCOPES.decode(self._facts(path, "scopes")[0])
+        key = facts_key(path, self._contents[path])
+        scopes = self._decoded.get(key) or SCOPES.decode(self._facts(path, "scopes")[0])
+        if path != self._resolving:  # Most files are needed by no other.
+            self._decoded[key] = scopes
+        return scopes
 
     def text(self, path: str) -> str:
         try:

@@ -116,7 +116,7 @@ def record(index: Index, results: Iterable[Linked]) -> None:
                 "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?)", (path, *result.answers)
             )
             marks.calls.add(path)
-            marks.impact.add(path)
+            marks.deps.add(path)
         db.execute("INSERT OR REPLACE INTO reads VALUES (?, ?)", (path, result.reads))
         db.execute("DELETE FROM todo WHERE task = 'resolve' AND path = ?", (path,))
     marks.save()
@@ -130,6 +130,7 @@ class _Marks:
         self.detailed = not index.todo("first")
         """Until the first build has ended, every file is marked for everything already."""
         self.calls: set[str] = set()
+        self.deps: set[str] = set()
         self.impact: set[str] = set()
         self.dispatch: set[str] = set()
         self.reached: set[str] = set()
@@ -140,12 +141,13 @@ class _Marks:
 
     def save(self) -> None:
         index = self._index
-        index.graph.forget(self.linked, files=False, edges=self.rewired)
+        index.graph.forget(self.linked, edges=self.rewired)
         for path, keys in self.called.items():
             for source, links in index.graph.incoming(path).items():
                 if any(link.kind == "overrides" and link.target in keys for link in links):
                     self.dispatch.add(source)
         index.add_todo("calls", self.calls | self.dispatch)
+        index.add_todo("deps", self.deps)
         index.add_todo("impact", self.impact)
         index.add_todo("dispatch", self.dispatch)
         index.add_todo("reached", self.reached)
@@ -202,6 +204,5 @@ def _record_edges(db: sqlite3.Connection, result: Linked, marks: _Marks) -> None
     marks.rewired = True
     if marks.detailed:
         before = old or (_NO_PATHS, _NO_PATHS)
-        depended = _PATHS.decode(before[0]) ^ _PATHS.decode(new[0])
-        marks.reached |= depended
-        marks.calls |= depended | (_PATHS.decode(before[1]) ^ _PATHS.decode(new[1]))
+        marks.reached |= _PATHS.decode(before[0]) ^ _PATHS.decode(new[0])
+        marks.deps |= _PATHS.decode(before[1]) ^ _PATHS.decode(new[1])

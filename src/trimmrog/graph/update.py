@@ -35,6 +35,8 @@ FILES_PER_COMMIT = 256
 """How much work an interrupted update can lose."""
 SPARE_FACTS = 2000
 """Versions of files that stay cached though no index uses them, for going back to a branch."""
+MAX_KEPT_SCOPES = 400
+"""Files whose decoded scopes a long-lived index keeps for its next update."""
 MAX_EDIT_FILES = 50
 """More files than this change at once by a checkout, which breaks no caller."""
 MAX_SEARCHED_READS = 12
@@ -50,12 +52,14 @@ def run(index: Index, source: Source, found: Scan, progress: Progress) -> Update
             _admit(index, found, parsed)
         contents = {path: row.content for path, row in index.rows.items() if not row.skipped}
         pending = sorted(index.todo("resolve") & contents.keys())
-        link = Link(source, contents, (index.cache_path, index.path), connections)
+        link = Link(source, contents, (index.cache_path, index.path), connections, index.scopes)
         for batch in _batches(spread(link, pending, unlinked), "Resolving", len(pending), progress):
             with transaction(index.db):
                 recording.record(index, batch)
         with transaction(index.db):
             _settle(index)
+    if len(index.scopes) > MAX_KEPT_SCOPES:
+        index.scopes.clear()
     _prune(index)
     return Update(sorted(parsed), removed, pending)
 
@@ -105,14 +109,15 @@ def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
             changed.update(read_key("published", key) for key in keys)
     after = {path for path, row in rows.items() if not row.skipped}
     sources = [path for path in changes if path in after and languages.language_name(path)]
-    for task in ("resolve", "calls", "impact"):
+    for task in ("resolve", "calls", "deps", "impact"):
         index.add_todo(task, sources)
     index.add_todo("settle", [""])
     if before:
         if before != after:
             changed |= Listing(before).changed_reads(Listing(after), before ^ after)
         index.add_todo("resolve", _readers(index, changed))
-    index.graph.forget(changes, files=True, edges=before != after)
+    index.graph.forget(changes, edges=before != after)
+    index.graph.forget_files({p: rows[p].content for p in sources} if before == after else None)
 
 
 def _changed_reads(index: Index, path: str, old: Row | None, new: Row | None) -> set[int]:
@@ -157,7 +162,7 @@ def _settle(index: Index) -> None:
         if index.db.execute(query, (dispatchers, path)).rowcount:
             reached.add(path)
             rewired = True
-    graph.forget((), files=False, edges=rewired)
+    graph.forget((), edges=rewired)
     if reached:
         index.add_todo("impact", _downstream(reached, graph.dependencies(), graph.dispatchers()))
     done = "'first', 'resolve', 'dispatch', 'reached', 'settle'"

@@ -30,6 +30,15 @@ def read_regular(path: Path | str, limit: int = -1) -> bytes | None:
         return file.read(limit)
 
 
+def stamp(path: Path | str) -> str:
+    """Return text that changes whenever the file does, or "" if there is no file."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
+
+
 def write_if_changed(path: Path, data: bytes) -> bool:
     """Make the file hold `data`, and say whether that took a write.
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from trimmrog.repo import files, git
+from trimmrog.repo.discover import git_path
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.layouts import KINDS, MARK_WITHIN_BYTES, MIRROR, has_shard_name, is_marked
 
@@ -29,12 +30,7 @@ class Disk:
             os.unlink(os.path.join(self._drafts, name))
 
     def stamp(self, path: str) -> str:
-        """Return text that changes whenever the file does, or "" if there is no file."""
-        try:
-            status = os.lstat(self._prefix + path)
-        except OSError:
-            return ""
-        return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}:{status.st_ino}"
+        return files.stamp(self._prefix + path)
 
     def write(self, path: str, data: bytes, *, known: bool) -> bool:
         """Write a shard if it differs. `known` says that we have put one at this path before."""
@@ -90,8 +86,7 @@ class Disk:
 
     @cached_property
     def _tracked(self) -> frozenset[str]:
-        patterns = (f"*.{kind}*" for kind in KINDS)
-        return frozenset(git.records(self._root, "ls-files", "-z", "--", *patterns))
+        return _tracked_lookalikes(self._root, files.stamp(_git_index(self._root)))
 
     def _is_real(self, folder: str, *, create: bool = False) -> bool:
         """Say whether a folder is there, and is reached without any symlink."""
@@ -107,3 +102,15 @@ class Disk:
             return False
         self._real_folders.add(folder)
         return True
+
+
+@cache
+def _git_index(root: Path) -> Path:
+    return git_path(root, "index")
+
+
+@lru_cache(maxsize=1)
+def _tracked_lookalikes(root: Path, index_stamp: str) -> frozenset[str]:
+    """Git is asked again only when its index has changed."""
+    patterns = (f"*.{kind}*" for kind in KINDS)
+    return frozenset(git.records(root, "ls-files", "-z", "--", *patterns))

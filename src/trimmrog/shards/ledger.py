@@ -27,6 +27,9 @@ class Ledger(msgspec.Struct):
     shards: dict[tuple[str, Kind], Placed] = {}
 
 
+_kept: dict[tuple[Path, str], Ledger] = {}
+
+
 def load_ledger(root: Path) -> Ledger:
     """Return the ledger, or an empty one if it is lost or damaged."""
     try:
@@ -39,3 +42,14 @@ def load_ledger(root: Path) -> Ledger:
 def save_ledger(root: Path, ledger: Ledger) -> None:
     drafts = os.fspath(root / STATE_FOLDER / "drafts")
     files.replace(os.fspath(root / _FILE), msgspec.msgpack.encode(ledger), drafts=drafts)
+
+
+def keep_ledger(root: Path, ledger: Ledger) -> None:
+    """Hold on to a ledger, so that a daemon need not read it for every save."""
+    _kept.clear()
+    _kept[root, files.stamp(root / _FILE)] = ledger
+
+
+def take_ledger(root: Path) -> Ledger:
+    """The ledger that was kept, unless another process has written one since."""
+    return _kept.pop((root, files.stamp(root / _FILE)), None) or load_ledger(root)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import Index
+from trimmrog.graph.workers import heavy_work
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import state_folder
@@ -25,6 +26,7 @@ def fresh_graph(root: Path, settings: Settings) -> Iterator[Graph]:
         yield index.graph
 
 
+@heavy_work()
 def refresh_shards(
     root: Path,
     index: Index,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -128,12 +128,12 @@ def _namesakes(graph: Graph, path: str) -> list[str]:
 
 
 def _unresolved(graph: Graph, path: str) -> list[str]:
-    sites: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
+    sites: dict[tuple[str, str], list[int]] = defaultdict(list)
     for call in graph.unresolved(path):
-        sites[display_name(call.source), call.name][call.line] += 1
+        sites[display_name(call.source), call.name].append(call.line)
     entries = []
     for (source, name), lines in sorted(sites.items()):
-        more = f", and {lines.total() - 1} more" if lines.total() > 1 else ""
+        more = f", and {len(lines) - 1} more" if len(lines) > 1 else ""
         entries.append(f"{source} → ? {name or '<expression>'} (line {min(lines)}{more})")
     return entries
 
@@ -151,4 +151,4 @@ def _section(title: str, entries: Sequence[str], path: str, limit: int | None) -
 
 
 def _joined(lines: list[str]) -> str:
-    return "\n".join(map(printable, lines)) + "\n"
+    return "\n".join(lines if "".join(lines).isprintable() else map(printable, lines)) + "\n"

@@ -5,17 +5,18 @@ from __future__ import annotations
 import errno
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from trimmrog.graph.impact import Impacts
-from trimmrog.graph.index import Index
+from trimmrog.graph.index import Index, Stale
 from trimmrog.repo.settings import Layout
 from trimmrog.shards import render
+from trimmrog.shards.briefs import update_briefs
 from trimmrog.shards.disk import Disk, TakenError
 from trimmrog.shards.ignore import hide_locally
 from trimmrog.shards.layouts import KINDS, MIRROR, Kind, as_comments, shard_path
-from trimmrog.shards.ledger import Placed, load_ledger, save_ledger
+from trimmrog.shards.ledger import Placed, keep_ledger, save_ledger, take_ledger
 
 Progress = Callable[[str, int, int], None]
 
@@ -47,55 +48,64 @@ class ShardWriter:
         self._graph = index.graph
         self._layout = layout
         self._disk = Disk(root)
-        self._ledger = load_ledger(root)
+        self._ledger = take_ledger(root)
         self._shards = self._ledger.shards
         self._report = ShardReport()
+        self._moved = False
+        """A shard came, went or changed its place."""
+        self._impacts = self._graph.derived(Impacts)
 
     def run(self, *, thorough: bool, progress: Progress | None = None) -> ShardReport:
         """Write what is stale. `thorough` also looks for shards that were lost, harmed or moved."""
         edition = f"{self._layout} {render.FORMAT}"
         everything = self._ledger.edition != edition
-        before = None if everything else dict(self._shards)
+        thorough = thorough or everything or self._index.rebuilt
+        stale = self._index.stale()
         if everything:
             self._ledger.edition = ""
             save_ledger(self._root, self._ledger)
-        self._drop_unwanted(everything)
-        due = self._due(everything, thorough)
-        self._hide([shard_path(self._layout, *shard) for shard in due])
+        self._drop_unwanted(stale, everything, thorough)
+        due = self._due(stale, everything, thorough)
+        if thorough or any(shard not in self._shards for shard in due):
+            self._hide([shard_path(self._layout, *shard) for shard in due])
         for done, (source, kind) in enumerate(due, 1):
             self._place(source, kind)
             if progress:
                 progress("Shards", done, len(due))
-        if everything or thorough:
+        if thorough:
             self._sweep()
-        self._hide([])
         self._ledger.edition = edition
-        if self._shards != before:
+        # A stamp that is out of date only costs the next thorough pass a comparison.
+        if self._moved or everything or (thorough and due):
+            self._hide([])
             save_ledger(self._root, self._ledger)
+        shown = {source for source, _ in due}
+        breakages = self._index.breakages()
+        update_briefs(self._root, self._graph, self._impacts, shown, stale.removed, breakages)
         self._index.mark_fresh()
+        keep_ledger(self._root, self._ledger)
         self._report.total = len(self._shards)
-        self._report.mirrored = sum(p.path.startswith(MIRROR) for p in self._shards.values())
+        self._report.mirrored = sum([p.path.startswith(MIRROR) for p in self._shards.values()])
         return self._report
 
-    def _drop_unwanted(self, everything: bool) -> None:
+    def _drop_unwanted(self, stale: Stale, everything: bool, thorough: bool) -> None:
         """Remove the shards of sources that are gone, and those of another layout."""
         sources = self._graph.files
-        for shard, placed in list(self._shards.items()):
+        for shard, placed in list(self._shards.items()) if thorough or stale.removed else ():
             moved = everything and placed.path != shard_path(self._layout, *shard)
             if moved or shard[0] not in sources:
                 self._remove(self._shards.pop(shard).path)
+                self._moved = True
         # A run that was killed may have written shards that the ledger never heard of.
-        for source in self._index.stale().removed:
-            if source not in sources:
-                for kind in KINDS:
-                    self._remove(shard_path(self._layout, source, kind))
+        for source in stale.removed:
+            for kind in KINDS:
+                self._remove(shard_path(self._layout, source, kind))
 
-    def _due(self, everything: bool, thorough: bool) -> list[tuple[str, Kind]]:
-        stale = self._index.stale()
-        outdated = {"calls": stale.calls, "deps": stale.calls, "impact": stale.impact}
+    def _due(self, stale: Stale, everything: bool, thorough: bool) -> list[tuple[str, Kind]]:
+        outdated = {"calls": stale.calls, "deps": stale.deps, "impact": stale.impact}
         return [
             (source, kind)
-            for source in self._graph.files
+            for source in (self._graph.files if thorough else sorted({*chain(*outdated.values())}))
             for kind in KINDS
             if everything
             or source in outdated[kind]
@@ -121,6 +131,7 @@ class ShardWriter:
             self._report.failed[path] = obstacle
         else:
             self._shards[source, kind] = Placed(path, self._disk.stamp(path))
+        self._moved |= bool(obstacle) or not earlier or earlier.path != path
         if earlier and earlier.path != path:
             self._remove(earlier.path)
 
@@ -145,10 +156,6 @@ class ShardWriter:
         if kind == "deps":
             return render.deps_text(self._graph, source)
         return render.impact_text(self._graph, source, self._impacts.of(source))
-
-    @cached_property
-    def _impacts(self) -> Impacts:
-        return Impacts(self._graph)
 
     def _sweep(self) -> None:
         """Remove the shards that the ledger does not know."""
