@@ -14,6 +14,7 @@ from trimmrog.daemon import control
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import Index
 from trimmrog.hosts import install
+from trimmrog.hosts.install import pi
 from trimmrog.hosts.install.host import HostStatus
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo import git
@@ -23,7 +24,7 @@ from trimmrog.repo.settings import LAYOUTS, Layout, Settings, load_settings, set
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER, state_folder
 from trimmrog.repo.text import counted
-from trimmrog.shards.ignore import write_gitignore
+from trimmrog.shards.ignore import source_suffixes, write_gitignore
 from trimmrog.shards.layouts import CLASSIC_WARNING
 from trimmrog.shards.ledger import load_ledger
 
@@ -167,14 +168,15 @@ def _set_up(site: Site, settings: Settings, suffixes: set[str]) -> None:
     from trimmrog.shards.packaging import packaging_hazards
 
     root = site.root
+    # Our own extension must not make a second `init` take this for a TypeScript project.
+    sources = [p for p in WorkTree(root).paths() if p.endswith(tuple(suffixes)) and p != pi.FILE]
     try:
         with site.noting(root / ".gitignore"):
-            write_gitignore(root, settings.layout, suffixes)
+            write_gitignore(root, settings.layout, source_suffixes(sources))
     except TrimmrogError as error:
         warn(f"{error} Until then git ignores the shards, but packaging tools may not.")
     if settings.layout == "classic":
         warn(CLASSIC_WARNING)
-    sources = [path for path in WorkTree(root).paths() if path.endswith(tuple(suffixes))]
     if hazards := packaging_hazards(root, settings.layout, sources):
         warn_of(hazards)
         warn("`trimmrog init --layout mirror` keeps shards out of packages.")

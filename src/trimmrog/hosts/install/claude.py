@@ -21,6 +21,8 @@ _HOOKS = HookFile(
 _RULE = ".claude/rules/trimmrog.md"
 _OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORT = re.compile(rb"(?:^|\s|\xef\xbb\xbf)@(?:\./)?AGENTS\.md\b")
+_CODE = re.compile(rb"(`+).*?\1", re.DOTALL)
+"""An import written as code is only text."""
 
 
 def _wire(site: Site) -> None:
@@ -46,7 +48,7 @@ def _reads_agents_file(site: Site) -> bool:
     if agents is None:
         return False
     own = site.existing("CLAUDE.md")
-    if own and (own == agents or _IMPORT.search(own.read_bytes())):
+    if own and (own == agents or _IMPORT.search(_CODE.sub(b"", own.read_bytes()))):
         return True
     places = [site.root / name for name in _OWN_INSTRUCTIONS]
     places += [folder / "CLAUDE.md" for folder in site.root.parents]

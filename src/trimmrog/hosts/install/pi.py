@@ -11,17 +11,17 @@ from trimmrog.hosts.install.host import Host
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo.errors import TrimmrogError
 
-_FILE = ".pi/extensions/trimmrog.ts"
+FILE = ".pi/extensions/trimmrog.ts"
 _PROGRAM = re.compile(r"^(const PROGRAM: string\[\] = )(\[.*\]);", re.MULTILINE)
 _SEAL = "// Written by `trimmrog init`, which leaves an edited copy alone. Checksum: "
 
 
 def _wire(site: Site) -> None:
-    path = site.locate(_FILE)
+    path = site.locate(FILE)
     present = site.read(path)
     if present is not None and not _is_untouched(present):
         raise TrimmrogError(
-            f"{_FILE} is not as trimmrog wrote it, so it was left alone. Delete it for a new copy."
+            f"{FILE} is not as trimmrog wrote it, so it was left alone. Delete it for a new copy."
         )
     shipped = (files("trimmrog.hosts") / "pi" / "trimmrog.ts").read_text(encoding="utf-8")
     program = json.dumps(site.program_for(path, personal=True))
@@ -31,16 +31,16 @@ def _wire(site: Site) -> None:
 
 
 def _unwire(site: Site) -> None:
-    path = site.existing(_FILE)
+    path = site.existing(FILE)
     if path is None or _SEAL.encode() not in path.read_bytes():
         return
     if not _is_untouched(site.read(path) or ""):
-        raise TrimmrogError(f"{_FILE} was edited, so it was kept. Delete it, then try again.")
+        raise TrimmrogError(f"{FILE} was edited, so it was kept. Delete it, then try again.")
     site.write(path, None)
 
 
 def _program(site: Site) -> str | None:
-    line = _PROGRAM.search(site.read(site.locate(_FILE)) or "")
+    line = _PROGRAM.search(site.read(site.locate(FILE)) or "")
     try:
         return str(json.loads(line[2])[0]) if line else None
     except (ValueError, IndexError):
