@@ -16,7 +16,7 @@ MARK_WITHIN_BYTES = 300
 
 _VENDORED = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|_?vendor(?:ed)?|third[_-]?party|site-packages"
-    r"|\.yarn|\.venv)/",
+    r"|\.yarn|\.venv)/|^\.pi/extensions/trimmrog[\w-]*\.ts$",
     re.IGNORECASE,
 )
 _MINIFIED_NAME = re.compile(r"[.-]min\.[cm]?js$", re.IGNORECASE)
