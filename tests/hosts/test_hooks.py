@@ -279,3 +279,14 @@ def test_a_hook_imports_nothing_heavy(chat, repo):
     assert "trimmrog brief" in done.stdout
     heavy = {"click", "msgspec", "pathlib", "typing", "dataclasses", "subprocess", "trimmrog.graph"}
     assert not heavy & set(done.stderr.split())
+
+
+def test_the_project_map_opens_the_folder_that_carries_the_project(repo):
+    tests = {f"tests/test_{number}.py": "import lib.db.a, lib.web.b\n" for number in range(4)}
+    repo.commit({**tests, "lib/db/a.py": "", "lib/web/b.py": "import lib.db.a\n"})
+    repo.run("analyze")
+    assert repo.run("restore").stdout.split("## Project map\n")[1].split("\n")[:3] == [
+        "- lib/db/ (1 file; most depended on: a.py)",
+        "- lib/web/ (1 file; most depended on: b.py)",
+        "- tests/ (4 files)",
+    ]

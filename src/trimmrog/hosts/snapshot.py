@@ -35,8 +35,8 @@ def compose(visit: Visit, in_hand: Mapping[str, str]) -> str:
     ]
     commits = _commits(root)
     lines += _section("Recent commits", commits, len(commits))
-    # Edits before reads, and the latest first.
-    paths = sorted(list(in_hand)[::-1], key=lambda path: in_hand[path] != "edited")
+    latest_first = list(in_hand)[::-1]
+    paths = sorted(latest_first, key=lambda path: in_hand[path] != "edited")
     files = [_file(visit, path, in_hand[path]) for path in paths[:MAX_FILES]]
     lines += _section("Files in hand", files, len(paths))
     folders = _map(visit.home.store.reaches())
@@ -64,19 +64,19 @@ def _file(visit: Visit, path: str, how: str) -> str:
 
 
 def _map(reaches: Mapping[str, int]) -> list[str]:
-    """The folders with the most source files, opened for as long as the rows stay few."""
+    """Folders, the most depended on first. One that outweighs all the others is opened."""
+
+    def weight(paths: list[str]) -> int:
+        return sum(1 + reaches[path] for path in paths)
+
     groups = _split("", list(reaches))
-    closed = set(groups) - {""}
-    while closed:
-        folder = max(sorted(closed), key=lambda name: len(groups[name]))
-        closed.remove(folder)
-        parts = _split(folder, groups[folder])
-        if len(groups) - 1 + len(parts) <= max(MAP_ROWS, len(groups)):
-            del groups[folder]
-            groups.update(parts)
-            closed.update(set(parts) - {folder})
+    half = weight(list(reaches)) / 2
+    opened = {""}
+    while heavy := [f for f in groups if f not in opened and weight(groups[f]) > half]:
+        opened.add(heavy[0])
+        groups.update(_split(heavy[0], groups.pop(heavy[0])))
     rows = []
-    for folder, paths in sorted(groups.items(), key=lambda item: (-len(item[1]), item[0])):
+    for folder, paths in sorted(groups.items(), key=lambda item: (-weight(item[1]), item[0])):
         hub = min(paths, key=lambda path: (-reaches[path], path))
         central = f"; most depended on: {hub.removeprefix(folder)}" if reaches[hub] else ""
         rows.append(f"{folder or './'} ({counted(len(paths), 'file')}{central})")
