@@ -29,6 +29,7 @@ BRIEF = "trimmrog brief of shop/auth.py"
 WARNING = "trimmrog: your edit changed what other files call"
 SNAPSHOT = "# trimmrog snapshot of project"
 NEARLY_FULL = {"usage": [99_000, 100]}
+PI_IS_FULL = {"usage": [199_000, 100]}
 
 
 @pytest.fixture(params=AGENTS)
@@ -134,3 +135,35 @@ def compact_pi(agent, repo, auth):
 
 
 READ_COMPACT_READ = {"claude": compact_claude, "codex": compact_codex, "pi": compact_pi}
+
+
+@pytest.mark.parametrize("agent", ["pi"], indirect=True)
+def test_pi_gets_the_snapshot_when_it_compacts_in_the_middle_of_a_run(agent, repo, auth):
+    agent.play(agent.read(auth), agent.shell("true") | PI_IS_FULL, agent.shell("true"), DONE)
+    agent.run(repo.root, "Explain signing in.")
+    assert "Scripted summary." in agent.requests()[2]
+    assert agent.last_request().count(SNAPSHOT) == 1
+
+
+@pytest.mark.parametrize("agent", ["pi"], indirect=True)
+def test_a_compaction_at_the_end_of_a_run_costs_pi_no_further_turn(agent, repo, auth):
+    agent.play(agent.read(auth), DONE | PI_IS_FULL)
+    records = agent.run(repo.root, "Explain signing in.")
+    assert "compaction_end" in [record["type"] for record in records]
+    assert len(agent.requests()) == 2
+
+
+@pytest.mark.parametrize("agent", ["claude"], indirect=True)
+def test_resumed_conversations_keep_their_snapshots_apart(agent, repo, auth):
+    sessions = {}
+    for path in (auth, repo.root / "shop/login.py"):
+        agent.play(agent.read(path), DONE)
+        sessions[path.name] = agent.run(repo.root, "Explain it.")[-1]["session_id"]
+    for session in sessions.values():
+        agent.play({"text": "Scripted summary."})
+        agent.run(repo.root, "/compact", "--resume", session)
+    agent.play(DONE)
+    agent.run(repo.root, "Go on.", "--resume", sessions["auth.py"])
+    assert agent.last_request().count(SNAPSHOT) == 1
+    assert "shop/auth.py: read" in agent.last_request()
+    assert "shop/login.py: read" not in agent.last_request()
