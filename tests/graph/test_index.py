@@ -123,5 +123,8 @@ def test_an_edit_names_the_calls_that_it_breaks(repo, edit, after):
     update(repo, FILES)
     update(repo, edit)
     with Index(state_folder(repo.root)) as index, index.locked():
-        found = [(b.key, b.after, b.sites) for b in index.breakages()]
+        found = [(b.key, b.after, b.sites) for b in index.breakages() if b.key]
+        importers = [b.sites for b in index.breakages() if not b.key]
+    deleted = edit["lib.py"] is None
+    assert importers == [(("hopeful.py", 1, ""), ("user.py", 1, ""))] * deleted
     assert found == [("used", signature, (("user.py", 2, ""),)) for signature in after]

@@ -103,7 +103,15 @@ def test_a_breakage_that_was_undone_is_not_told(chat, repo):
     repo.run("analyze")
     repo.write({"src/auth.py": AUTH})
     repo.run("analyze")
-    assert "now: def login(user, token)" not in chat.prompt()
+    assert "signature" not in chat.prompt()
+
+
+def test_removing_a_folder_is_told_though_its_shards_keep_it_there(chat, repo):
+    repo.write({"lib/a.py": "def gone(): ...\n", "use.py": "from lib.a import gone\ngone()\n"})
+    repo.run("analyze")
+    repo.write({"lib/a.py": None})
+    repo.run("analyze")
+    assert "use.py:2" in chat.edited("lib") + chat.prompt()
 
 
 def test_an_edit_reaches_the_daemon_and_its_breakage_comes_back(chat, repo):

@@ -142,6 +142,7 @@ def test_pi_gets_the_snapshot_when_it_compacts_in_the_middle_of_a_run(agent, rep
     agent.play(agent.read(auth), agent.shell("true") | PI_IS_FULL, agent.shell("true"), DONE)
     agent.run(repo.root, "Explain signing in.")
     assert "Scripted summary." in agent.requests()[2]
+    assert SNAPSHOT in agent.requests()[2]
     assert agent.last_request().count(SNAPSHOT) == 1
 
 

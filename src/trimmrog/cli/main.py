@@ -22,7 +22,21 @@ COMMANDS = {
     "callees": "trimmrog.cli.callees",
     "impact": "trimmrog.cli.impact",
     "export": "trimmrog.cli.export",
+    "watch": "trimmrog.cli.watch",
+    "start": "trimmrog.cli.start",
+    "stop": "trimmrog.cli.stop",
+    "hook": "trimmrog.cli.hook",
+    "snapshot": "trimmrog.cli.snapshot",
+    "restore": "trimmrog.cli.restore",
     "config": "trimmrog.cli.config",
+    "skill": "trimmrog.cli.skill",
+    "doctor": "trimmrog.cli.doctor",
+    "reflect": "trimmrog.cli.reflect",
+    "changes": "trimmrog.cli.changes",
+    "check": "trimmrog.cli.check",
+    "open": "trimmrog.cli.open",
+    "publish": "trimmrog.cli.publish",
+    "uninstall": "trimmrog.cli.uninstall",
 }
 
 # As a shell reports death by SIGINT and SIGPIPE.

@@ -14,6 +14,15 @@ def broken_by(
     graph: Graph, path: str, outline: Outline, content: str, edited: Collection[str]
 ) -> Iterator[Breakage]:
     """Compare a file's new outline with the graph as it was. `edited` files changed with it."""
+    if not content:  # The file is gone, which breaks its importers though they call nothing.
+        imports = [
+            (importer, found.line, "")
+            for importer in graph.importers().get(path, ())
+            for found in graph.imports(importer)
+            if importer not in edited and found.files == (path,)
+        ]
+        if imports:
+            yield Breakage(path, "", "", None, content, tuple(imports))
     after = {symbol.key: symbol for symbol in outline.symbols}
     for key, old in graph.symbols(path).items():
         new = after.get(key)
@@ -46,12 +55,15 @@ def still_broken(graph: Graph, breakage: Breakage) -> Breakage | None:
     if breakage.after is not None:
         return breakage
     name = display_name(breakage.key).rpartition(".")[2]
+    paths = {site[0] for site in breakage.sites}
     found = {
         (path, link.line)
-        for path in {site[0] for site in breakage.sites}
+        for path in paths
         for links in graph.outgoing(path).values()
         for link in links
         if not link.likely and display_name(link.target).rpartition(".")[2] == name
     }
+    if not breakage.key:
+        found = {(path, i.line) for path in paths for i in graph.imports(path) if i.files}
     sites = tuple(site for site in breakage.sites if site[:2] not in found)
     return replace(breakage, sites=sites) if sites else None

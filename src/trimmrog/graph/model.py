@@ -104,6 +104,7 @@ class Breakage(Record, frozen=True):
 
     path: str
     key: str
+    """Empty for the file itself, whose sites are imports."""
     before: str
     after: str | None
     """The new signature, or None if the symbol is gone."""

@@ -33,6 +33,7 @@ _EVENTS: dict[str, tuple[Kind, Channel]] = {
     "agent_end": ("stop", "none"),
     "session_before_compact": ("compacting", "none"),
     "session_compact": ("compacted", "none"),
+    "session_compact_in_run": ("compacted", "context"),
     "session_tree": ("cleared", "none"),
     # Cursor
     "afterFileEdit": ("tool", "none"),

@@ -29,7 +29,8 @@ def content_of(path: str) -> str:
     try:
         data = read_file(path)
     except OSError:
-        return "?" if os.path.lexists(path) else ""
+        # A folder outlives `git rm -r`, since it holds shards.
+        return "?" if os.path.lexists(path) and not os.path.isdir(path) else ""
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 

@@ -110,12 +110,16 @@ def _store_breakages(
         symbol = graph.symbols(path).get(key) if path in changed else None
         if symbol and symbol.signature == signature:  # The change was undone.
             db.execute("DELETE FROM breakages WHERE rowid = ?", (row,))
+            breakages = [b for b in breakages if (b.path, b.key) != (path, key)]
     if not breakages:
         return
     now = time.time()
     db.executemany(
         "INSERT OR IGNORE INTO breakages VALUES (?, ?, ?, ?, ?, ?)",
-        [(b.path, b.key, b.content, now, b.before, _notice(b)) for b in breakages[:MAX_BREAKAGES]],
+        [
+            (b.path, b.key, b.content, now, b.before, _notice(graph, b))
+            for b in breakages[:MAX_BREAKAGES]
+        ],
     )
     db.execute(
         "DELETE FROM breakages WHERE at < ?"
@@ -124,19 +128,20 @@ def _store_breakages(
     )
 
 
-def _notice(breakage: Breakage) -> str:
-    subject = f"{display_name(breakage.key)} ({breakage.path})"
+def _notice(graph: Graph, breakage: Breakage) -> str:
+    subject = f"{display_name(breakage.key)} ({breakage.path})" if breakage.key else breakage.path
     if breakage.after is None:
         lines = [f"{subject} was removed or renamed."]
     else:
         lines = [f"{subject} has a new signature."]
         lines += [f"  was: {breakage.before}", f"  now: {breakage.after}"]
+    sites = sorted(breakage.sites, key=lambda s: s[0] not in graph.files or graph.files[s[0]].test)
     lines += [
         f"  ← {display_name(caller)} ({path}:{line})"
-        for path, line, caller in breakage.sites[:SITES_PER_BREAKAGE]
+        for path, line, caller in sites[:SITES_PER_BREAKAGE]
     ]
     if (more := len(breakage.sites) - SITES_PER_BREAKAGE) > 0:
-        lines.append(f"  … and {counted(more, 'more call site')}")
+        lines.append(f"  … and {counted(more, 'more call site')}: trimmrog impact --diff")
     return "\n".join(map(_fitted, lines))
 
 

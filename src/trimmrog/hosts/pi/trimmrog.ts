@@ -5,13 +5,7 @@ import { spawn } from "node:child_process";
 const PROGRAM: string[] = ["trimmrog"];
 const TIMEOUT_MS = 5000;
 const TOOLS = ["read", "edit", "write", "bash"];
-const NOTICES = [
-  "session_start",
-  "agent_end",
-  "session_before_compact",
-  "session_compact",
-  "session_tree",
-];
+const NOTICES = ["session_start", "agent_end", "session_before_compact", "session_tree"];
 
 /** Resolves to the text for the model. Any failure resolves to "". */
 function ask(type: string, ctx: any, fields: object = {}): Promise<string> {
@@ -53,7 +47,20 @@ export default function (pi: any) {
     if (content) return { message: { customType: "trimmrog", content, display: false } };
   });
 
+  // A message that is sent when the run is over anyway would cost another turn.
+  let runGoesOn = false;
+  pi.on("message_end", (event: any) => {
+    if (event.message.role === "assistant") runGoesOn = false;
+  });
+
+  pi.on("session_compact", async (_event: any, ctx: any) => {
+    const inRun = runGoesOn && !ctx.isIdle();
+    const content = await ask(inRun ? "session_compact_in_run" : "session_compact", ctx);
+    if (content) pi.sendMessage({ customType: "trimmrog", content, display: false });
+  });
+
   pi.on("tool_result", async (event: any, ctx: any) => {
+    runGoesOn = true;
     const { toolName, input, isError } = event;
     if (!TOOLS.includes(toolName)) return;
     const text = await ask("tool_result", ctx, { toolName, input, isError });
