@@ -78,16 +78,17 @@ class Builder:
         self._counts: dict[str, int] = {}
 
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def finish(self, root: Node) -> Facts:
+        head = self.data[:GENERATED_WITHIN_BYTES]
         outline = Outline(
             tuple(sorted(self.symbols, key=lambda symbol: symbol.line)),
             self.doc,
             self.doc_line,
             tuple(dict.fromkeys(self.entry_points)),
             self.data.count(b"\n") + (self.data[-1:] not in (b"", b"\n")),
-            bool(_GENERATED.search(self.data[:GENERATED_WITHIN_BYTES])),
+            b"generated" in head.lower() and bool(_GENERATED.search(head)),
             self.partial or root.has_error,
         )
         return Facts(self.scopes, Uses(self.sites, self.imports), outline)

@@ -62,6 +62,7 @@ class Graph:
         self._callers: dict[str, dict[str, list[Caller]]] = {}
         self._file_edges: dict[str, dict[str, tuple[str, ...]]] = {}
         self._reversed: dict[str, dict[str, list[str]]] = {}
+        self._last_callers: tuple[str, dict[str, list[Caller]]] = ("", {})
         self._derived: dict[object, Any] = {}
 
     @property
@@ -138,6 +139,8 @@ class Graph:
 
         A test's own subclasses and fakes are only reached by such calls from the same file.
         """
+        if self._last_callers[0] == path:  # A shard and a brief ask in turn.
+            return self._last_callers[1]
         found = {key: list(callers) for key, callers in self.direct_callers(path).items()}
         test = self.files[path].test
         for base_path, links in self.outgoing(path).items():
@@ -148,6 +151,7 @@ class Graph:
                     if call.kind == "call" and (source == path or not test):
                         caller = Caller(source, call, (base_path, link.target))
                         found.setdefault(link.source, []).append(caller)
+        self._last_callers = path, found
         return found
 
     def unresolved(self, path: str) -> list[Unresolved]:
@@ -209,6 +213,7 @@ class Graph:
 
     def forget(self, paths: Iterable[str], *, edges: bool) -> None:
         """Drop what was loaded about files that the index has just changed."""
+        self._last_callers = ("", {})
         for path in paths:
             for cache in (self._outlines, self._symbols, self._incoming, self._callers):
                 cache.pop(path, None)

@@ -11,6 +11,8 @@ from pathlib import Path
 from zlib import crc32
 
 BUSY_TIMEOUT_SECONDS = 60
+CHECKPOINT_PAGES = 8000
+"""A checkpoint waits for the disk, so a build should make few."""
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 FACTS_SCHEMA = """
@@ -70,6 +72,7 @@ def connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
     except sqlite3.Error:
         db.close()
         raise

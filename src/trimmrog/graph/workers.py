@@ -38,11 +38,14 @@ def heavy_work() -> Iterator[None]:
 
 
 def spread(
-    work: Callable[[Item], Result], items: Sequence[Item], on_death: Callable[[Item], Result]
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    on_death: Callable[[Item], Result],
+    items_per_worker: int = MIN_ITEMS_PER_WORKER,
 ) -> Iterator[Result]:
     """Yield `work(item)` for each item. Each worker gets a copy of `work`, and keeps it."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    workers = min(cores, MAX_WORKERS, len(items) // MIN_ITEMS_PER_WORKER)
+    workers = min(cores, MAX_WORKERS, len(items) // items_per_worker)
     if workers < 2:
         yield from map(work, items)
         return

@@ -13,6 +13,7 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from trimmrog.graph.impact import Impact, Impacts
 from trimmrog.graph.model import display_name
 from trimmrog.graph.store import is_damage
 from trimmrog.repo import beacon
@@ -25,8 +26,9 @@ from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, 
 
 if TYPE_CHECKING:
     from trimmrog.graph.graph import Caller, Graph
-    from trimmrog.graph.impact import Impact, Impacts
     from trimmrog.graph.model import Breakage
+
+Row = tuple[str, str, str, int, bool, str]
 
 MAX_BRIEF_CHARS = 1200
 """The hook adds a heading, the wiki page and any warning, which makes about 1,500."""
@@ -51,24 +53,23 @@ CREATE TABLE IF NOT EXISTS breakages (
 def update_briefs(
     root: Path,
     graph: Graph,
-    impacts: Impacts,
-    due: Collection[str],
+    made: Sequence[Row],
     removed: Collection[str],
     breakages: Sequence[Breakage],
 ) -> None:
-    """Make the briefs that are due, missing or of other bytes. The caller holds the index lock."""
+    """Store briefs, and make any that is missing or of other bytes. Needs the index lock."""
     path = root / STATE_FOLDER / DATABASE
     mark = owner_mark(str(root))
     is_current = beacon.read(str(root), OWNER) == mark
     if not is_current or path.is_symlink():
         _discard(path)
     try:
-        _update(path, graph, impacts, due, removed, breakages)
+        _update(path, graph, made, removed, breakages)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         _discard(path)
-        _update(path, graph, impacts, due, removed, breakages)
+        _update(path, graph, made, removed, breakages)
     if not is_current:
         replace(beacon.state_path(str(root), OWNER), mark.encode())
 
@@ -81,8 +82,7 @@ def _discard(path: Path) -> None:
 def _update(
     path: Path,
     graph: Graph,
-    impacts: Impacts,
-    due: Collection[str],
+    made: Sequence[Row],
     removed: Collection[str],
     breakages: Sequence[Breakage],
 ) -> None:
@@ -91,9 +91,10 @@ def _update(
         db.executescript(f"PRAGMA synchronous = OFF; {_TABLES}")
         stored = dict(db.execute("SELECT path, content FROM briefs"))
         wanted = {source for source, file in files.items() if stored.get(source) != file.content}
-        wanted.update(source for source in due if source in files)
+        missing = wanted.difference(row[0] for row in made)
+        wanted.update(row[0] for row in made)
         # Everything slow comes before the transaction, during which hooks may have to wait.
-        rows = [_row(graph, source, impacts.of(source)) for source in sorted(wanted)]
+        rows = [*made, *(brief_row(graph, p, graph.derived(Impacts).of(p)) for p in missing)]
         gone = [(source,) for source in (*stored, *removed) if source not in files]
         with db:
             db.executemany("DELETE FROM briefs WHERE path = ?", gone)
@@ -145,7 +146,7 @@ def _notice(graph: Graph, breakage: Breakage) -> str:
     return "\n".join(map(_fitted, lines))
 
 
-def _row(graph: Graph, path: str, impact: Impact) -> tuple[str, str, str, int, bool, str]:
+def brief_row(graph: Graph, path: str, impact: Impact) -> Row:
     uses = {
         key: outside
         for key, callers in graph.callers(path).items()

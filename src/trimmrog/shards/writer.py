@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import errno
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from trimmrog.graph.impact import Impacts
 from trimmrog.graph.index import Index, Stale
 from trimmrog.repo.settings import Layout
 from trimmrog.shards import render
-from trimmrog.shards.briefs import update_briefs
-from trimmrog.shards.disk import Disk, TakenError
+from trimmrog.shards.briefs import Row, update_briefs
+from trimmrog.shards.disk import Disk
 from trimmrog.shards.ignore import hide_locally
-from trimmrog.shards.layouts import KINDS, MIRROR, Kind, as_comments, shard_path
+from trimmrog.shards.layouts import KINDS, MIRROR, Kind, shard_path
 from trimmrog.shards.ledger import Placed, keep_ledger, save_ledger, take_ledger
+from trimmrog.shards.placing import Job, Placer
 
 Progress = Callable[[str, int, int], None]
-
-# These concern one place. Any other failure, such as a full disk, ends the refresh.
-_LOCAL_FAILURES = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG, errno.ENOENT)
 
 
 @dataclass
@@ -53,7 +49,6 @@ class ShardWriter:
         self._report = ShardReport()
         self._moved = False
         """A shard came, went or changed its place."""
-        self._impacts = self._graph.derived(Impacts)
 
     def run(self, *, thorough: bool, progress: Progress | None = None) -> ShardReport:
         """Write what is stale. `thorough` also looks for shards that were lost, harmed or moved."""
@@ -68,10 +63,7 @@ class ShardWriter:
         due = self._due(stale, everything, thorough)
         if thorough or any(shard not in self._shards for shard in due):
             self._hide([shard_path(self._layout, *shard) for shard in due])
-        for done, (source, kind) in enumerate(due, 1):
-            self._place(source, kind)
-            if progress:
-                progress("Shards", done, len(due))
+        briefs = self._place(due, progress)
         if thorough:
             self._sweep()
         self._ledger.edition = edition
@@ -79,9 +71,7 @@ class ShardWriter:
         if self._moved or everything or (thorough and due):
             self._hide([])
             save_ledger(self._root, self._ledger)
-        shown = {source for source, _ in due}
-        breakages = self._index.breakages()
-        update_briefs(self._root, self._graph, self._impacts, shown, stale.removed, breakages)
+        update_briefs(self._root, self._graph, briefs, stale.removed, self._index.breakages())
         self._index.mark_fresh()
         keep_ledger(self._root, self._ledger)
         self._report.total = len(self._shards)
@@ -117,45 +107,33 @@ class ShardWriter:
         path = shard_path(self._layout, source, kind)
         return self._shards[source, kind] == Placed(path, self._disk.stamp(path))
 
-    def _place(self, source: str, kind: Kind) -> None:
-        text = self._text(source, kind)
-        path = shard_path(self._layout, source, kind)
-        earlier = self._shards.pop((source, kind), None)
-        obstacle = self._write(source, path, text, earlier)
-        if obstacle and not path.startswith(MIRROR):
-            self._report.displaced[path] = obstacle
-            path = shard_path("mirror", source, kind)
-            obstacle = self._write(source, path, text, earlier)
-        if obstacle:
-            self._report.displaced.pop(shard_path(self._layout, source, kind), None)
-            self._report.failed[path] = obstacle
-        else:
-            self._shards[source, kind] = Placed(path, self._disk.stamp(path))
-        self._moved |= bool(obstacle) or not earlier or earlier.path != path
-        if earlier and earlier.path != path:
-            self._remove(earlier.path)
-
-    def _write(self, source: str, path: str, text: str, earlier: Placed | None) -> str | None:
-        """Write one shard, or return what stood in the way."""
-        if self._layout == "classic" and not path.startswith(MIRROR):
-            text = as_comments(source, text)
-        known = earlier is not None and earlier.path == path
-        try:
-            self._report.written += self._disk.write(path, text.encode(), known=known)
-        except TakenError as error:
-            return str(error)
-        except OSError as error:
-            if error.errno not in _LOCAL_FAILURES:
-                raise
-            return str(error.strerror).lower()
-        return None
-
-    def _text(self, source: str, kind: Kind) -> str:
-        if kind == "calls":
-            return render.calls_text(self._graph, source)
-        if kind == "deps":
-            return render.deps_text(self._graph, source)
-        return render.impact_text(self._graph, source, self._impacts.of(source))
+    def _place(self, due: list[tuple[str, Kind]], progress: Progress | None) -> list[Row]:
+        """Write shards, and return the briefs of their sources."""
+        jobs: dict[str, Job] = {}
+        for source, kind in due:
+            earlier = self._shards.get((source, kind))
+            jobs.setdefault(source, Job(source, {})).earlier[kind] = (
+                earlier.path if earlier else None
+            )
+        report, briefs = self._report, []
+        placer = Placer(self._disk, self._layout, self._index.path, self._graph)
+        for done, (source, brief, outcomes) in enumerate(placer.run([*jobs.values()]), 1):
+            briefs.append(brief)
+            for kind, placed, written, obstacles in outcomes:
+                report.written += written
+                earlier = self._shards.pop((source, kind), None)
+                if placed:
+                    self._shards[source, kind] = placed
+                    report.displaced.update(obstacles)
+                else:
+                    report.failed.update(obstacles[-1:])
+                if not (earlier and placed and earlier.path == placed.path):
+                    self._moved = True
+                    if earlier:
+                        self._remove(earlier.path)
+            if progress:
+                progress("Shards", done, len(jobs))
+        return briefs
 
     def _sweep(self) -> None:
         """Remove the shards that the ledger does not know."""

@@ -7,7 +7,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from trimmrog.graph.facts import Call, Flag, ImportStatement, Kind, Member, Name, Site, Uses
+from trimmrog.graph.facts import (
+    TOP,
+    Call,
+    Expr,
+    Flag,
+    ImportStatement,
+    Kind,
+    Member,
+    Name,
+    Site,
+    Uses,
+)
 from trimmrog.graph.language import PRELUDE, Module, Outside
 from trimmrog.graph.model import Import, Link, LinkKind, Unresolved
 from trimmrog.graph.resolve import calls, inheritance, members, modules, names
@@ -15,7 +26,6 @@ from trimmrog.graph.resolve.guess import guess
 from trimmrog.graph.resolve.reads import TooDeep
 from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.values import (
-    UNKNOWN,
     Class,
     File,
     Func,
@@ -23,9 +33,12 @@ from trimmrog.graph.resolve.values import (
     Scope,
     Value,
     Var,
+    Want,
     is_known,
     options,
 )
+
+_VALUE = Want.VALUE
 
 
 class Answers(NamedTuple):
@@ -42,7 +55,7 @@ def resolve_file(r: Resolver, path: str, uses: Uses, lines: Mapping[str, int]) -
     """Resolve a file, given the line of each of its symbols."""
     file = r.workspace.visit(path)
     imports = list(dict.fromkeys(_import(r, file, statement) for statement in uses.imports))
-    linker = _Linker(r, {other for found in imports for other in found.files})
+    linker = _Linker(r, file, {other for found in imports for other in found.files})
     for site in uses.sites:
         linker.add_site(site, file.scope(site.scope))
     for key, scope in file.facts.items():
@@ -74,12 +87,28 @@ def _is_symbol(scope: Scope) -> bool:
     return bool(scope.facts.flags & Flag.SYMBOL) and not scope.file.builtin
 
 
+class _Outcome(NamedTuple):
+    """Where a call or a mention leads."""
+
+    symbols: list[Scope]
+    settled: bool
+    """It leads to a symbol, or is known to leave the repository."""
+    found: bool
+    """Its name is declared, whatever it may hold."""
+
+
 class _Linker:
-    def __init__(self, r: Resolver, imported: set[str]) -> None:
+    def __init__(self, r: Resolver, file: File, imported: set[str]) -> None:
         self.links: dict[str, set[Link]] = defaultdict(set)
         self.unresolved: list[Unresolved] = []
         self._r = r
         self._imported = imported
+        top = file.scope(TOP)
+        self._role = calls.callee_role(top)
+        self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
+        self._overloading = file.language.overloading
+        # A file makes the same few calls again and again.
+        self._outcomes: dict[tuple[Value | None, str, bool], _Outcome] = {}
 
     def add(self, kind: LinkKind, at: Scope, line: int, to: Scope, likely: bool = False) -> None:
         self.links[to.file.path].add(Link(kind, _holder(at), line, to.key, likely))
@@ -87,45 +116,51 @@ class _Linker:
     def add_site(self, site: Site, scope: Scope) -> None:
         use = site.use
         try:
-            name = use.callee if type(use) is Call else use
-            if type(name) is Name and not name.flow:
-                for top in modules.ambient_variable(self._r, name.id, scope):
-                    self.add("reference", scope, site.line, top)
             if type(use) is Call:
-                self._add_call(use, scope, site.line)
-                return
-            for value in options(self._r.evaluate(use, scope)):
-                for target in self._targets(value, None, scope):
-                    if _is_symbol(target):
-                        self.add("reference", scope, site.line, target)
+                self._add_use(use.callee, use, scope, site.line)
+            else:
+                self._add_use(use, None, scope, site.line)
         except (TooDeep, RecursionError):
             if type(use) is Call:
                 self._add_unresolved(use, scope, site.line, indirect=False)
 
-    def _add_call(self, call: Call, scope: Scope, line: int) -> None:
-        r, callee, role = self._r, call.callee, calls.callee_role(scope)
-        if type(callee) is Member:
-            owner = r.evaluate(callee.owner, scope)
-            found = members.member(r, owner, callee.name, role, scope)
-            if found is None and _could_be_anything(owner):
-                target = guess(r, callee.name, call, scope, self._imported)
-                if target:
-                    self.add("call", scope, line, target, likely=True)
-                    return
-        elif type(callee) is Name:
-            found = names.lookup(r, callee, scope, role)
+    def _add_use(self, named: Expr | None, call: Call | None, scope: Scope, line: int) -> None:
+        r, role = self._r, self._role if call else _VALUE
+        subject: Value | None
+        member = ""
+        if type(named) is Member:
+            subject, member = r.evaluate(named.owner, scope), named.name
+        elif type(named) is Name:
+            if self._has_ambient and not named.flow:
+                for top in modules.ambient_variable(r, named.id, scope):
+                    self.add("reference", scope, line, top)
+            subject = names.lookup(r, named, scope, role)
         else:
-            found = r.evaluate(callee, scope, role)
-        settled = False
-        for value in calls.callable_options(r, found or UNKNOWN):
-            settled |= type(value) is Outside
-            for target in self._targets(value, call, scope):
-                settled |= target.file.builtin
-                if _is_symbol(target):
-                    settled = True
-                    self.add("call", scope, line, target)
-        if not settled:
-            self._add_unresolved(call, scope, line, indirect=found is not None)
+            subject = r.evaluate(named, scope, role)
+        key = subject, member, call is None
+        outcome = None if call and self._overloading else self._outcomes.get(key)
+        if outcome is None:
+            found = (
+                members.member(r, subject, member, role, scope) if subject and member else subject
+            )
+            outcome = self._outcomes[key] = self._outcome(found, call, scope)
+        for target in outcome.symbols:
+            self.add("call" if call else "reference", scope, line, target)
+        if call and not outcome.settled:
+            open_ended = member and subject and not outcome.found and _could_be_anything(subject)
+            if open_ended and (likely := guess(r, member, call, scope, self._imported)):
+                self.add("call", scope, line, likely, likely=True)
+            else:
+                self._add_unresolved(call, scope, line, indirect=outcome.found)
+
+    def _outcome(self, found: Value | None, call: Call | None, scope: Scope) -> _Outcome:
+        if found is None:
+            return _Outcome([], False, False)
+        values = calls.callable_options(self._r, found) if call else options(found)
+        targets = [target for value in values for target in self._targets(value, call, scope)]
+        symbols = [target for target in targets if _is_symbol(target)]
+        leaves = Outside in map(type, values) or any(target.file.builtin for target in targets)
+        return _Outcome(symbols, bool(symbols) or leaves, True)
 
     def _targets(self, value: Value, call: Call | None, scope: Scope) -> list[Scope]:
         """The definitions that calling, or with no call mentioning, a value leads to."""

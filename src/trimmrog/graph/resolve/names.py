@@ -114,6 +114,8 @@ def _declared(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
 def _flowing(r: Resolver, scope: Scope, expr: Name, want: Want) -> Value:
     r.memory.reads.add(name_key(scope.header, expr.id))
     bindings = scope.facts.names[expr.id]
+    if len(bindings) == 1 and bindings[0].type is None and bindings[0].kind in _ASSIGNED:
+        return _value(r, scope, expr.id, bindings[0], want)
     reaching: Sequence[Binding] = [bindings[at] for at in expr.flow if at < len(bindings)]
     if not any(
         binding.kind in _ASSIGNED or binding.kind is Binds.NARROWING for binding in reaching

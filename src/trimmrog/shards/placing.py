@@ -1,0 +1,109 @@
+"""Rendering one source's shards and putting them in place, in this process or in a worker."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from trimmrog.graph import store
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.impact import Impacts
+from trimmrog.graph.workers import spread
+from trimmrog.repo.settings import Layout
+from trimmrog.shards import render
+from trimmrog.shards.briefs import Row, brief_row
+from trimmrog.shards.disk import Disk, TakenError
+from trimmrog.shards.layouts import MIRROR, Kind, as_comments, shard_path
+from trimmrog.shards.ledger import Placed
+
+MIN_SOURCES_PER_WORKER = 300
+"""A worker has to load the graph that this process holds already."""
+MIN_SOURCES_FOR_THREADS = 20
+WRITING_THREADS = 3
+"""Replacing a file mostly waits for the disk, while the next can be rendered."""
+
+# These concern one place. Any other failure, such as a full disk, ends the refresh.
+_LOCAL_FAILURES = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG, errno.ENOENT)
+
+
+class Job(NamedTuple):
+    source: str
+    earlier: dict[Kind, str | None]
+    """The shards that are due, each with where it was put last."""
+
+
+class Outcome(NamedTuple):
+    kind: Kind
+    placed: Placed | None
+    written: bool
+    obstacles: list[tuple[str, str]]
+    """The places that could not be used, and why."""
+
+
+Done = tuple[str, Row, list[Outcome]]
+
+
+class Placer:
+    def __init__(self, disk: Disk, layout: Layout, index: Path, graph: Graph) -> None:
+        self._disk = disk
+        self._layout = layout
+        self._index = index
+        self._graphs = {os.getpid(): graph}
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "_graphs": {}}
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[Done]:
+        if not MIN_SOURCES_FOR_THREADS <= len(jobs) < 2 * MIN_SOURCES_PER_WORKER:
+            yield from spread(self, jobs, self, MIN_SOURCES_PER_WORKER)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(WRITING_THREADS) as pool:
+            puts = [pool.submit(self._put, job, *self._render(job)) for job in jobs]
+        yield from (put.result() for put in puts)
+
+    def __call__(self, job: Job) -> Done:
+        return self._put(job, *self._render(job))
+
+    def _render(self, job: Job) -> tuple[Row, dict[Kind, str]]:
+        if os.getpid() not in self._graphs:  # A connection must not be used across a fork.
+            self._graphs[os.getpid()] = Graph(store.connect(self._index))
+        graph, source = self._graphs[os.getpid()], job.source
+        impact = graph.derived(Impacts).of(source)
+        texts: dict[Kind, str] = {}
+        if "calls" in job.earlier:
+            texts["calls"] = render.calls_text(graph, source)
+        if "deps" in job.earlier:
+            texts["deps"] = render.deps_text(graph, source)
+        if "impact" in job.earlier:
+            texts["impact"] = render.impact_text(graph, source, impact)
+        return brief_row(graph, source, impact), texts
+
+    def _put(self, job: Job, brief: Row, texts: dict[Kind, str]) -> Done:
+        return job.source, brief, [self._place(job, kind, text) for kind, text in texts.items()]
+
+    def _place(self, job: Job, kind: Kind, text: str) -> Outcome:
+        """Write one shard where its layout wants it, or else in the mirror."""
+        obstacles: dict[str, str] = {}
+        for layout in (self._layout, "mirror"):
+            path = shard_path(layout, job.source, kind)
+            if path in obstacles:
+                break
+            commented = layout == "classic" and not path.startswith(MIRROR)
+            data = (as_comments(job.source, text) if commented else text).encode()
+            try:
+                written = self._disk.write(path, data, known=job.earlier[kind] == path)
+            except TakenError as error:
+                obstacles[path] = str(error)
+            except OSError as error:
+                if error.errno not in _LOCAL_FAILURES:
+                    raise
+                obstacles[path] = str(error.strerror).lower()
+            else:
+                placed = Placed(path, self._disk.stamp(path))
+                return Outcome(kind, placed, written, [*obstacles.items()])
+        return Outcome(kind, None, False, [*obstacles.items()])
