@@ -34,6 +34,9 @@ def heavy_work() -> Iterator[None]:
         yield
     finally:
         if collecting:
+            # Moves what was made to the oldest generation, or the next allocation would scan it.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 

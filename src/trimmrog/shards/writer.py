@@ -112,9 +112,8 @@ class ShardWriter:
         jobs: dict[str, Job] = {}
         for source, kind in due:
             earlier = self._shards.get((source, kind))
-            jobs.setdefault(source, Job(source, {})).earlier[kind] = (
-                earlier.path if earlier else None
-            )
+            job = jobs.setdefault(source, Job(source, {}))
+            job.earlier[kind] = earlier.path if earlier else None
         report, briefs = self._report, []
         placer = Placer(self._disk, self._layout, self._index.path, self._graph)
         for done, (source, brief, outcomes) in enumerate(placer.run([*jobs.values()]), 1):

@@ -62,7 +62,7 @@ def inspect(root: Path) -> list[HostStatus]:
 
 def _is_found(root: Path, host: Host) -> bool:
     moved = os.environ.get(host.folder_variable)
-    folders = [root / host.folder, Path.home() / host.folder, *([moved] if moved else [])]
+    folders = [root / host.folder, Path.home() / host.folder, *([Path(moved)] if moved else [])]
     return bool(shutil.which(host.name)) or any(map(os.path.isdir, folders))
 
 
