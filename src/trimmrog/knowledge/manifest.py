@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -55,12 +55,49 @@ class Component(Struct, frozen=True, omit_defaults=True):
         return [path for component in self.walk() for path in component.files]
 
 
+class Fingerprint(Struct, frozen=True, omit_defaults=True):
+    """Cited code, described so that it can be found again wherever it has gone."""
+
+    kind: Literal["definition", "statement", "lines", "words"]
+    digest: str
+    size: int
+    """In tokens, as are `lead` and `tail`."""
+    lead: int = 0
+    """How far into the code the first cited line begins."""
+    tail: int = 0
+    """How far into the code the last cited line ends; 0 unless a range is cited."""
+    scope: str = ""
+    """The qualified name of the definition that it is, or lies in."""
+
+
+class Pin(Struct, frozen=True, omit_defaults=True):
+    """What a citation stood for. It changes only with the citation, its passage or that code."""
+
+    path: str
+    first: int
+    last: int
+    commit: str
+    """A commit in which those lines hold the code."""
+    code: Fingerprint
+    symbol: str = ""
+    passage: str = ""
+    """A hash of the words around the citation, to tell when they were rewritten."""
+    approved: str = ""
+    """While the passage is stale, the digest of the code that it was written for."""
+    gone: bool = False
+
+
+Pins = dict[str, tuple[Pin, ...]]
+"""By page or script, as a path from the knowledge folder."""
+
+
 class Manifest(Struct, frozen=True):
     repo: Owner
     branch: str | None = None
     """None until a branch is checked out; HEAD is followed meanwhile."""
     generated: dict[str, Generated] = {}
     components: tuple[Component, ...] = ()
+    pins: Pins = {}
 
 
 def dump(manifest: Manifest) -> bytes:

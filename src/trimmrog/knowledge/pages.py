@@ -252,6 +252,11 @@ def looks_like_file(path: str) -> bool:
     return " " not in path and suffix_of(path) in _FILE_SUFFIXES and "@" not in path.split("/")[-1]
 
 
+def is_bare_path(path: str) -> bool:
+    """Say whether a path can be cited in prose with no backticks."""
+    return re.fullmatch(r"(?:[^\W_]|(?<=[^\W_])_|[./+-])+", path) is not None
+
+
 @lru_cache(maxsize=1)
 def _routes(pages: tuple[str, ...]) -> dict[str, str]:
     return {route(page): page for page in pages}

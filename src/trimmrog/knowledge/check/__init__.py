@@ -1,0 +1,1 @@
+"""Holding the wiki and the canvas against the code of a commit."""
