@@ -89,7 +89,10 @@ def test_pages_come_and_go_with_components(repo, settings, folder):
     run_cycle(repo.root, settings)
     assert "mail" not in pages(folder)
     subjects = git(folder, "log", "-2", "--format=%s")
-    assert re.fullmatch(r"pi-reflect: remove mail at \w+\npi-reflect: add mail at \w+\n", subjects)
+    assert re.sub(r" at \w+", "", subjects).splitlines() == [
+        "pi-reflect: remove component mail; remove read, send",
+        "pi-reflect: add component mail; add read, send",
+    ]
     assert git(folder, "status", "--short") == ""
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,6 +20,11 @@ _JOURNAL = ".git/trimmrog-journal.json"
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def is_unfinished(folder: Path) -> bool:
+    """Say whether the last cycle was killed, or failed, while it was writing."""
+    return (folder / _JOURNAL).exists()
 
 
 class Edition:
@@ -61,8 +67,22 @@ class Edition:
         ours = {record.sha256 for record in records if record}.union(self._journal.get(name, ()))
         return data is not None and digest(data) not in ours
 
-    def publish(self, updated: Manifest, subject: str) -> tuple[str | None, list[str]]:
-        """Write and commit. Returns the commit, if any, and the edited files that were kept."""
+    def standing(self) -> dict[str, Generated]:
+        """The generated files on disk: the manifest's, and those that a killed cycle wrote."""
+        written = {
+            name: Generated(digest(data))
+            for name in self._journal
+            if not self.is_edited(name) and (data := read_regular(self.folder / name))
+        }
+        return self._previous | written
+
+    def publish(
+        self, updated: Manifest, subject: str, revised: Mapping[str, bytes], body: str = ""
+    ) -> tuple[str | None, list[str]]:
+        """Write, and commit together with people's pages that were `revised`.
+
+        Returns the commit, if any, and the edited files that were kept.
+        """
         names = sorted({*self._previous, *self._journal, *self._records})
         journal = {name: self._journal.get(name, []) for name in names}
         for name in self._contents:
@@ -92,6 +112,6 @@ class Edition:
                 (self.folder / name).unlink()
         text = manifest.dump(replace(updated, generated=generated))
         write_if_changed(self.folder / manifest.FILE_NAME, text)
-        commit = history.commit(self.folder, written, subject)
+        commit = history.commit(self.folder, written, subject, revised, body)
         (self.folder / _JOURNAL).unlink()
         return commit, kept

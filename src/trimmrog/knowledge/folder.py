@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -22,6 +23,10 @@ from trimmrog.repo.settings import Settings
 LAST_PROCESSED = "last_processed_commit"
 GITIGNORE = f"/reflect.log\n/{LAST_PROCESSED}\n/breaker.json\n__pycache__/\n*{DRAFT_SUFFIX}\n"
 _LOCK = ".git/trimmrog-lock"
+# The built-in librarian's own state. An agent's draft has no .git, so it never sees these.
+_MAPPED = ".git/trimmrog-mapped"
+STRUCTURE = ".git/trimmrog-structure"
+PUSHED = ".git/trimmrog-pushed"
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,22 @@ class Folder:
         return manifest.parse(read_regular(self.path / manifest.FILE_NAME) or b"", self.path)
 
     def last_processed(self) -> str | None:
-        return (read_regular(self.path / LAST_PROCESSED) or b"").decode().strip() or None
+        """The bookmark: the last commit that every librarian is done with. It may be gone."""
+        return self._commit_in(LAST_PROCESSED)
 
     def mark_processed(self, commit: str) -> None:
         write_if_changed(self.path / LAST_PROCESSED, f"{commit}\n".encode())
+
+    def mapped(self) -> str | None:
+        """The commit that the generated files describe. An agent's bookmark may lag behind it."""
+        return self._commit_in(_MAPPED)
+
+    def mark_mapped(self, commit: str) -> None:
+        write_if_changed(self.path / _MAPPED, f"{commit}\n".encode())
+
+    def _commit_in(self, name: str) -> str | None:
+        text = (read_regular(self.path / name) or b"").decode("utf-8-sig", "replace").strip()
+        return text.lower() if re.fullmatch(r"[0-9a-fA-F]{4,64}", text) else None
 
 
 def identify(root: Path, commit: str) -> Owner:

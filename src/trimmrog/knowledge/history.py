@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from trimmrog.repo import git
+from trimmrog.repo.errors import TrimmrogError
 
 AUTHOR = "pi-reflect"
 _ADDRESS = "pi-reflect@trimmrog.invalid"
 _BUSY_MARK = ".git/trimmrog-committing"
+_OWN_INDEX = ".git/trimmrog-index"
 # Set on the command line's level, so they also beat what a person sets in the folder itself.
 _CONFIG = {
     "commit.gpgSign": "false",
@@ -23,7 +25,7 @@ _CONFIG = {
 }
 
 
-def _git(folder: Path, *args: str, stdin: bytes = b"") -> bytes:
+def _git(folder: Path, *args: str, stdin: bytes = b"", index: Path | None = None) -> bytes:
     config = {**_CONFIG, "safe.directory": os.fspath(folder)}
     env = {
         "GIT_CONFIG_GLOBAL": os.devnull,
@@ -33,6 +35,8 @@ def _git(folder: Path, *args: str, stdin: bytes = b"") -> bytes:
         # Without its .git, the folder must not fall back on a repository around it.
         "GIT_CEILING_DIRECTORIES": os.fspath(folder.parent),
     }
+    if index:
+        env["GIT_INDEX_FILE"] = os.fspath(index)
     for number, (key, value) in enumerate(config.items()):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     for role in ("AUTHOR", "COMMITTER"):
@@ -52,11 +56,22 @@ def committed(folder: Path, name: str) -> bytes | None:
         return None
 
 
-def commit(folder: Path, names: Iterable[str], subject: str) -> str | None:
-    """Commit these files as they are on disk, and leave all others as they are, staged or not.
+def is_untouched(folder: Path, name: str, data: bytes) -> bool:
+    """Say whether `data` is what the last commit holds, with no other version staged."""
+    staged = _git(folder, "diff", "--cached", "--name-only", "--", f":(literal){name}")
+    return not staged and committed(folder, name) == data
 
-    Returns the new commit, or None if the files equal the last one. Hold the folder's lock.
+
+def commit(
+    folder: Path, names: Iterable[str], subject: str, exact: Mapping[str, bytes], body: str = ""
+) -> str | None:
+    """Commit `names` as they are on disk, and `exact` with these bytes whatever is on disk by now.
+
+    All other files stay as they are, staged or not. Returns the new commit, or None if the files
+    equal the last one. Hold the folder's lock.
     """
+    if (folder / ".git/MERGE_HEAD").exists():
+        raise TrimmrogError(f"A merge is under way in {folder}. Finish it, then try again.")
     mark = folder / _BUSY_MARK
     if mark.exists():
         # A commit of ours was killed, so git's locks are not those of a person at work.
@@ -66,16 +81,36 @@ def commit(folder: Path, names: Iterable[str], subject: str) -> str | None:
     try:
         ours = {os.fsencode(name) for name in names}
         _git(folder, "update-index", "--add", "--remove", "-z", "--stdin", stdin=_listed(ours))
-        staged = _git(folder, "diff", "--cached", "--name-only", "--no-renames", "-z")
-        changed = [b":(literal)" + name for name in ours.intersection(staged.split(b"\0"))]
-        if not changed:
-            return None
-        only = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul")
-        message = f"{AUTHOR}: {subject}"
-        _git(folder, "commit", "--quiet", "-m", message, *only, stdin=_listed(changed))
-        return _git(folder, "rev-parse", "HEAD").decode().strip()
+        for name, data in exact.items():
+            blob = _git(folder, "hash-object", "-w", "--stdin", stdin=data).decode().strip()
+            mode = _git(folder, "ls-files", "-s", "--", f":(literal){name}")[:6].decode()
+            _git(folder, "update-index", "--add", "--cacheinfo", mode or "100644", blob, name)
+            ours.add(os.fsencode(name))
+        raw = _git(folder, "diff", "--cached", "--raw", "--no-abbrev", "--no-renames", "-z")
+        fields = raw.split(b"\0")
+        entries = [
+            b"%b %b\t%b" % (header.split()[1], header.split()[3], name)
+            for header, name in zip(fields[::2], fields[1::2], strict=False)
+            if name in ours
+        ]
+        return (
+            _commit_entries(folder, entries, f"{AUTHOR}: {subject}\n\n{body}") if entries else None
+        )
     finally:
         mark.unlink()
+
+
+def _commit_entries(folder: Path, entries: list[bytes], message: str) -> str:
+    """Use an index of our own, so that nothing a person staged or saves meanwhile comes along."""
+    index = folder / _OWN_INDEX
+    try:
+        head = _git(folder, "rev-list", "-1", "--ignore-missing", "HEAD", "--").decode().strip()
+        _git(folder, "read-tree", head or "--empty", index=index)
+        _git(folder, "update-index", "-z", "--index-info", stdin=_listed(entries), index=index)
+        _git(folder, "commit", "--quiet", "--file=-", stdin=message.encode(), index=index)
+    finally:
+        index.unlink(missing_ok=True)
+    return _git(folder, "rev-parse", "HEAD").decode().strip()
 
 
 def _listed(names: Iterable[bytes]) -> bytes:

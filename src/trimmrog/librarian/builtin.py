@@ -2,40 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from trimmrog.graph.index import Index
 from trimmrog.knowledge import folder as folders
-from trimmrog.knowledge import markdown as md
+from trimmrog.knowledge import hot_spots, revision
 from trimmrog.knowledge.about import read_metadata
 from trimmrog.knowledge.atlas import Atlas
+from trimmrog.knowledge.changes import records, structure
+from trimmrog.knowledge.changes.compare import compare, structure_at
+from trimmrog.knowledge.changes.records import Changes
+from trimmrog.knowledge.changes.structure import Structure
+from trimmrog.knowledge.check.follow import follow
 from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.diagrams import plan_diagrams
-from trimmrog.knowledge.edition import Edition
-from trimmrog.knowledge.manifest import Component, Manifest
+from trimmrog.knowledge.edition import Edition, digest, is_unfinished
+from trimmrog.knowledge.folder import Folder
+from trimmrog.knowledge.manifest import Manifest
 from trimmrog.knowledge.pictures import add_canvas, export_path
-from trimmrog.knowledge.survey import survey
 from trimmrog.knowledge.wiki import write_pages
+from trimmrog.repo import git
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.files import read_regular, write_if_changed
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
 from trimmrog.repo.state import state_folder
+from trimmrog.repo.text import counted
 from trimmrog.shards.briefs import record_pages
-
-MAX_NAMES_IN_SUBJECT = 2
 
 
 @dataclass(frozen=True)
 class CycleResult:
     folder: Path
+    tip: str
+    """The commit that the knowledge now describes."""
     commit: str | None
     """The new commit of the knowledge folder; None if nothing changed."""
+    subject: str | None
+    changes: Changes | None
+    """Since the last cycle. None if there was none, or nothing is left of what it saw."""
     pages: int
     components: int
     """Those of the top level."""
     pictures: list[Path]
     """The PNG files, the overview first."""
+    stale: int = 0
+    """How many citations in people's pages were newly marked."""
     warnings: list[str] = field(default_factory=list)
     """What was left as it was, and why. To be shown to the user."""
 
@@ -44,32 +61,66 @@ def run_cycle(root: Path, settings: Settings) -> CycleResult:
     """Bring the knowledge folder up to the tip of the followed branch, creating it if need be."""
     folder = folders.find_or_create(root, settings)
     with folder.locked():
-        previous = folder.manifest()
-        branch, tip = folders.followed(root, settings, previous.branch)
-        owner = folders.identify(root, tip)
-        edition = Edition(folder.path, previous)
-        edition.add(".gitignore", folders.GITIGNORE.encode())
-        with (
-            Commit(root, tip) as source,
-            Index(state_folder(root), "commit") as index,
-            index.locked(),
-        ):
-            index.update(source, settings.exclude)
-            found = survey(index.graph)
-            components = find_components(found, previous.components)
-            atlas = Atlas(index.graph, source, found, components)
-            about = read_metadata(source)
-            title = about.name or owner.name
-            canvas = add_canvas(edition, plan_diagrams(atlas, title))
-            pages = write_pages(atlas, title, about, canvas.drawn)
-        for page, text in pages.items():
-            edition.add(f"wiki/{page}.md", text.encode())
-        updated = Manifest(owner, branch, components=components)
-        subject = _subject(previous.components, components, folder.last_processed(), tip)
-        commit, kept = edition.publish(updated, subject)
-        homes = {path: lineage[-1].page for path, lineage in atlas.homes.items()}
-        record_pages(root, folder.path / "wiki", homes)
+        return run_locked(root, settings, folder)
+
+
+def is_due(root: Path, settings: Settings, folder: Folder) -> bool:
+    """Say whether the followed branch has moved, or the last cycle did not end."""
+    _, tip = folders.followed(root, settings, folder.manifest().branch)
+    return folder.mapped() != tip or is_unfinished(folder.path) or revision.is_unfinished(folder)
+
+
+def run_locked(
+    root: Path, settings: Settings, folder: Folder, *, move_bookmark: bool = True
+) -> CycleResult:
+    """Run a cycle for a caller that holds the folder's lock.
+
+    Where an agent runs next, `last_processed_commit` is its place: pass `move_bookmark=False`.
+    """
+    revision.recover(folder)
+    previous = folder.manifest()
+    branch, tip = folders.followed(root, settings, previous.branch)
+    owner = folders.identify(root, tip)
+    last = folder.mapped() or folder.last_processed()
+    seen = git.commit_id(root, last) if last else None
+    edition = Edition(folder.path, previous)
+    edition.add(".gitignore", folders.GITIGNORE.encode())
+    with Commit(root, tip) as source, Index(state_folder(root), "commit") as index, index.locked():
+        before = structure.load(read_regular(folder.path / folders.STRUCTURE) or b"")
+        if before is None and seen and previous.components:
+            with Commit(root, seen) as earlier:
+                before = structure_at(index, earlier, settings.exclude)[0]
+            before = replace(before, components=previous.components)
+        now, found = structure_at(index, source, settings.exclude)
+        now = replace(now, components=find_components(found, previous.components))
+        atlas = Atlas(index.graph, source, found, now.components)
+        about = read_metadata(source)
+        title = about.name or owner.name
+        # People's scripts hold citations too, so they are revised before they are drawn.
+        standing = replace(previous, generated=edition.standing())
+        followed, revised = revision.revise(
+            folder, previous, partial(follow, folder.path, source, index.graph, standing, seen)
+        )
+        canvas = add_canvas(edition, plan_diagrams(atlas, title))
+        often = hot_spots.often_changed(root, tip, atlas)
+        pages = write_pages(atlas, title, about, canvas.drawn, often)
+    pages = hot_spots.settled(pages, _present_pages(edition, pages))
+    for page, text in pages.items():
+        edition.add(f"wiki/{page}.md", text.encode())
+
+    changes = None if before is None else compare(root, before, now)
+    subject = _subject(previous, now, changes, len(followed.stale))
+    updated = Manifest(owner, branch, components=now.components, pins=followed.pins)
+    body = records.as_text(changes) if changes else ""
+    commit, kept = edition.publish(updated, subject, revised, body)
+    revision.finish(folder)
+    homes = {path: lineage[-1].page for path, lineage in atlas.homes.items()}
+    record_pages(root, folder.path / "wiki", homes)
+    write_if_changed(folder.path / folders.STRUCTURE, structure.dump(now))
+    if move_bookmark:
         folder.mark_processed(tip)
+    folder.mark_mapped(tip)
+
     warnings = [*about.problems, *canvas.problems]
     warnings += [
         f"{folder.path / name} was edited, so it is no longer kept up to date."
@@ -77,20 +128,52 @@ def run_cycle(root: Path, settings: Settings) -> CycleResult:
         for name in kept
         if name != ".gitignore"
     ]
-    pictures = [folder.path / export_path(name, "png") for name in canvas.drawn]
-    return CycleResult(folder.path, commit, len(pages), len(components), pictures, warnings)
+    if settings.canvas_server and "overview" in canvas.drawn:
+        warnings += _share(folder, settings.canvas_server, tip)
+    return CycleResult(
+        folder.path,
+        tip,
+        commit,
+        subject if commit else None,
+        changes,
+        len(pages),
+        len(now.components),
+        [folder.path / export_path(name, "png") for name in canvas.drawn],
+        len(followed.stale),
+        warnings,
+    )
 
 
-def _subject(
-    before: Sequence[Component], after: Sequence[Component], last: str | None, tip: str
-) -> str:
-    at = f"at {tip[:7]}"
-    if last is None:
-        return f"map {md.counted(len(after), 'component')} {at}"
-    old, new = ({p.page: p.name for top in tops for p in top.walk()} for tops in (before, after))
-    changes = [
-        f"{verb} {md.listed(names, MAX_NAMES_IN_SUBJECT)}"
-        for verb, these, those in (("add", new, old), ("remove", old, new))
-        if (names := [md.printable(name) for page, name in these.items() if page not in those])
-    ]
-    return f"{'; '.join(changes) or 'update the map'} {at}"
+def _present_pages(edition: Edition, pages: Iterable[str]) -> dict[str, str]:
+    """The generated pages on disk that nobody has edited."""
+    names = {page: f"wiki/{page}.md" for page in pages}
+    return {
+        page: (read_regular(edition.folder / name) or b"").decode(errors="replace")
+        for page, name in names.items()
+        if not edition.is_edited(name)
+    }
+
+
+def _subject(previous: Manifest, now: Structure, changes: Changes | None, stale: int) -> str:
+    if changes:
+        said = records.summary(changes)
+    elif not previous.generated:
+        said = f"map {counted(len(now.components), 'component')}"
+    else:
+        said = f"mark {counted(stale, 'citation')} stale" if stale else "update the map"
+    return f"{said} at {now.commit[:7]}"
+
+
+def _share(folder: Folder, server: str, tip: str) -> list[str]:
+    """Send the overview unless this server has been sent it already. Returns warnings."""
+    from trimmrog.knowledge.canvas_server import push
+
+    scene = read_regular(folder.path / export_path("overview", "excalidraw")) or b""
+    receipt = f"{server} {digest(scene)}\n".encode()
+    if read_regular(folder.path / folders.PUSHED) != receipt:
+        try:
+            push(server, scene, tip)
+        except TrimmrogError as error:
+            return [str(error)]
+        write_if_changed(folder.path / folders.PUSHED, receipt)
+    return []

@@ -35,6 +35,7 @@ class Settings:
         default_factory=lambda: platformdirs.user_data_path("trimmrog") / "knowledge"
     )
     branch: str | None = None
+    canvas_server: str | None = None
 
 
 class Key(NamedTuple):
@@ -50,6 +51,7 @@ KEYS: Mapping[str, Key] = {
     "layout": Key(values.choice(*LAYOUTS), "Where shards are written", project=True),
     "knowledge_root": Key(values.folder, "The folder that holds each repository's knowledge"),
     "branch": Key(values.branch, "The branch that the knowledge follows"),
+    "canvas_server": Key(values.url, "An mcp_excalidraw server that is sent the overview"),
 }
 
 

@@ -38,6 +38,18 @@ def branch(value: object) -> str:
     return name
 
 
+def url(value: object) -> str:
+    from urllib.parse import urlsplit
+
+    text = line(value)
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        is_plain = text.isascii() and not set(text) & set(" @?#")
+        if is_plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return text.rstrip("/")
+    raise ValueError("a URL such as http://localhost:3000, with no user name or query")
+
+
 def folder(value: object) -> Path:
     path = Path(os.path.expanduser(value if isinstance(value, Path) else line(value)))
     # A relative path would name another place from every folder that a command is run in.

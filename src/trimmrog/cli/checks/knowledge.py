@@ -11,6 +11,8 @@ from trimmrog.knowledge.folder import find, followed
 from trimmrog.repo.text import counted
 
 INIT = "Run `trimmrog init`."
+REFLECT = "Run `trimmrog reflect`."
+REFLECT_NOW = "Run `trimmrog reflect now`."
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -24,10 +26,11 @@ def check(subject: Subject) -> Iterator[Finding]:
     if not os.access(folder.path, os.W_OK):
         yield failure(f"{folder.path} is not writable.", "Give yourself write permission there.")
     elif not (folder.path / ".git").exists():
-        yield failure(f"{folder.path} has lost its git history.", INIT)
+        yield failure(f"{folder.path} has lost its git history.", REFLECT)
     elif gone := [name for name in manifest.generated if not os.path.lexists(folder.path / name)]:
-        yield failure(f"{folder.path} lacks {counted(len(gone), 'generated file')}", INIT, gone)
-    elif folder.last_processed() != tip:
-        yield note(f"{folder.path} does not describe the tip of {branch or 'HEAD'} yet.", INIT)
+        lacking = counted(len(gone), "generated file")
+        yield failure(f"{folder.path} lacks {lacking}", REFLECT_NOW, gone)
+    elif folder.mapped() != tip:
+        yield note(f"{folder.path} does not describe the tip of {branch or 'HEAD'} yet.", REFLECT)
     else:
         yield ok(f"{folder.path} describes {branch or 'HEAD'} at {tip[:7]}.")

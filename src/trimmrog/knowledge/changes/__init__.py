@@ -1,0 +1,1 @@
+"""What changed in the structure of the code between two commits."""

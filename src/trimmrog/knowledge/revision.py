@@ -1,0 +1,87 @@
+"""Writing moved citations and stale marks into people's pages, together with the new pins.
+
+A page and its pins only make sense together, so both are first written to a journal, from which
+the next cycle finishes what a killed one began.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from trimmrog.knowledge import history, manifest
+from trimmrog.knowledge.check.follow import Followed
+from trimmrog.knowledge.folder import Folder
+from trimmrog.knowledge.manifest import Manifest
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.files import read_regular, write_if_changed
+
+# How often the pages are read again because somebody saved one meanwhile.
+MAX_ATTEMPTS = 3
+_JOURNAL = ".git/trimmrog-revision"
+
+
+class _Journal(Struct, frozen=True):
+    originals: dict[str, bytes] = {}
+    texts: dict[str, bytes] = {}
+    manifest: bytes = b""
+    """Empty once the pages and pins are on disk."""
+    ours: dict[str, bytes] = {}
+    """The texts that differ from the last commit by our changes alone."""
+
+
+def is_unfinished(folder: Folder) -> bool:
+    return (folder.path / _JOURNAL).exists()
+
+
+def recover(folder: Folder) -> None:
+    """Finish the writes of a killed cycle. Call it before reading the manifest."""
+    if (journal := _read(folder.path)).manifest:
+        _apply(folder.path, journal)
+
+
+def revise(
+    folder: Folder, previous: Manifest, follow: Callable[[], Followed]
+) -> tuple[Followed, dict[str, bytes]]:
+    """Write what `follow` gives. Also returns the texts that may be committed as ours.
+
+    A page with uncommitted edits is revised on disk, and left for its author to commit.
+    """
+    path = folder.path
+    for _ in range(MAX_ATTEMPTS):
+        followed = follow()
+        if all(read_regular(path / name) == followed.originals[name] for name in followed.texts):
+            break
+    else:
+        raise TrimmrogError(f"The pages in {path} keep changing. Try again when they are saved.")
+    ours = {n: text for n, text in _read(path).ours.items() if read_regular(path / n) == text}
+    for name, text in followed.texts.items():
+        if name in ours or history.is_untouched(path, name, followed.originals[name]):
+            ours[name] = text
+    if followed.texts:
+        pinned = manifest.dump(replace(previous, pins=followed.pins))
+        journal = _Journal(followed.originals, followed.texts, pinned, ours)
+        write_if_changed(path / _JOURNAL, msgpack.encode(journal))
+        _apply(path, journal)
+    return followed, ours
+
+
+def finish(folder: Folder) -> None:
+    """Take note that the revised pages are committed."""
+    (folder.path / _JOURNAL).unlink(missing_ok=True)
+
+
+def _read(folder: Path) -> _Journal:
+    data = read_regular(folder / _JOURNAL)
+    return msgpack.decode(data, type=_Journal) if data else _Journal()
+
+
+def _apply(folder: Path, journal: _Journal) -> None:
+    for name, text in journal.texts.items():
+        if read_regular(folder / name) == journal.originals[name]:
+            write_if_changed(folder / name, text)
+    write_if_changed(folder / manifest.FILE_NAME, journal.manifest)
+    write_if_changed(folder / _JOURNAL, msgpack.encode(_Journal(ours=journal.ours)))
