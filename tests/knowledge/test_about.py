@@ -43,6 +43,7 @@ def test_useless_metadata_is_passed_over(repo, text):
         ("List<T> &amp; a & b", r"List\<T\> \&amp; a & b"),
         ("![x](y) `z`", r"!\[x\](y) \`z\`"),
         ("# one\n\n:::note", r"\# one \:\:\:note"),
+        ("prefix 'Error:' and", "prefix 'Error:' and"),
         ("1. snake_case __bold__", r"1\. snake_case \_\_bold\_\_"),
         ("\x1b[0m\udcff", "\ufffd\\[0m\ufffd"),
     ],
@@ -60,3 +61,12 @@ def test_damaged_metadata_is_named(repo):
     repo.write({"package.json": '{"name": "shop",}'})
     [problem] = read_metadata(WorkTree(repo.root)).problems
     assert problem.startswith("package.json does not parse")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["module shop", '\ufeff// Ours\r\nmodule "a.org/b/shop/v2" // x\r\n', "module a.in/shop.v3\n"],
+)
+def test_a_go_module_is_called_by_its_last_name(repo, text):
+    repo.write({"go.mod": text.encode(), "package.json": '{"name": "docs"}'})
+    assert read_metadata(WorkTree(repo.root)).name == "shop"

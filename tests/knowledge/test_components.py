@@ -109,3 +109,21 @@ def test_a_file_that_only_exports_joins_its_twin_and_does_not_keep_it_whole():
     ops = group(uses | {"src/ops/index.ts": []}, sizes={"src/ops/index.ts": 0})[0]
     assert ops.name == "ops" and "src/ops/index.ts" in ops.all_files()
     assert len(ops.parts) > 1
+
+
+def test_a_slight_group_gets_no_box():
+    slight = clique("lib/first.py", "lib/last.py")
+    found = group(FLAT | slight, sizes=dict.fromkeys(slight, 1))
+    assert all(set(part.files) - set(slight) for part in found)
+
+
+def test_a_file_that_a_folder_needs_is_not_hidden_in_a_lesser_group():
+    uses = FLAT | {"lib/conf.py": [], "lib/mail.py": [*FLAT["lib/mail.py"], "lib/conf.py"]}
+    sizes = {"lib/lexer.py": 90, "lib/conf.py": 2}
+
+    def company(needs):
+        found = group(uses | {f"lib/core/{name}.py": needs for name in "ab"}, sizes=sizes)
+        return next(part.files for part in found if "lib/conf.py" in part.files)
+
+    assert "lib/mail.py" in company([])
+    assert "lib/mail.py" not in company(["lib/conf.py"])

@@ -26,6 +26,10 @@ _NOT_PROSE = re.compile(r"\s*(?:\.\. |[|:]|[-*+] |\d+\. |\[[^\]]+\]:|> *(?:\[!|\
 _IMAGE = re.compile(r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])")
 _LINK = re.compile(r"\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])")
 _TAG = re.compile(r"</?(?:a|b|br|div|em|i|img|p|picture|source|span|strong|code)\b[^<>]*>", re.I)
+# The last step of the module's path, before any major version.
+_GO_MODULE = re.compile(
+    r'^[ \t]*module[ \t]+"?(?:[^\s"/]+/)*?([^\s"/]+?)(?:[/.]v\d+)?"?[ \t]*(?://|$)', re.M
+)
 _INLINE = (
     (_LINK, r"\1"),
     (re.compile(r"\{@link(?:code)? ([^{}|]+)(?:\|[^{}]*)?\}"), r"\1"),
@@ -76,6 +80,11 @@ def shorten(text: str, limit: int) -> str:
     return text[: ends[-1]] if ends else f"{text[:limit].rsplit(' ', 1)[0]}…"
 
 
+def summary(text: str, limit: int) -> str:
+    """The start of a doc comment, as plain text."""
+    return shorten(plain(text), limit)
+
+
 class Readmes:
     """The opening paragraphs of a source's READMEs."""
 
@@ -110,6 +119,8 @@ def _paragraphs(text: str) -> Iterator[tuple[int, str]]:
 def read_metadata(source: Source, folder: str = "") -> About:
     """Read the first package file that describes something."""
     problems = []
+    module = _GO_MODULE.search(_text(source, f"{folder}go.mod"))
+    names = [module[1]] if module else []
     for name, parse, tables, commands_key in (
         ("pyproject.toml", tomllib.loads, ("project", "tool.poetry"), "scripts"),
         ("package.json", json.loads, ("",), "bin"),
@@ -125,7 +136,8 @@ def read_metadata(source: Source, folder: str = "") -> About:
             about = _about(_table(document, table), commands_key, folder + name, text)
             if about.description or about.commands:
                 return about._replace(problems=tuple(problems))
-    return About(problems=tuple(problems))
+            names.append(about.name)
+    return About(next(filter(None, names), ""), problems=tuple(problems))
 
 
 def _table(document: Any, dotted: str) -> dict[str, Any]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.model import Symbol
+from trimmrog.knowledge import markdown as md
 from trimmrog.knowledge import naming
 from trimmrog.knowledge.about import Quote, Readmes, plain, read_metadata
 from trimmrog.knowledge.manifest import Component
@@ -16,6 +18,8 @@ from trimmrog.repo.sources import Source
 
 # Use by a test counts for less, but it is how a library's outer face shows in its own repository.
 TEST_USE_WEIGHT = 0.4
+# Past this many test files each counts for ever less, or the base class of tests would lead.
+FULL_TEST_USES = 25
 # How many of a symbol's own members weigh as much as one file that uses it.
 MEMBERS_PER_USE = 5
 # A type that holds this share of a component's symbols can speak for it.
@@ -36,7 +40,12 @@ class Use(NamedTuple):
 
     @property
     def score(self) -> float:
-        return len(self.code) + TEST_USE_WEIGHT * len(self.tests) + self.members / MEMBERS_PER_USE
+        tests = min(len(self.tests), math.sqrt(FULL_TEST_USES * len(self.tests)))
+        return len(self.code) + TEST_USE_WEIGHT * tests + self.members / MEMBERS_PER_USE
+
+    @property
+    def cited(self) -> str:
+        return md.cite(self.path, self.symbol.line, self.symbol.name)
 
 
 class Atlas:
@@ -52,7 +61,8 @@ class Atlas:
         """For each page, the components from the top level down to its own."""
         self.homes: dict[str, tuple[Component, ...]] = {}
         """For each file of the product, the lineage of the component that holds it."""
-        self._uses: dict[str, list[Use]] = {}
+        self._uses: dict[str, dict[str, Use]] = {}
+        self._emblems: dict[str, list[Use]] = {}
         self._purposes: dict[str, Quote | None] = {}
         self._tied_from: dict[str, Counter[str]] = defaultdict(Counter)
         for path, tied in survey.ties.items():
@@ -67,7 +77,14 @@ class Atlas:
             self._trace(part.parts, lineage)
 
     def title(self, page: str) -> str:
-        return " / ".join(part.name for part in self.lineage[page])
+        return " / ".join(map(naming.label, self.lineage[page]))
+
+    def link(self, page: str, origin: str) -> str:
+        return md.link(self.title(page), page, origin)
+
+    def home_link(self, path: str, origin: str) -> str:
+        """Link to the component that holds a file."""
+        return self.link(self.homes[path][-1].page, origin)
 
     def uses(self, part: Component) -> Counter[str]:
         """The pages of the components that it uses, with the edges behind each."""
@@ -104,7 +121,7 @@ class Atlas:
 
     def ranked(self, files: Iterable[str]) -> list[Use]:
         """The symbols of these files that a reader can name, the most used first."""
-        uses = (use for path in files for use in self._uses_in(path))
+        uses = (use for path in files for use in self.named(path).values())
         return sorted(uses, key=lambda use: (-use.score, use.path, use.symbol.line))
 
     def leading(self, files: Iterable[str]) -> list[Use]:
@@ -114,6 +131,11 @@ class Atlas:
 
     def emblems(self, part: Component) -> list[Use]:
         """As `leading`, but headed by the main symbol of each file that gave it its name."""
+        if part.page not in self._emblems:
+            self._emblems[part.page] = self._find_emblems(part)
+        return self._emblems[part.page]
+
+    def _find_emblems(self, part: Component) -> list[Use]:
         heads = []
         alike = [path for path in part.files if naming.is_alike(naming.stem(path), part.name)]
         for path in [path for path in part.namesakes if path in self.homes] or alike:
@@ -132,7 +154,8 @@ class Atlas:
         uses = [use for use in self.ranked(reached) if not use.is_member and use.code & files]
         return sorted(uses, key=lambda use: (not use.symbol.public, -len(use.code & files)))
 
-    def _uses_in(self, path: str) -> list[Use]:
+    def named(self, path: str) -> Mapping[str, Use]:
+        """The symbols of a file that a reader can name, by that name."""
         if path not in self._uses:
             symbols = self.graph.symbols(path)
             # Overloads share a name, and the documented one speaks for them.
@@ -148,8 +171,8 @@ class Atlas:
                     users[name.rpartition(".")[0]] |= paths
             members = Counter(name.rpartition(".")[0] for name in named)
             roles = self.survey.roles
-            self._uses[path] = [
-                Use(
+            self._uses[path] = {
+                name: Use(
                     path,
                     symbol,
                     frozenset(user for user in users[name] if roles[user] != "tests"),
@@ -158,7 +181,7 @@ class Atlas:
                     name.rpartition(".")[0] in named,
                 )
                 for name, symbol in named.items()
-            ]
+            }
         return self._uses[path]
 
     def file_doc(self, path: str) -> Quote | None:

@@ -34,6 +34,9 @@ DIVIDE_SYMBOLS = 120
 DOMINANT_SHARE = 0.75
 # A folder with one file that defines fewer symbols counts as that file.
 MIN_FOLDER_SYMBOLS = 12
+# A group of files is too slight for a box with fewer symbols than both of these.
+MIN_GROUP_SYMBOLS = 24
+MIN_GROUP_SHARE = 0.03
 # How far a threshold must be passed before an earlier choice is undone, as a factor.
 SLACK = 1.6
 # A word in more names than this says nothing about what belongs together.
@@ -92,7 +95,7 @@ def _divide(
     # Beside folders, an empty `__init__.py` is no component. It stays with the level above.
     if not parts or any(survey.sizes[path] or survey.ties[path] for path in loose):
         count = _group_count(survey, loose, files, level)
-        parts += _groups(survey, naming.families(loose), previous, count)
+        parts += _groups(survey, naming.families(loose), previous, count, files)
 
     finished = []
     for part in parts:
@@ -163,11 +166,21 @@ def _units(
         was_folder = folder in were_parts or not grouped.isdisjoint(held)
         if not defining or (is_slight and not was_folder and len(held) <= 2):
             slight.append(folder)
+    # Alone, such a file would get a box anyway, and its folder has the better name for it.
+    lone = [folder for folder in slight if survey.size(folders[folder])]
+    if len(lone) == 1 and len(folders) > len(slight) and not survey.size(loose):
+        slight.remove(lone[0])
     strays = [path for folder in slight for path in folders.pop(folder)]
     for path in strays:
         # `src/ajax/index.ts` is the front door of `src/internal/ajax/`.
         twins = [f for f in folders if naming.stem(f) == naming.stem(path)]
         (folders[twins[0]] if twins and not survey.sizes[path] else loose).append(path)
+    # A launcher such as `__main__.py` defines nothing, and belongs with what it starts.
+    for path in [path for path in loose if not survey.sizes[path] and survey.ties[path]]:
+        started = [f for f in folders if all(t.startswith(f) for t in survey.ties[path])]
+        if started and path not in strays:
+            folders[started[0]].append(path)
+            loose.remove(path)
     return dict(sorted(folders.items())), sorted(loose)
 
 
@@ -190,8 +203,18 @@ def _group_count(survey: Survey, loose: list[str], files: list[str], level: int)
 
 
 def _groups(
-    survey: Survey, units: Units, previous: Sequence[Component], count: int
+    survey: Survey,
+    units: Units,
+    previous: Sequence[Component],
+    count: int,
+    level: Sequence[str] = (),
 ) -> list[Component]:
+    """Aim at `count` groups. For loose files, `level` holds them and those in the folders beside."""
+
+    def size(group: list[str]) -> int:
+        return sum(survey.size(units[unit]) for unit in group)
+
+    least = min(MIN_GROUP_SYMBOLS, MIN_GROUP_SHARE * survey.size(level))
     affinity = _affinity(survey, units)
     groups = _inherited(units, previous, affinity)
     core = {unit for unit, held in units.items() if survey.size(held)}
@@ -199,11 +222,21 @@ def _groups(
     fewest = math.ceil(count / SLACK)
     if not fewest <= len(groups) <= count * SLACK + 1:
         among = {a: {b: w for b, w in affinity[a].items() if b in core} for a in core}
-        groups = cluster(among, count, fewest) if 1 < count < len(core) else [sorted(core)]
+        fresh = cluster(among, count, fewest) if 1 < count < len(core) else [sorted(core)]
         if count >= len(core):
-            groups = [[unit] for unit in sorted(core)]
-        groups.sort(key=lambda group: -sum(survey.size(units[unit]) for unit in group))
-        groups = _attach(groups[:count], units, affinity)
+            fresh = [[unit] for unit in sorted(core)]
+        fresh.sort(key=size, reverse=True)
+        for group in fresh[1:]:
+            for unit in _shared(survey, units, group, level):
+                group.remove(unit)
+                fresh[0].append(unit)
+        fresh = fresh[:1] + [group for group in fresh[1:count] if size(group) >= least]
+        # What defines something is placed first, so that no file of exports decides its group.
+        fresh = _attach(_attach(fresh, core, affinity), units, affinity)
+        while len(fresh) > 1 and size(fresh[-1]) < least:
+            fresh[0] = sorted(fresh[0] + fresh.pop())
+        if len(groups) >= fewest or len(fresh) > len(groups):
+            groups = fresh
 
     parts = []
     for group in groups:
@@ -221,6 +254,25 @@ def _groups(
             name = OTHER
         parts.append(Component(name, namesakes=namesakes, files=tuple(files)))
     return parts
+
+
+def _shared(survey: Survey, units: Units, group: list[str], level: Sequence[str]) -> list[str]:
+    """Return the lesser members that the folders beside a group need more than the group does.
+
+    Left where they are, they would make those folders seem to use what the group is named for.
+    """
+    beside = set(level).difference(*units.values())
+    own = {path for unit in group for path in units[unit]}
+
+    def use(users: Collection[str], used: Collection[str]) -> int:
+        return sum(survey.ties[user][path] for user in users for path in used)
+
+    def is_shared(held: list[str]) -> bool:
+        rest = own.difference(held)
+        return use(beside, held) > use(rest, held) + use(held, rest)
+
+    lesser = sorted(group, key=lambda unit: survey.size(units[unit]))[:-1]
+    return [unit for unit in lesser if is_shared(units[unit])]
 
 
 def _inherited(units: Units, previous: Sequence[Component], affinity: Affinity) -> list[list[str]]:

@@ -10,9 +10,12 @@ from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram
 from trimmrog.knowledge.canvas.script import MAX_BOXES
 from trimmrog.knowledge.canvas.thinning import thin
 from trimmrog.knowledge.manifest import Component
+from trimmrog.knowledge.naming import label
 
 OVERVIEW = "overview"
 MAX_DETAIL_CHARS = 28
+# What fits on the two lines under a box's name.
+MAX_PURPOSE_CHARS = 54
 
 
 def plan_diagrams(atlas: Atlas, title: str) -> dict[str, Diagram]:
@@ -35,7 +38,7 @@ def _diagram(atlas: Atlas, title: str, parts: Sequence[Component]) -> Diagram:
         if page in pages
     )
     boxes = tuple(
-        Box(part.page, md.printable(part.name), _detail(atlas, part), _code(part), page=part.page)
+        Box(part.page, md.printable(label(part)), _detail(atlas, part), _code(part), page=part.page)
         for part in parts
     )
     return Diagram(md.printable(title), boxes, arrows, omitted=omitted)
@@ -49,7 +52,10 @@ def _code(part: Component) -> tuple[str, ...]:
 
 
 def _detail(atlas: Atlas, part: Component) -> str:
-    """Say what is inside: its folders, or else the symbols that it is known for."""
+    """Say what is inside: in its own words if they fit, or by its folders or best-known symbols."""
+    purpose = atlas.purpose(part)
+    if purpose and not purpose.symbol and 0 < len(purpose.text) <= MAX_PURPOSE_CHARS:
+        return md.printable(purpose.text.removesuffix("."))
     files = part.all_files()
     names = [inner.name for inner in part.parts if inner.folder]
     if len(names) * 2 <= len(part.parts) or not part.parts[0].folder:

@@ -44,6 +44,14 @@ def stem(unit: str) -> str:
     return name.rpartition(".")[0].strip("_") or name
 
 
+def label(part: Component) -> str:
+    """Return what a component is shown as. One that is just a file is called by its full name."""
+    is_file = len(part.files) == 1 and not part.folder and not part.parts
+    if is_file and part.name == stem(part.files[0]) and not is_package_file(part.files[0]):
+        return posixpath.basename(part.files[0])
+    return part.name
+
+
 def words(unit: str) -> set[str]:
     """Return the words in a file's name, without plural endings."""
     found = _WORDS.findall(stem(unit))
@@ -62,7 +70,7 @@ def families(files: Sequence[str]) -> dict[str, list[str]]:
     for path in files:
         last = [word.lower() for word in _WORDS.findall(stem(path)) if len(word) > 2][-1:]
         found[heads.get("".join(last), path)].append(path)
-    units = {}
+    units: dict[str, list[str]] = {}
     for head, members in found.items():
         is_family = head in members and len(members) >= MIN_FAMILY_FILES
         units |= {head: members} if is_family else {path: [path] for path in members}

@@ -7,10 +7,13 @@ from collections.abc import Collection, Sequence
 
 from trimmrog.knowledge import markdown as md
 from trimmrog.knowledge import naming
-from trimmrog.knowledge.about import About, Quote, plain, shorten
+from trimmrog.knowledge.about import About, Quote, summary
 from trimmrog.knowledge.atlas import Atlas, Use
 from trimmrog.knowledge.components import common_folder
 from trimmrog.knowledge.diagrams import OVERVIEW
+from trimmrog.knowledge.flows import Flow, find_flows
+from trimmrog.knowledge.guide import FLOWS, flows_page, reading_order
+from trimmrog.knowledge.hot_spots import HOT_SPOTS, hot_spots_page
 from trimmrog.knowledge.manifest import Component
 from trimmrog.knowledge.survey import Role
 
@@ -34,15 +37,26 @@ _SET_APART: dict[Role, str] = {
 }
 
 
-def write_pages(atlas: Atlas, title: str, about: About, drawn: Collection[str]) -> dict[str, str]:
+def write_pages(
+    atlas: Atlas,
+    title: str,
+    about: About,
+    drawn: Collection[str],
+    often_changed: Sequence[str] = (),
+) -> dict[str, str]:
     """Return each page's text by its name. `drawn` names the diagrams that have a picture."""
-    pages = {INDEX: _index(atlas, title, about, OVERVIEW in drawn)}
+    flows = find_flows(atlas, about)
+    pages = {
+        INDEX: _index(atlas, title, about, flows, OVERVIEW in drawn),
+        FLOWS: flows_page(atlas, flows),
+        HOT_SPOTS: hot_spots_page(atlas, often_changed),
+    }
     for page, lineage in atlas.lineage.items():
         pages[page] = _component(atlas, lineage[-1], title, page in drawn)
-    return pages
+    return {page: text for page, text in pages.items() if text}
 
 
-def _index(atlas: Atlas, title: str, about: About, has_picture: bool) -> str:
+def _index(atlas: Atlas, title: str, about: About, flows: Sequence[Flow], has_picture: bool) -> str:
     code = atlas.survey.files("code")
     quotes = [quote for quote in (about.description, atlas.readmes.opening("")) if quote]
     if len(quotes) == 2 and quotes[0].text.rstrip(".").lower() in quotes[1].text.lower():
@@ -59,17 +73,27 @@ def _index(atlas: Atlas, title: str, about: About, has_picture: bool) -> str:
     languages = Counter(atlas.graph.files[path].language for path in code).most_common()
     spread = ", ".join(f"{language} {count:,}" for language, count in languages)
     size = f"{_size(atlas, code)} in {md.counted(len(atlas.components), 'component')}."
+    apart = [
+        f"{label.lower()} ({md.counted(len(files), 'file')})"
+        for role, label in _SET_APART.items()
+        if (files := atlas.survey.files(role))
+    ]
+    if len(languages) > 1:
+        size += f" By language: {spread}."
+    if apart:
+        size += f" That leaves out {', '.join(apart)}."
     return md.page(
         title,
         *map(_quoted, quotes),
         _picture(OVERVIEW, title) if has_picture and code else "",
         md.section(
             "Components",
-            size + (f" Files by language: {spread}." if len(languages) > 1 else ""),
+            size,
             _parts(atlas, atlas.components, INDEX),
         )
         if code
         else "This commit has no source file in a language that trimmrog reads.",
+        md.section("Reading order", reading_order(atlas, flows, INDEX)),
         md.section("Entry points", _entry_points(atlas, about)),
         md.section("Most-used symbols", _symbols(_used(atlas.leading(code))[:MAX_SYMBOLS])),
         md.section("Set apart", _set_apart(atlas)),
@@ -123,11 +147,7 @@ def _quoted(quote: Quote) -> str:
 
 
 def _summary(text: str) -> str:
-    return md.escape(shorten(plain(text), MAX_SUMMARY_CHARS))
-
-
-def _cited(use: Use) -> str:
-    return md.cite(use.path, use.symbol.line, use.symbol.name)
+    return md.escape(summary(text, MAX_SUMMARY_CHARS))
 
 
 def _used(uses: Sequence[Use]) -> list[Use]:
@@ -148,11 +168,11 @@ def _parts(atlas: Atlas, parts: Sequence[Component], origin: str) -> str:
             text = _summary(quote.text)
             words = f"{source}: {text}" if quote.symbol else f"{text} {source}"
         elif any(inner.folder for inner in part.parts[:2]):
-            links = [md.link(inner.name, inner.page, origin) for inner in part.parts]
+            links = [md.link(naming.label(inner), inner.page, origin) for inner in part.parts]
             words = f"Parts: {md.listed(links, MAX_PLACES)}"
         else:
-            words = ", ".join(map(_cited, atlas.emblems(part)[:MAX_EMBLEMS]))
-        rows.append((md.link(part.name, part.page, origin), f"{len(files):,}", words))
+            words = ", ".join(use.cited for use in atlas.emblems(part)[:MAX_EMBLEMS])
+        rows.append((md.link(naming.label(part), part.page, origin), f"{len(files):,}", words))
     return md.table(("Component", "Files", "What it says of itself, or holds"), rows)
 
 
@@ -161,7 +181,7 @@ def _symbols(uses: Sequence[Use]) -> str:
         counts = ((len(use.code), "file"), (len(use.tests), "test file"))
         return ", ".join(md.counted(count, noun) for count, noun in counts if count)
 
-    rows = [(_cited(use), users(use), _summary(use.symbol.doc)) for use in uses]
+    rows = [(use.cited, users(use), _summary(use.symbol.doc)) for use in uses]
     return md.table(("Symbol", "Used in", "Its doc comment"), rows)
 
 
@@ -169,12 +189,12 @@ def _neighbours(atlas: Atlas, part: Component, *, outgoing: bool) -> str:
     weights = atlas.uses(part) if outgoing else atlas.used_by(part)
     items: list[str] = []
     for page in sorted(weights, key=lambda page: (-weights[page], page)):
-        item = md.link(atlas.title(page), page, part.page)
+        item = atlas.link(page, part.page)
         if len(items) < MAX_NEIGHBOURS:
             other = atlas.lineage[page][-1]
             user, used = (part, other) if outgoing else (other, part)
             if uses := atlas.used_from(user, used):
-                item += f", for {', '.join(map(_cited, uses[:MAX_SYMBOLS_PER_NEIGHBOUR]))}"
+                item += f", for {', '.join(use.cited for use in uses[:MAX_SYMBOLS_PER_NEIGHBOUR])}"
         items.append(item)
     return _capped(items, MAX_NEIGHBOURS, "component")
 
@@ -203,8 +223,9 @@ def _entry_points(atlas: Atlas, about: About) -> str:
     is_habit = len(imported.intersection(runnable)) > MAX_PLACES
     side_doors = []
     for path in sorted(atlas.homes, key=lambda path: (path.count("/"), path)):
-        home = atlas.homes[path][-1]
-        where = f", in {md.link(atlas.title(home.page), home.page, INDEX)}"
+        if not atlas.graph.outline(path).entry_points:
+            continue
+        where = f", in {atlas.home_link(path, INDEX)}"
         symbols = atlas.graph.symbols(path)
         for key in atlas.graph.outline(path).entry_points:
             if symbol := symbols.get(key):

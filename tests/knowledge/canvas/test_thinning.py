@@ -50,3 +50,7 @@ def test_few_arrows_stay_and_nothing_comes_apart(seed):
     assert islands(kept) == islands(arrows)
     rng.shuffle(arrows)
     assert thin(arrows) == (kept, omitted)
+
+
+def test_a_dozen_arrows_are_drawn_whole():
+    assert thin(Arrow(a, b) for a, b in permutations("abcd", 2))[1] == 0

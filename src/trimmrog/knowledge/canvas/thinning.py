@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from trimmrog.knowledge.canvas.diagram import Arrow
 
-ARROWS_PER_BOX = 1.3
-ALWAYS_READABLE_ARROWS = 8
+ARROWS_PER_BOX = 1.5
+ALWAYS_READABLE_ARROWS = 12
 # A box with this many arrows gets more only where the picture would mislead without them.
 BUSY_OUTGOING_ARROWS = 4
 BUSY_INCOMING_ARROWS = 5
 # Next to its box's heaviest arrow, one under this share would stand in for the real dependency.
 SLIGHT_SHARE = 0.25
+FAINT_SHARE = 0.05
 
 
 def thin(arrows: Iterable[Arrow]) -> tuple[tuple[Arrow, ...], int]:
@@ -55,6 +56,11 @@ def thin(arrows: Iterable[Arrow]) -> tuple[tuple[Arrow, ...], int]:
             and into[arrow.target] < BUSY_INCOMING_ARROWS
         )
 
+    # Whoever uses a box most is the first thing that a reader asks about it.
+    main_users = {arrow.target: arrow for arrow in sorted(ranked, key=lambda arrow: arrow.weight)}
+    for arrow in sorted(main_users.values(), key=lambda arrow: -arrow.weight):
+        if not into[arrow.target] and out[arrow.source] < BUSY_OUTGOING_ARROWS:
+            keep(arrow)
     # A box drawn with no arrow out looks like a leaf, and with none in, like an entry point.
     for arrow in ranked:
         if welcome(arrow) and not (out[arrow.source] and into[arrow.target]):
@@ -66,6 +72,13 @@ def thin(arrows: Iterable[Arrow]) -> tuple[tuple[Arrow, ...], int]:
         keep(arrow)
     for arrow in ranked:
         if len(kept) < room and welcome(arrow):
+            keep(arrow)
+    # A small picture has room for the lighter arrows too.
+    for arrow in ranked:
+        if (
+            len(kept) < ALWAYS_READABLE_ARROWS
+            and arrow.weight >= FAINT_SHARE * heaviest[arrow.source]
+        ):
             keep(arrow)
     return tuple(arrow for arrow in every if arrow in kept), len(every) - len(kept)
 
