@@ -1,0 +1,1 @@
+"""The knowledge as something to read: a static site, or a Starlight project."""

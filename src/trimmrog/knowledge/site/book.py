@@ -1,0 +1,162 @@
+"""What a site shows: a knowledge folder's pages in reading order, and the commit behind them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from trimmrog.knowledge import markdown as md
+from trimmrog.knowledge import pages as reader
+from trimmrog.knowledge.folder import Folder, find, followed
+from trimmrog.knowledge.manifest import Component, Manifest
+from trimmrog.knowledge.pages import Page
+from trimmrog.repo import git
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.files import read_regular
+from trimmrog.repo.settings import Settings
+from trimmrog.repo.sources import Commit
+
+INDEX = "index"
+MAX_FILE_BYTES = 20 * 1024 * 1024
+
+
+class Entry(NamedTuple):
+    """A line of the navigation."""
+
+    label: str
+    page: str
+    parts: tuple[Entry, ...] = ()
+
+    def walk(self) -> Iterator[str]:
+        yield self.page
+        for part in self.parts:
+            yield from part.walk()
+
+
+class Edition(NamedTuple):
+    commit: str
+    description: str
+    behind: str
+    """Says how the branch has moved on, if it has."""
+
+
+@dataclass(frozen=True)
+class Book:
+    root: Path
+    folder: Path
+    edition: Edition
+    pages: dict[str, Page]
+    navigation: dict[str, list[Entry]]
+    """By heading. The first group has none."""
+    warnings: list[str]
+
+    def title(self, page: str = INDEX) -> str:
+        return _title(self.pages[page])
+
+    def file(self, name: str) -> bytes | None:
+        """Read a file of the knowledge folder, unless it is too large or behind a symlink."""
+        path = self.folder / name
+        if os.path.realpath(path) != os.fspath(path) or not os.path.isfile(path):
+            return None
+        return read_regular(path) if path.stat().st_size <= MAX_FILE_BYTES else None
+
+
+def read_book(root: Path, settings: Settings) -> Book:
+    folder = find(root, settings)
+    found = reader.page_files(folder.path) if folder else {}
+    if folder is None or INDEX not in found:
+        raise TrimmrogError(f"{root} has no wiki yet. Run `trimmrog init` to make one.")
+    manifest = folder.manifest()
+    edition = _edition(root, settings, folder, manifest)
+    with Commit(root, edition.commit) as source:
+        files = set(source.paths())
+    pages: dict[str, Page] = {}
+    warnings = []
+    routes: dict[str, str] = {}
+    # Where two names give one address, the name that is that address wins.
+    for name in sorted(found, key=lambda name: name not in (INDEX, reader.route(name))):
+        data = read_regular(found[name], reader.MAX_PAGE_BYTES + 1) or b""
+        route = reader.route(name)
+        if len(data) > reader.MAX_PAGE_BYTES:
+            why = f"it is over {reader.MAX_PAGE_BYTES:,} bytes. Split it"
+        elif not all(map(reader.slug, name.split("/"))):
+            why = "its name gives no address. Use letters or digits"
+        elif routes.setdefault(route, name) != name:
+            why = f"it has the same address as wiki/{routes[route]}.md. Rename one"
+        else:
+            pages[name] = reader.read_page(name, data, files)
+            warnings += [f"wiki/{name}.md:{line}: {why}." for line, why in pages[name].problems]
+            continue
+        if name == INDEX:
+            raise TrimmrogError(f"{found[name]} cannot be shown: {why}.")
+        warnings.append(f"wiki/{name}.md is left out: {why}.")
+    path = folder.path.resolve()
+    gallery = _gallery(path, pages, routes)
+    pages |= {page.name: page for page in gallery}
+    navigation = _navigation(manifest, pages, [page.name for page in gallery])
+    return Book(root, path, edition, pages, navigation, warnings)
+
+
+def _title(page: Page) -> str:
+    return md.printable(page.title or page.name)
+
+
+def _edition(root: Path, settings: Settings, folder: Folder, manifest: Manifest) -> Edition:
+    branch, tip = followed(root, settings, manifest.branch)
+    name = md.printable(branch or "HEAD")
+    recorded = folder.last_processed()
+    commit = recorded and git.commit_id(root, recorded)
+    if not commit:
+        unknown = "The commit that the pages were written for is unknown."
+        return Edition(tip, f"Shows the code of {name} at {tip[:7]}.", unknown)
+    day = git.text(root, "log", "-1", "--no-show-signature", "--format=%cs", commit, "--")
+    shows = f"Shows commit {commit[:7]} of {day}"
+    if commit == tip:
+        return Edition(commit, f"{shows}, the tip of {name} when this site was built.", "")
+    counts = git.text(root, "rev-list", "--left-right", "--count", f"{commit}...{tip}", "--")
+    lost, gained = map(int, counts.split())
+    moved = "no longer holds it" if lost else f"has moved on by {md.counted(gained, 'commit')}"
+    return Edition(commit, f"{shows}.", f"The branch {name} {moved}.")
+
+
+def _gallery(folder: Path, pages: dict[str, Page], routes: Container[str]) -> list[Page]:
+    """Make a page for the diagrams that no other page shows, if there are any."""
+    shown = {
+        os.path.splitext(reader.resolve(page.name, link.target, pages).name)[0]
+        for page in pages.values()
+        for link in page.links
+        if link.image
+    }
+    sections = [
+        md.section(md.escape(path.stem), f"![](<../canvas/{md.escape(path.name)}>)")
+        for path in sorted(folder.glob("canvas/*.svg"))
+        if f"canvas/{path.stem}" not in shown and not path.is_symlink()
+    ]
+    name = "diagrams"
+    while name in routes:
+        name = f"more-{name}"
+    text = md.page("More diagrams", *sections)
+    return [reader.read_page(name, text.encode())] if sections else []
+
+
+def _navigation(
+    manifest: Manifest, pages: dict[str, Page], extras: list[str]
+) -> dict[str, list[Entry]]:
+    def tree(components: Iterable[Component]) -> Iterator[Entry]:
+        for part in components:
+            if part.page in pages:
+                yield Entry(md.printable(part.name), part.page, tuple(tree(part.parts)))
+            else:
+                yield from tree(part.parts)
+
+    components = list(tree(manifest.components))
+    placed = {INDEX, *(page for entry in components for page in entry.walk())}
+    groups = {"": [Entry("Overview", INDEX)], "Components": components}
+    for name in sorted(pages.keys() - placed, key=lambda n: (n in extras, n.count("/"), n)):
+        is_ours = f"wiki/{name}.md" in manifest.generated or name in extras
+        heading = "" if is_ours else md.printable(name.rpartition("/")[0]) or "Pages"
+        groups.setdefault(heading, []).append(Entry(_title(pages[name]), name))
+    return {heading: entries for heading, entries in groups.items() if entries}

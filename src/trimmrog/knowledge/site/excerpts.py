@@ -1,0 +1,114 @@
+"""Code as highlighted HTML: what a citation points at, and fenced blocks."""
+
+from __future__ import annotations
+
+import posixpath
+from functools import cache
+from html import escape
+
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
+from pygments.lexers.special import TextLexer
+from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
+from pygments.util import ClassNotFound
+
+from trimmrog.knowledge.markdown import counted
+from trimmrog.repo.sources import Commit
+
+LINES_BEFORE = 2
+LINES_AFTER = 11
+MAX_CITED_LINES = 80
+MAX_LINE_CHARS = 240
+MAX_SOURCE_BYTES = 5 * 1024 * 1024
+
+_CLASSES = (
+    (Comment, "comment"),
+    (String, "string"),
+    (Keyword, "keyword"),
+    (Number, "number"),
+    (Name.Function, "name"),
+    (Name.Class, "name"),
+    (Name.Decorator, "name"),
+)
+
+
+class Excerpts:
+    """Cuts cited code out of one commit."""
+
+    def __init__(self, source: Commit) -> None:
+        self._source = source
+        self._lines = cache(self._read)
+        self.figure = cache(self._figure)
+
+    def _read(self, path: str) -> list[str]:
+        text = self._source.read(path).decode("utf-8-sig", errors="replace")
+        return text.removesuffix("\n").split("\n")
+
+    def _figure(self, path: str, first: int, last: int) -> str:
+        caption, code = self._cut(path, first, last)
+        where = f"{escape(path)} at {self._source.commit[:7]}"
+        return f'<figure class="excerpt"><figcaption>{where}{caption}</figcaption>{code}</figure>'
+
+    def _cut(self, path: str, first: int, last: int) -> tuple[str, str]:
+        entry = self._source.entry(path)
+        if entry is None or entry.symlink:
+            return ": the commit has no such file", ""
+        if entry.size > MAX_SOURCE_BYTES:
+            return ": the file is too large to show", ""
+        lines = self._lines(path)
+        if not 1 <= first <= last <= len(lines):
+            return f": no such line among its {counted(len(lines), 'line')}", ""
+        start = max(1, first - LINES_BEFORE)
+        end = min(max(last, first + LINES_AFTER), first + MAX_CITED_LINES - 1)
+        shown = [_shortened(line) for line in lines[start - 1 : end]]
+        # The lines above may begin inside a string, and must not colour the cited ones.
+        lexer = _file_lexer(posixpath.splitext(path)[1] or posixpath.basename(path))
+        rows = _coloured(shown[: first - start], lexer) + _coloured(shown[first - start :], lexer)
+        code = "".join(
+            f'<span class="row{" cited" * (first <= n <= last)}" data-line="{n}">{row}\n</span>'
+            for n, row in enumerate(rows, start)
+        )
+        cut = f", without the last {counted(last - end, 'line')} cited" if last > end else ""
+        return cut, f'<pre tabindex="0">{code}</pre>'
+
+
+def block(code: str, language: str) -> str:
+    rows = "\n".join(_coloured(code.removesuffix("\n").split("\n"), _named_lexer(language)))
+    return f'<pre class="block" tabindex="0"><code>{rows}</code></pre>'
+
+
+def _shortened(line: str) -> str:
+    line = line.replace("\r", "")
+    return line if len(line) <= MAX_LINE_CHARS else line[:MAX_LINE_CHARS] + "…"
+
+
+def _coloured(lines: list[str], lexer: Lexer) -> list[str]:
+    rows = [""]
+    for _, kind, text in lexer.get_tokens_unprocessed("\n".join(lines) + "\n"):
+        name = _class(kind)
+        for number, piece in enumerate(escape(text, quote=False).split("\n")):
+            if number:
+                rows.append("")
+            rows[-1] += f'<span class="{name}">{piece}</span>' if name and piece else piece
+    return rows[: len(lines)]
+
+
+@cache
+def _class(kind: _TokenType) -> str:
+    return next((name for family, name in _CLASSES if kind[: len(family)] == family), "")
+
+
+@cache
+def _file_lexer(ending: str) -> Lexer:
+    try:
+        return get_lexer_for_filename(f"file{ending}" if ending.startswith(".") else ending)
+    except ClassNotFound:
+        return TextLexer()
+
+
+@cache
+def _named_lexer(language: str) -> Lexer:
+    try:
+        return get_lexer_by_name(language)
+    except ClassNotFound:
+        return TextLexer()

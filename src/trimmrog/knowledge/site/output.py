@@ -1,0 +1,103 @@
+"""Writing a site into a folder that may hold other people's files."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import msgspec
+
+from trimmrog.knowledge.edition import digest
+from trimmrog.knowledge.markdown import listed
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.files import read_regular, replace, write_if_changed
+
+LEDGER = ".trimmrog-site.json"
+MAX_NAMED_FILES = 5
+
+
+class Written(NamedTuple):
+    written: int
+    removed: int
+    kept: list[str]
+    """Obsolete files that stay, because someone edited them."""
+
+
+def write(folder: Path, files: Mapping[str, bytes]) -> Written:
+    """Make the folder hold `files`. Only bytes that an earlier call wrote are replaced or removed.
+
+    If anything else is in the way, nothing is written.
+    """
+    try:
+        return _write(folder, files)
+    except OSError as error:
+        raise TrimmrogError(
+            f"Cannot write the site to {error.filename or folder}: {error.strerror}."
+            " Mend that, or name another folder."
+        ) from error
+
+
+def _write(folder: Path, files: Mapping[str, bytes]) -> Written:
+    ours = _read_ledger(folder)
+    wanted = {name: digest(data) for name, data in files.items()}
+    present = {name: _present(folder, name) for name in {*ours, *files}}
+    changed = [name for name in files if present[name] != wanted[name]]
+    if foreign := [name for name in changed if present[name] not in (None, *ours.get(name, ()))]:
+        raise TrimmrogError(
+            f"{folder} holds files that trimmrog did not write, or that were edited since:"
+            f" {listed(sorted(foreign), MAX_NAMED_FILES)}. Move them away, or use an empty folder."
+            " Nothing was written."
+        )
+    # Old and new are both on record meanwhile, so that the next run can finish a killed one.
+    _write_ledger(folder, ours | {name: [*ours.get(name, ()), wanted[name]] for name in changed})
+    for name in changed:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        replace(os.fspath(folder / name), files[name])
+    obsolete = sorted(name for name in ours if name not in files and present[name] is not None)
+    kept = [name for name in obsolete if present[name] not in ours[name]]
+    for name in set(obsolete).difference(kept):
+        (folder / name).unlink()
+        with suppress(OSError):  # Stops at the first folder that is not empty.
+            for parent in PurePosixPath(name).parents[:-1]:
+                (folder / parent).rmdir()
+    _write_ledger(
+        folder, {name: [wanted[name]] for name in files if name in ours or name in changed}
+    )
+    return Written(len(changed), len(obsolete) - len(kept), kept)
+
+
+def _present(folder: Path, name: str) -> str | None:
+    """Return a file's digest, None if its place is free, or "" if something else blocks it."""
+    path = folder / name
+    for parent in (folder / above for above in PurePosixPath(name).parents[:-1]):
+        if parent.is_symlink() or (parent.exists() and not parent.is_dir()):
+            return ""
+    if not os.path.lexists(path):
+        return None
+    return digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
+
+
+def _read_ledger(folder: Path) -> dict[str, list[str]]:
+    try:
+        ours = msgspec.convert(
+            json.loads(read_regular(folder / LEDGER) or b"{}"), dict[str, list[str]]
+        )
+        for name, digests in ours.items():
+            if {"", ".", "..", ".git"} & set(name.lower().split("/")) or "\0" in name:
+                raise ValueError(f"{name!r} is no file of a site")
+            if not all(digests):
+                raise ValueError(f"{name!r} has an empty hash")
+    except ValueError as error:
+        raise TrimmrogError(
+            f"{folder / LEDGER} is damaged ({error}), so trimmrog cannot tell which files are its"
+            " own. Remove it with the old site, or use an empty folder."
+        ) from error
+    return ours
+
+
+def _write_ledger(folder: Path, ours: Mapping[str, list[str]]) -> None:
+    write_if_changed(folder / LEDGER, json.dumps(ours, indent=1, sort_keys=True).encode() + b"\n")
