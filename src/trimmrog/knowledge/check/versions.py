@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,7 +65,7 @@ class Versions:
             changes = self._changes[since, until] = Changes({}, [])
             old, new = self.at(since), self.at(until)
             if old and new:
-                args = ("diff-tree", "-rz", "-M", "--name-status", old.commit, new.commit)
+                args = ("diff-tree", "-r", "-z", "-M", "--name-status", old.commit, new.commit)
                 records = iter(git.records(self.source.root, *args))
                 for status in records:
                     path = next(records)
@@ -86,6 +87,10 @@ class Versions:
         found = git.text(self.source.root, "rev-list", "-1", "--first-parent", before, span, "--")
         return found or (floor.commit if floor else self.tip)
 
-    def once_held(self, path: str) -> bool:
-        args = ("rev-list", "-1", self.tip, "--", f":(top,literal){path}")
-        return bool(git.text(self.source.root, *args))
+    def deleted(self, paths: Collection[str]) -> list[str]:
+        """The files at or below these paths that some commit on the way to the tip deleted."""
+        if not paths:
+            return []
+        args = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D")
+        literal = (f":(top,literal){path}" for path in paths)
+        return git.records(self.source.root, *args, "--no-show-signature", self.tip, "--", *literal)

@@ -1,0 +1,116 @@
+"""The rules for diagrams: boxes stand for code, and arrows for edges."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.model import display_name
+from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram
+from trimmrog.knowledge.canvas.diagram_lib import MAX_BOXES
+from trimmrog.knowledge.check.findings import Finding
+from trimmrog.knowledge.check.prose import did_you_mean
+from trimmrog.knowledge.check.versions import Versions
+from trimmrog.knowledge.manifest import Component
+
+Extent = frozenset[tuple[str, str]]
+"""What a box stands for: files, each with a symbol's name or "" for all of it."""
+
+
+def check_diagram(
+    name: str, diagram: Diagram, versions: Versions, pages: Collection[str]
+) -> Iterator[Finding]:
+    extents: dict[str, Extent] = {}
+    for box in diagram.boxes:
+        parts = {code: _extent(code, versions) for code in box.code}
+        for code in (code for code, part in parts.items() if not part):
+            message = f"The box {box.name!r} stands for {code}, which does not exist."
+            fix = "Name a committed file, folder or path::Symbol, or mark it outside=True."
+            yield Finding(name, box.line, "box", message, fix, f"{box.name} {code}")
+        if box.outside or any(parts.values()):
+            extents[box.name] = frozenset().union(*parts.values())
+        if box.page and box.page not in pages:
+            message = f"The box {box.name!r} leads to the page {box.page}, which does not exist."
+            fix = did_you_mean(box.page, pages, "Name a page of the wiki, without .md.")
+            yield Finding(name, box.line, "link", message, fix, f"{box.name} {box.page}")
+    boxes = {box.name: box for box in diagram.boxes}
+    for arrow in diagram.arrows:
+        # A box that stands for nothing is reported once, not again for each of its arrows.
+        if not arrow.runtime and arrow.source in extents and arrow.target in extents:
+            tail, head = extents[arrow.source], extents[arrow.target]
+            if not _uses(tail, head, boxes[arrow.target], versions.graph):
+                is_reversed = _uses(head, tail, boxes[arrow.source], versions.graph)
+                yield _false_arrow(name, arrow, is_reversed)
+
+
+def check_overview(
+    name: str, diagram: Diagram, components: Sequence[Component], versions: Versions
+) -> Iterator[Finding]:
+    codes = (code for box in diagram.boxes for code in box.code)
+    shown = {path for code in codes for path, _ in _extent(code, versions)}
+    for component in components[:MAX_BOXES]:
+        files = [path for path in component.all_files() if path in versions.files]
+        if files and shown.isdisjoint(files):
+            message = f"The component {component.name!r} is missing from the overview."
+            fix = f"Add a box with code={component.folder or files[0]!r}."
+            yield Finding(name, diagram.line or 1, "component", message, fix, component.page)
+
+
+def _false_arrow(name: str, arrow: Arrow, is_reversed: bool) -> Finding:
+    message = f"Nothing in {arrow.source!r} calls, imports or inherits from {arrow.target!r}."
+    first = "The code goes the other way: turn the arrow round" if is_reversed else "Remove it"
+    fix = f'{first}, or cite where the link is made at run time with runtime="path:line".'
+    return Finding(name, arrow.line, "arrow", message, fix, f"{arrow.source} {arrow.target}")
+
+
+def _extent(code: str, versions: Versions) -> Extent:
+    path, _, symbol = code.partition("::")
+    path = posixpath.normpath(path)
+    if symbol:
+        names = {found.name for found in versions.graph.symbols(path).values()}
+        meant = {symbol} & names or {name for name in names if name.endswith(f".{symbol}")}
+        return frozenset((path, name) for name in meant)
+    if path in versions.files:
+        return frozenset({(path, "")})
+    prefix = "" if path == "." else f"{path}/"
+    return frozenset((file, "") for file in versions.files if file.startswith(prefix))
+
+
+def _uses(tail: Extent, head: Extent, target: Box, graph: Graph) -> bool:
+    if target.outside:
+        names = {_letters(target.name), _letters(target.shown)}
+        return any(
+            _letters(part) in names
+            for path, _ in tail
+            for found in graph.imports(path)
+            if found.package
+            for part in (found.package, found.module, *found.module.split("/"))
+        )
+    # Where one box lies within the other, the outer one stands for the rest.
+    tail, head = (tail - head if head < tail else tail), (head - tail if tail < head else head)
+    head_files = {path for path, _ in head}
+    for path, symbol in tail:
+        if path not in head_files and head_files.isdisjoint(graph.dependencies().get(path, ())):
+            continue
+        for found in () if symbol else graph.imports(path):
+            # Importing a whole package says nothing about which of its files is used.
+            if found.files and all((file, "") in head for file in found.files):
+                return True
+        for file, links in graph.outgoing(path).items():
+            if file in head_files and any(
+                _holds(tail, path, link.source) and _holds(head, file, link.target)
+                for link in links
+            ):
+                return True
+    return False
+
+
+def _holds(extent: Extent, path: str, key: str) -> bool:
+    parts = display_name(key).split(".")
+    return any((path, ".".join(parts[:size])) in extent for size in range(len(parts) + 1))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
