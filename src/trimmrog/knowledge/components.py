@@ -209,7 +209,7 @@ def _groups(
     count: int,
     level: Sequence[str] = (),
 ) -> list[Component]:
-    """Aim at `count` groups. For loose files, `level` holds them and those in the folders beside."""
+    """Aim at `count` groups. For loose files, `level` also holds those in the folders beside."""
 
     def size(group: list[str]) -> int:
         return sum(survey.size(units[unit]) for unit in group)
@@ -268,6 +268,9 @@ def _shared(survey: Survey, units: Units, group: list[str], level: Sequence[str]
         return sum(survey.ties[user][path] for user in users for path in used)
 
     def is_shared(held: list[str]) -> bool:
+        # A package's own `__init__.py` offers all of it, whichever file it names most.
+        if naming.is_package_file(held[0]) and common_folder(held) == common_folder(level):
+            return True
         rest = own.difference(held)
         return use(beside, held) > use(rest, held) + use(held, rest)
 

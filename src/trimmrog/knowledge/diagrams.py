@@ -15,7 +15,7 @@ from trimmrog.knowledge.naming import label
 OVERVIEW = "overview"
 MAX_DETAIL_CHARS = 28
 # What fits on the two lines under a box's name.
-MAX_PURPOSE_CHARS = 54
+MAX_PURPOSE_CHARS = 60
 
 
 def plan_diagrams(atlas: Atlas, title: str) -> dict[str, Diagram]:
