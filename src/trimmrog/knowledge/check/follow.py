@@ -18,7 +18,6 @@ from trimmrog.knowledge.check.locate import locate
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.manifest import Manifest, Pin, Pins
 from trimmrog.knowledge.pages import Citation
-from trimmrog.repo.files import read_regular, write_if_changed
 from trimmrog.repo.sources import Commit
 
 Confirmed = Callable[[Document, Citation], bool]
@@ -54,14 +53,6 @@ def follow(
 
 def citable(versions: Versions, manifest: Manifest) -> frozenset[str]:
     return versions.files | {pin.path for pins in manifest.pins.values() for pin in pins}
-
-
-def write_texts(folder: Path, followed: Followed) -> list[str]:
-    """Write the files that nobody has saved meanwhile, and name them. Save the pins afterwards."""
-    names = [n for n in followed.texts if read_regular(folder / n) == followed.originals[n]]
-    for name in names:
-        write_if_changed(folder / name, followed.texts[name])
-    return names
 
 
 def follow_documents(

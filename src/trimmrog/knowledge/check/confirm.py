@@ -1,4 +1,4 @@
-"""What `check --fix` and `check --confirm` write."""
+"""Confirming that stale passages still hold."""
 
 from __future__ import annotations
 
@@ -6,39 +6,30 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from trimmrog.graph.graph import Graph
-from trimmrog.knowledge import history, manifest
 from trimmrog.knowledge.check.documents import Document, read_documents
-from trimmrog.knowledge.check.follow import citable, follow_documents, write_texts
+from trimmrog.knowledge.check.follow import Followed, citable, follow_documents
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.folder import Folder
+from trimmrog.knowledge.manifest import Manifest
 from trimmrog.knowledge.pages import Citation
 from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import write_if_changed
 from trimmrog.repo.sources import Commit
 
 
-def mend(folder: Folder, source: Commit, graph: Graph, confirm: Sequence[str]) -> list[str]:
-    """Rewrite citations and marks, save the pins, and name the files changed. Hold the lock."""
-    previous = folder.manifest()
+def confirm(
+    folder: Path, source: Commit, graph: Graph, manifest: Manifest, places: Sequence[str]
+) -> Followed:
+    """As `follow` after a cycle, but taking the citations at `places` as true of `source`."""
     with Versions(source, graph) as versions:
-        documents = list(read_documents(folder.path, previous, citable(versions, previous)))
-        chosen = {pair for text in confirm for pair in _chosen(text, documents, folder.path)}
-        followed = follow_documents(
+        documents = list(read_documents(folder, manifest, citable(versions, manifest)))
+        chosen = {pair for text in places for pair in _chosen(text, documents, folder)}
+        return follow_documents(
             documents,
             versions,
-            previous.pins,
-            folder.last_processed(),
+            manifest.pins,
+            source.commit,
             lambda document, cited: (document.name, cited) in chosen,
         )
-    written = write_texts(folder.path, followed)
-    if followed.pins != previous.pins:
-        data = manifest.dump(replace(previous, pins=followed.pins))
-        write_if_changed(folder.path / manifest.FILE_NAME, data)
-        history.commit(folder.path, [manifest.FILE_NAME], "pin citations")
-    return written
 
 
 def _chosen(text: str, documents: list[Document], folder: Path) -> list[tuple[str, Citation]]:

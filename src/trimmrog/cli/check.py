@@ -1,0 +1,97 @@
+"""`trimmrog check`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import click
+
+from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.index import Index
+from trimmrog.knowledge import folder as folders
+from trimmrog.knowledge.check.confirm import confirm
+from trimmrog.knowledge.check.run import check_folder
+from trimmrog.repo.discover import find_root
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.settings import Settings, load_settings
+from trimmrog.repo.sources import Commit
+from trimmrog.repo.state import state_folder
+from trimmrog.repo.text import counted
+
+
+@click.command("check")
+@click.option("--fix", is_flag=True, help="Follow moved code, and mark stale passages.")
+@click.option(
+    "--confirm",
+    "places",
+    multiple=True,
+    metavar="PAGE[:LINE]",
+    help="Say that stale passages there still hold. Implies --fix.",
+)
+@repo_option
+@json_option
+def command(fix: bool, places: tuple[str, ...], repo: Path, as_json: bool) -> None:
+    """Hold the wiki and canvas against the code.
+
+    The code is the tip of the branch that the knowledge follows. Exits with 1 if
+    there are findings.
+    """
+    root = find_root(repo)
+    settings = load_settings(root)
+    folder = folders.find(root, settings)
+    if folder is None:
+        raise TrimmrogError(f"{root} has no knowledge folder yet. Run `trimmrog init`.")
+    with folder.locked():
+        made = _fix(root, settings, folder, places) if fix or places else []
+        with _at_tip(root, settings, folder) as (source, graph):
+            tip, seen = source.commit, folder.mapped() or folder.last_processed()
+            findings = check_folder(folder.path, source, graph, folder.manifest(), seen)
+    if as_json:
+        rows = [{**asdict(finding), "identity": finding.identity} for finding in findings]
+        print_json({"folder": folder.path, "commit": tip, "committed": made, "findings": rows})
+    else:
+        for subject in made:
+            say(f"Committed: {subject}")
+        for finding in findings:
+            say(f"{finding.page}:{finding.line}: {finding.kind}: {finding.message}")
+            say(f"    {finding.fix}")
+        count = counted(len(findings), "finding") if findings else "No findings"
+        say(f"{count} in {folder.path} at {tip[:7]}.")
+    if findings:
+        raise click.exceptions.Exit(1)
+
+
+def _fix(
+    root: Path, settings: Settings, folder: folders.Folder, places: Sequence[str]
+) -> list[str]:
+    """Run the built-in librarian, and return the subjects of its commits."""
+    from trimmrog.knowledge import revision
+    from trimmrog.librarian.builtin import run_locked
+
+    # The bookmark is the place of an agent, which has not seen these commits.
+    cycles = [run_locked(root, settings, folder, move_bookmark=False)]
+    if places:
+        manifest = folder.manifest()
+        with _at_tip(root, settings, folder) as (source, graph):
+            revision.revise(
+                folder, manifest, partial(confirm, folder.path, source, graph, manifest, places)
+            )
+        cycles.append(run_locked(root, settings, folder, move_bookmark=False))
+    for warning in cycles[-1].warnings:
+        warn(warning)
+    return [cycle.subject for cycle in cycles if cycle.subject]
+
+
+@contextmanager
+def _at_tip(
+    root: Path, settings: Settings, folder: folders.Folder
+) -> Iterator[tuple[Commit, Graph]]:
+    _, tip = folders.followed(root, settings, folder.manifest().branch)
+    with Commit(root, tip) as source, Index(state_folder(root), "commit") as index, index.locked():
+        index.update(source, settings.exclude)
+        yield source, index.graph
