@@ -91,6 +91,11 @@ def test_starlight_gets_no_markup_from_a_page(repo, folder, out):
         assert markup not in html
 
 
+def test_starlight_refuses_a_page_that_astro_would_move(repo, folder, out):
+    (folder / "wiki/404.md").write_text(GUIDE)
+    assert "wiki/404.md" in repo.run("publish", str(out), "--starlight", status=1).stderr
+
+
 def test_without_a_wiki_the_fix_is_named(repo, out):
     repo.commit({"a.py": ""})
     assert "trimmrog init" in repo.run("publish", str(out), status=1).stderr

@@ -15,6 +15,7 @@ from trimmrog.knowledge.pages import route
 from trimmrog.knowledge.site.book import INDEX, Book, Entry
 from trimmrog.knowledge.site.render import Rendered, Style, edition_line, encode, render
 from trimmrog.knowledge.site.static import asset
+from trimmrog.repo.errors import TrimmrogError
 
 _STYLE = Style("", 'popovertarget="{id}"')
 # The newest pair that runs on Node 20.
@@ -50,6 +51,12 @@ _ICON = (
 
 def starlight_project(book: Book) -> dict[str, bytes]:
     """Return the project's files by their paths."""
+    for name in book.pages:
+        if route(name) in ("404", "500"):
+            raise TrimmrogError(
+                f"Astro keeps the address of wiki/{name}.md for an error page, so links to it"
+                " would be dead. Rename that page, or publish without --starlight."
+            )
     rendering = render(book, _STYLE)
     sidebar: list[object] = []
     for heading, entries in book.navigation.items():
