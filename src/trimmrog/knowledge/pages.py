@@ -249,7 +249,11 @@ def resolve(origin: str, target: str, pages: Collection[str]) -> Target:
 
 
 def looks_like_file(path: str) -> bool:
-    return " " not in path and suffix_of(path) in _FILE_SUFFIXES and "@" not in path.split("/")[-1]
+    if " " in path or "@" in path.split("/")[-1]:
+        return False
+    # A first folder with a dot inside it may be a host.
+    is_nested = re.fullmatch(r"\.?[\w-]+/.*\.[A-Za-z]\w*", path) is not None
+    return is_nested or suffix_of(path) in _FILE_SUFFIXES
 
 
 def is_bare_path(path: str) -> bool:

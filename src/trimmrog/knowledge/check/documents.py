@@ -50,7 +50,9 @@ class Document:
         return short_hash(re.findall(r"\w+", " ".join((*parts, self.text[at:end]))))
 
 
-def read_documents(folder: Path, manifest: Manifest, files: Container[str]) -> Iterator[Document]:
+def read_documents(
+    folder: Path, manifest: Manifest, files: Container[str], *, with_generated: bool = True
+) -> Iterator[Document]:
     scripts = sorted((folder / "canvas/scripts").glob("diag_?*.py"))
     for path in (*pages.page_files(folder).values(), *scripts):
         name = path.relative_to(folder).as_posix()
@@ -65,6 +67,8 @@ def read_documents(folder: Path, manifest: Manifest, files: Container[str]) -> I
             continue
         record = manifest.generated.get(name)
         generated = record is not None and record.sha256 == hashlib.sha256(data).hexdigest()
+        if generated and not with_generated:
+            continue
         text = pages.decode(data)
         if path not in scripts:
             page = pages.read_page(name[len("wiki/") : -len(".md")], data, files)

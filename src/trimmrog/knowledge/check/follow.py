@@ -47,7 +47,9 @@ def follow(
     `seen` is the oldest commit that a citation with no pin can have been written against.
     """
     with Versions(source, graph) as versions:
-        documents = read_documents(folder, previous, citable(versions, previous))
+        documents = read_documents(
+            folder, previous, citable(versions, previous), with_generated=False
+        )
         return follow_documents(documents, versions, previous.pins, seen)
 
 
