@@ -16,13 +16,15 @@ title: "A: b"
 |---|---|
 | `Cell` | conf/site.tmpl:7 |
 
-`pytest d.py:8` ghcr.io/a/b.c:9 12:30 http://h/e.py:1 [f](f.py:1) 127.0.0.1:80
+`pytest d.py:8` ghcr.io/a/b.img:9 12:30 http://h/e.py:1 [f](f.py:1) 127.0.0.1:80
 
     g.py:1
 """
 
 
-@pytest.mark.parametrize("saved", [PAGE, "\ufeff" + PAGE, PAGE.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "saved", [PAGE, "\ufeff" + PAGE, *(PAGE.replace("\n", end) for end in ("\r\n", "\r"))]
+)
 def test_a_page_is_read_alike_however_it_was_saved(saved):
     page = read_page("a", saved.encode(), {"my dir/c.py"})
     assert (page.title, page.problems) == ("A: b", ())

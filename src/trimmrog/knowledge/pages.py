@@ -30,7 +30,7 @@ MAX_PAGE_BYTES = 1024 * 1024
 MARK = re.compile(r"\s*\(⚠\ufe0f?\s+stale\)")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONTMATTER = re.compile(
-    r"\ufeff?\s*^\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.S | re.M
+    r"\ufeff?\s*---[ \t]*(?:\r\n?+|\n)(.*?)(?<=[\r\n])---[ \t]*(?:\r\n?|\n|\Z)", re.S
 )
 _NUMBERS = r":(?P<first>\d{1,9})(?:[-\u2013](?P<last>\d{1,9}))?"
 _PLACE = re.compile(rf"(?P<path>[^:\r\n]+){_NUMBERS}(?::\d+)?")
