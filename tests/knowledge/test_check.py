@@ -215,6 +215,13 @@ def test_a_twin_is_not_taken_for_changed_or_gone_code(wiki):
     assert wiki.body() == f"- {ORDERS}:3{MARK}\n- Makefile:2{MARK}\n"
 
 
+def test_a_changed_definition_is_cited_at_its_name(wiki):
+    wiki.pinned(f"`save` `{ORDERS}:1`")
+    wiki.repo.commit({ORDERS: "@hooks.save\n" + SAVE + REST})
+    assert wiki.check("--fix") == [(4, "stale")]
+    assert wiki.body() == f"`save` `{ORDERS}:2`{MARK}"
+
+
 def test_a_script_is_marked_in_a_comment(wiki):
     text = SCRIPT + f'arrow("store", "web", runtime="{ORDERS}:2")\n'
     wiki.script.write_text(text)

@@ -100,12 +100,7 @@ def _namesake(pin: Pin, old: Code | None, new: Code) -> int | None:
     """The header of the definition that bears the pinned one's name."""
     if pin.code.kind != "definition":
         return None
-    tokens, name = new.tokens, pin.code.scope.rpartition(".")[2]
-    lines = []
-    for found in new.definitions(pin.code.scope):
-        texts = tokens.texts[found.start : found.end]
-        at = texts.index(name) if name in texts and pin.code.lead else 0
-        lines.append(tokens.lines[found.start + at])
+    lines = [found.name_line for found in new.definitions(pin.code.scope)]
     guess = (_aligned(old, new, pin.first) if old and lines[1:] else None) or pin.first
     return min(lines, key=lambda line: abs(line - guess), default=None)
 

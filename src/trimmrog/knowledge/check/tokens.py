@@ -35,7 +35,12 @@ class Statement(NamedTuple):
     start: int
     end: int
     scope: str
-    is_definition: bool
+    name_line: int
+    """0 unless it defines something."""
+
+    @property
+    def is_definition(self) -> bool:
+        return self.name_line > 0
 
 
 @dataclass
@@ -157,9 +162,9 @@ def _tokenize(root: Node) -> Tokens:
             continue
         is_statement = node.is_named and _BODIES.fullmatch(above) and kind != "statement_list"
         if is_statement or kind == "method_definition":
-            name = _name(node)
+            name, line = _name(node)
             scope = ".".join(filter(None, (scope, name)))
-            stack.append(Statement(len(texts), 0, scope, bool(name)))
+            stack.append(Statement(len(texts), 0, scope, line))
         is_text = _TEXT.fullmatch(kind)
         if node.child_count and not is_text:
             if kind == "block":
@@ -198,14 +203,15 @@ def _is_docstring(node: Node) -> bool:
     return is_alone and node.children[0].type == "string"
 
 
-def _name(node: Node) -> str:
+def _name(node: Node) -> tuple[str, int]:
     while _WRAPPERS.fullmatch(node.type) and node.named_children:
         node = node.named_children[-1]
     name = node.child_by_field_name("name") if _NAMED.fullmatch(node.type) else None
     if name is None:
-        return ""
+        return "", 0
     receiver = re.search(r"(\w+)(?:\[.*\])?\s*\)", _text(node.child_by_field_name("receiver")))
-    return f"{receiver[1]}.{_text(name)}" if receiver else _text(name)
+    owner = f"{receiver[1]}." if receiver else ""
+    return owner + _text(name), name.start_point[0] + 1
 
 
 def _text(node: Node | None) -> str:
