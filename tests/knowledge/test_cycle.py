@@ -54,8 +54,8 @@ def reword(repo, words):
 def test_the_first_edition(repo, settings):
     result = run_cycle(repo.root, settings)
     folder, wiki = result.folder, pages(result.folder)
-    assert set(wiki) == {"index", "store", "web"}
-    assert (result.pages, result.components, result.warnings) == (3, 2, [])
+    assert set(wiki) == {"index", "store", "web", "hot-spots"}
+    assert (result.pages, result.components, result.warnings) == (4, 2, [])
     assert "Shop sells things to" in wiki["index"] and "<script>" not in wiki["index"]
     assert "| Examples | 1 | `examples/demo.py` |" in wiki["index"]
     assert "> Keeps the orders.\n>\n> — `shop/store/__init__.py:1`" in wiki["store"]

@@ -178,3 +178,10 @@ def test_only_the_user_names_a_canvas_server(repo):
     repo.write({".trimmrog.toml": 'canvas_server = "http://localhost:3000"'})
     with pytest.raises(TrimmrogError, match="may not set canvas_server"):
         load_settings(repo.root)
+
+
+def test_a_citation_follows_a_renamed_file(repo, folder, page):
+    repo.git("mv", "orders.py", "ledger.py")
+    repo.commit()
+    assert cycle(repo).subject.count("move save") == 1
+    assert page.read_text() == PAGE.format(4).replace("orders.py", "ledger.py")
