@@ -312,3 +312,50 @@ def test_only_tokens_count(path, code, formatted, changed):
     )
     assert one == same
     assert one.digest != other.digest
+
+
+def test_the_stale_hint_can_be_pasted_and_confirming_says_what_it_did(wiki):
+    wiki.pinned(f"`save` `{ORDERS}:1`\n")
+    wiki.repo.commit({ORDERS: SAVE.replace("strict", "lax") + REST})
+    assert "`trimmrog check --confirm wiki/notes.md:4`" in wiki.run().stdout
+    done = wiki.run("--confirm", "wiki/notes.md:4")
+    assert f"Confirmed: wiki/notes.md:4, which cites {ORDERS}:1" in done.stdout
+    assert done.exit_code == 0
+
+
+def test_a_false_citation_is_not_confirmed(wiki):
+    wiki.pinned(f"`Form` `shop/web/forms.py:1`\n\n`save` `{ORDERS}:1`\n")
+    wiki.write(wiki.body() + "\n`nope` `Makefile:1`\n")
+    wiki.repo.commit({"shop/web/forms.py": "", ORDERS: SAVE.replace("strict", "lax") + REST})
+    for place, why in (("notes:4", "is gone"), ("notes:8", "neither defined"), ("notes", "gone")):
+        error = str(wiki.run("--confirm", place).exception)
+        assert "Nothing was confirmed" in error
+        assert why in error
+    assert wiki.body().count(MARK) == 2
+
+
+def test_a_box_of_a_renamed_file_is_told_the_new_path(wiki):
+    wiki.script.write_text(SCRIPT)
+    for old, new in ((ORDERS, "shop/a.py"), ("shop/a.py", "shop/b.py")):
+        (wiki.repo.root / old).unlink()
+        wiki.repo.commit({new: SAVE + REST})
+    said = wiki.run().stdout
+    assert "write 'shop/b.py::save' in code=" in said
+    assert "outside=True" not in said
+
+
+def test_an_image_with_a_script_only_needs_drawing(wiki):
+    wiki.script.write_text(SCRIPT)
+    wiki.write("![a](../canvas/mine.png)\n![b](../canvas/other.png)\n")
+    found = json.loads(wiki.run("--json").stdout)["findings"]
+    assert ["trimmrog reflect now" in f["fix"] for f in found] == [True, False]
+
+
+def test_a_manifest_without_pins_opens(wiki):
+    manifest = wiki.folder / "manifest.json"
+    fields = json.loads(manifest.read_text())
+    del fields["pins"]
+    manifest.write_text(json.dumps(fields))
+    assert wiki.check() == []
+    wiki.pinned(f"`save` `{ORDERS}:1`\n")
+    assert "wiki/notes.md" in json.loads(manifest.read_text())["pins"]

@@ -47,16 +47,20 @@ def command(fix: bool, places: tuple[str, ...], repo: Path, as_json: bool) -> No
     if folder is None:
         raise TrimmrogError(f"{root} has no knowledge folder yet. Run `trimmrog init`.")
     with folder.locked():
-        made = _fix(root, settings, folder, places) if fix or places else []
+        made, confirmed = _fix(root, settings, folder, places) if fix or places else ([], [])
         with _at_tip(root, settings, folder) as (source, graph):
             tip, seen = source.commit, folder.mapped() or folder.last_processed()
             findings = check_folder(folder.path, source, graph, folder.manifest(), seen)
     if as_json:
         rows = [{**asdict(finding), "identity": finding.identity} for finding in findings]
-        print_json({"folder": folder.path, "commit": tip, "committed": made, "findings": rows})
+        held = [{"page": page, "line": line, "citation": place} for page, line, place in confirmed]
+        done = {"committed": made, "confirmed": held}
+        print_json({"folder": folder.path, "commit": tip, **done, "findings": rows})
     else:
         for subject in made:
             say(f"Committed: {subject}")
+        for page, line, place in confirmed:
+            say(f"Confirmed: {page}:{line}, which cites {place}")
         for finding in findings:
             say(f"{finding.page}:{finding.line}: {finding.kind}: {finding.message}")
             say(f"    {finding.fix}")
@@ -68,23 +72,25 @@ def command(fix: bool, places: tuple[str, ...], repo: Path, as_json: bool) -> No
 
 def _fix(
     root: Path, settings: Settings, folder: folders.Folder, places: Sequence[str]
-) -> list[str]:
-    """Run the built-in librarian, and return the subjects of its commits."""
+) -> tuple[list[str], list[tuple[str, int, str]]]:
+    """Run the built-in librarian. Return the subjects of its commits, and what was confirmed."""
     from trimmrog.knowledge import revision
     from trimmrog.librarian.builtin import run_locked
 
     # The bookmark is the place of an agent, which has not seen these commits.
     cycles = [run_locked(root, settings, folder, move_bookmark=False)]
+    confirmed: list[tuple[str, int, str]] = []
     if places:
         manifest = folder.manifest()
         with _at_tip(root, settings, folder) as (source, graph):
-            revision.revise(
+            followed, _ = revision.revise(
                 folder, manifest, partial(confirm, folder.path, source, graph, manifest, places)
             )
+        confirmed = followed.confirmed
         cycles.append(run_locked(root, settings, folder, move_bookmark=False))
     for warning in cycles[-1].warnings:
         warn(warning)
-    return [cycle.subject for cycle in cycles if cycle.subject]
+    return [cycle.subject for cycle in cycles if cycle.subject], confirmed
 
 
 @contextmanager

@@ -27,7 +27,7 @@ def check_diagram(
         parts = {code: _extent(code, versions) for code in box.code}
         for code in (code for code, part in parts.items() if not part):
             message = f"The box {box.name!r} stands for {code}, which does not exist."
-            fix = "Name a committed file, folder or path::Symbol, or mark it outside=True."
+            fix = _box_fix(code, versions)
             yield Finding(name, box.line, "box", message, fix, f"{box.name} {code}")
         if box.outside or any(parts.values()):
             extents[box.name] = frozenset().union(*parts.values())
@@ -56,6 +56,16 @@ def check_overview(
             message = f"The component {component.name!r} is missing from the overview."
             fix = f"Add a box with code={component.folder or files[0]!r}."
             yield Finding(name, diagram.line or 1, "component", message, fix, component.page)
+
+
+def _box_fix(code: str, versions: Versions) -> str:
+    path, separator, symbol = code.partition("::")
+    path = posixpath.normpath(path)
+    if path in versions.files:
+        return f"Name a function, method or type of {path}."
+    if new := versions.renamed_to(path):
+        return f"The file was renamed to {new}: write {new + separator + symbol!r} in code=."
+    return "Name a committed file, folder or path::Symbol, or mark it outside=True."
 
 
 def _false_arrow(name: str, arrow: Arrow, is_reversed: bool) -> Finding:

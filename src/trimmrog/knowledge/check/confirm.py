@@ -19,17 +19,25 @@ from trimmrog.repo.sources import Commit
 def confirm(
     folder: Path, source: Commit, graph: Graph, manifest: Manifest, places: Sequence[str]
 ) -> Followed:
-    """As `follow` after a cycle, but taking the citations at `places` as true of `source`."""
+    """As `follow` after a cycle, but taking the citations at `places` as true of `source`.
+
+    Refuses them all if one would still have a finding.
+    """
     with Versions(source, graph) as versions:
         documents = list(read_documents(folder, manifest, citable(versions, manifest)))
         chosen = {pair for text in places for pair in _chosen(text, documents, folder)}
-        return follow_documents(
+        followed = follow_documents(
             documents,
             versions,
             manifest.pins,
             source.commit,
             lambda document, cited: (document.name, cited) in chosen,
         )
+    lines = {(name, cited.line) for name, cited in chosen}
+    if left := [str(f) for f in sorted(followed.findings) if (f.page, f.line) in lines]:
+        raise TrimmrogError(f"Nothing was confirmed, as a citation is false. {' '.join(left)}")
+    followed.confirmed = sorted({(name, cited.line, cited.place) for name, cited in chosen})
+    return followed
 
 
 def _chosen(text: str, documents: list[Document], folder: Path) -> list[tuple[str, Citation]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,8 @@ class Followed:
     """What is still wrong with the citations then."""
     stale: list[Finding] = field(default_factory=list)
     """Those of `findings` that get their mark only now."""
+    confirmed: list[tuple[str, int, str]] = field(default_factory=list)
+    """The page, line and cited place of each citation that `confirm` accepted."""
 
 
 def follow(
@@ -137,7 +140,8 @@ class _Follower:
         if now.place != cited.place and not self._move(cited, now):
             return pin
         if found.approved:
-            fix = "Rewrite the passage, or if it still holds, confirm it with `check --confirm`."
+            where = shlex.quote(f"{self._document.name}:{cited.line}")
+            fix = f"Rewrite the passage, or if it holds, run `trimmrog check --confirm {where}`."
             self._flag(
                 now, "stale", f"The code at {now.place} has changed since this was written.", fix
             )

@@ -16,6 +16,7 @@ from trimmrog.knowledge.pages import Link, Page
 
 MAX_PATHS_LOOKED_UP = 500
 
+_CANVAS_IMAGE = re.compile(r"canvas/([^/]+)\.png")
 _PATH = re.compile(r"(?:\.?[\w@+-][\w.@+-]*/)+(?:\.?[\w@+-][\w.@+-]*)?")
 
 
@@ -43,6 +44,10 @@ def _link_fault(
     if target.kind == "outside" or (target.kind == "file" and _is_file(folder, target.name)):
         return None
     if link.image:
+        drawn = _CANVAS_IMAGE.fullmatch(target.name)
+        if drawn and _is_file(folder, f"canvas/scripts/diag_{drawn[1]}.py"):
+            fix = "Run `trimmrog reflect now` to draw it from its script."
+            return "image", f"The image {link.target} has not been drawn yet.", fix
         fix = "Give its path from the page's file, as in ../canvas/overview.png."
         return "image", f"The image {link.target} does not exist.", fix
     if target.kind != "page":

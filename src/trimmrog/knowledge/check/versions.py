@@ -12,6 +12,8 @@ from trimmrog.knowledge.check.tokens import Code
 from trimmrog.repo import git
 from trimmrog.repo.sources import Commit
 
+MAX_RENAMES_FOLLOWED = 10
+
 
 class Changes(NamedTuple):
     renamed: dict[str, str]
@@ -75,6 +77,25 @@ class Versions:
                     if status != "D":
                         changes.written.append(path)
         return self._changes[since, until]
+
+    def renamed_to(self, path: str) -> str | None:
+        """Where a file that is gone is at the tip, if git sees that it was renamed."""
+        if path.startswith(("/", "../")) or path == ".." or not path.isprintable():
+            return None
+        args = (
+            "log",
+            "-1",
+            "--format=%H",
+            "--no-renames",
+            "--diff-filter=D",
+            "--no-show-signature",
+        )
+        for _ in range(MAX_RENAMES_FOLLOWED):
+            commit = git.text(self.source.root, *args, self.tip, "--", f":(top,literal){path}")
+            path = self.changes(f"{commit}^", commit).renamed.get(path, "") if commit else ""
+            if not path or path in self.files:
+                return path or None
+        return None
 
     def tip_at(self, seconds: float, seen: str | None) -> str:
         """The newest commit made before a time, but none older than `seen`."""
