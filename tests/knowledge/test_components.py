@@ -127,3 +127,15 @@ def test_a_file_that_a_folder_needs_is_not_hidden_in_a_lesser_group():
 
     assert "lib/mail.py" in company([])
     assert "lib/mail.py" not in company(["lib/conf.py"])
+
+
+@pytest.mark.parametrize("user", ["lib/cron.py", "lib/core/a.py"])
+def test_a_new_file_joins_the_group_where_it_adds_no_dependency(user):
+    uses = FLAT | {"lib/core/a.py": [], "lib/core/b.py": []}
+    for path in (user, "lib/mail.py"):
+        uses[path] = [*uses[path], "lib/lexer.py"]
+    before = group(uses)
+    for path in (user, "lib/mail.py", "lib/smtp.py"):
+        uses[path] = [*uses[path], "lib/flags.py"]
+    after = group(uses | {"lib/flags.py": []}, before)
+    assert "lib/lexer.py" in next(part.files for part in after if "lib/flags.py" in part.files)

@@ -117,3 +117,10 @@ def test_knots_are_the_nodes_that_reach_each_other(seed):
     for knot in knots(edges):
         loop = shortest_loop(edges, knot[0])
         assert all(b in edges[a] for a, b in zip(loop, [*loop[1:], knot[0]], strict=True))
+
+
+def test_most_used_tables_leave_out_what_nothing_uses(repo):
+    pages = wiki(repo, LIBRARY | {"shop/store/spare.py": "def idle(): pass\n"})
+    rows = [row for page in pages.values() for row in page.splitlines() if row.startswith("| `")]
+    assert any(row.startswith("| `save`") for row in rows)
+    assert not any(row.startswith("| `idle`") for row in rows)

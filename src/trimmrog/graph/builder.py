@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import dropwhile, takewhile
 
 from tree_sitter import Node
 
@@ -39,6 +40,8 @@ _GENERATED = re.compile(
     rb"(?:this (?:file|code) (?:is|was|has been) )?auto(?:matically |-)?generated\b)",
     re.IGNORECASE | re.MULTILINE,
 )
+_RULE = re.compile(r"\s*([-=~^*+#])\1{2,}\s*")
+"""The line under or over a title, in reStructuredText or Markdown."""
 
 Flow = dict[str, tuple[int, ...]]
 """For each name of a scope, the positions of the bindings that reach the code being read."""
@@ -46,7 +49,19 @@ Flow = dict[str, tuple[int, ...]]
 
 def first_paragraph(text: str) -> str:
     """Cut a doc comment, already without its comment marks, down to one line."""
-    words = " ".join(re.split(r"\n\s*\n", text.strip(), maxsplit=1)[0].split())
+    words = ""
+    for paragraph in re.split(r"\n\s*\n", text.strip()):
+        lines = list(dropwhile(_RULE.fullmatch, paragraph.splitlines()))
+        prose = list(takewhile(lambda line: not _RULE.fullmatch(line), lines))
+        if len(prose) == 1 < len(lines) or not prose:
+            # A title says less than the prose below it, so it is only the fallback.
+            words = words or "".join(prose)
+            if len(lines) > 2:
+                break
+        else:
+            words = " ".join(prose)
+            break
+    words = " ".join(words.split())
     if len(words) <= MAX_DOC_CHARS:
         return words
     return words[:MAX_DOC_CHARS].rsplit(" ", 1)[0] + " …"

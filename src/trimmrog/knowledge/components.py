@@ -216,7 +216,7 @@ def _groups(
 
     least = min(MIN_GROUP_SYMBOLS, MIN_GROUP_SHARE * survey.size(level))
     affinity = _affinity(survey, units)
-    groups = _inherited(units, previous, affinity)
+    groups = _inherited(survey, units, previous, affinity, level)
     core = {unit for unit, held in units.items() if survey.size(held)}
     count = max(1, min(count, len(core)))
     fewest = math.ceil(count / SLACK)
@@ -278,7 +278,13 @@ def _shared(survey: Survey, units: Units, group: list[str], level: Sequence[str]
     return [unit for unit in lesser if is_shared(units[unit])]
 
 
-def _inherited(units: Units, previous: Sequence[Component], affinity: Affinity) -> list[list[str]]:
+def _inherited(
+    survey: Survey,
+    units: Units,
+    previous: Sequence[Component],
+    affinity: Affinity,
+    level: Sequence[str],
+) -> list[list[str]]:
     """Return the previous groups with the new units placed, or none if most units are new."""
     was_in = {path: n for n, part in enumerate(previous) for path in part.all_files()}
     groups = defaultdict(list)
@@ -288,7 +294,37 @@ def _inherited(units: Units, previous: Sequence[Component], affinity: Affinity) 
     if sum(map(len, groups.values())) * 2 <= len(units):
         return []
     rest = next((groups.pop(n) for n in list(groups) if previous[n].name == OTHER), [])
+    placed = set(rest).union(*groups.values())
+    beside = set(level).difference(*units.values())
+    by_folder = {posixpath.dirname(path): was_in[path] for path in sorted(beside & was_in.keys())}
+    owner = {path: by_folder.get(posixpath.dirname(path), -1) for path in beside}
+    owner |= {path: n for n, group in groups.items() for unit in group for path in units[unit]}
+    for unit in sorted(units.keys() - placed):
+        pulls = {n: sum(affinity[unit].get(b, 0) for b in group) for n, group in groups.items()}
+        if (best := _least_entangling(survey, units[unit], owner, pulls)) is not None:
+            groups[best].append(unit)
+            owner |= dict.fromkeys(units[unit], best)
     return _attach(list(groups.values()), units.keys() - set(rest), affinity, rest)
+
+
+def _least_entangling(
+    survey: Survey, files: list[str], owner: Mapping[str, int], pulls: Mapping[int, float]
+) -> int | None:
+    """Return the group where new files add the fewest dependencies between parts, if tied at all.
+
+    `owner` gives the part of each placed file. `pulls` holds the groups, and settles a draw.
+    """
+    used = {owner[target] for path in files for target in survey.ties[path] if target in owner}
+    users = {n for path, n in owner.items() if not survey.ties[path].keys().isdisjoint(files)}
+    if not pulls or not (used or users):
+        return None
+    known = {(n, owner[t]) for path, n in owner.items() for t in survey.ties[path] if t in owner}
+
+    def added(group: int) -> int:
+        needed = {(user, group) for user in users} | {(group, target) for target in used}
+        return sum(a != b for a, b in needed - known)
+
+    return min(pulls, key=lambda group: (added(group), -pulls[group]))
 
 
 def _attach(

@@ -121,7 +121,7 @@ def _component(atlas: Atlas, part: Component, project: str, has_picture: bool) -
         f"Part of {trail}. {_size(atlas, files)}{where}{how}.",
         _picture(part.page, part.name) if has_picture else "",
         md.section("Parts", _parts(atlas, part.parts, part.page)),
-        md.section("Most-used symbols", _symbols(leading[:MAX_SYMBOLS])),
+        md.section("Most-used symbols", _symbols(_used(leading)[:MAX_SYMBOLS])),
         md.section("Most-used methods", _symbols(methods[:MAX_METHODS])),
         md.section("Uses", _neighbours(atlas, part, outgoing=True)),
         md.section("Used by", _neighbours(atlas, part, outgoing=False)),
