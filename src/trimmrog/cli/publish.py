@@ -59,4 +59,7 @@ def book_of(root: Path) -> Book:
         warn(line)
     if book.edition.behind:
         warn(f"{book.edition.behind} Run `trimmrog reflect now` to update the pages.")
+    if book.findings:
+        count = counted(book.findings, "open finding")
+        warn(f"The wiki and diagrams have {count}. Run `trimmrog check` for the list.")
     return book

@@ -13,6 +13,7 @@ from trimmrog.knowledge import pages as reader
 from trimmrog.knowledge.folder import Folder, find, followed
 from trimmrog.knowledge.manifest import Component, Manifest
 from trimmrog.knowledge.pages import Page
+from trimmrog.knowledge.site.audit import gone_places, open_findings
 from trimmrog.repo import git
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.files import read_regular
@@ -52,6 +53,10 @@ class Book:
     navigation: dict[str, list[Entry]]
     """By heading. The first group has none."""
     warnings: list[str]
+    findings: int
+    """How many `check` would report."""
+    gone: frozenset[tuple[str, str]]
+    """The citations whose code is gone, by page and place."""
 
     def title(self, page: str = INDEX) -> str:
         return _title(self.pages[page])
@@ -70,7 +75,8 @@ def read_book(root: Path, settings: Settings) -> Book:
     if folder is None or INDEX not in found:
         raise TrimmrogError(f"{root} has no wiki yet. Run `trimmrog init` to make one.")
     manifest = folder.manifest()
-    edition = _edition(root, settings, folder, manifest)
+    branch, tip = followed(root, settings, manifest.branch)
+    edition = _edition(root, folder, branch, tip)
     with Commit(root, edition.commit) as source:
         files = set(source.paths())
     pages: dict[str, Page] = {}
@@ -97,15 +103,17 @@ def read_book(root: Path, settings: Settings) -> Book:
     gallery = _gallery(path, pages, routes)
     pages |= {page.name: page for page in gallery}
     navigation = _navigation(manifest, pages, [page.name for page in gallery])
-    return Book(root, path, edition, pages, navigation, warnings)
+    findings = open_findings(root, settings, folder, tip)
+    # Code that went after the commit shown is still there to be shown.
+    gone = gone_places(pages, manifest, findings if edition.commit == tip else ())
+    return Book(root, path, edition, pages, navigation, warnings, len(findings), gone)
 
 
 def _title(page: Page) -> str:
     return md.printable(page.title or page.name)
 
 
-def _edition(root: Path, settings: Settings, folder: Folder, manifest: Manifest) -> Edition:
-    branch, tip = followed(root, settings, manifest.branch)
+def _edition(root: Path, folder: Folder, branch: str | None, tip: str) -> Edition:
     name = md.printable(branch or "HEAD")
     recorded = folder.last_processed()
     commit = recorded and git.commit_id(root, recorded)

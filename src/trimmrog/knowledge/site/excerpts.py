@@ -72,6 +72,12 @@ class Excerpts:
         return cut, f'<pre tabindex="0">{code}</pre>'
 
 
+def gone(place: str) -> str:
+    """Other code may stand on those lines now, so none is shown."""
+    caption = f"The code that {escape(place)} cited is gone."
+    return f'<figure class="excerpt"><figcaption>{caption}</figcaption></figure>'
+
+
 def block(code: str, language: str) -> str:
     rows = "\n".join(_coloured(code.removesuffix("\n").split("\n"), _named_lexer(language)))
     return f'<pre class="block" tabindex="0"><code>{rows}</code></pre>'

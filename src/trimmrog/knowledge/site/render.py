@@ -185,7 +185,10 @@ class _Writer:
     def _citation(self, cited: Citation) -> str:
         # No heading's anchor has a colon.
         name = f"code:{digest(encode(cited.place))[:12]}"
-        self.excerpts[name] = self.code.figure(cited.path, cited.first, cited.last)
+        if (self.page.name, cited.place) in self.book.gone:
+            self.excerpts[name] = excerpts.gone(cited.place)
+        else:
+            self.excerpts[name] = self.code.figure(cited.path, cited.first, cited.last)
         shown = escape(cited.place).replace("/", "/<wbr>")
         return f'<button class="cite" {self.style.citation.format(id=name)}>{shown}</button>'
 
