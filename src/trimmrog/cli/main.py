@@ -36,6 +36,7 @@ COMMANDS = {
     "check": "trimmrog.cli.check",
     "open": "trimmrog.cli.open",
     "publish": "trimmrog.cli.publish",
+    "tail": "trimmrog.cli.tail",
     "uninstall": "trimmrog.cli.uninstall",
 }
 

@@ -22,6 +22,8 @@ from trimmrog.repo.locks import locked
 
 Layout = Literal["beside", "mirror", "classic"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+Agent = Literal["none", "pi", "claude", "codex", "api"]
+AGENTS: tuple[Agent, ...] = get_args(Agent)
 PROJECT_FILE = ".trimmrog.toml"
 MAX_FILE_BYTES = 1_000_000
 _SECTIONS = "repos"
@@ -36,6 +38,16 @@ class Settings:
     )
     branch: str | None = None
     canvas_server: str | None = None
+    agent: Agent = "none"
+    agent_path: Path | None = None
+    model: str | None = None
+    api_url: str | None = None
+    allow_unconfined: bool = False
+    quiet_seconds: float = 120
+    hourly_dollars: float = 5
+    cycle_dollars: float = 2
+    cycle_tokens: int = 3_000_000
+    cycle_seconds: float = 900
 
 
 class Key(NamedTuple):
@@ -52,6 +64,16 @@ KEYS: Mapping[str, Key] = {
     "knowledge_root": Key(values.folder, "The folder that holds each repository's knowledge"),
     "branch": Key(values.branch, "The branch that the knowledge follows"),
     "canvas_server": Key(values.url, "An mcp_excalidraw server that is sent the overview"),
+    "agent": Key(values.choice(*AGENTS), "The agent that writes prose into the wiki"),
+    "agent_path": Key(values.folder, "The agent's program, if it is not on PATH"),
+    "model": Key(values.line, "The agent's model, as that agent names it"),
+    "api_url": Key(values.url, "The OpenAI-compatible server of the agent `api`"),
+    "allow_unconfined": Key(values.switch, "Run the agent where nothing can confine it"),
+    "quiet_seconds": Key(values.amount, "How long the branch must rest before a cycle"),
+    "hourly_dollars": Key(values.amount, "Automatic spend in an hour that pauses the agent"),
+    "cycle_dollars": Key(values.amount, "The most that one cycle may spend"),
+    "cycle_tokens": Key(values.count, "The most tokens that one cycle may use"),
+    "cycle_seconds": Key(values.amount, "The longest that one cycle's agent may run"),
 }
 
 

@@ -31,6 +31,26 @@ def line(value: object) -> str:
     return value.strip()
 
 
+def switch(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "false", "yes", "no", "on", "off", "1", "0"):
+        raise ValueError("true or false")
+    return word in ("true", "yes", "on", "1")
+
+
+def amount(value: object) -> float:
+    """A number that is not negative. `1,5` is refused, since it can be read in two ways."""
+    if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", str(value).strip()):
+        raise ValueError("a number such as 2 or 0.5, with no unit or comma")
+    return float(str(value))
+
+
+def count(value: object) -> int:
+    if not re.fullmatch(r"[0-9]{1,12}", str(value).strip()):
+        raise ValueError("a whole number, with no unit or comma")
+    return int(str(value))
+
+
 def branch(value: object) -> str:
     name = line(value)
     if _NOT_IN_A_BRANCH.search(name):

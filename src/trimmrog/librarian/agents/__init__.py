@@ -1,0 +1,1 @@
+"""One adapter for each agent that can be the librarian."""
