@@ -56,6 +56,13 @@ def committed(folder: Path, name: str) -> bytes | None:
         return None
 
 
+def ever_committed(folder: Path, names: Iterable[str]) -> set[str]:
+    """Return those of `names` that any commit has held, deleted since or not."""
+    paths = (f":(literal){name}" for name in names)
+    options = ("--all", "--full-history", "--no-renames", "--format=", "--name-only", "-z")
+    return {os.fsdecode(n) for n in _git(folder, "log", *options, "--", *paths).split(b"\0") if n}
+
+
 def is_untouched(folder: Path, name: str, data: bytes) -> bool:
     """Say whether `data` is what the last commit holds, with no other version staged."""
     staged = _git(folder, "diff", "--cached", "--name-only", "--", f":(literal){name}")
