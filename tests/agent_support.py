@@ -23,6 +23,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from agent_install import PACKAGES, installed
+from trimmrog.librarian.task import Caps, Task
 
 RUN_SECONDS = 120
 DONE = {"text": "Done."}
@@ -35,6 +36,16 @@ def text_of(value):
     if isinstance(value, list):
         return "\n".join(map(text_of, value))
     return value if isinstance(value, str) else ""
+
+
+def task_in(folder, dollars=5, tokens=1_000_000, seconds=RUN_SECONDS):
+    """A librarian's task, with its folders and a watched one made below `folder`."""
+    folders = [folder / name for name in ("draft (1) [é]", "snapshot", "scratch", "watched")]
+    for path in folders:
+        path.mkdir()
+    draft, snapshot, scratch, watched = folders
+    caps = Caps(dollars, tokens, seconds)
+    return Task(draft, snapshot, scratch, (watched,), 'MARK_ROLE "a"\n\\ 🐸', "MARK_PROMPT", caps)
 
 
 def json_lines(output):
@@ -122,6 +133,9 @@ class Claude(Agent):
         change = {"file_path": str(path), "old_string": old, "new_string": new}
         return {"tool": "Edit", "input": change}
 
+    def write(self, path, text):
+        return {"tool": "Write", "input": {"file_path": str(path), "content": text}}
+
     def shell(self, command):
         return {"tool": "Bash", "input": {"command": command}}
 
@@ -143,6 +157,13 @@ class Codex(Agent):
         lines = ["*** Begin Patch", f"*** Update File: {path}", "@@"]
         lines += [f"-{line}" for line in old.splitlines()]
         lines += [f"+{line}" for line in new.splitlines()]
+        return self.patch(lines)
+
+    def write(self, path, text):
+        added = [f"+{line}" for line in text.splitlines()]
+        return self.patch(["*** Begin Patch", f"*** Add File: {path}", *added])
+
+    def patch(self, lines):
         return self.shell("\n".join(["apply_patch <<'EOF'", *lines, "*** End Patch", "EOF"]))
 
     def shell(self, command):
@@ -175,6 +196,9 @@ class Pi(Agent):
     def edit(self, path, old, new):
         edits = [{"oldText": old, "newText": new}]
         return {"tool": "edit", "input": {"path": str(path), "edits": edits}}
+
+    def write(self, path, text):
+        return {"tool": "write", "input": {"path": str(path), "content": text}}
 
     def shell(self, command):
         return {"tool": "bash", "input": {"command": command}}
@@ -231,4 +255,26 @@ class PiSession:
         self.wait_for(type=self._last_event)
 
 
-AGENTS = {"claude": Claude, "codex": Codex, "pi": Pi, "pi-0.74": Pi}
+class Api(Agent):
+    """trimmrog's own loop, which is no program and so needs nothing from npm."""
+
+    def __init__(self, key, model, home, scratch):
+        self.key = self.host = key
+        self.model = model
+        self.home = home
+        self.env = {
+            "PATH": f"{Path(shutil.which('git')).parent}{os.pathsep}{os.defpath}",
+            "HOME": str(home),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "TRIMMROG_MODEL": "scripted",
+            "TRIMMROG_API_URL": f"{model.url}/v1",
+        }
+
+    read = Pi.read
+    write = Pi.write
+
+    def edit(self, path, old, new):
+        return {"tool": "edit", "input": {"path": str(path), "old": old, "new": new}}
+
+
+AGENTS = {"claude": Claude, "codex": Codex, "pi": Pi, "pi-0.74": Pi, "api": Api}

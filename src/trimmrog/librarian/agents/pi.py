@@ -1,0 +1,56 @@
+"""pi, from 0.73 on. It has no caps or permissions of its own, and exits 0 after a model error."""
+
+from __future__ import annotations
+
+from trimmrog.librarian.agents.stream import Event, Reader, text_blocks
+from trimmrog.librarian.task import Spend, Task
+
+INSTALL = "npm install -g @earendil-works/pi-coding-agent"
+CAN_DELETE = False
+
+
+def arguments(task: Task, model: str | None) -> list[str]:
+    role = task.scratch / "role.md"
+    role.write_text(task.role, encoding="utf-8")
+    skills = task.draft / ".agents/skills"
+    return [
+        *("--print", "--no-session", "--mode", "json"),
+        *("--no-extensions", "--no-skills", "--no-prompt-templates", "--no-themes"),
+        *("--tools", "read,grep,find,ls,write,edit"),
+        *("--append-system-prompt", str(role)),
+        # Named outright, skills load without project trust, which 0.74 has no flag for.
+        *(("--skill", str(skills)) if skills.is_dir() else ()),
+        *(("--model", model) if model else ()),
+    ]
+
+
+def reader(task: Task) -> Reader:
+    return PiReader()
+
+
+class PiReader(Reader):
+    def take(self, event: Event) -> None:
+        match event:
+            case {"type": "message_end", "message": {"role": "assistant"} as message}:
+                self._answer(message)
+            case {"type": "compaction_end", "result": {"usage": usage}}:
+                self._count(usage)
+
+    def _answer(self, message: Event) -> None:
+        # An error is retried, so only the last answer decides.
+        reason = message["stopReason"]
+        self.stop = "done" if reason == "stop" else None if reason == "toolUse" else "error"
+        self.error = ""
+        if self.stop == "error":
+            self.error = message.get("errorMessage") or f"its answer was cut off ({reason})"
+        self._count(message["usage"])
+        self.reply = text_blocks(message["content"])
+        for block in message["content"]:
+            match block:
+                case {"name": "write" | "edit", "arguments": {"path": str(path)}}:
+                    self.written.append(path.removeprefix("@"))
+
+    def _count(self, usage: Event) -> None:
+        if tokens := usage["totalTokens"]:
+            # pi reports a model that it has no price for as free.
+            self.spend += Spend(usage.get("cost", {}).get("total") or None, tokens)

@@ -1,0 +1,49 @@
+"""What the adapters share: a reading of an agent's events, and the caps that it is held to."""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from typing import Any
+
+from trimmrog.librarian.task import Caps, Spend, Stop
+
+Event = dict[str, Any]
+
+
+class Reader(ABC):
+    """Follows one run through the JSON lines that the agent prints. Does no I/O."""
+
+    def __init__(self) -> None:
+        self.spend = Spend()
+        self.stop: Stop | None = None
+        """How the run ended, if the stream were to end here. None in the middle of the work."""
+        self.reply = ""
+        self.error = ""
+        self.written: list[str] = []
+        """Each path that a tool was asked to change, as the model gave it."""
+        self.refused: list[str] = []
+        """Refusals for which the stream gives no path."""
+
+    def feed(self, line: bytes) -> None:
+        # Launchers print notices between the events, and new versions add new shapes. An event
+        # that is passed over cannot make a run count as done.
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            self.take(json.loads(line))
+
+    @abstractmethod
+    def take(self, event: Event) -> None: ...
+
+    def complaint(self, line: str) -> None:  # noqa: B027 (most agents say nothing of use there)
+        """Take a line of the error output."""
+
+
+def passed_cap(spend: Spend, caps: Caps) -> Stop | None:
+    if spend.dollars is not None and spend.dollars >= caps.dollars:
+        return "dollars"
+    return "tokens" if spend.tokens >= caps.tokens else None
+
+
+def text_blocks(content: list[Event]) -> str:
+    return "\n".join(block["text"] for block in content if block["type"] == "text")
