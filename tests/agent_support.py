@@ -277,4 +277,11 @@ class Api(Agent):
         return {"tool": "edit", "input": {"path": str(path), "old": old, "new": new}}
 
 
-AGENTS = {"claude": Claude, "codex": Codex, "pi": Pi, "pi-0.74": Pi, "api": Api}
+class Kinds(dict):
+    """Lists the programs, which are also the hosts of hooks. `api` is had by name only."""
+
+    def __missing__(self, key):
+        return {"api": Api}[key]
+
+
+AGENTS = Kinds({"claude": Claude, "codex": Codex, "pi": Pi, "pi-0.74": Pi})

@@ -8,7 +8,6 @@ from trimmrog.librarian.agents.stream import Event, Reader
 from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @anthropic-ai/claude-code"
-CAN_DELETE = False
 
 _TOKEN_KINDS = (
     "input_tokens",

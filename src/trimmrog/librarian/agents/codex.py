@@ -14,7 +14,6 @@ from trimmrog.librarian.task import Spend, Task
 from trimmrog.repo.errors import TrimmrogError
 
 INSTALL = "npm install -g @openai/codex"
-CAN_DELETE = True
 
 CHARACTERS_PER_TOKEN = 4
 OWN_PROMPT_TOKENS = 5000

@@ -19,8 +19,6 @@ from trimmrog.repo.settings import Settings
 
 class Adapter(Protocol):
     INSTALL: str
-    CAN_DELETE: bool
-    """Whether any tool that it is left with can delete a file."""
 
     def arguments(self, task: Task, model: str | None) -> list[str]: ...
     def reader(self, task: Task) -> Reader: ...
@@ -32,7 +30,6 @@ MAX_REFUSALS = 20
 REFUSAL_CHARACTERS = 300
 DETAIL_CHARACTERS = 1000
 _CAP_SETTINGS = {"dollars": "cycle_dollars", "tokens": "cycle_tokens", "time": "cycle_seconds"}
-_HOW_TO_DELETE = "\n\nYou have no tool that deletes. To delete a file, write it empty.\n"
 # These describe the caller's repository or conversation, and would mislead the agent.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "CLAUDECODE", "CLAUDE_PROJECT_DIR")
 
@@ -81,9 +78,6 @@ def _run_program(task: Task, settings: Settings, on_spend: Callable[[Spend], Non
         program = _program(settings, task.protected)
     except TrimmrogError as error:
         return Run("missing", Spend(), detail=str(error))
-    if not adapter.CAN_DELETE:
-        task = replace(task, role=task.role + _HOW_TO_DELETE)
-    empty_before = _empty_files(task.draft)
     reader = adapter.reader(task)
     try:
         command = [program, *adapter.arguments(task, settings.model)]
@@ -95,9 +89,6 @@ def _run_program(task: Task, settings: Settings, on_spend: Callable[[Spend], Non
         return Run("unconfined", Spend(), detail=str(error))
     except (TrimmrogError, OSError) as error:
         return Run("error", reader.spend, detail=f"{name} could not be run: {error}")
-    if not adapter.CAN_DELETE:
-        for path in _empty_files(task.draft) - empty_before:
-            path.unlink()
     stop = ended.cap or reader.stop or "error"
     detail = ""
     if stop == "error":
@@ -131,19 +122,11 @@ def _program(settings: Settings, protected: Sequence[Path]) -> str:
 
 
 def _environment(task: Task) -> dict[str, str]:
-    temporary = task.scratch / "tmp"
-    temporary.mkdir(exist_ok=True)
     return {name: value for name, value in os.environ.items() if name not in _INHERITED} | {
         "PATH": paths.search_path(task.protected) or os.defpath,
         "PWD": str(task.draft),
-        "TMPDIR": str(temporary),
         "TRIMMROG_IN_CYCLE": "1",
     }
-
-
-def _empty_files(folder: Path) -> set[Path]:
-    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return {path for path in files if not path.lstat().st_size}
 
 
 def _one_line(text: str, characters: int) -> str:
