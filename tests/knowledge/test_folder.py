@@ -97,7 +97,7 @@ def test_a_repository_with_no_commit_gets_no_folder(settings, tmp_path):
 )
 def test_an_unusable_manifest_is_refused_not_replaced(repo, settings, change, message):
     folder = find_or_create(repo.root, settings).path
-    history.commit(folder, ["manifest.json"], "start")
+    history.commit(folder, ["manifest.json"], "start", {})
     path = folder / "manifest.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(TrimmrogError, match=message):
@@ -107,4 +107,4 @@ def test_an_unusable_manifest_is_refused_not_replaced(repo, settings, change, me
 def test_a_copy_without_history_is_a_repository_again(repo, settings):
     folder = find_or_create(repo.root, settings).path
     shutil.rmtree(folder / ".git")
-    assert history.commit(find_or_create(repo.root, settings).path, ["manifest.json"], "again")
+    assert history.commit(find_or_create(repo.root, settings).path, ["manifest.json"], "again", {})

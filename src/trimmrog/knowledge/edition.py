@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from trimmrog.knowledge import history, manifest
+from trimmrog.knowledge import adoption, history, manifest
 from trimmrog.knowledge.manifest import Generated, Manifest
 from trimmrog.repo.files import DRAFT_SUFFIX, NotRegularError, read_regular, write_if_changed
 
@@ -65,7 +65,9 @@ class Edition:
             return True
         records = (self._previous.get(name), self._records.get(name))
         ours = {record.sha256 for record in records if record}.union(self._journal.get(name, ()))
-        return data is not None and digest(data) not in ours
+        if data is None or digest(data) in ours:
+            return False
+        return not adoption.is_archived(self.folder, name, data)
 
     def standing(self) -> dict[str, Generated]:
         """The generated files on disk: the manifest's, and those that a killed cycle wrote."""

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from trimmrog.knowledge import history, manifest
+from trimmrog.knowledge import adoption, history, manifest
 from trimmrog.knowledge.manifest import Manifest, Owner
 from trimmrog.repo import git
 from trimmrog.repo.discover import main_root
@@ -96,10 +96,10 @@ def find_or_create(root: Path, settings: Settings) -> Folder:
             first = Manifest(identify(root, commit), branch)
             base.mkdir(parents=True, exist_ok=True)
             with locked(base / ".trimmrog-lock"):
-                folder = find(root, settings) or _create(base, first)
+                folder = find(root, settings) or _adopt(root, base, first) or _create(base, first)
     except OSError as error:
         raise TrimmrogError(
-            f"Cannot keep knowledge in {base}: {error.strerror}."
+            f"Cannot keep knowledge in {base}: {error.strerror or error}."
             " Mend that, or choose another folder with `trimmrog config knowledge_root PATH`."
         ) from error
     if not (folder.path / ".git").exists():  # Copied or restored without its history.
@@ -156,14 +156,39 @@ def _is_still_there(owner: Owner) -> bool:
     return is_repository and git.commit_id(path, owner.root_commit) is not None
 
 
-def _create(base: Path, first: Manifest) -> Folder:
+def _adopt(root: Path, base: Path, first: Manifest) -> Folder | None:
+    """Take over the original tool's folder: where it is if that is our root, or else a copy."""
+    name = first.repo.name
+    for path in (base / name, Path.home() / adoption.OLD_ROOT / name):
+        # macOS may deny a look into Documents, which `isdir` takes for a no.
+        if not os.path.isdir(path) or os.path.lexists(path / manifest.FILE_NAME):
+            continue
+        if adoption.is_original(path, root, Folder(path).last_processed()):
+            if path.parent != base or path.is_symlink():
+                return _create(base, first, path)
+            adoption.adopt(path, GITIGNORE)
+            _claim(path, first)
+            return Folder(path)
+    return None
+
+
+def _create(base: Path, first: Manifest, original: Path | None = None) -> Folder:
     """Build the folder aside and rename it, so that none is ever seen without its manifest."""
     draft = base / f".new{DRAFT_SUFFIX}"
     shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir()
-    history.create(draft)
-    (draft / _LOCK).touch()
-    write_if_changed(draft / manifest.FILE_NAME, manifest.dump(first))
+    if original:
+        # The socket of git's file monitor cannot be copied.
+        shutil.copytree(original, draft, symlinks=True, ignore=shutil.ignore_patterns("*.ipc"))
+        adoption.adopt(draft, GITIGNORE)
+    else:
+        draft.mkdir()
+        history.create(draft)
+    _claim(draft, first)
     name = first.repo.name
     names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
     return Folder(draft.rename(next(base / n for n in names if not os.path.lexists(base / n))))
+
+
+def _claim(path: Path, first: Manifest) -> None:
+    (path / _LOCK).touch()
+    write_if_changed(path / manifest.FILE_NAME, manifest.dump(first))

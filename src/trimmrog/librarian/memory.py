@@ -113,15 +113,18 @@ def merge(first: Report, repair: Report) -> Report:
     return Report(repair.subject or first.subject, tuple(applied))
 
 
-def record_clean_cycle(folder: Path, report: Report) -> list[str]:
-    """Count the applied learnings and promote those that are due. Returns the files to commit."""
-    before = _load_counts(folder)
-    counts = {
+def record_clean_cycle(folder: Path, report: Report, counts: Path | None = None) -> list[str]:
+    """Count the applied learnings and promote those that are due. Returns the files to commit.
+
+    If `folder` is a copy, `counts` is the knowledge folder, which keeps them.
+    """
+    before = _load_counts(counts or folder)
+    after = {
         name: before[name] + (_slug(name) in report.applied) if name in before else 0
         for name in _learnings(folder)
     }
-    _save_counts(folder, counts)
-    due = [name for name, count in counts.items() if count >= PROMOTION_CYCLES]
+    _save_counts(counts or folder, after)
+    due = [name for name, count in after.items() if count >= PROMOTION_CYCLES]
     return sorted({changed for name in due for changed in _promote(folder, name)})
 
 

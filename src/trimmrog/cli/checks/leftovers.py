@@ -10,6 +10,7 @@ from pathlib import Path
 from trimmrog.cli.checks.finding import Finding, note
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.graph.languages import language_name
+from trimmrog.knowledge.adoption import OLD_ROOT
 from trimmrog.knowledge.manifest import FILE_NAME
 from trimmrog.repo.discover import main_root
 from trimmrog.repo.files import NotRegularError, read_regular
@@ -17,7 +18,6 @@ from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.repo.text import counted
 from trimmrog.shards.layouts import KINDS, shard_path
 
-OLD_KNOWLEDGE_ROOT = "Documents/personal/trimmrog/knowledge"
 OLD_SETTINGS = ".claude/settings.json"
 MAX_READ_BYTES = 1_000_000
 _HOOK = re.compile(r'"command"\s*:\s*"(?:[^"\\]|\\.)*?trimmrog\S* (?:hook|snapshot|restore)\b')
@@ -45,11 +45,12 @@ def check(subject: Subject) -> Iterator[Finding]:
     if blocks := [name for name in names if _has_old_block(_text(root / name))]:
         fix = "Remove it by hand. Keep the block between `trimmrog: begin` and `trimmrog: end`."
         yield note("There seems to be a block of the original's in", fix, blocks)
-    for base in dict.fromkeys([Path.home() / OLD_KNOWLEDGE_ROOT, subject.settings.knowledge_root]):
+    for base in dict.fromkeys([Path.home() / OLD_ROOT, subject.settings.knowledge_root]):
         folder = base / main_root(root).name
         if os.path.isdir(folder / "wiki") and not os.path.lexists(folder / FILE_NAME):
             message = f"{folder} has no {FILE_NAME}, like the original's knowledge folders."
-            yield note(message, "It is neither read nor changed. Copy out what you want to keep.")
+            fix = "`trimmrog init` adopts it, unless the repository has a knowledge folder by now."
+            yield note(message, fix)
 
 
 def _old_shards(subject: Subject) -> Iterator[str]:
