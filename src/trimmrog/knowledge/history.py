@@ -69,6 +69,18 @@ def is_untouched(folder: Path, name: str, data: bytes) -> bool:
     return not staged and committed(folder, name) == data
 
 
+def uncommitted(folder: Path) -> set[str]:
+    """The files that differ from the last commit, be they staged, untracked or ignored."""
+    args = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+    return {os.fsdecode(record[3:]) for record in _git(folder, *args).split(b"\0")[:-1]}
+
+
+def is_last_author(folder: Path, name: str) -> bool:
+    """Say whether a librarian, and no person, last committed a file."""
+    author = _git(folder, "log", "-1", "--format=%ae", "--", f":(literal){name}")
+    return author.decode(errors="replace").strip() == _ADDRESS
+
+
 def commit(
     folder: Path, names: Iterable[str], subject: str, exact: Mapping[str, bytes], body: str = ""
 ) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from trimmrog.knowledge.canvas import script
@@ -25,6 +26,19 @@ def export_path(name: str, kind: str) -> str:
     return f"canvas/{name}.{kind}"
 
 
+def diagram_name(script_path: str) -> str:
+    return PurePosixPath(script_path).stem.removeprefix("diag_").replace("_", "-")
+
+
+def draw_script(text: bytes, path: str) -> dict[str, bytes]:
+    """One script's exports, by kind."""
+    diagram = script.read_script(text, path)
+    from trimmrog.knowledge.canvas.draw import draw
+
+    (pictures,) = draw([diagram])
+    return {kind: getattr(pictures, kind) for kind in EXPORTS}
+
+
 def add_canvas(edition: Edition, generated: Mapping[str, Diagram]) -> Canvas:
     """Add the scripts and their exports to an edition, drawing only what changed."""
     edition.add(f"{_SCRIPTS}/diagram_lib.py", script.library_text().encode())
@@ -36,8 +50,7 @@ def add_canvas(edition: Edition, generated: Mapping[str, Diagram]) -> Canvas:
     for file in sorted((edition.folder / _SCRIPTS).glob("diag_?*.py")):
         path = f"{_SCRIPTS}/{file.name}"
         if edition.is_edited(path) and file.is_file() and not file.is_symlink():
-            name = file.stem.removeprefix("diag_").replace("_", "-")
-            scripts[name] = path, read_regular(file) or b""
+            scripts[diagram_name(path)] = path, read_regular(file) or b""
 
     problems = []
     wanted: dict[str, Diagram] = {}

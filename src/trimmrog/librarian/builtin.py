@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimmrog.graph.index import Index
+from trimmrog.knowledge import adoption, history, hot_spots, revision
 from trimmrog.knowledge import folder as folders
-from trimmrog.knowledge import hot_spots, revision
 from trimmrog.knowledge.about import read_metadata
 from trimmrog.knowledge.atlas import Atlas
 from trimmrog.knowledge.changes import records, structure
@@ -26,6 +26,7 @@ from trimmrog.knowledge.folder import Folder
 from trimmrog.knowledge.manifest import Manifest
 from trimmrog.knowledge.pictures import add_canvas, export_path
 from trimmrog.knowledge.wiki import write_pages
+from trimmrog.librarian import landing
 from trimmrog.repo import git
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.files import read_regular, write_if_changed
@@ -55,19 +56,22 @@ class CycleResult:
     """How many citations in people's pages were newly marked."""
     warnings: list[str] = field(default_factory=list)
     """What was left as it was, and why. To be shown to the user."""
+    revised: list[str] = field(default_factory=list)
+    """The written pages and scripts in which citations were moved or marked."""
 
 
 def run_cycle(root: Path, settings: Settings) -> CycleResult:
     """Bring the knowledge folder up to the tip of the followed branch, creating it if need be."""
     folder = folders.find_or_create(root, settings)
     with folder.locked():
-        return run_locked(root, settings, folder)
+        return run_locked(root, settings, folder, move_bookmark=settings.agent == "none")
 
 
 def is_due(root: Path, settings: Settings, folder: Folder) -> bool:
     """Say whether the followed branch has moved, or the last cycle did not end."""
     _, tip = folders.followed(root, settings, folder.manifest().branch)
-    return folder.mapped() != tip or is_unfinished(folder.path) or revision.is_unfinished(folder)
+    is_cut_short = is_unfinished(folder.path) or landing.is_unfinished(folder.path)
+    return folder.mapped() != tip or is_cut_short or revision.is_unfinished(folder)
 
 
 def run_locked(
@@ -77,6 +81,7 @@ def run_locked(
 
     Where an agent runs next, `last_processed_commit` is its place: pass `move_bookmark=False`.
     """
+    landing.recover(folder.path)
     revision.recover(folder)
     previous = folder.manifest()
     branch, tip = folders.followed(root, settings, previous.branch)
@@ -121,12 +126,13 @@ def run_locked(
         folder.mark_processed(tip)
     folder.mark_mapped(tip)
 
+    expected = {".gitignore", *adoption.adopted_pages(folder.path)}
     warnings = [*about.problems, *canvas.problems]
     warnings += [
         f"{folder.path / name} was edited, so it is no longer kept up to date."
         " Delete it to have it generated again."
         for name in kept
-        if name != ".gitignore"
+        if name not in expected and not _is_agents(folder, name)
     ]
     if settings.canvas_server and "overview" in canvas.drawn:
         warnings += _share(folder, settings.canvas_server, tip)
@@ -141,7 +147,15 @@ def run_locked(
         [folder.path / export_path(name, "png") for name in canvas.drawn],
         len(followed.stale),
         warnings,
+        sorted(followed.texts),
     )
+
+
+def _is_agents(folder: Folder, name: str) -> bool:
+    """The agent has taken a generated file over, and keeps it current."""
+    data = history.committed(folder.path, name)
+    is_there = data is not None and landing.holds(folder.path, name, data)
+    return is_there and history.is_last_author(folder.path, name)
 
 
 def _present_pages(edition: Edition, pages: Iterable[str]) -> dict[str, str]:

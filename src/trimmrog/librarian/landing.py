@@ -1,0 +1,79 @@
+"""Putting an agent's accepted files into the knowledge folder, all of them or none.
+
+Everything is first written to one journal, from which the next cycle finishes a killed landing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct, msgpack
+
+from trimmrog.knowledge import history
+from trimmrog.repo.files import NotRegularError, read_regular, write_if_changed
+
+_JOURNAL = ".git/trimmrog-landing"
+
+Edits = dict[str, bytes | None]
+"""By path from the knowledge folder. None stands for a file that is not there."""
+
+
+class Landing(Struct, frozen=True):
+    subject: str
+    edits: Edits
+    originals: Edits
+    """A file that no longer holds this was saved by a person, and is left alone."""
+    body: str = ""
+    afterwards: dict[str, bytes] = {}
+    """Untracked state, such as the bookmark, that must move if and only if the files land."""
+
+
+def is_unfinished(folder: Path) -> bool:
+    return (folder / _JOURNAL).exists()
+
+
+def land(folder: Path, landing: Landing) -> str | None:
+    """Return the commit, if anything changed. Hold the folder's lock."""
+    write_if_changed(folder / _JOURNAL, msgpack.encode(landing))
+    return _finish(folder, landing)
+
+
+def recover(folder: Path) -> str | None:
+    """Finish a killed landing, and return its commit. Call it before reading the manifest."""
+    data = read_regular(folder / _JOURNAL)
+    return _finish(folder, msgpack.decode(data, type=Landing)) if data else None
+
+
+def holds(folder: Path, name: str, data: bytes | None) -> bool:
+    """Say whether a file is just so, with no symlink or file on the way to it."""
+    for above in Path(name).parents[:-1]:
+        path = folder / above
+        if path.is_symlink() or (path.exists() and not path.is_dir()):
+            return False
+    try:
+        return read_regular(folder / name) == data
+    except NotRegularError:
+        return False
+
+
+def write_all(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        write_if_changed(folder / name, data)
+
+
+def _finish(folder: Path, landing: Landing) -> str | None:
+    for name, data in landing.edits.items():
+        if not holds(folder, name, landing.originals[name]):
+            continue
+        if data is None:
+            (folder / name).unlink(missing_ok=True)
+        else:
+            write_if_changed(folder / name, data)
+    ours = {name: data for name, data in landing.edits.items() if holds(folder, name, data)}
+    written = {name: data for name, data in ours.items() if data is not None}
+    deleted = ours.keys() - written.keys()
+    commit = history.commit(folder, deleted, landing.subject, written, landing.body)
+    write_all(folder, landing.afterwards)
+    (folder / _JOURNAL).unlink()
+    return commit

@@ -1,0 +1,120 @@
+"""Whether there is anything to tell the agent, judged from where it last stood."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import DecodeError, Struct, msgpack
+from msgspec.structs import replace
+
+from trimmrog.graph.languages import language_name
+from trimmrog.knowledge import folder as folders
+from trimmrog.knowledge import history
+from trimmrog.knowledge.changes import structure
+from trimmrog.knowledge.changes.compare import between, compare
+from trimmrog.knowledge.changes.records import Changes, DependencyChange
+from trimmrog.knowledge.folder import Folder
+from trimmrog.knowledge.manifest import Pins
+from trimmrog.repo import git
+from trimmrog.repo.files import read_regular
+from trimmrog.repo.settings import Settings
+
+_PLACE = ".git/trimmrog-agent-place"
+_NODE_MODULES = """
+    assert async_hooks buffer child_process cluster console constants crypto dgram
+    diagnostics_channel dns domain events fs http http2 https inspector module net os path
+    perf_hooks process punycode querystring readline repl stream string_decoder timers tls
+    trace_events tty url util v8 vm wasi worker_threads zlib
+"""
+
+
+class _Place(Struct, frozen=True):
+    """What the agent was last done with. It outlives the bookmark and rewritten history."""
+
+    structure: bytes
+    stale: frozenset[str]
+
+
+@dataclass(frozen=True)
+class News:
+    is_first: bool
+    since: str | None
+    """The commit to take a diff from, if git still has it."""
+    changes: Changes | None
+    """None if nothing is left to compare with."""
+    has_stale: bool
+
+    @property
+    def wakes(self) -> bool:
+        return self.changes is None or self.has_stale or _is_structural(self.changes)
+
+
+def is_behind(folder: Folder) -> bool:
+    """Say whether the agent has yet to consider what the built-in librarian has mapped."""
+    place = _place(folder)
+    if place is None or folder.last_processed() != folder.mapped():
+        return True
+    return bool(_stale(folder.manifest().pins, history.uncommitted(folder.path)) - place.stale)
+
+
+def news(root: Path, settings: Settings, folder: Folder, tip: str) -> News:
+    """Call it after the built-in librarian has mapped `tip`."""
+    place, manifest = _place(folder), folder.manifest()
+    if place is None:
+        return News(True, None, None, False)
+    has_stale = bool(_stale(manifest.pins, history.uncommitted(folder.path)) - place.stale)
+    before = structure.load(place.structure)
+    now = structure.load(read_regular(folder.path / folders.STRUCTURE) or b"")
+    marks = filter(None, (folder.last_processed(), before and before.commit))
+    since = next(filter(None, (git.commit_id(root, mark) for mark in marks)), None)
+    changes = None
+    if before and now and since in (None, before.commit):
+        changes = compare(root, before, now)
+    elif since:  # The bookmark was set by hand, or moved on while no agent was set.
+        changes = between(root, since, tip, settings.exclude, manifest.components)
+    return News(False, since, changes, has_stale)
+
+
+def caught_up(folder: Folder, tip: str, pins: Pins) -> dict[str, bytes]:
+    """The files that record that the agent is done with `tip`."""
+    mapped = read_regular(folder.path / folders.STRUCTURE) or b""
+    place = _Place(mapped, _stale(pins, history.uncommitted(folder.path)))
+    return {_PLACE: msgpack.encode(place), folders.LAST_PROCESSED: f"{tip}\n".encode()}
+
+
+def _place(folder: Folder) -> _Place | None:
+    try:
+        return msgpack.decode(read_regular(folder.path / _PLACE) or b"", type=_Place)
+    except DecodeError:
+        return None
+
+
+def _stale(pins: Pins, uncommitted: Collection[str]) -> frozenset[str]:
+    """Name each stale citation, but for those in pages that a person is still working on."""
+    return frozenset(
+        ascii((name, pin.passage, pin.symbol, pin.approved or pin.code.digest))
+        for name in pins
+        if name not in uncommitted
+        for pin in pins[name]
+        if pin.approved or pin.gone
+    )
+
+
+def _is_structural(changes: Changes) -> bool:
+    outside = tuple(change for change in changes.packages if not _is_standard(change))
+    return bool(replace(changes, packages=outside))
+
+
+def _is_standard(change: DependencyChange) -> bool:
+    top = change.target.partition("/")[0]
+    match language_name(change.path):
+        case "python":
+            return top.partition(".")[0] in sys.stdlib_module_names
+        case "go":
+            return "." not in top
+        case "typescript" | "javascript":
+            return top.startswith("node:") or top in _NODE_MODULES.split()
+    return False
