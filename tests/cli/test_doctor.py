@@ -59,7 +59,7 @@ def test_an_unmapped_repository_stays_untouched(repo, home):
     repo.commit(FILES)
     before = contents(repo.root, home)
     assert "trimmrog init" in found(repo, "shards")
-    assert "trimmrog init" in found(repo, "knowledge")
+    assert [f.fix for _, f in examine(repo.root) if f.fix] == ["Run `trimmrog init`."]
     assert contents(repo.root, home) == before
 
 
@@ -118,6 +118,7 @@ def test_only_files_that_cannot_be_read_fail(mapped):
     ],
 )
 def test_a_manifest_that_does_not_parse_fails(repo, name, sound, broken, cause):
+    state_folder(repo.root)
     repo.write({name: b"\xef\xbb\xbf" + sound.replace("\n", "\r\n").encode()})
     assert not found(repo, "manifests")
     repo.write({name: broken})

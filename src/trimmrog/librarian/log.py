@@ -22,6 +22,7 @@ MAX_ROWS = 2000
 MAX_CELL_CHARACTERS = 500
 KILLED = "killed"
 
+_NOT_FAILURES = ("done", "idle", "skipped", "paused")
 _EMPTY = "-"
 _UNKNOWN = "unknown"
 _FLAG = "flags="
@@ -52,6 +53,10 @@ class Row:
     """The knowledge commit, if there was one."""
     detail: str = ""
     """Why a cycle failed or was skipped, and the fix."""
+
+    @property
+    def failed(self) -> bool:
+        return self.stop not in _NOT_FAILURES
 
 
 HEADER = "\t".join(field.name for field in fields(Row))

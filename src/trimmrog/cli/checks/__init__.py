@@ -5,6 +5,7 @@ A check only reads.
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -16,13 +17,14 @@ from trimmrog.cli.checks import (
     hooks,
     knowledge,
     leftovers,
+    librarian,
     manifests,
     packaging,
     shards,
     snapshot,
     sources,
 )
-from trimmrog.cli.checks.finding import Finding, failure, note, ok
+from trimmrog.cli.checks.finding import Finding, cause_and_fix, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import load_settings
@@ -39,8 +41,14 @@ AREAS: Mapping[str, Check] = {
     "snapshot": snapshot.check,
     "packaging": packaging.check,
     "knowledge": knowledge.check,
+    "agent": librarian.agent,
+    "confinement": librarian.boundary,
+    "breakers": librarian.breakers,
+    "cycles": librarian.cycles,
     "leftovers": leftovers.check,
 }
+BEFORE_INIT = ("shards", "leftovers")
+"""Where nothing is mapped, the other areas would only list what `init` is about to do."""
 
 
 def examine(root: Path) -> list[tuple[str, Finding]]:
@@ -54,8 +62,8 @@ def examine(root: Path) -> list[tuple[str, Finding]]:
         return [("settings", finding) for finding in found]
     findings = [("settings", ok(f"They are valid. The layout is {settings.layout}."))]
     with Subject(root, settings) as subject:
-        for area, check in AREAS.items():
-            findings += [(area, finding) for finding in _guarded(check, subject)]
+        for area in AREAS if os.path.lexists(subject.state) else BEFORE_INIT:
+            findings += [(area, finding) for finding in _guarded(AREAS[area], subject)]
     return findings
 
 
@@ -64,8 +72,7 @@ def _guarded(check: Check, subject: Subject) -> Iterator[Finding]:
     try:
         yield from check(subject)
     except TrimmrogError as error:
-        cause, _, fix = str(error).partition(". ")
-        yield failure(f"{cause.rstrip('.')}.", fix or "Correct that, and run this again.")
+        yield failure(*cause_and_fix(str(error)))
     except OSError as error:
         yield failure(str(error), "Check that the path is there and that you may read it.")
     except (sqlite3.DatabaseError, DecodeError) as error:

@@ -31,5 +31,11 @@ def failure(message: str, fix: str, paths: Sequence[str] = ()) -> Finding:
     return Finding("failure", _naming(message, paths), fix, paths)
 
 
+def cause_and_fix(message: str) -> tuple[str, str]:
+    """Part an error's message after its first sentence."""
+    cause, _, fix = message.partition(". ")
+    return f"{cause.rstrip('.')}.", fix or "Correct that, and run this again."
+
+
 def _naming(message: str, paths: Sequence[str]) -> str:
     return f"{message}: {first_few(paths)}." if paths else message
