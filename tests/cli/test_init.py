@@ -91,3 +91,13 @@ def test_usage_version_and_a_closed_pipe(repo):
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_an_agent_is_opt_in_and_remembered(repo, monkeypatch, tmp_path):
+    repo.commit({"a.py": "def f(): ...\n"})
+    monkeypatch.setenv("TRIMMROG_AGENT_PATH", str(tmp_path / "missing"))
+    quiet = ("init", "--no-daemon", "--no-hooks")
+    assert "Opt in with" in repo.run(*quiet).stdout
+    assert repo.run("config", "agent").stdout.strip() == "none"
+    assert "missing" in repo.run(*quiet, "--agent", "pi").stderr
+    assert repo.run("config", "agent").stdout.strip() == "pi"

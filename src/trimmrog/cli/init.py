@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -20,7 +21,15 @@ from trimmrog.hosts.install.site import Site
 from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.settings import LAYOUTS, Layout, Settings, load_settings, set_setting
+from trimmrog.repo.settings import (
+    AGENTS,
+    LAYOUTS,
+    Agent,
+    Layout,
+    Settings,
+    load_settings,
+    set_setting,
+)
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER, state_folder
 from trimmrog.repo.text import counted
@@ -46,6 +55,11 @@ from trimmrog.shards.ledger import load_ledger
     help="Wire this coding agent too, though it was not found. May be repeated.",
 )
 @click.option("--no-hooks", is_flag=True, help="Wire no coding agent.")
+@click.option(
+    "--agent",
+    type=click.Choice(AGENTS, case_sensitive=False),
+    help="Let this agent add prose to the wiki. It spends money, and sends code to your model.",
+)
 @json_option
 def command(
     path: Path,
@@ -54,17 +68,20 @@ def command(
     no_daemon: bool,
     hosts: tuple[str, ...],
     no_hooks: bool,
+    agent: Agent | None,
     as_json: bool,
 ) -> None:
     """Map a repository, wire its coding agents and start the daemon. Safe to run again."""
     if hosts and no_hooks:
         raise click.UsageError("--host and --no-hooks contradict each other. Give one of them.")
     root = find_root(path)
-    settings = load_settings(root, layout=layout)
+    settings = load_settings(root, layout=layout, agent=agent)
     require_commit(root)
     suffixes = supported_suffixes(root)
     state_folder(root)
     settings = _remember(root, settings, layout)
+    if agent:
+        set_setting(root, "agent", agent)
     site = Site(root)
     _set_up(site, settings, suffixes)
     report: dict[str, object] = {"root": root, "layout": settings.layout}
@@ -76,12 +93,14 @@ def command(
     for problem in site.problems:
         warn(problem)
     pid = None if no_daemon else _start_daemon(root)
+    librarian = _librarian(settings)
     if as_json:
         statuses = [asdict(status) for status in wired]
         added = {"hosts": statuses, "changes": site.changes, "problems": site.problems}
-        print_json({**report, **added, "daemon": pid})
+        print_json({**report, **added, "daemon": pid, "librarian": librarian._asdict()})
     else:
         _summarize(site, wired, pid, no_hooks)
+        _introduce(librarian, settings, pid)
         _point_onward(root, mapped, pid)
     if (mapped and mapped.failed) or not (pid or no_daemon):
         raise click.exceptions.Exit(1)
@@ -118,6 +137,36 @@ def _map(root: Path, settings: Settings, quiet: bool) -> _Mapped:
     knowledge = {"folder": cycle.folder, "pages": cycle.pages, "pictures": cycle.pictures}
     report = {**asdict(analysis), "knowledge": knowledge}
     return _Mapped(report, sights, bool(analysis.shards.failed))
+
+
+class _Librarian(NamedTuple):
+    agent: Agent
+    found: list[str]
+    problem: str
+
+
+def _librarian(settings: Settings) -> _Librarian:
+    from trimmrog.librarian.agents.run import found_agents, readiness
+
+    problem = "" if settings.agent == "none" else readiness(settings)
+    if problem:
+        warn(problem)
+    return _Librarian(settings.agent, found_agents(), problem)
+
+
+def _introduce(librarian: _Librarian, settings: Settings, pid: int | None) -> None:
+    if librarian.agent == "none":
+        found = f"Found {', '.join(librarian.found)}." if librarian.found else "Found none on PATH."
+        say(
+            "An agent can add prose to the wiki, which costs money and sends code to your model."
+            f" {found} Opt in with `trimmrog init --agent {(librarian.found or ['api'])[0]}`."
+        )
+    elif not librarian.problem:
+        when = f"{settings.quiet_seconds:g} s after a commit" if pid else "on `trimmrog reflect`"
+        say(
+            f"{librarian.agent} is the librarian's agent. It runs {when}, sends code to your model,"
+            f" and spends up to about ${settings.cycle_dollars:g} a cycle."
+        )
 
 
 def _start_daemon(root: Path) -> int | None:

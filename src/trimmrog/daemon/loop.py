@@ -12,6 +12,7 @@ from typing import Literal
 
 from trimmrog.daemon.inbox import Inbox, News
 from trimmrog.daemon.presence import Presence
+from trimmrog.daemon.scheduler import Scheduler
 from trimmrog.daemon.status import Status, current_version, write_status
 from trimmrog.daemon.watcher import Watcher
 from trimmrog.graph.index import Index
@@ -47,6 +48,7 @@ class Daemon:
         self._failures = 0
         self._next_sweep: float | None = None
         self._untidy = False
+        self._schedule_after = 0.0
         # What these say decides which files are mapped, and no watch covers them.
         self._outside = [
             config_path().resolve(),
@@ -64,6 +66,8 @@ class Daemon:
             stack.callback(self._inbox.close)
             self._watcher = Watcher(self._root, self._inbox)
             stack.callback(self._watcher.stop)
+            self._scheduler = Scheduler(self._root, self._log)
+            stack.callback(self._scheduler.close)
             for name, number in ((beacon.PID, os.getpid()), (beacon.PORT, self._inbox.port)):
                 files.replace(beacon.state_path(str(self._root), name), b"%d\n" % number)
             self._publish()
@@ -82,9 +86,18 @@ class Daemon:
             elif self._untidy:
                 self._untidy = False
                 gc.collect()  # The resolver's scopes and values refer to each other.
+            self._schedule()
             news = self._inbox.collect(HEARTBEAT_SECONDS)
             self._add_unheard(news)
         return "gone"
+
+    def _schedule(self) -> None:
+        if self._settings and time.monotonic() >= self._schedule_after:
+            try:
+                self._scheduler.tick(self._settings)
+            except (TrimmrogError, OSError) as error:
+                self._log(f"cannot schedule the librarian: {error}")
+                self._schedule_after = time.monotonic() + RETRY_SECONDS[-1]
 
     def _add_unheard(self, news: News) -> None:
         """Add what no event tells of."""
