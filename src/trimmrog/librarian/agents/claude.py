@@ -8,6 +8,7 @@ from trimmrog.librarian.agents.stream import Event, Reader
 from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @anthropic-ai/claude-code"
+ENVIRONMENT: dict[str, str] = {}
 
 _TOKEN_KINDS = (
     "input_tokens",

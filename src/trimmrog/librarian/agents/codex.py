@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
-import tomllib
-from pathlib import Path
 
 import tomlkit
 
 from trimmrog.librarian.agents.stream import Event, Reader
 from trimmrog.librarian.task import Spend, Task
-from trimmrog.repo.errors import TrimmrogError
 
 INSTALL = "npm install -g @openai/codex"
+# The events leave out the tokens of each reply, and the commands that the sandbox stopped.
+ENVIRONMENT = {"RUST_LOG": "error,codex_otel.trace_safe=info,codex_sandboxing::violation=warn"}
 
+LINE_CHARACTERS = 500
 CHARACTERS_PER_TOKEN = 4
 OWN_PROMPT_TOKENS = 5000
 """Roughly what Codex's instructions and tool descriptions add to each request."""
@@ -33,10 +32,15 @@ _OVERRIDES = (
         for name in ("hooks", "plugins", "apps", "multi_agent", "browser_use", "computer_use")
     ),
 )
-# A line that ends so is an error message, where source code that was printed would go on.
-_DENIED = re.compile(r"^.*: (?:read-only file system|operation not permitted)$", re.I | re.M)
-_DENIED_PYTHON = re.compile(r"^\w+Error: \[Errno (?:30|1)\] .*", re.M)
-_REJECTED_PATCH = "patch rejected"
+_LOGGED_TOKENS = re.compile(r"response\.completed input_token_count=(\d+) output_token_count=(\d+)")
+_LOGGED_REFUSAL = re.compile(
+    r"sandbox violation: resource=filesystem .*"
+    r"reason=(?:read_only_file_system|operation_not_permitted)(?: path=(.*))?"
+    r"|error=patch rejected: writing outside"
+)
+_DENIED = re.compile(
+    r"([^\s'\u2018]+)['\u2019]?: (?:Read-only file system|Operation not permitted)$"
+)
 
 
 def arguments(task: Task, model: str | None) -> list[str]:
@@ -45,23 +49,10 @@ def arguments(task: Task, model: str | None) -> list[str]:
         *("exec", "--json", "--ephemeral", "--skip-git-repo-check"),
         # A rule that allows a command runs it outside the sandbox.
         *("--sandbox", "workspace-write", "--ignore-rules"),
-        *(part for value in (*_OVERRIDES, _servers_off(), role) for part in ("-c", value)),
+        *(part for value in (*_OVERRIDES, role) for part in ("-c", value)),
         *(("--model", model) if model else ()),
         "-",
     ]
-
-
-def _servers_off() -> str:
-    """MCP servers run outside the sandbox. Tables are merged, so each is turned off by name."""
-    path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
-    try:
-        names = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("mcp_servers", {})
-    except FileNotFoundError:
-        names = {}
-    except ValueError as error:
-        raise TrimmrogError(f"{path} is not valid TOML: {error}. Mend it.") from error
-    entries = (f"{tomlkit.string(name).as_string()}={{enabled=false}}" for name in names)
-    return f"mcp_servers={{{','.join(entries)}}}"
 
 
 def reader(task: Task) -> Reader:
@@ -69,13 +60,12 @@ def reader(task: Task) -> Reader:
 
 
 class CodexReader(Reader):
-    """Tokens are reported only at the end, so until then they are estimated.
-
-    Each step is taken as one request that sends the whole conversation again.
-    """
+    """The log is no promised format. If it gives no tokens, they are estimated until the end,
+    with each step taken as one request that sends the whole conversation again."""
 
     def __init__(self, prompt_characters: int) -> None:
         super().__init__()
+        self._logged_tokens = 0
         self._conversation_tokens = OWN_PROMPT_TOKENS + prompt_characters // CHARACTERS_PER_TOKEN
 
     def take(self, event: Event) -> None:
@@ -85,7 +75,12 @@ class CodexReader(Reader):
             case {"type": "item.completed", "item": {"type": "command_execution"} as item}:
                 output = item["aggregated_output"]
                 self._step(item["command"] + output)
-                self.refused += _DENIED.findall(output) + _DENIED_PYTHON.findall(output)
+                # A refusal that the exit status hid. Unless the command names the path, the
+                # line is more likely from a file that was printed.
+                for line in output.split("\n"):
+                    denied = _DENIED.search(line[-LINE_CHARACTERS:])
+                    if denied and denied[1] in item["command"]:
+                        self.written.append(denied[1])
             case {"type": "item.completed", "item": {"type": "file_change", "changes": changes}}:
                 self._step("")
                 self.written += [change["path"] for change in changes]
@@ -96,12 +91,16 @@ class CodexReader(Reader):
                 self.stop, self.error = "error", message
 
     def complaint(self, line: str) -> None:
-        # A patch that the sandbox turns down leaves no event.
-        if _REJECTED_PATCH in line:
-            self._step("")
-            self.refused.append(line[line.index(_REJECTED_PATCH) :])
+        if tokens := _LOGGED_TOKENS.search(line):
+            self._logged_tokens += int(tokens[1]) + int(tokens[2])
+            if self.stop != "done":
+                self.spend = Spend(None, self._logged_tokens)
+        elif refusal := _LOGGED_REFUSAL.search(line):
+            self.refused.append(f"write to {refusal[1] or 'a path outside the draft'}")
+        elif "codex_otel" not in line:
+            super().complaint(line)
 
     def _step(self, text: str) -> None:
-        if self.stop is None:
+        if self.stop is None and not self._logged_tokens:
             self.spend += Spend(None, self._conversation_tokens)
             self._conversation_tokens += len(text) // CHARACTERS_PER_TOKEN

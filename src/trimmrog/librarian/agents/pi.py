@@ -6,6 +6,7 @@ from trimmrog.librarian.agents.stream import Event, Reader, text_blocks
 from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @earendil-works/pi-coding-agent"
+ENVIRONMENT: dict[str, str] = {}
 
 
 def arguments(task: Task, model: str | None) -> list[str]:

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -20,8 +19,7 @@ from trimmrog.librarian.task import Spend, Stop, Task
 MAX_LINE_BYTES = 8_000_000
 """A longer line is dropped. No event that is read comes near it."""
 CHUNK_BYTES = 65_536
-KEPT_ERROR_LINES = 5
-ERROR_LINE_BYTES = 1000
+ERROR_LINE_BYTES = 4000
 _KEEPER = Path(__file__).with_name("keeper.py")
 
 
@@ -30,8 +28,6 @@ class Exit:
     cap: Stop | None
     """The cap at which the program was ended."""
     status: int
-    errors: str
-    """The last lines of its error output."""
 
 
 def follow(
@@ -42,7 +38,6 @@ def follow(
     on_spend: Callable[[Spend], None],
 ) -> Exit:
     """Run `command` in the draft with the prompt on stdin, and feed its output to `reader`."""
-    errors: deque[str] = deque(maxlen=KEPT_ERROR_LINES)
     cap: Stop | None = None
     with ExitStack() as stack:
         process = _start(command, env, task, stack)
@@ -52,8 +47,7 @@ def follow(
                 if is_event:
                     reader.feed(line)
                 else:
-                    errors.append(line[:ERROR_LINE_BYTES].decode(errors="replace"))
-                    reader.complaint(errors[-1])
+                    reader.complaint(line[:ERROR_LINE_BYTES].decode(errors="replace"))
                 if reader.spend != before:
                     on_spend(reader.spend)
                 # Work that is finished and paid for is kept, though its last answer passed a cap.
@@ -61,7 +55,7 @@ def follow(
                     break
         except TimeoutError:
             cap = None if reader.stop == "done" else "time"
-    return Exit(cap, process.returncode, "\n".join(errors))
+    return Exit(cap, process.returncode)
 
 
 def _start(

@@ -19,6 +19,7 @@ from trimmrog.repo.settings import Settings
 
 class Adapter(Protocol):
     INSTALL: str
+    ENVIRONMENT: dict[str, str]
 
     def arguments(self, task: Task, model: str | None) -> list[str]: ...
     def reader(self, task: Task) -> Reader: ...
@@ -81,9 +82,8 @@ def _run_program(task: Task, settings: Settings, on_spend: Callable[[Spend], Non
     reader = adapter.reader(task)
     try:
         command = [program, *adapter.arguments(task, settings.model)]
-        with confinement.confine(
-            name, command, _environment(task), task, settings.allow_unconfined
-        ) as confined:
+        env = _environment(task) | adapter.ENVIRONMENT
+        with confinement.confine(name, command, env, task, settings.allow_unconfined) as confined:
             ended = process.follow(confined.command, confined.env, task, reader, on_spend)
     except confinement.UnconfinedError as error:
         return Run("unconfined", Spend(), detail=str(error))
@@ -92,7 +92,8 @@ def _run_program(task: Task, settings: Settings, on_spend: Callable[[Spend], Non
     stop = ended.cap or reader.stop or "error"
     detail = ""
     if stop == "error":
-        cause = reader.error or f"it exited with status {ended.status} unfinished. {ended.errors}"
+        said = " ".join(reader.complaints)
+        cause = reader.error or f"it exited with status {ended.status} unfinished. {said}"
         detail = f"{name} failed (check its login and model by running it yourself): {cause}"
     targets = (paths.real(path, task.draft) for path in reader.written)
     outside = [f"write to {path}" for path in targets if not paths.is_within(path, [task.draft])]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
+from collections import deque
 from contextlib import suppress
 from typing import Any
 
 from trimmrog.librarian.task import Caps, Spend, Stop
 
 Event = dict[str, Any]
+KEPT_COMPLAINTS = 5
 
 
 class Reader(ABC):
@@ -24,7 +26,8 @@ class Reader(ABC):
         self.written: list[str] = []
         """Each path that a tool was asked to change, as the model gave it."""
         self.refused: list[str] = []
-        """Refusals for which the stream gives no path."""
+        """Refusals that the agent's own sandbox reported."""
+        self.complaints: deque[str] = deque(maxlen=KEPT_COMPLAINTS)
 
     def feed(self, line: bytes) -> None:
         # Launchers print notices between the events, and new versions add new shapes. An event
@@ -35,8 +38,9 @@ class Reader(ABC):
     @abstractmethod
     def take(self, event: Event) -> None: ...
 
-    def complaint(self, line: str) -> None:  # noqa: B027 (most agents say nothing of use there)
+    def complaint(self, line: str) -> None:
         """Take a line of the error output."""
+        self.complaints.append(line)
 
 
 def passed_cap(spend: Spend, caps: Caps) -> Stop | None:
