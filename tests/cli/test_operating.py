@@ -133,6 +133,14 @@ def test_doctor_follows_cycles_and_breakers(repo, folder):
     assert "reflect resume" in repo.run("tail").stdout
 
 
+def test_doctor_names_refused_writes_and_the_built_in_librarians_failure(repo, folder):
+    log.append(folder, log.Row(0, "now", "a", "pi", 0, 0, 0, "done", ("boundary",)))
+    log.append(folder, log.Row(0, "now", "a", "built-in", 0, 0, 0, "error"))
+    failed, strayed = levels(repo, "cycles")
+    assert failed[0] == "failure"
+    assert "outside its draft in 1 of them" in strayed[1]
+
+
 def test_doctor_says_why_an_agent_cannot_run(repo, folder, tmp_path, monkeypatch):
     set_setting(repo.root, "agent_path", str(tmp_path / "absent"))
     assert levels(repo, "agent")[0][0] == "failure"

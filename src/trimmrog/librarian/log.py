@@ -22,7 +22,7 @@ MAX_ROWS = 2000
 MAX_CELL_CHARACTERS = 500
 KILLED = "killed"
 
-_NOT_FAILURES = ("done", "idle", "skipped", "paused")
+_NOT_FAILURES = ("done", "idle", "skipped")
 _EMPTY = "-"
 _UNKNOWN = "unknown"
 _FLAG = "flags="

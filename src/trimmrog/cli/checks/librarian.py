@@ -63,14 +63,16 @@ def cycles(subject: Subject) -> Iterator[Finding]:
     if not (folder := find(subject.root, subject.settings)):
         return
     rows = [*log.recent(folder.path, EXAMINED_ROWS), running.killed(folder.path)]
-    tried = [row for row in rows if row and (row.failed or row.stop == "done")]
+    tried = [row for row in rows if row and row.stop != "skipped"]
     if not tried:
         return
     last, see = tried[-1], f"See {folder.path / log.FILE_NAME}."
-    if last.failed and last.agent == subject.settings.agent:
+    if last.failed and last.agent in (subject.settings.agent, "built-in"):
         fix = f"Mend that, then run `trimmrog reflect now`. {see}"
         yield failure(f"The last one failed (stop={last.stop}). {last.detail}".strip(), fix)
     elif failed := sum(row.failed for row in tried):
         yield note(f"{failed} of the last {counted(len(tried), 'cycle')} failed.", see)
     else:
         yield ok(f"No failure in the last {counted(len(tried), 'cycle')}.")
+    if strayed := sum("boundary" in row.flags for row in tried):
+        yield note(f"The agent tried to write outside its draft in {strayed} of them.", see)
