@@ -76,7 +76,7 @@ def test_a_terminal_gets_a_progress_bar(repo):
     screen, terminal = pty.openpty()
     command = [sys.executable, "-m", "trimmrog", "analyze", repo.root]
     subprocess.run(command, stderr=terminal, env={**os.environ, "TERM": "xterm"}, check=True)
-    assert b"#] 6/6" in os.read(screen, 10_000)
+    assert b"Shards     [########################] 2/2" in os.read(screen, 10_000)
     os.close(screen)
     os.close(terminal)
 
