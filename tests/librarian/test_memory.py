@@ -146,3 +146,13 @@ def test_the_order_asks_only_for_what_is_due():
     assert "newcomer" not in write_order(ORDER)
     assert "newcomer" in write_order(replace(ORDER, since=None))
     assert "and 40 more" in write_order(replace(ORDER, stale=["a"] * 100))
+
+
+def test_the_agent_is_not_sent_to_a_shell():
+    stale = "wiki/a.md:3: stale: If it holds, run `trimmrog check --confirm wiki/a.md:3`."
+    assert "If it holds, delete its mark." in write_order(replace(ORDER, stale=[stale]))
+
+
+def test_a_repair_keeps_the_subject():
+    merged = memory.merge(Report("explain", ("a",)), Report("mend an arrow", ("b", "a")))
+    assert merged == Report("explain", ("a", "b"))

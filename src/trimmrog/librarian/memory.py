@@ -34,7 +34,7 @@ MAX_SUBJECT_CHARACTERS = 72
 MAX_RECALLED_BYTES = 16_000
 _RECALLED = (f"{HOME}/IDENTITY.md", f"{HOME}/ENVIRONMENT.md", INDEX, "AGENTS.md")
 # A draft has no .git, so the agent can neither see nor raise its counts.
-_COUNTS = ".git/trimmrog-learnings.json"
+COUNTS = ".git/trimmrog-learnings.json"
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d-")
 _FIELD = re.compile(r"^[ \t>*_`-]*(subject|applied)[*_`]*:[*_]*(.*)$", re.I | re.M)
 
@@ -108,22 +108,19 @@ def read_report(reply: str) -> Report:
 
 
 def merge(first: Report, repair: Report) -> Report:
-    """The report of a cycle with a repair, whose subject covers all that is left of the work."""
+    """The report of a cycle with a repair. Only the first run knows what the work was."""
     applied = dict.fromkeys((*first.applied, *repair.applied))
-    return Report(repair.subject or first.subject, tuple(applied))
+    return Report(first.subject or repair.subject, tuple(applied))
 
 
-def record_clean_cycle(folder: Path, report: Report, counts: Path | None = None) -> list[str]:
-    """Count the applied learnings and promote those that are due. Returns the files to commit.
-
-    If `folder` is a copy, `counts` is the knowledge folder, which keeps them.
-    """
-    before = _load_counts(counts or folder)
+def record_clean_cycle(folder: Path, report: Report) -> list[str]:
+    """Count the applied learnings and promote those that are due. Returns the files to commit."""
+    before = _load_counts(folder)
     after = {
         name: before[name] + (_slug(name) in report.applied) if name in before else 0
         for name in _learnings(folder)
     }
-    _save_counts(counts or folder, after)
+    _save_counts(folder, after)
     due = [name for name, count in after.items() if count >= PROMOTION_CYCLES]
     return sorted({changed for name in due for changed in _promote(folder, name)})
 
@@ -195,11 +192,11 @@ def _read(folder: Path, name: str, limit: int = -1) -> bytes | None:
 
 def _load_counts(folder: Path) -> dict[str, int]:
     try:
-        return msgspec.json.decode(read_regular(folder / _COUNTS) or b"{}", type=_Counts).applied
+        return msgspec.json.decode(read_regular(folder / COUNTS) or b"{}", type=_Counts).applied
     except msgspec.DecodeError:
         return {}  # Losing the counts only delays a promotion.
 
 
 def _save_counts(folder: Path, counts: dict[str, int]) -> None:
     named = {name: count for name, count in counts.items() if name.isprintable()}
-    write_if_changed(folder / _COUNTS, msgspec.json.encode(_Counts(applied=named)))
+    write_if_changed(folder / COUNTS, msgspec.json.encode(_Counts(applied=named)))

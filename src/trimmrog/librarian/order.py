@@ -13,6 +13,7 @@ from trimmrog.repo.text import printable
 
 MAX_LISTED_ITEMS = 60
 MAX_ITEM_CHARACTERS = 600
+_CONFIRM = re.compile(r"run `trimmrog check --confirm [^`]*`")
 
 _RULES = f"""\
 - You may change `wiki/**.md`, `canvas/scripts/diag_*.py`, and your memory: `AGENTS.md`, \
@@ -68,13 +69,13 @@ def write_order(order: Order) -> str:
         f"## Rules\n\n{_RULES}",
         _section("The user's note", order.note),
         _section("Refused writes", _listed(order.boundary)),
-        _section("Stale passages", _listed(order.stale)),
-        _section("Older findings", _listed(order.findings)),
+        _section("Stale passages", _findings(order.stale)),
+        _section("Older findings", _findings(order.findings)),
         _section(
             "Generated files",
             _listed(editable),
-            "These are up to date. An edit stops trimmrog from updating one for good, so write"
-            " your own beside them.",
+            "trimmrog keeps these current, until one is edited. So link to them, and write your"
+            " own beside them. All other pages and scripts are for you to keep true.",
         ),
         _section("Structural change", order.changes),
         _section("Diff", order.diff),
@@ -89,14 +90,14 @@ def write_repair(findings: Sequence[object]) -> str:
     """Ask for a repair. It is to follow the order, since a run remembers no earlier one."""
     return (
         "# Repair\n\n"
-        "The work of this cycle is done and is in your folder, but `check` refuses the places"
-        " below. Read each, and the code that it is about. Correct it, or take the claim, box or"
-        " arrow out; do not keep a claim and drop its citation. Start nothing new. What still"
-        " fails is not committed.\n\n"
-        f"{_fenced(_listed([str(finding) for finding in findings]))}\n\n"
+        "An earlier turn of yours has done the jobs above: do not do them again. Its work is in"
+        " your folder, but `check` refuses the places below. Read each, and the code that it is"
+        " about. Correct it, or take the claim, box or arrow out; do not keep a claim and drop"
+        " its citation. A file that still fails is not committed.\n\n"
+        f"{_fenced(_findings(findings))}\n\n"
         "If one habit caused several of these, write a learning:"
         " `.agents/skills/observe-traces/SKILL.md`.\n\n"
-        f"{_ENDING}\nThe subject is for the whole cycle's work, not for this repair.\n"
+        "End with the `Applied:` line alone. The commit has its subject already.\n"
     )
 
 
@@ -121,7 +122,8 @@ def _jobs(order: Order) -> str:
         (
             order.since and (order.changes or order.diff or order.left_out),
             "Mend what the change has made false in the pages and diagrams that are not"
-            " generated. Add to them only for a new concept. Changing nothing is a good result.",
+            " generated. Search them for each changed file's path, since not every false passage"
+            " is marked. Add only for a new concept. Changing nothing is a good result.",
         ),
         (order.findings, "Mend the older findings where you can. They do not block your work."),
     ]
@@ -132,6 +134,11 @@ def _jobs(order: Order) -> str:
 
 def _section(title: str, text: str, remark: str = "") -> str:
     return "\n\n".join(filter(None, (f"## {title}", remark, _fenced(text)))) if text.strip() else ""
+
+
+def _findings(findings: Sequence[object]) -> str:
+    """List findings with a fix that an agent without a shell can follow."""
+    return _listed([_CONFIRM.sub("delete its mark", str(finding)) for finding in findings])
 
 
 def _listed(items: Sequence[str]) -> str:
