@@ -93,7 +93,7 @@ def command(
     for problem in site.problems:
         warn(problem)
     pid = None if no_daemon else _start_daemon(root)
-    librarian = _librarian(settings)
+    librarian = _librarian(root, settings)
     if as_json:
         statuses = [asdict(status) for status in wired]
         added = {"hosts": statuses, "changes": site.changes, "problems": site.problems}
@@ -145,13 +145,13 @@ class _Librarian(NamedTuple):
     problem: str
 
 
-def _librarian(settings: Settings) -> _Librarian:
+def _librarian(root: Path, settings: Settings) -> _Librarian:
     from trimmrog.librarian.agents.run import found_agents, readiness
 
-    problem = "" if settings.agent == "none" else readiness(settings)
+    problem = "" if settings.agent == "none" else readiness(settings, [root])
     if problem:
         warn(problem)
-    return _Librarian(settings.agent, found_agents(), problem)
+    return _Librarian(settings.agent, found_agents([root]), problem)
 
 
 def _introduce(librarian: _Librarian, settings: Settings, pid: int | None) -> None:
