@@ -151,7 +151,7 @@ def _promote(folder: Path, name: str) -> list[str]:
 def _reindex(text: str, name: str, new: str, title: str) -> str:
     """Point the index at the playbook, and move the learning's entry under that heading."""
     bom = "\ufeff" if text.startswith("\ufeff") else ""
-    end = "\r\n" if "\r\n" in text else "\n"
+    end = next((each for each in ("\r\n", "\r") if each in text), "\n")
     text = text.removeprefix(bom).replace(end, "\n").rstrip("\n") + "\n"
     text = re.sub(rf"(?<![\w-])(?:learnings/)?{re.escape(name)}", lambda _: new, text)
     # An entry is a list item that begins with the link, with the lines that it wraps onto.
