@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from daemon_support import daemon, eventually
 from trimmrog.knowledge.folder import find
 from trimmrog.librarian import breakers, commission, confinement, cycle, log, running
 from trimmrog.repo.settings import load_settings
@@ -23,7 +24,7 @@ REFUND = {"shop/pay.py": PAY + "\n\ndef refund():\n    pass\n"}
 SCRIPT = "canvas/scripts/diag_pay_flow.py"
 DIAGRAM = (
     "from diagram_lib import diagram, group, box, arrow\n"
-    'diagram("Paying")\nbox("pay", "Pay", code="shop/pay.py")\n'
+    'diagram("Paying")\nbox("pay", code="shop/pay.py")\n'
 )
 
 
@@ -155,7 +156,7 @@ def test_a_first_cycle_lands_one_commit_with_pins_and_pictures(library, repo):
     repo.run("reflect", "now")
     assert library.git("rev-parse", "HEAD") == head
     library.reflect({"write": {"wiki/paying.md": "DELETE", SCRIPT: None}}, note="tidy")
-    assert not [name for name in library.tracked() if "pay" in name]
+    assert not [name for name in library.tracked() if "paying" in name or "flow" in name]
     library.assert_sound()
 
 
@@ -174,6 +175,21 @@ def test_only_news_wakes_the_agent(library, repo):
     assert library.reflect({"tell": True}).stop == "done"
     assert "+import requests" in library.seen()["prompt"]
     assert "a.lock (generated)" in library.seen()["prompt"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "standard", "outside"),
+    [
+        ("main.go", 'package main\nimport "%s"\nfunc Run() {}\n', "net/http", "example.com/x"),
+        ("main.ts", 'import x from "%s";\nexport function run() {}\n', "node:fs", "left-pad"),
+    ],
+)
+def test_no_languages_standard_library_wakes_it(library, repo, name, text, standard, outside):
+    repo.commit({"go.mod": "module shop.test/shop\n", name: text % "os"})
+    library.reflect()
+    for module, stop in ((standard, "idle"), (outside, "done")):
+        repo.commit({name: text % module})
+        assert library.reflect().stop == stop
 
 
 def test_a_model_error_loses_neither_the_place_nor_a_stale_passage(library, repo):
@@ -241,7 +257,7 @@ def test_only_plain_files_in_their_places_land(library):
     files = dict.fromkeys(strays, "planted") | {"wiki/huge.md": page("word " * 60_000)}
     step = {"write": files, "link": {"wiki/link.md": str(library.place / "plan.json")}}
     row = library.reflect(step, {"tell": True})
-    assert (row.stop, row.flags) == ("done", ("repair", "dropped"))
+    assert (row.stop, row.flags) == ("rejected", ("repair", "rejected", "dropped"))
     assert not {".pi", ".claude", ".git"} & set(library.seen()["draft"])
     assert not {"wiki/huge.md", "wiki/link.md"} & set(library.tracked())
     assert all(b"planted" not in p.read_bytes() for p in library.path.rglob("*") if p.is_file())
@@ -336,7 +352,7 @@ def test_a_persons_edits_are_kept_and_a_second_cycle_waits(library, repo):
 def test_a_commit_during_a_cycle_is_left_for_the_next(library, repo):
     begun = library.tip()
     with library.at_work(WRITE) as process:
-        repo.commit({"shop/pay.py": "\n\n" + REFUND["shop/pay.py"]})
+        repo.commit({"shop/pay.py": "# Money.\n\n" + REFUND["shop/pay.py"]})
         library.finish(process)
     assert library.bookmark() == begun
     assert library.reflect().range == f"{begun[:7]}..{library.tip()[:7]}"
@@ -348,7 +364,8 @@ def test_a_kill_while_the_agent_runs(library):
         process.kill()
         process.wait()
     assert library.reflect(WRITE).stop == "done"
-    assert [(r.stop, r.cost) for r in log.recent(library.path, 9)][0] == ("killed", 0.25)
+    rows = [(row.stop, row.cost) for row in log.recent(library.path, 9)]
+    assert rows == [("killed", 0.25), ("done", 0.25)]
     assert breakers.read_state(library.path).spent(time.time()) == 0.5
     library.assert_sound()
 
@@ -399,12 +416,30 @@ def test_a_kill_at_any_other_stage_is_made_good(library, repo, calls):
     library.assert_sound()
 
 
+def test_a_commit_leads_through_the_daemon_to_the_agents_commit(library, repo, monkeypatch):
+    monkeypatch.setenv("TRIMMROG_QUIET_SECONDS", "0")
+    repo.run("init", "--no-daemon", "--no-hooks")
+    library.reflect()
+    library.plan({**WRITE, "wait": str(library.place / "go")})
+    with daemon(repo):
+        try:
+            repo.commit(REFUND)
+            eventually(lambda: (now := running.current(library.path)) and now.tokens, repo)
+            repo.write({"shop/cart.py": CODE["shop/cart.py"].replace("checkout", "settle")})
+            eventually(lambda: "settle" in repo.read("shop/pay.py.calls"), repo)
+        finally:
+            (library.place / "go").touch()
+        eventually(lambda: len(library.stops()) == 3, repo)
+    assert "wiki/paying.md" in library.tracked() and library.bookmark() == library.tip()
+    assert log.recent(library.path, 1)[0].trigger == "commit"
+
+
 def test_init_leaves_the_agents_bookmark_alone(library, repo):
     library.reflect()
     before = library.bookmark()
     repo.commit(REFUND)
     repo.run("init", "--no-daemon")
-    assert library.bookmark() == before
+    assert (library.bookmark(), log.recent(library.path, 1)[0].trigger) == (before, "init")
     assert library.reflect().stop == "done"
 
 

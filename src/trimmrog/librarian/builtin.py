@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -26,7 +27,7 @@ from trimmrog.knowledge.folder import Folder
 from trimmrog.knowledge.manifest import Manifest
 from trimmrog.knowledge.pictures import add_canvas, export_path
 from trimmrog.knowledge.wiki import write_pages
-from trimmrog.librarian import landing
+from trimmrog.librarian import landing, log, running
 from trimmrog.repo import git
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.files import read_regular, write_if_changed
@@ -35,6 +36,8 @@ from trimmrog.repo.sources import Commit
 from trimmrog.repo.state import state_folder
 from trimmrog.repo.text import counted
 from trimmrog.shards.briefs import record_pages
+
+NAME = "built-in"
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,19 @@ def run_cycle(root: Path, settings: Settings) -> CycleResult:
     """Bring the knowledge folder up to the tip of the followed branch, creating it if need be."""
     folder = folders.find_or_create(root, settings)
     with folder.locked():
-        return run_locked(root, settings, folder, move_bookmark=settings.agent == "none")
+        running.recover(folder.path)
+        started, since = time.time(), folder.mapped()
+        done = run_locked(root, settings, folder, move_bookmark=settings.agent == "none")
+        if done.commit or done.tip != since:  # A repeated `init` leaves no trace.
+            span, seconds = commit_range(since, done.tip), time.time() - started
+            commit = (done.commit or "")[:7]
+            row = log.Row(started, "init", span, NAME, 0, 0, seconds, "done", (), commit)
+            log.append(folder.path, row)
+        return done
+
+
+def commit_range(since: str | None, tip: str) -> str:
+    return f"{since[:7]}..{tip[:7]}" if since else tip[:7]
 
 
 def is_due(root: Path, settings: Settings, folder: Folder) -> bool:

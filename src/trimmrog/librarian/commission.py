@@ -103,7 +103,7 @@ class Commission:
                 if not self.work.findings:
                     break
                 # Made anew, so that nothing that was planted there is loaded by the next run.
-                draft.fill(space / "draft", base | proposal.edits)
+                draft.fill(space / "draft", base | proposal.edits | proposal.unfit)
                 prompt = f"{task}\n{order.write_repair(self.work.findings)}"
             if judged:
                 self.on_stage("landing")
@@ -182,13 +182,13 @@ class Commission:
             theirs = history.uncommitted(path)
             # Counted on the copy, so that the counts move only when the files land.
             write_if_changed(
-                prover.copy / memory._COUNTS, read_regular(path / memory._COUNTS) or b"{}"
+                prover.copy / memory.COUNTS, read_regular(path / memory.COUNTS) or b"{}"
             )
             counted = memory.record_clean_cycle(prover.copy, report)
             # A promotion moves a file and edits the index, so it lands whole or not at all.
             if theirs.isdisjoint(counted):
                 edits |= {name: read_regular(prover.copy / name) for name in counted}
-            afterwards[memory._COUNTS] = read_regular(prover.copy / memory._COUNTS) or b"{}"
+            afterwards[memory.COUNTS] = read_regular(prover.copy / memory.COUNTS) or b"{}"
             afterwards |= waking.caught_up(self.folder, self.tip, proof.manifest.pins)
         names = [Path(name).stem for name in edits if draft.is_allowed(name)]
         is_said = report.subject.lower() not in ("", "no change")

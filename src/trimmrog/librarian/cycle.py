@@ -94,7 +94,7 @@ class _Cycle:
         self._since = folder.last_processed()
         _, tip = folders.followed(root, settings, folder.manifest().branch)
         self._outcome = Outcome(folder.path, tip)
-        self._agent = "built-in" if settings.agent == "none" else settings.agent
+        self._agent = builtin.NAME if settings.agent == "none" else settings.agent
         self._progress = running.Running(folder.path, trigger, self._range(), self._agent)
 
     def run(self) -> Outcome:
@@ -147,8 +147,7 @@ class _Cycle:
         return stop, work.flags, work.detail or "; ".join((*work.boundary, *work.findings))
 
     def _range(self) -> str:
-        tip = self._outcome.tip[:7]
-        return f"{self._since[:7]}..{tip}" if self._since else tip
+        return builtin.commit_range(self._since, self._outcome.tip)
 
     def _log(self, stop: str, flags: list[str], detail: str) -> None:
         outcome, work = self._outcome, self._outcome.work or Work()

@@ -42,6 +42,8 @@ class Proposal:
     edits: Edits = field(default_factory=dict)
     faults: list[Finding] = field(default_factory=list)
     """For files that are in a proper place, but cannot land as they are."""
+    unfit: Edits = field(default_factory=dict)
+    """The contents of those, to be mended."""
     dropped: list[str] = field(default_factory=list)
     """Files that are not the agent's to write."""
     boundary: list[str] = field(default_factory=list)
@@ -118,6 +120,7 @@ def collect(draft: Path, base: Mapping[str, bytes]) -> Proposal:
             proposal.edits |= {name: None} if name in base else {}
         elif why := _fault(name, data, len(proposal.edits)):
             proposal.faults.append(Finding(name, 1, "unreadable", *why))
+            proposal.unfit[name] = data
         else:
             proposal.edits[name] = data
             if data and SCRIPT.fullmatch(name) and _reaches_out(data):

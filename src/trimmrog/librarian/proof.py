@@ -86,7 +86,9 @@ class Prover:
             pins |= {name: pins for name, pins in followed.pins.items() if name in edits}
             generated = dict(manifest.generated)
             undrawn = self._draw(edits, generated, edition)
-            manifest = replace(manifest, pins=pins, generated=generated)
+            # In the built-in librarian's order, so that its next cycle has nothing to commit.
+            pins = {name: pins[name] for name in (*followed.pins, *pins) if name in pins}
+            manifest = replace(manifest, pins=pins, generated=dict(sorted(generated.items())))
             draft.fill(self.copy, present | edits)
             after = check_folder(self.copy, source, graph, manifest, self.tip)
         added = new_findings(before, after)
