@@ -219,7 +219,7 @@ def test_a_false_citation_is_repaired_or_left_out_with_what_needs_it(library):
 
     row = library.reflect({"write": files}, {"write": {"wiki/bad.md": TRUE}})
     assert (row.stop, row.flags, library.bookmark()) == ("done", ("repair",), library.tip())
-    assert files.keys() <= set(library.tracked())
+    assert files.keys() <= set(library.tracked()) and "Repaired: wiki/bad.md" in row.detail
 
     row = library.reflect({"write": {"wiki/bad.md": None, "wiki/good.md": None}}, note="tidy")
     assert files.keys() & set(library.tracked()) == {"wiki/bad.md", "wiki/via.md"}

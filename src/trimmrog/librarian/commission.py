@@ -43,6 +43,8 @@ class Work:
     subject: str | None = None
     boundary: list[str] = field(default_factory=list)
     repairs: int = 0
+    sent_back: list[str] = field(default_factory=list)
+    """The findings of the first round, from which the agent may learn."""
     findings: list[str] = field(default_factory=list)
     """What the repairs did not mend."""
     rejected: list[str] = field(default_factory=list)
@@ -102,6 +104,7 @@ class Commission:
                 self.work.findings = [str(f) for f in (*proposal.faults, *proof.findings)]
                 if not self.work.findings:
                     break
+                self.work.sent_back = self.work.sent_back or self.work.findings
                 # Made anew, so that nothing that was planted there is loaded by the next run.
                 draft.fill(space / "draft", base | proposal.edits | proposal.unfit)
                 prompt = f"{task}\n{order.write_repair(self.work.findings)}"

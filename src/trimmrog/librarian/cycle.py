@@ -144,7 +144,8 @@ class _Cycle:
             verdict = breakers.verdict(outcome.tip, True)
             outcome.retry_at = time.time() + RETRY_SECONDS if verdict.run else verdict.retry_at
         stop = "rejected" if work.stop == "done" and work.findings else work.stop
-        return stop, work.flags, work.detail or "; ".join((*work.boundary, *work.findings))
+        findings = work.findings or [f"Repaired: {finding}" for finding in work.sent_back]
+        return stop, work.flags, work.detail or "; ".join((*work.boundary, *findings))
 
     def _range(self) -> str:
         return builtin.commit_range(self._since, self._outcome.tip)
