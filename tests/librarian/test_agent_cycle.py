@@ -208,6 +208,16 @@ def test_a_model_error_loses_neither_the_place_nor_a_stale_passage(library, repo
     library.assert_sound()
 
 
+def test_a_note_outlives_a_failed_run_and_a_mark_left_standing_is_flagged(library, repo):
+    library.reflect(WRITE)
+    assert library.reflect({"end": "error"}, note="Explain refunds").stop == "error"
+    assert library.reflect({"tell": True}).stop == "done"
+    assert "Explain refunds" in library.seen()["prompt"]
+    assert library.reflect() is None
+    repo.commit({"shop/pay.py": PAY.replace("2", "3")})
+    assert library.reflect().flags == ("stale",)
+
+
 def test_a_false_citation_is_repaired_or_left_out_with_what_needs_it(library):
     files = {"wiki/bad.md": FALSE, "wiki/via.md": page("[See](../bad/)"), "wiki/good.md": TRUE}
     row = library.reflect({"write": files})

@@ -37,6 +37,7 @@ COMMANDS = {
     "open": "trimmrog.cli.open",
     "publish": "trimmrog.cli.publish",
     "tail": "trimmrog.cli.tail",
+    "lessons": "trimmrog.cli.lessons",
     "uninstall": "trimmrog.cli.uninstall",
 }
 

@@ -73,7 +73,7 @@ def identify(root: Path, commit: str) -> Owner:
 def find(root: Path, settings: Settings) -> Folder | None:
     """Return the repository's knowledge folder, if it has one. Writes nothing."""
     here = os.fspath(main_root(root))
-    known = list(_owners(_knowledge_root(root, settings)))
+    known = list(owners(_knowledge_root(root, settings)))
     for path, owner in known:
         if owner.path == here and git.commit_id(root, owner.root_commit):
             return Folder(path)
@@ -135,7 +135,7 @@ def _knowledge_root(root: Path, settings: Settings) -> Path:
     return base
 
 
-def _owners(base: Path) -> Iterator[tuple[Path, Owner]]:
+def owners(base: Path) -> Iterator[tuple[Path, Owner]]:
     for path in sorted(base.iterdir()) if base.is_dir() else ():
         if path.name.startswith("."):
             continue

@@ -117,7 +117,8 @@ class _Cycle:
         """Returns the stop reason, flags and detail for the log."""
         root, settings, folder, outcome = self._root, self._settings, self._folder, self._outcome
         news = waking.news(root, settings, folder, outcome.tip)
-        if not (self._note or news.wakes):
+        note = waking.open_notes(folder, self._note)
+        if not (note or news.wakes):
             caught_up = waking.caught_up(folder, outcome.tip, folder.manifest().pins)
             landing.write_all(folder.path, caught_up)
             return "idle", [], ""
@@ -136,7 +137,7 @@ class _Cycle:
         breakers.begin(outcome.tip, self._automatic)
         is_clean = False
         try:
-            commission.carry_out(news, self._note)
+            commission.carry_out(news, note)
             is_clean = work.is_clean
         finally:
             breakers.end(outcome.tip, is_clean, bool(work.boundary))
@@ -145,7 +146,8 @@ class _Cycle:
             outcome.retry_at = time.time() + RETRY_SECONDS if verdict.run else verdict.retry_at
         stop = "rejected" if work.stop == "done" and work.findings else work.stop
         findings = work.findings or [f"Repaired: {finding}" for finding in work.sent_back]
-        return stop, work.flags, work.detail or "; ".join((*work.boundary, *findings))
+        flags = [*work.flags, *(["stale"] if is_clean and waking.has_stale(folder) else [])]
+        return stop, flags, work.detail or "; ".join((*work.boundary, *findings))
 
     def _range(self) -> str:
         return builtin.commit_range(self._since, self._outcome.tip)

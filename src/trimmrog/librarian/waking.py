@@ -19,10 +19,12 @@ from trimmrog.knowledge.changes.records import Changes, DependencyChange
 from trimmrog.knowledge.folder import Folder
 from trimmrog.knowledge.manifest import Pins
 from trimmrog.repo import git
-from trimmrog.repo.files import read_regular
+from trimmrog.repo.files import read_regular, write_if_changed
 from trimmrog.repo.settings import Settings
 
 _PLACE = ".git/trimmrog-agent-place"
+_NOTES = ".git/trimmrog-agent-notes"
+MAX_NOTES_CHARS = 20_000
 _NODE_MODULES = """
     assert async_hooks buffer child_process cluster console constants crypto dgram
     diagnostics_channel dns domain events fs http http2 https inspector module net os path
@@ -55,9 +57,22 @@ class News:
 def is_behind(folder: Folder) -> bool:
     """Say whether the agent has yet to consider what the built-in librarian has mapped."""
     place = _place(folder)
-    if place is None or folder.last_processed() != folder.mapped():
+    if place is None or folder.last_processed() != folder.mapped() or open_notes(folder):
         return True
     return bool(_stale(folder.manifest().pins, history.uncommitted(folder.path)) - place.stale)
+
+
+def open_notes(folder: Folder, new: str = "") -> str:
+    """The notes that no clean run has dealt with. A new one is kept with them from here on."""
+    notes = (read_regular(folder.path / _NOTES) or b"").decode(errors="replace")
+    if new and new not in notes.split("\n\n"):
+        notes = f"{notes[-MAX_NOTES_CHARS:]}\n\n{new}".lstrip()
+        write_if_changed(folder.path / _NOTES, notes.encode(errors="replace"))
+    return notes
+
+
+def has_stale(folder: Folder) -> bool:
+    return bool(_stale(folder.manifest().pins, ()))
 
 
 def news(root: Path, settings: Settings, folder: Folder, tip: str) -> News:
@@ -65,7 +80,7 @@ def news(root: Path, settings: Settings, folder: Folder, tip: str) -> News:
     place, manifest = _place(folder), folder.manifest()
     if place is None:
         return News(True, None, None, False)
-    has_stale = bool(_stale(manifest.pins, history.uncommitted(folder.path)) - place.stale)
+    newly_stale = bool(_stale(manifest.pins, history.uncommitted(folder.path)) - place.stale)
     before = structure.load(place.structure)
     now = structure.load(read_regular(folder.path / folders.STRUCTURE) or b"")
     marks = filter(None, (folder.last_processed(), before and before.commit))
@@ -75,14 +90,15 @@ def news(root: Path, settings: Settings, folder: Folder, tip: str) -> News:
         changes = compare(root, before, now)
     elif since:  # The bookmark was set by hand, or moved on while no agent was set.
         changes = between(root, since, tip, settings.exclude, manifest.components)
-    return News(False, since, changes, has_stale)
+    return News(False, since, changes, newly_stale)
 
 
 def caught_up(folder: Folder, tip: str, pins: Pins) -> dict[str, bytes]:
     """The files that record that the agent is done with `tip`."""
     mapped = read_regular(folder.path / folders.STRUCTURE) or b""
     place = _Place(mapped, _stale(pins, history.uncommitted(folder.path)))
-    return {_PLACE: msgpack.encode(place), folders.LAST_PROCESSED: f"{tip}\n".encode()}
+    bookmark = f"{tip}\n".encode()
+    return {_PLACE: msgpack.encode(place), _NOTES: b"", folders.LAST_PROCESSED: bookmark}
 
 
 def _place(folder: Folder) -> _Place | None:

@@ -68,7 +68,12 @@ def cycles(subject: Subject) -> Iterator[Finding]:
         return
     last, see = tried[-1], f"See {folder.path / log.FILE_NAME}."
     if last.failed and last.agent in (subject.settings.agent, "built-in"):
-        fix = f"Mend that, then run `trimmrog reflect now`. {see}"
+        step = (
+            "That text was left out; to ask again,"
+            if last.stop == "rejected"
+            else "Mend that, then"
+        )
+        fix = f"{step} run `trimmrog reflect now`. {see}"
         yield failure(f"The last one failed (stop={last.stop}). {last.detail}".strip(), fix)
     elif failed := sum(row.failed for row in tried):
         yield note(f"{failed} of the last {counted(len(tried), 'cycle')} failed.", see)

@@ -80,7 +80,7 @@ class Survey:
 
     def look(self, now: float) -> list[Overview]:
         if self.root is None:
-            owners = folders._owners(load_settings(None).knowledge_root)
+            owners = folders.owners(load_settings(None).knowledge_root)
             return [self._overview(p.name, Path(owner.path), p, now) for p, owner in owners]
         if self._found is None or not self._found.path.exists():
             self._found = folders.find(self.root, load_settings(self.root))

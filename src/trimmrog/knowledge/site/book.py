@@ -115,7 +115,7 @@ def _title(page: Page) -> str:
 
 def _edition(root: Path, folder: Folder, branch: str | None, tip: str) -> Edition:
     name = md.printable(branch or "HEAD")
-    recorded = folder.last_processed()
+    recorded = folder.mapped() or folder.last_processed()
     commit = recorded and git.commit_id(root, recorded)
     if not commit:
         unknown = "The commit that the pages were written for is unknown."

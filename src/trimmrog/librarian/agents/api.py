@@ -45,8 +45,9 @@ def run(task: Task, settings: Settings, on_spend: Callable[[Spend], None]) -> Ru
 def _model(settings: Settings) -> Model:
     if not (name := settings.model):
         raise TrimmrogError(
-            "The agent api needs a model. Set model to PROVIDER:NAME, with a provider such as "
-            "anthropic, openai or ollama, or to a name that the server at api_url knows."
+            "The agent api needs a model. Run `trimmrog config model PROVIDER:NAME`, with a "
+            "provider such as anthropic, openai or ollama, or give a name that the server at "
+            "api_url knows."
         )
     os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
     from pydantic_ai.exceptions import UserError
@@ -124,5 +125,6 @@ async def _converse(task: Task, model: Model, on_spend: Callable[[Spend], None])
     except TimeoutError:
         return Run("time", spend, refused=tuple(tools.refused))
     except Exception as error:  # Each provider's client has failures of its own.
-        detail = f"api failed (check the key and the settings model and api_url): {error}"
+        advice = "check that its server is up, the settings api_url and model, and the key"
+        detail = f"api failed ({advice}): {error}"
         return Run("error", spend, detail=detail, refused=tuple(tools.refused))

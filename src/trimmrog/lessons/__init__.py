@@ -1,0 +1,1 @@
+"""Lessons learned while coding: their store, capture, search and materializing."""
