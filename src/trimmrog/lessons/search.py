@@ -1,0 +1,70 @@
+"""Ranking lessons for a query. Hooks import this, so it loads at once."""
+
+from __future__ import annotations
+
+import time
+
+from trimmrog.lessons.words import Terms, fold
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from trimmrog.lessons.lesson import Lesson
+
+WHOLE_QUERY_IN_TITLE, IN_TITLE, IN_TAG, IN_TEXT, RECENT = 20, 10, 5, 3, 2
+IMPORTANCE = {"low": 1, "medium": 2, "high": 3, "critical": 4}
+RECENT_SECONDS = 7 * 24 * 3600
+MAX_TEXT_CHARS = 4000
+"""Of each lesson. Further down, a long one would match nearly anything."""
+CAPTURE_TAG = "auto-captured"
+"""Says where a lesson came from, not what it is about."""
+_SECTIONS = ("context", "evidence", "application", "verification")
+
+
+def search(
+    lessons: Iterable[Lesson],
+    query: str,
+    type: str | None = None,
+    importance: str | None = None,
+    tags: Iterable[str] = (),
+    limit: int = 10,
+) -> list[tuple[int, Lesson]]:
+    """The lessons that share a telling word with the query: accepted ones first, then by score."""
+    wanted = {fold(tag) for tag in tags}
+    chosen = (
+        lesson
+        for lesson in lessons
+        if (not type or lesson.type == type)
+        and (not importance or lesson.importance == importance)
+        and (not wanted or not wanted.isdisjoint(map(fold, lesson.tags)))
+    )
+    return _ranked(chosen, Terms(query), 1)[:limit]
+
+
+def related(lessons: Iterable[Lesson], terms: Terms) -> list[Lesson]:
+    """As `search`, for a prompt: one word of a long one, met deep in a text, is chance."""
+    return [lesson for _, lesson in _ranked(lessons, terms, min(len(terms), IN_TAG))]
+
+
+def _ranked(lessons: Iterable[Lesson], terms: Terms, least: int) -> list[tuple[int, Lesson]]:
+    if not terms:
+        return []
+    recent = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - RECENT_SECONDS))
+    found = []
+    for lesson in lessons:
+        if (score := _match(lesson, terms)) >= least:
+            score += IMPORTANCE.get(lesson.importance, 0)
+            score += RECENT * (str(lesson.row.get("createdAt") or "") > recent)
+            found.append((score, lesson))
+    return sorted(found, key=lambda pair: (pair[1].unreviewed, -pair[0]))
+
+
+def _match(lesson: Lesson, terms: Terms) -> int:
+    row, title = lesson.row, lesson.title
+    sections = [str(row[name]) for name in (*_SECTIONS, "files", "symbols") if row.get(name)]
+    in_text = terms.found_in(" ".join([lesson.text[:MAX_TEXT_CHARS], *sections]))
+    in_title = terms.found_in(title)
+    in_tags = terms.found_in(" ".join([tag for tag in lesson.tags if tag != CAPTURE_TAG]))
+    score = IN_TITLE * len(in_title) + IN_TAG * len(in_tags) + IN_TEXT * len(in_text)
+    return score + WHOLE_QUERY_IN_TITLE if in_title and terms.is_whole_in(title) else score
