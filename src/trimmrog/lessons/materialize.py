@@ -30,7 +30,7 @@ class Applied:
 def _planned(store: Store, lesson: Lesson, to: str = "") -> tuple[Path, bytes]:
     if lesson.target is None:
         raise TrimmrogError(
-            f"{lesson.id} is a note with no target. Give it one with `trimmrog lessons materialize`."
+            f"{lesson.id} has no target. Give it one with `trimmrog lessons materialize`."
         )
     content = string(lesson.target, "fileContent")
     if not content.strip():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import unicodedata
 from datetime import UTC, datetime
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from trimmrog.lessons import ledger
@@ -32,7 +33,7 @@ _STORE_FIELDS = {"review", "fileHash", "fileEdited", "materializedAt", "captureK
 
 
 def save(store: Store, fields: Row, unreviewed: bool, key: str) -> Saved:
-    row = _new_row(store.root, fields)
+    row = checked_row(store.root, fields)
     if unreviewed:
         row["review"] = "pending"
     if key:
@@ -81,7 +82,8 @@ def _new_id() -> str:
     return f"ref_{datetime.now(UTC):%Y%m%d%H%M%S}_{os.urandom(3).hex()}"
 
 
-def _new_row(root: str, given: Row) -> Row:
+def checked_row(root: str, given: Row) -> Row:
+    """The row that these fields would make. Raises TrimmrogError if they make none."""
     fields = {name: value for name, value in given.items() if value is not None}
     title = one_line(redact(_text(fields, "title", MAX_TITLE_CHARACTERS, needed=True)))
     name = next((name for name in ("body", "learning", "text") if name in fields), "content")
@@ -123,7 +125,8 @@ def _target(root: str, fields: Row) -> Row | None:
     content = _text(fields, "fileContent", MAX_FILE_CHARACTERS, needed=True)
     if (redacted := redact(content)) != content:
         # A redacted script would be a broken one.
-        line = os.path.commonprefix([content, redacted]).count("\n") + 1
+        pairs = enumerate(zip_longest(content.split("\n"), redacted.split("\n")), 1)
+        line = next(number for number, (before, after) in pairs if before != after)
         raise TrimmrogError(
             f"Line {line} of fileContent looks like a secret, so nothing was saved. "
             "Have the file read it from the environment."

@@ -1,0 +1,130 @@
+"""The subcommands of `lessons` that only read."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from trimmrog.cli.common import json_option, print_json, repo_option, say
+from trimmrog.cli.lessons.shared import IMPORTANCE, TYPE, headline, open_store
+from trimmrog.lessons import lesson as model
+from trimmrog.lessons import search as scoring
+from trimmrog.lessons.lesson import Lesson
+from trimmrog.lessons.materialize import preview
+from trimmrog.lessons.page import one_line
+from trimmrog.repo.text import counted
+
+DEFAULT_COUNT = 10
+
+
+def _list(lessons: list[Lesson], as_json: bool, if_none: str) -> None:
+    if as_json:
+        print_json([lesson.as_json() for lesson in lessons])
+        return
+    for lesson in lessons:
+        say(headline(lesson))
+        say(f"      {one_line(lesson.summary)}{'…' * (len(lesson.text) > len(lesson.summary))}")
+        if lesson.target:
+            say(f"      → {lesson.target.get('targetPath')}")
+    if not lessons:
+        say(if_none)
+
+
+def _newest_first(repo: Path) -> list[Lesson]:
+    return sorted(open_store(repo).load(), key=lambda lesson: lesson.created_at)[::-1]
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--type", type=TYPE)
+@click.option("--importance", type=IMPORTANCE)
+@click.option("--tags", default="", metavar="A,B", help="Only lessons with one of these.")
+@click.option("--limit", type=click.IntRange(1), default=DEFAULT_COUNT, show_default=True)
+@repo_option
+@json_option
+def search(
+    query: tuple[str, ...],
+    type: str | None,
+    importance: str | None,
+    tags: str,
+    limit: int,
+    repo: Path,
+    as_json: bool,
+) -> None:
+    """Find lessons, best first."""
+    wanted = [tag.strip() for tag in tags.split(",") if tag.strip()]
+    lessons = open_store(repo).load()
+    found = scoring.search(lessons, " ".join(query), type, importance, wanted, limit)
+    if as_json:
+        print_json([{**lesson.as_json(), "score": score} for score, lesson in found])
+    else:
+        _list([lesson for _, lesson in found], as_json, "No lesson matches.")
+
+
+@click.command()
+@click.argument("count", metavar="[N]", type=click.IntRange(1), default=DEFAULT_COUNT)
+@repo_option
+@json_option
+def recent(count: int, repo: Path, as_json: bool) -> None:
+    """List the N newest lessons, 10 by default."""
+    _list(_newest_first(repo)[:count], as_json, "No lessons yet.")
+
+
+@click.command()
+@repo_option
+@json_option
+def pending(repo: Path, as_json: bool) -> None:
+    """List the lessons whose file is yet to be written."""
+    lessons = [lesson for lesson in _newest_first(repo) if lesson.status == "pending"]
+    _list(lessons, as_json, "No file waits to be written.")
+
+
+@click.command()
+@click.argument("id")
+@repo_option
+@json_option
+def show(id: str, repo: Path, as_json: bool) -> None:
+    """Print one lesson whole, with the diff that it would write."""
+    store = open_store(repo)
+    lesson = store.get(id)
+    diff = preview(store, lesson)
+    if as_json:
+        print_json({**lesson.as_json(), "diff": diff})
+        return
+    say(headline(lesson))
+    say(f"{lesson.importance}, {lesson.source}, {lesson.created_at}")
+    for name, items in (("Tags", lesson.tags), ("About", lesson.files + lesson.symbols)):
+        if items:
+            say(f"{name}: {', '.join(items)}")
+    sections = {name: lesson.section(name) for name in model.OPTIONAL_SECTIONS}
+    for name, text in {"learning": lesson.text, **sections, "target": diff}.items():
+        if text:
+            say()
+            say(name.capitalize())
+            for line in text.rstrip().split("\n"):
+                say(f"  {line.expandtabs(4)}")
+
+
+@click.command()
+@repo_option
+@json_option
+def stats(repo: Path, as_json: bool) -> None:
+    """Count the lessons."""
+    store = open_store(repo)
+    lessons = store.load()
+    types = dict.fromkeys(model.TYPES, 0) | Counter(x.type for x in lessons)
+    levels = dict.fromkeys(model.IMPORTANCE_MARKS, 0) | Counter(x.importance for x in lessons)
+    states = dict.fromkeys(model.STATUS_MARKS, 0) | Counter(x.status for x in lessons)
+    waiting = sum(lesson.unreviewed for lesson in lessons)
+    if as_json:
+        counts = {"byType": types, "byImportance": levels, "byStatus": states}
+        print_json(
+            {"total": len(lessons), **counts, "awaitingReview": waiting, "damaged": store.damaged}
+        )
+        return
+    say(f"{counted(len(lessons), 'lesson')}, {waiting:,} awaiting review")
+    say(", ".join(f"{number:,} {name}" for name, number in types.items()))
+    for marks, numbers in ((model.IMPORTANCE_MARKS, levels), (model.STATUS_MARKS, states)):
+        say(", ".join(f"{marks[name]} {number:,} {name}" for name, number in numbers.items()))

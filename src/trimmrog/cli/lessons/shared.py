@@ -1,0 +1,56 @@
+"""What the subcommands of `lessons` have in common."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from trimmrog.cli.common import print_json, say, warn
+from trimmrog.lessons.lesson import IMPORTANCE_MARKS, IMPORTANCES, STATUS_MARKS, TYPES, Lesson
+from trimmrog.lessons.materialize import Applied
+from trimmrog.lessons.page import one_line
+from trimmrog.lessons.store import Store, find_root
+
+MAX_DAMAGE_WARNINGS = 5
+TYPE = click.Choice(TYPES, case_sensitive=False)
+IMPORTANCE = click.Choice(IMPORTANCES, case_sensitive=False)
+force_option = click.option(
+    "--force", is_flag=True, help="Overwrite a file that exists, and keep a backup."
+)
+
+
+def open_store(repo: Path) -> Store:
+    """The store of the project that holds `repo`. Warns of its damaged lines."""
+    store = Store(find_root(repo))
+    damaged = store.read_index().damaged
+    for fault in damaged[:MAX_DAMAGE_WARNINGS]:
+        warn(f"{store.index_path}: {fault}. It is kept but not used; mend or delete it.")
+    if len(damaged) > MAX_DAMAGE_WARNINGS:
+        warn(f"{len(damaged) - MAX_DAMAGE_WARNINGS} more; `lessons stats --json` lists them all.")
+    return store
+
+
+def headline(lesson: Lesson) -> str:
+    marks = f"{STATUS_MARKS[lesson.status]} {IMPORTANCE_MARKS[lesson.importance]}"
+    flags = " (unreviewed)" * lesson.unreviewed + " (saved elsewhere)" * lesson.from_clone
+    return f"{marks} {lesson.id} [{lesson.type}] {one_line(lesson.title)}{flags}"
+
+
+def report(
+    lesson: Lesson, lines: list[str], as_json: bool, applied: Applied | None = None, **extra: object
+) -> None:
+    """Say what was done to one lesson."""
+    if applied:
+        lesson = applied.lesson
+        extra |= {"path": applied.path, "backup": applied.backup or None}
+        lines = [*lines, f"{STATUS_MARKS['written']} Wrote {applied.path}"]
+        if applied.backup:
+            lines.append(f"What it held before is in {applied.backup}")
+        if lesson.from_clone:
+            lines.append("This lesson was saved elsewhere. Read the file before you run it.")
+    if as_json:
+        print_json({**lesson.as_json(), **extra, "message": "\n".join(lines)})
+    else:
+        for line in lines:
+            say(line)
