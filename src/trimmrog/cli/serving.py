@@ -16,7 +16,7 @@ STDIN_WAIT_SECONDS = 1.0
 MAX_EVENT_BYTES = 64_000_000
 
 _OPTIONS = {
-    "hook": ("--host", "--edited", "--refresh"),
+    "hook": ("--host", "--edited", "--refresh", "--capture"),
     "snapshot": ("--host", "--repo"),
     "restore": ("--host", "--repo"),
 }
@@ -32,6 +32,11 @@ def serve(name: str, arguments: list[str]) -> None:
         options = _parse(name, arguments)
         if "--refresh" in options:
             _refresh(options["--refresh"])
+            return
+        if "--capture" in options:
+            from trimmrog.hosts.capturing import take_over
+
+            take_over(int(options["--capture"]))
             return
         if "--edited" in options:
             event = payloads.edited_by_hand(options["--edited"])

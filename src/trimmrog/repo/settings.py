@@ -48,6 +48,7 @@ class Settings:
     cycle_dollars: float = 2
     cycle_tokens: int = 3_000_000
     cycle_seconds: float = 900
+    capture: bool = True
 
 
 class Key(NamedTuple):
@@ -74,6 +75,7 @@ KEYS: Mapping[str, Key] = {
     "cycle_dollars": Key(values.amount, "The most that one cycle may spend"),
     "cycle_tokens": Key(values.count, "The most tokens that one cycle may use"),
     "cycle_seconds": Key(values.amount, "The longest that one cycle's agent may run"),
+    "capture": Key(values.switch, "Capture lessons from what coding agents do"),
 }
 
 

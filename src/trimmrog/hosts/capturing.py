@@ -1,0 +1,56 @@
+"""Handing a conversation over to capture, which no hook has time for."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from trimmrog.hosts.event import Event
+from trimmrog.repo import beacon
+
+
+def capture(event: Event, root: str) -> None:
+    """Have lessons captured: by a detached process, unless the payload says `"wait": true`."""
+    if not (material := _material(event)):
+        return
+    job = {"root": root, "cwd": event.cwd, "compacting": event.kind == "compacting", **material}
+    if event.fields.get("wait") is True:
+        _run(job)
+        return
+    # The job is not yet redacted, so its file loses its name before anything is written to it.
+    path = os.path.join(os.environ.get("TMPDIR") or "/tmp", f"trimmrog-{os.urandom(8).hex()}")
+    with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "r+b") as file:
+        os.unlink(path)
+        file.write(json.dumps(job).encode())
+        file.flush()
+        os.set_inheritable(file.fileno(), True)
+        beacon.detach(["hook", "--capture", str(file.fileno())])
+
+
+def take_over(descriptor: int) -> None:
+    """Be the detached process, whose job is in an open file that it inherited."""
+    with open(descriptor, "rb") as file:
+        file.seek(0)
+        job = json.load(file)
+    _run(job)
+
+
+def _material(event: Event) -> dict[str, object]:
+    fields = event.fields
+    if event.name == "session_tree":
+        entry = fields.get("summaryEntry")
+        summary = fields.get("summary") or (isinstance(entry, dict) and entry.get("summary"))
+        return {"summary": summary} if summary and isinstance(summary, str) else {}
+    if event.name in ("agent_end", "session_before_compact"):
+        entries = fields.get("branchEntries") or fields.get("messages")
+        return {"entries": entries} if entries else {}
+    return {"transcript": event.transcript} if os.path.isfile(event.transcript) else {}
+
+
+def _run(job: dict[str, object]) -> None:
+    from trimmrog.lessons.capture.keeping import capture_job
+
+    try:
+        capture_job(job)
+    except Exception as error:
+        beacon.log(str(job["root"]), f"capture: {type(error).__name__}: {error}")
