@@ -90,7 +90,7 @@ def _keep_lead(match: re.Match[str]) -> str:
 
 
 def _without_assigned(text: str) -> str:
-    """Handle `NAME=value`, `name: value` and `"name": "value"`, where the name says it is secret."""
+    """Handle `NAME=value`, `name: value` and `"name": "value"`, where the name is telling."""
     values = re.compile(_VALUE)
     pieces = []
     done = seen = 0

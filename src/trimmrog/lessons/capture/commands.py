@@ -12,7 +12,9 @@ MAX_LINE_CHARS = 600
 """Only the start of a longer line of output is searched."""
 MAX_COMMAND_CHARS = 20_000
 
-_PART = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|&(?!&)|[^;&\n])++"""
+_PART = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|(?<!&)&(?!&)|[^;&\n])++"""
+_DOCUMENT = r"""((?<!<)<<-? ?['"]?(\w++).*+)((?s:.*?))(?:\n\t*\2(?=\n|\Z)|\Z)"""
+_WRITING_SCRIPT = r"""\.write_text\(|writeFileSync\(|\bopen\([^)\n]{1,200}, ?['"][wa]"""
 _FILTER = r"\|&? ?(?:tail|head|tee|cat|grep|sort|uniq)\b.*| ?\|\| ?(?:true|echo\b.*)$"
 _LOOKS = (
     r"(?:[ef]?grep|rg|ag|ls|cat|head|tail|find|fd|which|type|command -v|test|\[|diff|cmp|wc|stat"
@@ -56,12 +58,11 @@ class Command(NamedTuple):
 
 
 def parse(step: Step) -> Command:
-    folder, parts, hides_status = step.folder, [], False
+    folder, hides_status = step.folder, False
+    parts: list[str] = []
     text = step.text[:MAX_COMMAND_CHARS]
-    if document := re.search(r"<<.*", text):  # Its body is not shell, and belongs to the last part.
-        text, body = text[: document.end()], text[document.end() :]
-    else:
-        body = ""
+    bodies = [match[3] for match in re.finditer(_DOCUMENT, text)]
+    text = re.sub(_DOCUMENT, r"\1", text)
     for found in re.findall(_PART, text, re.DOTALL):
         part, filters = re.subn(_FILTER, "", " ".join(found.replace("2>&1", "").split()))
         if part.startswith("cd ") and not parts:
@@ -69,10 +70,8 @@ def parse(step: Step) -> Command:
         elif parts and re.match(r"echo [^>]*$", part):
             hides_status = True
         elif part and not part.startswith("#"):
-            parts.append(part.strip())
+            parts.append(part.strip() + (bodies.pop(0) if bodies and "<<" in part else ""))
             hides_status = bool(filters)
-    if parts and body:
-        parts[-1] += body
     return Command(os.path.normpath(folder), tuple(parts), hides_status)
 
 
@@ -90,7 +89,7 @@ def is_file_operation(part: str) -> bool:
 
 
 def changes_things(part: str) -> bool:
-    return bool(written(part) or re.match(_REWRITES, part) or _sets_up(part))
+    return bool(written(part) or re.search(_WRITING_SCRIPT, part) or _sets_up(part))
 
 
 def written(part: str) -> list[str]:

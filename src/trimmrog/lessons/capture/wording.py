@@ -40,12 +40,14 @@ class Wording:
     def command(self, part: str, limit: int = MAX_LINE_CHARS) -> str:
         if commands.is_file_operation(part):
             return self.line(part, limit)
-        secret = next(filter(is_secret_file, commands.written(part)), "")
-        return self.line(f"(a command that wrote {secret})" if secret else part, limit)
+        is_script = "\n" in part or "(" in part  # It may write any file that it names.
+        names = re.findall(r"""['"]([\w./~-]+)['"]""", part) if is_script else []
+        secret = next(filter(is_secret_file, commands.written(part) + names), "")
+        return self.line(f"(a command about {secret})" if secret else part, limit)
 
     def files(self, steps: list[Step]) -> list[str]:
         """The repository's files that these steps changed."""
-        paths = []
+        paths: list[str] = []
         for step in steps:
             named = [os.path.join(step.folder, name) for name in commands.written(step.text)]
             paths += [step.path] if step.path else filter(os.path.isfile, named)
