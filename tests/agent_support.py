@@ -48,6 +48,15 @@ def task_in(folder, dollars=5, tokens=1_000_000, seconds=RUN_SECONDS):
     return Task(draft, snapshot, scratch, (watched,), 'MARK_ROLE "a"\n\\ 🐸', "MARK_PROMPT", caps)
 
 
+def trimmrog(agent, repo, *args):
+    """Run trimmrog as the agent's user would: with the same PATH and home."""
+    done = subprocess.run(
+        ["trimmrog", *args], cwd=repo.root, env=agent.env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def json_lines(output):
     # Not `splitlines`, which also splits at separators that JSON allows inside strings.
     return [json.loads(line) for line in output.split("\n") if line.strip()]

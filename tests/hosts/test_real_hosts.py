@@ -1,10 +1,8 @@
 """The real pi, Claude Code and Codex in a repo set up by `init`. Only the model is scripted."""
 
-import subprocess
-
 import pytest
 
-from agent_support import AGENTS, DONE
+from agent_support import AGENTS, DONE, trimmrog
 from daemon_support import eventually, is_idle
 from trimmrog.daemon import control
 
@@ -47,15 +45,6 @@ def agent(request, agents, repo):
 @pytest.fixture
 def auth(repo):
     return repo.root / "shop/auth.py"
-
-
-def trimmrog(agent, repo, *args):
-    """Run trimmrog as the agent's user would: with the same PATH and home."""
-    done = subprocess.run(
-        ["trimmrog", *args], cwd=repo.root, env=agent.env, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def test_the_instructions_and_one_brief_reach_the_model(agent, repo, auth):

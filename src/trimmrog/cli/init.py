@@ -15,7 +15,7 @@ from trimmrog.daemon import control
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import Index
 from trimmrog.hosts import install
-from trimmrog.hosts.install import pi
+from trimmrog.hosts.install import old_extension, pi
 from trimmrog.hosts.install.host import HostStatus
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo import git
@@ -92,6 +92,9 @@ def command(
     wired = install.wire(site, [] if no_hooks else [*install.found(root), *hosts])
     for problem in site.problems:
         warn(problem)
+    if any(status.name == pi.HOST.name for status in wired):
+        for warning in old_extension.warnings(root):
+            warn(f"{warning} {old_extension.FIX}")
     pid = None if no_daemon else _start_daemon(root)
     librarian = _librarian(root, settings)
     if as_json:

@@ -23,7 +23,7 @@ from trimmrog.shards.removal import shards_among_sources
 @click.option("--dry-run", is_flag=True, help="Say what would go, and change nothing.")
 @json_option
 def command(path: Path, dry_run: bool, as_json: bool) -> None:
-    """Undo `init` in a repository. Knowledge and lessons are kept."""
+    """Undo `init` and `lessons install` in a repository. Knowledge and lessons are kept."""
     site = Site(find_root(path), dry_run=dry_run)
     has_state = _has_own_state(site)
     stopped = False

@@ -17,6 +17,7 @@ from trimmrog.cli.checks import (
     hooks,
     knowledge,
     leftovers,
+    lessons,
     librarian,
     manifests,
     packaging,
@@ -45,9 +46,10 @@ AREAS: Mapping[str, Check] = {
     "confinement": librarian.boundary,
     "breakers": librarian.breakers,
     "cycles": librarian.cycles,
+    "lessons": lessons.check,
     "leftovers": leftovers.check,
 }
-BEFORE_INIT = ("shards", "leftovers")
+BEFORE_INIT = ("shards", "lessons", "leftovers")
 """Where nothing is mapped, the other areas would only list what `init` is about to do."""
 
 

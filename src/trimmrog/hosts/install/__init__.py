@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from trimmrog.hosts.install import claude, codex, instructions, pi
@@ -15,7 +15,16 @@ from trimmrog.hosts.install.host import Host, HostStatus
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo.errors import TrimmrogError
 
-__all__ = ["HOSTS", "HostStatus", "found", "inspect", "unwire", "wire"]
+__all__ = [
+    "HOSTS",
+    "HostStatus",
+    "found",
+    "inspect",
+    "unwire",
+    "unwire_hosts",
+    "wire",
+    "wire_hosts",
+]
 
 HOSTS: Mapping[str, Host] = {host.name: host for host in (claude.HOST, pi.HOST, codex.HOST)}
 
@@ -29,14 +38,25 @@ def wire(site: Site, names: Collection[str]) -> list[HostStatus]:
     """Write the instructions and wire the named hosts. What fails is among the site's problems."""
     with site.attempt():
         instructions.write(site)
+    hosts = [host for host in HOSTS.values() if host.name in names]
+    for host in hosts:
+        if host.instruct:
+            host.instruct(site)
+    return wire_hosts(site, hosts)
+
+
+def wire_hosts(site: Site, hosts: Iterable[Host]) -> list[HostStatus]:
+    """Give each host its hooks and the skill, which is all that lessons need."""
     statuses = []
-    for host in (host for host in HOSTS.values() if host.name in names):
+    for host in hosts:
         earlier = len(site.problems)
         with site.attempt(f"{host.title} is not fully wired: "):
             host.wire(site)
         status = _status(site, host)
         if status.problem and len(site.problems) == earlier:
             site.problems.append(f"{status.problem} {status.fix}")
+        with site.attempt(f"{host.title} lacks the skill for lessons: "):
+            host.skill.write(site)
         statuses.append(status)
     return statuses
 
@@ -44,10 +64,16 @@ def wire(site: Site, names: Collection[str]) -> list[HostStatus]:
 def unwire(site: Site) -> None:
     with site.attempt():
         instructions.remove(site)
+    unwire_hosts(site, HOSTS.values())
+
+
+def unwire_hosts(site: Site, hosts: Iterable[Host]) -> None:
     earlier = len(site.problems)
-    for host in HOSTS.values():
+    for host in hosts:
         with site.attempt():
             host.unwire(site)
+        with site.attempt():
+            host.skill.remove(site)
     # After a failure, this machine's paths stay hidden, and the receipt serves the next try.
     if len(site.problems) == earlier:
         with site.attempt():

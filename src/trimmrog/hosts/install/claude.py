@@ -9,6 +9,7 @@ from trimmrog.hosts.install import instructions
 from trimmrog.hosts.install.hook_file import CONVERSATION_EVENTS, HookFile
 from trimmrog.hosts.install.host import Host
 from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.skill import Skill
 from trimmrog.repo.blocks import MARKDOWN
 
 _TOOLS = "Read|Edit|Write|MultiEdit|NotebookEdit|Bash"
@@ -25,7 +26,7 @@ _CODE = re.compile(rb"(`+).*?\1", re.DOTALL)
 """An import written as code is only text."""
 
 
-def _wire(site: Site) -> None:
+def _instruct(site: Site) -> None:
     with site.attempt("Claude Code lacks trimmrog's instructions: "):
         if _reads_agents_file(site):
             instructions.remove(site, _RULE)
@@ -33,7 +34,6 @@ def _wire(site: Site) -> None:
             path = site.locate(_RULE)
             site.hide(path)
             site.write_block(path, instructions.LINES, MARKDOWN)
-    _HOOKS.wire(site)
 
 
 def _unwire(site: Site) -> None:
@@ -55,4 +55,14 @@ def _reads_agents_file(site: Site) -> bool:
     return not any(map(os.path.exists, places))
 
 
-HOST = Host("claude", "Claude Code", ".claude", "CLAUDE_CONFIG_DIR", _wire, _unwire, _HOOKS.program)
+HOST = Host(
+    "claude",
+    "Claude Code",
+    ".claude",
+    "CLAUDE_CONFIG_DIR",
+    _HOOKS.wire,
+    _unwire,
+    _HOOKS.program,
+    Skill(".claude/skills"),
+    instruct=_instruct,
+)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.skill import Skill
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,10 @@ class Host:
     unwire: Callable[[Site], None]
     program: Callable[[Site], str | None]
     """The program that its hooks run, or None unless all of them are in place."""
+    skill: Skill
     note: str = ""
+    instruct: Callable[[Site], None] | None = None
+    """Gives it the instructions for the map, if AGENTS.md may not reach it."""
 
 
 @dataclass(frozen=True)

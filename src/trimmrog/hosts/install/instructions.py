@@ -18,6 +18,8 @@ LINES = (
     "  `trimmrog impact --diff` names the tests to run.",
     "- For the architecture, read the wiki: `wiki/index.md` in this repository's folder under the",
     "  path that `trimmrog config knowledge_root` prints. `trimmrog reflect` updates it.",
+    "- Lessons from earlier work: `trimmrog lessons search WORDS` before unfamiliar work, and",
+    "  `trimmrog lessons capture` once you have found a cause that was not obvious.",
 )
 _CLAUDE_LINE = "- This project's own instructions are in CLAUDE.md. Read that file too."
 

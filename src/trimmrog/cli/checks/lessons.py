@@ -1,0 +1,29 @@
+"""Can every lesson be read, and is trimmrog alone in writing them?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from trimmrog.cli.checks.finding import Finding, failure, note, ok
+from trimmrog.cli.checks.subject import Subject
+from trimmrog.graph.lookup import first_few
+from trimmrog.hosts.install import old_extension
+from trimmrog.lessons.store import FOLDER, Store
+from trimmrog.repo.text import counted
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    store = Store(str(subject.root))
+    lessons = store.load()
+    if store.damaged:
+        count = counted(len(store.damaged), "damaged line")
+        yield failure(
+            f"{FOLDER}/index.jsonl has {count}: {first_few(store.damaged)}.",
+            "They are kept but not used. Make each one JSON object again, or delete it.",
+        )
+    elif lessons:
+        yield ok(f"{counted(len(lessons), 'lesson')} can be read.")
+    if waiting := sum(lesson.unreviewed for lesson in lessons):
+        yield note(f"To review: {counted(waiting, 'lesson')}.", "Run `trimmrog lessons review`.")
+    for warning in old_extension.warnings(subject.root):
+        yield failure(warning, old_extension.FIX)

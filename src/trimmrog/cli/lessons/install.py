@@ -1,0 +1,89 @@
+"""`trimmrog lessons install`."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
+from trimmrog.hosts import install
+from trimmrog.hosts.install import old_extension, pi
+from trimmrog.hosts.install.host import HostStatus
+from trimmrog.hosts.install.plain_site import PlainSite
+from trimmrog.hosts.install.site import Site
+from trimmrog.lessons.store import find_root
+from trimmrog.repo import discover
+from trimmrog.repo.errors import TrimmrogError
+
+
+@click.command("install")
+@click.option(
+    "--host",
+    "names",
+    multiple=True,
+    type=click.Choice(list(install.HOSTS), case_sensitive=False),
+    help="The coding agent to wire. The default is pi. May be repeated.",
+)
+@click.option("--user", is_flag=True, help="Install pi's extension for all your projects.")
+@click.option("--remove", is_flag=True, help="Undo --user, or an install outside git.")
+@repo_option
+@json_option
+def command(names: tuple[str, ...], user: bool, remove: bool, repo: Path, as_json: bool) -> None:
+    """Give a coding agent lessons, with no need for `init`. Safe to run again."""
+    if user and set(names) - {pi.HOST.name}:
+        raise click.UsageError("--user is for pi alone. Wire the other hosts in each project.")
+    if not repo.exists():
+        raise TrimmrogError(f"{repo} does not exist. Name a folder of your project.")
+    root = Path(find_root(str(repo)))
+    site = PlainSite(pi.user_folder()) if user else _project_site(root)
+    usual = install.HOSTS if remove else [pi.HOST.name]
+    hosts = [pi.FOR_USER] if user else [install.HOSTS[n] for n in dict.fromkeys(names or usual)]
+    statuses: list[HostStatus] = []
+    if not remove:
+        statuses = install.wire_hosts(site, hosts)
+    elif isinstance(site, PlainSite):
+        install.unwire_hosts(site, hosts)
+    else:
+        raise TrimmrogError(
+            "In a repository the same hooks serve the map. `trimmrog uninstall` removes them and"
+            " keeps the lessons. For the copy that all your projects share, add --user."
+        )
+    has_pi = any(status.name == pi.HOST.name for status in statuses)
+    old = old_extension.warnings(root) if has_pi else []
+
+    for line in [*site.problems, *(f"{warning} {old_extension.FIX}" for warning in old)]:
+        warn(line)
+    if as_json:
+        done = {"hosts": [asdict(status) for status in statuses], "changes": site.changes}
+        found = {"extension": pi.SHIPPED, "old_extension": old, "problems": site.problems}
+        print_json({"root": site.root, **done, **found})
+    else:
+        _summarize(site, statuses)
+        if has_pi:
+            say('Instead of a copy, "extensions" in pi\'s settings.json can list this path,')
+            say(f"if trimmrog is on PATH: {pi.SHIPPED}")
+        if not remove:
+            undo = "lessons install --remove" if isinstance(site, PlainSite) else "uninstall"
+            say(f"To undo, run `trimmrog {undo}{' --user' if user else ''}`.")
+    if site.problems:
+        raise click.exceptions.Exit(1)
+
+
+def _project_site(root: Path) -> Site:
+    if os.path.samefile(root, Path.home()):
+        raise TrimmrogError(f"{root} is your home folder. Go to a project, or add --user.")
+    return Site(discover.find_root(root)) if (root / ".git").exists() else PlainSite(root)
+
+
+def _summarize(site: Site, statuses: list[HostStatus]) -> None:
+    for verb in ("created", "changed", "removed"):
+        if names := [name for name, done in site.changes.items() if done == verb]:
+            say(f"{verb.capitalize()} in {site.root}: {', '.join(names)}.")
+    if not site.changes and not site.problems:
+        say(f"Nothing had to change in {site.root}.")
+    for status in statuses:
+        if status.wired:
+            say(f"{install.HOSTS[status.name].title} is wired. {status.note}".rstrip())

@@ -1,0 +1,135 @@
+"""The review panel. A lesson's text enters only as `Text`, so none of it is read as markup."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widgets import Footer, Static
+
+from trimmrog.cli.lessons import card
+from trimmrog.lessons import materialize
+from trimmrog.lessons.lesson import Lesson
+from trimmrog.lessons.store import Store
+from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.text import printable
+
+_QUIET, _GOOD, _BAD, _ACCENT = "#8b95a7", "#8fd19e", "#ff8a8a", "#7cb7ff"
+_DIFF_COLOURS = {"+": _GOOD, "-": _BAD, "@": _ACCENT}
+
+
+class Review(App[None]):
+    """`done` gets a line for each decision, to be printed once the screen is gone."""
+
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "accept", "accept"),
+        Binding("m", "materialize", "accept and write"),
+        Binding("r", "reject", "reject"),
+        Binding("n,tab", "move(1)", "next", priority=True),
+        Binding("p,shift+tab", "move(-1)", "previous", priority=True),
+        Binding("escape,q,ctrl+c", "quit", "close"),
+    ]
+    CSS = """
+    #panel {
+        padding: 0 1; border: round #4a5468; scrollbar-size-vertical: 1;
+        border-title-color: #7cb7ff; border-title-style: bold; border-subtitle-color: #8b95a7;
+    }
+    #outcome { height: auto; max-height: 5; padding: 0 2; }
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.done: list[str] = []
+        self._store = store
+        self._queue = store.awaiting_review()
+        self._place = 0
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(id="panel") as panel:
+            panel.border_title = "Review lessons"
+            yield Static(id="lesson")
+        yield Static(id="outcome")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._show(0)
+
+    def action_move(self, step: int) -> None:
+        if self._queue:
+            self._show((self._place + step) % len(self._queue))
+
+    def action_accept(self) -> None:
+        self._decide("Accepted", self._store.accept)
+
+    def action_materialize(self) -> None:
+        self._decide("Accepted and wrote", self._write)
+
+    def action_reject(self) -> None:
+        self._decide("Rejected", self._store.reject)
+
+    def _write(self, id: str) -> None:
+        if (applied := materialize.apply(self._store, id)).backup:
+            self.done.append(f"The old {applied.path} is kept as {applied.backup}")
+
+    def _decide(self, verb: str, act: Callable[[str], object]) -> None:
+        if not self._queue:
+            return
+        shown = self._queue[self._place]
+        try:
+            # An agent may save, or another panel decide, while this one is open.
+            current = {lesson.id: lesson for lesson in self._store.awaiting_review()}.get(shown.id)
+            if current is None:
+                outcome = Text(printable(f"Reviewed elsewhere: {shown.title}"), _QUIET)
+            elif (current.text, current.target) != (shown.text, shown.target):
+                self._queue[self._place] = current
+                raise TrimmrogError("This lesson changed just now. Read it again.")
+            else:
+                act(shown.id)
+                self.done.append(f"{verb}: {shown.title}")
+                outcome = Text(printable(self.done[-1]), _GOOD)
+        except (TrimmrogError, OSError) as error:
+            self._show(self._place, _lines(f"Still in the queue. {error}", _BAD))
+            return
+        del self._queue[self._place]
+        self._show(min(self._place, len(self._queue) - 1), outcome)
+
+    def _show(self, place: int, outcome: Text | None = None) -> None:
+        if not self._queue:
+            self.exit()
+            return
+        self._place = place
+        lesson = self._queue[place]
+        page = _page(lesson, materialize.preview(self._store, lesson))
+        self.query_one("#lesson", Static).update(page)
+        self.query_one("#outcome", Static).update(outcome or "")
+        panel = self.query_one("#panel")
+        panel.border_subtitle = f"{place + 1} of {len(self._queue)}"
+        panel.scroll_home(animate=False)
+
+
+def _lines(text: str, style: str = "") -> Text:
+    lines = text.replace("\r\n", "\n").split("\n")
+    return Text("\n".join(printable(line.expandtabs(4)) for line in lines), style)
+
+
+def _page(lesson: Lesson, diff: str) -> Group:
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style=_QUIET, no_wrap=True)
+    facts.add_column(overflow="fold")
+    for label, value in card.facts(lesson):
+        facts.add_row(label, Text(printable(value)))
+    parts = [_lines(lesson.text)]
+    for heading, text in card.sections(lesson):
+        parts += [Text(f"\n{heading}", f"bold {_ACCENT}"), _lines(text)]
+    if diff:
+        parts.append(Text("\nWhat it would write", f"bold {_ACCENT}"))
+        lines = diff.removesuffix("\n").split("\n")
+        parts += [_lines(line, _DIFF_COLOURS.get(line[:1], "")) for line in lines]
+    return Group(Text(printable(lesson.title), "bold"), facts, Text(), *parts)

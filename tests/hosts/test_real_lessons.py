@@ -1,0 +1,57 @@
+"""Lessons in the real Claude Code and Codex. Only the model is scripted."""
+
+import json
+
+import pytest
+
+from agent_support import DONE, trimmrog
+from trimmrog.daemon import control
+
+PROJECT = {
+    "shop/prices.py": """
+        def total(cents):
+            return sum(cent)
+    """,
+    "check.sh": """
+        grep -q 'sum(cents)' shop/prices.py && exit
+        echo "NameError: name 'cent' is not defined in shop/prices.py"
+        exit 1
+    """,
+}
+ERROR = "name 'cent' is not defined"
+
+
+@pytest.mark.parametrize("set_up", [("init",), ("lessons", "install")], ids=" ".join)
+def test_a_fix_becomes_a_lesson_that_returns_when_it_matters(agents, repo, request, set_up):
+    agent = agents("claude")
+    repo.commit(PROJECT)
+    request.addfinalizer(lambda: control.stop(repo.root))
+    trimmrog(agent, repo, *set_up, "--host", "claude")
+    prices, check = repo.root / "shop/prices.py", agent.shell("sh check.sh")
+
+    def converse(prompt, *steps):
+        agent.play(*steps, DONE)
+        agent.run(repo.root, prompt)
+        return agent.last_request()
+
+    fix = agent.edit(prices, "sum(cent)", "sum(cents)")
+    converse("Make the check pass", check, agent.read(prices), fix, check)
+    [lesson] = json.loads(trimmrog(agent, repo, "lessons", "review", "--json"))
+    assert ERROR in lesson["title"] and "shop/prices.py" in lesson["files"]
+    trimmrog(agent, repo, "lessons", "accept", lesson["id"])
+
+    assert ERROR in converse("Why do I get a NameError?")
+    assert ERROR not in converse("Translate the welcome banner into French")
+    assert ERROR in converse("Have a look around", agent.read(prices))
+    assert ERROR not in agent.requests()[-2]
+    assert json.loads(trimmrog(agent, repo, "lessons", "review", "--json")) == []
+
+
+@pytest.mark.parametrize("key", ["claude", "codex", "pi"])
+def test_the_host_lists_the_skill(agents, repo, key):
+    agent = agents(key)
+    repo.commit(PROJECT)
+    trimmrog(agent, repo, "lessons", "install", "--host", key)
+    agent.play(DONE)
+    agent.run(repo.root, "Hello")
+    assert "trimmrog-lessons" in agent.last_request()
