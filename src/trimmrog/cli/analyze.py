@@ -15,6 +15,7 @@ from trimmrog.cli.progress import progress_bar
 from trimmrog.graph.index import Index
 from trimmrog.graph.languages import SUFFIXES
 from trimmrog.graph.lookup import first_few, partly_parsed
+from trimmrog.lessons.following import follow
 from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.errors import TrimmrogError
@@ -87,6 +88,7 @@ def analyze(root: Path, index: Index, settings: Settings) -> Analysis:
     with progress_bar() as progress:
         shards = refresh_shards(root, index, settings, thorough=True, progress=progress)
     graph = index.graph
+    follow(root, graph)
     skipped: dict[str, int] = dict(sorted(Counter(graph.skipped().values()).items()))
     if not graph.files:
         raise _nothing_to_map(root, skipped)

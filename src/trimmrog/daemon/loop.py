@@ -16,6 +16,7 @@ from trimmrog.daemon.scheduler import Scheduler
 from trimmrog.daemon.status import Status, current_version, write_status
 from trimmrog.daemon.watcher import Watcher
 from trimmrog.graph.index import Index
+from trimmrog.lessons.following import follow
 from trimmrog.repo import beacon, files
 from trimmrog.repo.discover import git_path
 from trimmrog.repo.errors import TrimmrogError
@@ -169,6 +170,7 @@ class Daemon:
             known = not (news.rescan or news.replan or thorough) and paths <= index.rows.keys()
             only = paths if known else None
             report = refresh_shards(root, index, self._settings, thorough=thorough, only=only)
+            follow(root, index.graph, thorough=not known)
             if news.rescan and any(map(self._watcher.is_foreign, index.graph.files)):
                 self._inbox.post(News(replan=True))  # `git add --force` reached an ignored folder.
         if report.written or report.removed:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from trimmrog.hosts import breakages, briefing, compaction
+import sys
+
+from trimmrog.hosts import breakages, briefing, compaction, recalling
 from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import Tree, Trees
 from trimmrog.hosts.visit import Visit
 from trimmrog.repo import beacon
+from trimmrog.repo.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,23 +38,41 @@ HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
     "cleared": (briefing.forget,),
     "other": (),
 }
+# These run in any folder, mapped or not.
+LESSON_HANDLERS: dict[Kind, tuple[Callable[[Event, Trees], str], ...]] = {
+    "prompt": (recalling.for_prompt,),
+    "tool": (recalling.for_reads,),
+    "stop": (recalling.capture,),
+    "compacting": (recalling.capture,),
+    "compacted": (recalling.forget,),
+    "cleared": (recalling.forget, recalling.capture),
+}
 
 
 def answer(event: Event) -> str:
     """Do what an event calls for, and return the text for the model."""
     trees = Trees()
     try:
-        touched = _hail(event, trees)
-        home = next((tree for tree in touched if tree.is_mapped), None)
-        if home is None:
-            return _unmapped(event, touched)
-        visit = Visit(event, home, trees)
-        if not event.conversation:
-            return "" if event.kind == "tool" else compaction.by_hand(visit)
-        text = "\n\n".join(filter(None, (_run(h, visit) for h in HANDLERS[event.kind])))
+        text = _from_map(event, trees)
+        handlers = LESSON_HANDLERS.get(event.kind, ()) if event.conversation else ()
+        lessons = "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
     finally:
         trees.close()
-    return text if len(text) <= MAX_ANSWER_CHARS else text[: MAX_ANSWER_CHARS - len(CUT)] + CUT
+    # The lessons are never the part that is cut, or their frame would stay open.
+    if event.conversation and len(text) > (room := MAX_ANSWER_CHARS - len(lessons)):
+        text = text[: room - len(CUT)] + CUT
+    return "\n\n".join(filter(None, (text, lessons)))
+
+
+def _from_map(event: Event, trees: Trees) -> str:
+    touched = _hail(event, trees)
+    home = next((tree for tree in touched if tree.is_mapped), None)
+    if home is None:
+        return _unmapped(event, touched)
+    visit = Visit(event, home, trees)
+    if not event.conversation:
+        return "" if event.kind == "tool" else compaction.by_hand(visit)
+    return "\n\n".join(filter(None, (_run(h, visit) for h in HANDLERS[event.kind])))
 
 
 def _hail(event: Event, trees: Trees) -> list[Tree]:
@@ -85,4 +106,16 @@ def _run(handler: Callable[[Visit], str], visit: Visit) -> str:
         return handler(visit)
     except Exception as error:
         beacon.log(visit.home.root, f"hook: {handler.__name__}: {type(error).__name__}: {error}")
+        return ""
+
+
+def _run_for_lessons(handler: Callable[[Event, Trees], str], event: Event, trees: Trees) -> str:
+    try:
+        return handler(event, trees)
+    except Exception as error:
+        message = f"hook: lessons: {handler.__name__}: {type(error).__name__}: {error}"
+        if tree := trees.of(event.cwd):
+            beacon.log(tree.root, message)
+        else:  # There is no log, and hosts keep what a hook says here from the model.
+            print(f"trimmrog {printable(message)}", file=sys.stderr)
         return ""

@@ -37,6 +37,8 @@ class Memory:
         """The path, the git blob id that the edit left, and the time."""
         self.told: list[str] = []
         """The names of the breakages that were told."""
+        self.recalled: list[str] = []
+        """The ids of the lessons that are in the context."""
         self.snapshot = ""
         self.is_restore_due = False
         self.restored_at = 0.0
@@ -45,8 +47,9 @@ class Memory:
 class Conversation:
     """Entering gives the conversation's `Memory`, to this process alone. Leaving saves it."""
 
-    def __init__(self, root: str, name: str) -> None:
-        self._folder = beacon.state_path(root, FOLDER)
+    def __init__(self, root: str | None, name: str) -> None:
+        """With no `root`, it is kept in the user's cache, so an unmapped project gains no file."""
+        self._folder = beacon.state_path(root, FOLDER) if root else _user_folder()
         digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()
         self._name = f"{digest[:32]}.json"
 
@@ -104,6 +107,12 @@ class Conversation:
                     os.unlink(path)
 
 
+def _user_folder() -> str:
+    cache = os.environ.get("XDG_CACHE_HOME", "")
+    cache = cache if os.path.isabs(cache) else os.path.expanduser("~/.cache")
+    return os.path.join(cache, "trimmrog", FOLDER)
+
+
 def _decode(data: bytes) -> Memory:
     """A file torn by a kill, or of another format, costs no more than a repeated brief."""
     memory = Memory()
@@ -119,4 +128,5 @@ def _encode(memory: Memory) -> bytes:
     memory.briefed = dict(list(memory.briefed.items())[-MAX_FILES:])
     memory.edits = memory.edits[-MAX_EDITS:]
     memory.told = memory.told[-MAX_TOLD:]
+    memory.recalled = memory.recalled[-MAX_TOLD:]
     return json.dumps(vars(memory)).encode()

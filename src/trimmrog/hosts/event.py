@@ -27,6 +27,8 @@ class Event:
         self.transcript = ""
         self.prompt = ""
         self.failed = False
+        self.fields: dict[str, object] = {}
+        """The payload as the host sent it."""
         self.reads: list[str] = []
         """Absolute paths without symlinks, as are `edits`."""
         self.edits: list[str] = []

@@ -29,6 +29,7 @@ _EVENTS: dict[str, tuple[Kind, Channel]] = {
     # pi
     "session_start": ("start", "none"),
     "before_agent_start": ("prompt", "context"),
+    "tool_call": ("other", "none"),
     "tool_result": ("tool", "context"),
     "agent_end": ("stop", "none"),
     "session_before_compact": ("compacting", "none"),
@@ -42,6 +43,8 @@ _EVENTS: dict[str, tuple[Kind, Channel]] = {
     "AfterTool": ("tool", "context"),
 }
 _START_SOURCES: dict[str, Kind] = {"compact": "compacted", "clear": "cleared"}
+_LOOP_TOOL = "ralph_start"
+"""It begins a loop whose task the model wrote, so no prompt of the user's tells of it."""
 _READ_TOOLS = ("read", "read_file")
 _EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "replace")
 _SHELL_TOOLS = ("bash", "shell", "exec_command", "run_shell_command")
@@ -58,12 +61,17 @@ def parse(data: bytes, command: str, repo: str | None = None) -> Event:
     kind, channel = _meaning(name, command, fields)
     cwd = resolve(repo or _text(fields, "cwd") or _workspace(fields) or ".", ".")
     event = Event(kind, channel, cwd, name)
+    event.fields = fields
     event.transcript = _text(fields, "transcript_path")
     session = _text(fields, "session_id", "conversation_id") or event.transcript
     if session or name:
         # A subagent shares its parent's session, but not its context.
         event.conversation = f"{session}/{_text(fields, 'agent_id')}"
     event.prompt = _text(fields, "prompt")
+    if name == "tool_call" and fields.get("toolName") == _LOOP_TOOL:
+        given = fields.get("input")
+        event.kind, event.channel = "prompt", "context"
+        event.prompt = _text(given, "taskContent") if isinstance(given, dict) else ""
     event.failed = name == "PostToolUseFailure" or fields.get("isError") is True
     if kind == "tool":
         _add_files(event, fields)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from trimmrog.knowledge import markdown as md
 from trimmrog.knowledge import naming
@@ -28,6 +29,8 @@ MAX_FILES = 25
 MAX_TESTS = 8
 MAX_ENTRY_POINTS = 10
 MAX_PLACES = 5
+MAX_LESSONS = 20
+MAX_LESSON_CHARS = 400
 
 _SET_APART: dict[Role, str] = {
     "tests": "Tests",
@@ -37,12 +40,23 @@ _SET_APART: dict[Role, str] = {
 }
 
 
+class Note(NamedTuple):
+    """A lesson, as plain text."""
+
+    title: str
+    text: str
+    importance: str
+    is_gone: bool
+    """Some of the code that it is about no longer exists."""
+
+
 def write_pages(
     atlas: Atlas,
     title: str,
     about: About,
     drawn: Collection[str],
     often_changed: Sequence[str] = (),
+    lessons: Mapping[str, Sequence[Note]] | None = None,
 ) -> dict[str, str]:
     """Return each page's text by its name. `drawn` names the diagrams that have a picture."""
     flows = find_flows(atlas, about)
@@ -52,7 +66,8 @@ def write_pages(
         HOT_SPOTS: hot_spots_page(atlas, often_changed),
     }
     for page, lineage in atlas.lineage.items():
-        pages[page] = _component(atlas, lineage[-1], title, page in drawn)
+        notes = (lessons or {}).get(page, ())
+        pages[page] = _component(atlas, lineage[-1], title, page in drawn, notes)
     return {page: text for page, text in pages.items() if text}
 
 
@@ -100,7 +115,9 @@ def _index(atlas: Atlas, title: str, about: About, flows: Sequence[Flow], has_pi
     )
 
 
-def _component(atlas: Atlas, part: Component, project: str, has_picture: bool) -> str:
+def _component(
+    atlas: Atlas, part: Component, project: str, has_picture: bool, notes: Sequence[Note]
+) -> str:
     files = part.all_files()
     above = [md.link(c.name, c.page, part.page) for c in atlas.lineage[part.page][:-1]]
     trail = " / ".join((md.link(project, INDEX, part.page), *above))
@@ -121,6 +138,7 @@ def _component(atlas: Atlas, part: Component, project: str, has_picture: bool) -
         f"Part of {trail}. {_size(atlas, files)}{where}{how}.",
         _picture(part.page, part.name) if has_picture else "",
         md.section("Parts", _parts(atlas, part.parts, part.page)),
+        md.section("Lessons", _capped([*map(_lesson, notes)], MAX_LESSONS, "lesson")),
         md.section("Most-used symbols", _symbols(_used(leading)[:MAX_SYMBOLS])),
         md.section("Most-used methods", _symbols(methods[:MAX_METHODS])),
         md.section("Uses", _neighbours(atlas, part, outgoing=True)),
@@ -132,6 +150,16 @@ def _component(atlas: Atlas, part: Component, project: str, has_picture: bool) -
             or ("No test file was seen to use this code directly." if has_tests else ""),
         ),
     )
+
+
+def _lesson(note: Note) -> str:
+    title = md.escape(_clipped(note.title, MAX_SUMMARY_CHARS)) or "Untitled"
+    marks = note.importance + (", its code is gone" if note.is_gone else "")
+    return f"{title} ({marks}): {md.escape(_clipped(note.text, MAX_LESSON_CHARS))}"
+
+
+def _clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def _size(atlas: Atlas, files: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from trimmrog.lessons.lesson import OPTIONAL_SECTIONS
 from trimmrog.lessons.words import Terms, fold
 
 TYPE_CHECKING = False
@@ -19,7 +20,6 @@ MAX_TEXT_CHARS = 4000
 """Of each lesson. Further down, a long one would match nearly anything."""
 CAPTURE_TAG = "auto-captured"
 """Says where a lesson came from, not what it is about."""
-_SECTIONS = ("context", "evidence", "application", "verification")
 
 
 def search(
@@ -55,14 +55,14 @@ def _ranked(lessons: Iterable[Lesson], terms: Terms, least: int) -> list[tuple[i
     for lesson in lessons:
         if (score := _match(lesson, terms)) >= least:
             score += IMPORTANCE.get(lesson.importance, 0)
-            score += RECENT * (str(lesson.row.get("createdAt") or "") > recent)
+            score += RECENT * (lesson.created_at > recent)
             found.append((score, lesson))
     return sorted(found, key=lambda pair: (pair[1].unreviewed, -pair[0]))
 
 
 def _match(lesson: Lesson, terms: Terms) -> int:
-    row, title = lesson.row, lesson.title
-    sections = [str(row[name]) for name in (*_SECTIONS, "files", "symbols") if row.get(name)]
+    title = lesson.title
+    sections = [*map(lesson.section, OPTIONAL_SECTIONS), *lesson.files, *lesson.symbols]
     in_text = terms.found_in(" ".join([lesson.text[:MAX_TEXT_CHARS], *sections]))
     in_title = terms.found_in(title)
     in_tags = terms.found_in(" ".join([tag for tag in lesson.tags if tag != CAPTURE_TAG]))

@@ -28,6 +28,7 @@ from trimmrog.knowledge.manifest import Manifest
 from trimmrog.knowledge.pictures import add_canvas, export_path
 from trimmrog.knowledge.wiki import write_pages
 from trimmrog.librarian import landing, log, running
+from trimmrog.librarian.lessons import notes_by_page
 from trimmrog.repo import git
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.files import read_regular, write_if_changed
@@ -123,7 +124,13 @@ def run_locked(
         )
         canvas = add_canvas(edition, plan_diagrams(atlas, title))
         often = hot_spots.often_changed(root, tip, atlas)
-        pages = write_pages(atlas, title, about, canvas.drawn, often)
+        homes = {path: lineage[-1].page for path, lineage in atlas.homes.items()}
+        notes, unread = {}, []
+        try:
+            notes = notes_by_page(root, homes)
+        except (TrimmrogError, OSError) as error:
+            unread.append(f"The wiki lists no lessons: {error}")
+        pages = write_pages(atlas, title, about, canvas.drawn, often, notes)
     pages = hot_spots.settled(pages, _present_pages(edition, pages))
     for page, text in pages.items():
         edition.add(f"wiki/{page}.md", text.encode())
@@ -134,7 +141,6 @@ def run_locked(
     body = records.as_text(changes) if changes else ""
     commit, kept = edition.publish(updated, subject, revised, body)
     revision.finish(folder)
-    homes = {path: lineage[-1].page for path, lineage in atlas.homes.items()}
     record_pages(root, folder.path / "wiki", homes)
     write_if_changed(folder.path / folders.STRUCTURE, structure.dump(now))
     if move_bookmark:
@@ -142,7 +148,7 @@ def run_locked(
     folder.mark_mapped(tip)
 
     expected = {".gitignore", *adoption.adopted_pages(folder.path)}
-    warnings = [*about.problems, *canvas.problems]
+    warnings = [*about.problems, *canvas.problems, *unread]
     warnings += [
         f"{folder.path / name} was edited, so it is no longer kept up to date."
         " Delete it to have it generated again."
