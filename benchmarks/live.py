@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import json
 import os
+import random
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from harness import TRIMMROG, Copy, copy_of, output
+from trimmrog.lessons.store import Store
 
 BUSY_FILE = "django/db/models/query.py"
 SAVES = 9
 HOOK_RUNS = 100
 PATIENCE_SECONDS = 300
 REST_SECONDS = 2.5
+LESSONS = 2000
+LESSON_FILES = 100
+_SYLLABLES = ("ba", "cor", "di", "fen", "gu", "lo", "mar", "ne", "pol", "ri", "sa", "tun")
+LESSON_WORDS = [a + b + c for a in _SYLLABLES for b in _SYLLABLES for c in _SYLLABLES]
 
 
 def _status(copy: Copy) -> dict[str, object]:
@@ -74,23 +81,61 @@ def add_top_line(text: str, number: int) -> str:
     return f"# {number}\n{text}"
 
 
-def hook_percentile(copy: Copy, tool: str) -> float:
-    """The 95th percentile of a hook's time as a whole process, each in a new conversation."""
+def hook_times(copy: Copy, event: dict[str, object], expected: bytes) -> list[float]:
+    """A hook's times as a whole process, each in a new conversation."""
     program = [os.fspath(Path(TRIMMROG[0]).with_name("trimmrog")), "hook", "--host", "claude"]
     times = []
-    for number in range(HOOK_RUNS):
-        event = {
-            "hook_event_name": "PostToolUse",
-            "session_id": f"{tool}-{number}",
-            "cwd": str(copy.root),
-            "tool_name": tool,
-            "tool_input": {"file_path": str(copy.root / BUSY_FILE)},
-        }
+    for _ in range(HOOK_RUNS):
+        data = json.dumps({**event, "session_id": os.urandom(8).hex(), "cwd": str(copy.root)})
         began = time.perf_counter()
         done = subprocess.run(
-            program, input=json.dumps(event).encode(), env=copy.env, capture_output=True, check=True
+            program, input=data.encode(), env=copy.env, capture_output=True, check=True
         )
         times.append(time.perf_counter() - began)
-        if tool == "Read" and b"QuerySet" not in done.stdout:
-            raise SystemExit("The read hook gave no brief.")
+        if expected not in done.stdout:
+            raise SystemExit(f"The hook's answer lacks {expected.decode()}.")
+    return times
+
+
+def hook_percentile(copy: Copy, tool: str) -> float:
+    event: dict[str, object] = {
+        "hook_event_name": "PostToolUse",
+        "tool_name": tool,
+        "tool_input": {"file_path": str(copy.root / BUSY_FILE)},
+    }
+    times = hook_times(copy, event, b"QuerySet" if tool == "Read" else b"")
     return statistics.quantiles(times, n=20)[-1]
+
+
+@contextmanager
+def with_lessons() -> Iterator[Copy]:
+    """A small mapped project with seeded lessons of about 80 words, a quarter not pure ASCII."""
+    chance = random.Random(0)
+
+    def words(count: int) -> str:
+        return " ".join(chance.choices(LESSON_WORDS, k=count))
+
+    with tempfile.TemporaryDirectory(prefix="trimmrog-benchmark-") as scratch:
+        output("git", "init", "--quiet", scratch)
+        with copy_of(Path(scratch)) as copy:
+            for number in range(LESSON_FILES):
+                (copy.root / f"part{number}.py").write_text(f"def step{number}(): pass\n")
+            store = Store(copy.root)
+            fields = {"type": "pattern", "title": "Seed", "content": "Seed"}
+            seed = store.save(fields).lesson
+            with store.writing() as writer:
+                for number in range(1, LESSONS):
+                    body = words(80) + (" → done" if number % 4 == 0 else "")
+                    row = {
+                        "id": f"{seed.id}{number}",
+                        "file": f"{number}.md",
+                        "title": words(7),
+                        "summary": body[:240],
+                        "body": body,
+                        "tags": words(3).split(),
+                        "files": [f"part{number % LESSON_FILES}.py"],
+                    }
+                    writer.index.put({**seed.row, **row})
+                    Path(store.pages, f"{number}.md").write_text(body)
+            output(*TRIMMROG, "analyze", copy.root, env=copy.env)
+            yield copy

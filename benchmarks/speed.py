@@ -110,11 +110,33 @@ def hooks(bench: Bench) -> dict[str, Usage]:
         return {f"{t} hook, 95th percentile": Usage(live.hook_percentile(copy, t)) for t in tools}
 
 
+def lessons(_: Bench) -> dict[str, Usage]:
+    """Hooks in a project with 2,000 lessons. Needs no Django."""
+    prompt = {"hook_event_name": "UserPromptSubmit"}
+    events: dict[str, dict[str, object]] = {
+        "prompt of 12 words": {**prompt, "prompt": " ".join(live.LESSON_WORDS[:12])},
+        "prompt of 300 words": {**prompt, "prompt": " ".join(live.LESSON_WORDS[:300])},
+        "read": {
+            "hook_event_name": "PostToolUse",
+            "tool_name": "Read",
+            "tool_input": {"file_path": "part1.py"},
+        },
+    }
+    found = {}
+    with live.with_lessons() as copy:
+        for name, event in events.items():
+            times = live.hook_times(copy, event, b"<past_lessons>")
+            found[f"{name}, median"] = Usage(statistics.median(times))
+            found[f"{name}, 95th percentile"] = Usage(statistics.quantiles(times, n=20)[-1])
+    return found
+
+
 MEASUREMENTS: dict[str, Callable[[Bench], dict[str, Usage]]] = {
     "cold": cold_index,
     "queries": queries,
     "save": saves,
     "hooks": hooks,
+    "lessons": lessons,
 }
 
 
@@ -143,7 +165,8 @@ def main() -> None:
     if args.peer and not args.peers:
         parser.error("--peer needs --peers, the folder that it is installed in")
     peers = (args.peer or ["optave", "codegraph"]) if args.peers else []
-    fetch(args.shared, "speed", args.corpora, [PROJECT])
+    if args.only != ["lessons"]:
+        fetch(args.shared, "speed", args.corpora, [PROJECT])
     sys.path.append(str(args.shared / "speed"))
     bench = Bench(args.corpora / PROJECT, args.shared / "speed", args.peers, peers)
     for name in args.only or MEASUREMENTS:

@@ -61,7 +61,7 @@ def named(root: str, graph: Graph | None, text: str, near: Iterable[str] = ()) -
         elif graph and len(found := graph.derived(_by_file_name).get(word, ())) == 1:
             paths += found
     paths = list(filter(None, paths))[:MAX_NAMED]
-    symbols = []
+    symbols: list[str] = []
     for name in names_in(text) if graph else ():
         if graph and len(found := _definitions(graph, name, {*near, *paths})) == 1:
             symbols += found

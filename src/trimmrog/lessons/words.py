@@ -1,5 +1,7 @@
 """The words of a query that count, and finding them in a text, in any script."""
 
+# ruff: noqa: RUF001
+
 from __future__ import annotations
 
 import re
