@@ -116,7 +116,7 @@ def test_the_old_extension_is_pointed_out(repo, home, files, is_old, per_user):
 
 
 def test_init_and_doctor_point_out_the_old_extension_and_damaged_lines(repo):
-    repo.commit({**PROJECT, ".pi/extensions/reflect.ts": OLD, ".pi/reflect/index.jsonl": "\n{oh\n"})
+    repo.commit({**PROJECT, ".pi/extensions/reflect.ts": OLD, ".pi/reflect/index.jsonl": "{oh\n"})
     report = " ".join(repo.run("doctor", status=1).stdout.split())
-    assert "1 damaged line: line 2" in report and "old pi-reflect" in report
+    assert "1 damaged line: line 1" in report and "old pi-reflect" in report
     assert "old pi-reflect" in init(repo).stderr

@@ -146,7 +146,9 @@ def test_hosts_are_found_without_being_run(repo, home, programs):
     assert json.loads(init(repo, "--no-hooks", "--json").stdout)["hosts"] == []
     assert [bool(status.problem) for status in inspect(repo.root)] == [True, False, True]
     summary = init(repo).stdout
-    assert f"Created {CLAUDE}, {CODEX}." in summary and "/hooks" in summary
+    skill = "skills/trimmrog-lessons/SKILL.md"
+    assert f"Created {CLAUDE}, .claude/{skill}, {CODEX}, .codex/{skill}." in summary
+    assert "/hooks" in summary
     assert [status.wired for status in inspect(repo.root)] == [True, False, True]
     assert not (home / "ran").exists()
     (repo.root / ".pi").mkdir()

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from agent_support import DONE, trimmrog
+from daemon_support import eventually
 from trimmrog.daemon import control
 
 PROJECT = {
@@ -34,9 +35,13 @@ def test_a_fix_becomes_a_lesson_that_returns_when_it_matters(agents, repo, reque
         agent.run(repo.root, prompt)
         return agent.last_request()
 
+    def queue():
+        return json.loads(trimmrog(agent, repo, "lessons", "review", "--json"))
+
     fix = agent.edit(prices, "sum(cent)", "sum(cents)")
     converse("Make the check pass", check, agent.read(prices), fix, check)
-    [lesson] = json.loads(trimmrog(agent, repo, "lessons", "review", "--json"))
+    eventually(queue, repo)  # Capturing is detached, so that the host never waits for it.
+    [lesson] = queue()
     assert ERROR in lesson["title"] and "shop/prices.py" in lesson["files"]
     trimmrog(agent, repo, "lessons", "accept", lesson["id"])
 
@@ -44,7 +49,7 @@ def test_a_fix_becomes_a_lesson_that_returns_when_it_matters(agents, repo, reque
     assert ERROR not in converse("Translate the welcome banner into French")
     assert ERROR in converse("Have a look around", agent.read(prices))
     assert ERROR not in agent.requests()[-2]
-    assert json.loads(trimmrog(agent, repo, "lessons", "review", "--json")) == []
+    assert queue() == []
 
 
 @pytest.mark.parametrize("key", ["claude", "codex", "pi"])

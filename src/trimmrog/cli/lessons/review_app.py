@@ -32,8 +32,10 @@ class Review(App[None]):
         Binding("a", "accept", "accept"),
         Binding("m", "materialize", "accept and write"),
         Binding("r", "reject", "reject"),
-        Binding("n,tab", "move(1)", "next", priority=True),
-        Binding("p,shift+tab", "move(-1)", "previous", priority=True),
+        Binding("n", "move(1)", "next"),
+        Binding("p", "move(-1)", "previous"),
+        Binding("tab", "move(1)", show=False, priority=True),
+        Binding("shift+tab", "move(-1)", show=False, priority=True),
         Binding("escape,q,ctrl+c", "quit", "close"),
     ]
     CSS = """
