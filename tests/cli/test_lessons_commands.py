@@ -30,6 +30,11 @@ def test_capture_then_find(repo):
         "low": 0,
     }
     assert "fits 2 lessons" in repo.run("lessons", "show", "ref_", status=1).stderr
+    repo.commit({"src/main.py": "print(1)\n"})
+    repo.run("analyze")
+    repo.commit({"src/auth.py": None})
+    repo.run("analyze")
+    assert "Code that is gone: src/auth.py" in repo.run("lessons", "recent").stdout
 
 
 def test_accept_and_reject(repo):

@@ -14,20 +14,25 @@ from trimmrog.lessons import search as scoring
 from trimmrog.lessons.lesson import Lesson
 from trimmrog.lessons.materialize import preview
 from trimmrog.lessons.page import one_line
+from trimmrog.lessons.store import find_root
+from trimmrog.lessons.tie_table import TieTable
 from trimmrog.repo.text import counted
 
 DEFAULT_COUNT = 10
 
 
-def _list(lessons: list[Lesson], as_json: bool, if_none: str) -> None:
+def _list(repo: Path, lessons: list[Lesson], as_json: bool, if_none: str) -> None:
+    ties = TieTable(find_root(repo))
     if as_json:
-        print_json([lesson.as_json() for lesson in lessons])
+        print_json([{**lesson.as_json(), "gone": ties.gone(lesson)} for lesson in lessons])
         return
     for lesson in lessons:
         say(headline(lesson))
         say(f"      {one_line(lesson.summary)}{'…' * (len(lesson.text) > len(lesson.summary))}")
         if lesson.target:
             say(f"      → {lesson.target.get('targetPath')}")
+        if gone := ties.gone(lesson):
+            say(f"      Code that is gone: {', '.join(gone)}")
     if not lessons:
         say(if_none)
 
@@ -58,9 +63,10 @@ def search(
     lessons = open_store(repo).load()
     found = scoring.search(lessons, " ".join(query), type, importance, wanted, limit)
     if as_json:
-        print_json([{**lesson.as_json(), "score": score} for score, lesson in found])
+        gone = TieTable(find_root(repo)).gone
+        print_json([{**x.as_json(), "gone": gone(x), "score": score} for score, x in found])
     else:
-        _list([lesson for _, lesson in found], as_json, "No lesson matches.")
+        _list(repo, [lesson for _, lesson in found], as_json, "No lesson matches.")
 
 
 @click.command()
@@ -69,7 +75,7 @@ def search(
 @json_option
 def recent(count: int, repo: Path, as_json: bool) -> None:
     """List the N newest lessons, 10 by default."""
-    _list(_newest_first(repo)[:count], as_json, "No lessons yet.")
+    _list(repo, _newest_first(repo)[:count], as_json, "No lessons yet.")
 
 
 @click.command()
@@ -78,7 +84,7 @@ def recent(count: int, repo: Path, as_json: bool) -> None:
 def pending(repo: Path, as_json: bool) -> None:
     """List the lessons whose file is yet to be written."""
     lessons = [lesson for lesson in _newest_first(repo) if lesson.status == "pending"]
-    _list(lessons, as_json, "No file waits to be written.")
+    _list(repo, lessons, as_json, "No file waits to be written.")
 
 
 @click.command()
@@ -90,12 +96,14 @@ def show(id: str, repo: Path, as_json: bool) -> None:
     store = open_store(repo)
     lesson = store.get(id)
     diff = preview(store, lesson)
+    gone = TieTable(store.root).gone(lesson)
     if as_json:
-        print_json({**lesson.as_json(), "diff": diff})
+        print_json({**lesson.as_json(), "diff": diff, "gone": gone})
         return
     say(headline(lesson))
     say(f"{lesson.importance}, {lesson.source}, {lesson.created_at}")
-    for name, items in (("Tags", lesson.tags), ("About", lesson.files + lesson.symbols)):
+    about = lesson.files + lesson.symbols
+    for name, items in (("Tags", lesson.tags), ("About", about), ("Code that is gone", gone)):
         if items:
             say(f"{name}: {', '.join(items)}")
     sections = {name: lesson.section(name) for name in model.OPTIONAL_SECTIONS}
