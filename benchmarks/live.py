@@ -120,6 +120,17 @@ def with_lessons() -> Iterator[Copy]:
         with copy_of(Path(scratch)) as copy:
             for number in range(LESSON_FILES):
                 (copy.root / f"part{number}.py").write_text(f"def step{number}(): pass\n")
+            git = (
+                "git",
+                "-C",
+                copy.root,
+                "-c",
+                "user.name=B",
+                "-c",
+                "user.email=b@example.com",
+            )
+            output(*git, "add", ".", env=copy.env)
+            output(*git, "commit", "--quiet", "-m", "Start", env=copy.env)
             store = Store(copy.root)
             fields = {"type": "pattern", "title": "Seed", "content": "Seed"}
             seed = store.save(fields).lesson

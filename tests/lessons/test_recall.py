@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from daemon_support import daemon, eventually
 from hook_support import Chat, send
 from trimmrog.lessons.lesson import Lesson
 from trimmrog.lessons.quoting import MAX_FRAME_CHARS
@@ -185,6 +186,19 @@ def test_a_lesson_follows_its_code(repo, read, change, state):
     assert "Round first" in told
     assert "gone" not in told
     assert f"shop/{home}.py::{name}" in read("shop/cart.py")
+
+
+def test_the_daemon_follows_a_move_made_in_two_saves(repo, read):
+    from trimmrog.lessons.tie_table import TieTable
+
+    lesson = learn(repo, "Round first", "charge_card wants cents.")
+    with daemon(repo):
+        for files, places in (
+            ({"shop/pay.py": REFUND}, []),
+            ({"shop/desk.py": CHARGE}, ["shop/desk.py::charge_card"]),
+        ):
+            repo.write(files)
+            eventually(lambda now=places: TieTable(str(repo.root)).current(lesson) == now, repo)
 
 
 def test_gone_code_is_flagged_and_a_branch_switch_harms_nothing(repo, read):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from trimmrog.hosts import breakages, briefing, compaction, recalling
@@ -51,6 +52,7 @@ LESSON_HANDLERS: dict[Kind, tuple[Callable[[Event, Trees], str], ...]] = {
 
 def answer(event: Event) -> str:
     """Do what an event calls for, and return the text for the model."""
+    gc.disable()  # A hook is over in a moment, and thousands of rows would set off many passes.
     trees = Trees()
     try:
         text = _from_map(event, trees)
@@ -58,6 +60,7 @@ def answer(event: Event) -> str:
         lessons = "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
     finally:
         trees.close()
+        gc.enable()
     # The lessons are never the part that is cut, or their frame would stay open.
     if event.conversation and len(text) > (room := MAX_ANSWER_CHARS - len(lessons)):
         text = text[: room - len(CUT)] + CUT

@@ -112,7 +112,10 @@ def _place(tie: str, tracer: Tracer, table: TieTable, trails: Trails, thorough: 
         return ""
     been = trails.places.get(tie, [])
     place = next(filter(tracer.exists, (tie, *been)), "")
-    if not place and (thorough or table.places.get(tie) != ""):
+    # A symbol that was cut may be pasted by a later save of a file that the map already knows.
+    if not place and (
+        thorough or table.places.get(tie) != "" or tracer.is_back(trails.seen.get(tie))
+    ):
         trails.seen[tie] = trails.seen.get(tie) or tracer.recover(tie)
         place = tracer.trace(trails.seen[tie])
     if place:

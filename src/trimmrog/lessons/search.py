@@ -61,10 +61,17 @@ def _ranked(lessons: Iterable[Lesson], terms: Terms, least: int) -> list[tuple[i
 
 
 def _match(lesson: Lesson, terms: Terms) -> int:
-    title = lesson.title
-    sections = [*map(lesson.section, OPTIONAL_SECTIONS), *lesson.files, *lesson.symbols]
-    in_text = terms.found_in(" ".join([lesson.text[:MAX_TEXT_CHARS], *sections]))
+    """This runs for every lesson on every prompt, so it asks only for the fields that a row has."""
+    row, title = lesson.row, lesson.title
+    texts = [lesson.text[:MAX_TEXT_CHARS], *lesson.files]
+    if "symbols" in row:
+        texts += lesson.symbols
+    if "fileHash" not in row or not row.keys().isdisjoint(OPTIONAL_SECTIONS):
+        texts += map(lesson.section, OPTIONAL_SECTIONS)
+    score = IN_TEXT * len(terms.found_in(" ".join(texts)))
+    tags = " ".join(lesson.tags).replace(CAPTURE_TAG, "")
+    if not terms.found_in(f"{title} {tags}"):
+        return score
     in_title = terms.found_in(title)
-    in_tags = terms.found_in(" ".join([tag for tag in lesson.tags if tag != CAPTURE_TAG]))
-    score = IN_TITLE * len(in_title) + IN_TAG * len(in_tags) + IN_TEXT * len(in_text)
+    score += IN_TITLE * len(in_title) + IN_TAG * len(terms.found_in(tags))
     return score + WHOLE_QUERY_IN_TITLE if in_title and terms.is_whole_in(title) else score

@@ -16,6 +16,7 @@ from trimmrog.graph.graph import Graph
 from trimmrog.graph.model import Symbol
 from trimmrog.lessons.tie_table import file_of
 from trimmrog.repo import git
+from trimmrog.repo.files import stamp
 from trimmrog.shards.brief_store import read_file
 
 SKETCH_SIZE = 64
@@ -84,7 +85,7 @@ class Tracer:
 
     def sight(self, place: str, earlier: Sighting | None) -> Sighting:
         path, graph = file_of(place), self._graph
-        version = graph.files[path].content if path in graph.files else ""
+        version = graph.files[path].content if path in graph.files else stamp(self._root / path)
         if earlier and (earlier.place, earlier.version) == (place, version):
             return earlier
         if not (symbol := self._symbol(place)):
@@ -121,16 +122,14 @@ class Tracer:
         if not name:
             added = {p: _sketch(self._text(p)) for p in self._candidates(seen)}
             return self._renamed(seen) or _best(seen.sketch, added, MOVED_LIKENESS)
-        graph, short = self._graph, _short(seen.place)
+        graph = self._graph
         if os.path.lexists(self._root / path):
             homes = [path]
         else:
             homes = [renamed] if (renamed := self._renamed(seen)) else self._candidates(seen)
             if self.exists(place := f"{renamed}::{name}") and renamed:
                 return place
-        namesakes = [
-            (p, s) for p, s in graph.named(short) if f"{p}::{s.name}" not in seen.namesakes
-        ]
+        namesakes = self._new_namesakes(seen)
         newcomers = [
             (home, symbol)
             for home in homes
@@ -142,6 +141,14 @@ class Tracer:
             if place := _best(seen.sketch, sketches, needed):
                 return place
         return ""
+
+    def is_back(self, seen: Sighting | None) -> bool:
+        """Has another symbol of its name appeared? Asking this runs no git."""
+        return bool(seen and "::" in seen.place and self._new_namesakes(seen))
+
+    def _new_namesakes(self, seen: Sighting) -> list[tuple[str, Symbol]]:
+        found = self._graph.named(_short(seen.place))
+        return [(p, symbol) for p, symbol in found if f"{p}::{symbol.name}" not in seen.namesakes]
 
     def once_there(self, paths: Iterable[str]) -> set[str]:
         """Those of these paths that a commit has removed or renamed."""

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import re
+from itertools import filterfalse
 
 MIN_ASCII_TERM_CHARS = 3
 MAX_QUERY_CHARS = 6000
@@ -45,15 +46,22 @@ _UNSPACED_COMMON = (
     "|添加|测试|函数|ファイル|コード|エラー|テスト|修正|追加|関数|問題|해주세요|주세요|합니다|니다|하세요"
     "|파일|코드|오류|수정|테스트|에서|으로|[的了是在和请吗我\u3040-\u309f]"
 )
-_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+_UNSPACED_RANGES = (
+    ("\u0e00", "\u0eff"),
+    ("\u1000", "\u109f"),
+    ("\u1780", "\u17ff"),
+    ("\u3040", "\u30ff"),
+    ("\u3400", "\u9fff"),
+    ("\uac00", "\ud7af"),
+)
 """Scripts that put no space between words, or, as Korean, none before a particle."""
-_PUNCTUATION = "[\x80-\xbf\u060c\u061b\u061f\u0964\u2000-\u2bff\u3000-\u303f\U0001f000-\U0001faff]"
+_UNSPACED = f"[{''.join(map('-'.join, _UNSPACED_RANGES))}]+"
 _ENDINGS = ("ing", "ies", "ied", "ed", "es", "s", "e", "y")
 _CYRILLIC_ENDINGS = (
     "ами ями ого ему ыми ать ить ия ии ию ий ей ой ом ем ов ах ях ам ая ое ые ый ых ую"
     " а я о е ы и у ю ь"
 )
-_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 _COMMON = frozenset(f"{_EVERYDAY}{_CODING}{_OTHER_LANGUAGES}".split())
 
 
@@ -65,11 +73,27 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def _words(folded: str) -> list[bytes]:
-    """As bytes, which split several times faster than a pattern would find them."""
-    if not folded.isascii():
-        folded = re.sub(f"{_UNSPACED}|{_PUNCTUATION}", " ", folded)
-    return folded.encode(errors="replace").translate(_SPACES).split()
+class _Breaks(dict[int, int]):
+    """For `str.translate`: a space for each character that is no part of a spaced word."""
+
+    def __missing__(self, code: int) -> int:
+        import unicodedata
+
+        is_unspaced = any(a <= chr(code) <= b for a, b in _UNSPACED_RANGES)
+        is_kept = unicodedata.category(chr(code))[0] in "LMN" and not is_unspaced
+        return self.setdefault(code, code if is_kept else ord(" "))
+
+
+_BREAKS = _Breaks()
+
+
+def _words(text: str) -> list[bytes]:
+    """Folded, and as bytes, which split several times faster than a pattern would find them."""
+    words = text.encode(errors="replace").translate(_SPACES).split()
+    if text.isascii():
+        return words
+    others = fold(b" ".join(filterfalse(bytes.isascii, words)).decode())
+    return [*filter(bytes.isascii, words), *others.translate(_BREAKS).encode().split()]
 
 
 def _forms(word: str) -> set[str]:
@@ -132,7 +156,7 @@ class Terms:
             if terms < MAX_TERMS and _COMMON.isdisjoint(forms) and word.encode() not in self._forms:
                 terms += 1
                 self._forms.update(dict.fromkeys(map(str.encode, forms), word))
-        pieces = [] if folded.isascii() else _pieces(folded)
+        pieces = _pieces(folded) if max(folded, default="") >= _UNSPACED_RANGES[0][0] else []
         # A name such as `get_value` says something although its words do not.
         pieces += [
             name
@@ -140,14 +164,15 @@ class Terms:
             if self._forms.keys().isdisjoint(_words(name))
         ]
         self._phrases = list(dict.fromkeys(pieces))[:MAX_PHRASES]
+        self._wanted = frozenset(self._forms)
         self._count = terms + len(self._phrases)
 
     def __len__(self) -> int:
         return self._count
 
     def found_in(self, text: str) -> set[str]:
-        folded = fold(text)
-        found = {self._forms[word] for word in self._forms.keys() & _words(folded)}
+        found = set(map(self._forms.__getitem__, self._wanted.intersection(_words(text))))
+        folded = fold(text) if self._phrases else ""
         for phrase in self._phrases:
             if phrase in folded and (not phrase.isascii() or _stands_in(phrase, folded)):
                 found.add(phrase)
