@@ -68,3 +68,45 @@ def test_searching_loads_neither_the_panel_nor_the_graph(repo):
     done = subprocess.run(command, cwd=repo.root, capture_output=True, text=True, check=True)
     assert "trimmrog.lessons.store" in done.stderr
     assert "textual" not in done.stderr and "trimmrog.graph" not in done.stderr
+
+
+def test_a_merge_keeps_the_last_replaced_texts(repo):
+    repo.run(*CAPTURE, "A")
+    assert "replaced" not in repo.run(*CAPTURE, "A").stdout
+    store = Store(repo.root)
+    for number in range(6):
+        id = store.save({"type": "knowledge", "title": "A", "content": f"v{number}"}).lesson.id
+    assert "replaced earlier text" in repo.run(*CAPTURE, "a").stdout
+    assert [old["body"] for old in store.get(id).replaced] == ["v5", "v4", "v3", "v2", "v1"]
+    assert "  v5" in repo.run("lessons", "show", id).stdout
+
+
+def test_show_follows_the_code(repo):
+    code = "def verify(token):\n    return token.expiry > 0\n"
+    repo.commit({"old.py": code, "other.py": "x = 1\n"})
+    repo.run("analyze")
+    repo.run(*CAPTURE, "A", "--file", "old.py")
+    for files, told in (
+        ({"old.py": None, "new.py": code}, "new.py (was old.py)"),
+        ({"new.py": None}, "Code that is gone: old.py"),
+    ):
+        repo.commit(files)
+        repo.run("analyze")
+        assert told in repo.run("lessons", "show", "ref_").stdout
+
+
+def test_errors_name_flags_and_applying_twice_is_fine(repo):
+    plan = ("lessons", "materialize", *CAPTURE[2:], "A", "--target-type", "user_script")
+    plan += ("--target-path", "run")
+    assert "--file-content is missing" in repo.run(*plan, status=1).stderr
+    assert "fileContent is missing" in repo.run(*plan, "--stdin", stdin="{}", status=1).stderr
+    repo.run(*plan, "--file-content", "make", "--mode", "execute")
+    assert "run already has this content" in repo.run("lessons", "apply", "ref_").stdout
+
+
+def test_common_words_and_a_limit(repo):
+    repo.run(*CAPTURE, "A")
+    repo.run(*CAPTURE, "B")
+    assert "Common words are ignored" in repo.run("lessons", "search", "the", "and").stdout
+    assert "No lesson matches" in repo.run("lessons", "search", "zebra").stdout
+    assert len(answer(repo, "recent", "--limit", "1")) == 1

@@ -96,6 +96,12 @@ class Lesson:
         return count if isinstance(count, int) and count > 0 else 1
 
     @property
+    def replaced(self) -> list[Row]:
+        """The texts that merges replaced, the latest first."""
+        kept = self.row.get("replaced")
+        return [item for item in kept if isinstance(item, dict)] if isinstance(kept, list) else []
+
+    @property
     def files(self) -> list[str]:
         return strings(self.row, "files")
 

@@ -25,6 +25,8 @@ class Applied:
     """From the project's top, unless it is in the temp folder."""
     backup: str
     """A copy of what was overwritten, or ""."""
+    unchanged: bool = False
+    """The file already held this content."""
 
 
 def _planned(store: Store, lesson: Lesson, to: str = "") -> tuple[Path, bytes]:
@@ -48,22 +50,22 @@ def apply(store: Store, id: str, force: bool = False, to: str = "") -> Applied:
         target = dict(lesson.target or {})
         shown = target["targetPath"] = targets.portable(store.root, str(path))
         backup, mode = "", None
-        if (present := read_regular(path, len(data) + 1)) is not None:
+        if (present := read_regular(path, len(data) + 1)) not in (None, data):
             if not force and target.get("action") != "update":
                 raise TrimmrogError(
                     f"{shown} already exists. To overwrite it and keep a backup, run "
                     f"`trimmrog lessons apply {lesson.id} --force`."
                 )
             mode = stat.S_IMODE(path.stat().st_mode) & 0o777
-            if present != data:
-                backup = writer.back_up(str(path))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        writer.write(str(path), data, mode)
+            backup = writer.back_up(str(path))
+        if present != data:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            writer.write(str(path), data, mode)
         if target.get("executable") is True:
             mode = stat.S_IMODE(path.stat().st_mode)
             os.chmod(path, mode | (mode & 0o444) >> 2)  # For whoever may read it.
         done = {"target": target, "materialized": True, "materializedAt": now(), "review": None}
-        return Applied(writer.change(lesson, done), shown, backup)
+        return Applied(writer.change(lesson, done), shown, backup, present == data)
 
 
 def preview(store: Store, lesson: Lesson) -> str:

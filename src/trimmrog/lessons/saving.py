@@ -26,10 +26,11 @@ MAX_SECTION_CHARACTERS = 50_000
 MAX_FILE_CHARACTERS = 500_000
 MAX_LIST_ITEMS = 200
 MAX_ITEM_CHARACTERS = 1000
+MAX_REPLACED_VERSIONS = 5
 _LISTS = ("tags", "files", "symbols")
 _TARGET_FIELDS = ("targetType", "targetPath", "action", "executable", "fileContent")
 _READ_FIELDS = {"content", "learning", "text", "target", "mode", "confidence", *_TARGET_FIELDS}
-_STORE_FIELDS = {"review", "fileHash", "fileEdited", "materializedAt", "captureKeys"}
+_STORE_FIELDS = {"review", "fileHash", "fileEdited", "materializedAt", "captureKeys", "replaced"}
 
 
 def save(store: Store, fields: Row, unreviewed: bool, key: str) -> Saved:
@@ -52,7 +53,9 @@ def save(store: Store, fields: Row, unreviewed: bool, key: str) -> Saved:
             # A capture's title is made from an error, and one error can have several fixes.
             if not unreviewed or _comparable(old.text) == _comparable(new.text):
                 own = new.target is not None or (old.target is None and not unreviewed)
-                return Saved(writer.change(old, _merged(old, new), own=own), merged=True)
+                changes = _merged(old, new)
+                lesson = writer.change(old, changes, own=own)
+                return Saved(lesson, merged=True, replaced="replaced" in changes)
         while row["id"] in writer.index.rows:
             row["id"] = _new_id()
         return Saved(writer.change(new, {}, own=True), merged=False)
@@ -71,11 +74,23 @@ def _merged(old: Lesson, new: Lesson) -> Row:
         return changes  # Words that nobody has read never replace accepted ones.
     taken = ("summary", "body", *OPTIONAL_SECTIONS, "mode", "confidence", "target")
     changes |= {name: new.row[name] for name in taken if name in new.row}
+    if lost := _lost(old, new):
+        versions = [{"replacedAt": new.created_at, **lost}, *old.replaced]
+        changes["replaced"] = versions[:MAX_REPLACED_VERSIONS]
     changes["importance"] = max(old.importance, new.importance, key=IMPORTANCES.index)
     changes["review"] = new.row.get("review")
     if new.target and new.target != old.target:
         changes |= {"materialized": False, "materializedAt": None}
     return changes
+
+
+def _lost(old: Lesson, new: Lesson) -> Row:
+    """The texts of `old` that `new` says otherwise."""
+    pairs = {name: (old.section(name), new.section(name)) for name in OPTIONAL_SECTIONS}
+    pairs = {"body": (old.text, new.text), **pairs}
+    if old.target and new.target:
+        pairs["fileContent"] = model.string(old.target, "fileContent"), new.target["fileContent"]
+    return {name: was for name, (was, text) in pairs.items() if was and text and was != text}
 
 
 def _new_id() -> str:

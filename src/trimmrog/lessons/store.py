@@ -36,12 +36,16 @@ def find_root(folder: str | os.PathLike[str]) -> str:
 
 
 class Saved:
-    def __init__(self, lesson: Lesson, merged: bool, known: bool = False) -> None:
+    def __init__(
+        self, lesson: Lesson, merged: bool, known: bool = False, replaced: bool = False
+    ) -> None:
         self.lesson = lesson
         self.merged = merged
         """No row was added."""
         self.known = known
         """Its key had been seen, so nothing was written. The lesson may have been rejected."""
+        self.replaced = replaced
+        """Earlier text gave way, and is now the first of the row's `replaced`."""
 
 
 class Store:

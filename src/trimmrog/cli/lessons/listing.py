@@ -15,7 +15,8 @@ from trimmrog.lessons.lesson import Lesson
 from trimmrog.lessons.materialize import preview
 from trimmrog.lessons.page import one_line
 from trimmrog.lessons.store import find_root
-from trimmrog.lessons.tie_table import TieTable
+from trimmrog.lessons.tie_table import TieTable, own_ties
+from trimmrog.lessons.words import Terms
 from trimmrog.repo.text import counted
 
 DEFAULT_COUNT = 10
@@ -66,16 +67,20 @@ def search(
         gone = TieTable(find_root(repo)).gone
         print_json([{**x.as_json(), "gone": gone(x), "score": score} for score, x in found])
     else:
-        _list(repo, [lesson for _, lesson in found], as_json, "No lesson matches.")
+        if_none = "No lesson matches."
+        if not Terms(" ".join(query)):
+            if_none = "Common words are ignored, and the query has no others. Add a specific word."
+        _list(repo, [lesson for _, lesson in found], as_json, if_none)
 
 
 @click.command()
 @click.argument("count", metavar="[N]", type=click.IntRange(1), default=DEFAULT_COUNT)
+@click.option("--limit", type=click.IntRange(1), help="The same as N, and wins over it.")
 @repo_option
 @json_option
-def recent(count: int, repo: Path, as_json: bool) -> None:
+def recent(count: int, limit: int | None, repo: Path, as_json: bool) -> None:
     """List the N newest lessons, 10 by default."""
-    _list(repo, _newest_first(repo)[:count], as_json, "No lessons yet.")
+    _list(repo, _newest_first(repo)[: limit or count], as_json, "No lessons yet.")
 
 
 @click.command()
@@ -96,21 +101,37 @@ def show(id: str, repo: Path, as_json: bool) -> None:
     store = open_store(repo)
     lesson = store.get(id)
     diff = preview(store, lesson)
-    gone = TieTable(store.root).gone(lesson)
+    ties = TieTable(store.root)
+    gone = ties.gone(lesson)
+    moved = {tie: now for tie in ties.ties(lesson) if (now := ties.places.get(tie)) and now != tie}
     if as_json:
-        print_json({**lesson.as_json(), "diff": diff, "gone": gone})
+        print_json({**lesson.as_json(), "diff": diff, "gone": gone, "moved": moved})
         return
     say(headline(lesson))
     say(f"{lesson.importance}, {lesson.source}, {lesson.created_at}")
-    about = lesson.files + lesson.symbols
+    about = [
+        f"{moved[tie]} (was {tie})" if tie in moved else tie
+        for tie in dict.fromkeys([*own_ties(lesson), *moved])
+    ]
     for name, items in (("Tags", lesson.tags), ("About", about), ("Code that is gone", gone)):
         if items:
             say(f"{name}: {', '.join(items)}")
     sections = {name: lesson.section(name) for name in model.OPTIONAL_SECTIONS}
-    for name, text in {"learning": lesson.text, **sections, "target": diff}.items():
+    parts = [
+        (name.capitalize(), text)
+        for name, text in {"learning": lesson.text, **sections, "target": diff}.items()
+    ]
+    labels = {"body": "learning", **{name: name for name in sections}, "fileContent": "file"}
+    for version in lesson.replaced:
+        when = model.string(version, "replacedAt")
+        parts += [
+            (f"Earlier {label}, replaced {when}", model.string(version, name))
+            for name, label in labels.items()
+        ]
+    for heading, text in parts:
         if text:
             say()
-            say(name.capitalize())
+            say(heading)
             for line in text.rstrip().split("\n"):
                 say(f"  {line.expandtabs(4)}")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -64,7 +65,7 @@ def _choice(options: tuple[str, ...]) -> click.Choice[str]:
 @_lesson_options
 def capture(repo: Path, as_json: bool, stdin: bool, **options: Any) -> None:
     """Save a lesson."""
-    _save(repo, _gather(_FIELDS, options, stdin), as_json)
+    _save(repo, _gather(_FIELDS, options, stdin), as_json, stdin)
 
 
 @click.command()
@@ -81,7 +82,7 @@ def materialize(repo: Path, as_json: bool, stdin: bool, **options: Any) -> None:
     fields = _gather(_FIELDS | _TARGET_FIELDS, options, stdin)
     if not fields.get("targetType"):
         raise TrimmrogError(f"Give --target-type, one of: {', '.join(model.TARGET_TYPES)}.")
-    _save(repo, {"mode": "plan", **fields}, as_json)
+    _save(repo, {"mode": "plan", **fields}, as_json, stdin)
 
 
 def _gather(names: dict[str, str], options: dict[str, Any], stdin: bool) -> dict[str, Any]:
@@ -105,9 +106,20 @@ def _read_object() -> dict[str, Any]:
     return given
 
 
-def _save(repo: Path, fields: dict[str, Any], as_json: bool) -> None:
+def _in_flags(message: str) -> str:
+    """Name the flag in place of the field. Only the subject changes: the rest may quote a user."""
+    flags = {field: name.replace("_", "-") for name, field in (_FIELDS | _TARGET_FIELDS).items()}
+    flags |= {"files": "file", "symbols": "symbol"}
+    subject = rf"^(Line \d+ of )?({'|'.join(flags)})(?= (?:is missing|has \d|must |looks like))"
+    return re.sub(subject, lambda found: f"{found[1] or ''}--{flags[found[2]]}", message)
+
+
+def _save(repo: Path, fields: dict[str, Any], as_json: bool, stdin: bool) -> None:
     store = open_store(repo)
-    new = model.Lesson(checked_row(store.root, fields))
+    try:
+        new = model.Lesson(checked_row(store.root, fields))
+    except TrimmrogError as error:
+        raise TrimmrogError(str(error) if stdin else _in_flags(str(error))) from None
     text = "\n".join([new.title, new.text, *map(new.section, model.OPTIONAL_SECTIONS)])
     named = [_project_file(store, repo, name) for name in new.files]
     files, symbols = tie(store.root, text, named, new.symbols)
@@ -123,6 +135,8 @@ def _save(repo: Path, fields: dict[str, Any], as_json: bool) -> None:
         lines = [lines[0].replace(headline(lesson), headline(applied.lesson))]
     elif new.target and lesson.status == "pending":
         lines.append(f"To write {new.target['targetPath']}: trimmrog lessons apply {lesson.id}")
+    if saved.replaced:
+        lines.append(f"This replaced earlier text. To read it: trimmrog lessons show {lesson.id}")
     report(lesson, lines, as_json, applied, merged=saved.merged)
 
 

@@ -44,7 +44,13 @@ def report(
     if applied:
         lesson = applied.lesson
         extra |= {"path": applied.path, "backup": applied.backup or None}
-        lines = [*lines, f"{STATUS_MARKS['written']} Wrote {applied.path}"]
+        extra["unchanged"] = applied.unchanged
+        done = (
+            f"{applied.path} already has this content."
+            if applied.unchanged
+            else f"Wrote {applied.path}"
+        )
+        lines = [*lines, f"{STATUS_MARKS['written']} {done}"]
         if applied.backup:
             lines.append(f"What it held before is in {applied.backup}")
         if lesson.from_clone:
