@@ -92,7 +92,8 @@ def _words(text: str) -> list[bytes]:
     words = text.encode(errors="replace").translate(_SPACES).split()
     if text.isascii():
         return words
-    others = fold(b" ".join(filterfalse(bytes.isascii, words)).decode())
+    odd = list(filterfalse(bytes.isascii, words))
+    others = fold(b" ".join(odd).decode())
     return [*filter(bytes.isascii, words), *others.translate(_BREAKS).encode().split()]
 
 
