@@ -14,13 +14,12 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from trimmrog.knowledge.check.run import check_folder
-
 from harness import Copy, copy_of, output, print_table
 from trimmrog.graph.index import Index
 from trimmrog.knowledge import markdown as md
 from trimmrog.knowledge.changes import structure
 from trimmrog.knowledge.check.findings import Finding
+from trimmrog.knowledge.check.run import check_folder
 from trimmrog.knowledge.folder import STRUCTURE, Folder
 from trimmrog.librarian.builtin import run_cycle
 from trimmrog.repo.settings import Settings

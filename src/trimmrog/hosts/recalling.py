@@ -23,13 +23,14 @@ def for_prompt(event: Event, trees: Trees) -> str:
         return ""
     from trimmrog.lessons.quoting import MAX_LESSONS
     from trimmrog.lessons.search import related
+    from trimmrog.lessons.shortlist import candidates
     from trimmrog.lessons.tie_table import TieTable
     from trimmrog.lessons.words import Terms
 
     if not (terms := Terms(event.prompt)):
         return ""
     # Cut before the repeats are dropped, or asking again would dredge up ever weaker matches.
-    best = related(Store(root).load(), terms)[:MAX_LESSONS]
+    best = related(candidates(Store(root), terms), terms)[:MAX_LESSONS]
     table = TieTable(root) if best else None
     return _tell(event, trees, [(lesson, table, "") for lesson in best if table])
 

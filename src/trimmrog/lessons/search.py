@@ -9,7 +9,7 @@ from trimmrog.lessons.words import Terms, fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from trimmrog.lessons.lesson import Lesson
 
@@ -50,26 +50,35 @@ def related(lessons: Iterable[Lesson], terms: Terms) -> list[Lesson]:
 def _ranked(lessons: Iterable[Lesson], terms: Terms, least: int) -> list[tuple[int, Lesson]]:
     if not terms:
         return []
-    recent = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - RECENT_SECONDS))
-    found = []
-    for lesson in lessons:
-        if (score := _match(lesson, terms)) >= least:
-            score += IMPORTANCE.get(lesson.importance, 0)
-            score += RECENT * (lesson.created_at > recent)
-            found.append((score, lesson))
+    bonus = boost()
+    found = [
+        (score + bonus(lesson.importance, lesson.created_at), lesson)
+        for lesson in lessons
+        if (score := _match(lesson, terms)) >= least
+    ]
     return sorted(found, key=lambda pair: (pair[1].unreviewed, -pair[0]))
 
 
-def _match(lesson: Lesson, terms: Terms) -> int:
-    """This runs for every lesson on every prompt, so it asks only for the fields that a row has."""
-    row, title = lesson.row, lesson.title
+def boost() -> Callable[[str, str], int]:
+    """What a lesson's importance and time of creation add to a match, as of now."""
+    recent = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - RECENT_SECONDS))
+    return lambda importance, created: IMPORTANCE.get(importance, 0) + RECENT * (created > recent)
+
+
+def searched_texts(lesson: Lesson) -> tuple[str, str, str]:
+    """Its title, tags and the rest. This runs for every lesson, so it skips absent fields."""
+    row = lesson.row
     texts = [lesson.text[:MAX_TEXT_CHARS], *lesson.files]
     if "symbols" in row:
         texts += lesson.symbols
     if "fileHash" not in row or not row.keys().isdisjoint(OPTIONAL_SECTIONS):
         texts += map(lesson.section, OPTIONAL_SECTIONS)
-    score = IN_TEXT * len(terms.found_in(" ".join(texts)))
-    tags = " ".join(lesson.tags).replace(CAPTURE_TAG, "")
+    return lesson.title, " ".join(lesson.tags).replace(CAPTURE_TAG, ""), " ".join(texts)
+
+
+def _match(lesson: Lesson, terms: Terms) -> int:
+    title, tags, text = searched_texts(lesson)
+    score = IN_TEXT * len(terms.found_in(text))
     if not terms.found_in(f"{title} {tags}"):
         return score
     in_title = terms.found_in(title)

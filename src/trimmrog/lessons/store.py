@@ -82,7 +82,9 @@ class Store:
 
     def load(self) -> list[Lesson]:
         """Every lesson, in the order of the index."""
-        rows = self.read_index().rows.values()
+        return self.lessons([*self.read_index().rows.values()])
+
+    def lessons(self, rows: list[Row]) -> list[Lesson]:
         if not rows:
             return []
         entries = ledger.read(self.local)

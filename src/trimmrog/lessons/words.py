@@ -87,7 +87,7 @@ class _Breaks(dict[int, int]):
 _BREAKS = _Breaks()
 
 
-def _words(text: str) -> list[bytes]:
+def words_of(text: str) -> list[bytes]:
     """Folded, and as bytes, which split several times faster than a pattern would find them."""
     words = text.encode(errors="replace").translate(_SPACES).split()
     if text.isascii():
@@ -149,7 +149,7 @@ class Terms:
         self._folded = folded = " ".join(fold(query[:MAX_QUERY_CHARS]).split())
         self._forms: dict[bytes, str] = {}
         terms = 0
-        for word in dict.fromkeys(map(bytes.decode, _words(folded))):
+        for word in dict.fromkeys(map(bytes.decode, words_of(folded))):
             is_code = word.isalnum() and not word.isalpha() and not word.isdigit()  # As in `s3`.
             if len(word) < (MIN_ASCII_TERM_CHARS if word.isascii() and not is_code else 2):
                 continue
@@ -162,7 +162,7 @@ class Terms:
         pieces += [
             name
             for name in re.findall(r"\b[a-z]+(?:_[a-z]+)+\b", folded)
-            if self._forms.keys().isdisjoint(_words(name))
+            if self._forms.keys().isdisjoint(words_of(name))
         ]
         self._phrases = list(dict.fromkeys(pieces))[:MAX_PHRASES]
         self._wanted = frozenset(self._forms)
@@ -171,8 +171,19 @@ class Terms:
     def __len__(self) -> int:
         return self._count
 
+    @property
+    def has_phrases(self) -> bool:
+        return bool(self._phrases)
+
+    def forms(self) -> list[list[bytes]]:
+        """For each word, the spellings that count as it."""
+        found: dict[str, list[bytes]] = {}
+        for form, word in self._forms.items():
+            found.setdefault(word, []).append(form)
+        return list(found.values())
+
     def found_in(self, text: str) -> set[str]:
-        found = set(map(self._forms.__getitem__, self._wanted.intersection(_words(text))))
+        found = set(map(self._forms.__getitem__, self._wanted.intersection(words_of(text))))
         folded = fold(text) if self._phrases else ""
         for phrase in self._phrases:
             if phrase in folded and (not phrase.isascii() or _stands_in(phrase, folded)):

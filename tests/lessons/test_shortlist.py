@@ -1,0 +1,35 @@
+import random
+
+from trimmrog.lessons import shortlist
+from trimmrog.lessons.search import related
+from trimmrog.lessons.store import Store
+from trimmrog.lessons.words import Terms
+
+WORDS = [f"{a}{b}ing" for a in ("cach", "rout", "pars", "lock") for b in "bcdfghjklm"]
+
+
+def test_the_word_index_gives_the_same_best_lessons_and_follows_changes(repo, monkeypatch):
+    monkeypatch.setattr(shortlist, "MIN_INDEX_BYTES", 0)
+    chance, store = random.Random(1), Store(repo.root)
+
+    def words(count):
+        return " ".join(chance.choices(WORDS, k=count))
+
+    def best(lessons, terms):
+        return [lesson.id for lesson in related(lessons, terms)[:3]]
+
+    for _ in range(2):
+        for _ in range(30):
+            fields = {
+                "type": "pattern",
+                "title": words(4),
+                "content": words(12),
+                "tags": [words(1)],
+            }
+            store.save(fields, unreviewed=chance.random() < 0.3)
+        shortlist.candidates(store, Terms(WORDS[0]))
+        for terms in [Terms(words(count)) for count in (1, 2, 3, 8) * 3]:
+            found = shortlist.candidates(store, terms)
+            assert len(found) <= shortlist.SHORTLIST_LESSONS
+            assert best(found, terms) == best(store.load(), terms) != []
+    assert "words" not in repo.git("status", "--porcelain", "-uall")
