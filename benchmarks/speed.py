@@ -9,6 +9,7 @@ over the process tree, sampled by the same code for every tool.
 
 from __future__ import annotations
 
+import compileall
 import importlib
 import json
 import statistics
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import live
+import trimmrog
 from harness import TRIMMROG, Copy, argument_parser, copy_of, fetch, output, print_table
 
 PROJECT = "django"
@@ -162,6 +164,8 @@ def main() -> None:
     parser.add_argument("--peer", action="append", help="default: optave and codegraph")
     parser.add_argument("--only", action="append", choices=MEASUREMENTS, help="default: all")
     args = parser.parse_args()
+    # As an installer does. Under PYTHONDONTWRITEBYTECODE, every run would compile anew.
+    compileall.compile_dir(Path(trimmrog.__file__).parent, quiet=1)
     if args.peer and not args.peers:
         parser.error("--peer needs --peers, the folder that it is installed in")
     peers = (args.peer or ["optave", "codegraph"]) if args.peers else []
