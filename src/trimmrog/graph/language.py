@@ -96,8 +96,9 @@ class Language:
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """For each implicit operation, the members that are read or called in turn to perform it.
 
-    The resolver itself uses "index", "iterate", "call" and "member", which stands for any member
-    that is not declared. A value that lacks the members of "await" is its own result.
+    The resolver itself uses "index", "iterate", "call", "deref", whose result supplies missing
+    members, and "member", which stands for any member that is not declared. A value that lacks
+    the members of "await" is its own result.
     """
     constructor: ClassVar[str] = ""
     """The member whose parameters a class is called with."""
@@ -122,6 +123,8 @@ class Language:
     """A function is generic in any type variable that its signature mentions."""
     extensions: ClassVar[bool] = False
     """Its facts have scopes of kind `EXTENSION`, each named as the type that it extends."""
+    open_extensions: ClassVar[bool] = False
+    """Extensions may also add to prelude classes, outside types and type parameters."""
     structural_interfaces: ClassVar[bool] = False
     """A type implements an interface by having its methods."""
     library_methods: ClassVar[frozenset[str]] = frozenset()

@@ -14,6 +14,11 @@ def extension_key(language: Language, path: str, type_name: str) -> str:
     return f"{language.family}+{language.extension_space(path)}+{type_name}"
 
 
+def added_key(language: Language, method: str) -> str:
+    """The key of the methods that extensions add under one name."""
+    return f"{language.family}&{method}"
+
+
 def interface_key(language: Language, method: str) -> str:
     return f"{language.family}?{method}"
 
@@ -29,6 +34,8 @@ def published_by(
         if scope.kind is Kind.EXTENSION:
             keys.add((extension_key(language, path, display_name(key).rpartition(".")[2]), key))
         elif scope.flags & Flag.SYMBOL:
+            if language.open_extensions and scopes[scope.parent or ""].kind is Kind.EXTENSION:
+                keys.add((added_key(language, display_name(key).rpartition(".")[2]), key))
             keys.add((definition_key(language.family, display_name(key).rpartition(".")[2]), key))
             if scope.flags & Flag.INTERFACE and language.structural_interfaces:
                 keys.update((interface_key(language, name), key) for name in scope.names)

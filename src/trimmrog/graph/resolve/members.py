@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from trimmrog.graph.facts import Kind, static_name
 from trimmrog.graph.language import Module, Outside
-from trimmrog.graph.resolve import modules, names
+from trimmrog.graph.resolve import calls, extensions, modules, names
 from trimmrog.graph.resolve.keys import extension_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -33,6 +33,10 @@ if TYPE_CHECKING:
     from trimmrog.graph.resolve.resolver import Resolver
 
 
+MAX_DEREFS = 3
+"""Pointers within pointers that a member is looked for through."""
+
+
 class Lineage(NamedTuple):
     """Where a class's members come from."""
 
@@ -48,6 +52,30 @@ class Lineage(NamedTuple):
 
 def member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Value | None:
     """A member's value, or None if the owner is not known to have it."""
+    found = _own_member(r, owner, name, want, viewer)
+    if found is not None and type(found) is not Outside:
+        return found
+    language = viewer.file.language
+    if "deref" in language.operations and type(owner) in (Instance, Var):
+        found = _through_deref(r, owner, name, want, viewer) or found
+    if language.open_extensions and (found is None or type(found) is Outside):
+        return extensions.loose(r, owner, name, want, viewer) or found
+    return found
+
+
+def _through_deref(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Value | None:
+    for _ in range(MAX_DEREFS if name not in viewer.file.language.operations["deref"] else 0):
+        inner = calls.perform(r, "deref", owner, viewer)
+        if inner is None:
+            return None
+        found = _own_member(r, inner, name, want, viewer)
+        if found is not None and type(found) is not Outside:
+            return found
+        owner = inner
+    return None
+
+
+def _own_member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Value | None:
     if type(owner) is Instance:
         return _bound(r, owner, owner, name, want, viewer)
     if type(owner) is Var:
@@ -240,7 +268,7 @@ def _c3(orders: list[list[Instance]]) -> list[Instance]:
 
 def _extensions(r: Resolver, cls: Scope) -> list[Instance]:
     language = cls.file.language
-    if not language.extensions or cls.file.builtin:
+    if not language.extensions or (cls.file.builtin and not language.open_extensions):
         return []
     found = []
     for extension in _extending(r, cls):
