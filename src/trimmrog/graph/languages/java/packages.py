@@ -1,0 +1,144 @@
+"""Packages and Maven or Gradle modules, for every language of the JVM.
+
+A package is a space that its files publish their top-level names into. A class is one too, for the
+classes inside it, so that an import needs no guess at where the package's name ends.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from trimmrog.graph.facts import TOP, Binds, ImportStatement, Inline, Kind, Scope
+from trimmrog.graph.language import (
+    Module,
+    Outside,
+    Project,
+    folders_above,
+    joined,
+    member_key,
+    nearest,
+)
+
+FAMILY = "jvm"
+_MARK = "<package>"
+_BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
+_REVERSED_DOMAINS = ("com", "org", "net", "io", "dev")
+_TEST = re.compile(
+    r"(?:^|/)src/(?:test\w*|\w+Test|it)/|(?:^|/)(?:tests?|javatests)/(?!.*src/main/)"
+    r"|[a-z0-9](?:Tests?|IT)\.\w+$"
+)
+_MAIN = re.compile(r"(?:^|/)src/(?:main|\w+Main)/")
+_DEPENDENCY = re.compile(
+    r"<dependency>.*?<artifactId>\s*([\w.-]+)|project\s*\(\s*(?:path\s*[:=]\s*)?[\"'][\w:.-]*?"
+    r"([\w.-]+)[\"']|\bprojects\.(?:\w+\.)*(\w+)",
+    re.DOTALL,
+)
+_COMMENT = re.compile(r"<!--.*?-->|^\s*//[^\n]*", re.DOTALL | re.MULTILINE)
+_PARENT = re.compile(r"<parent>.*?</parent>", re.DOTALL)
+_ARTIFACT = re.compile(r"<artifactId>\s*([\w.-]+)")
+
+
+def declare(scopes: dict[str, Scope], package: str) -> None:
+    """Note in a file's facts which package it belongs to."""
+    scopes[_MARK] = Scope(Kind.NAMESPACE, TOP, offers=(package,))
+
+
+def package_of(scopes: Mapping[str, Scope]) -> str:
+    offers = scopes[_MARK].offers if _MARK in scopes else None
+    return offers[0] if offers else ""
+
+
+def space(package: str) -> str:
+    return f"{FAMILY} {package}"
+
+
+def keys_of(scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
+    """What a file publishes: its top-level names, and the classes inside its classes."""
+    pending = [(package_of(scopes), TOP)]
+    for qualified, key in pending:
+        if key == TOP:
+            yield space(qualified), key
+        for name, bindings in scopes[key].names.items():
+            for binding in bindings:
+                if binding.kind is Binds.CLASS or (key == TOP and binding.kind is not Binds.IMPORT):
+                    yield member_key(space(qualified), name), key
+                if binding.kind is Binds.CLASS and type(binding.value) is Inline:
+                    pending.append((f"{qualified}.{name}".lstrip("."), binding.value.scope))
+
+
+def find(project: Project, module: str) -> Module | Outside:
+    """The package or class with a dotted name. The unnamed package is ""."""
+    owner, _, name = module.rpartition(".")
+    if project.published(member_key(space(owner), name)) or project.published(space(module)):
+        return Module(space=space(module))
+    return Outside(outside_package(module))
+
+
+def outside_package(module: str) -> str:
+    """The leading part of a name that tells which library it is from."""
+    parts = module.split(".")
+    kept = parts[: 3 if parts[0] in _REVERSED_DOMAINS else 2]
+    return ".".join([kept[0], *[part for part in kept[1:] if part[:1].islower()]])
+
+
+def imported_files(project: Project, module: Module, statement: ImportStatement) -> list[str]:
+    """The file that declares what an import names, or a member of which it names.
+
+    A whole package stands for no file, and neither does a name that several build modules declare:
+    the uses of its classes make those links.
+    """
+    qualified = module.space.partition(" ")[2]
+    owner, _, last = qualified.rpartition(".")
+    keys = [member_key(module.space, name) for name in statement.names]
+    for key in (*keys, member_key(space(owner), last)):
+        if paths := sorted({path for path, _ in project.published(key)}):
+            return paths if len(paths) == 1 else []
+    return []
+
+
+def choose_files(project: Project, viewer: str, paths: Sequence[str]) -> list[str]:
+    """Of files that declare one name: the viewer's module, else those it needs, else the nearest.
+
+    Tests are out of sight for other code.
+    """
+    home = _module_of(project, viewer)
+    if not is_test(viewer):
+        paths = [path for path in paths if not is_test(path)] or paths
+    modules = {path: _module_of(project, path) for path in nearest(viewer, paths)}
+    for wanted in (home, *_needed(project, home, list(modules.values()))):
+        if chosen := [path for path, module in modules.items() if module == wanted]:
+            return chosen
+    closest = next(iter(modules.values()))
+    return [path for path, module in modules.items() if module == closest]
+
+
+def _module_of(project: Project, path: str) -> str:
+    """The folder of the nearest build file."""
+    for folder in folders_above(path):
+        if any(project.exists(joined(folder, name)) for name in _BUILD_FILES):
+            return folder
+    return ""
+
+
+def _build_text(project: Project, folder: str) -> str:
+    texts = [project.text(joined(folder, name)) or "" for name in _BUILD_FILES]
+    return _PARENT.sub("", _COMMENT.sub("", "\n".join(texts)))
+
+
+def _plain(name: str) -> str:
+    """Gradle writes the module `my-core` as `projects.myCore`."""
+    return re.sub(r"[-_]", "", name).lower()
+
+
+def _needed(project: Project, home: str, modules: Sequence[str]) -> Iterator[str]:
+    """Those of the modules that the build file in `home` lists as dependencies."""
+    names = {_plain("".join(found)) for found in _DEPENDENCY.findall(_build_text(project, home))}
+    for module in modules:
+        own = [module.rpartition("/")[2], *_ARTIFACT.findall(_build_text(project, module))[:1]]
+        if names.intersection(map(_plain, own)):
+            yield module
+
+
+def is_test(path: str) -> bool:
+    return not _MAIN.search(path) and bool(_TEST.search(path))
