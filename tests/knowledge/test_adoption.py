@@ -45,7 +45,8 @@ def assert_adopted(repo, settings):
         assert result.warnings == []
     assert result.folder == settings.knowledge_root / "project"
     for name, text in OLD.items():
-        assert (result.folder / name.replace("canvas/", "canvas/original/")).read_text() == text
+        kept = (result.folder / name.replace("canvas/", "canvas/original/")).read_text()
+        assert kept.partition("time\ttrigger\t")[0] == text  # Our rows follow the old log's.
     assert (result.folder / "canvas/flow.png").read_text() == "old flow"
     assert (result.folder / "canvas/overview.png").read_bytes().startswith(b"\x89PNG")
     (result.folder / "breaker.json").touch()

@@ -21,9 +21,9 @@ CLASSIC_WARNING = (
 )
 
 # What a classic shard needs to be a valid source file that does nothing.
-_COMMENTS = {".py": "#", ".pyi": "#", ".pyw": "#"}
+_COMMENTS = {".py": "#", ".pyi": "#", ".pyw": "#", ".rb": "#", ".rake": "#"}
 _USUAL_COMMENT = "//"
-_PREAMBLES = {".go": "//go:build ignore\n\npackage ignore\n\n"}
+_PREAMBLES = {".go": "//go:build ignore\n\npackage ignore\n\n", ".php": "<?php\n"}
 
 _SERVED = re.compile(
     r"(?:^|/)(?:(?i:public|public_html|static|staticfiles|wwwroot|htdocs)"

@@ -175,7 +175,8 @@ def _declared_type(r: Resolver, scope: Scope, bindings: Sequence[Binding]) -> Va
     for binding in bindings:
         if binding.type is not None and binding.kind in _ASSIGNED:
             home = scope if binding.home is None else r.scope_in(scope, binding.home)
-            return _held(r.typed(binding.type, home), scope)
+            value = r.typed(binding.type, home)
+            return value if scope.file.language.follows_aliases else _held(value)
     return None
 
 
@@ -204,16 +205,15 @@ def _value(r: Resolver, scope: Scope, name: str, binding: Binding, want: Want) -
     home = scope if binding.home is None else r.scope_in(scope, binding.home)
     if binding.kind not in _ASSIGNED:
         return r.evaluate(binding.value, home, want)
-    return _held(
-        r.evaluate(binding.value, home, Want.TYPE if want is Want.TYPE else Want.VALUE), scope
-    )
+    value = r.evaluate(binding.value, home, Want.TYPE if want is Want.TYPE else Want.VALUE)
+    # Even where aliases are followed, a parameter is no alias: each caller may pass another.
+    follows = scope.file.language.follows_aliases and binding.kind is Binds.VARIABLE
+    return value if follows else _held(value)
 
 
-def _held(value: Value, scope: Scope) -> Value:
-    if scope.file.language.follows_aliases:
-        return value
+def _held(value: Value) -> Value:
     if type(value) is Union:
-        return union([_held(option, scope) for option in value.options])
+        return union([_held(option) for option in value.options])
     return Func(value.scopes, value.env, held=True) if type(value) is Func else value
 
 

@@ -9,9 +9,18 @@ from typing import ClassVar
 from tree_sitter import Parser, Tree
 
 from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project, folder_of
+from trimmrog.graph.language import (
+    Language,
+    Module,
+    Outside,
+    Project,
+    folder_of,
+    folders_above,
+    joined,
+    member_key,
+)
 from trimmrog.graph.languages.python import imports
-from trimmrog.graph.languages.python.definitions import PythonWalker
+from trimmrog.graph.languages.python.definitions import FIXTURE, PythonWalker
 from trimmrog.graph.languages.python.expressions import GRAMMAR
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$")
@@ -79,6 +88,15 @@ class Python(Language):
         folder, _, name = path.rpartition("/")
         if name == "__init__.py":
             yield imports.package_key(folder.rpartition("/")[2]), TOP
+        elif name == "conftest.py":
+            fixtures = [bound for bound in scopes[TOP].names if bound.startswith(FIXTURE)]
+            yield from ((member_key(f"conftest {folder}", bound), TOP) for bound in fixtures)
+
+    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
+        """The fixtures of each `conftest.py` above a test."""
+        above = folders_above(path) if self.is_test(path) else ()
+        found = [folder for folder in above if project.exists(joined(folder, "conftest.py"))]
+        return [Module(space=f"conftest {folder}") for folder in found]
 
     def star_offers(self, module: Scope, name: str) -> bool:
         return not name.startswith("_") if module.offers is None else name in module.offers

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     NULL,
+    TOP,
     Binding,
     Binds,
     Builtin,
@@ -22,6 +23,7 @@ from trimmrog.graph.facts import (
     Inline,
     Kind,
     Made,
+    Member,
     Name,
     Param,
     Parameter,
@@ -33,11 +35,18 @@ from trimmrog.graph.languages.python.expressions import STR, any_of, last_name, 
 from trimmrog.graph.languages.python.statements import Statements
 from trimmrog.graph.model import SymbolKind
 
+FIXTURE = "<fixture>"
+_FIXTURE_NAME = re.compile(r"""fixture\([^)]*\bname\s*=\s*["'](\w+)""")
 _PROPERTY = re.compile(r"(?i)property$|^reify$")
 _ACCESSORS = frozenset({"setter", "deleter", "getter"})
 _MEMBERLESS_BASES = frozenset({"ABC", "Generic", "Protocol", "object"})
 _IMPLICITLY_OF_CLASS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
+
+
+def fixture_name(name: str) -> str:
+    """The name that a fixture is bound to, which no variable can hide."""
+    return f"{FIXTURE} {name}"
 
 
 class PythonWalker(Statements):
@@ -161,8 +170,14 @@ class PythonWalker(Statements):
         self._type_parameters(node.child_by_field_name("type_parameters"))
         self._returns(self.annotation(node.child_by_field_name("return_type")))
         self._parameters(parameters, receiver)
-        self._body(node, bool(_MANAGERS.intersection(decorators)))
+        fixture = "fixture" in decorators
+        if fixture or text.startswith("test"):
+            self._fixtures(parameters, self.header(whole, node), method)
+        self._body(node, bool(_MANAGERS.intersection(decorators)), fixture)
         self.close()
+        if fixture:
+            renamed = _FIXTURE_NAME.search(self.header(whole, node))
+            self.bind(fixture_name(renamed[1] if renamed else text), Binds.FUNCTION, Inline(key))
         if _ACCESSORS.intersection(decorators):
             return
         if method and any(map(_PROPERTY.search, decorators)):
@@ -170,12 +185,26 @@ class PythonWalker(Statements):
         else:
             self.bind(text, Binds.FUNCTION, Inline(key))
 
+    def _fixtures(
+        self, parameters: list[tuple[Node, Expr | None]], decorators: str, method: bool
+    ) -> None:
+        """pytest passes each plain parameter what the fixture of that name gives."""
+        given = set(re.findall(r"\w+", decorators)) if "parametrize" in decorators else ()
+        holder = self.scopes[self.scope.parent or TOP]
+        for node, _ in parameters[method:]:
+            name = self.text(node) if node.type == "identifier" else ""
+            if name and name not in given:
+                id = fixture_name(name)
+                fixture = Member(This(), id) if method and id in holder.names else Name(id)
+                self.site(node, fixture)
+                self.scope.names[self.name(name).id][-1] = Binding(Binds.PARAMETER, Call(fixture))
+
     def _returns(self, type_: Expr | None) -> None:
         if type(type_) is Index and last_name(type_.owner) in ("TypeGuard", "TypeIs"):
             self.scope.guard, type_ = type_.args[0], Builtin("bool")
         self.scope.returns = type_
 
-    def _body(self, node: Node, manager: bool) -> None:
+    def _body(self, node: Node, manager: bool, fixture: bool) -> None:
         outer = self.yields, self.outer_names
         self.yields, self.outer_names = (), frozenset()
         self.visit_field(node, "body")
@@ -183,10 +212,11 @@ class PythonWalker(Statements):
         scope = self.scope
         if self.yields:
             scope.results = (Made("Generator", (any_of(self.yields),)),)
-        if manager:
+        if manager or (fixture and self.yields):
             made = Typed(scope.returns) if scope.returns else any_of(scope.results)
-            entered = Implicit("iterate", made)
-            scope.returns, scope.results = None, (Made("ContextManager", (entered,)),)
+            given = Implicit("iterate", made)
+            scope.returns = None
+            scope.results = (Made("ContextManager", (given,)) if manager else given,)
         self.yields, self.outer_names = outer
 
     def _defaults(self, function: Node) -> list[tuple[Node, Expr | None]]:

@@ -15,6 +15,7 @@ from trimmrog.graph.language import Language, Module, Outside, Project, folder_o
 from trimmrog.graph.languages.typescript import (
     classes,
     comments,
+    components,
     exchange,
     expressions,
     functions,
@@ -87,9 +88,11 @@ class TypeScript(Language):
     )
 
     def parse(self, data: bytes, suffix: str) -> Tree:
+        data, suffix = components.scripts_of(data, suffix)
         return parser(_dialect(data, suffix)).parse(data)
 
     def extract(self, data: bytes, suffix: str) -> Facts:
+        data, suffix = components.scripts_of(data, suffix)
         root = self.parse(data, suffix).root_node
         w = Reader(data, _dialect(data, suffix) != "javascript", _RULES, _TYPE_RULES)
         w.doc, w.doc_line = comments.file_doc(data)
@@ -114,7 +117,7 @@ class TypeScript(Language):
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
         """A script's top-level names are global, as are those of a `declare global` block."""
         key = statements.GLOBALS if EXPORTS in scopes else TOP
-        if key not in scopes or self.is_test(path):
+        if key not in scopes or self.is_test(path) or path.lower().endswith(components.SUFFIXES):
             return ()
         names = scopes[key].names.keys() - self._built_in
         return [(member_key(_GLOBALS.space, name), key) for name in sorted(names)]

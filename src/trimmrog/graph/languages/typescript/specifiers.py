@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from trimmrog.graph.language import PRELUDE, Module, Outside, Project, joined
-from trimmrog.graph.languages.typescript import manifests
+from trimmrog.graph.language import PRELUDE, Module, Outside, Project, folders_above, joined
+from trimmrog.graph.languages.typescript import components, manifests
 from trimmrog.graph.languages.typescript.manifests import resolved, strings, table
 
 MODELLED = frozenset(("react",))
@@ -23,7 +23,7 @@ _ENDING = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _ASSET = re.compile(
     r"\.(?:css|s[ac]ss|less|styl|json[5c]?|svg|png|jpe?g|gif|webp|avif|ico|bmp|woff2?|[ot]tf|eot"
     r"|mp[34]|webm|wav|ogg|pdf|txt|csv|mdx?|html?|ya?ml|toml|xml|graphql|gql|wasm|node|glsl"
-    r"|vue|svelte|astro|hbs|ejs|pug)(?:\?.*)?$",
+    r"|astro|hbs|ejs|pug)(?:\?.*)?$",
     re.IGNORECASE,
 )
 _LOCAL = (".", "/", "@/", "~", "#")
@@ -50,6 +50,8 @@ def find(project: Project, folder: str, module: str) -> Module | Outside | None:
         return Module(found) if found else None
     if found := _first(project, _aliased(project, folder, module)):
         return Module(found)
+    if found := _first(project, _conventional(project, folder, module)):
+        return Module(found)
     name, inside = manifests.split_package(module)
     home = manifests.local_package(project, folder, name)
     if home is not None and not _ASSET.search(module):
@@ -62,10 +64,19 @@ def find(project: Project, folder: str, module: str) -> Module | Outside | None:
     return Outside(module if "://" in module else name)
 
 
+def _conventional(project: Project, folder: str, module: str) -> Iterator[str]:
+    """The aliases of SvelteKit and Vue, which are set in generated or executable files."""
+    alias, _, rest = module.partition("/")
+    if inside := {"$lib": "src/lib", "@": "src"}.get(alias):
+        above = (folder, *folders_above(folder))
+        home = next((at for at in above if project.exists(joined(at, "package.json"))), "")
+        yield joined(joined(home, inside), rest)
+
+
 def _file(project: Project, path: str) -> str | None:
     stem, dot, ending = path.rpartition(".")
     choices = [stem + other for other in _WRITTEN_AS.get(dot + ending, ())]
-    if _ENDING.search(path):
+    if _ENDING.search(path) or path.endswith(components.SUFFIXES):
         choices.append(path)
     choices += [path + other for other in _ENDINGS]
     return next((choice for choice in choices if project.exists(choice)), None)
