@@ -3,6 +3,7 @@ import random
 from trimmrog.lessons import shortlist
 from trimmrog.lessons.search import related
 from trimmrog.lessons.store import Store
+from trimmrog.lessons.tie_table import TieTable
 from trimmrog.lessons.words import Terms
 
 WORDS = [f"{a}{b}ing" for a in ("cach", "rout", "pars", "lock") for b in "bcdfghjklm"]
@@ -33,3 +34,14 @@ def test_the_word_index_gives_the_same_best_lessons_and_follows_changes(repo, mo
             assert len(found) <= shortlist.SHORTLIST_LESSONS
             assert best(found, terms) == best(store.load(), terms) != []
     assert "words" not in repo.git("status", "--porcelain", "-uall")
+
+
+def test_a_read_gets_the_lessons_of_its_file_its_old_name_and_its_callees(repo, monkeypatch):
+    monkeypatch.setattr(shortlist, "MIN_INDEX_BYTES", 0)
+    store, table = Store(repo.root), TieTable(str(repo.root))
+    for name in ("é.py", "old.py", "callee.py", "far.py"):
+        store.save({"type": "pattern", "title": name, "content": "Text", "files": [name]})
+    table.places = {"old.py": "é.py", "callee.py": "callee.py", "far.py": "far.py"}
+    table.callers = {"callee.py": ["é.py"]}
+    found = shortlist.about(store, table, ["é.py"])
+    assert {lesson.title for lesson in found} == {"é.py", "old.py", "callee.py"}

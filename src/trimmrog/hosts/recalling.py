@@ -77,17 +77,18 @@ def _tied(root: str, paths: list[str], trees: Trees) -> list[tuple[Lesson, TieTa
     """The best lessons about each of these files, or about what it calls."""
     from trimmrog.lessons.quoting import MAX_LESSONS
     from trimmrog.lessons.search import IMPORTANCE
+    from trimmrog.lessons.shortlist import about
     from trimmrog.lessons.tie_table import TieTable, file_of
 
     table, tree = TieTable(root), trees.mapped(root)
-    lessons = Store(root).load()
+    names = [path.removeprefix(os.path.join(root, "")) for path in paths]
+    lessons = about(Store(root), table, names)
     lessons.sort(key=lambda lesson: lesson.created_at, reverse=True)
     unknown = {lesson.id for lesson in lessons if not table.knows(lesson)}
     if tree and unknown:  # They came with a pull, or from another program.
         tree.hail(paths[:1])
     best = []
-    for path in paths:
-        name = path.removeprefix(os.path.join(root, ""))
+    for name in names:
         found = []
         for lesson in lessons:
             ties = table.ties(lesson)

@@ -1,4 +1,4 @@
-"""A word index of a large store, so that a prompt need not read every lesson."""
+"""The few lessons of a large store that a prompt or a read can be about."""
 
 from __future__ import annotations
 
@@ -8,11 +8,15 @@ import os
 import sys
 from contextlib import suppress
 
+from trimmrog.lessons.index import Index
 from trimmrog.lessons.search import IN_TAG, IN_TEXT, IN_TITLE, boost, searched_texts
+from trimmrog.lessons.tie_table import TieTable, file_of
 from trimmrog.lessons.words import words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from trimmrog.lessons.lesson import Lesson
     from trimmrog.lessons.store import Store
     from trimmrog.lessons.words import Terms
@@ -39,6 +43,22 @@ def candidates(store: Store, terms: Terms) -> list[Lesson]:
     with suppress(OSError):
         _save(path, stamp + marshal.dumps(_indexed(lessons)))
     return lessons
+
+
+def about(store: Store, table: TieTable, files: Collection[str]) -> list[Lesson]:
+    """The lessons among which are all that are tied to these files, or to code that they call."""
+    if os.path.getsize(store.index_path) < MIN_INDEX_BYTES:
+        return store.load()
+    wanted = {*files}
+    for tie, place in table.places.items():
+        if file_of(place) in files or not {*files}.isdisjoint(table.callers.get(place, ())):
+            wanted.add(file_of(tie))
+    ids = [id for id, ties in table.named.items() if not wanted.isdisjoint(map(file_of, ties))]
+    texts = [json.dumps(text, ensure_ascii=False)[1:-1] for text in (*wanted, *ids)]
+    needles = [text.encode(errors="backslashreplace") for text in texts]
+    with open(store.index_path, "rb") as file:
+        lines = [line for line in file if any(map(line.__contains__, needles))]
+    return store.lessons([*Index(b"".join(lines)).rows.values()])
 
 
 def _stamp(store: Store) -> bytes:
