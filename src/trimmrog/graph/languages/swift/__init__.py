@@ -1,0 +1,70 @@
+"""Swift. A module is a space that its files publish their top-level names into."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+import tree_sitter
+import tree_sitter_swift
+
+from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.languages.swift import modules
+from trimmrog.graph.languages.swift.declarations import FileReader
+
+_GRAMMAR = tree_sitter.Language(tree_sitter_swift.language())
+_TEST = re.compile(r"(?:^|/)(?:\w*Tests|tests?)/|Tests?\.swift$")
+_LIBRARY_METHODS = """
+    add append async cancel contains decode encode filter first hash index insert lock map read
+    remove resume run send sync unlock update wait write
+"""
+
+
+class Swift(Language):
+    family = "swift"
+    prelude = "swift.prelude"
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "index": ("subscript",),
+        "iterate": ("_element",),
+        "call": ("callAsFunction",),
+    }
+    constructor = "init"
+    global_types = True
+    members_in_scope = True
+    separate_methods = True
+    overloading = True
+    argument_labels = True
+    extensions = True
+    open_extensions = True
+    library_methods = frozenset(_LIBRARY_METHODS.split())
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        return tree_sitter.Parser(_GRAMMAR).parse(data)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        return modules.find(project, importer, module)
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        return [path for path, _ in project.published(module.space) if not self.is_test(path)]
+
+    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
+        return [modules.own(project, path)]
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        return modules.keys_of(path, scopes)
+
+    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
+        return modules.closest(viewer, paths)
+
+    def is_test(self, path: str) -> bool:
+        return bool(_TEST.search(path))
+
+
+LANGUAGE = Swift()

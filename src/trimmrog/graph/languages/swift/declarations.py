@@ -1,0 +1,275 @@
+"""Declarations: types, extensions, functions and properties."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts import (
+    EXPORTS,
+    TOP,
+    Binds,
+    Builtin,
+    Expr,
+    Facts,
+    Flag,
+    Imported,
+    ImportStatement,
+    Index,
+    Inline,
+    Kind,
+    Param,
+    Scope,
+    This,
+    Typed,
+)
+from trimmrog.graph.languages.swift.modules import OWN_MODULE
+from trimmrog.graph.languages.swift.statements import StatementReader
+from trimmrog.graph.languages.swift.types import after, child, parts
+from trimmrog.graph.model import SymbolKind
+
+_COMMENT_MARKS = re.compile(r"^[ \t]*(?://+|/\*+|\*(?!/))|\*+/\s*$", re.MULTILINE)
+_BANNER = re.compile(r"copyright|licen[sc]e|created by|swift-tools-version|MARK:", re.IGNORECASE)
+_MAIN = {"@main", "@UIApplicationMain", "@NSApplicationMain"}
+_PRIVATE = {"private", "fileprivate"}
+_HOLDERS = (Kind.CLASS, Kind.EXTENSION)
+
+
+class FileReader(StatementReader):
+    _in_private = False
+    """The declaration around the one being read is private to the file."""
+
+    def read(self, root: Node) -> Facts:
+        self.scopes[EXPORTS] = Scope(Kind.NAMESPACE, TOP)
+        self._file_doc(root)
+        self.visit_children(root)
+        # Later ones hide earlier ones, and the standard library has whatever nothing declares.
+        modules = ["Swift", *(statement.module for statement in self.imports), OWN_MODULE]
+        self.scope.stars = tuple([Imported(module) for module in modules])
+        return self.finish(root)
+
+    def _prose(self, comments: list[Node]) -> str:
+        return _COMMENT_MARKS.sub("", "\n".join(map(self.text, comments)))
+
+    def _file_doc(self, root: Node) -> None:
+        comments: list[Node] = []
+        for node in root.children:
+            if comments and node.start_point[0] > comments[-1].end_point[0] + 1:
+                if not _BANNER.search(text := self._prose(comments)):
+                    self.doc, self.doc_line = first_paragraph(text), comments[0].start_point[0] + 1
+                    return
+                comments = []
+            if not node.type.endswith("comment"):
+                return
+            comments.append(node)
+
+    def _doc(self, node: Node) -> str:
+        comments: list[Node] = []
+        while (above := node.prev_sibling) and above.end_point[0] + 1 >= node.start_point[0]:
+            if not self.data.startswith((b"///", b"/**"), above.start_byte):
+                break
+            comments.insert(0, node := above)
+        return first_paragraph(re.split(r"\n\s*- ", self._prose(comments))[0])
+
+    def _modifiers(self, node: Node) -> set[str]:
+        return {self.text(each) for each in parts(child(node, "modifiers"))}
+
+    def _is_private(self, node: Node) -> bool:
+        return self._in_private or bool(self._modifiers(node) & _PRIVATE)
+
+    def _static(self, node: Node) -> int:
+        is_static = self._modifiers(node) & {"static", "class"} or child(node, "class")
+        return Flag.STATIC if is_static else 0
+
+    def _outline(self, kind: SymbolKind, name: Node, node: Node, body: Node | None) -> None:
+        header = self.header(node, body)
+        self.symbol(kind, name, node, header, self._doc(node), not self._is_private(node))
+
+    def _offer(self, name: str, node: Node) -> None:
+        """Let the rest of the module see a top-level name."""
+        if self.key == TOP and not self._is_private(node):
+            self.bind_in(EXPORTS, name)
+
+    def on_import_declaration(self, node: Node) -> None:
+        if path := child(node, "identifier"):
+            module = self.text(path).partition(".")[0]
+            self.imports.append(ImportStatement(module, node.start_point[0] + 1))
+
+    def on_class_declaration(self, node: Node) -> None:
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if name is None:
+            self.visit_children(node)
+            return
+        text = self.word(name)
+        extends = child(node, "extension") is not None
+        if extends:
+            literal = {"array_type": "Array", "dictionary_type": "Dictionary"}.get(name.type)
+            key = self.open(Kind.EXTENSION, literal or text.partition("<")[0])
+            self.scope.context = self.visit(name)
+        else:
+            flags = Flag.INTERFACE if node.type == "protocol_declaration" else 0
+            key = self.open(Kind.CLASS, text, flags)
+            self._outline("interface" if flags else "class", name, node, body)
+        if self._modifiers(node) & _MAIN:
+            self.entry_points.append(key)
+        self.generics(node)
+        bases = [each for each in parts(node) if each.type == "inheritance_specifier"]
+        sites = len(self.sites)
+        self.scope.bases = tuple([self.last_part(base) for base in bases])
+        if not extends:
+            del self.sites[sites:]  # They are linked as inheritance.
+        outer, self._in_private = self._in_private, self._is_private(node)
+        self.visit(body)
+        self._in_private = outer
+        if child(node, "struct") and "init" not in self.scope.names:
+            self._memberwise()
+        self.close()
+        if not extends:
+            self.bind(text, Binds.CLASS, Inline(key))
+            self._offer(text, node)
+
+    on_protocol_declaration = on_class_declaration
+
+    def _memberwise(self) -> None:
+        """The initialiser that a struct gets unasked, which gives its arguments their types."""
+        fields = [(name, found[0]) for name, found in self.scope.names.items()]
+        key = self.open(Kind.FUNCTION, flags=Flag.CONSTRUCTOR)
+        self.scope.params = tuple(
+            [Param(name, b.type, optional=True) for name, b in fields if b.kind is Binds.VARIABLE]
+        )
+        self.close()
+        self.bind("init", Binds.FUNCTION, Inline(key))
+
+    def on_typealias_declaration(self, node: Node) -> None:
+        if name := child(node, "type_identifier"):
+            key = self.open(Kind.ALIAS, self.word(name))
+            self._outline("type", name, node, None)
+            self.generics(node)
+            self.scope.returns = self.visit(after(node, "="))
+            self.close()
+            self.bind(self.word(name), Binds.CLASS, Inline(key))
+            self._offer(self.word(name), node)
+
+    def on_associatedtype_declaration(self, node: Node) -> None:
+        if name := child(node, "type_identifier"):
+            self.bind(self.word(name), Binds.TYPE_PARAMETER, type=self.visit(after(node, ":")))
+
+    def on_enum_entry(self, node: Node) -> None:
+        for name in node.children_by_field_name("name"):
+            payload = name.next_named_sibling
+            if payload is None or payload.type != "enum_type_parameters":
+                self.bind(self.word(name), type=This())
+                continue
+            key = self.open(Kind.FUNCTION, self.word(name), Flag.CONSTRUCTOR)
+            self._outline("constructor", name, node, None)
+            self.scope.returns = This()
+            label = "_"
+            for each in parts(payload):
+                if each.prev_sibling and each.prev_sibling.type == "=":
+                    continue
+                if each.type == "simple_identifier":
+                    label = self.word(each)
+                    continue
+                optional = each.next_sibling is not None and each.next_sibling.type == "="
+                self.scope.params += (Param(label, self.visit(each), optional),)
+                label = "_"
+            self.close()
+            self.bind(self.word(name), Binds.FUNCTION, Inline(key))
+
+    def on_function_declaration(self, node: Node) -> None:
+        special = child(node, node.type.removesuffix("_declaration"))
+        name = special or node.child_by_field_name("name")
+        if name is None:
+            self.visit_children(node)
+            return
+        text, holder = self.word(name), self.scope
+        body = child(node, "function_body") or child(node, "computed_property")
+        flags = self._static(node) | (0 if body else Flag.SIGNATURE)
+        kind: SymbolKind = "method" if holder.kind in _HOLDERS else "function"
+        if node.type == "init_declaration":
+            kind, flags = "constructor", flags | Flag.CONSTRUCTOR
+        # An operator's signs would be read as the marks in a key.
+        key = self.open(Kind.FUNCTION, text.replace(".", "·"), flags)
+        self._outline(kind, name, node, body)
+        self.generics(node)
+        for each in parts(node):
+            if each.type == "parameter":
+                self._parameter(each)
+        self.scope.returns = self.visit(after(node, "->")) or Builtin("Void")
+        self._accessors(body)
+        self.close()
+        self.bind(text, Binds.FUNCTION, Inline(key))
+        if kind == "method":  # Its bare name is also a value, unless a property has that name.
+            self.bind(text, Binds.IMPORT, Inline(key))
+        self._offer(text, node)
+
+    on_protocol_function_declaration = on_init_declaration = on_function_declaration
+    on_deinit_declaration = on_subscript_declaration = on_function_declaration
+
+    def _parameter(self, node: Node) -> None:
+        names = [self.word(each) for each in node.children if each.type == "simple_identifier"]
+        declared, rest = self.visit(after(node, ":")), child(node, "...") is not None
+        sign = node.next_sibling
+        optional = sign is not None and sign.type == "="
+        if sign and optional:
+            self.value(sign.next_named_sibling, Typed(declared))
+        self.scope.params += (Param(names[0] if names else "_", declared, optional, rest),)
+        for name in names[-1:]:
+            self.declare(name)
+            whole = Index(Builtin("Array"), (declared,)) if rest else declared
+            self.bind(name, Binds.PARAMETER, type=whole)
+
+    def _accessors(self, body: Node | None) -> None:
+        for each in parts(body):
+            if each.type == "statements":
+                self.body(each)
+            elif each.type.startswith(("computed_", "willset_", "didset_")):
+                named = child(each, "simple_identifier")
+                for name in [self.word(named)] if named else ["newValue", "oldValue"]:
+                    self.bind(name, type=self.scope.returns)
+                self.body(child(each, "statements"))
+            else:
+                self.visit(each)
+
+    def on_property_declaration(self, node: Node) -> None:
+        groups: list[dict[str, Node]] = []
+        for each in node.children:
+            if each.type == "pattern":
+                groups.append({"pattern": each})
+            elif groups and each.is_named and not each.is_extra:
+                is_block = each.type in ("computed_property", "willset_didset_block")
+                role = (
+                    "block" if is_block else "type" if each.type == "type_annotation" else "value"
+                )
+                groups[-1].setdefault(role, each)
+        for group in groups:
+            name = child(group["pattern"], "simple_identifier")
+            if name and (self.scope.kind in _HOLDERS or "block" in group):
+                self._property(node, name, group)
+            else:
+                declared = self.visit(group.get("type"))
+                value = self.value(group.get("value"), declared and Typed(declared))
+                if name:
+                    self.variable(name, value, declared)
+                else:
+                    self.pattern(group["pattern"].children, value, binds=True)
+            if name:
+                self._offer(self.word(name), node)
+
+    on_protocol_property_declaration = on_property_declaration
+
+    def _property(self, node: Node, name: Node, group: dict[str, Node]) -> None:
+        """A property is read in a scope of its own, which is a symbol if it has accessors."""
+        holder, block = self.key, group.get("block")
+        self.open(Kind.FUNCTION, self.word(name) if block else "", self._static(node))
+        if block:
+            self._outline("function" if holder == TOP else "method", name, node, block)
+        self.visit(child(node, "modifiers"))
+        declared: Expr | None = self.visit(group.get("type"))
+        self.scope.returns = declared
+        value = self.value(group.get("value"), declared and Typed(declared))
+        self._accessors(block)
+        self.bind_in(holder, self.word(name), value=None if declared else value, type=declared)
+        self.close()

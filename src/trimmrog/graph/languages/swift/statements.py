@@ -1,0 +1,114 @@
+"""Statements, and the patterns that bind names in them."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from trimmrog.graph.builder import MAX_NESTING
+from trimmrog.graph.facts import Argument, Call, Expr, Implicit, Member, Part, Returned, Typed
+from trimmrog.graph.languages.swift.expressions import ExpressionReader
+from trimmrog.graph.languages.swift.types import child, parts
+
+
+class StatementReader(ExpressionReader):
+    def variable(self, name: Node, value: Expr | None, declared: Expr | None = None) -> None:
+        self.declare(self.word(name))
+        self.bind(self.word(name), value=value, type=declared)
+
+    def pattern(self, nodes: list[Node], value: Expr | None, binds: bool, depth: int = 0) -> None:
+        """Bind the names in a pattern's nodes to the parts of a value."""
+        kinds = [node.type for node in nodes]
+        binds = binds or "value_binding_pattern" in kinds
+        if "as" in kinds:
+            value = Typed(self.visit(nodes[-1]))
+            nodes, kinds = nodes[: kinds.index("as")], kinds[: kinds.index("as")]
+        inner = [node for node in nodes if node.type == "pattern"]
+        case = nodes[kinds.index(".") + 1] if "." in kinds[:-1] else None
+        for at, node in enumerate(inner if depth < MAX_NESTING else ()):
+            part = value
+            if case and self.word(case) != "some":
+                part = Argument(Call(Member(value, self.word(case)), (None,) * len(inner)), at)
+            elif len(inner) > 1:
+                part = Part(value, at)
+            self.pattern(node.children, part, binds, depth + 1)
+        for node in nodes if not inner and not case else ():
+            if node.type == "simple_identifier" and binds:
+                self.variable(node, value)
+            elif node.is_named:
+                self.value(node, value)
+
+    def _condition(self, nodes: list[Node]) -> None:
+        kinds = [node.type for node in nodes]
+        values = [node for node in nodes if node.is_named]
+        if "case" not in kinds and "value_binding_pattern" not in kinds:
+            for node in values:
+                self.visit(node)
+            return
+        value = self.visit(values[-1])  # In `if let name`, that is the name itself.
+        left = nodes[: kinds.index("=")] if "=" in kinds else nodes
+        if left and left[-1].type == "type_annotation":
+            value = Typed(self.visit(left.pop()))
+        self.pattern(left, value, binds=False)
+
+    def on_guard_statement(self, node: Node) -> None:
+        clause: list[Node] = []
+        nesting = 0
+        for each in node.children[1:]:
+            nesting += (each.type == "(") - (each.type == ")")
+            if not nesting and each.type in (",", "{", "else"):
+                self._condition(clause)
+                clause = []
+            elif each.type == "statements":
+                self.visit(each)
+            elif not each.is_extra:
+                clause.append(each)
+        self._condition(clause)
+
+    def on_if_statement(self, node: Node) -> None:
+        self.open_block()
+        self.on_guard_statement(node)
+        self.close_block()
+
+    on_while_statement = on_if_statement
+
+    def on_statements(self, node: Node) -> None:
+        self.open_block()
+        self.visit_children(node)
+        self.close_block()
+
+    def on_for_statement(self, node: Node) -> None:
+        element = Implicit("iterate", self.visit_field(node, "collection"))
+        self.open_block()
+        if item := child(node, "pattern"):
+            self.pattern(item.children, element, binds=True)
+        self.visit(child(node, "where_clause"))
+        self.visit(child(node, "statements"))
+        self.close_block()
+
+    def on_switch_statement(self, node: Node) -> None:
+        subject = self.visit_field(node, "expr")
+        for entry in parts(node):
+            if entry.type == "switch_entry":
+                self._arm(entry, subject)
+
+    def on_catch_block(self, node: Node) -> None:
+        self._arm(node, None)
+
+    def _arm(self, node: Node, subject: Expr | None) -> None:
+        self.open_block()
+        for each in parts(node):
+            if each.type in ("switch_pattern", "pattern"):
+                self.pattern(each.children, subject, binds=False)
+            else:
+                self.visit(each)
+        self.close_block()
+
+    def on_control_transfer_statement(self, node: Node) -> None:
+        for each in parts(node):
+            if node.children[0].type == "return":
+                self.result(self.value(each, Returned()))
+            else:
+                self.visit(each)
+
+    def on_assignment(self, node: Node) -> None:
+        self.value(node.child_by_field_name("result"), self.visit_field(node, "target"))

@@ -1,0 +1,104 @@
+"""Types. An optional stands for what it wraps."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    Binds,
+    Builtin,
+    Either,
+    Expr,
+    Index,
+    Inline,
+    Items,
+    Kind,
+    Member,
+    Name,
+    Param,
+    This,
+)
+from trimmrog.graph.walker import Walker
+
+
+def child(node: Node | None, kind: str) -> Node | None:
+    return next((each for each in node.children if each.type == kind), None) if node else None
+
+
+def parts(node: Node | None) -> list[Node]:
+    """A node's named children, without comments."""
+    return [each for each in node.named_children if not each.is_extra] if node else []
+
+
+def after(node: Node | None, token: str) -> Node | None:
+    """The node that follows a token, past any modifiers."""
+    found = child(node, token)
+    while found := found and found.next_named_sibling:
+        if not found.is_extra and not found.type.endswith("_modifiers"):
+            break
+    return found
+
+
+class TypeReader(Walker):
+    def word(self, node: Node) -> str:
+        return self.text(node).strip("`")
+
+    def last_part(self, node: Node) -> Expr | None:
+        values = [self.visit(each) for each in parts(node)]
+        return values[-1] if values else None
+
+    on_optional_type = on_opaque_type = on_existential_type = on_type_annotation = last_part
+    on_tuple_type_item = on_metatype = last_part
+
+    def on_user_type(self, node: Node) -> Expr | None:
+        found: Expr | None = None
+        for each in parts(node):
+            name = self.word(each)
+            if each.type == "type_arguments":
+                args = tuple([self.visit(arg) for arg in parts(each)])
+                found = args[0] if args and found == Name("Optional") else Index(found, args)
+            elif found is None and name == "Self":
+                found = This()
+            elif found and name in ("Type", "Protocol"):
+                continue
+            else:
+                found = Member(found, name) if found else Name(name)
+                self.site(each, found)
+        return found
+
+    def on_array_type(self, node: Node) -> Expr:
+        return Index(Builtin("Array"), (self.last_part(node),))
+
+    def on_dictionary_type(self, node: Node) -> Expr:
+        return Index(Builtin("Dictionary"), tuple([self.visit(each) for each in parts(node)]))
+
+    def on_tuple_type(self, node: Node) -> Expr | None:
+        items = tuple([self.visit(each) for each in parts(node)])
+        return items[0] if len(items) == 1 else Items(items)
+
+    def on_protocol_composition_type(self, node: Node) -> Expr:
+        return Either(tuple([self.visit(each) for each in parts(node)]))
+
+    def on_function_type(self, node: Node) -> Expr:
+        key = self.open(Kind.FUNCTION)
+        taken = node.child_by_field_name("params")
+        items = parts(taken) if taken and taken.type == "tuple_type" else [taken]
+        self.scope.params = tuple([Param("_", self.visit(item)) for item in items])
+        self.scope.returns = self.visit(after(node, "->"))
+        self.close()
+        return Inline(key)
+
+    def generics(self, node: Node) -> None:
+        """Bind a declaration's type parameters, with the bounds of its `where` clause."""
+        bounds: dict[str, list[Expr | None]] = {}
+        for constraint in parts(child(node, "type_constraints")):
+            for inner in parts(constraint):
+                if len(sides := parts(inner)) > 1:
+                    bounds.setdefault(self.text(sides[0]), []).append(self.visit(sides[-1]))
+        for parameter in parts(child(node, "type_parameters")):
+            if name := child(parameter, "type_identifier"):
+                text = self.word(name)
+                found = [*bounds.get(text, ()), self.visit(after(parameter, ":"))]
+                self.bind(text, Binds.TYPE_PARAMETER, type=Either(tuple(found)))
+                self.scope.type_params += (Name(text),)
+        self.scope.stars = tuple([bound for bound in bounds.get("Self", ()) if bound])
