@@ -20,6 +20,12 @@ EXPORTS: Final = "<exports>"
 """The key of the scope that importers see in place of `TOP`, where a file has one."""
 WHOLE_MODULE: Final = "="
 """The exported name of a value that stands for its module, as `module.exports = f` does."""
+RECEIVER: Final = "this"
+"""The name under which a function, or a function type, declares a receiver of its own."""
+TRAILING: Final = "<trailing>"
+"""The keyword of an argument that goes to the last parameter, whatever that is called."""
+EXTENSION_MARK: Final = "."
+"""What goes before the name of an extension that is bound where it is declared or imported."""
 
 
 def static_name(name: str) -> str:
@@ -44,6 +50,8 @@ class Name(_Node, frozen=True, tag=0):
 class Member(_Node, frozen=True, tag=1):
     owner: Expr | None
     name: str
+    method: bool = False
+    """It names a method without calling it, where a field may bear the same name."""
 
 
 class Call(_Node, frozen=True, tag=2):
@@ -263,6 +271,8 @@ class Flag:
     """A function that does not share the receiver of the method around it."""
     INTERFACE: Final = 16
     CONSTRUCTOR: Final = 32
+    GETTER: Final = 1024
+    """An extension that is read like a field, and stands for its result."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):

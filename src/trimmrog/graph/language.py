@@ -97,9 +97,12 @@ class Language:
     """For each implicit operation, the members that are read or called in turn to perform it.
 
     The resolver itself uses "index", "iterate", "call", "deref", whose result supplies missing
-    members, and "member", which stands for any member that is not declared. A value that lacks
-    the members of "await" is its own result.
+    members, and "member", which stands for any member that is not declared.
     """
+    optional_operations: ClassVar[frozenset[str]] = frozenset({"await"})
+    """The operations whose result is the value itself, if that lacks their members."""
+    prototypes: ClassVar[bool] = False
+    """A `SIGNATURE` stands for a body elsewhere, whose parameters bear the same names."""
     constructor: ClassVar[str] = ""
     """The member whose parameters a class is called with."""
     tuple_class: ClassVar[str] = ""
@@ -117,14 +120,24 @@ class Language:
     """A method and a field may bear one name."""
     separate_statics: ClassVar[bool] = False
     """A static member and an instance's may bear one name; see `static_name`."""
+    metaclasses: ClassVar[bool] = False
+    """A class lacks its instances' members. It has the statics and `stars` of all its bases."""
     overloading: ClassVar[bool] = False
     """Functions of one name are different functions, chosen by their arguments."""
+    argument_labels: ClassVar[bool] = False
+    """Labels are part of a function's name: a call's `keywords` must match `Param.name` in order.
+
+    "_" is the label of an argument with none, and "" that of a trailing closure.
+    """
     implicit_generics: ClassVar[bool] = False
     """A function is generic in any type variable that its signature mentions."""
     extensions: ClassVar[bool] = False
     """Its facts have scopes of kind `EXTENSION`, each named as the type that it extends."""
     open_extensions: ClassVar[bool] = False
     """Extensions may also add to prelude classes, outside types and type parameters."""
+    lexical_receivers: ClassVar[bool] = False
+    """A function or lambda may have a `RECEIVER`, whose members it sees by bare name, and an
+    extension applies only where its name is in scope; see `EXTENSION_MARK`."""
     structural_interfaces: ClassVar[bool] = False
     """A type implements an interface by having its methods."""
     library_methods: ClassVar[frozenset[str]] = frozenset()
@@ -163,6 +176,10 @@ class Language:
         """The keys under which other files can find this one, each with a scope's key."""
         return ()
 
+    def openings(self, project: Project, key: str) -> Sequence[tuple[str, str]]:
+        """The files and class scopes that make one class with the scope of this key."""
+        return ()
+
     def extension_space(self, path: str) -> str:
         """A type and its extensions are in files that give the same answer here."""
         return ""
@@ -171,9 +188,19 @@ class Language:
         """Of several files that publish one name or extend one type, those that `viewer` means."""
         return paths
 
+    def choose_scopes(
+        self, project: Project, viewer: str, published: Sequence[tuple[str, str]]
+    ) -> Sequence[tuple[str, str]]:
+        """Of the files and scopes that put one name in a space, those that `viewer` can see."""
+        return published
+
     def star_offers(self, module: Scope, name: str) -> bool:
         """Does a star import of this module bring in the name?"""
         return True
+
+    def bound_as(self, member: str) -> str:
+        """The name that a member is bound under, where it can be written in several ways."""
+        return member
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FOLDER.search(path))

@@ -108,7 +108,7 @@ class _Linker:
         self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
         self._overloading = file.language.overloading
         # A file makes the same few calls again and again.
-        self._outcomes: dict[tuple[Value | None, str, bool], _Outcome] = {}
+        self._outcomes: dict[tuple[Value | None, str, Want | None], _Outcome] = {}
 
     def add(self, kind: LinkKind, at: Scope, line: int, to: Scope, likely: bool = False) -> None:
         self.links[to.file.path].add(Link(kind, _holder(at), line, to.key, likely))
@@ -130,6 +130,7 @@ class _Linker:
         member = ""
         if type(named) is Member:
             subject, member = r.evaluate(named.owner, scope), named.name
+            role = self._role if named.method else role
         elif type(named) is Name:
             if self._has_ambient and not named.flow:
                 for top in modules.ambient_variable(r, named.id, scope):
@@ -137,7 +138,7 @@ class _Linker:
             subject = names.lookup(r, named, scope, role)
         else:
             subject = r.evaluate(named, scope, role)
-        key = subject, member, call is None
+        key = subject, member, role if call is None else None
         outcome = None if call and self._overloading else self._outcomes.get(key)
         if outcome is None:
             found = (
@@ -157,6 +158,9 @@ class _Linker:
         if found is None:
             return _Outcome([], False, False)
         values = calls.callable_options(self._r, found) if call else options(found)
+        if call and scope.file.language.argument_labels:
+            # Under other labels, it is a library's function of the same name.
+            values = [Outside() if _refuses(value, call) else value for value in values]
         targets = [target for value in values for target in self._targets(value, call, scope)]
         symbols = [target for target in targets if _is_symbol(target)]
         leaves = Outside in map(type, values) or any(target.file.builtin for target in targets)
@@ -169,15 +173,18 @@ class _Linker:
             if value.held:
                 return []
             if call and language.overloading:
-                return [calls.choose(r, value, call, scope)]
+                return [inheritance.body_of(r, calls.choose(r, value, call, scope), value.scopes)]
             return [inheritance.implementation(value.scopes)]
         if type(value) is Class:
             made = names.bound_of(r, value.of) if type(value.of) is Var else value.of
             classes = [option.scope for option in options(made) if type(option) is Instance]
+            if call and language.argument_labels:
+                return _initialiser(r, made, classes, call, scope) or classes
             if call and language.overloading and (new := calls.constructor(r, made, scope)):
                 own = tuple([c for c in new.scopes if c.parent in classes and calls.takes(c, call)])
                 if own:
-                    return [calls.choose(r, Func(own, new.env), call, scope)]
+                    chosen = calls.choose(r, Func(own, new.env), call, scope)
+                    return [inheritance.body_of(r, chosen, new.scopes)]
             return classes
         return []
 
@@ -185,6 +192,27 @@ class _Linker:
         callee = call.callee
         name = callee.name if type(callee) is Member else callee.id if type(callee) is Name else ""
         self.unresolved.append(Unresolved(name.partition("'")[0], _holder(scope), line, indirect))
+
+
+def _refuses(value: Value, call: Call) -> bool:
+    return type(value) is Func and not any(calls.takes(each, call) for each in value.scopes)
+
+
+def _initialiser(
+    r: Resolver, made: Value, classes: list[Scope], call: Call, scope: Scope
+) -> list[Scope]:
+    """The constructor with a call's labels, which an extension or a base may supply."""
+    new = calls.constructor(r, made, scope)
+    if new is None:
+        return []
+    fitting = [
+        each
+        for each in new.scopes
+        if calls.takes(each, call)
+        and (each.parent in classes or not each.facts.flags & Flag.SIGNATURE)
+    ]
+    chosen = [calls.choose(r, Func(tuple(fitting), new.env), call, scope)] if fitting else []
+    return list(filter(_is_symbol, chosen))
 
 
 def _could_be_anything(owner: Value) -> bool:

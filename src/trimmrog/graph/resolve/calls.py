@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from trimmrog.graph.facts import Argument, Call, Expr, Flag, Guard, Inline
+from trimmrog.graph.facts import TRAILING, Argument, Call, Expr, Flag, Guard, Inline
 from trimmrog.graph.language import Module, Outside
-from trimmrog.graph.resolve import members, modules, names
+from trimmrog.graph.resolve import labels, members, modules, names
 from trimmrog.graph.resolve.generics import fit, unify
 from trimmrog.graph.resolve.reads import RESULTS, name_key
 from trimmrog.graph.resolve.values import (
@@ -137,9 +137,14 @@ def parameter_type(r: Resolver, function: Scope, position: int) -> Value:
 
 def _wanted(r: Resolver, function: Scope, call: Call, index: int) -> Value:
     """The type that a function takes for one argument of a call."""
+    if call.keywords and function.file.language.argument_labels:
+        places = labels.places(function.facts.params, call.keywords)
+        return parameter_type(r, function, places[index]) if places else UNKNOWN
     keyword = index - (len(call.args) - len(call.keywords))
     if keyword < 0:
         return parameter_type(r, function, index)
+    if call.keywords[keyword] == TRAILING:
+        return parameter_type(r, function, len(function.facts.params) - 1)
     for at, param in enumerate(function.facts.params):
         if param.name == call.keywords[keyword]:
             return r.recall(function.memo, at, UNKNOWN, r.typed, param.type, function)
@@ -148,6 +153,8 @@ def _wanted(r: Resolver, function: Scope, call: Call, index: int) -> Value:
 
 def takes(function: Scope, call: Call) -> bool:
     """Can a function be called with this many arguments?"""
+    if function.file.language.argument_labels:
+        return labels.places(function.facts.params, call.keywords) is not None
     params = function.facts.params
     needed = sum(not (param.optional or param.rest) for param in params)
     if len(call.args) < needed and not call.spread:

@@ -58,10 +58,40 @@ def implementation(overloads: list[Scope] | tuple[Scope, ...]) -> Scope:
     return next((o for o in overloads if not o.facts.flags & Flag.SIGNATURE), overloads[0])
 
 
+def body_of(r: Resolver, header: Scope, overloads: tuple[Scope, ...]) -> Scope:
+    """The definition that a prototype stands for. Any other function stands for itself."""
+    if not (header.file.language.prototypes and header.facts.flags & Flag.SIGNATURE):
+        return header
+    owner, params = _class_of(r, header), header.facts.params
+    bodies = [
+        other
+        for other in overloads
+        if not other.facts.flags & Flag.SIGNATURE
+        and len(other.facts.params) == len(params)
+        and _class_of(r, other) is owner
+    ]
+
+    def likeness(body: Scope) -> int:
+        return sum(a.name == b.name for a, b in zip(params, body.facts.params, strict=True))
+
+    return max(bodies, key=likeness, default=header)
+
+
+def _class_of(r: Resolver, function: Scope) -> Scope | None:
+    holder = function.parent
+    if holder and holder.kind is Kind.EXTENSION:
+        owner = members.extended(r, holder)
+        return owner.scope if type(owner) is Instance else None
+    return holder if holder and holder.kind is Kind.CLASS else None
+
+
 def _same_parameters(r: Resolver, one: Scope, other: Scope) -> bool:
     if len(one.facts.params) != len(other.facts.params):
         return False
     for position in range(len(one.facts.params)):
+        named_alike = one.facts.params[position].name == other.facts.params[position].name
+        if one.file.language.argument_labels and not named_alike:
+            return False
         mine, theirs = (calls.parameter_type(r, method, position) for method in (one, other))
         if type(mine) is Instance and type(theirs) is Instance and mine.scope is not theirs.scope:
             return False

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from trimmrog.graph.facts import Kind, static_name
 from trimmrog.graph.language import Module, Outside
-from trimmrog.graph.resolve import calls, extensions, modules, names
+from trimmrog.graph.resolve import calls, extensions, modules, names, receivers
 from trimmrog.graph.resolve.keys import extension_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -52,7 +52,10 @@ class Lineage(NamedTuple):
 
 def member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Value | None:
     """A member's value, or None if the owner is not known to have it."""
+    name = viewer.file.language.bound_as(name)
     found = _own_member(r, owner, name, want, viewer)
+    if viewer.file.language.lexical_receivers:
+        return receivers.with_extensions(r, owner, name, want, viewer, found)
     if found is not None and type(found) is not Outside:
         return found
     language = viewer.file.language
@@ -89,6 +92,8 @@ def _own_member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope)
     if type(owner) is Module:
         return modules.member(r, owner, name, want, viewer)
     if type(owner) is Class:
+        if viewer.file.language.metaclasses:
+            return _of_metaclass(r, r.instance_of(owner), name, want, viewer)
         if viewer.file.language.separate_statics:
             static = member(r, r.instance_of(owner), static_name(name), want, viewer)
             if static is not None and type(static) is not Outside:
@@ -103,6 +108,17 @@ def _own_member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope)
         sequence = r.made(viewer.file.language.tuple_class, [union(owner.items)], viewer)
         return member(r, sequence, name, want, viewer)
     return None if owner is UNKNOWN else OUTSIDE
+
+
+def _of_metaclass(r: Resolver, made: Value, name: str, want: Want, viewer: Scope) -> Value | None:
+    found = member(r, made, static_name(name), want, viewer)
+    if (found is None or type(found) is Outside) and isinstance(made, Instance | Var):
+        for holder in lineage(r, made.scope).classes:
+            mixed_in = modules.starred(r, holder.scope, name, want)
+            if mixed_in is not None and type(mixed_in) is not Outside:
+                return mixed_in
+            found = found or mixed_in
+    return found
 
 
 def _any_found(found: Sequence[Value | None]) -> Value | None:
@@ -209,6 +225,8 @@ def lineage(r: Resolver, cls: Scope) -> Lineage:
 
 def _lineage(r: Resolver, cls: Scope) -> Lineage:
     own = [Instance(cls), *_extensions(r, cls)]
+    openings = [r.workspace.scope(*at) for at in cls.file.language.openings(r.workspace, cls.key)]
+    own += [Instance(other) for other in openings if other and other is not cls]
     outside = cls.file.builtin
     functions: list[Func] = []
     orders: list[list[Instance]] = []

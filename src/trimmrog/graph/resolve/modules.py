@@ -115,6 +115,7 @@ def _ambient_variable(r: Resolver, name: str, top: Scope) -> list[Scope]:
 
 def visible(r: Resolver, published: Sequence[tuple[str, str]], viewer: Scope) -> list[Scope]:
     """The published scopes that the viewer's file means, where several files offer one."""
+    published = viewer.file.language.choose_scopes(r.workspace, viewer.file.path, published)
     paths: Sequence[str] = list(dict.fromkeys([path for path, _ in published]))
     if len(paths) > 1:
         paths = viewer.file.language.choose_files(r.workspace, viewer.file.path, paths)

@@ -8,7 +8,7 @@ from typing import Any
 from trimmrog.graph import facts
 from trimmrog.graph.facts import Expr, Flag, Kind
 from trimmrog.graph.language import Module, Outside
-from trimmrog.graph.resolve import calls, members, modules, names
+from trimmrog.graph.resolve import calls, members, modules, names, receivers
 from trimmrog.graph.resolve.values import (
     NOTHING,
     OUTSIDE,
@@ -96,7 +96,7 @@ class Resolver:
 
 def _member(r: Resolver, expr: facts.Member, scope: Scope, want: Want) -> Value | None:
     owner = r.evaluate(expr.owner, scope, Want.TYPE if want is Want.TYPE else Want.VALUE)
-    return members.member(r, owner, expr.name, want, scope)
+    return members.member(r, owner, expr.name, Want.CALLEE if expr.method else want, scope)
 
 
 def _index(r: Resolver, expr: facts.Index, scope: Scope, want: Want) -> Value:
@@ -158,6 +158,8 @@ def _receiver_by_context(r: Resolver, scope: Scope) -> Value:
 
 
 def _this(r: Resolver, expr: facts.This, scope: Scope, want: Want) -> Value:
+    if scope.file.language.lexical_receivers and (own := receivers.nearest(r, scope)):
+        return own
     receiver, static = _receiver(r, scope)
     if receiver is UNKNOWN and want is not Want.TYPE:
         return _receiver_by_context(r, scope)
@@ -192,7 +194,7 @@ def _part(r: Resolver, expr: facts.Part, scope: Scope, want: Want) -> Value:
 
 
 def _implicit(r: Resolver, expr: facts.Implicit, scope: Scope, want: Want) -> Value:
-    keeps = expr.operation == "await"
+    keeps = expr.operation in scope.file.language.optional_operations
     return union(
         [
             calls.perform(r, expr.operation, value, scope) or (value if keeps else UNKNOWN)
