@@ -1,1 +1,77 @@
 """Java."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+import tree_sitter
+import tree_sitter_java
+
+from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.language import PRELUDE, Language, Module, Outside, Project, member_key
+from trimmrog.graph.languages.java import packages
+from trimmrog.graph.languages.java.declarations import CONSTRUCTOR, FUNCTIONAL, FileReader
+from trimmrog.graph.languages.java.types import MEMBERS_OF
+
+_GRAMMAR = tree_sitter.Language(tree_sitter_java.language())
+_LIBRARY_METHODS = "build builder create debug error execute getId getType info start stop warn"
+
+
+class Java(Language):
+    family = packages.FAMILY
+    prelude = "java.prelude"
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "index": ("_element",),
+        "iterate": ("iterator", "next"),
+        "call": (FUNCTIONAL,),
+    }
+    constructor = CONSTRUCTOR
+    global_types = True
+    members_in_scope = True
+    separate_methods = True
+    overloading = True
+    nominal_types = True
+    library_methods = frozenset(_LIBRARY_METHODS.split())
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        return tree_sitter.Parser(_GRAMMAR).parse(data)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        name = module.removeprefix(MEMBERS_OF)
+        found = packages.find(project, name)
+        if isinstance(found, Outside):
+            return Module(PRELUDE) if name.startswith("java.") else found
+        if name != module:
+            return found
+        owner, _, last = name.rpartition(".")
+        paths = [path for path, _ in project.published(member_key(packages.space(owner), last))]
+        return Module(packages.choose_files(project, importer, paths)[0]) if paths else found
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        """A class's file; or of a whole package, the files of the names that are used."""
+        if module.path:
+            return [module.path]
+        keys = [member_key(module.space, name) for name in statement.names]
+        used = [at for key in keys for at in project.published(key)]
+        return sorted({path for path, _ in used or project.published(module.space)})
+
+    def outside_package(self, module: str) -> str:
+        return packages.outside_package(module)
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        return packages.keys_of(scopes)
+
+    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
+        return packages.choose_files(project, viewer, paths)
+
+    def is_test(self, path: str) -> bool:
+        return packages.is_test(path)
+
+
+LANGUAGE = Java()

@@ -1,0 +1,274 @@
+"""Reading a file's package, imports, classes and their members."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Language, Node
+
+from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts import (
+    TOP,
+    Binds,
+    Builtin,
+    Expr,
+    Facts,
+    Flag,
+    Imported,
+    ImportStatement,
+    Index,
+    Inline,
+    Kind,
+    Member,
+    Typed,
+)
+from trimmrog.graph.languages.java import packages
+from trimmrog.graph.languages.java.expressions import BodyReader
+from trimmrog.graph.languages.java.types import MEMBERS_OF, code_in
+from trimmrog.graph.model import SymbolKind
+
+CONSTRUCTOR = "<init>"
+FUNCTIONAL = "<call>"
+"""A second name for the one abstract method of an interface, which a lambda implements."""
+_ROOT = Builtin("_Root")
+_INTERFACES = ("interface_declaration", "annotation_type_declaration")
+_FIELDS = ("field_declaration", "constant_declaration")
+_OF_EVERY_OBJECT = ("equals", "hashCode", "toString")
+_MARGIN = re.compile(r"^[ \t]*(?:\*+|///)", re.MULTILINE)
+_BLOCK_TAGS = re.compile(r"^\s*@\w.*", re.MULTILINE | re.DOTALL)
+_INLINE_TAG = re.compile(r"\{@\w+\s*#?([^{}]*)\}|(<p>)|</?(?:a|b|i|p|em|code|strong|tt)\b[^<>]*>")
+
+
+def _doc(node: Node) -> tuple[str, int]:
+    """The first paragraph of the Javadoc above a declaration, and the line where that begins."""
+    text, line, above = "", 0, node.prev_named_sibling
+    while above is not None and above.is_extra and above.type != "ERROR":
+        comment = (above.text or b"").decode(errors="replace")
+        if comment.startswith("///"):
+            text, line = f"{comment}\n{text}", above.start_point[0] + 1
+        elif text:
+            break
+        elif comment.startswith("/**"):
+            text, line = comment[3:-2], above.start_point[0] + 1
+            break
+        above = above.prev_named_sibling
+    prose = _BLOCK_TAGS.sub("", _MARGIN.sub("", text))
+    doc = first_paragraph(_INLINE_TAG.sub(lambda tag: "\n\n" if tag[2] else tag[1] or "", prose))
+    return ("", 0) if doc.lower().startswith(("copyright", "licensed ")) else (doc, line)
+
+
+def _modifiers(node: Node) -> list[Node]:
+    first = node.child(0)
+    return first.children if first and first.type == "modifiers" else []
+
+
+def _words(node: Node) -> set[str]:
+    return {modifier.type for modifier in _modifiers(node)}
+
+
+def _members(body: Node | None) -> Iterator[Node]:
+    pending = body.named_children[::-1] if body else []
+    while pending:
+        node = pending.pop()
+        if node.type in ("enum_body_declarations", "ERROR"):
+            pending += node.named_children[::-1]
+        elif not node.is_extra:
+            yield node
+
+
+class FileReader(BodyReader):
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
+        self._package = ""
+        self._public = {TOP}
+        """The scopes whose public members other packages can reach."""
+        self._components: list[Node] = []
+
+    def read(self, root: Node) -> Facts:
+        # A later star hides an earlier one: the file's own package wins, and `java.lang` loses.
+        self.scope.stars = (Imported(MEMBERS_OF + "java.lang"),)
+        self.open_block()
+        for node in _members(root):
+            self.visit(node)
+        self.scope.stars += (Imported(MEMBERS_OF + self._package),)
+        packages.declare(self.scopes, self._package)
+        used = tuple(sorted(self.type_names))
+        self.imports = [ImportStatement(i.module, i.line, i.names and used) for i in self.imports]
+        return self.finish(root)
+
+    def on_package_declaration(self, node: Node) -> None:
+        self._package = "".join(self.text(name) for name in code_in(node)[-1:])
+        self.doc, self.doc_line = _doc(node)
+
+    def on_import_declaration(self, node: Node) -> None:
+        parts = {child.type: child for child in node.children}
+        dotted = parts.get("scoped_identifier") or parts.get("identifier")
+        if dotted is None:
+            return
+        whole, line = "".join(self.text(dotted).split()), dotted.start_point[0] + 1
+        owner, _, name = whole.rpartition(".")
+        if "asterisk" in parts:
+            self.imports.append(ImportStatement(whole, line, ("*",)))
+            if "static" in parts:
+                self.scope.stars += (Imported(MEMBERS_OF + owner, name),)
+            elif not whole.startswith("java."):  # The prelude is in sight already.
+                self.scope.stars += (Imported(MEMBERS_OF + whole),)
+        elif "static" in parts:
+            self.imports.append(ImportStatement(owner, line))
+            package, _, class_ = owner.rpartition(".")
+            member = Member(Imported(MEMBERS_OF + package, class_), name)
+            self.bind_in(TOP, name, Binds.IMPORT, member)
+        else:
+            self.imports.append(ImportStatement(whole, line))
+            self.bind_in(TOP, name, Binds.IMPORT, Imported(MEMBERS_OF + owner, name))
+
+    def on_module_declaration(self, node: Node) -> None:
+        self.doc, self.doc_line = _doc(node)
+
+    def _define(self, kind: SymbolKind, name: Node, node: Node) -> None:
+        """Put the scope that was just opened in the outline."""
+        holder, words = self.scope.parent or TOP, _words(node)
+        implied = self.scopes[holder].flags & Flag.INTERFACE and "private" not in words
+        public = holder in self._public and bool(implied or words & {"public", "protected"})
+        if public and self.scope.kind is Kind.CLASS:
+            self._public.add(self.key)
+        body = node.child_by_field_name("body")
+        start = node.children[1] if _modifiers(node) else node
+        header = self.data[start.start_byte : body.start_byte if body else node.end_byte]
+        keywords = [self.text(word) for word in _modifiers(node) if not word.is_named]
+        signature = " ".join([*keywords, header.decode(errors="replace").rstrip(";")])
+        doc, line = _doc(node)
+        self.symbol(kind, name, node, signature, doc, public)
+        if holder == TOP and not self.doc and (public or len(self.symbols) == 1):
+            self.doc, self.doc_line = doc, line
+        for modifier in _modifiers(node):
+            self.visit(modifier)
+
+    # Classes
+
+    def on_class_declaration(self, node: Node) -> None:
+        name, holder = node.child_by_field_name("name"), self.key
+        if name is None:
+            return
+        interface = node.type in _INTERFACES
+        key = self.open(Kind.CLASS, self.text(name), Flag.INTERFACE if interface else 0)
+        self._define("interface" if interface else "class", name, node)
+        self.type_parameters(node)
+        for part in node.named_children:
+            if part.type == "superclass":
+                self.scope.bases += self.types_in(part)
+            elif part.type in ("super_interfaces", "extends_interfaces"):
+                self.scope.bases += self.types_in(part.children[-1])
+        if node.type == "enum_declaration":
+            self.scope.bases += (Index(Builtin("Enum"), (Inline(key),)),)
+        elif node.child_by_field_name("superclass") is None:
+            self.scope.bases += (_ROOT,)
+        self._body(node.child_by_field_name("body"), node.child_by_field_name("parameters"))
+        self.close()
+        self.bind_in(holder, self.text(name), Binds.CLASS, Inline(key))
+
+    on_interface_declaration = on_enum_declaration = on_record_declaration = on_class_declaration
+    on_annotation_type_declaration = on_class_declaration
+
+    def anonymous_class(self, base: Expr | None, body: Node) -> Expr:
+        key = self.open(Kind.CLASS)
+        self.scope.bases = (base,)
+        self._body(body)
+        self.close()
+        return Typed(Inline(key))
+
+    def _body(self, body: Node | None, components: Node | None = None) -> None:
+        class_, members = self.key, list(_members(body))
+        # Field types and initializers see inherited names, as the inside of a method does.
+        initializer = self.open(Kind.FUNCTION, "<0>")
+        self.close()
+        abstract = []
+        for node in members:
+            if node.type in _FIELDS:
+                self.enter(initializer)
+                self._field(class_, node)
+                self.close()
+            elif node.type == "enum_constant":
+                self._enum_constant(node)
+            elif node.type in ("block", "static_initializer"):
+                self.enter(initializer)
+                self.visit(node)
+                self.close()
+            else:
+                self._components = code_in(components)
+                method = self.visit(node)
+                if type(method) is Inline and node.child_by_field_name("body") is None:
+                    abstract.append(method)
+        abstract = [m for m in abstract if not m.scope.endswith(_OF_EVERY_OBJECT)]
+        if self.scope.flags & Flag.INTERFACE and len(abstract) == 1:
+            self.bind(FUNCTIONAL, Binds.IMPORT, abstract[0])
+        for component in code_in(components):
+            self._component(component)
+
+    def _field(self, class_: str, node: Node) -> None:
+        for modifier in _modifiers(node):
+            self.visit(modifier)
+        declared = self.visit_field(node, "type")
+        for declarator in node.children_by_field_name("declarator"):
+            type_ = self.with_dimensions(declared, declarator)
+            self.expecting(declarator.child_by_field_name("value"), Typed(type_))
+            if name := declarator.child_by_field_name("name"):
+                self.bind_in(class_, self.text(name), type=type_)
+
+    def _component(self, node: Node) -> None:
+        """A record's component is a field, and a method unless the record writes that out."""
+        name, type_ = self.parameter(node)
+        if name is None:
+            return
+        text = self.text(name)
+        written = [b.value for b in self.scope.names.get(text, ()) if type(b.value) is Inline]
+        self.bind(text, type=type_)
+        if all(self.scopes[method.scope].params for method in written):
+            key = self.open(Kind.FUNCTION, text)
+            self.scope.returns = type_
+            self.close()
+            self.bind(text, Binds.FUNCTION, Inline(key))
+
+    def _enum_constant(self, node: Node) -> None:
+        name, enum = node.child_by_field_name("name"), Inline(self.key)
+        if name is None:
+            return
+        self.bind(self.text(name), type=enum)
+        self.call(None, enum, node)
+        if body := node.child_by_field_name("body"):
+            self.open(Kind.CLASS, self.text(name))
+            self._define("class", name, node)
+            self.scope.bases = (enum,)
+            self._body(body)
+            self.close()
+
+    # Methods
+
+    def on_method_declaration(self, node: Node) -> Expr | None:
+        name = node.child_by_field_name("name")
+        if name is None:
+            return None
+        text, constructs = self.text(name), "constructor" in node.type
+        flags = Flag.CONSTRUCTOR if constructs else Flag.STATIC if "static" in _words(node) else 0
+        key = self.open(Kind.FUNCTION, text, flags)
+        self._define("constructor" if constructs else "method", name, node)
+        self.open_block()
+        self.type_parameters(node)
+        self.scope.returns = self.with_dimensions(self.visit_field(node, "type"), node)
+        if node.type == "compact_constructor_declaration":
+            self.parameters(self._components)
+        else:
+            self.parameters(code_in(node.child_by_field_name("parameters")))
+        if text == "main" and (flags or self.scope.parent == TOP) and len(self.scope.params) < 2:
+            self.entry_points.append(key)
+        for part in node.named_children:
+            if part.type in ("throws", "block", "constructor_body"):
+                self.visit(part)
+        self.close_block()
+        self.close()
+        self.bind_in(self.key, CONSTRUCTOR if constructs else text, Binds.FUNCTION, Inline(key))
+        return Inline(key)
+
+    on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
+    on_annotation_type_element_declaration = on_method_declaration

@@ -1,0 +1,312 @@
+"""Reading expressions and statements.
+
+Java declares its types, so no assignment is followed. Every local variable is declared inside a
+block, which gives it a name apart from those of methods and fields.
+"""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    NULL,
+    Argument,
+    Binds,
+    Builtin,
+    Call,
+    Either,
+    Expr,
+    Implicit,
+    Index,
+    Inline,
+    Kind,
+    Made,
+    Member,
+    Name,
+    Param,
+    Parameter,
+    Returned,
+    Super,
+    This,
+    Typed,
+    TypeOf,
+)
+from trimmrog.graph.languages.java.types import TypeReader, array_of, code_in, primitive, qualified
+
+_STRING = Made("String")
+_BOOLEAN, _CHAR, _INT, _LONG, _FLOAT, _DOUBLE = (
+    Typed(primitive(name)) for name in ("boolean", "char", "int", "long", "float", "double")
+)
+_TESTS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
+_MAX_PACKAGE_BYTES = 200
+
+
+class BodyReader(TypeReader):
+    def anonymous_class(self, base: Expr | None, body: Node) -> Expr:
+        raise NotImplementedError
+
+    # Variables
+
+    def variable(
+        self,
+        name: Node | None,
+        type_: Expr | None,
+        value: Expr | None = None,
+        kind: Binds = Binds.VARIABLE,
+    ) -> None:
+        if name is not None:
+            self.declare(self.text(name))
+            self.bind(self.text(name), kind, None if type_ else value, type_)
+
+    def parameter(self, node: Node) -> tuple[Node | None, Expr | None]:
+        """The name and type of a parameter, or of anything that is declared like one."""
+        if node.type == "spread_parameter":
+            types = self.types_in(node)[:-1]
+            name = code_in(node)[-1].child_by_field_name("name")
+            return name, array_of(next(filter(None, types), None))
+        type_ = self.with_dimensions(self.visit_field(node, "type"), node)
+        return node.child_by_field_name("name"), type_
+
+    def parameters(self, nodes: list[Node]) -> None:
+        for at, node in enumerate(n for n in nodes if n.type != "receiver_parameter"):
+            name, type_ = (node, None) if node.type == "identifier" else self.parameter(node)
+            self.variable(name, type_, Parameter(at), Binds.PARAMETER)
+            rest = node.type == "spread_parameter"
+            if rest and type(type_) is Index:  # It takes elements, or an array of them.
+                type_ = Either((type_.args[0], type_))
+            self.scope.params += (Param(self.text(name) if name else "", type_, rest=rest),)
+
+    def on_local_variable_declaration(self, node: Node) -> None:
+        declared = self.visit_field(node, "type")
+        for declarator in node.children_by_field_name("declarator"):
+            type_ = self.with_dimensions(declared, declarator)
+            value = self.expecting(declarator.child_by_field_name("value"), Typed(type_))
+            self.variable(declarator.child_by_field_name("name"), type_, value)
+
+    def on_resource(self, node: Node) -> None:
+        if value := node.child_by_field_name("value"):
+            self.variable(*self.parameter(node), self.visit(value))
+        else:
+            self.visit_children(node)
+
+    def on_catch_formal_parameter(self, node: Node) -> None:
+        types = [self.visit(child) for child in node.children if child.type == "catch_type"]
+        self.variable(node.child_by_field_name("name"), types[0] if types else None)
+
+    def on_type_pattern(self, node: Node) -> None:
+        parts = code_in(node)
+        if len(parts) > 1:
+            self.variable(parts[-1], self.visit(parts[-2]))
+
+    on_record_pattern_component = on_type_pattern
+
+    def on_instanceof_expression(self, node: Node) -> Expr:
+        self.visit_field(node, "left")
+        self.visit_field(node, "pattern")
+        self.variable(node.child_by_field_name("name"), self.visit_field(node, "right"))
+        return _BOOLEAN
+
+    # Statements
+
+    def on_block(self, node: Node) -> None:
+        self.open_block()
+        self.visit_children(node)
+        self.close_block()
+
+    on_for_statement = on_try_with_resources_statement = on_catch_clause = on_block
+    on_switch_block = on_switch_rule = on_block
+
+    def on_enhanced_for_statement(self, node: Node) -> None:
+        element = Implicit("iterate", self.visit_field(node, "value"))
+        self.open_block()
+        self.variable(*self.parameter(node), element)
+        self.visit_field(node, "body")
+        self.close_block()
+
+    def on_return_statement(self, node: Node) -> None:
+        for child in code_in(node):
+            value = self.expecting(child, Returned())
+            if self.scope.returns is None:
+                self.result(value)
+
+    def on_annotation(self, node: Node) -> None:
+        name = node.child_by_field_name("name")
+        if name and (text := self.text(name)) != "Override":
+            self.mention(name, qualified(text.split(".")) or Name(text))
+        self.visit_field(node, "arguments")
+
+    on_marker_annotation = on_annotation
+
+    # Values
+
+    def on_identifier(self, node: Node) -> Expr:
+        return self.name(self.text(node))
+
+    def on_this(self, node: Node) -> Expr:
+        return This()
+
+    def on_super(self, node: Node) -> Expr:
+        return Super()
+
+    def on_null_literal(self, node: Node) -> Expr:
+        return NULL
+
+    def on_string_literal(self, node: Node) -> Expr:
+        return _STRING
+
+    def on_character_literal(self, node: Node) -> Expr:
+        return _CHAR
+
+    def on_true(self, node: Node) -> Expr:
+        return _BOOLEAN
+
+    on_false = on_true
+
+    def on_decimal_integer_literal(self, node: Node) -> Expr:
+        return _LONG if self.text(node).endswith(("l", "L")) else _INT
+
+    on_hex_integer_literal = on_octal_integer_literal = on_decimal_integer_literal
+    on_binary_integer_literal = on_decimal_integer_literal
+
+    def on_decimal_floating_point_literal(self, node: Node) -> Expr:
+        return _FLOAT if self.text(node).endswith(("f", "F")) else _DOUBLE
+
+    def on_class_literal(self, node: Node) -> Expr:
+        return Made("Class", (Typed(self.visit(node.children[0])),))
+
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
+        return next(iter(self.types_in(node)), None)
+
+    on_unary_expression = on_update_expression = on_parenthesized_expression
+
+    def on_binary_expression(self, node: Node) -> Expr | None:
+        left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
+        operator = node.child_by_field_name("operator")
+        if operator and operator.type in _TESTS:
+            return _BOOLEAN
+        for widest in (_STRING, _DOUBLE, _FLOAT, _LONG):
+            if widest in (left, right):
+                return widest
+        return (
+            _INT if left == _CHAR and right in (_CHAR, _INT) else right if left == _CHAR else left
+        )
+
+    def on_ternary_expression(self, node: Node) -> Expr:
+        self.visit_field(node, "condition")
+        return Either(tuple([self.visit_field(node, f) for f in ("consequence", "alternative")]))
+
+    def on_assignment_expression(self, node: Node) -> Expr | None:
+        left = self.visit_field(node, "left")
+        self.expecting(node.child_by_field_name("right"), left)
+        return left
+
+    def on_cast_expression(self, node: Node) -> Expr:
+        value = Typed(self.visit_field(node, "type"))
+        self.expecting(node.child_by_field_name("value"), value)
+        return value
+
+    def on_array_access(self, node: Node) -> Expr:
+        array = self.visit_field(node, "array")
+        self.visit_field(node, "index")
+        return Implicit("index", array)
+
+    def on_array_creation_expression(self, node: Node) -> Expr:
+        self.visit_children(node)
+        marks = node.children_by_field_name("dimensions")
+        depth = sum(1 if m.type == "dimensions_expr" else self.text(m).count("[") for m in marks)
+        return Typed(array_of(self.visit_field(node, "type"), depth))
+
+    def receiver(self, node: Node | None) -> Expr | None:
+        """What stands before a dot. A class there is mentioned."""
+        value = self.visit(node)
+        if node and type(value) is Name and value.id[:1].isupper() and not value.flow:
+            self.type_names.add(value.id)
+            self.mention(node, value)
+        return value
+
+    def on_field_access(self, node: Node) -> Expr | None:
+        field = node.children[-1]
+        if node.end_byte - node.start_byte < _MAX_PACKAGE_BYTES:
+            parts = self.text(node).split(".")
+            # `a.B` is more often a variable's field than a class of a one-word package.
+            dotted = len(parts) > 2 and parts[0] != "this" and all(map(str.isidentifier, parts))
+            if dotted and self.name(parts[0]).id == parts[0] and (whole := qualified(parts)):
+                return self.mention(field, whole)
+        owner = self.receiver(node.child_by_field_name("object"))
+        return Typed(owner) if field.type == "this" else Member(owner, self.text(field))
+
+    # Calls and functions
+
+    def call(self, name: Node | None, callee: Expr | None, node: Node) -> Call:
+        args = self.types_in(node.child_by_field_name("arguments"))
+        call = Call(callee, args, types=self.types_in(node.child_by_field_name("type_arguments")))
+        for at, arg in enumerate(args):
+            self._expect(arg, Argument(call, at))
+        if name is not None:
+            self.site(name, call)
+        return call
+
+    def expecting(self, node: Node | None, context: Expr | None) -> Expr | None:
+        value = self.visit(node)
+        self._expect(value, context)
+        return value
+
+    def _expect(self, value: Expr | None, context: Expr | None) -> None:
+        if type(value) is Inline:
+            self.scopes[value.scope].context = context
+        elif type(value) is Either:
+            for option in value.options:
+                self._expect(option, context)
+
+    def on_method_invocation(self, node: Node) -> Expr | None:
+        name, owner = node.child_by_field_name("name"), node.child_by_field_name("object")
+        if name is None:
+            return None
+        if owner is None:
+            return self.call(name, Name(self.text(name)), node)
+        return self.call(name, Member(self.receiver(owner), self.text(name)), node)
+
+    def on_explicit_constructor_invocation(self, node: Node) -> None:
+        self.visit_field(node, "object")
+        if word := node.child_by_field_name("constructor"):
+            self.call(word, Super() if word.type == "super" else TypeOf(This()), node)
+
+    def on_object_creation_expression(self, node: Node) -> Expr | None:
+        name = node.child_by_field_name("type")
+        if name is None:
+            return None
+        arguments: tuple[Expr | None, ...] = ()
+        if name.type == "generic_type":
+            name, arguments = name.children[0], self.types_in(name.children[-1])
+        if node.children[0].type == "new":
+            class_ = self.named_type(name)
+        else:
+            class_ = Member(self.visit(node.children[0]), self.text(name))
+        if arguments:
+            class_ = Index(class_, arguments)
+        call = self.call(name.children[-1] if name.children else name, class_, node)
+        body = node.children[-1]
+        return self.anonymous_class(class_, body) if body.type == "class_body" else call
+
+    def on_lambda_expression(self, node: Node) -> Expr:
+        key = self.open(Kind.FUNCTION)
+        self.open_block()
+        if head := node.child_by_field_name("parameters"):
+            self.parameters([head] if head.type == "identifier" else code_in(head))
+        if value := self.expecting(node.child_by_field_name("body"), Returned()):
+            self.result(value)
+        self.close_block()
+        self.close()
+        return Inline(key)
+
+    def on_method_reference(self, node: Node) -> Expr | None:
+        owner, name = self.receiver(node.children[0]), node.children[-1]
+        if name.type == "new":
+            key = self.open(Kind.FUNCTION)
+            self.scope.returns = owner or Builtin("Object")
+            self.scope.params = (Param("", rest=True),)
+            self.close()
+            return Inline(key)
+        method = Member(owner, self.text(name), method=True)
+        self.site(name, method)
+        return method

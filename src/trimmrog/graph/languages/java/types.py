@@ -1,0 +1,106 @@
+"""Reading types. Visiting a type's node gives the expression that names it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Language, Node
+
+from trimmrog.graph.facts import Binds, Builtin, Either, Expr, Imported, Index, Member, Name
+from trimmrog.graph.walker import Walker
+
+MEMBERS_OF = ":"
+"""Before a package's or class's name, it asks for the names inside rather than for a file."""
+OBJECT = Builtin("Object")
+_BOXES = {"int": "Integer", "char": "Character"}
+
+
+def primitive(name: str) -> Builtin:
+    """A primitive type, for which the prelude's class of its box stands."""
+    return Builtin(_BOXES.get(name, name.title()))
+
+
+def array_of(element: Expr | None, dimensions: int = 1) -> Expr | None:
+    for _ in range(dimensions):
+        element = Index(Builtin("_Array"), (element,))
+    return element
+
+
+def code_in(node: Node | None) -> list[Node]:
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def qualified(parts: Sequence[str]) -> Imported | None:
+    """The class that a dotted name means, if by its letter case it is a package's: `a.b.C`."""
+    if len(parts) > 1 and parts[-1][:1].isupper() and all(p[:1].islower() for p in parts[:-1]):
+        return Imported(MEMBERS_OF + ".".join(parts[:-1]), parts[-1])
+    return None
+
+
+class TypeReader(Walker):
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
+        self.type_names: set[str] = set()
+        self._mentioned: set[tuple[str, Expr]] = set()
+
+    def mention(self, node: Node, type_: Expr) -> Expr:
+        """Record that the current scope names a type, the first time that it does."""
+        if (self.key, type_) not in self._mentioned:
+            self._mentioned.add((self.key, type_))
+            self.site(node, type_)
+        return type_
+
+    def named_type(self, node: Node) -> Expr | None:
+        """A class by its simple or qualified name, without recording a mention."""
+        if node.type == "scoped_type_identifier":
+            if whole := qualified(self.text(node).split(".")):
+                return whole
+            return Member(self.visit(node.children[0]), self.text(node.children[-1]))
+        text = self.text(node)
+        self.type_names.add(text)
+        return Name(text)
+
+    def on_type_identifier(self, node: Node) -> Expr | None:
+        type_ = None if self.text(node) == "var" else self.named_type(node)
+        return type_ and self.mention(node, type_)
+
+    on_scoped_type_identifier = on_type_identifier
+
+    def on_integral_type(self, node: Node) -> Expr:
+        return primitive(self.text(node))
+
+    on_floating_point_type = on_boolean_type = on_void_type = on_integral_type
+
+    def on_generic_type(self, node: Node) -> Expr:
+        return Index(self.visit(node.children[0]), self.types_in(node.children[-1]))
+
+    def on_array_type(self, node: Node) -> Expr | None:
+        return self.with_dimensions(self.visit_field(node, "element"), node)
+
+    def on_annotated_type(self, node: Node) -> Expr | None:
+        return self.types_in(node)[-1]
+
+    def on_wildcard(self, node: Node) -> Expr | None:
+        bounds = self.types_in(node)
+        return bounds[-1] if bounds else None
+
+    def on_catch_type(self, node: Node) -> Expr | None:
+        types = self.types_in(node)
+        return types[0] if len(types) == 1 else Either(types)
+
+    on_type_bound = on_catch_type
+
+    def types_in(self, node: Node | None) -> tuple[Expr | None, ...]:
+        return tuple([self.visit(child) for child in code_in(node)])
+
+    def with_dimensions(self, type_: Expr | None, holder: Node) -> Expr | None:
+        marks = holder.child_by_field_name("dimensions")
+        return array_of(type_, self.text(marks).count("[")) if marks else type_
+
+    def type_parameters(self, declaration: Node) -> None:
+        for parameter in code_in(declaration.child_by_field_name("type_parameters")):
+            parts = {child.type: child for child in parameter.named_children}
+            if name := parts.get("type_identifier"):
+                bound = self.visit(parts.get("type_bound")) or OBJECT
+                self.bind_in(self.key, self.text(name), Binds.TYPE_PARAMETER, type=bound)
+                self.scope.type_params += (Name(self.text(name)),)
