@@ -1,0 +1,71 @@
+"""Rust. An `impl` block is an extension, and a reference is not told from what it refers to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+import tree_sitter
+import tree_sitter_rust
+
+from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.language import Language, Module, Outside, Project, nearest
+from trimmrog.graph.languages.rust import crates
+from trimmrog.graph.languages.rust.items import FileReader
+
+_GRAMMAR = tree_sitter.Language(tree_sitter_rust.language())
+_LIBRARY_METHODS = """
+    add as_bytes as_str build call close cmp deserialize display div drop eq exists extend
+    file_name file_type finish flush fmt from from_iter from_str hash id is_dir is_empty is_file
+    is_match kind len load metadata mul name ne new open parent parse partial_cmp path poll push
+    read recv send serialize source span start store sub to_string try_from write write_all
+"""
+
+
+class Rust(Language):
+    family = "rust"
+    prelude = "std.prelude"
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "index": ("index",),
+        "loop": ("into_iter", "next", "unwrap"),
+        "try": ("unwrap",),
+        "await": ("_output",),
+        "deref": ("deref",),
+    }
+    tuple_class = "_Tuple"
+    overloading = True  # A type may implement `From<A>` and `From<B>`.
+    extensions = True
+    open_extensions = True
+    library_methods = frozenset(_LIBRARY_METHODS.split())
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        return tree_sitter.Parser(_GRAMMAR).parse(data)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        return crates.find(project, importer, module)
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        inner = [crates.child(project, module.path, name) for name in statement.names]
+        return list(dict.fromkeys([path or module.path for path in inner or [""]]))
+
+    def outside_package(self, module: str) -> str:
+        return "std"
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        return crates.keys_of(path, scopes)
+
+    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
+        return [viewer] if viewer in paths else nearest(viewer, paths)[:1]
+
+    def is_test(self, path: str) -> bool:
+        return super().is_test(path) or f"/{path}".endswith(
+            ("/tests.rs", "/test.rs", "_test.rs", "_tests.rs")
+        )
+
+
+LANGUAGE = Rust()

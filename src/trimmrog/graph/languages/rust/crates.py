@@ -1,0 +1,184 @@
+"""Which file a module is, and which crate a name is.
+
+Besides a path such as `crate::a::b`, a module can be written in three ways: `mod a/b` for a
+declaration, `path a/b.rs` for one with `#[path]`, and `macros name` for a crate's macros.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from trimmrog.graph.facts import TOP, Imported, Scope
+from trimmrog.graph.language import (
+    PRELUDE,
+    Module,
+    Outside,
+    Project,
+    folder_of,
+    folders_above,
+    joined,
+    member_key,
+    nearest,
+)
+
+STANDARD = ("std", "core", "alloc")
+_MANIFEST = "Cargo.toml"
+_FOLDER_OWNERS = ("lib.rs", "main.rs", "mod.rs")
+_DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
+_TARGET_FOLDER = re.compile(r"(?:^|/)(?:src|tests|examples|benches)/")
+
+
+def _candidates(path: str, declaration: str) -> list[str]:
+    """The files that a `mod` line may mean, best first."""
+    form, _, name = declaration.partition(" ")
+    folder = folder_of(path)
+    if form == "path":
+        return [posixpath.normpath(joined(folder, name))]
+    # A crate's root has its modules beside it, whatever it is called.
+    homes = [folder] if posixpath.basename(path) in _FOLDER_OWNERS else [path[:-3], folder]
+    return [joined(home, name + end) for home in homes for end in (".rs", "/mod.rs")]
+
+
+def _declared(project: Project, path: str, declaration: str) -> str | None:
+    files = _candidates(path, declaration)
+    return next((f for f in files if f != path and f.endswith(".rs") and project.exists(f)), None)
+
+
+def child(project: Project, path: str, name: str) -> str | None:
+    """The file of a module that the file at `path` declares."""
+    found = _declared(project, path, f"mod {name}")
+    return found if found and path in _parents(project, found) else None
+
+
+def _macro_space(path: str) -> str:
+    return "rust macros " + _TARGET_FOLDER.split(path)[0]
+
+
+def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
+    for key, scope in scopes.items():
+        for name, bindings in scope.names.items():
+            if name.endswith("!"):
+                yield member_key(_macro_space(path), name), key
+            for value in [binding.value for binding in bindings]:
+                if type(value) is Imported and value.module.startswith(("mod ", "path ")):
+                    yield from ((f"rust mod {f}", TOP) for f in _candidates(path, value.module))
+
+
+def _parents(project: Project, path: str) -> list[str]:
+    """The files that declare this one, the likeliest first."""
+    claiming = [other for other, _ in project.published(f"rust mod {path}") if other != path]
+    name = posixpath.basename(path.removesuffix("/mod.rs").removesuffix(".rs"))
+    # `a.rs` that declares `b` means `a/b.rs`, if there is one, and not the `b.rs` beside it.
+    sure = [other for other in claiming if _declared(project, other, f"mod {name}") in (path, None)]
+    return sorted(sure, key=lambda other: (not other.endswith("lib.rs"), other))
+
+
+def _root(project: Project, path: str) -> str:
+    seen = [path]
+    while (above := _parents(project, seen[-1])) and above[0] not in seen:
+        seen.append(above[0])
+    return seen[-1]
+
+
+def find(project: Project, importer: str, module: str) -> Module | Outside | None:
+    form, _, rest = module.partition(" ")
+    if form == "macros":
+        crate = find(project, importer, rest)
+        return Module(space=_macro_space(crate.path)) if type(crate) is Module else crate
+    if rest:
+        declared = _declared(project, importer, module)
+        return Module(declared) if declared else None
+    first, *others = module.split("::")
+    if first in STANDARD:
+        return Module(PRELUDE)
+    if first == "crate":
+        path = _root(project, importer)
+    elif first in ("self", "super"):
+        path, others = importer, [first, *others]
+    elif library := _library(project, importer, first):
+        path = library
+    else:
+        return Outside(first)
+    for name in others:
+        if name == "super":
+            if not (above := _parents(project, path)):
+                return None
+            path = above[0]
+        elif name != "self":
+            if not (inner := child(project, path, name)):
+                break
+            path = inner
+    return Module(path)
+
+
+def _manifest(project: Project, folder: str) -> dict[str, Any]:
+    def read() -> dict[str, Any]:
+        try:
+            return tomllib.loads(project.text(joined(folder, _MANIFEST)) or "")
+        except (tomllib.TOMLDecodeError, RecursionError):  # It may be half edited.
+            return {}
+
+    return project.remember(("cargo manifest", folder), read)
+
+
+def _table(value: object, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _in_code(name: object) -> str:
+    return str(name).replace("-", "_")
+
+
+def _libraries(project: Project) -> dict[str, list[str]]:
+    """The folders of the packages whose library bears each name."""
+    found: dict[str, list[str]] = {}
+    for folder in map(folder_of, project.named(_MANIFEST)):
+        manifest = _manifest(project, folder)
+        if name := _table(manifest, "lib").get("name") or _table(manifest, "package").get("name"):
+            found.setdefault(_in_code(name), []).append(folder)
+    return found
+
+
+def _dependency(project: Project, importer: str, name: str) -> tuple[str, dict[str, Any]] | None:
+    """How the importer's package asks for a crate, with the folder that a `path` starts from."""
+    inherited = False
+    for folder in folders_above(importer):
+        manifest = _manifest(project, folder)
+        own = [] if inherited else [manifest, *_table(manifest, "target").values()]
+        for holder in (*own, _table(manifest, "workspace")):
+            for section in _DEPENDENCIES:
+                for key, entry in _table(holder, section).items():
+                    if _in_code(key) == name:
+                        if not _table(entry).get("workspace"):
+                            return folder, _table(entry)
+                        inherited = True
+        inherited |= "package" in manifest
+    return None
+
+
+def _library(project: Project, importer: str, name: str) -> str | None:
+    """The root file of the repository's library that a crate name means."""
+    folders = project.remember("cargo libraries", lambda: _libraries(project)).get(name, [])
+    if asked := _dependency(project, importer, name):
+        base, entry = asked
+        if "path" in entry:
+            folders = [joined(base, str(entry["path"]))]
+        elif not any(
+            _in_code(key) == name
+            for above in folders_above(importer)
+            for source in _table(_manifest(project, above), "patch").values()
+            for key in _table(source)
+        ):
+            return None
+    roots = []
+    for folder in [posixpath.normpath(folder).removesuffix(".") for folder in folders]:
+        root = _table(_manifest(project, folder), "lib").get("path", "src/lib.rs")
+        roots.append(posixpath.normpath(joined(folder, str(root))))
+    found = [root for root in roots if root.endswith(".rs") and project.exists(root)]
+    return nearest(importer, found)[0] if found else None

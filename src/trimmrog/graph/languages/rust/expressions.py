@@ -1,0 +1,383 @@
+"""Reading expressions and patterns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tree_sitter import Language, Node, Parser, Range
+
+from trimmrog.graph.builder import MAX_NESTING
+from trimmrog.graph.facts import (
+    Argument,
+    Binds,
+    Builtin,
+    Call,
+    Either,
+    Expr,
+    Implicit,
+    Imported,
+    Inline,
+    Items,
+    Kind,
+    Made,
+    Member,
+    Name,
+    Narrowed,
+    Param,
+    Parameter,
+    Part,
+    Returned,
+    This,
+    Typed,
+)
+from trimmrog.graph.languages.rust.paths import POINTERS, SCOPED, TypeReader, code_in, is_type
+
+MAX_MACRO_NESTING = 12
+"""Macros within macros whose arguments are parsed."""
+_STD_MACROS = """assert assert_eq assert_ne dbg debug_assert debug_assert_eq debug_assert_ne eprint
+    eprintln format format_args matches panic print println todo unimplemented unreachable vec
+    write writeln"""
+_STANDARD_MACROS = frozenset(_STD_MACROS.split())
+_QUOTING_MACROS = frozenset(["cfg", "parse_quote", "quote", "quote_spanned", "stringify"])
+_WRAPPERS = ("Some", "Ok", "Err")
+_TYPED_BY_ARGUMENT = ("collect", "parse", "sum", "product")
+_PLACEHOLDER = re.compile(r"\b_\b")
+_PATHS = ("identifier", *SCOPED)
+_BOOL = Made("bool")
+
+
+class BodyReader(TypeReader):
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
+        self._parser = Parser(grammar)
+        self._padded = data + b";"
+        self._end = (data.count(b"\n"), len(data) - data.rfind(b"\n") - 1)
+        self._macro_depth = 0
+        self._expected: dict[int, Expr] = {}
+        """By node: a value of the type that a closure there must have."""
+
+    def statements(self, node: Node) -> Expr | None:
+        raise NotImplementedError
+
+    def expecting(self, node: Node | None, expected: Expr | None) -> Expr | None:
+        if node is None or expected is None:
+            return self.visit(node)
+        self._expected[node.id] = expected
+        value = self.visit(node)
+        self._expected.pop(node.id, None)
+        return value
+
+    def passing_on(self, outer: Node, inner: Node | None) -> Expr | None:
+        return self.expecting(inner, self._expected.get(outer.id))
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        self.open_block()
+        yield
+        self.close_block()
+
+    def held(self, value: Expr | None) -> Expr | None:
+        """A short expression for a value that is about to be used more than once."""
+        if value is None or type(value) in (Name, This):
+            return value
+        self.declare("<held>")
+        self.bind("<held>", value=value)
+        return self.name("<held>")
+
+    # Patterns
+
+    def pattern(self, node: Node | None, value: Expr | None) -> None:
+        if node is None or self.depth >= MAX_NESTING:
+            return
+        self.depth += 1
+        kind = node.type
+        if kind in ("identifier", "shorthand_field_identifier") and not is_type(self.word(node)):
+            self.declare(self.word(node))
+            self.bind(self.word(node), value=value)
+        elif kind in _PATHS:
+            self.named(node)
+        elif kind in ("tuple_struct_pattern", "struct_pattern"):
+            self._fields(node, value)
+        elif kind.endswith("_pattern"):
+            parts = _positions(node)
+            value = self.held(value) if parts[1:] else value
+            for at, part in parts:
+                if kind == "tuple_pattern":
+                    self.pattern(part, Part(value, at))
+                elif kind == "slice_pattern" and not self.text(part).endswith(".."):
+                    self.pattern(part, Implicit("index", value))
+                else:
+                    self.pattern(part, value)
+        self.depth -= 1
+
+    def _fields(self, node: Node, value: Expr | None) -> None:
+        name = node.children[0]
+        words = [self.word(part) for part in self.segments(name)]
+        prefix = f".{words[-1]}"
+        if words[-1] not in _WRAPPERS:
+            found = self.named(name)
+            if words[1:] and is_type(words[-2]) and type(found) is Member:
+                owner = found.owner
+                value = Narrowed(value, owner.type if type(owner) is Typed else owner)
+            else:
+                prefix = "" if words == ["Self"] else prefix
+                value = Narrowed(value, self.mention(name, found))
+            value = self.held(value)
+        for at, part in _positions(node, skip=1):
+            field = part.child_by_field_name("name") if part.type == "field_pattern" else None
+            inner = part.child_by_field_name("pattern") or field if field else part
+            self.pattern(inner, Member(value, f"{prefix}.{self.word(field) or at}"))
+
+    def on_let_declaration(self, node: Node) -> None:
+        written = node.child_by_field_name("type")
+        declared = self.visit(written)
+        typed = Typed(declared) if declared else None
+        value = self.expecting(node.child_by_field_name("value"), typed)
+        self.visit_field(node, "alternative")
+        if written and typed and not (value and _PLACEHOLDER.search(self.text(written))):
+            value = typed
+        self.pattern(node.child_by_field_name("pattern"), value)
+
+    on_let_condition = on_let_declaration
+
+    # Control
+
+    def on_block(self, node: Node) -> Expr | None:
+        with self.block():
+            return self.statements(node)
+
+    def on_if_expression(self, node: Node) -> Expr | None:
+        with self.block():
+            self.visit_field(node, "condition")
+            first = self.passing_on(node, node.child_by_field_name("consequence"))
+        return self.any_of([first, self.passing_on(node, node.child_by_field_name("alternative"))])
+
+    def on_while_expression(self, node: Node) -> None:
+        with self.block():
+            self.visit_children(node)
+
+    def on_for_expression(self, node: Node) -> None:
+        source = self.visit_field(node, "value")
+        with self.block():
+            self.pattern(node.child_by_field_name("pattern"), Implicit("loop", source))
+            self.visit_field(node, "body")
+
+    def on_match_expression(self, node: Node) -> Expr | None:
+        subject = self.held(self.visit_field(node, "value"))
+        values = []
+        for arm in code_in(node.child_by_field_name("body")):
+            with self.block():
+                if test := arm.child_by_field_name("pattern"):
+                    self.pattern(test.child(0), subject)
+                    self.visit_field(test, "condition")
+                values.append(self.passing_on(node, arm.child_by_field_name("value")))
+        return self.any_of(values)
+
+    def on_closure_expression(self, node: Node) -> Expr:
+        key = self.open(Kind.FUNCTION)
+        self.scope.context = self._expected.get(node.id)
+        with self.block():
+            listed = node.child_by_field_name("parameters")
+            for at, param in _positions(listed) if listed else ():
+                if param.type == "parameter":
+                    self.parameter(param)
+                else:
+                    self.scope.params += (Param(""),)
+                    self.pattern(param, Parameter(at))
+            self.scope.returns = self.visit_field(node, "return_type")
+            self.result(self.expecting(node.child_by_field_name("body"), Returned()))
+        self.close()
+        return Inline(key)
+
+    def parameter(self, node: Node) -> None:
+        type_, pattern = self.visit_field(node, "type"), node.child_by_field_name("pattern")
+        name = self.word(pattern)
+        if name != "self":
+            self.scope.params += (Param(name if name.isidentifier() else "", type_),)
+        if pattern and pattern.type == "identifier":
+            self.declare(name)
+            self.bind(name, Binds.PARAMETER, type=type_)
+        else:
+            self.pattern(pattern, Typed(type_))
+
+    # Values
+
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
+        values = [self.passing_on(node, child) for child in code_in(node)]
+        return values[-1] if values else None
+
+    on_reference_expression = on_unary_expression = on_else_clause = on_parenthesized_expression
+    on_unsafe_block = on_async_block = on_expression_statement = on_parenthesized_expression
+
+    def on_self(self, node: Node) -> Expr:
+        return This()
+
+    def on_identifier(self, node: Node) -> Expr:
+        name = self.name(self.word(node))
+        return name if "'" in name.id else self.mention(node, name)
+
+    def on_scoped_identifier(self, node: Node) -> Expr:
+        return self.mention(node.children[-1], self.named(node))
+
+    def on_string_literal(self, node: Node) -> Expr:
+        return Made("str")
+
+    on_raw_string_literal = on_string_literal
+
+    def on_boolean_literal(self, node: Node) -> Expr:
+        return _BOOL
+
+    def on_integer_literal(self, node: Node) -> Expr:
+        return Made("_number")
+
+    on_float_literal = on_integer_literal
+
+    def on_attribute_item(self, node: Node) -> None:
+        """Nothing in it is code."""
+
+    on_inner_attribute_item = on_label = on_lifetime = on_attribute_item
+
+    def on_binary_expression(self, node: Node) -> Expr | None:
+        left = self.visit_field(node, "left")
+        self.visit_field(node, "right")
+        operator = self.word(node.child_by_field_name("operator"))
+        return _BOOL if operator in ("==", "!=", "<", ">", "<=", ">=", "&&", "||") else left
+
+    def on_range_expression(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return Made("Iterator", (Made("_number"),))
+
+    def on_type_cast_expression(self, node: Node) -> Expr:
+        self.visit_field(node, "value")
+        return Typed(self.visit_field(node, "type"))
+
+    def on_try_expression(self, node: Node) -> Expr:
+        return Implicit("try", self.visit(node.child(0)))
+
+    def on_await_expression(self, node: Node) -> Expr:
+        return Implicit("await", self.visit(node.child(0)))
+
+    def on_index_expression(self, node: Node) -> Expr | None:
+        parts = code_in(node)
+        owner, *_ = [self.visit(part) for part in parts]
+        return owner if parts[-1].type == "range_expression" else Implicit("index", owner)
+
+    def on_tuple_expression(self, node: Node) -> Expr:
+        return Items(tuple([self.visit(item) for item in code_in(node)]))
+
+    def on_array_expression(self, node: Node) -> Expr:
+        return Made("_Slice", tuple([self.visit(item) for item in code_in(node)][:1]))
+
+    def on_field_expression(self, node: Node) -> Expr:
+        """A field is bound as `.name`, since a method may bear the same name."""
+        owner, name = self.visit_field(node, "value"), self.word(node.children[-1])
+        if name.isdecimal() and len(name) < 4 and type(owner) is not This:
+            owner = self.held(owner)
+            return Either((Part(owner, int(name)), Member(owner, f".{name}")))
+        return Member(owner, f".{name}")
+
+    def on_struct_expression(self, node: Node) -> Expr | None:
+        name = node.children[0]
+        found = self.visit(name) if name.type.startswith("generic") else self.named(name)
+        made: Expr | None = Typed(found)
+        if type(found) is Member and type(found.owner) in (This, Typed):  # A variant.
+            made = found.owner
+        elif found:
+            self.site(self.segments(name)[-1], Call(found))
+        for field in code_in(node.child_by_field_name("body")):
+            if field.type == "field_initializer":
+                expected = Member(made, f".{self.word(field.child_by_field_name('field'))}")
+                self.expecting(field.child_by_field_name("value"), expected)
+            else:
+                self.visit(field)
+        return made
+
+    def on_call_expression(self, node: Node) -> Expr | None:
+        function = node.children[0]
+        types: tuple[Expr | None, ...] = ()
+        spelled_out = False
+        if function.type == "generic_function":
+            types = self.type_arguments(function)
+            spelled_out = not _PLACEHOLDER.search(self.text(function.children[-1]))
+            function = function.children[0]
+        words: list[str] = []
+        name = function.children[-1] if function.child_count else function
+        callee: Expr | None
+        if function.type == "field_expression":
+            callee = Member(self.visit_field(function, "value"), self.word(name))
+        elif function.type in _PATHS:
+            words = [self.word(part) for part in self.segments(function)]
+            callee = self.named(function) if words[1:] else self.name(words[0])
+        else:
+            callee = self.visit(function)
+        arguments = code_in(node.child_by_field_name("arguments"))
+        if words[1:] == ["new"] and words[0] in POINTERS and arguments:
+            inner = self.passing_on(node, arguments[0])
+            return inner if self.is_function(inner) else Made(words[0], (inner,))
+        args: list[Expr | None] = []
+        for at, argument in enumerate(arguments):
+            expected = None
+            if argument.type in ("closure_expression", "call_expression", "reference_expression"):
+                rest = (None,) * (len(arguments) - at)
+                expected = Argument(Call(callee, (*args, *rest), types=types), at)
+            args.append(self.expecting(argument, expected))
+        if words == ["Self"]:
+            return This()
+        call = Call(callee, tuple(args), types=types)
+        is_variant = len(words) > 1 and is_type(words[-1]) and is_type(words[-2])
+        if not is_variant and self.word(name) not in _WRAPPERS:
+            self.site(name, call)
+        if spelled_out and types and self.word(name) in _TYPED_BY_ARGUMENT:
+            return Made("Result", (Typed(types[0]),)) if name.text == b"parse" else Typed(types[0])
+        return call
+
+    # Macros
+
+    @contextmanager
+    def arguments_of(self, macro: Node) -> Iterator[Node | None]:
+        """A macro's arguments parsed as code: a tuple, an array or a block, lines unchanged."""
+        tokens, name = macro.children[-1], self.word(self.segments(macro.children[0])[-1])
+        if name in _QUOTING_MACROS or tokens.type != "token_tree" or not tokens.named_child_count:
+            yield None
+        elif self._macro_depth >= MAX_MACRO_NESTING:
+            self.partial = True
+            yield None
+        else:
+            row, column = self._end
+            size = len(self.data)
+            semicolon = Range((row, column), (row, column + 1), size, size + 1)
+            self._parser.included_ranges = [tokens.range, semicolon]
+            self._macro_depth += 1
+            yield self._parser.parse(self._padded).root_node
+            self._macro_depth -= 1
+
+    def macro_site(self, node: Node) -> str:
+        """Record the use of a macro, and return its name."""
+        parts = self.segments(node.children[0])
+        first, name = self.word(parts[0]), self.word(parts[-1])
+        if name not in _STANDARD_MACROS:
+            crate = first if parts[1:] else self.used.get(name, "self")
+            if crate in self.levels[-1].modules or crate in ("crate", "super"):
+                crate = "self"
+            found = Imported(f"macros {crate}", f"{name}!")
+            self.site(parts[-1], Call(Either((found, Builtin("_macro")))))
+        return name
+
+    def on_macro_invocation(self, node: Node) -> Expr | None:
+        name = self.macro_site(node)
+        with self.arguments_of(node) as root:
+            value = self.on_parenthesized_expression(root) if root else None
+        if name == "vec":
+            return Made("Vec", value.holds if type(value) is Made else ())
+        return Made("String") if name == "format" else value if name == "dbg" else None
+
+
+def _positions(node: Node, skip: int = 0) -> list[tuple[int, Node]]:
+    """The parts of a pattern, each with its position; after `..`, counted from the end."""
+    parts = [child for child in node.children[skip:] if child.is_named or child.type == "_"]
+    parts = [part for part in parts if not part.is_extra and part.type != "mutable_specifier"]
+    kinds = [part.type for part in parts]
+    gap = kinds.index("remaining_field_pattern") if "remaining_field_pattern" in kinds else None
+    return [(at if gap is None or at < gap else at - len(parts), p) for at, p in enumerate(parts)]

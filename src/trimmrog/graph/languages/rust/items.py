@@ -1,0 +1,336 @@
+"""Reading items: modules, `use` trees, functions, types, traits and `impl` blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Language, Node
+
+from trimmrog.graph.builder import MAX_NESTING
+from trimmrog.graph.facts import (
+    TOP,
+    Binding,
+    Binds,
+    Builtin,
+    Expr,
+    Facts,
+    Flag,
+    Imported,
+    ImportStatement,
+    Index,
+    Inline,
+    Kind,
+    Name,
+    Param,
+    Returned,
+    This,
+)
+from trimmrog.graph.languages.rust.attributes import Item, doc_text, items_in
+from trimmrog.graph.languages.rust.expressions import BodyReader
+from trimmrog.graph.languages.rust.paths import MAX_PATH_SEGMENTS, STD, Level, code_in, is_type
+from trimmrog.graph.model import SymbolKind
+
+_USES = ("use_declaration", "extern_crate_declaration")
+_AROUND_ITEMS = ("ERROR", "foreign_mod_item", "declaration_list")
+_AROUND_MACRO_ITEMS = ("block", "if_expression", "else_clause", "expression_statement")
+_HOLDERS = (Kind.CLASS, Kind.EXTENSION)
+
+
+class FileReader(BodyReader):
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
+        self._inline_modules: dict[int, str] = {}
+        """The scope of the module that begins at a byte."""
+
+    def read(self, root: Node) -> Facts:
+        comments = [node for node in root.named_children if node.child_by_field_name("inner")]
+        if doc := doc_text(comments):
+            self.doc, self.doc_line = doc, comments[0].start_point[0] + 1
+        self.statements(root)
+        return self.finish(root)
+
+    def statements(self, node: Node) -> Expr | None:
+        """Read a list of items or a block, and return the block's value."""
+        if self.depth >= MAX_NESTING:
+            self.partial = True
+            return None
+        self.depth += 2
+        in_body = self.scope.kind is Kind.FUNCTION
+        items = list(items_in(node) if in_body else self._flattened(node))
+        if not in_body:  # Of the variants of one item, calls go to the first.
+            items.sort(key=lambda item: not item.is_usual())
+        used = self.used
+        self._imports(items)
+        value = None
+        for item in items:
+            kind, value = item.node.type, None
+            if read := getattr(self, f"_read_{kind}", None):
+                read(item)
+            elif kind in _USES:
+                continue
+            elif not in_body:
+                self._outside_functions(item.node)
+            elif item is items[-1] and self.data[item.node.end_byte - 1] != ord(";"):
+                value = self.passing_on(node, item.node)
+            else:
+                self.visit(item.node)
+        self.used = used
+        self.depth -= 2
+        return value
+
+    def _flattened(self, parent: Node, in_macro: bool = False) -> Iterator[Item]:
+        """The items of a list, with those inside macros, `extern` blocks and syntax errors."""
+        pending = list(items_in(parent))[::-1]
+        while pending:
+            item = pending.pop()
+            kind = item.node.type
+            inner = item.node.children[0] if kind == "expression_statement" else item.node
+            if inner.type == "macro_invocation":
+                self.macro_site(inner)
+                with self.arguments_of(inner) as root:
+                    yield from self._flattened(root, True) if root else ()
+            elif kind in _AROUND_ITEMS or (in_macro and kind in _AROUND_MACRO_ITEMS):
+                pending += list(items_in(item.node))[::-1]
+            elif not kind.endswith(("identifier", "attribute_item", "modifier", "literal")):
+                yield item
+
+    def _outside_functions(self, node: Node | None) -> None:
+        if node and node.named_child_count:
+            self.open(Kind.FUNCTION)
+            with self.block():
+                self.visit(node)
+            self.close()
+
+    def _add(self, name: str, kind: Binds, value: Expr | None, type_: Expr | None = None) -> None:
+        """Bind an item, which is visible before its line too."""
+        self.scope.names.setdefault(name, []).append(Binding(kind, value, type_))
+
+    # Modules
+
+    def _imports(self, items: Sequence[Item]) -> None:
+        leaves = []
+        for item in items:
+            node = item.node
+            if node.type == "mod_item":
+                self._declare_module(item)
+            elif node.type in _USES:
+                tree = node.child_by_field_name("argument")
+                leaves += self._leaves(tree, []) if tree else self._extern_crate(node)
+        if leaves:
+            self.used = {**self.used, **{name: words[0] for name, words, _ in leaves}}
+            self.has_globs |= any(name == "*" for name, _, _ in leaves)
+        statements: dict[tuple[str, int], list[str]] = {}
+        for name, words, line in leaves:
+            value = self.path(words) if words[1:] or not is_type(words[0]) else Name(words[0])
+            if name == "*":
+                if not self.scope.stars and self.key != TOP:
+                    # A glob from a library might hold any name, yet must not hide these.
+                    self.scope.stars = (
+                        STD,
+                        self.level(0 if self.scope.kind is Kind.FUNCTION else 1),
+                    )
+                self.scope.stars += (value,)
+            elif name != "_" and value not in self._bound(name):
+                self._add(name, Binds.IMPORT, value)
+            whole = name == "*" or len(words) == 1
+            if module := self._from_file(words if whole else words[:-1]):
+                statements.setdefault((module, line), []).extend([] if whole else words[-1:])
+        self.imports += [ImportStatement(*at, tuple(names)) for at, names in statements.items()]
+
+    def _bound(self, name: str) -> list[Expr | None]:
+        return [binding.value for binding in self.scope.names.get(name, ())]
+
+    def _from_file(self, words: list[str]) -> str:
+        """A module's path as seen from the top of the file; "" if it names no other file."""
+        first, inside = words[0], len(self.levels) - 1
+        if first == "super":
+            return "::".join(words[inside:]) if words.count("super") > inside else ""
+        if first == "self" or first in self.levels[-1].modules:
+            return ""  # The `mod` line is the import.
+        return "" if is_type(first) or self.used.get(first, first) != first else "::".join(words)
+
+    def _extern_crate(self, node: Node) -> list[tuple[str, list[str], int]]:
+        name = self.word(node.child_by_field_name("name"))
+        alias = self.word(node.child_by_field_name("alias"))
+        return [(alias or name, [name], node.start_point[0] + 1)] if name else []
+
+    def _leaves(self, node: Node, prefix: list[str]) -> list[tuple[str, list[str], int]]:
+        """Each name that a `use` tree binds, with its path and line."""
+        kind, path = node.type, node.child_by_field_name("path")
+        if kind == "use_wildcard":
+            path = next(iter(code_in(node)), None)
+        elif kind not in ("use_list", "scoped_use_list", "use_as_clause"):
+            path = node
+        words = [*prefix, *map(self.word, self.segments(path))]
+        if len(words) > MAX_PATH_SEGMENTS or kind == "ERROR" or self.depth >= MAX_NESTING:
+            return []
+        if kind.endswith("use_list"):
+            self.depth += 1
+            inner = code_in(node.child_by_field_name("list") or node)
+            found = [leaf for child in inner for leaf in self._leaves(child, words)]
+            self.depth -= 1
+            return found
+        if words[1:] and words[-1] == "self":
+            words.pop()
+        if not words:
+            return []
+        name = "*" if kind == "use_wildcard" else self.word(node.child_by_field_name("alias"))
+        return [(name or words[-1], words, node.start_point[0] + 1)]
+
+    def _declare_module(self, item: Item) -> None:
+        name, level = self.word(item.node.child_by_field_name("name")), self.levels[-1]
+        value: Expr
+        if item.node.child_by_field_name("body"):
+            value = Inline(self.open(Kind.NAMESPACE, name))
+            self.close()
+            self._inline_modules[item.node.start_byte] = value.scope
+        else:
+            file = item.file()
+            value = Imported(f"path {level.folder}{file}" if file else f"mod {level.folder}{name}")
+            self.imports.append(ImportStatement(value.module, item.node.start_point[0] + 1))
+        level.modules.setdefault(name, value)
+        self._add(name, Binds.IMPORT, value)
+
+    def _read_mod_item(self, item: Item) -> None:
+        if body := item.node.child_by_field_name("body"):
+            key = self._inline_modules[item.node.start_byte]
+            name = self.word(item.node.child_by_field_name("name"))
+            self.enter(key)
+            self.levels.append(Level(key, f"{self.levels[-1].folder}{name}/", {}))
+            self.statements(body)
+            self.levels.pop()
+            self.close()
+
+    # Definitions
+
+    def _begin(self, item: Item, kind: Kind, shown: SymbolKind, suffix: str = "") -> str:
+        """Bind a definition and enter its scope."""
+        node, holder = item.node, self.scope
+        name = node.child_by_field_name("name") or node
+        text, first = self.word(name), node.children[0]
+        public = self.text(first) == "pub" if first.type == "visibility_modifier" else False
+        if holder.flags & Flag.INTERFACE or (holder.kind is Kind.EXTENSION and holder.bases):
+            public = True
+        body = node.child_by_field_name("body")
+        header = self.header(node, body if body and body.children[0].type == "{" else None)
+        if suffix:
+            header, public = f"macro_rules! {text}", "#[macro_export]" in item.attributes()
+        key = self.open(kind, text + suffix)
+        self._renamed = {}
+        self.symbol(shown, name, node, header.rstrip(";"), item.doc(), public)
+        binds = Binds.FUNCTION if kind is Kind.FUNCTION else Binds.CLASS
+        holder.names.setdefault(text + suffix, []).append(Binding(binds, Inline(key)))
+        self.generics(node)
+        return text
+
+    def _read_macro_definition(self, item: Item) -> None:
+        self._begin(item, Kind.FUNCTION, "function", "!")
+        self.close()
+
+    def _read_function_item(self, item: Item) -> None:
+        node, top = item.node, self.key == TOP
+        shown: SymbolKind = "method" if self.scope.kind in _HOLDERS else "function"
+        if self._begin(item, Kind.FUNCTION, shown) == "main" and top:
+            self.entry_points.append(self.key)
+        with self.block():
+            for param in code_in(node.child_by_field_name("parameters")):
+                if param.type == "parameter":
+                    self.parameter(param)
+            self.scope.returns = self.visit_field(node, "return_type")
+            self.expecting(node.child_by_field_name("body"), Returned())
+        self.close()
+
+    _read_function_signature_item = _read_function_item
+
+    def _read_const_item(self, item: Item) -> None:
+        name = self.word(item.node.child_by_field_name("name"))
+        self._add(name, Binds.VARIABLE, None, self.visit_field(item.node, "type"))
+        self._outside_functions(item.node.child_by_field_name("value"))
+
+    _read_static_item = _read_const_item
+
+    def _read_type_item(self, item: Item) -> None:
+        node = item.node
+        if self.scope.kind in _HOLDERS:  # Marked, so that `type Error = Error` means another type.
+            value = self.visit_field(node, "type") or self.visit_field(node, "bounds")
+            self._add(f"::{self.word(node.child_by_field_name('name'))}", Binds.TYPE, value)
+        else:
+            self._begin(item, Kind.ALIAS, "type")
+            self.scope.returns = self.visit_field(node, "type")
+            self.close()
+
+    _read_associated_type = _read_type_item
+
+    def _fields_of(self, node: Node, prefixes: Sequence[str]) -> list[Param]:
+        found = []
+        body = node.child_by_field_name("body")
+        for at, field in enumerate([f for f in code_in(body) if f.type != "visibility_modifier"]):
+            named = field.type == "field_declaration"
+            name = self.word(field.child_by_field_name("name")) if named else str(at)
+            found.append(
+                Param(name, self.visit_field(field, "type") if named else self.visit(field))
+            )
+            for prefix in prefixes:
+                self._add(f"{prefix}.{name}", Binds.VARIABLE, None, found[-1].type)
+        return found
+
+    def _read_struct_item(self, item: Item) -> None:
+        name = self._begin(item, Kind.CLASS, "class")
+        if any("derive" in text for text in item.attributes()):
+            self.scope.bases = (Builtin("_Derived"),)
+        if item.node.type == "enum_item":
+            self._variants(item.node)
+        else:
+            self._fields_of(item.node, ("", f".{name}"))
+        self.close()
+
+    _read_union_item = _read_enum_item = _read_struct_item
+
+    def _variants(self, node: Node) -> None:
+        params = self.scope.type_params
+        own = Index(Inline(self.key), params) if params else Inline(self.key)
+        for variant in code_in(node.child_by_field_name("body")):
+            name = self.word(variant.child_by_field_name("name"))
+            if fields := self._fields_of(variant, (f".{name}",)):
+                key = self.open(Kind.FUNCTION, name)
+                self.scope.params, self.scope.type_params = tuple(fields), params
+                self.scope.returns = own
+                self.close()
+                self._add(name, Binds.FUNCTION, Inline(key))
+            else:
+                self._add(name, Binds.VARIABLE, None, own)
+
+    def _read_trait_item(self, item: Item) -> None:
+        self._begin(item, Kind.CLASS, "interface")
+        self.scope.flags |= Flag.INTERFACE
+        if bounds := self.visit_field(item.node, "bounds"):
+            self.scope.bases = (bounds,)
+        self._members(item.node)
+
+    def _read_impl_item(self, item: Item) -> None:
+        node = item.node
+        self.open(Kind.EXTENSION, self._type_name(node.child_by_field_name("type")))
+        self.generics(node)
+        self.scope.context = self.visit_field(node, "type")
+        written = node.child_by_field_name("trait")
+        if (trait := self.visit(written)) and type(trait) is not This:
+            if self._type_name(written) in ("Iterator", "IntoIterator"):
+                trait = Index(trait, (Name("::Item"),))
+            self.scope.bases = (trait,)
+        self._members(node)
+
+    def _members(self, node: Node) -> None:
+        if body := node.child_by_field_name("body"):
+            self.statements(body)
+        self.close()
+
+    def _type_name(self, node: Node | None) -> str:
+        while node:
+            inner = node.child_by_field_name("type") or node.child_by_field_name("trait")
+            if inner is None:
+                name = self.word(self.segments(node)[-1])
+                return (
+                    "_Slice" if node.type == "array_type" else name if name.isidentifier() else "_"
+                )
+            node = inner
+        return "_"

@@ -1,0 +1,232 @@
+"""Reading paths and types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tree_sitter import Language, Node
+
+from trimmrog.graph.facts import (
+    TOP,
+    Binds,
+    Builtin,
+    Either,
+    Expr,
+    Imported,
+    Index,
+    Inline,
+    Items,
+    Kind,
+    Member,
+    Name,
+    Param,
+    This,
+    Typed,
+)
+from trimmrog.graph.languages.rust.crates import STANDARD
+from trimmrog.graph.walker import Walker
+
+MAX_PATH_SEGMENTS = 32
+SCOPED = ("scoped_identifier", "scoped_type_identifier")
+POINTERS = ("Box", "Arc", "Rc")
+_NOT_CODE = ("line_comment", "block_comment", "attribute_item", "lifetime", "mutable_specifier")
+_STD_MODULES = """borrow boxed btree_map cell clone cmp collections convert default fmt fs future
+    hash_map io iter mem mpsc ops option pin prelude rc result slice string sync thread vec"""
+_MODELLED = frozenset(_STD_MODULES.split())
+"""The prelude holds the members of all of these side by side."""
+_PRIMITIVES = "bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
+_PRIMITIVE = frozenset(_PRIMITIVES.split())
+_MARKERS = frozenset(["Send", "Sync", "Sized", "?Sized", "Unpin", "Copy"])
+_EVERYDAY = frozenset(["Option", "Vec", "String", "Box", "Self", "Some", "None", "Ok", "Err", "_"])
+STD = Imported("std")
+
+
+def code_in(node: Node | None) -> list[Node]:
+    """A node's children, without punctuation, comments, attributes and lifetimes."""
+    return [child for child in node.named_children if child.type not in _NOT_CODE] if node else []
+
+
+def is_type(name: str) -> bool:
+    """Rust warns of a type or variant in lower case, and of a module or variable in upper."""
+    return name.lstrip("_")[:1].isupper()
+
+
+class Level(NamedTuple):
+    """The file, or a module written inside it."""
+
+    key: str
+    folder: str
+    modules: dict[str, Expr]
+
+
+class TypeReader(Walker):
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
+        self.levels = [Level(TOP, "", {})]
+        self.used: dict[str, str] = {}
+        """The names that `use` has brought in, each with the first segment of its path."""
+        self.has_globs = False
+
+    def word(self, node: Node | None) -> str:
+        return self.text(node).removeprefix("r#") if node else ""
+
+    def segments(self, node: Node | None) -> list[Node]:
+        found: list[Node] = []
+        while node and node.type in SCOPED and len(found) < MAX_PATH_SEGMENTS:
+            found.append(node.children[-1])
+            node = node.child_by_field_name("path")
+        return [*([node] if node else []), *reversed(found)]
+
+    def level(self, up: int) -> Expr:
+        """The module that is so many `super`s away."""
+        at = len(self.levels) - 1 - up
+        if at > 0:
+            return Inline(self.levels[at].key)
+        return Imported("::".join(["super"] * -at) or "self")
+
+    def root(self, word: str) -> Expr:
+        """The first segment of a longer path."""
+        if word == "Self":
+            return This()
+        if word in self.levels[-1].modules:
+            return self.levels[-1].modules[word]
+        if is_type(word):
+            return Typed(Name(word))
+        if self.used.get(word, word) != word:
+            return Name(word)
+        if word in _PRIMITIVE:
+            return Builtin(word)
+        if self.has_globs and word != "crate":
+            return Either((Name(word), Imported(word)))
+        return Imported(word)
+
+    def path(self, words: Sequence[str]) -> Expr:
+        """What a path of plain names means."""
+        first, *rest = words
+        found: Expr
+        if first in STANDARD:
+            while rest and rest[0] in _MODELLED:
+                rest.pop(0)
+            found = STD
+        elif first in ("self", "super"):
+            rest = [word for word in words if word not in ("self", "super")]
+            found = self.level(words.count("super"))
+        else:
+            found = self.root(first)
+        for word in rest:
+            found = Member(found, word)
+        return found
+
+    def named(self, node: Node) -> Expr:
+        """What a path means. The type that it goes through is mentioned."""
+        parts = self.segments(node)
+        words = [self.word(part) for part in parts]
+        if len(parts) == 1:
+            return This() if words[0] == "Self" else Name(words[0])
+        if parts[0].type.startswith(("generic_type", "bracketed_type")):
+            found: Expr = Typed(self.visit(parts[0]))
+            for word in words[1:]:
+                found = Member(found, word)
+            return found
+        found = self.path(words)
+        if is_type(words[-2]) and type(found) is Member:
+            self.mention(parts[-2], self.path(words[:-1]) if words[2:] else Name(words[0]))
+            if words[2:]:  # It may be an alias.
+                return Member(Typed(found.owner), found.name)
+        return found
+
+    def mention(self, node: Node, value: Expr) -> Expr:
+        if type(value) is Member or (type(value) is Name and value.id not in _EVERYDAY):
+            self.site(node, value)
+        return value
+
+    def on_type_identifier(self, node: Node) -> Expr | None:
+        return None if self.text(node) == "_" else self.mention(node, self.named(node))
+
+    def on_scoped_type_identifier(self, node: Node) -> Expr:
+        found = self.named(node)
+        if type(found) is Member and type(found.owner) in (This, Typed):
+            return Member(found.owner, f"::{found.name}")  # An associated type.
+        return self.mention(node.children[-1], found)
+
+    def on_primitive_type(self, node: Node) -> Expr:
+        return Builtin(self.text(node))
+
+    def on_unit_type(self, node: Node) -> Expr:
+        return Items(())
+
+    def on_reference_type(self, node: Node) -> Expr | None:
+        return self.visit_field(node, "type")
+
+    on_pointer_type = on_type_binding = on_higher_ranked_trait_bound = on_reference_type
+
+    def on_qualified_type(self, node: Node) -> Expr | None:
+        self.visit_field(node, "alias")
+        return self.visit_field(node, "type")
+
+    def on_trait_bounds(self, node: Node) -> Expr | None:
+        parts = [part for part in code_in(node) if self.text(part) not in _MARKERS]
+        return self.any_of([self.visit(part) for part in parts])
+
+    on_bounded_type = on_dynamic_type = on_abstract_type = on_bracketed_type = on_trait_bounds
+
+    def any_of(self, values: Sequence[Expr | None]) -> Expr | None:
+        known = [value for value in values if value is not None]
+        return Either(tuple(known)) if known[1:] else known[0] if known else None
+
+    def is_function(self, type_: Expr | None) -> bool:
+        return type(type_) is Inline and self.scopes[type_.scope].kind is Kind.FUNCTION
+
+    def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
+        arguments = code_in(node.child_by_field_name("type_arguments"))
+        return tuple([self.visit(argument) for argument in arguments])
+
+    def on_generic_type(self, node: Node) -> Expr | None:
+        name = node.child_by_field_name("type")
+        owner = self.mention(name, self.named(name)) if name else None
+        arguments = self.type_arguments(node)
+        if arguments and self.is_function(arguments[0]) and self.word(name) in POINTERS:
+            return arguments[0]
+        return Index(owner, arguments) if arguments else owner
+
+    on_generic_type_with_turbofish = on_generic_type
+
+    def on_tuple_type(self, node: Node) -> Expr | None:
+        items = tuple([self.visit(item) for item in code_in(node)])
+        return items[0] if len(items) == 1 and node.child_count == 3 else Items(items)
+
+    def on_array_type(self, node: Node) -> Expr:
+        self.visit_field(node, "length")
+        return Index(Builtin("_Slice"), (self.visit_field(node, "element"),))
+
+    def on_function_type(self, node: Node) -> Expr:
+        key = self.open(Kind.FUNCTION)
+        params = code_in(node.child_by_field_name("parameters"))
+        types = [p.child_by_field_name("type") if p.type == "parameter" else p for p in params]
+        self.scope.params = tuple([Param("", self.visit(type_)) for type_ in types])
+        self.scope.returns = self.visit_field(node, "return_type")
+        self.close()
+        return Inline(key)
+
+    def generics(self, node: Node) -> None:
+        """Give the current scope an item's type parameters, bounded inline or by `where`."""
+        bounds: dict[str, list[Expr | None]] = {}
+        for param in code_in(node.child_by_field_name("type_parameters")):
+            if param.type in ("type_parameter", "const_parameter"):
+                name = self.word(param.child_by_field_name("name"))
+                bounds[name] = [self.visit_field(param, "bounds")]
+        for clause in node.named_children:
+            for predicate in code_in(clause) if clause.type == "where_clause" else ():
+                name = self.word(predicate.child_by_field_name("left")).rpartition("> ")[2]
+                bounds.get(name, []).append(self.visit_field(predicate, "bounds"))
+        for name, found in bounds.items():
+            bound = self.any_of(found)
+            options = bound.options if type(bound) is Either else (bound,)
+            function = next(filter(self.is_function, options), None)
+            if function and self.scope.kind is Kind.FUNCTION:
+                # As an alias, `F: Fn(T)` passes on what a call has learned of `T`.
+                self.bind(name, Binds.TYPE, function)
+            else:
+                self.bind(name, Binds.TYPE_PARAMETER, type=bound)
+                self.scope.type_params += (Name(name),)
