@@ -1,0 +1,68 @@
+"""PHP. Names are made absolute where they are written, and found in the files that declare them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+import tree_sitter
+import tree_sitter_php
+
+from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.languages.php import autoload
+from trimmrog.graph.languages.php.declarations import FileReader
+
+_GRAMMAR = tree_sitter.Language(tree_sitter_php.language_php())
+_TEST_FILE = re.compile(r"[a-z0-9](?:Test|Cest|Spec)\.php$")
+_LIBRARY_METHODS = """
+    __get __invoke __set __toString
+    add all close count create current execute expects fetch filter find first format get getBody
+    getCode getFile getIterator getLine getMessage getName getPrevious getTimestamp getType getValue
+    has jsonSerialize map method offsetGet prepare query read save send set toArray where with write
+"""
+
+
+class Php(Language):
+    family = "php"
+    prelude = "php.prelude"
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "index": ("offsetget",),
+        "iterate": ("_element",),
+        "call": ("__invoke",),
+    }
+    constructor = "__construct"
+    tuple_class = "_array"
+    library_methods = frozenset(_LIBRARY_METHODS.split())
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        return tree_sitter.Parser(_GRAMMAR).parse(data)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        reader = FileReader(data, _GRAMMAR)
+        return reader.read(self.parse(data, suffix).root_node, is_prelude=suffix == ".prelude")
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        return autoload.find(project, importer, module)
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        return autoload.files_of(project, module)
+
+    def outside_package(self, module: str) -> str:
+        return "php"
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        return autoload.keys_of(path, scopes)
+
+    def bound_as(self, member: str) -> str:
+        # Only properties and constants, which are bound after a `$`, heed letter case.
+        return member if member.startswith("$") else member.lower()
+
+    def is_test(self, path: str) -> bool:
+        return bool(_TEST_FILE.search(path)) or super().is_test(path)
+
+
+LANGUAGE = Php()

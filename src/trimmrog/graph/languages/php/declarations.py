@@ -1,0 +1,278 @@
+"""Namespaces, imports, classes and functions."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    TOP,
+    Binding,
+    Binds,
+    Expr,
+    Facts,
+    Flag,
+    ImportStatement,
+    Index,
+    Inline,
+    Kind,
+    Member,
+    Param,
+    Parameter,
+    Scope,
+    Typed,
+)
+from trimmrog.graph.languages.php.autoload import CLASS, CONSTANT, FUNCTION, holder_key
+from trimmrog.graph.languages.php.expressions import ExpressionReader, constant, parts
+from trimmrog.graph.languages.php.types import NAMES, Doc, Owner, array_of
+from trimmrog.graph.model import SymbolKind
+
+_VARIABLE = re.compile(r"\$\w+")
+_STARTS_PROGRAM = re.compile(rb"\A#!|require(?:_once)?\b[^;\n]{0,200}(?:autoload|bootstrap)")
+_MAGIC_METHOD = re.compile(r"(?:static\s+(?=\S+\s+\w+\())?(\S.*?)\s+(\w+)\(")
+_BOILERPLATE = re.compile(r"copyright|licen[sc]e|this file is part of", re.IGNORECASE)
+
+
+class FileReader(ExpressionReader):
+    def read(self, root: Node, is_prelude: bool) -> Facts:
+        self.is_prelude = is_prelude
+        self.visit_children(root)
+        self._describe(root)
+        acts = any(site.scope == TOP for site in self.sites)
+        if acts and _STARTS_PROGRAM.search(self.data):
+            self.entry_points.append(TOP)
+        return self.finish(root)
+
+    def _describe(self, root: Node) -> None:
+        """A file is described by a docblock at its head, or else by its only type's."""
+        for node in root.named_children:
+            if node.type == "comment" and (text := self.text(node)).startswith("/**"):
+                after = node.next_named_sibling
+                declares = after is not None and after.child_by_field_name("parameters")
+                summary = Doc(node, text).summary
+                if summary and not declares and not _BOILERPLATE.search(summary):
+                    self.doc, self.doc_line = summary, node.start_point[0] + 1
+                    return
+            elif node.type not in (
+                *("php_tag", "text", "comment", "declare_statement"),
+                *("namespace_definition", "namespace_use_declaration"),
+            ):
+                return
+
+    def _publish(self, kind: str, name: str, binds: Binds, value: Expr | None) -> None:
+        key = TOP if self.is_prelude else holder_key(kind, self.namespace)
+        self.scopes.setdefault(key, Scope(Kind.NAMESPACE, TOP))
+        self.bind_in(key, name.lower(), binds, value)
+
+    def _header(self, node: Node) -> str:
+        text = self.header(node, node.child_by_field_name("body"))
+        attributes = node.child_by_field_name("attributes")
+        return text.removeprefix(self.text(attributes) if attributes else "").rstrip("; \n")
+
+    # Namespaces
+
+    def on_namespace_definition(self, node: Node) -> None:
+        self.namespace, self.aliases = self.field_text(node, "name"), {}
+        self.visit_field(node, "body")
+
+    def on_namespace_use_declaration(self, node: Node) -> None:
+        group = node.child_by_field_name("body")
+        prefix = "".join(f"{self.text(n)}\\" for n in parts(node) if n.type == "namespace_name")
+        kind = self._use_kind(node)
+        for clause in parts(group or node):
+            if clause.type != "namespace_use_clause" or not parts(clause):
+                continue
+            # Outside a group, the grammar gives the whole statement's keyword to its first clause.
+            own = self._use_kind(clause) or kind
+            kind = kind if group else own
+            full = (prefix + self.text(parts(clause)[0])).lstrip("\\")
+            alias = self.field_text(clause, "alias") or full.rpartition("\\")[2]
+            self.aliases[own, alias.lower()] = full
+            self.imports.append(ImportStatement(own + full, clause.start_point[0] + 1))
+
+    def _use_kind(self, node: Node) -> str:
+        words = {child.type for child in node.children}
+        return FUNCTION if "function" in words else CONSTANT if "const" in words else CLASS
+
+    def on_const_declaration(self, node: Node) -> None:
+        for element in node.named_children:
+            if element.type == "const_element" and (inner := parts(element)):
+                name, value = self.text(inner[0]), self.visit(inner[-1])
+                if self.scope.kind is Kind.CLASS:
+                    self.bind(constant(name), value=value)
+                else:
+                    self._publish(CONSTANT, name, Binds.VARIABLE, None)
+
+    # Classes
+
+    def on_class_declaration(self, node: Node) -> Expr:
+        name, doc = node.child_by_field_name("name"), self.doc_of(node)
+        for child in node.named_children:
+            if child.type == "arguments":
+                self.visit(child)
+        is_interface = node.type == "interface_declaration"
+        key = self.open(Kind.CLASS, self.text(name) if name else "", Flag.INTERFACE * is_interface)
+        if name:
+            kind: SymbolKind = "interface" if is_interface else "class"
+            self.symbol(kind, name, node, self._header(node), doc.summary, True)
+        outer = self.owner, self.templates
+        own = self.class_named("static") if node.type == "trait_declaration" else None
+        self.owner = Owner(key, own or Inline(key))
+        self._templates(doc)
+        self.visit_field(node, "attributes")
+        self._bases(node, doc, self.owner)
+        self._magic_members(doc)
+        self.visit_field(node, "body")
+        self.owner, self.templates = outer
+        self.close()
+        if name:
+            self._publish(CLASS, self.text(name), Binds.CLASS, Inline(key))
+        return Inline(key)
+
+    on_interface_declaration = on_trait_declaration = on_class_declaration
+    on_enum_declaration = on_anonymous_class = on_class_declaration
+
+    def _templates(self, doc: Doc) -> None:
+        for text in doc.tags("template", "template-covariant", "template-contravariant"):
+            found = re.match(r"(\w+)(?:\s+(?:of|as)\s+(.*))?", text)
+            if found and found[1] not in self.scope.names:
+                self.templates |= {found[1]}
+                bound = self.doc_type(doc, found[2])[0] if found[2] else None
+                self.bind(found[1], Binds.TYPE_PARAMETER, type=bound)
+                self.scope.type_params += (self.type_name(found[1]),)
+
+    def _bases(self, node: Node, doc: Doc, owner: Owner) -> None:
+        """Members come from traits first, then from the parent, then from interfaces."""
+        body = node.child_by_field_name("body")
+        clauses = [n for n in (parts(body) if body else ()) if n.type == "use_declaration"]
+        clauses += [n for n in parts(node) if n.type in ("base_clause", "class_interface_clause")]
+        tags = ("extends", "implements", "use", "template-extends", "template-implements")
+        bases = []
+        for clause in clauses:
+            source = self.doc_of(clause) if clause.type == "use_declaration" else doc
+            generic = [self.doc_type(source, text)[0] for text in source.tags(*tags)]
+            applied = {type_.owner: type_ for type_ in generic if type(type_) is Index}
+            for name in (name for name in parts(clause) if name.type in NAMES):
+                base = self.class_named(self.text(name))
+                bases.append(applied.get(base, base))
+                if clause.type == "base_clause":
+                    owner.parent = bases[-1]
+        if node.type == "enum_declaration":
+            bases.append(self.class_named("\\BackedEnum"))
+        self.scope.bases = tuple(bases)
+
+    def _magic_members(self, doc: Doc) -> None:
+        for name, type_ in self.doc_variables(doc, "property", "property-read").items():
+            self.bind(name, type=type_)
+        for text in doc.tags("method"):
+            if found := _MAGIC_METHOD.match(text):
+                key = self.open(Kind.FUNCTION)
+                self.scope.returns = self.doc_type(doc, found[1])[0]
+                self.close()
+                self.bind(found[2].lower(), value=Inline(key))
+
+    def on_use_declaration(self, node: Node) -> None:
+        """The rules that pick between the methods of traits, or give them other names."""
+        traits = [self.class_named(self.text(n)) for n in parts(node) if n.type in NAMES]
+        for rule in (rule for n in parts(node) if n.type == "use_list" for rule in parts(n)):
+            inner = parts(rule)
+            if len(inner) < 2 or inner[-1].type not in NAMES:
+                continue
+            trait, _, method = self.text(inner[0]).rpartition("::")
+            name = self.text(inner[-1]) if rule.type == "use_as_clause" else method
+            for source in [self.class_named(trait)] if trait else traits:
+                self.bind(name.lower(), Binds.IMPORT, Member(source, method))
+
+    def on_enum_case(self, node: Node) -> None:
+        self.bind(constant(self.field_text(node, "name")), type=Inline(self.key))
+
+    def on_property_declaration(self, node: Node) -> None:
+        types = self.doc_variables(self.doc_of(node), "var")
+        for child in node.named_children:
+            if child.type == "property_element":
+                name = self.field_text(child, "name")
+                type_ = self.best_type(
+                    types.get(name) or types.get(""), node.child_by_field_name("type")
+                )
+                self._property(self.key, name, type_, self.visit_field(child, "default_value"))
+            elif child.type in ("property_hook_list", "attribute_list"):
+                self.visit(child)
+
+    def _property(self, key: str, name: str, type_: Expr | None, value: Expr | None) -> None:
+        # A bare `array` says less than what is put into it.
+        self.bind_in(key, name, value=value, type=None if type_ == array_of(None) else type_)
+
+    # Functions
+
+    def on_function_definition(self, node: Node) -> None:
+        if (name := node.child_by_field_name("name")) is None:
+            return
+        text, doc, is_method = self.text(name), self.doc_of(node), self.scope.kind is Kind.CLASS
+        modifiers = {self.text(n).lower() for n in parts(node) if n.type.endswith("_modifier")}
+        kind: SymbolKind = "method" if is_method else "function"
+        flags = Flag.STATIC if "static" in modifiers else 0
+        if is_method and text.lower() == "__construct":
+            kind, flags = "constructor", Flag.CONSTRUCTOR
+        is_named = not is_method or bool(self.scope.flags & Flag.SYMBOL)
+        key = self.open(Kind.FUNCTION, text, flags)
+        if is_named:
+            self.symbol(
+                kind, name, node, self._header(node), doc.summary, "private" not in modifiers
+            )
+        self._function(node, doc)
+        if is_method:
+            self.bind(text.lower(), Binds.FUNCTION, Inline(key))
+        else:
+            self._publish(FUNCTION, text, Binds.FUNCTION, Inline(key))
+
+    on_method_declaration = on_function_definition
+
+    def on_anonymous_function(self, node: Node) -> Expr:
+        """A closure gets the values that its variables have where it is made."""
+        uses = [n for n in node.named_children if n.type == "anonymous_function_use_clause"]
+        source = "".join(map(self.text, [node] if node.type == "arrow_function" else uses))
+        outer = self.key
+        captured = [self.name(name) for name in _VARIABLE.findall(source) if name in self.flow]
+        key = self.open(Kind.FUNCTION)
+        for name in captured:
+            self.scope.names[name.id] = [Binding(Binds.VARIABLE, name, None, outer)]
+            self.flow[name.id] = (0,)
+        self._function(node, self.doc_of(node))
+        return Inline(key)
+
+    on_arrow_function = on_property_hook = on_anonymous_function
+
+    def _function(self, node: Node, doc: Doc) -> None:
+        """Read a function whose scope is open, and close that."""
+        templates = self.templates
+        self._templates(doc)
+        self.visit_field(node, "attributes")
+        documented = self.doc_variables(doc, "param")
+        parameters = node.child_by_field_name("parameters")
+        for index, parameter in enumerate(parts(parameters) if parameters else ()):
+            self._parameter(parameter, index, documented)
+        returns = [None, *filter(None, [self.doc_type(doc, t)[0] for t in doc.tags("return")])][-1]
+        body = node.child_by_field_name("body")
+        returned = self.best_type(returns, node.child_by_field_name("return_type"))
+        self.scope.returns = None if body and returned == array_of(None) else returned
+        value = self.visit(body)
+        if node.type == "arrow_function":
+            self.result(value)
+        self.templates = templates
+        self.close()
+
+    def _parameter(self, node: Node, index: int, documented: dict[str, Expr | None]) -> None:
+        name, rest = self.field_text(node, "name").lstrip("& "), node.type == "variadic_parameter"
+        own = self.doc_variables(self.doc_of(node), "var")
+        written = documented.get(name) or own.get(name) or own.get("")
+        type_ = self.best_type(written, node.child_by_field_name("type"))
+        default = node.child_by_field_name("default_value")
+        self.visit(default)
+        self.visit_field(node, "attributes")
+        self.scope.params += (Param(name, type_, default is not None, rest),)
+        # A parameter's type binds its first value only, so it is given as a value.
+        value = Typed(array_of(type_) if rest else type_) if type_ else Parameter(index)
+        self.bind(name, Binds.PARAMETER, value)
+        if node.type == "property_promotion_parameter" and self.owner:
+            self._property(self.owner.key, name, type_, None)
