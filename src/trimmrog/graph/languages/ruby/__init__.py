@@ -1,0 +1,88 @@
+"""Ruby."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from tree_sitter import Parser, Tree
+
+from trimmrog.graph.facts import TOP, Binds, Facts, Scope
+from trimmrog.graph.language import (
+    Language,
+    Module,
+    Outside,
+    Project,
+    folder_of,
+    member_key,
+    nearest,
+)
+from trimmrog.graph.languages.ruby import constants, library
+from trimmrog.graph.languages.ruby.definitions import RubyReader
+from trimmrog.graph.languages.ruby.expressions import GRAMMAR
+from trimmrog.graph.languages.ruby.prelude import PreludeReader
+
+_TOP_LEVEL = "ruby"
+"""The space of the methods that are defined outside any class."""
+_TEST = re.compile(r"(?:^|/)(?:tests?|spec|features)/|_(?:test|spec)\.rb$")
+_LOAD_PATH = re.compile(r"(?:^|/)(?:lib|test|spec|app/[^/]+)/$|^$")
+
+
+class Ruby(Language):
+    family = "ruby"
+    prelude = "ruby.prelude"
+    constructor = "initialize"
+    tuple_class = "Array"
+    base_order = "c3"
+    separate_statics = True
+    metaclasses = True
+    library_methods = library.COMMON | library.OF_KERNEL | library.OF_OBJECTS
+
+    def parse(self, data: bytes, suffix: str) -> Tree:
+        return Parser(GRAMMAR).parse(data)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        root = self.parse(data, suffix).root_node
+        if suffix != ".prelude":
+            return RubyReader(data).read(root)
+        reader = PreludeReader(data)
+        reader.visit(root)
+        return reader.finish(root)
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        if module.startswith(constants.MARK):
+            return constants.find(project, module, self.is_test)
+        file = module if module.endswith((".rb", ".rake")) else f"{module}.rb"
+        if module.startswith("."):
+            path = posixpath.normpath(posixpath.join(folder_of(importer), file))
+            return Module(path) if project.exists(path) else None
+        loadable = [
+            path
+            for path in project.named(posixpath.basename(file))
+            if path.endswith(file) and _LOAD_PATH.search(path.removesuffix(file))
+            if path != importer and (self.is_test(importer) or not self.is_test(path))
+        ]
+        return Module(nearest(importer, loadable)[0]) if loadable else Outside(module.split("/")[0])
+
+    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
+        return (Module(space=_TOP_LEVEL),)
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        yield from constants.publishes(path, scopes)
+        for name, bindings in scopes[TOP].names.items():
+            if any(binding.kind is Binds.FUNCTION for binding in bindings):
+                yield member_key(_TOP_LEVEL, name), TOP
+
+    def openings(self, project: Project, key: str) -> Sequence[tuple[str, str]]:
+        found = project.published(constants.openings_key(key.partition("#")[0]))
+        return sorted(found, key=lambda opening: self.is_test(opening[0]))
+
+    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
+        return nearest(viewer, paths)[:1]
+
+    def is_test(self, path: str) -> bool:
+        return bool(_TEST.search(path))
+
+
+LANGUAGE = Ruby()

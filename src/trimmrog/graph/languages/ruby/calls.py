@@ -1,0 +1,169 @@
+"""Calls, with or without a receiver and brackets, and their blocks."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    Argument,
+    Binds,
+    Builtin,
+    Call,
+    Either,
+    Expr,
+    Inline,
+    Kind,
+    Made,
+    Member,
+    Name,
+    Parameter,
+    Super,
+    TypeOf,
+    static_name,
+)
+from trimmrog.graph.languages.ruby.expressions import BLOCK, Expressions, field, parts
+from trimmrog.graph.languages.ruby.library import OF_KERNEL, OF_OBJECTS
+
+_SAME_OBJECT = ("clone", "dup", "freeze", "itself", "tap")
+_YIELD_RECEIVER = ("tap", "then", "yield_self")
+_MAPS = ("map", "collect", "filter_map")
+_SENDS = ("send", "public_send", "__send__")
+_SPLATS = ("splat_argument", "hash_splat_argument", "forward_argument")
+
+
+class Calls(Expressions):
+    top_methods: frozenset[str] = frozenset()
+    """The methods that this file defines outside any class, and in none."""
+
+    def on_identifier(self, node: Node) -> Expr | None:
+        return self._bare(node, self.text(node))
+
+    def _bare(self, node: Node, name: str) -> Expr | None:
+        if name in self.frame.locals:
+            return self.name(name)
+        if name in ("it", "_1") and self.key != self.frame.key:
+            return Parameter(0)
+        call = Call(self.unqualified(name))
+        self.site(node, call)
+        return call
+
+    def unqualified(self, name: str) -> Expr | None:
+        """What a call with no receiver calls."""
+        frame = self.frame
+        if name == "new" and frame.cls and (frame.static or not frame.method):
+            return self.on_self()
+        own = frame.cls and name not in self.top_methods
+        callee = Member(self.on_self(), name) if own else Name(name)
+        if name in OF_KERNEL or name in OF_OBJECTS:
+            return Either((callee, Builtin(f"#{name}")))
+        return callee
+
+    def on_pair(self, node: Node) -> Expr | None:
+        key = field(node, "key")
+        if node.child_by_field_name("value") is None:  # `f(x:)` passes `x`.
+            return self._bare(key, self.text(key))
+        self.visit(key)
+        return self.visit_field(node, "value")
+
+    def on_super(self, node: Node) -> Expr:
+        call = Call(self._overridden(), spread=True)
+        self.site(node, call)
+        return call
+
+    def _overridden(self) -> Expr:
+        name = self.frame.method
+        found = Member(Super(), static_name(name) if self.frame.static else name)
+        return Either((found, Builtin("#initialize"))) if name == "initialize" else found
+
+    def on_call(self, node: Node) -> Expr | None:
+        method, receiver = node.child_by_field_name("method"), node.child_by_field_name("receiver")
+        name = self.text(method) if method else "call"
+        args = parts(node.child_by_field_name("arguments"))
+        if name == "new" and (path := self.constant_path(receiver)):
+            owner: Expr | None = self.constant(path)
+        else:
+            owner = self.visit(receiver)
+        if name in _SENDS and args and (sent := self.literal(args[0])):
+            name, args = sent, args[1:]
+        if receiver is None:
+            callee = self._overridden() if name == "super" else self.unqualified(name)
+        elif name == "new":
+            callee = owner
+        elif name in OF_OBJECTS:
+            callee = Either((Member(owner, name), Builtin(f"#{name}")))
+        else:
+            callee = Member(owner, name)
+        passed = Argument(Call(callee, (None,), (BLOCK,)), 0)
+        call, first, mapped = self._arguments(callee, args, passed)
+        self.site(method or node, call)
+        if block := node.child_by_field_name("block"):
+            given = owner if name in _YIELD_RECEIVER else None
+            mapped = Call(self.block(block, block, passed, given))
+        if receiver is None:
+            self.ended |= name == "raise"
+            if name == "method" and args and (named := self.literal(args[0])):
+                self.site(args[0], self.unqualified(named) or call)
+            return call
+        if name in ("push", "unshift", "append"):
+            self.collect(receiver, first)
+        if name in _MAPS and mapped:
+            return Made("Array", (mapped,))
+        if name == "to_s":
+            return Made("String")
+        return TypeOf(owner) if name == "class" else owner if name in _SAME_OBJECT else call
+
+    def _arguments(
+        self, callee: Expr | None, args: list[Node], block: Expr
+    ) -> tuple[Call, Expr | None, Expr | None]:
+        """The call, its first argument, and the result of a block written as `&:name`.
+
+        Only the number of arguments is kept, since Ruby has no overloads to choose between.
+        """
+        values, keywords, spread, mapped = [], [], False, None
+        for arg in args:
+            value = self.visit(arg)
+            if arg.type in _SPLATS:
+                spread = True
+            elif arg.type != "block_argument":
+                values.append(value)
+                if arg.type == "pair":
+                    keywords.append(self.text(field(arg, "key")))
+            elif (inner := parts(arg)) and (name := self.literal(inner[0])):
+                mapped = Call(Inline(self.open(Kind.FUNCTION)))
+                self.scope.context = block
+                self.site(arg, each := Call(Member(Parameter(0), name)))
+                self.result(each)
+                self.close()
+        call = Call(callee, (None,) * len(values), tuple(keywords), spread=spread)
+        return call, values[0] if values else None, mapped
+
+    def on_lambda(self, node: Node) -> Expr:
+        return self.block(node, field(node, "body"), None)
+
+    def block(
+        self, header: Node, node: Node, context: Expr | None, given: Expr | None = None
+    ) -> Inline:
+        """Read a block. `given` is its first parameter, as an expression of the scope around."""
+        outer, around = self.frame.locals, self.key
+        self.frame.locals = set(outer)
+        key = self.open(Kind.FUNCTION)
+        self.scope.context = context
+        for at, param in enumerate(parts(header.child_by_field_name("parameters"))):
+            if param.type == "destructured_parameter":
+                self.store(param, None)
+            elif name := self.parameter_name(param):
+                self.visit_field(param, "value")
+                self.parameter(name, Parameter(at) if param.type == "identifier" else None)
+                if given and not at:
+                    self.scope.names[name].pop()
+                    self.enter(around)
+                    self.bind_in(key, name, Binds.PARAMETER, given)
+                    self.close()
+        self.result(self.visit_field(node, "body"))
+        self.close()
+        self.frame.locals = outer
+        return Inline(key)
+
+    def parameter_name(self, param: Node) -> str:
+        name = param if param.type == "identifier" else param.child_by_field_name("name")
+        return self.text(name) if name else ""

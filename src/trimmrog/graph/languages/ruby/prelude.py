@@ -1,0 +1,40 @@
+"""Reads the prelude, whose classes list their methods by what those give and yield."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import TOP, Binds, Expr, Inline, Kind, Made, Name, This, Typed
+from trimmrog.graph.languages.ruby.expressions import Expressions, field, parts
+
+
+class PreludeReader(Expressions):
+    def on_class(self, node: Node) -> None:
+        name = self.text(field(node, "name"))
+        self.bind_in(TOP, name, Binds.CLASS, Inline(self.open(Kind.CLASS, name)))
+        self.visit_field(node, "body")
+        self.close()
+
+    def on_call(self, node: Node) -> None:
+        args = parts(field(node, "arguments"))
+        if self.text(field(node, "method")) == "generic":
+            for name in map(self.literal, args):
+                self.bind(name, Binds.TYPE_PARAMETER)
+                self.scope.type_params += (Name(name),)
+            return
+        *yielded, result, names = args
+        for name in map(self.text, parts(names)):
+            key = self.open(Kind.FUNCTION, name)
+            self.result(self._value(result))
+            for values in yielded:
+                self.yields(key, [self._value(value) for value in parts(values)])
+            self.close()
+            self.bind(name, Binds.FUNCTION, Inline(key))
+
+    def _value(self, node: Node) -> Expr | None:
+        if node.type == "element_reference":
+            container, *held = parts(node)
+            return Made(self.text(container), tuple(map(self._value, held)))
+        if node.type == "constant":
+            return Typed(Name(self.text(node)))
+        return This() if node.type == "self" else None
