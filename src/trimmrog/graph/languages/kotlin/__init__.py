@@ -1,0 +1,70 @@
+"""Kotlin. It shares its packages with Java, so that each can call the other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+import tree_sitter
+
+from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.languages.java import packages
+from trimmrog.graph.languages.kotlin import grammar
+from trimmrog.graph.languages.kotlin.declarations import CONSTRUCTOR, FileReader
+
+_LIBRARY_METHODS = """
+    add addAll all any append appendLine apply also associate clear close collect compareTo contains
+    containsKey copy count distinct drop emit endsWith equals filter find first firstOrNull flatMap
+    flush fold forEach format get getOrElse getValue groupBy hasNext hashCode indexOf invoke isEmpty
+    isNotEmpty iterator joinToString last launch let map mapNotNull next orEmpty plus put read
+    remove removeAll replace run set sorted split startsWith substring take toInt toList toSet
+    toString trim use write
+"""
+
+
+class Kotlin(Language):
+    family = packages.FAMILY
+    prelude = "kotlin.prelude"
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "index": ("get",),
+        "iterate": ("iterator", "next"),
+        "call": ("<call>", "invoke"),
+        "delegate": ("getValue",),
+    }
+    constructor = CONSTRUCTOR
+    global_types = True
+    members_in_scope = True
+    separate_methods = True
+    overloading = True
+    lexical_receivers = True
+    library_methods = frozenset(_LIBRARY_METHODS.split())
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        return grammar.parse(data)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        return FileReader(data).read(self.parse(data, suffix).root_node)
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        return packages.find(project, module)
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        return packages.imported_files(project, module, statement)
+
+    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
+        return [Module(space=packages.space(package)) for package in top.offers or ("",)]
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        return packages.keys_of(scopes)
+
+    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
+        return packages.choose_files(project, viewer, paths)
+
+    def is_test(self, path: str) -> bool:
+        return packages.is_test(path)
+
+
+LANGUAGE = Kotlin()

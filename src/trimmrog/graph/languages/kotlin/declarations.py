@@ -1,0 +1,347 @@
+"""Files, imports, classes, functions and properties."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tree_sitter import Node
+
+from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts import (
+    EXTENSION_MARK,
+    RECEIVER,
+    TOP,
+    Binds,
+    Builtin,
+    Expr,
+    Facts,
+    Flag,
+    Implicit,
+    Imported,
+    ImportStatement,
+    Inline,
+    Kind,
+    Name,
+    Returned,
+    Super,
+    Typed,
+)
+from trimmrog.graph.languages.java import packages
+from trimmrog.graph.languages.kotlin.expressions import VARIABLES, ExpressionReader
+from trimmrog.graph.languages.kotlin.grammar import after, child, children, parts
+from trimmrog.graph.languages.kotlin.types import TYPES, qualified
+from trimmrog.graph.model import SymbolKind
+
+CONSTRUCTOR = "<init>"
+_BODIES = ("class_body", "enum_class_body")
+_MARGIN = re.compile(r"^[ \t]*\*+ ?", re.MULTILINE)
+_TAGS = re.compile(r"^\s*@\w+.*", re.MULTILINE | re.DOTALL)
+_LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
+
+
+class FileReader(ExpressionReader):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._constructors: dict[str, tuple[str, dict[str, str]]] = {}
+        """For a class, its primary constructor and the names that its parameters were given."""
+        self._hidden = False
+
+    def read(self, root: Node) -> Facts:
+        self.visit_children(root)
+        return self.finish(root)
+
+    def on_package_header(self, node: Node) -> None:
+        package = ".".join(self._words(node))
+        packages.declare(self.scopes, package)
+        self.scopes[TOP].offers = (package,)
+        above = node
+        while above.prev_sibling and above.prev_sibling.type == "file_annotation":
+            above = above.prev_sibling
+        if (doc := self._doc(above)) and above.prev_sibling and not _LICENCE.search(doc):
+            self.doc, self.doc_line = doc, above.prev_sibling.start_point[0] + 1
+
+    def _words(self, node: Node) -> list[str]:
+        dotted = child(node, "qualified_identifier")
+        return [self.word(each) for each in children(dotted, "identifier")]
+
+    def on_import(self, node: Node) -> None:
+        words, line = self._words(node), node.start_point[0] + 1
+        if not words or self.key != TOP:
+            return
+        if child(node, "*"):
+            module = ".".join(words)
+            self.imports.append(ImportStatement(module, line))
+            self.scope.stars += (qualified(words) if words[-1][:1].isupper() else Imported(module),)
+            return
+        alias = after(node, "as")
+        marks = ("", EXTENSION_MARK)
+        for mark in marks:
+            value = qualified([*words[:-1], mark + words[-1]])
+            self.bind(mark + (self.word(alias) if alias else words[-1]), Binds.IMPORT, value)
+        taken = tuple(mark + words[-1] for mark in marks)
+        self.imports.append(ImportStatement(".".join(words[:-1]), line, taken))
+
+    def _doc(self, node: Node) -> str:
+        above = node.prev_sibling
+        while above and above.type == "line_comment":
+            above = above.prev_sibling
+        if not above or above.type != "block_comment" or not self.text(above).startswith("/**"):
+            return ""
+        return first_paragraph(_TAGS.sub("", _MARGIN.sub("", self.text(above)[3:-2])))
+
+    def _modifiers(self, node: Node) -> set[str]:
+        listed = child(node, "modifiers")
+        return (
+            {self.text(m) for m in listed.children if m.type != "annotation"} if listed else set()
+        )
+
+    def _define(self, kind: SymbolKind, name: Node, node: Node, body: Node | None) -> bool:
+        """Put the current scope in the outline, and say whether other modules can use it."""
+        modifiers = child(node, "modifiers")
+        annotations = children(modifiers, "annotation")
+        for annotation in annotations:
+            self.visit(annotation)
+        start = annotations[-1].end_byte if annotations else node.start_byte
+        header = self.data[start : body.start_byte if body else node.end_byte]
+        public = not self._hidden and not self._modifiers(node) & {"private", "internal"}
+        self.symbol(kind, name, node, header.decode(errors="replace"), self._doc(node), public)
+        return public
+
+    def _declare(self, name: str, kind: Binds, key: str) -> None:
+        self.bind(name, kind, Inline(key))
+        self.flow.pop(name, None)  # Overloads, and a class's members, are found by lookup.
+
+    # Classes
+
+    def on_class_declaration(self, node: Node) -> None:
+        name = child(node, "identifier")
+        if not name and node.type != "companion_object":
+            return self.visit_children(node)
+        word, interface = self.word(name) if name else "Companion", child(node, "interface")
+        key = self.open(Kind.CLASS, word, Flag.INTERFACE if interface else 0)
+        hidden, labels = self._hidden, self.labels
+        kind: SymbolKind = "interface" if interface else "class"
+        self._hidden = not self._define(kind, name or node, node, child(node, *_BODIES))
+        self.labels = {**labels, word: Typed(Inline(key))}
+        self.type_parameters(node)
+        self._primary_constructor(node)
+        self._class_body(node)
+        if "enum" in self._modifiers(node):
+            self.scope.bases += (Builtin("Enum"),)
+        if "data" in self._modifiers(node):
+            self._supply("copy", Inline(key))
+        if node.type == "object_declaration":
+            self.bind("INSTANCE", type=Inline(key))  # How Java reaches it.
+        if interface and child(node, "fun"):
+            self._single_method()
+        inner = self.scope
+        self._hidden, self.labels = hidden, labels
+        self.close()
+        self._declare(word, Binds.CLASS, key)
+        if node.type == "companion_object" and self.scope.kind is Kind.CLASS:
+            for member, bindings in inner.names.items():
+                shared = [b if b.home else type(b)(b.kind, b.value, b.type, key) for b in bindings]
+                self.scope.names.setdefault(member, []).extend(shared)
+        return None
+
+    on_object_declaration = on_companion_object = on_class_declaration
+
+    def _single_method(self) -> None:
+        """Let a lambda stand for a functional interface, through its abstract method."""
+        for bindings in list(self.scope.names.values()):
+            for binding in bindings:
+                method = binding.value
+                if type(method) is Inline and self.scopes[method.scope].flags & Flag.SIGNATURE:
+                    self.bind("<call>", Binds.FUNCTION, method)
+
+    def _supply(self, name: str, returns: Expr | None) -> None:
+        """Add a method that the compiler writes."""
+        key = self.open(Kind.FUNCTION)
+        self.scope.returns = returns
+        self.close()
+        self._declare(name, Binds.FUNCTION, key)
+
+    def _primary_constructor(self, node: Node) -> None:
+        header, cls = child(node, "primary_constructor"), self.key
+        if not header:
+            return
+        key = self.open(Kind.FUNCTION, "constructor", Flag.CONSTRUCTOR)
+        self._define("constructor", header, header, None)
+        declared = self.parameters(child(header, "class_parameters"))
+        self._constructors[cls] = key, self._renamed
+        self.close()
+        self._declare(CONSTRUCTOR, Binds.FUNCTION, key)
+        for at, (each, word, type_) in enumerate(declared, 1):
+            if child(each, "val", "var"):
+                self.enter(key)
+                self.bind_in(cls, word, type=type_)
+                self.close()
+                if "data" in self._modifiers(node):
+                    self._supply(f"component{at}", type_)
+
+    @contextmanager
+    def _initializing(self) -> Iterator[None]:
+        """Read code that runs in the primary constructor, and sees its parameters."""
+        primary = self._constructors.get(self.key)
+        if primary:
+            self.enter(primary[0])
+            self._renamed = primary[1]
+        self.open(Kind.FUNCTION)
+        yield
+        self.close()
+        if primary:
+            self.close()
+
+    def _class_body(self, node: Node) -> None:
+        for base in children(child(node, "delegation_specifiers"), "delegation_specifier"):
+            call = child(base, "constructor_invocation")
+            delegation = child(base, "explicit_delegation")
+            self.scope.bases += (self.type_in(call or delegation or base),)
+            if call and (named := child(call, "user_type")):
+                with self._initializing():
+                    self.call(named, self.named_type(named), child(call, "value_arguments"))
+            elif delegation:
+                with self._initializing():
+                    self.visit(after(delegation, "by"))
+        self.visit(child(node, *_BODIES))
+
+    def on_object_literal(self, node: Node) -> Expr:
+        key = self.open(Kind.CLASS)
+        hidden, self._hidden = self._hidden, True
+        self._class_body(node)
+        self._hidden = hidden
+        self.close()
+        return Typed(Inline(key))
+
+    def on_enum_entry(self, node: Node) -> None:
+        name, enum = child(node, "identifier"), Inline(self.key)
+        if not name:
+            return
+        self.bind(self.word(name), type=enum)
+        self.flow.clear()
+        if listed := child(node, "value_arguments"):
+            self.call(name, enum, listed)
+        if body := child(node, "class_body"):
+            self.open(Kind.CLASS, self.word(name))
+            self.scope.bases = (enum,)
+            self.visit(body)
+            self.close()
+
+    def on_anonymous_initializer(self, node: Node) -> None:
+        with self._initializing():
+            self.visit_children(node)
+
+    def on_secondary_constructor(self, node: Node) -> None:
+        cls, body = self.key, child(node, "block")
+        key = self.open(Kind.FUNCTION, "constructor", Flag.CONSTRUCTOR)
+        other = child(node, "constructor_delegation_call")
+        self._define("constructor", child(node, "constructor") or node, node, other or body)
+        self.parameters(child(node, "function_value_parameters"))
+        if other:
+            callee = Inline(cls) if child(other, "this") else Super()
+            self.call(other, callee, child(other, "value_arguments"))
+        self.visit(body)
+        self.close()
+        self._declare(CONSTRUCTOR, Binds.FUNCTION, key)
+
+    def on_type_alias(self, node: Node) -> None:
+        if name := child(node, "identifier"):
+            key = self.open(Kind.ALIAS, self.word(name))
+            self._define("type", name, node, None)
+            self.type_parameters(node)
+            self.scope.returns = self.type_in(node)
+            self.close()
+            self._declare(self.word(name), Binds.CLASS, key)
+
+    # Functions and properties
+
+    def _receiver(self, node: Node, before: Node) -> Node | None:
+        found = child(node, *TYPES)
+        return found if found and found.start_byte < before.start_byte else None
+
+    def _extend(self, node: Node, receiver: Node | None, label: str) -> None:
+        """Declare the current function's type parameters and receiver."""
+        self.type_parameters(node, re.findall(r"\w+", self.text(receiver)) if receiver else ())
+        if receiver:
+            type_ = self.visit(receiver)
+            self.bind(RECEIVER, Binds.PARAMETER, type=type_)
+            self.labels = {**self.labels, label: Typed(type_)}
+
+    def _body(self, body: Node | None) -> None:
+        value = self.last(body) if body else None
+        if child(body, "="):
+            self.expect(value, Returned())
+            self.result(value)
+
+    def on_function_declaration(self, node: Node) -> Expr | None:
+        name, listed = child(node, "identifier"), child(node, "function_value_parameters")
+        if not listed:
+            self.visit_children(node)
+            return None
+        word, body = self.word(name) if name else "", child(node, "function_body")
+        receiver, is_member = self._receiver(node, listed), self.scope.kind is Kind.CLASS
+        hidden, labels = self._hidden, self.labels
+        if word == "main" and (
+            self.key == TOP or b"@JvmStatic" in self.header(node, body).encode()
+        ):
+            self.entry_points.append(f"{self.key}.main".lstrip("."))
+        # A name in backticks may hold anything, but a key's marks mean something.
+        key = self.open(Kind.FUNCTION, re.sub(r"[#<>.]", "_", word), 0 if body else Flag.SIGNATURE)
+        if name:
+            self._define("method" if is_member else "function", name, node, body)
+        self._hidden = True
+        self._extend(node, receiver, word)
+        self.parameters(listed)
+        result = after(node, ":")
+        self.scope.returns = self.visit(result) if result and result.type in TYPES else None
+        self._body(body)
+        self._hidden, self.labels = hidden, labels
+        self.close()
+        if name:
+            self._declare(EXTENSION_MARK + word if receiver else word, Binds.FUNCTION, key)
+        return Inline(key)
+
+    on_anonymous_function = on_function_declaration
+
+    def on_property_declaration(self, node: Node) -> None:
+        declared = child(node, *VARIABLES)
+        if not declared:
+            return self.visit_children(node)
+        if self.scope.kind is Kind.FUNCTION:
+            return self.variable(declared, self._initial(node))
+        name, holder = child(declared, "identifier"), self.key
+        word, receiver = self.word(name) if name else "", self._receiver(node, declared)
+        labels = self.labels
+        if child(node, "=", "property_delegate") and not receiver:
+            with self._initializing():
+                value, type_ = self._initial(node), self.type_in(declared)
+                self.expect(value, Typed(type_))
+                self.bind_in(holder, word, value=value, type=type_)
+            if not child(node, "getter", "setter"):
+                return None
+        key = self.open(Kind.FUNCTION, flags=Flag.GETTER)
+        self._extend(node, receiver, word)
+        type_ = self.scope.returns = self.type_in(declared)
+        if receiver:
+            self.result(self._initial(node))
+        self._body(child(child(node, "getter"), "function_body"))
+        if not receiver:
+            self.bind_in(holder, word, value=next(iter(self.scope.results), None), type=type_)
+        if setter := child(node, "setter"):
+            self.open(Kind.FUNCTION)
+            if parameter := child(setter, "identifier"):
+                self.local(self.word(parameter), None if receiver else Name(word), type_)
+            self._body(child(setter, "function_body"))
+            self.close()
+        self.labels = labels
+        self.close()
+        if receiver:
+            self._declare(EXTENSION_MARK + word, Binds.FUNCTION, key)
+        return None
+
+    def _initial(self, node: Node) -> Expr | None:
+        if delegate := child(node, "property_delegate"):
+            return Implicit("delegate", self.last(delegate))
+        return self.visit(after(node, "="))

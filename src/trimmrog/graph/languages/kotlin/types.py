@@ -1,0 +1,136 @@
+"""Types, type parameters and parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    RECEIVER,
+    Binds,
+    Builtin,
+    Expr,
+    Imported,
+    Index,
+    Inline,
+    Kind,
+    Member,
+    Name,
+    Param,
+)
+from trimmrog.graph.languages.kotlin.grammar import GRAMMAR, child, children, parts
+from trimmrog.graph.walker import Walker
+
+TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
+MAX_NAME_PARTS = 32
+"""Parts of a dotted name that are read."""
+
+
+def qualified(words: Sequence[str]) -> Expr:
+    """A name with its package before it. By convention, the first capital begins the class."""
+    at = next((at for at, word in enumerate(words) if word[:1].isupper()), len(words) - 1)
+    found: Expr = Imported(".".join(words[:at]), words[at])
+    for word in words[at + 1 : MAX_NAME_PARTS]:
+        found = Member(found, word)
+    return found
+
+
+class TypeReader(Walker):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data, GRAMMAR)
+        self.callables: set[str] = set()
+        """The variables that hold a function. Any other leaves its name free for calls."""
+
+    def word(self, node: Node) -> str:
+        return self.text(node).strip("`")
+
+    def type_in(self, node: Node | None) -> Expr | None:
+        return self.visit(child(node, *TYPES))
+
+    on_nullable_type = on_parenthesized_type = on_non_nullable_type = type_in
+
+    def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
+        listed = children(node, "type_arguments")
+        return tuple(map(self.type_in, children(listed[-1], "type_projection"))) if listed else ()
+
+    def named_type(self, node: Node) -> Expr | None:
+        words = [self.word(each) for each in children(node, "identifier")]
+        if not words:
+            return None
+        if len(words) > 1 and words[0][:1].islower():
+            return qualified(words)
+        found: Expr = Name(words[0])
+        for word in words[1:MAX_NAME_PARTS]:
+            found = Member(found, word)
+        return found
+
+    def on_user_type(self, node: Node) -> Expr | None:
+        found = self.named_type(node)
+        if found:
+            self.site(node, found)
+        arguments = self.type_arguments(node)
+        return Index(found, arguments) if arguments else found
+
+    def on_function_type(self, node: Node) -> Expr:
+        key = self.open(Kind.FUNCTION)
+        listed = child(node, "function_type_parameters")
+        for each in children(node, *TYPES):
+            if listed and each.start_byte < listed.start_byte:
+                self.bind(RECEIVER, Binds.PARAMETER, type=self.visit(each))
+            else:
+                self.scope.returns = self.visit(each)
+        self.scope.params = tuple(
+            Param("", self.type_in(each) if each.type == "parameter" else self.visit(each))
+            for each in children(listed, "parameter", *TYPES)
+        )
+        self.close()
+        return Inline(key)
+
+    def type_parameters(self, node: Node, given: Sequence[str] = ()) -> None:
+        """Declare them. Those `given` by a receiver are not inferred from a call's arguments."""
+        bounds = {
+            self.word(name): each
+            for each in children(child(node, "type_constraints"), "type_constraint")
+            if (name := child(each, "identifier"))
+        }
+        for each in children(child(node, "type_parameters"), "type_parameter"):
+            if name := child(each, "identifier"):
+                word = self.word(name)
+                self.bind(word, Binds.TYPE_PARAMETER, type=self.type_in(bounds.get(word, each)))
+                if word not in given:
+                    self.scope.type_params += (Name(word),)
+
+    def local(
+        self, word: str, value: Expr | None, type: Expr | None, kind: Binds = Binds.VARIABLE
+    ) -> None:
+        self.open_block()  # In a block, a variable gets a name that hides no function.
+        self.declare(word)
+        self._blocks.pop()
+        self.bind(word, kind, value, type)
+        if isinstance(type or value, Inline):
+            self.callables.add(self.name(word).id)
+
+    def parameters(self, listed: Node | None) -> list[tuple[Node, str, Expr | None]]:
+        """Declare the current function's parameters, and return each with its variable's type."""
+        found, rest = [], False
+        nodes = parts(listed) if listed else []
+        for at, each in enumerate(nodes):
+            if each.type == "parameter_modifiers":
+                rest = "vararg" in self.text(each)
+            elif each.type not in ("parameter", "class_parameter"):
+                self.visit(each)
+            elif name := child(each, "identifier"):
+                modifiers = child(each, "modifiers")
+                rest = rest or bool(modifiers and "vararg" in self.text(modifiers))
+                type_, word = self.type_in(each), self.word(name)
+                end = nodes[at + 1].start_byte if at + 1 < len(nodes) else each.end_byte
+                optional = bool(child(each, "=")) or b"=" in self.data[each.end_byte : end]
+                self.scope.params += (Param(word, type_, optional, rest),)
+                if child(each, "="):
+                    self.visit(parts(each)[-1])
+                held = Index(Builtin("Array"), (type_,)) if rest else type_
+                self.local(word, None, held, Binds.PARAMETER)
+                found.append((each, word, held))
+                rest = False
+        return found
