@@ -39,6 +39,7 @@ class Box: Base, Shape {
   convenience init(side: Int) { self.init() } // -> Box.init
   func area() -> Int { 1 }
   static func unit() -> Box { .init() } // -> Box.init
+  static func other() -> Box { self.init(side: 2) } // -> Box.init
 }
 struct Pair { var box: Box }
 func use<T: Shape>(shape: T) {
@@ -68,7 +69,7 @@ func use(dog: Dog?, dogs: [Dog], named: [String: Cat], pet: Pet, thing: Any) {
   dog.run() // -> Dog.run
   cat.run() // -> Cat.run
   dogs.compactMap { $0.cat }.forEach { $0.run() } // -> Cat.run
-  walk { each in each.run() } // -> walk, Dog.run
+  walk { pup in pup.run() } // -> walk, Dog.run
   for (_, cat) in named { cat.run() } // -> Cat.run
   named["a"]?.run() // -> Cat.run
   if case let .cat(inner) = pet { inner.run() } // -> Cat.run
@@ -127,3 +128,14 @@ def test_outline_of_a_broken_file(repo):
         symbols = graph.symbols("a.swift")
         assert (symbols["App"].doc, symbols["App"].public) == ("Starts it.", True)
         assert not symbols["App.hide"].public
+
+
+def test_a_property_wrapper_types_its_arguments(repo):
+    source = """
+struct Key { static func named(_ text: String) -> Key { fatalError() } }
+@propertyWrapper struct Stored { init(wrappedValue: Int, key: Key) {} }
+struct Settings {
+  @Stored(key: .named("size")) var size = 1 // -> Key.named
+}
+"""
+    check(repo, {"a.swift": source})

@@ -167,7 +167,8 @@ class FileReader(StatementReader):
             self.scope.returns = This()
             label = "_"
             for each in parts(payload):
-                if each.prev_sibling and each.prev_sibling.type == "=":
+                is_default = each.prev_sibling is not None and each.prev_sibling.type == "="
+                if is_default or each.type.endswith("_modifiers"):
                     continue
                 if each.type == "simple_identifier":
                     label = self.word(each)
@@ -266,7 +267,9 @@ class FileReader(StatementReader):
         self.open(Kind.FUNCTION, self.word(name) if block else "", self._static(node))
         if block:
             self._outline("function" if holder == TOP else "method", name, node, block)
-        self.visit(child(node, "modifiers"))
+        for attribute in parts(child(node, "modifiers")):
+            if attribute.type == "attribute":
+                self.wrapper(attribute, has_value="value" in group)
         declared: Expr | None = self.visit(group.get("type"))
         self.scope.returns = declared
         value = self.value(group.get("value"), declared and Typed(declared))

@@ -40,6 +40,8 @@ _OPERATORS = re.compile(
 )
 _CHAINS = ("call_expression", "navigation_expression", "postfix_expression", "try_expression")
 _ELEMENT_WISE = ("map", "flatMap", "compactMap", "filter", "forEach")
+_OWN_TYPE = TypeOf(Typed(This()))
+"""`Self`, which is the same in a static method as in any other."""
 _TARGETS = ("target", "executableTarget", "testTarget", "macro", "plugin")
 
 
@@ -77,7 +79,7 @@ class ExpressionReader(TypeReader):
     def on_simple_identifier(self, node: Node) -> Expr:
         text = self.word(node)
         if text == "Self":
-            return TypeOf(This())
+            return _OWN_TYPE
         if text[:1] == "$" and text[1:].isdecimal():
             self.bind(text, Binds.PARAMETER, Parameter(int(text[1:])))
         name = self.name(text)
@@ -108,8 +110,13 @@ class ExpressionReader(TypeReader):
 
     def on_array_literal(self, node: Node) -> Expr:
         whole = self._expected.get(node.id)
-        items = [self.value(each, whole and Implicit("iterate", whole)) for each in parts(node)]
-        return Made("Array", tuple(items[:1] or [None]))
+        element = None
+        if whole:  # A type that is no collection may still be written as an array.
+            written = Argument(Call(TypeOf(whole), (None,), ("arrayLiteral",)), 0)
+            element = Either((Implicit("iterate", whole), written))
+        items = [self.value(each, element) for each in parts(node)]
+        first = items[0] if items and not _awaiting_type(parts(node)[0]) else None
+        return Made("Array", (first,))
 
     def on_dictionary_literal(self, node: Node) -> Expr:
         return Made("Dictionary", tuple([self.visit(each) for each in parts(node)][:2]))
@@ -168,7 +175,7 @@ class ExpressionReader(TypeReader):
         name = self.word(token)
         if name.isdecimal():
             return Part(owner, int(name)), token
-        return (owner if name == "self" else Member(owner, name)), token
+        return (Typed(owner) if name == "self" else Member(owner, name)), token
 
     def on_navigation_expression(self, node: Node) -> Expr | None:
         found, token = self._member(node)
@@ -184,13 +191,11 @@ class ExpressionReader(TypeReader):
             callee, node = self._member(node)
         elif node.type == "simple_identifier" and self.text(node)[:1] != "$":
             text = self.word(node)
-            callee = TypeOf(This()) if text == "Self" else self.name(text)
+            callee = _OWN_TYPE if text == "Self" else self.name(text)
         else:
             callee = self.visit(node)
         if type(callee) is Member and callee.name == "init" and type(callee.owner) is not Super:
-            owner = callee.owner
-            is_type = type(owner) is TypeOf or (type(owner) is Name and owner.id[:1].isupper())
-            callee = owner if is_type else TypeOf(owner)
+            callee = _type_of(callee.owner)
         return callee, node
 
     def _arguments(self, suffixes: list[Node]) -> list[tuple[str, Node]]:
@@ -239,6 +244,22 @@ class ExpressionReader(TypeReader):
 
     on_constructor_expression = on_call_expression
 
+    def wrapper(self, attribute: Node, has_value: bool) -> None:
+        """Read `@Wrapper(…)`, whose arguments follow the property's value in an initialiser."""
+        name, *rest = parts(attribute) or [attribute]
+        arguments = []
+        label = "_"
+        for each in rest:
+            if each.next_sibling and each.next_sibling.type == ":":
+                label = self.word(each)
+            else:
+                arguments.append((label, each))
+                label = "_"
+        labels = ("wrappedValue",) * has_value + tuple([label for label, _ in arguments])
+        call = Call(self.on_user_type(name), (None,) * len(labels), labels)
+        for at, (_, argument) in enumerate(arguments, has_value):
+            self.value(argument, Argument(call, at))
+
     def _call(self, callee: Expr | None, arguments: list[tuple[str, Node]]) -> Call:
         labels = tuple([label for label, _ in arguments])
         waiting = [_awaiting_type(node) for _, node in arguments]
@@ -277,6 +298,14 @@ class ExpressionReader(TypeReader):
         context = self._expected.get(closure.id)
         callee = context.call.callee if type(context) is Argument else None
         return type(callee) is Member and callee.name in _ELEMENT_WISE
+
+
+def _type_of(owner: Expr | None) -> Expr | None:
+    """The type that `owner.init` makes."""
+    if type(owner) is This:
+        return _OWN_TYPE
+    name = owner.id if type(owner) is Name else owner.name if type(owner) is Member else ""
+    return owner if type(owner) is TypeOf or name[:1].isupper() else TypeOf(owner)
 
 
 def _empty(literal: Expr | None) -> Expr | None:

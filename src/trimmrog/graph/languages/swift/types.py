@@ -1,4 +1,4 @@
-"""Types. An optional stands for what it wraps."""
+"""Types. An optional stands for what it wraps, and `T.Type` for `T`."""
 
 from __future__ import annotations
 
