@@ -29,6 +29,7 @@ class Rust(Language):
         "index": ("index",),
         "loop": ("into_iter", "next", "unwrap"),
         "try": ("unwrap",),
+        "error": ("unwrap_err",),
         "await": ("_output",),
         "deref": ("deref",),
     }

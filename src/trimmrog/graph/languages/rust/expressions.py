@@ -116,15 +116,18 @@ class BodyReader(TypeReader):
         name = node.children[0]
         words = [self.word(part) for part in self.segments(name)]
         prefix = f".{words[-1]}"
-        if words[-1] not in _WRAPPERS:
-            found = self.named(name)
-            if words[1:] and is_type(words[-2]) and type(found) is Member:
-                owner = found.owner
-                value = Narrowed(value, owner.type if type(owner) is Typed else owner)
-            else:
-                prefix = "" if words == ["Self"] else prefix
-                value = Narrowed(value, self.mention(name, found))
-            value = self.held(value)
+        if words[-1] in _WRAPPERS and words[-2:-1] in ([], ["Option"], ["Result"]):
+            for _, part in _positions(node, skip=1):
+                self.pattern(part, Implicit("error" if words[-1] == "Err" else "try", value))
+            return
+        found = self.named(name)
+        if words[1:] and is_type(words[-2]) and type(found) is Member:
+            owner = found.owner
+            value = Narrowed(value, owner.type if type(owner) is Typed else owner)
+        else:
+            prefix = "" if words == ["Self"] else prefix
+            value = Narrowed(value, self.mention(name, found))
+        value = self.held(value)
         for at, part in _positions(node, skip=1):
             field = part.child_by_field_name("name") if part.type == "field_pattern" else None
             inner = part.child_by_field_name("pattern") or field if field else part
