@@ -1,0 +1,94 @@
+"""C and C++. A namespace is a space that files publish into; includes decide what each sees."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from typing import ClassVar
+
+import tree_sitter
+
+from trimmrog.graph.facts import Facts, Scope
+from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.languages.c import linkage
+from trimmrog.graph.languages.c.declarations import CONSTRUCTOR, FileReader
+from trimmrog.graph.languages.c.preprocessor import preprocess
+
+_LIBRARY_METHODS = """
+    c_str close count flush good load lock notify_all notify_one open read store str swap unlock
+    wait what write
+"""
+
+
+@cache
+def _grammar(is_c: bool) -> tree_sitter.Language:
+    module = import_module("tree_sitter_c" if is_c else "tree_sitter_cpp")
+    return tree_sitter.Language(module.language())
+
+
+def _parse(data: bytes, suffix: str) -> tuple[tree_sitter.Tree, bool]:
+    """A file's tree, and whether it is C. A `.h` file is C if only that grammar accepts it."""
+    tree = tree_sitter.Parser(_grammar(suffix == ".c")).parse(data)
+    if suffix == ".h" and tree.root_node.has_error:
+        as_c = tree_sitter.Parser(_grammar(True)).parse(data)
+        if not as_c.root_node.has_error and not re.search(rb"\b(?:class|namespace) \w+", data):
+            return as_c, True
+    return tree, suffix == ".c"
+
+
+class C(Language):
+    family = "c"
+    prelude = "standard.prelude"
+    # Pointers and arrays are typed as what they hold, so these change only a class that has them.
+    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "arrow": ("operator->",),
+        "star": ("operator*",),
+        "subscript": ("operator[]",),
+        "iterate": ("begin", "operator*"),
+        "call": ("operator()",),
+    }
+    optional_operations = frozenset({"arrow", "star", "subscript", "iterate"})
+    constructor = CONSTRUCTOR
+    prototypes = True
+    global_types = True
+    members_in_scope = True
+    overloading = True
+    extensions = True
+    library_methods = frozenset(_LIBRARY_METHODS.split())
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        return _parse(data, suffix)[0]
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        source = preprocess(data)
+        tree, is_c = _parse(source.code, suffix)
+        reader = FileReader(source, _grammar(is_c), is_c)
+        facts = reader.read(tree.root_node)
+        if self.prelude.endswith(suffix):
+            reader.become_prelude()
+        return facts
+
+    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        return linkage.find(project, importer, module)
+
+    def submodule(self, project: Project, module: Module, name: str) -> Module | None:
+        return linkage.inner_namespace(project, module, name)
+
+    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
+        return (Module(space=linkage.GLOBAL),)
+
+    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        return linkage.keys_of(path, scopes)
+
+    def choose_scopes(
+        self, project: Project, viewer: str, published: Sequence[tuple[str, str]]
+    ) -> Sequence[tuple[str, str]]:
+        return linkage.seen_from(project, viewer, published, self.is_test)
+
+    def is_test(self, path: str) -> bool:
+        return super().is_test(path) or bool(linkage.TEST_FILE.search(path))
+
+
+LANGUAGE = C()

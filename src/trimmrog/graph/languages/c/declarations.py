@@ -1,0 +1,331 @@
+"""Functions, variables, classes and aliases."""
+
+from __future__ import annotations
+
+import re
+from typing import Final, NamedTuple
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    Binds,
+    Call,
+    Expr,
+    Facts,
+    Flag,
+    Implicit,
+    Inline,
+    Kind,
+    Member,
+    Name,
+    Param,
+)
+from trimmrog.graph.languages.c.comments import doc_above, file_doc
+from trimmrog.graph.languages.c.expressions import children, path_of
+from trimmrog.graph.languages.c.linkage import LINKED, LOCAL, PROMISED
+from trimmrog.graph.languages.c.scopes import ScopeReader
+from trimmrog.graph.model import SymbolKind
+
+CONSTRUCTOR: Final = "<init>"
+_MAINS = ("main", "wmain", "WinMain", "wWinMain")
+_NAMESPACE_NOISE = re.compile(r"\w+::|\s+")
+
+
+class _Declarator(NamedTuple):
+    name: Node | None
+    function: Node | None
+    """The declarator with the parameters, if a function is declared and not a pointer to one."""
+    plain: bool
+    """It is the name alone: no pointer, reference or array."""
+
+
+def _unwrap(node: Node | None) -> _Declarator:
+    function, plain = None, True
+    while node and node.type.endswith("_declarator") and "binding" not in node.type:
+        if node.type.endswith("function_declarator"):
+            function, plain = node, False
+        elif node.type not in ("init_declarator", "parenthesized_declarator"):
+            function, plain = function if "attributed" in node.type else None, False
+        inner = node.child_by_field_name("declarator")
+        if inner is None and node.type.startswith(("ref", "paren", "attrib", "variadic")):
+            inner = next((c for c in children(node) if not c.type.startswith("ms_")), None)
+        node = inner
+    if node and (last := path_of(node)[-1]).type == "operator_cast":
+        function = _unwrap(last.child_by_field_name("declarator")).function
+    return _Declarator(node, function, plain)
+
+
+class FileReader(ScopeReader):
+    private = False
+    """The members being read are private to their class."""
+
+    def read(self, root: Node) -> Facts:
+        self.doc, self.doc_line = file_doc(root)
+        self.visit_children(root)
+        for directive in self.source.directives:
+            self.directive(directive)
+        self.settle()
+        return self.finish(root)
+
+    def _has(self, node: Node, word: str) -> bool:
+        return any(
+            c.type == "storage_class_specifier" and self.text(c) == word for c in children(node)
+        )
+
+    def _outline(self, kind: SymbolKind, name: Node, node: Node, local: bool = False) -> None:
+        header = self.header(node, node.child_by_field_name("body")).rstrip("; \n")
+        public = not (local or self.unnamed or self.private)
+        self.symbol(kind, name, node, header, doc_above(node), public)
+
+    def _type_parameters(self, node: Node) -> None:
+        template = node.parent
+        if template is None or template.type != "template_declaration":
+            return
+        for param in children(template.child_by_field_name("parameters")):
+            name = next((c for c in children(param) if c.type == "type_identifier"), None)
+            around = self.scopes[self.scope.parent or ""]
+            if name and "type_param" in param.type and self.text(name) not in around.names:
+                self.bind(self.text(name), Binds.TYPE_PARAMETER)
+                self.scope.type_params += (Name(self.text(name)),)
+
+    def on_template_declaration(self, node: Node) -> None:
+        for child in children(node)[1:]:
+            self.visit(child)
+
+    def on_friend_declaration(self, node: Node) -> None:
+        for child in children(node):
+            if child.type == "function_definition":
+                self.visit(child)
+
+    # Functions
+
+    def on_function_definition(self, node: Node) -> None:
+        name, function, _ = _unwrap(node.child_by_field_name("declarator"))
+        if name is None or function is None or self.scope.kind is Kind.FUNCTION:
+            self.visit_children(node)
+            return
+        parts = path_of(name)
+        words = children(function.child_by_field_name("parameters"))
+        untyped = self.in_namespace and node.child_by_field_name("type") is None
+        if untyped and self.text(name).isupper() and words and words[-1].named_child_count == 1:
+            # `TEST_F(Fixture, Name) {}` defines a method, whatever the macro makes of it.
+            with self.inside([word for word in words[:-1][:1] if self.text(word).isidentifier()]):
+                self.open(Kind.FUNCTION, re.sub(r"\W+", "_", self.text(words[-1])))
+                self._outline("function", name, node)
+                self.visit_field(node, "body")
+                self.close()
+            return
+        with self.inside(parts[:-1]):
+            self._function(node, parts[-1], function)
+
+    def _function(self, node: Node, name: Node, function: Node) -> None:
+        word, member = self.word(name), not self.in_namespace
+        builds = member and word == self.key.rpartition(".")[2].partition("#")[0]
+        body = node.child_by_field_name("body")
+        if node.type == "function_definition" and body is None:
+            body = next((c for c in children(node) if c.type == "try_statement"), None)
+        abstract = body is None and bool(re.search(r"=\s*0\s*;$", self.text(node)))
+        defined = abstract or node.type == "function_definition"
+        static = self._has(node, "static")
+        flags = Flag.CONSTRUCTOR * builds | Flag.STATIC * static | Flag.SIGNATURE * (not defined)
+        # A prototype has no name in its key, which leaves the plain key to the definition.
+        key = self.open(Kind.FUNCTION, word if defined else "", flags)
+        self._type_parameters(node)
+        self.scope.returns = self.visit_field(node, "type")
+        self._parameters(function)
+        if defined:
+            kind: SymbolKind = "constructor" if builds else "method" if member else "function"
+            self._outline(kind, name, node, static and not member)
+            if key in _MAINS:
+                self.entry_points.append(key)
+        for child in children(node):
+            if child.type == "field_initializer_list":
+                self.visit(child)
+        self.visit(body)
+        self.close()
+        table = LOCAL if static else LINKED if defined else PROMISED
+        self.define_callable(CONSTRUCTOR if builds else word, Inline(key), node.start_byte, table)
+
+    def _parameters(self, function: Node | None) -> None:
+        params = []
+        listed = function.child_by_field_name("parameters") if function else None
+        for param in listed.children if listed else ():
+            if param.type in ("...", "variadic_parameter"):
+                params.append(Param("...", rest=True))
+            elif param.type.endswith("parameter_declaration") and self.text(param) != "void":
+                kind = self.visit_field(param, "type")
+                name = _unwrap(param.child_by_field_name("declarator")).name
+                self.visit_field(param, "default_value")
+                # Calls never name a parameter, so its type's spelling ties it to its prototype's.
+                spelling = _NAMESPACE_NOISE.sub("", self.header(param, name).partition("=")[0])
+                optional, rest = (param.type.startswith(word) for word in ("optional", "variadic"))
+                params.append(Param(spelling, kind, optional, rest))
+                if name:
+                    self.declare(self.text(name))
+                    self.bind(self.text(name), Binds.PARAMETER, type=kind)
+        self.scope.params = tuple(params)
+        for child in children(function):
+            if child.type == "trailing_return_type":
+                self.scope.returns = self.on_parenthesized_expression(child)
+
+    def on_field_initializer(self, node: Node) -> None:
+        parts = children(node)
+        args = self.arguments(parts[-1])
+        # Only its letter case tells a base class from a field here.
+        if self.word(path_of(parts[0])[-1])[:1].isupper():
+            self.site(node, Call(self.named(parts[0], is_type=True)[0], args))
+
+    def on_lambda_expression(self, node: Node) -> Expr:
+        key = self.open(Kind.FUNCTION)
+        self.visit_field(node, "captures")
+        self._parameters(node.child_by_field_name("declarator"))
+        self.visit_field(node, "body")
+        self.close()
+        return Inline(key)
+
+    def on_return_statement(self, node: Node) -> None:
+        value = self.on_parenthesized_expression(node)
+        if self.scope.returns is None and not self.is_c:
+            self.result(value)
+
+    # Variables
+
+    def on_compound_statement(self, node: Node) -> None:
+        self.open_block()
+        self.visit_children(node)
+        self.close_block()
+
+    on_for_statement = on_if_statement = on_while_statement = on_compound_statement
+
+    def on_catch_clause(self, node: Node) -> None:
+        self.open_block()
+        for param in children(node.child_by_field_name("parameters")):
+            self.on_declaration(param)
+        self.visit_field(node, "body")
+        self.close_block()
+
+    def on_for_range_loop(self, node: Node) -> None:
+        self.open_block()
+        self.visit_field(node, "initializer")
+        element = Implicit("iterate", self.visit_field(node, "right"))
+        name = _unwrap(node.child_by_field_name("declarator")).name
+        self._variable(name, element, self.visit_field(node, "type"))
+        self.visit_field(node, "body")
+        self.close_block()
+
+    def _variable(
+        self, name: Node | None, value: Expr | None, kind: Expr | None, table: str = LINKED
+    ) -> None:
+        if name and name.type == "structured_binding_declarator":
+            for at, part in enumerate(children(name)):
+                held = Member(value, ("first", "second")[at]) if at < 2 else None
+                self.define(self.text(part), Binds.VARIABLE, held)
+        elif name and name.type != "qualified_identifier":
+            self.define(self.text(name), Binds.VARIABLE, None if kind else value, kind, table)
+
+    def on_declaration(self, node: Node) -> None:
+        declarators = [(d, _unwrap(d)) for d in node.children_by_field_name("declarator")]
+        local = self.scope.kind is Kind.FUNCTION
+        functions = [] if local else [d for _, d in declarators if d.function]
+        for name, function, _ in functions:
+            if name and function:
+                self._function(node, path_of(name)[-1], function)
+        if functions and len(functions) == len(declarators):
+            return
+        kind = self.visit_field(node, "type")
+        table = LOCAL if self._has(node, "static") else LINKED
+        for declarator, (name, function, plain) in declarators:
+            given = declarator.child_by_field_name("value") or node.child_by_field_name("value")
+            given = given or node.child_by_field_name("default_value")
+            args, value = None, None
+            if function:
+                args = self._mistaken_arguments(function) if local else None
+                if args is None:
+                    continue
+                plain = function == declarator
+            elif given and given.type in ("argument_list", "initializer_list"):
+                args = self.arguments(given)
+                plain = plain and b"=" not in self.data[declarator.start_byte : given.start_byte]
+            else:
+                value = self.visit(given)
+            if kind and name and plain and args is not None:
+                self.site(name, Call(kind, args))
+            self._variable(name, value, kind, PROMISED if self._has(node, "extern") else table)
+
+    on_field_declaration = on_declaration
+
+    def _mistaken_arguments(self, function: Node) -> tuple[Expr | None, ...] | None:
+        """The arguments of `Lock held(mutex);`, which the grammar takes for a prototype."""
+        params = children(function.child_by_field_name("parameters"))
+        args: list[Expr | None] = []
+        for param in params:
+            kind, rest = (param.child_by_field_name(field) for field in ("type", "declarator"))
+            if kind is None or kind.type == "primitive_type" or _unwrap(rest).name:
+                return None
+            value = self.named(kind)[0]
+            if rest and rest.type == "abstract_function_declarator":
+                value = Call(value, self._mistaken_arguments(rest) or ())
+                self.site(kind, value)
+            args.append(value)
+        return tuple(args) if args and not self.is_c else None
+
+    # Types
+
+    def on_struct_specifier(self, node: Node, alias: Node | None = None) -> Expr | None:
+        name, body = node.child_by_field_name("name") or alias, node.child_by_field_name("body")
+        if body is None:
+            return self.visit(name)
+        parts = path_of(name) if name else []
+        with self.inside(parts[:-1]):
+            key = self.open(Kind.CLASS, self.word(parts[-1]) if parts else "")
+            self._type_parameters(node)
+            if parts:
+                self._outline("type" if node.type[0] == "e" else "class", parts[-1], node)
+            for clause in children(node):
+                if clause.type == "base_class_clause":
+                    self.scope.bases = tuple(filter(None, self.arguments(clause)))
+            private, self.private = self.private, node.type == "class_specifier"
+            self.visit_children(body)
+            self.private = private
+            self.close()
+            if parts and parts[-1].type != "template_type":  # A specialisation takes no name.
+                self.define(self.word(parts[-1]), Binds.CLASS, Inline(key))
+        return Inline(key)
+
+    on_class_specifier = on_union_specifier = on_enum_specifier = on_struct_specifier
+
+    def on_access_specifier(self, node: Node) -> None:
+        if node.parent and node.parent.type != "base_class_clause":
+            self.private = self.text(node) == "private"
+
+    def on_enumerator(self, node: Node) -> None:
+        self.visit_field(node, "value")
+
+    def on_type_definition(self, node: Node) -> None:
+        kind = node.child_by_field_name("type")
+        declared = [_unwrap(each) for each in node.children_by_field_name("declarator")]
+        names = [each.name for each in declared if each.name]
+        if kind is None or not names:
+            return
+        tag = kind.child_by_field_name("name") if kind.type.endswith("_specifier") else None
+        if kind.child_by_field_name("body"):
+            meaning = self.on_struct_specifier(kind, names[0])
+            tag = tag or names[0]
+        else:
+            meaning = self.visit(kind)
+        for name in names:
+            if tag is None or self.text(tag) != self.text(name):
+                self.open(Kind.ALIAS, self.text(name))
+                self._close_alias(node, name, meaning)
+
+    def on_alias_declaration(self, node: Node) -> None:
+        if name := node.child_by_field_name("name"):
+            self.open(Kind.ALIAS, self.text(name))
+            self._type_parameters(node)
+            self._close_alias(node, name, self.visit_field(node, "type"))
+
+    def _close_alias(self, node: Node, name: Node, meaning: Expr | None) -> None:
+        key, self.scope.returns = self.key, meaning
+        self._outline("type", name, node)
+        self.close()
+        self.define(self.text(name), Binds.CLASS, Inline(key))

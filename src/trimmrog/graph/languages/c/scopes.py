@@ -1,0 +1,208 @@
+"""Where names are bound: namespaces and their tables, `using`, macros and includes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tree_sitter import Language, Node
+
+from trimmrog.graph.builder import MAX_NESTING, MAX_SIGNATURE_CHARS
+from trimmrog.graph.facts import (
+    TOP,
+    Binding,
+    Binds,
+    Builtin,
+    Call,
+    Expr,
+    Flag,
+    Imported,
+    ImportStatement,
+    Index,
+    Inline,
+    Kind,
+    Member,
+    Name,
+    Param,
+    Scope,
+    Site,
+)
+from trimmrog.graph.languages.c.conditions import STANDARD_FUNCTIONS
+from trimmrog.graph.languages.c.expressions import ExpressionReader, children
+from trimmrog.graph.languages.c.linkage import INCLUDE, LINKED, LOCAL, PROMISED, space_of
+from trimmrog.graph.languages.c.preprocessor import Directive, Source, without_text
+from trimmrog.graph.model import Symbol
+
+_INCLUDED = re.compile(r'\s*(?:"([^"]+)"|(<[^>]+>))')
+_DEFINED = re.compile(r"\s*(\w+)(?:\(([^)]*)\))?")
+_CALLED = re.compile(r"(\.|->|::|##)?[ \t]*\b([A-Za-z_]\w*)\s*\(|\n")
+_FIELDS = ".<fields>"
+_KEYWORD = re.compile(r"if|for|while|switch|return|sizeof|defined|void|int|char|__\w+")
+
+
+class ScopeReader(ExpressionReader):
+    def __init__(self, source: Source, grammar: Language, is_c: bool) -> None:
+        super().__init__(source.code, grammar, is_c)
+        self.source = source
+        self._second_choices: set[Expr | None] = set()
+        self.unnamed = False
+        """The code being read is in a namespace with no name."""
+        self._reopened: dict[tuple[str, Kind, str], str] = {}
+
+    @property
+    def in_namespace(self) -> bool:
+        return self.scope.kind in (Kind.MODULE, Kind.NAMESPACE)
+
+    def define(
+        self,
+        name: str,
+        kind: Binds,
+        value: Expr | None = None,
+        type: Expr | None = None,
+        table: str = LINKED,
+    ) -> None:
+        """Bind a name here, or in one of the tables of the namespace that this is."""
+        if self.in_namespace:
+            key = self.key + (LOCAL if self.unnamed else table)
+            self.scopes.setdefault(key, Scope(Kind.NAMESPACE, self.key))
+            self.bind_in(key, name, kind, value, type)
+            return
+        if self.scope.kind is Kind.FUNCTION and kind is Binds.VARIABLE:
+            self.declare(name)
+        elif self.scope.kind is Kind.CLASS and kind is Binds.VARIABLE:
+            # Only from inside a class are the types of its bases and extensions in sight.
+            home = self.key + _FIELDS
+            self.scopes.setdefault(home, Scope(Kind.FUNCTION, self.key))
+            self.scope.names.setdefault(name, []).append(Binding(kind, value, type, home))
+            return
+        self.bind(name, kind, value, type)
+
+    def define_callable(self, name: str, value: Expr, start: int, table: str) -> None:
+        """Bind a function or a macro, unless it is another system's stand-in for a standard one."""
+        if any(begin <= start < end for begin, end in self.source.untaken):
+            if self.in_namespace and name in STANDARD_FUNCTIONS:
+                return
+            self._second_choices.add(value)
+        kind = Binds.FUNCTION if isinstance(value, Inline) else Binds.IMPORT
+        self.define(name, kind, value, table=table)
+
+    def settle(self) -> None:
+        """Put each name's likeliest definition first, and let a function hide a namesake type."""
+        for key, scope in self.scopes.items():
+            if scope.kind is not Kind.FUNCTION and self._second_choices:
+                for bindings in scope.names.values():
+                    bindings.sort(key=lambda binding: binding.value in self._second_choices)
+            if key.endswith((LOCAL, PROMISED)) and (
+                linked := self.scopes.get(f"{scope.parent}{LINKED}")
+            ):
+                for name in scope.names.keys() & linked.names.keys():
+                    if all(binding.kind is Binds.CLASS for binding in linked.names[name]):
+                        scope.names[name] += linked.names.pop(name)
+
+    def become_prelude(self) -> None:
+        """A prelude is not published, so its own scope must hold its names."""
+        for table in (LINKED, PROMISED):
+            self.scope.names.update(self.scopes.pop(TOP + table).names)
+        for name in STANDARD_FUNCTIONS:
+            self.bind(name, Binds.IMPORT, Builtin("<outside>"))
+
+    def _reopen(self, kind: Kind, name: str) -> bool:
+        """Enter the one scope that a file has for a namespace or an extension. Is it new?"""
+        place = self.key, kind, name
+        if place in self._reopened:
+            self.enter(self._reopened[place])
+            return False
+        self._reopened[place] = self.open(kind, name)
+        return True
+
+    @contextmanager
+    def inside(self, owners: list[Node]) -> Iterator[None]:
+        """Read a definition such as `void A<T>::B::f() {}` among the members of its owner."""
+        for owner in owners:
+            if self._reopen(Kind.EXTENSION, name := self.word(owner)):
+                arguments = children(owner.child_by_field_name("arguments"))
+                params = [text for a in arguments if (text := self.text(a)).isidentifier()]
+                for param in params:
+                    self.bind(param, Binds.TYPE_PARAMETER)
+                named = Name(name)
+                self.scope.context = Index(named, tuple(map(Name, params))) if params else named
+        yield
+        for _ in owners:
+            self.close()
+
+    def on_namespace_definition(self, node: Node) -> None:
+        name = node.child_by_field_name("name")
+        parts = re.findall(r"\w+", self.text(name))[:MAX_NESTING] if name else []
+        if node.children[0].type == "inline":
+            parts = []
+        unnamed, self.unnamed = self.unnamed, self.unnamed or name is None
+        for part in parts:
+            if self._reopen(Kind.NAMESPACE, part):
+                self.scope.stars = (Imported(space_of(self.key)),)
+        self.visit_field(node, "body")
+        for _ in parts:
+            self.close()
+        self.unnamed = unnamed
+
+    def _spaces(self, name: Node) -> list[Imported]:
+        """The namespaces that a name may mean, the outermost first."""
+        path = "".join(f"{part}." for part in re.findall(r"\w+", self.text(name)))
+        found: list[Imported] = []
+        key: str | None = self.key
+        while key is not None:
+            if self.scopes[key].kind in (Kind.MODULE, Kind.NAMESPACE):
+                found.insert(0, Imported(space_of(key) + path))
+            key = self.scopes[key].parent
+        return found
+
+    def on_using_declaration(self, node: Node) -> None:
+        for name in children(node)[-1:]:
+            if any(child.type == "namespace" for child in node.children):
+                self.scope.stars = (*self._spaces(name), *self.scope.stars)
+            elif self.scope.kind is not Kind.CLASS:  # A class has its bases' members anyway.
+                value, last = self.named(name)
+                self.define(self.word(last), Binds.IMPORT, value, table=LOCAL)
+
+    def on_namespace_alias_definition(self, node: Node) -> None:
+        name, *_, target = [*children(node)[:1], *children(node)]
+        first, *rest = re.findall(r"\w+", self.text(target)) or [""]
+        value: Expr = Name(first)
+        for part in rest:
+            value = Member(value, part)
+        self.define(self.text(name), Binds.IMPORT, value, table=LOCAL)
+
+    def directive(self, directive: Directive) -> None:
+        text = directive.rest.decode(errors="replace")
+        if directive.word == "define":
+            self._macro(directive)
+        elif match := _INCLUDED.match(text):
+            module = match[1] or match[2]
+            self.imports.append(ImportStatement(module, directive.line))
+            self.bind(INCLUDE + module, Binds.IMPORT)
+
+    def _macro(self, directive: Directive) -> None:
+        """A function-like macro is a function, and one that is just a name is an alias."""
+        text, line = without_text(directive.rest).decode(errors="replace"), directive.line
+        match = _DEFINED.match(text)
+        if match is None:
+            return
+        name, body = match[1], text[match.end() :]
+        if match[2] is None:
+            if (alias := body.strip()).isidentifier() and alias != name:
+                self.define_callable(name, Name(alias), directive.start, LOCAL)
+            return
+        params = re.findall(r"\w+", match[2])
+        key = self.open(Kind.FUNCTION, name, Flag.SYMBOL)
+        self.scope.params = (Param("...", rest=True),)
+        header = " ".join(f"#define {match[0]}".replace("\\", "").split())[:MAX_SIGNATURE_CHARS]
+        end = line + text.count("\n")
+        self.symbols.append(Symbol(key, "function", line, line, end, header, "", True))
+        line += match[0].count("\n")
+        for call in _CALLED.finditer(body):
+            called = call[2]
+            if called and not (call[1] or called in (name, *params) or _KEYWORD.fullmatch(called)):
+                self.sites.append(Site(key, line, Call(Name(called), spread=True)))
+            line += call[0].count("\n")
+        self.close()
+        self.define_callable(name, Inline(key), directive.start, LOCAL)
