@@ -34,6 +34,18 @@ end
 DEFAULT = Shop::Base.new  # -> Shop.Base
 DEFAULT.save  # -> Shop.Base.save
 """,
+    "include at the top level": """
+include Shop
+class Report
+  def rows = Base.table  # -> Shop.Base.table
+end
+""",
+    "a namesake nearby is no guess": """
+class Report
+  def self.table; end
+  def rows(source) = source.table
+end
+""",
     "reopening": """
 class Shop::Base
   def touch = save  # -> Shop.Base.save

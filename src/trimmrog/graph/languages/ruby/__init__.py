@@ -37,6 +37,7 @@ class Ruby(Language):
     base_order = "c3"
     separate_statics = True
     metaclasses = True
+    guesses_by_imports = False
     library_methods = library.COMMON | library.OF_KERNEL | library.OF_OBJECTS
 
     def parse(self, data: bytes, suffix: str) -> Tree:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from trimmrog.graph.facts import Imported, Kind, Scope
+from trimmrog.graph.facts import TOP, Imported, Kind, Scope, Typed
 from trimmrog.graph.language import Module, Outside, Project, member_key
 from trimmrog.graph.model import display_name
 
@@ -33,26 +33,29 @@ def inside(owner: str, name: str) -> str:
 
 
 def openings_key(qualified: str) -> str:
-    return f"ruby+{qualified}"
+    return f"ruby-opening {qualified}"
 
 
 def publishes(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
+    for star in scopes[TOP].stars:  # `include` at the top level adds to every class's ancestors.
+        if type(star) is Typed and type(star.type) is Imported:
+            yield "ruby-base ", star.type.module
     for key, scope in scopes.items():
         if key.startswith(HOLDER):
             owner = key.removeprefix(HOLDER)
             for name in scope.names:
                 yield member_key(f"ruby {owner} {path}", name), key
                 if not name.startswith(PLACE):
-                    yield f"ruby={inside(owner, name)}", key
+                    yield f"ruby-constant {inside(owner, name)}", key
             while owner:  # An autoloader makes the module of `class Admin::User` from its folder.
-                yield f"ruby/{owner}", key
+                yield f"ruby-module {owner}", key
                 owner = owner.rpartition(".")[0]
         elif scope.kind is Kind.CLASS:
             if scope.names or scope.bases or scope.stars:
                 yield openings_key(display_name(key)), key
             for base in scope.bases:
                 if type(base) is Imported:  # Only `_member` reads these: a use, not a scope's key.
-                    yield f"ruby<{display_name(key)}", base.module
+                    yield f"ruby-base {display_name(key)}", base.module
 
 
 def find(project: Project, module: str, is_test: Callable[[str], bool]) -> Module | Outside | None:
@@ -71,7 +74,7 @@ def _home(project: Project, qualified: str, is_test: Callable[[str], bool]) -> M
         stem = re.sub(r"[-_]|.*/|\.\w+$", "", path)
         return is_test(path), stem.lower() != name.lower(), path.count("/"), path
 
-    paths = [path for path, _ in project.published(f"ruby={qualified}")]
+    paths = [path for path, _ in project.published(f"ruby-constant {qualified}")]
     return Module(space=f"ruby {owner} {min(paths, key=rank)}") if paths else None
 
 
@@ -84,15 +87,17 @@ def _resolve(project: Project, module: str, seen: set[str], depth: int = 0) -> s
     found = next((name for name in lexical if _exists(project, name)), "")
     if not found and nesting and not depth:
         found = _member(project, nesting[-1], first, seen, depth)
-    if not found and _exists(project, first):
-        found = first
+    found = found or _member(project, "", first, seen, depth)
     for name in rest:
         found = found and _member(project, found, name, seen, depth)
     return found
 
 
 def _exists(project: Project, qualified: str) -> bool:
-    return bool(project.published(f"ruby={qualified}") or project.published(f"ruby/{qualified}"))
+    return bool(
+        project.published(f"ruby-constant {qualified}")
+        or project.published(f"ruby-module {qualified}")
+    )
 
 
 def _member(project: Project, owner: str, name: str, seen: set[str], depth: int) -> str:
@@ -101,7 +106,7 @@ def _member(project: Project, owner: str, name: str, seen: set[str], depth: int)
         return qualified
     if depth < MAX_ANCESTRY and qualified not in seen:
         seen.add(qualified)
-        for _, base in project.published(f"ruby<{owner}"):
+        for _, base in project.published(f"ruby-base {owner}"):
             above = _resolve(project, base, seen, depth + 1)
             if above and (found := _member(project, above, name, seen, depth + 1)):
                 return found

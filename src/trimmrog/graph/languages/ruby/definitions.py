@@ -53,7 +53,9 @@ class RubyReader(Calls):
     def read(self, root: Node) -> Facts:
         self._lines = self.data.decode(errors="replace").split("\n")
         top = {self.text(field(n, "name")) for n in root.named_children if n.type == "method"}
-        nested = re.findall(rb"^[ \t]+def (\w+[?!]?)", self.data, re.MULTILINE) if top else ()
+        nested = (
+            re.findall(rb"^[ \t]+def (?:self\.)?(\w+[?!]?)", self.data, re.MULTILINE) if top else ()
+        )
         self.top_methods = frozenset(top - {name.decode() for name in nested})
         self._file_doc(root)
         for node in root.named_children:
