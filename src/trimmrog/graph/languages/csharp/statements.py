@@ -1,0 +1,139 @@
+"""What declares local variables: statements, patterns and queries."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import Expr, Implicit, Made, Member, Part, Returned, Typed
+from trimmrog.graph.languages.csharp.expressions import BOOLEAN, ExpressionReader, operand
+from trimmrog.graph.languages.csharp.types import after, part, parts
+
+_SEQUENCE = "IEnumerable`1"
+
+
+class StatementReader(ExpressionReader):
+    def on_block(self, node: Node) -> None:
+        self.open_block()
+        self.visit_children(node)
+        self.close_block()
+
+    on_for_statement = on_using_statement = on_catch_clause = on_block
+
+    def on_variable_declaration(self, node: Node) -> None:
+        type_ = self.type(node.child_by_field_name("type"))
+        for declarator in parts(node, "variable_declarator"):
+            value = self.value(operand(declarator) if _is_set(declarator) else None, Typed(type_))
+            self.local(part(declarator), value, type_)
+
+    def on_catch_declaration(self, node: Node) -> None:
+        type_ = self.type(node.child_by_field_name("type"))
+        self.local(node.child_by_field_name("name"), None, type_)
+
+    def on_foreach_statement(self, node: Node) -> None:
+        element = Implicit("iterate", self.visit_field(node, "right"))
+        self.open_block()
+        type_ = self.type(node.child_by_field_name("type"))
+        self.local(node.child_by_field_name("left"), element, type_)
+        self.visit_field(node, "body")
+        self.close_block()
+
+    def on_return_statement(self, node: Node) -> None:
+        self.give(operand(node))
+
+    def on_yield_statement(self, node: Node) -> None:
+        self.value(operand(node), Implicit("iterate", Returned()))
+
+    # Patterns
+
+    def on_is_pattern_expression(self, node: Node) -> Expr:
+        self._pattern(node.child_by_field_name("pattern"), self.visit_field(node, "expression"))
+        return BOOLEAN
+
+    def on_switch_statement(self, node: Node) -> None:
+        subject = self.visit_field(node, "value")
+        self.open_block()
+        for section in parts(node.child_by_field_name("body")):
+            self._case(section, subject)
+        self.close_block()
+
+    def on_switch_expression(self, node: Node) -> Expr | None:
+        subject = self.visit(node.children[0])
+        results = []
+        for arm in parts(node, "switch_expression_arm"):
+            self.open_block()
+            results.append(self._case(arm, subject))
+            self.close_block()
+        return next(filter(None, results), None)
+
+    def _case(self, node: Node, subject: Expr | None) -> Expr | None:
+        result = None
+        for child in parts(node):
+            if child.type.endswith("_pattern"):
+                self._pattern(child, subject)
+            else:
+                result = self.visit(child)
+        return result
+
+    def _pattern(self, node: Node | None, subject: Expr | None) -> None:
+        if node is None or not self.descend():
+            return
+        if node.type == "constant_pattern":
+            self.value(part(node), None)
+        elif node.type == "property_pattern_clause":
+            for inner in filter(None, map(parts, parts(node))):
+                member = subject
+                for name in self.word(inner[0]).split("."):
+                    member = Member(member, name)
+                self._pattern(inner[-1], member)
+        elif node.type == "positional_pattern_clause":
+            for at, item in enumerate(parts(node)):
+                self._pattern(operand(item), Part(subject, at))
+        else:
+            type_ = self.type(node.child_by_field_name("type"))
+            subject = Typed(type_) if type_ else subject
+            each = Implicit("iterate", subject) if node.type == "list_pattern" else subject
+            for child in parts(node):
+                if "pattern" in child.type:
+                    self._pattern(child, each)
+            designation = part(node, "parenthesized_variable_designation")
+            self.local(designation or node.child_by_field_name("name"), subject)
+        self.depth -= 1
+
+    # Queries
+
+    def on_query_expression(self, node: Node) -> Expr:
+        self.open_block()
+        element: Expr | None = None
+        for clause in parts(node):
+            if clause.type in ("from_clause", "join_clause"):
+                self._range(clause)
+            elif clause.type == "let_clause":
+                self.local(part(clause), self.visit(after(clause, "=")))
+            elif clause.type == "select_clause":
+                element = self.visit(operand(clause))
+            elif clause.type == "group_clause":
+                element = Made("IGrouping`2", tuple([self.visit(c) for c in parts(clause)][::-1]))
+            elif clause.type == "identifier":  # It follows `into`.
+                self.local(clause, element)
+            else:
+                self.visit(clause)
+        self.close_block()
+        return Made(_SEQUENCE, (element,))
+
+    def _range(self, clause: Node) -> None:
+        source = after(clause, "in")
+        if source is None:
+            return
+        element = Implicit("iterate", self.visit(source))
+        before = [child for child in parts(clause) if child.start_byte < source.start_byte]
+        type_ = self.type(clause.child_by_field_name("type"))
+        self.local(before[-1] if before else None, element, type_)
+        for child in parts(clause)[len(before) + 1 :]:
+            if child.type == "join_into_clause":
+                self.local(part(child), Made(_SEQUENCE, (element,)))
+            else:
+                self.visit(child)
+
+
+def _is_set(declarator: Node) -> bool:
+    return any(child.type == "=" for child in declarator.children)

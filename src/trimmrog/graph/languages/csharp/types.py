@@ -1,0 +1,171 @@
+"""Types, type parameters and parameter lists."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from trimmrog.graph.builder import MAX_NESTING
+from trimmrog.graph.facts import (
+    Binds,
+    Builtin,
+    Either,
+    Expr,
+    Index,
+    Items,
+    Member,
+    Name,
+    Param,
+    Parameter,
+    Typed,
+    TypeOf,
+)
+from trimmrog.graph.languages.csharp import namespaces
+from trimmrog.graph.walker import Walker
+
+CONSTRUCTOR = "<new>"
+INDEXER = "this[]"
+ARRAY = "Array`1"
+TRIVIA = ("comment", "documentation_comment", "preproc")
+_KEYWORDS = {
+    "string": "String",
+    "object": "Object",
+    "bool": "Boolean",
+    "char": "Char",
+    "byte": "Byte",
+    "int": "Int32",
+    "long": "Int64",
+    "float": "Single",
+    "double": "Double",
+    "decimal": "Decimal",
+}
+_TRANSPARENT = ("Nullable`1", "Expression`1")
+"""Library types that behave as their argument does."""
+
+
+def with_arity(name: str, count: int) -> str:
+    """`Task` and `Task<T>` are different types, so a type is bound with its parameter count."""
+    return f"{name}`{count}" if count else name
+
+
+def parts(node: Node | None, *types: str) -> list[Node]:
+    """A node's named children without comments and directives, or only those of some types."""
+    if node is None:
+        return []
+    if types:
+        return [child for child in node.named_children if child.type in types]
+    return [c for c in node.named_children if not c.type.startswith(TRIVIA)]
+
+
+def part(node: Node | None, *types: str) -> Node | None:
+    return next(iter(parts(node, *types)), None)
+
+
+def after(node: Node, token: str) -> Node | None:
+    """The first child that follows a token such as `=`."""
+    start = next((child.end_byte for child in node.children if child.type == token), None)
+    return None if start is None else next((c for c in parts(node) if c.start_byte >= start), None)
+
+
+class TypeReader(Walker):
+    def word(self, node: Node | None) -> str:
+        """An identifier, without the `@` that lets it be a keyword."""
+        return self.text(node).removeprefix("@") if node else ""
+
+    def modifiers(self, node: Node) -> set[str]:
+        return {self.text(child) for child in parts(node, "modifier")}
+
+    def simple_name(self, node: Node | None) -> tuple[str, tuple[Expr | None, ...]]:
+        """A name and its type arguments."""
+        if node is None or node.type != "generic_name":
+            return self.word(node), ()
+        listed = part(node, "type_argument_list")
+        arguments = tuple([self.type(argument) for argument in parts(listed)])
+        if listed and not arguments:
+            arguments = (None,) * (self.text(listed).count(",") + 1)
+        return self.word(part(node)), arguments
+
+    def type(self, node: Node | None, mention: bool = True) -> Expr | None:
+        """A type, recorded as a mention. `var` gives None."""
+        if node is None or not self.descend():
+            return None
+        found = self._type(node, mention)
+        self.depth -= 1
+        return found
+
+    def descend(self) -> bool:
+        """Count one more level of nesting, unless that is too deep."""
+        if self.depth >= MAX_NESTING:
+            self.partial = True
+            return False
+        self.depth += 1
+        return True
+
+    def _type(self, node: Node, mention: bool) -> Expr | None:
+        field = node.child_by_field_name
+        owner = None
+        match node.type:
+            case "predefined_type":
+                return Builtin(_KEYWORDS.get(self.text(node), self.text(node)))
+            case "array_type":
+                return Index(Builtin(ARRAY), (self.type(field("type")),))
+            case "nullable_type" | "ref_type" | "scoped_type" | "pointer_type":
+                return self.type(field("type"), mention)
+            case "tuple_type":
+                return Items(tuple([self.type(e.child_by_field_name("type")) for e in parts(node)]))
+            case "qualified_name" | "member_access_expression":
+                qualifier = field("qualifier") or field("expression")
+                owner, last = self.type(qualifier, mention=False), field("name")
+            case "alias_qualified_name":
+                alias, last = self.word(field("alias")), field("name")
+                owner = namespaces.whole("") if alias == "global" else Name(alias)
+            case "identifier" | "generic_name":
+                last = node
+            case _:
+                return None
+        name, arguments = self.simple_name(last)
+        name = with_arity(name, len(arguments))
+        if name in _TRANSPARENT:
+            return arguments[0]
+        if name in ("dynamic", "var"):
+            return None
+        named: Expr = Member(owner, name) if owner else Name(name)
+        if self.text(node).removeprefix("global::").startswith("System."):
+            named = Either((named, Builtin(name)))
+        if mention:
+            self.site(last or node, TypeOf(Typed(named)))
+        return Index(named, arguments) if arguments else named
+
+    def type_parameters(self, node: Node) -> None:
+        """Bind a declaration's type parameters in the current scope."""
+        bounds = {}
+        for clause in parts(node, "type_parameter_constraints_clause"):
+            types = [c.child_by_field_name("type") for c in parts(clause)]
+            bounds[self.word(part(clause))] = tuple([self.type(t) for t in types if t])
+        for parameter in parts(part(node, "type_parameter_list")):
+            name = self.word(parameter.child_by_field_name("name"))
+            bound = Either(bounds[name]) if bounds.get(name) else None
+            self.bind_in(self.key, name, Binds.TYPE_PARAMETER, type=bound)
+            self.scope.type_params += (Name(name),)
+
+    def parameters(self, node: Node | None) -> None:
+        """Bind a function's parameters. One without a type takes it from the context."""
+        if node is None:
+            return
+        if node.type == "implicit_parameter":
+            self.parameter(self.word(node), None)
+        for child in parts(node, "parameter"):
+            type_ = self.type(child.child_by_field_name("type"))
+            name = self.word(child.child_by_field_name("name"))
+            self.parameter(name, type_, optional=after(child, "=") is not None)
+        if rest := node.child_by_field_name("name"):
+            self.parameter(self.word(rest), self.type(node.child_by_field_name("type")), rest=True)
+
+    def parameter(
+        self, name: str, type_: Expr | None, optional: bool = False, rest: bool = False
+    ) -> None:
+        self.declare(name)
+        self.bind(
+            name, Binds.PARAMETER, None if type_ else Parameter(len(self.scope.params)), type_
+        )
+        each = type_.args[0] if rest and type(type_) is Index else type_
+        self.scope.params += (Param(name, each, optional, rest),)

@@ -1,0 +1,258 @@
+"""C#: each call is held against the comment on its line."""
+
+from graph_support import check, edges, graph_of
+
+ITEM = """
+namespace Shop.Model;
+public class Item {
+    public Item Next { get; set; }
+    public void Price() {}
+    public void Dispose() {}
+}
+public class Box<T> { public T Get() => default; }
+public class Box { public void Get() {} }
+"""
+
+
+def check_body(repo, body):
+    usings = "using System; using System.Linq; using Shop.Model;\n"
+    check(repo, {"Item.cs": ITEM, "Use.cs": f"{usings}class Use {{\n{body}\n}}"})
+
+
+def test_namespaces_and_usings(repo):
+    lib = """
+    namespace A { class Top { public static void F() {} } }
+    namespace A.B { static class Tools { public static void G() {} } }
+    namespace Hidden { class Tools { public static void G() {} } }
+    namespace Hidden { class Console { static void Beep() {} } }
+    """
+    use = """
+    using static A.B.Tools;
+    using T = A.B.Tools;
+    namespace A.C {
+        class Use {
+            void Run() {
+                Top.F(); // -> Top.F
+                G(); // -> Tools.G
+                T.G(); // -> Tools.G
+                B.Tools.G(); // -> Tools.G
+                global::A.Top.F(); // -> Top.F
+                Tools.G();
+                Console.Beep();
+            }
+        }
+    }
+    """
+    check(repo, {"Lib.cs": lib, "Use.cs": use})
+
+
+def test_global_usings_hold_within_their_project(repo):
+    call = "class U { void F(Item i) { i.Price(); } }"
+    files = {
+        "lib/Item.cs": ITEM,
+        "a/a.csproj": "<Project/>",
+        "a/Usings.cs": "global using Shop.Model;",
+        "a/U.cs": f"{call} // -> Item.Price",
+        "b/b.csproj": '<Project><!-- <Using Include="Shop.Model" /> --></Project>',
+        "b/U.cs": call,
+        "c/c.csproj": '\ufeff<Project>\r\n<Using\r\n Include="Shop.Model" /></Project>',
+        "c/U.cs": f"{call} // -> Item.Price",
+    }
+    check(repo, files)
+
+
+def test_a_project_reference_picks_between_namesakes(repo):
+    tool = "class Tool { public static void F() {} }"
+    files = {f"{name}/{name}.csproj": "<Project/>" for name in "ab"}
+    files |= {"a/Tool.cs": tool, "b/Tool.cs": tool, "c/Main.cs": "Tool.F();"}
+    files["c/c.csproj"] = r'<ProjectReference Include="..\b\b.csproj" />'
+    assert edges(repo, files) == {"c/Main.cs:<module> -> b/Tool.cs:Tool.F"}
+
+
+def test_partial_classes(repo):
+    one = """
+    namespace N;
+    class Base { public void Up() {} }
+    partial class P<T> {
+        partial void Hook();
+        void A(T held) { B(); Up(); Hook(); } // -> P.B, Base.Up, P.Hook
+        public void Over(int i) {}
+    }
+    """
+    two = """
+    namespace N;
+    partial class P<T> : Base {
+        public T Held;
+        public P(int i) {}
+        partial void Hook() {}
+        void B() { this.A(Held); } // -> P.A
+        public void Over(string s) {}
+    }
+    class Use {
+        void F() {
+            var p = new P<Base>(1); // -> P.P
+            p.Held.Up(); // -> Base.Up
+            p.Over(1); // -> P.cs:P.Over
+            p.Over(""); // -> P.More.cs:P.Over
+        }
+    }
+    """
+    check(repo, {"P.cs": one, "P.More.cs": two})
+
+
+def test_extension_methods(repo):
+    extensions = """
+    using Shop.Model;
+    namespace Seen {
+        static class E {
+            public static Item Twice(this Item i, Action<Item> then) => i;
+            public static void Price(this Item i) {}
+            public static void Price(this Item i, int tax) {}
+            public static T Pick<T>(this IEnumerable<T> all) => default;
+            public static void AddShop(this IServiceCollection services) {}
+            extension(string s) { public void Shout() {} }
+        }
+    }
+    namespace Unseen { static class F { public static void Hide(this Item i) {} } }
+    """
+    use = """
+    using Seen;
+    using Shop.Model;
+    class Use {
+        void Run(Item item, List<Item> all, IServiceCollection services, Box box) {
+            item.Twice(x => x.Price()).Dispose(); // -> E.Twice, Item.Price, Item.Dispose
+            E.Twice(item, x => x.Price()); // -> E.Twice, Item.Price
+            item.Price(1); // -> E.Price
+            all.Pick().Price(); // -> E.Pick, Item.Price
+            services.AddShop(); // -> E.AddShop
+            "a".Shout(); // -> E.Shout
+            item.Hide();
+            box.Twice(null);
+            services.Twice(null);
+        }
+    }
+    """
+    check(repo, {"Item.cs": ITEM, "E.cs": extensions, "Use.cs": use})
+
+
+def test_receivers(repo):
+    body = """
+    Item Item => new(); // -> Item
+    Item this[int i] { set { value.Price(); } } // -> Item.Price
+    void Run(Box<Item> box, Box plain, Item[] all, Dictionary<int, Item> map, Stream s, object o) {
+        Item?.Next?.Price(); // -> Item.Price
+        this[0].Price(); // -> Item.Price
+        box.Get().Price(); // -> Box.Get, Item.Price
+        all[0]!.Price(); // -> Item.Price
+        all?[0].Price(); // -> Item.Price
+        foreach (var pair in map) pair.Value.Price(); // -> Item.Price
+        if (map.TryGetValue(1, out var found)) found.Price(); // -> Item.Price
+        var (a, b) = (Item, 1);
+        a.Price(); // -> Item.Price
+        (o as Item ?? a).Price(); // -> Item.Price
+        var anonymous = new { It = a };
+        anonymous.It.Price(); // -> Item.Price
+        s.Dispose();
+        _ = nameof(Run);
+    }
+    """
+    check_body(repo, body)
+
+
+def test_linq_async_and_delegates(repo):
+    body = """
+    delegate void Visit<T>(T each);
+    Task<Item> Load() => null;
+    void Each(Visit<Item> visit) { visit(null); }
+    async Task Run(List<Item> all) {
+        all.Where(x => x != null).Select(x => x.Next).First().Price(); // -> Item.Price
+        var query = from x in all let y = x.Next select y;
+        foreach (var z in query) z.Price(); // -> Item.Price
+        (await Load().ConfigureAwait(false)).Price(); // -> Use.Load, Item.Price
+        Each(x => x.Price()); // -> Use.Each, Item.Price
+        Action<Item> act = x => x.Price(); // -> Item.Price
+        Local().Price(); // -> Use.Run.Local, Item.Price
+        Item Local() => null;
+    }
+    """
+    check_body(repo, body)
+
+
+def test_patterns(repo):
+    body = """
+    void Run(object o) {
+        if (o is Item a) a.Price(); // -> Item.Price
+        if (o is Item { Next: { } next }) next.Price(); // -> Item.Price
+        switch (o) { case Item b: b.Price(); break; } // -> Item.Price
+        _ = o switch { Box c => c.Get(), _ => null }; // -> Box.Get
+        if (o is Stream d) d.Dispose();
+    }
+    """
+    check_body(repo, body)
+
+
+def test_records_constructors_and_inheritance(repo):
+    text = """
+    interface I { void Go(); }
+    record R(I Inner) { void F() => Inner.Go(); } // -> I.Go
+    record S(I Inner) : R(Inner); // -> R.R
+    class A : I { public A(int i) {} public virtual void Go() {} }
+    class B : A {
+        B() : base(1) {} // -> A.A
+        B(int i) : this() {} // -> B.B
+        public override void Go() { base.Go(); } // -> A.Go
+        void F<T>(T t) where T : I { t.Go(); } // -> I.Go
+        void Take(A a) { Take(new(1)); } // -> B.Take, A.A
+    }
+    """
+    check(repo, {"A.cs": text})
+    assert "A.cs:B.Go -> A.cs:A.Go" in edges(repo, {}, "overrides")
+
+
+def test_mentions_are_references(repo):
+    text = "using Shop.Model; class U { Box b; void On() {} void F() { Later(On); } }"
+    found = edges(repo, {"Item.cs": ITEM, "U.cs": text}, "reference")
+    assert {e for e in found if e.startswith("U")} == {
+        "U.cs:U -> Item.cs:Box",
+        "U.cs:U.F -> U.cs:U.On",
+    }
+
+
+def test_a_broken_file_gives_what_parsed(repo):
+    check(repo, {"A.cs": "class A {\nvoid F() { G(); } // -> A.G\nvoid G() { int = ; }\n}"})
+
+
+def test_outline(repo):
+    text = """// Starts the shop.
+
+    /// <summary>Runs a <see cref="Shop"/> &amp; waits.</summary>
+    /// <remarks>Not this.</remarks>
+    [Serializable] public class Program { static void Main() {} }
+    """
+    with graph_of(repo, {"Program.cs": text}) as graph:
+        outline = graph.outline("Program.cs")
+    assert (outline.doc, outline.entry_points) == ("Starts the shop.", ("Program.Main",))
+    assert [(s.signature, s.doc, s.public) for s in outline.symbols] == [
+        ("public class Program", "Runs a Shop & waits.", True),
+        ("static void Main()", "", False),
+    ]
+
+
+def test_overloads(repo):
+    parts = {
+        "Many.cs": "void F(params object[] all) {}",
+        "One.cs": "void F<T>(T one) {}",
+        "Two.cs": "void F<T, U>(T one) {}",
+        "Use.cs": """void Run(object[] all, int[] numbers) {
+            F(all); // -> Many.cs:A.F
+            F(numbers); // -> One.cs:A.F
+            F<int, int>(1); // -> Two.cs:A.F
+        }""",
+    }
+    check(repo, {path: f"partial class A {{ {text} }}" for path, text in parts.items()})
+
+
+def test_a_static_using_of_an_enum_hides_nothing(repo):
+    use = "class U { void F(List<Item> all) { all[0].Price(); } } // -> Item.Price"
+    usings = "global using static Level; global using Shop.Model; enum Level { Low }"
+    check(repo, {"Item.cs": ITEM, "Usings.cs": usings, "U.cs": use})
