@@ -33,6 +33,11 @@ def static_name(name: str) -> str:
     return f"static {name}"
 
 
+def extending_name(name: str) -> str:
+    """What a function is also bound as, if it can be called as a method of its first parameter."""
+    return f"this {name}"
+
+
 class _Record(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     pass
 
@@ -182,6 +187,13 @@ class Guard(_Node, frozen=True, tag=21):
     call: Call
 
 
+class Extending(_Node, frozen=True, tag=30):
+    """The functions in sight that can be called as a method of a value; see `extending_name`."""
+
+    receiver: Expr | None
+    name: str
+
+
 Expr = (
     Name
     | Member
@@ -205,6 +217,7 @@ Expr = (
     | Parameter
     | Narrowed
     | Guard
+    | Extending
 )
 NULL: Final = Either()
 

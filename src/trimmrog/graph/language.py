@@ -129,6 +129,8 @@ class Language:
 
     "_" is the label of an argument with none, and "" that of a trailing closure.
     """
+    nominal_types: ClassVar[bool] = False
+    """A value fits one of the project's types only by inheriting from it."""
     implicit_generics: ClassVar[bool] = False
     """A function is generic in any type variable that its signature mentions."""
     extensions: ClassVar[bool] = False
@@ -138,8 +140,12 @@ class Language:
     lexical_receivers: ClassVar[bool] = False
     """A function or lambda may have a `RECEIVER`, whose members it sees by bare name, and an
     extension applies only where its name is in scope; see `EXTENSION_MARK`."""
+    extension_functions: ClassVar[bool] = False
+    """Imported functions can be called as methods of their first parameter."""
     structural_interfaces: ClassVar[bool] = False
     """A type implements an interface by having its methods."""
+    guesses_by_imports: ClassVar[bool] = True
+    """A method in or imported by the caller's file is likelier than its namesakes elsewhere."""
     library_methods: ClassVar[frozenset[str]] = frozenset()
     """Common method names of libraries. Like those of the prelude, they are never guessed at."""
 

@@ -25,11 +25,24 @@ _LANGUAGES = {
     "python": _Row("python", ".py .pyi", r"pyproject\.toml|setup\.cfg", "__main__.py"),
     "typescript": _Row("typescript", ".ts .tsx .mts .cts", r".*\.jsonc?|pnpm-workspace\.yaml"),
     "javascript": _Row("typescript", ".js .jsx .mjs .cjs", r".*\.jsonc?|pnpm-workspace\.yaml"),
+    "vue": _Row("typescript", ".vue", r".*\.jsonc?|pnpm-workspace\.yaml"),
+    "svelte": _Row("typescript", ".svelte", r".*\.jsonc?|pnpm-workspace\.yaml"),
     "go": _Row("go", ".go", r"go\.mod|go\.work"),
+    "java": _Row("java", ".java", r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?"),
+    "kotlin": _Row("kotlin", ".kt", r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?"),
+    "rust": _Row("rust", ".rs", r"Cargo\.toml"),
+    "c": _Row("c", ".c .h", r"CMakeLists\.txt"),
+    "c++": _Row("c", ".cc .cpp .cxx .hh .hpp .hxx", r"CMakeLists\.txt"),
+    "c#": _Row("csharp", ".cs", r".*\.csproj"),
+    "swift": _Row("swift", ".swift", "", "main.swift"),
+    "ruby": _Row("ruby", ".rb .rake", r".*\.gemspec|Gemfile"),
+    "php": _Row("php", ".php", r"composer\.json"),
 }
 
 SUFFIXES = {suffix: name for name, row in _LANGUAGES.items() for suffix in row.suffixes.split()}
-MANIFEST = re.compile("|".join(dict.fromkeys(row.manifests for row in _LANGUAGES.values())))
+MANIFEST = re.compile(
+    "|".join(dict.fromkeys(filter(None, (r.manifests for r in _LANGUAGES.values()))))
+)
 
 
 def suffix_of(path: str) -> str:

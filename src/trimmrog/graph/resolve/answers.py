@@ -21,7 +21,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.language import PRELUDE, Module, Outside
 from trimmrog.graph.model import Import, Link, LinkKind, Unresolved
-from trimmrog.graph.resolve import calls, inheritance, members, modules, names
+from trimmrog.graph.resolve import calls, inheritance, members, modules, names, receivers
 from trimmrog.graph.resolve.guess import guess
 from trimmrog.graph.resolve.reads import TooDeep
 from trimmrog.graph.resolve.resolver import Resolver
@@ -62,6 +62,10 @@ def resolve_file(r: Resolver, path: str, uses: Uses, lines: Mapping[str, int]) -
         if scope.kind is Kind.CLASS or scope.kind is Kind.EXTENSION:
             with suppress(TooDeep, RecursionError):
                 for kind, source, target in inheritance.relations(r, file.scope(key)):
+                    if source.kind is Kind.EXTENSION and source.key not in lines:
+                        owner = members.extended(r, source)
+                        if type(owner) is Instance and owner.scope.file is file:
+                            source = owner.scope
                     if source.key in lines and _is_symbol(target):
                         linker.add(kind, source, lines[source.key], target)
     links = {target: sorted(found, key=_in_order) for target, found in linker.links.items()}
@@ -117,6 +121,7 @@ class _Linker:
         use = site.use
         try:
             if type(use) is Call:
+                use = receivers.rewritten(self._r, use, scope)
                 self._add_use(use.callee, use, scope, site.line)
             else:
                 self._add_use(use, None, scope, site.line)
@@ -181,7 +186,9 @@ class _Linker:
             if call and language.argument_labels:
                 return _initialiser(r, made, classes, call, scope) or classes
             if call and language.overloading and (new := calls.constructor(r, made, scope)):
-                own = tuple([c for c in new.scopes if c.parent in classes and calls.takes(c, call)])
+                lines = [members.lineage(r, cls) for cls in classes]
+                parts = [part.scope for line in lines for part in line.classes[: line.own]]
+                own = tuple([c for c in new.scopes if c.parent in parts and calls.takes(c, call)])
                 if own:
                     chosen = calls.choose(r, Func(own, new.env), call, scope)
                     return [inheritance.body_of(r, chosen, new.scopes)]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import TRAILING, Argument, Call, Expr, Flag, Guard, Inline
 from trimmrog.graph.language import Module, Outside
-from trimmrog.graph.resolve import labels, members, modules, names
-from trimmrog.graph.resolve.generics import fit, unify
+from trimmrog.graph.resolve import labels, members, modules, names, receivers
+from trimmrog.graph.resolve.generics import fit, nominal_fit, unify
 from trimmrog.graph.resolve.reads import RESULTS, name_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -38,12 +38,14 @@ def callee_role(scope: Scope) -> Want:
 
 
 def result(r: Resolver, call: Call, scope: Scope, want: Want) -> Value:
-    if call.args:  # Without this, a chain of n calls with callbacks takes 2^n steps.
+    repeats = call.args or scope.file.language.extension_functions
+    if repeats:  # Without this, a chain of n calls with callbacks takes 2^n steps.
         return r.recall(scope.memo, call, UNKNOWN, _result, r, call, scope)
     return _result(r, call, scope)
 
 
 def _result(r: Resolver, call: Call, scope: Scope) -> Value:
+    call = receivers.rewritten(r, call, scope)
     found: list[Value] = []
     for callee in callees(r, call, scope):
         if type(callee) is Class:
@@ -174,12 +176,22 @@ def choose(r: Resolver, function: Func, call: Call, scope: Scope) -> Scope:
         return candidates[0]
     args = [r.evaluate(arg, scope) for arg in call.args]
 
+    rate = nominal_fit if scope.file.language.nominal_types else fit
+
     def score(candidate: Scope) -> tuple[int, bool]:
         wanted = [_wanted(r, candidate, call, at) for at in range(len(args))]
-        fits = [fit(r, a, substitute(w, function.env)) for a, w in zip(args, wanted, strict=True)]
+        fits = [rate(r, a, substitute(w, function.env)) for a, w in zip(args, wanted, strict=True)]
         return sum(fits), not any(param.rest for param in candidate.facts.params)
 
     return max(candidates, key=score)
+
+
+def mismatches(r: Resolver, function: Func, chosen: Scope, call: Call, scope: Scope) -> bool:
+    """Is some argument known not to fit its parameter?"""
+    return any(
+        fit(r, r.evaluate(arg, scope), substitute(_wanted(r, chosen, call, at), function.env)) < 0
+        for at, arg in enumerate(call.args)
+    )
 
 
 def _is_literal(arg: Expr | None) -> bool:
@@ -234,7 +246,9 @@ def _infer(
 
 
 def expected_argument(r: Resolver, expr: Argument, scope: Scope, want: Want) -> Value:
-    call = expr.call
+    call = receivers.rewritten(r, expr.call, scope)
+    if len(call.args) > len(expr.call.args):
+        expr = Argument(call, expr.index + 1)
     found: list[Value] = [UNKNOWN]
     for callee in callees(r, call, scope):
         if type(callee) is Class:

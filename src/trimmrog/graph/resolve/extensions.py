@@ -44,6 +44,15 @@ def loose(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Fu
                 found.append(function)
     if len(found) < 2:
         return found[0] if found else None
+    holders = [function.scopes[0].parent for function in found]
+    bases = [members.direct_bases(r, holder) for holder in holders if holder]
+    if bases[0] and type(base := bases[0][0]) is Instance and all(base in each for each in bases):
+        # Which of the types that implement an interface is meant is unknown; the interface is not.
+        shared = (
+            members.member(r, base, name, want, viewer) if name in base.scope.facts.names else None
+        )
+        r.memory.reads.add(base.scope.name_set)
+        return shared if type(shared) is Func else None
     if not language.overloading:
         return None
     scopes = tuple([scope for function in found for scope in function.scopes])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Flag, Kind
 from trimmrog.graph.language import Outside
-from trimmrog.graph.resolve import calls, members
+from trimmrog.graph.resolve import calls, members, names
 from trimmrog.graph.resolve.values import (
     MAX_TYPE_DEPTH,
     SELF,
@@ -112,6 +112,30 @@ def fit(r: Resolver, given: Value, wanted: Value) -> int:
             if base.scope is wanted.scope:
                 return max(SUBTYPE - distance, 1)
     return SUBTYPE if members.view_as(r, given, wanted.scope) else _loosely(wanted)
+
+
+def nominal_fit(r: Resolver, given: Value, wanted: Value) -> int:
+    """`fit`, with what more can be told where types are `Language.nominal_types`."""
+    if type(given) is Var and given.name != SELF:
+        given = names.bound_of(r, given)
+    if not is_known(given) or not is_known(wanted):
+        return POSSIBLE
+    if type(wanted) is Union or type(given) is Union:
+        return max(nominal_fit(r, g, w) for g in options(given) for w in options(wanted))
+    ours = type(wanted) is Instance and not wanted.scope.file.builtin
+    if type(given) is Outside:  # Most likely of an outside type, though a generic may give ours.
+        return POSSIBLE + (type(wanted) is Outside) - ours
+    score = fit(r, given, wanted)
+    if type(given) is Func and not given.scopes[0].facts.flags & Flag.SYMBOL:
+        params = given.scopes[0].facts.params
+        expected = [f.scopes[0].facts.params for f in calls.signatures(r, wanted, given.scopes[0])]
+        if expected and len(expected[0]) != len(params) and not any(p.rest for p in params):
+            return POSSIBLE - SUBTYPE
+    elif score == EXACT and type(given) is Instance and type(wanted) is Instance:
+        pairs = zip(given.env, wanted.env, strict=False)
+        worst = min([nominal_fit(r, g, w) for (_, g), (_, w) in pairs], default=EXACT)
+        return EXACT - (worst < EXACT) - (worst < POSSIBLE)
+    return MISMATCH if ours and score < POSSIBLE and type(given) is not Func else score
 
 
 def _loosely(wanted: Value) -> int:

@@ -38,7 +38,9 @@ def guess(
     namesakes = r.workspace.published(definition_key(language.family, name))
     if len(namesakes) > MAX_NAMESAKES:
         return None
-    distinctive = _SEVERAL_WORDS.search(name)
+    distinctive = bool(_SEVERAL_WORDS.search(name))
+    if not language.guesses_by_imports:  # Then a namesake nearby has all the others as rivals.
+        distinctive |= any(other == path or other in imported for other, _ in namesakes)
     methods = []
     for other, key in namesakes:
         near = other == path or other in imported

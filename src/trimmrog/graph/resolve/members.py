@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from trimmrog.graph.facts import Kind, static_name
 from trimmrog.graph.language import Module, Outside
-from trimmrog.graph.resolve import calls, extensions, modules, names, receivers
+from trimmrog.graph.resolve import calls, extensions, lexical, modules, names
 from trimmrog.graph.resolve.keys import extension_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -55,7 +55,7 @@ def member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> V
     name = viewer.file.language.bound_as(name)
     found = _own_member(r, owner, name, want, viewer)
     if viewer.file.language.lexical_receivers:
-        return receivers.with_extensions(r, owner, name, want, viewer, found)
+        return lexical.with_extensions(r, owner, name, want, viewer, found)
     if found is not None and type(found) is not Outside:
         return found
     language = viewer.file.language
@@ -187,6 +187,8 @@ def _search(r: Resolver, cls: Scope, name: str, want: Want, bases_only: bool) ->
     if fallback is None and name not in (open_ended := language.operations.get("member", ())):
         for other in open_ended if name.isidentifier() else ():
             fallback = _search(r, cls, other, want, bases_only)
+    if fallback is None and cls.kind is Kind.NAMESPACE:
+        fallback = modules.starred(r, cls, name, want)
     return fallback or (OUTSIDE if line.outside else None)
 
 

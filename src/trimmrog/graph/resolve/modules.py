@@ -128,8 +128,7 @@ def starred(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
     if not scope.facts.stars:
         return None
     outside = None
-    sources: list[Value] = r.recall(scope.memo, "stars", [], _star_sources, r, scope)
-    for source in reversed(sources):
+    for source in reversed(star_sources(r, scope)):
         offering = exports(r, source) if type(source) is Module else None
         if offering and not scope.file.language.star_offers(offering.facts, name):
             continue
@@ -139,6 +138,10 @@ def starred(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
         elif found is not None:
             return found
     return outside
+
+
+def star_sources(r: Resolver, scope: Scope) -> list[Value]:
+    return r.recall(scope.memo, "stars", [], _star_sources, r, scope)
 
 
 def _star_sources(r: Resolver, scope: Scope) -> list[Value]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Binding, Binds, Flag, Kind, Name
 from trimmrog.graph.language import Outside
-from trimmrog.graph.resolve import members, modules, receivers
+from trimmrog.graph.resolve import lexical, members, modules
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -61,7 +61,7 @@ def lookup(r: Resolver, expr: Name, origin: Scope, want: Want) -> Value | None:
         elif want is Want.TYPE and name in scope.facts.names:
             found = declared(r, scope, name, want)
         if found is None and scope.file.language.lexical_receivers:
-            found = receivers.implicit_member(r, scope, name, want)
+            found = lexical.implicit_member(r, scope, name, want)
         if found is None and scope.facts.stars:
             found = modules.starred(r, scope, name, want)
         if found is not None:

@@ -1,17 +1,16 @@
-"""Functions with a receiver of their own, and extensions that are found through scopes."""
+"""Static functions that are called as methods of their first parameter.
+
+Where the receiver has no method that fits, `a.f(b)` means `f(a, b)`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from trimmrog.graph.facts import EXTENSION_MARK, RECEIVER, Flag, Kind
+from trimmrog.graph.facts import Call, Extending, Flag, Member, extending_name
 from trimmrog.graph.language import Outside
-from trimmrog.graph.resolve import calls, generics, members, names
+from trimmrog.graph.resolve import calls, members, modules, names
 from trimmrog.graph.resolve.values import (
-    SELF,
-    UNKNOWN,
-    Class,
     Func,
     Instance,
     Scope,
@@ -20,138 +19,91 @@ from trimmrog.graph.resolve.values import (
     Want,
     is_known,
     options,
-    substitute,
-    union,
 )
 
 if TYPE_CHECKING:
     from trimmrog.graph.resolve.resolver import Resolver
 
 
-def receiver_of(r: Resolver, function: Scope) -> Value | None:
-    """The receiver that a function declares, or that a lambda's expected type does."""
-    if function.kind is not Kind.FUNCTION:
-        return None
-    return r.recall(function.memo, "receiver", None, _receiver_of, r, function)
+def rewritten(r: Resolver, call: Call, scope: Scope) -> Call:
+    """The call of an extension function that a method call stands for, or else the call itself."""
+    callee = call.callee
+    if not scope.file.language.extension_functions or type(callee) is not Member:
+        return call
+    if not _in_sight(r, callee.name, scope):
+        return call
+    return r.recall(scope.memo, (call, "rewritten"), call, _rewritten, r, call, callee, scope)
 
 
-def _receiver_of(r: Resolver, function: Scope) -> Value | None:
-    if own := names.declared(r, function, RECEIVER, Want.VALUE):
-        return own
+def _rewritten(r: Resolver, call: Call, callee: Member, scope: Scope) -> Call:
+    extending = Extending(callee.owner, callee.name)
+    other = Call(extending, (callee.owner, *call.args), call.keywords, call.types)
+    found = applicable(r, extending, scope, Want.VALUE)
+    if found is None or not any(calls.takes(each, other) for each in found.scopes):
+        return call
+    own = r.evaluate(callee, scope)
+    return call if type(own) is Func and _accepts(r, own, call, scope) else other
+
+
+def _accepts(r: Resolver, method: Func, call: Call, scope: Scope) -> bool:
+    chosen = calls.choose(r, method, call, scope)
+    return calls.takes(chosen, call) and not calls.mismatches(r, method, chosen, call, scope)
+
+
+def applicable(r: Resolver, expr: Extending, scope: Scope, want: Want) -> Func | None:
+    """The extension functions of one name that can take a receiver."""
+    receiver = r.evaluate(expr.receiver, scope)
+    # Outside types cannot be told apart, so a name that libraries use is left to them.
+    common = expr.name in scope.file.language.library_methods
     found = [
-        substitute(receiver, signature.env)
-        for signature in calls.signatures(r, r.expected(function), function)
-        if (receiver := names.declared(r, signature.scopes[0], RECEIVER, Want.VALUE))
+        function
+        for function in _in_sight(r, expr.name, scope)
+        if any(
+            _fits(r, given, calls.parameter_type(r, function, 0), common)
+            for given in options(receiver)
+        )
     ]
-    return union(found) if found else None
+    return Func(tuple(found)) if found else None
 
 
-def nearest(r: Resolver, scope: Scope) -> Value | None:
-    """The receiver of the innermost function that has one, short of the class around it."""
-    while scope.kind is Kind.FUNCTION and scope.parent is not None:
-        if receiver := receiver_of(r, scope):
-            return receiver
-        scope = scope.parent
-    return None
-
-
-def implicit_member(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
-    """What a bare name means as a member of a function's receiver."""
-    receiver = None if want is Want.TYPE else receiver_of(r, scope)
-    found = members.member(r, receiver, name, want, scope) if receiver else None
-    # An outside type might have any name, and must not hide those around the function.
-    return None if type(found) is Outside else found
-
-
-def with_extensions(
-    r: Resolver, owner: Value, name: str, want: Want, viewer: Scope, own: Value | None
-) -> Value | None:
-    """A member, given what the owner itself has of that name. Its own methods come first."""
-    if want is Want.TYPE or name.startswith(EXTENSION_MARK):
-        return own
-    if type(owner) is Class:
-        owner = r.instance_of(owner)
-    if not isinstance(owner, Instance | Var | Outside | Func):
-        return own
-    called = want is Want.CALLEE
-    if not (own is None or type(own) is Outside or (called and type(own) is Func)):
-        return own
-    ranked = []
-    for function in _in_sight(r, EXTENSION_MARK + name, viewer):
-        scope = function.scopes[0]
-        if called == bool(scope.facts.flags & Flag.GETTER):
-            continue
-        wanted = substitute(receiver_of(r, scope) or UNKNOWN, function.env)
-        if (rank := _rank(r, owner, wanted, name, scope)) is not None:
-            learned: dict[Var, Value] = {}
-            generics.unify(r, wanted, owner, learned)
-            ranked.append((rank, Func((scope,), (*function.env, *learned.items()))))
-    found = [function for _, function in sorted(ranked, key=lambda pair: -pair[0])]
-    if not found:
-        return own
-    if not called:
-        return substitute(calls.result_of(r, found[0].scopes[0]), found[0].env)
-    if type(own) is Func:
-        found.insert(0, own)
-    scopes = tuple([scope for function in found for scope in function.scopes])
-    return Func(scopes, tuple([pair for function in found for pair in function.env]))
-
-
-def _rank(r: Resolver, owner: Value, wanted: Value, name: str, extension: Scope) -> int | None:
-    """How well a receiver fits an extension, or None if it does not."""
+def _fits(r: Resolver, given: Value, wanted: Value, common: bool) -> bool:
+    if not is_known(given) or not isinstance(given, Instance | Var | Outside):
+        return False
     if type(wanted) is Var:
         wanted = names.bound_of(r, wanted)
-        if wanted is UNKNOWN:
-            return generics.POSSIBLE
-    if type(wanted) is Instance and (view := members.view_as(r, owner, wanted.scope)):
-        held = dict(view.env)
-        inner = [generics.fit(r, held.get(param, UNKNOWN), value) for param, value in wanted.env]
-        return generics.fit(r, owner, wanted) + sum(inner)
-    if type(owner) is Var:
-        owner = names.bound_of(r, owner)
-    if type(owner) is Func:
-        return generics.POSSIBLE if type(wanted) is Func else None
-    # Outside types cannot be told apart, so a name that libraries use is left to them.
-    if not extension.file.builtin and name in extension.file.language.library_methods:
-        return None
+        if not is_known(wanted):
+            return True
     if type(wanted) is Instance:
-        possible = wanted.scope.file.builtin and type(owner) is Outside
-    elif type(owner) is Instance:
-        possible = members.lineage(r, owner.scope).outside
-    else:
-        possible = is_known(owner)
-    return generics.POSSIBLE - 1 if possible else None
+        facts = wanted.scope.facts
+        if wanted.scope.file.builtin and facts.flags & Flag.INTERFACE and not facts.names:
+            return True  # The type that every value has.
+        if members.view_as(r, given, wanted.scope):
+            return True
+        if not wanted.scope.file.builtin:
+            return False
+    for value in options(names.bound_of(r, given) if type(given) is Var else given):
+        if type(value) is Instance and value.scope.file.builtin:
+            continue
+        if type(value) is not Instance or members.lineage(r, value.scope).outside:
+            return not common
+    return False
 
 
-def _in_sight(r: Resolver, key: str, viewer: Scope) -> list[Func]:
-    """The extensions of one name that a scope sees, nearest first."""
-    none: list[Func] = []
-    return r.recall(viewer.memo, (key, "in sight"), none, _gather, r, key, viewer)
+def _in_sight(r: Resolver, name: str, scope: Scope) -> tuple[Scope, ...]:
+    """The extension functions of one name that a scope's imports offer, nearest first."""
+    while scope.parent is not None and not scope.facts.stars:
+        scope = scope.parent
+    return r.recall(scope.memo, (name, "extending"), (), _offered, r, name, scope)
 
 
-def _gather(r: Resolver, key: str, scope: Scope) -> list[Func]:
-    found = [
-        Func((function,), option.env)
-        for value in _offered(r, key, scope)
-        for option in options(value or UNKNOWN)
-        if type(option) is Func
-        for function in option.scopes
-    ]
-    around = _in_sight(r, key, scope.parent) if scope.parent is not None else []
-    return list(dict.fromkeys([*found, *around]))
-
-
-def _offered(r: Resolver, key: str, scope: Scope) -> Iterator[Value | None]:
-    want, language = Want.CALLEE, scope.file.language
-    if scope.kind is Kind.CLASS:
-        yield members.member(r, Var(scope, SELF), key, want, scope)
-        return
-    if scope.parent is None and not scope.file.builtin:
-        yield names.declared(r, scope, key, want)
-        sources = [r.evaluate(star, scope) for star in scope.facts.stars]
-        for source in (*language.ambient(r.workspace, scope.file.path, scope.facts), *sources):
-            yield members.member(r, source, key, want, scope)
-        scope = r.workspace.prelude(language)
-    yield names.declared(r, scope, key, want)
-    if receiver := receiver_of(r, scope):
-        yield members.member(r, receiver, key, want, scope)
+def _offered(r: Resolver, name: str, scope: Scope) -> tuple[Scope, ...]:
+    sources = modules.star_sources(r, scope)[::-1]
+    if scope.parent is None:
+        for module in scope.file.language.ambient(r.workspace, scope.file.path, scope.facts):
+            exports = modules.exports(r, module)
+            sources += modules.star_sources(r, exports) if exports else [module]
+    bound = extending_name(name)
+    offered = [members.member(r, source, bound, Want.VALUE, scope) for source in sources]
+    found = [each for value in offered if type(value) is Func for each in value.scopes]
+    outer = _in_sight(r, name, scope.parent) if scope.parent else ()
+    return tuple(dict.fromkeys([*found, *outer]))

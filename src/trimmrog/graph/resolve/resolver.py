@@ -8,7 +8,7 @@ from typing import Any
 from trimmrog.graph import facts
 from trimmrog.graph.facts import Expr, Flag, Kind
 from trimmrog.graph.language import Module, Outside
-from trimmrog.graph.resolve import calls, members, modules, names, receivers
+from trimmrog.graph.resolve import calls, lexical, members, modules, names, receivers
 from trimmrog.graph.resolve.values import (
     NOTHING,
     OUTSIDE,
@@ -158,7 +158,7 @@ def _receiver_by_context(r: Resolver, scope: Scope) -> Value:
 
 
 def _this(r: Resolver, expr: facts.This, scope: Scope, want: Want) -> Value:
-    if scope.file.language.lexical_receivers and (own := receivers.nearest(r, scope)):
+    if scope.file.language.lexical_receivers and (own := lexical.nearest(r, scope)):
         return own
     receiver, static = _receiver(r, scope)
     if receiver is UNKNOWN and want is not Want.TYPE:
@@ -258,5 +258,6 @@ _RULES: dict[type, Callable[[Resolver, Any, Scope, Want], Value | None]] = {
     facts.Returned: _returned,
     facts.Parameter: _parameter,
     facts.Narrowed: _narrowed,
+    facts.Extending: receivers.applicable,
     facts.Guard: calls.guarded_type,
 }
