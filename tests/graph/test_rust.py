@@ -228,3 +228,14 @@ fn main() { run( }
         ("pub fn run(x: u8) -> u8", "Runs it.", True),
         ("pub(crate) struct Own", "", False),
     ]
+
+
+def test_a_module_with_a_file_for_each_system(repo):
+    root = """
+        #[cfg_attr(unix, path = "unix.rs")]
+        #[cfg_attr(windows, path = "windows.rs")]
+        mod sys;
+        fn f() { sys::open(); } // -> unix.rs:open, windows.rs:open
+    """
+    part = "pub fn open() { crate::f(); } // -> f"
+    check(repo, {"lib.rs": root, "unix.rs": part, "windows.rs": part})

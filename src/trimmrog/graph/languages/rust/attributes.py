@@ -15,7 +15,7 @@ _CFG_TOKEN = re.compile(r'\w+(?:\s*=\s*"[^"]*")?|[()]')
 _SETTINGS = """unix test debug_assertions target_os="linux" target_family="unix" target_env="gnu"
     target_arch="x86_64" target_pointer_width="64" target_endian="little" """
 _USUAL = frozenset(_SETTINGS.split())
-_PATH = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
+_PATH = re.compile(r'[\[,]\s*path\s*=\s*"([^"]+)"')
 _MARGIN = re.compile(r"^[ \t]*\*(?= |$)", re.MULTILINE)
 
 
@@ -29,9 +29,9 @@ class Item(NamedTuple):
     def doc(self) -> str:
         return doc_text([node for node in self.above if node.child_by_field_name("outer")])
 
-    def file(self) -> str:
-        """The file that `#[path]` names."""
-        return next((found[1] for found in map(_PATH.match, self.attributes()) if found), "")
+    def files(self) -> list[str]:
+        """The files that `#[path]` names; under `cfg_attr` there may be several."""
+        return [file for text in self.attributes() for file in _PATH.findall(text)]
 
     def is_usual(self) -> bool:
         """Is it compiled for tests on 64-bit Linux, with every feature on?"""

@@ -299,6 +299,8 @@ class BodyReader(TypeReader):
 
     def on_call_expression(self, node: Node) -> Expr | None:
         function = node.children[0]
+        if self.data.endswith((b"#[", b"#!["), 0, node.start_byte):
+            return None  # An attribute, where a macro's own syntax has misled the parser.
         types: tuple[Expr | None, ...] = ()
         spelled_out = False
         if function.type == "generic_function":

@@ -12,6 +12,7 @@ from trimmrog.graph.facts import (
     Binding,
     Binds,
     Builtin,
+    Either,
     Expr,
     Facts,
     Flag,
@@ -88,7 +89,8 @@ class FileReader(BodyReader):
             if inner.type == "macro_invocation":
                 self.macro_site(inner)
                 with self.arguments_of(inner) as root:
-                    yield from self._flattened(root, True) if root else ()
+                    for found in self._flattened(root, True) if root else ():
+                        yield Item(found.node, [*item.above, *found.above])
             elif kind in _AROUND_ITEMS or (in_macro and kind in _AROUND_MACRO_ITEMS):
                 pending += list(items_in(item.node))[::-1]
             elif not kind.endswith(("identifier", "attribute_item", "modifier", "literal")):
@@ -179,17 +181,19 @@ class FileReader(BodyReader):
 
     def _declare_module(self, item: Item) -> None:
         name, level = self.word(item.node.child_by_field_name("name")), self.levels[-1]
-        value: Expr
+        values: list[Expr] = []
         if item.node.child_by_field_name("body"):
-            value = Inline(self.open(Kind.NAMESPACE, name))
+            key = self._inline_modules[item.node.start_byte] = self.open(Kind.NAMESPACE, name)
             self.close()
-            self._inline_modules[item.node.start_byte] = value.scope
+            values.append(Inline(key))
         else:
-            file = item.file()
-            value = Imported(f"path {level.folder}{file}" if file else f"mod {level.folder}{name}")
-            self.imports.append(ImportStatement(value.module, item.node.start_point[0] + 1))
-        level.modules.setdefault(name, value)
-        self._add(name, Binds.IMPORT, value)
+            named = [f"path {level.folder}{file}" for file in item.files()]
+            for module in named or [f"mod {level.folder}{name}"]:
+                values.append(Imported(module))
+                self.imports.append(ImportStatement(module, item.node.start_point[0] + 1))
+        level.modules.setdefault(name, Either(tuple(values)) if values[1:] else values[0])
+        for value in values:
+            self._add(name, Binds.IMPORT, value)
 
     def _read_mod_item(self, item: Item) -> None:
         if body := item.node.child_by_field_name("body"):
