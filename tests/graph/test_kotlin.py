@@ -1,6 +1,7 @@
 """Kotlin: small projects in, edges out."""
 
 from graph_support import check, edges, graph_of
+from trimmrog.graph.languages.kotlin import LANGUAGE
 
 SHOP = """package shop
 
@@ -151,8 +152,6 @@ public class Old {
 
 
 def test_outline():
-    from trimmrog.graph.languages.kotlin import LANGUAGE
-
     source = f"/** The shop. */\n{SHOP}private fun main() {{}}\n"
     outline = LANGUAGE.extract(source.encode(), ".kt").outline
     symbols = {symbol.key: symbol for symbol in outline.symbols}
@@ -166,3 +165,9 @@ def test_broken_code_gives_what_parsed(repo):
     assert edges(repo, files) == {"A.kt:a -> A.kt:b"}
     with graph_of(repo) as graph:
         assert list(graph.files) == ["A.kt"]
+
+
+def test_signatures_leave_out_comments():
+    source = b'class A(/** where */ val url: String = "a://b" // why\n)\n'
+    signatures = [symbol.signature for symbol in LANGUAGE.extract(source, ".kt").outline.symbols]
+    assert 'constructor( val url: String = "a://b" )' in signatures

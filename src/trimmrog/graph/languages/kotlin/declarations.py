@@ -30,7 +30,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.kotlin.expressions import VARIABLES, ExpressionReader
-from trimmrog.graph.languages.kotlin.grammar import after, child, children, parts
+from trimmrog.graph.languages.kotlin.grammar import after, child, children
 from trimmrog.graph.languages.kotlin.types import TYPES, qualified
 from trimmrog.graph.model import SymbolKind
 
@@ -38,6 +38,7 @@ CONSTRUCTOR = "<init>"
 _BODIES = ("class_body", "enum_class_body")
 _MARGIN = re.compile(r"^[ \t]*\*+ ?", re.MULTILINE)
 _TAGS = re.compile(r"^\s*@\w+.*", re.MULTILINE | re.DOTALL)
+_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|/\*.*?\*/|//[^\n]*', re.DOTALL)
 _LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
 
 
@@ -104,9 +105,12 @@ class FileReader(ExpressionReader):
         for annotation in annotations:
             self.visit(annotation)
         start = annotations[-1].end_byte if annotations else node.start_byte
-        header = self.data[start : body.start_byte if body else node.end_byte]
+        written = self.data[start : body.start_byte if body else node.end_byte]
+        header = _COMMENT.sub(r"\1", written.decode(errors="replace"))
+        if header.startswith("("):
+            header = f"constructor{header}"
         public = not self._hidden and not self._modifiers(node) & {"private", "internal"}
-        self.symbol(kind, name, node, header.decode(errors="replace"), self._doc(node), public)
+        self.symbol(kind, name, node, header, self._doc(node), public)
         return public
 
     def _declare(self, name: str, kind: Binds, key: str) -> None:
