@@ -139,3 +139,12 @@ struct Settings {
 }
 """
     check(repo, {"a.swift": source})
+
+
+def test_a_dotted_argument_picks_the_overload_whose_type_has_it(repo):
+    files = {
+        "a.swift": "struct Link {}\nfunc load(_ link: Link) {}\n",
+        "b.swift": "enum Route { case page(Int) }\nfunc load(_ route: Route) {}\n",
+        "c.swift": "load(.page(1)) // -> b.swift:load, Route.page\n",
+    }
+    check(repo, files)

@@ -264,6 +264,9 @@ class ExpressionReader(TypeReader):
         labels = tuple([label for label, _ in arguments])
         waiting = [_awaiting_type(node) for _, node in arguments]
         args = [None if w else self.visit(n) for w, (_, n) in zip(waiting, arguments, strict=True)]
+        for at, part in enumerate(waiting):
+            if part and _is_dotted(part):  # The name alone helps to choose the overload.
+                args[at] = Member(None, self.word(part.children[-1]))
         known = Call(callee, tuple(args), labels)
         for at, (_, node) in enumerate(arguments):
             if waiting[at]:
