@@ -1,5 +1,7 @@
 """C and C++: what calls lead to, and what is said of each definition."""
 
+import pytest
+
 from graph_support import check, edges, graph_of
 from trimmrog.graph.languages import load
 
@@ -198,3 +200,20 @@ def test_broken_code_gives_what_parsed():
 def test_test_files():
     paths = ["db/db_test.cc", "test_ring.c", "tests/a.c", "RingTest.cpp", "latest.c", "db/db.cc"]
     assert [path for path in paths if not load("c").is_test(path)] == ["latest.c", "db/db.cc"]
+
+
+@pytest.mark.parametrize(
+    ("start", "opening", "closing", "end"),
+    [
+        ("int x = ", "a + ", "", "a;"),
+        ("void f() { a", ".b()", "", "; }"),
+        ("void f() { A a(", "b(", ")", "); }"),
+        ("void f() {", "[] {", "};", "}"),
+        ("", "namespace a {", "}", ""),
+        ("", "struct a {", "};", ""),
+    ],
+)
+def test_deep_nesting_is_cut_short(repo, start, opening, closing, end):
+    text = "\n".join(["void first() {}", start, *[opening] * 900, *[closing] * 900, end])
+    with graph_of(repo, {"deep.cc": text}) as graph:
+        assert "first" in graph.symbols("deep.cc")

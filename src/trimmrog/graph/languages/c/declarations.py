@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 from tree_sitter import Node
 
+from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     Binds,
     Call,
@@ -254,7 +255,7 @@ class FileReader(ScopeReader):
 
     on_field_declaration = on_declaration
 
-    def _mistaken_arguments(self, function: Node) -> tuple[Expr | None, ...] | None:
+    def _mistaken_arguments(self, function: Node, depth: int = 0) -> tuple[Expr | None, ...] | None:
         """The arguments of `Lock held(mutex);`, which the grammar takes for a prototype."""
         params = children(function.child_by_field_name("parameters"))
         args: list[Expr | None] = []
@@ -263,8 +264,8 @@ class FileReader(ScopeReader):
             if kind is None or kind.type == "primitive_type" or _unwrap(rest).name:
                 return None
             value = self.named(kind)[0]
-            if rest and rest.type == "abstract_function_declarator":
-                value = Call(value, self._mistaken_arguments(rest) or ())
+            if rest and rest.type == "abstract_function_declarator" and depth < MAX_NESTING:
+                value = Call(value, self._mistaken_arguments(rest, depth + 1) or ())
                 self.site(kind, value)
             args.append(value)
         return tuple(args) if args and not self.is_c else None
