@@ -95,6 +95,22 @@ class Use {
     with_item(repo, use + "".join(f"class {c} {{ void is() {{}} }}\n" for c in "ABCDEFGHI"))
 
 
+def test_jdk_types_choose_between_overloads(repo):
+    with_item(
+        repo,
+        """class Use {
+  Item.Tag log(Item item, Appendable out) {}
+  Item log(Object any, java.lang.reflect.Type type) {}
+  Item.Tag fail(String message) {}
+  Item fail(Throwable cause) {}
+  void f(Item item, NumberFormatException e) {
+    log(item, Item.class).price(); // -> Use.log, Item.price
+    fail(e).price(); // -> Use.fail, Item.price
+  }
+}""",
+    )
+
+
 def test_constructors_and_inheritance(repo):
     with_item(
         repo,
@@ -240,6 +256,11 @@ def test_a_mention_links_files_of_one_package(repo):
     files = {"shop/Item.java": ITEM, "shop/Use.java": "package shop; class Use { Item item; }"}
     with graph_of(repo, files) as graph:
         assert list(graph.outgoing("shop/Use.java")) == ["shop/Item.java"]
+
+
+def test_a_static_call_is_no_mention_of_its_class_as_well(repo):
+    with_item(repo, "class Use { void f() { Item.of(); } } // -> Item.of")
+    assert not [edge for edge in edges(repo, {}, "reference") if edge.startswith("shop/Use")]
 
 
 def test_broken_source_gives_what_parsed(repo):

@@ -38,6 +38,7 @@ _BOOLEAN, _CHAR, _INT, _LONG, _FLOAT, _DOUBLE = (
     Typed(primitive(name)) for name in ("boolean", "char", "int", "long", "float", "double")
 )
 _TESTS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
+_OF_EVERY_ENUM = ("values", "valueOf")
 _MAX_PACKAGE_BYTES = 200
 
 
@@ -216,12 +217,13 @@ class BodyReader(TypeReader):
         depth = sum(1 if m.type == "dimensions_expr" else self.text(m).count("[") for m in marks)
         return Typed(array_of(self.visit_field(node, "type"), depth))
 
-    def receiver(self, node: Node | None) -> Expr | None:
-        """What stands before a dot. A class there is mentioned."""
+    def receiver(self, node: Node | None, method: str = "") -> Expr | None:
+        """What stands before a dot. A class there is mentioned, unless its method makes a link."""
         value = self.visit(node)
         if node and type(value) is Name and value.id[:1].isupper() and not value.flow:
             self.type_names.add(value.id)
-            self.mention(node, value)
+            if not method or method in _OF_EVERY_ENUM:
+                self.mention(node, value)
         return value
 
     def on_field_access(self, node: Node) -> Expr | None:
@@ -262,9 +264,9 @@ class BodyReader(TypeReader):
         name, owner = node.child_by_field_name("name"), node.child_by_field_name("object")
         if name is None:
             return None
-        if owner is None:
-            return self.call(name, Name(self.text(name)), node)
-        return self.call(name, Member(self.receiver(owner), self.text(name)), node)
+        text = self.text(name)
+        callee = Member(self.receiver(owner, text), text) if owner else Name(text)
+        return self.call(name, callee, node)
 
     def on_explicit_constructor_invocation(self, node: Node) -> None:
         self.visit_field(node, "object")
