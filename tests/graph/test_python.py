@@ -149,6 +149,12 @@ PROGRAMS = {
             (await load()).f()  # -> load, A.f
             f"{traced(g)}"  # -> traced
     """,
+    "one of several functions is only likely": """
+        def a(): ...
+        def b(): ...
+        handlers = {"a": a, "b": b}
+        handlers[key]()  # -> a?, b?
+    """,
     "cycles": """
         class A(B):
             def f(self):

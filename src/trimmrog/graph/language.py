@@ -107,6 +107,8 @@ class Language:
     """The member whose parameters a class is called with."""
     tuple_class: ClassVar[str] = ""
     """The prelude class that gives a tuple its members."""
+    rest_class: ClassVar[str] = ""
+    """The prelude class of which one value can be passed as all of a `rest` parameter."""
     base_order: ClassVar[Literal["depth", "breadth", "c3"]] = "depth"
     narrows_on_assignment: ClassVar[Literal["always", "unions", "never"]] = "never"
     """Whether an assigned value's type replaces a variable's declared one."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator
@@ -48,6 +49,8 @@ def _parsers() -> dict[str, Callable[[str], object]]:
     return {
         r"pyproject\.toml": tomllib.loads,
         r"package\.json|[tj]sconfig(?:\..+)?\.json": typescript.loads,
+        r"Cargo\.toml": tomllib.loads,
+        r"composer\.json": json.loads,
         r"go\.mod": go.check_module,
         r"go\.work": go.check_syntax,
     }

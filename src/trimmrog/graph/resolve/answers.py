@@ -150,8 +150,10 @@ class _Linker:
                 members.member(r, subject, member, role, scope) if subject and member else subject
             )
             outcome = self._outcomes[key] = self._outcome(found, call, scope)
+        # A table of handlers, say: any one call runs only one of them.
+        vague = len(outcome.symbols) > 1 and len({t.name for t in outcome.symbols}) > 1
         for target in outcome.symbols:
-            self.add("call" if call else "reference", scope, line, target)
+            self.add("call" if call else "reference", scope, line, target, vague and bool(call))
         if call and not outcome.settled:
             open_ended = member and subject and not outcome.found and _could_be_anything(subject)
             if open_ended and (likely := guess(r, member, call, scope, self._imported)):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from trimmrog.graph.facts import TRAILING, Argument, Call, Expr, Flag, Guard, Inline
+from trimmrog.graph.facts import TRAILING, Argument, Call, Expr, Flag, Guard, Inline, Member
 from trimmrog.graph.language import Module, Outside
 from trimmrog.graph.resolve import labels, members, modules, names, receivers
-from trimmrog.graph.resolve.generics import fit, nominal_fit, unify
+from trimmrog.graph.resolve.generics import SUBTYPE, fit, nominal_fit, unify
 from trimmrog.graph.resolve.reads import RESULTS, name_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -172,6 +172,9 @@ def choose(r: Resolver, function: Func, call: Call, scope: Scope) -> Scope:
         candidates = [c for c in candidates if c.facts.flags & Flag.SIGNATURE] or candidates
     if len(candidates) > 1:
         candidates = [c for c in candidates if takes(c, call)] or candidates
+    if call.types and scope.file.language.nominal_types:
+        generic = [c for c in candidates if len(c.facts.type_params) == len(call.types)]
+        candidates = generic or candidates
     if len(candidates) == 1:
         return candidates[0]
     args = [r.evaluate(arg, scope) for arg in call.args]
@@ -181,9 +184,25 @@ def choose(r: Resolver, function: Func, call: Call, scope: Scope) -> Scope:
     def score(candidate: Scope) -> tuple[int, bool]:
         wanted = [_wanted(r, candidate, call, at) for at in range(len(args))]
         fits = [rate(r, a, substitute(w, function.env)) for a, w in zip(args, wanted, strict=True)]
+        if _passes_whole(r, candidate, args):
+            fits[-1] = SUBTYPE
+        if scope.file.language.argument_labels:
+            fits += [_offers(r, w, a, scope) for a, w in zip(call.args, wanted, strict=True)]
         return sum(fits), not any(param.rest for param in candidate.facts.params)
 
     return max(candidates, key=score)
+
+
+def _passes_whole(r: Resolver, function: Scope, args: list[Value]) -> bool:
+    """Is the last argument an array that stands for the function's whole `rest` parameter?"""
+    params, name = function.facts.params, function.file.language.rest_class
+    if not name or not params or not params[-1].rest or len(args) != len(params):
+        return False
+    given, array = args[-1], r.made(name, [], function)
+    if type(given) is not Instance or type(array) is not Instance or given.scope is not array.scope:
+        return False
+    each = parameter_type(r, function, len(params) - 1)
+    return all(element == each for _, element in given.env)
 
 
 def mismatches(r: Resolver, function: Func, chosen: Scope, call: Call, scope: Scope) -> bool:
@@ -192,6 +211,14 @@ def mismatches(r: Resolver, function: Func, chosen: Scope, call: Call, scope: Sc
         fit(r, r.evaluate(arg, scope), substitute(_wanted(r, chosen, call, at), function.env)) < 0
         for at, arg in enumerate(call.args)
     )
+
+
+def _offers(r: Resolver, wanted: Value, arg: Expr | None, scope: Scope) -> bool:
+    """For an argument written `.name`, with no owner: has the parameter's type such a member?"""
+    if type(arg) is not Member or arg.owner is not None:
+        return False
+    found = [members.member(r, wanted, arg.name, want, scope) for want in (Want.VALUE, Want.CALLEE)]
+    return any(each is not None and type(each) is not Outside for each in found)
 
 
 def _is_literal(arg: Expr | None) -> bool:

@@ -135,7 +135,10 @@ def nominal_fit(r: Resolver, given: Value, wanted: Value) -> int:
         pairs = zip(given.env, wanted.env, strict=False)
         worst = min([nominal_fit(r, g, w) for (_, g), (_, w) in pairs], default=EXACT)
         return EXACT - (worst < EXACT) - (worst < POSSIBLE)
-    return MISMATCH if ours and score < POSSIBLE and type(given) is not Func else score
+    certain = type(given) is not Func and (
+        ours or (type(given) is Instance and given.scope.file.builtin)
+    )
+    return MISMATCH if certain and score < POSSIBLE else score
 
 
 def _loosely(wanted: Value) -> int:

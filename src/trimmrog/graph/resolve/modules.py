@@ -9,7 +9,17 @@ from trimmrog.graph.facts import EXPORTS, TOP, WHOLE_MODULE, Binds, Imported
 from trimmrog.graph.language import PRELUDE, Module, Outside, member_key
 from trimmrog.graph.resolve import members, names
 from trimmrog.graph.resolve.reads import name_key
-from trimmrog.graph.resolve.values import OUTSIDE, File, Func, Scope, Value, Want, options, union
+from trimmrog.graph.resolve.values import (
+    OUTSIDE,
+    Class,
+    File,
+    Func,
+    Scope,
+    Value,
+    Want,
+    options,
+    union,
+)
 
 if TYPE_CHECKING:
     from trimmrog.graph.resolve.resolver import Resolver
@@ -134,7 +144,8 @@ def starred(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
             continue
         found = members.member(r, source, name, want, scope)
         if type(found) is Outside:
-            outside = found
+            # A class with an outside base might have any name, and so would hide all others.
+            outside = outside if type(source) is Class else found
         elif found is not None:
             return found
     return outside
