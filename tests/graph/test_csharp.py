@@ -256,3 +256,15 @@ def test_a_static_using_of_an_enum_hides_nothing(repo):
     use = "class U { void F(List<Item> all) { all[0].Price(); } } // -> Item.Price"
     usings = "global using static Level; global using Shop.Model; enum Level { Low }"
     check(repo, {"Item.cs": ITEM, "Usings.cs": usings, "U.cs": use})
+
+
+def test_overloads_by_primitive_type(repo):
+    parts = {
+        "Wrong.cs": "void N(uint n) {} void S(IFormatProvider p, string s, params object[] a) {}",
+        "Right.cs": "void N(int n) {} void S(string s, params object[] a) {}",
+        "Use.cs": """void Run(sbyte small) {
+            N(small); // -> Right.cs:A.N
+            S("a", "b", 1); // -> Right.cs:A.S
+        }""",
+    }
+    check(repo, {path: f"partial class A {{ {text} }}" for path, text in parts.items()})

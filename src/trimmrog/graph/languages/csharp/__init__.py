@@ -38,6 +38,7 @@ class CSharp(Language):
     overloading = True
     nominal_types = True
     rest_class = ARRAY
+    primitives = frozenset(("String", "Boolean", "Char", "Int32", "Int64", "Double"))
     extensions = True
     extension_functions = True
     library_methods = frozenset(_LIBRARY_METHODS.split())
