@@ -21,6 +21,7 @@ SLACK_PERCENT = 0.2
 """How far below a measured figure its floor is put, so that a few edges may come and go."""
 FIGURES = {
     "pair_f1": ("Pair F1", "pair", "f1"),
+    "site_f1": ("Site F1", "site", "f1"),
     "site_recall": ("Site recall", "site", "recall"),
     "exact_precision": ("Exact site precision", "site_exact", "precision"),
 }

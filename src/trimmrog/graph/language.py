@@ -109,6 +109,8 @@ class Language:
     """The prelude class that gives a tuple its members."""
     rest_class: ClassVar[str] = ""
     """The prelude class of which one value can be passed as all of a `rest` parameter."""
+    primitives: ClassVar[frozenset[str]] = frozenset()
+    """Prelude classes whose values are seldom passed as a type that the prelude lacks."""
     base_order: ClassVar[Literal["depth", "breadth", "c3"]] = "depth"
     narrows_on_assignment: ClassVar[Literal["always", "unions", "never"]] = "never"
     """Whether an assigned value's type replaces a variable's declared one."""

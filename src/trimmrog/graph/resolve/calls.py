@@ -202,7 +202,10 @@ def _passes_whole(r: Resolver, function: Scope, args: list[Value]) -> bool:
     if type(given) is not Instance or type(array) is not Instance or given.scope is not array.scope:
         return False
     each = parameter_type(r, function, len(params) - 1)
-    return all(element == each for _, element in given.env)
+    return all(
+        element == each or (type(each) is Instance and members.view_as(r, element, each.scope))
+        for _, element in given.env
+    )
 
 
 def mismatches(r: Resolver, function: Func, chosen: Scope, call: Call, scope: Scope) -> bool:

@@ -125,6 +125,10 @@ def nominal_fit(r: Resolver, given: Value, wanted: Value) -> int:
     ours = type(wanted) is Instance and not wanted.scope.file.builtin
     if type(given) is Outside:  # Most likely of an outside type, though a generic may give ours.
         return POSSIBLE + (type(wanted) is Outside) - ours
+    if type(wanted) is Outside and type(given) is Instance:
+        file = given.scope.file
+        if file.builtin and given.scope.name in file.language.primitives:
+            return POSSIBLE - SUBTYPE
     score = fit(r, given, wanted)
     if type(given) is Func and not given.scopes[0].facts.flags & Flag.SYMBOL:
         params = given.scopes[0].facts.params
@@ -138,7 +142,15 @@ def nominal_fit(r: Resolver, given: Value, wanted: Value) -> int:
     certain = type(given) is not Func and (
         ours or (type(given) is Instance and given.scope.file.builtin)
     )
-    return MISMATCH if certain and score < POSSIBLE else score
+    return MISMATCH if certain and score < POSSIBLE and not takes_anything(wanted) else score
+
+
+def takes_anything(wanted: Value) -> bool:
+    """A prelude interface that asks for nothing is the type that every value has."""
+    if type(wanted) is not Instance or not wanted.scope.file.builtin:
+        return False
+    facts = wanted.scope.facts
+    return bool(facts.flags & Flag.INTERFACE) and not facts.names and not facts.bases
 
 
 def _loosely(wanted: Value) -> int:

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from trimmrog.graph.facts import Call, Extending, Flag, Member, extending_name
+from trimmrog.graph.facts import Call, Extending, Member, extending_name
 from trimmrog.graph.language import Outside
-from trimmrog.graph.resolve import calls, members, modules, names
+from trimmrog.graph.resolve import calls, generics, members, modules, names
 from trimmrog.graph.resolve.values import (
     Func,
     Instance,
@@ -74,10 +74,7 @@ def _fits(r: Resolver, given: Value, wanted: Value, common: bool) -> bool:
         if not is_known(wanted):
             return True
     if type(wanted) is Instance:
-        facts = wanted.scope.facts
-        if wanted.scope.file.builtin and facts.flags & Flag.INTERFACE and not facts.names:
-            return True  # The type that every value has.
-        if members.view_as(r, given, wanted.scope):
+        if generics.takes_anything(wanted) or members.view_as(r, given, wanted.scope):
             return True
         if not wanted.scope.file.builtin:
             return False
