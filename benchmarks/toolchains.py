@@ -17,9 +17,16 @@ from pathlib import Path
 from harness import TRIMMROG, output
 
 DEBIAN_MAVEN_REPOSITORY = Path("/usr/share/maven-repo")
+PLUGINS = {"compiler": "3.10.1", "jar": "3.3.0", "resources": "3.3.0", "surefire": "2.22.3"}
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>a</groupId><artifactId>a</artifactId><version>1</version>
-<properties><maven.compiler.release>11</maven.compiler.release></properties></project>"""
+<properties><maven.compiler.release>11</maven.compiler.release></properties>
+<build><plugins>{}</plugins></build></project>""".format(
+    "".join(
+        f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
+        for name, version in PLUGINS.items()
+    )
+)
 CRATE = '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n'
 PROJECTS = {
     "cargo test --offline --all-targets": {
@@ -64,7 +71,7 @@ def build(command: str, root: Path, scratch: Path) -> list[str]:
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="trimmrog-toolchains-") as name:
         scratch = Path(name)
-        shutil.copytree(DEBIAN_MAVEN_REPOSITORY, scratch / "maven", ignore_dangling_symlinks=True)
+        output("cp", "--recursive", "--symbolic-link", DEBIAN_MAVEN_REPOSITORY, scratch / "maven")
         for command, files in PROJECTS.items():
             root = scratch / command.split()[0] / "project"
             for path, text in files.items():

@@ -20,8 +20,10 @@ FILES = {
     """,
     "web/src/Page.svelte": """
         <SCRIPT>
-          import { save } from "$lib/api"
+          import { Api, save } from "$lib/api"
           import Card, { shared } from "./Card.vue"
+          const api = $state(new Api()) // -> Api
+          api.load() // -> Api.load
           function local() {
             save() // -> save
             shared() // -> shared

@@ -199,3 +199,16 @@ import {
   sessionStorage, setImmediate, setInterval, setTimeout, suite, test, unescape, vi, window,
   assert,
 } from "the platform";
+
+// What the compilers of Svelte and Vue provide with no import.
+declare function $state<T>(value: T): T;
+declare function $derived<T>(value: T): T;
+declare function $bindable<T>(value: T): T;
+declare function $effect(action: () => void): void;
+declare function $props(): any;
+declare function defineProps<T>(): T;
+declare function withDefaults<T>(props: T, defaults: any): T;
+declare function defineEmits<T>(): T;
+declare function defineExpose(members: any): void;
+declare function defineModel(): any;
+declare function defineOptions(options: any): void;
