@@ -63,6 +63,7 @@ class Graph:
         self._file_edges: dict[str, dict[str, tuple[str, ...]]] = {}
         self._reversed: dict[str, dict[str, list[str]]] = {}
         self._last_callers: tuple[str, dict[str, list[Caller]]] = ("", {})
+        self._namesakes: dict[str, int] = {}
         self._derived: dict[object, Any] = {}
 
     @property
@@ -173,12 +174,16 @@ class Graph:
 
     def unresolved_namesakes(self, path: str) -> dict[str, int]:
         """The short names defined in a file that unresolved calls bear, with their number."""
-        rows = self._db.execute(
-            "SELECT key, sum(count) FROM unresolved"
-            " WHERE key IN (SELECT key FROM published WHERE path = ?) GROUP BY key ORDER BY key",
-            (path,),
+        query = (
+            "SELECT DISTINCT key FROM published AS own WHERE path = ?"
+            " AND EXISTS (SELECT 1 FROM unresolved WHERE key = own.key) ORDER BY key"
         )
-        return {key.partition("=")[2]: count for key, count in rows}
+        keys = [key for (key,) in self._db.execute(query, (path,))]
+        for key in keys:
+            if key not in self._namesakes:  # Hundreds of files define a `get`.
+                total = self._db.execute("SELECT sum(count) FROM unresolved WHERE key = ?", (key,))
+                self._namesakes[key] = total.fetchone()[0]
+        return {key.partition("=")[2]: self._namesakes[key] for key in keys}
 
     def dependencies(self) -> Mapping[str, tuple[str, ...]]:
         """For each file, the other files that it calls, imports, refers to or inherits from."""
@@ -214,6 +219,7 @@ class Graph:
     def forget(self, paths: Iterable[str], *, edges: bool) -> None:
         """Drop what was loaded about files that the index has just changed."""
         self._last_callers = ("", {})
+        self._namesakes.clear()
         for path in paths:
             for cache in (self._outlines, self._symbols, self._incoming, self._callers):
                 cache.pop(path, None)

@@ -21,6 +21,7 @@ from trimmrog.repo.sources import Source
 
 if TYPE_CHECKING:
     from trimmrog.graph.facts import Scope
+    from trimmrog.graph.resolve.workspace import Listing
 
 TREE = "tree"
 """The name of the working tree's index."""
@@ -60,6 +61,8 @@ class Index:
         self._open: tuple[sqlite3.Connection, sqlite3.Connection] | None = None
         self._seen: object = None
         self._rows: dict[str, Row] | None = None
+        self._reads: dict[str, bytes] | None = None
+        self._listing: Listing | None = None
         self.graph: Graph
         self.scopes: dict[str, dict[str, Scope]] = {}
         """Decoded facts by cache key, for the next update."""
@@ -93,6 +96,28 @@ class Index:
             self._rows = {row[0]: Row(*row[1:]) for row in found}
         return self._rows
 
+    @property
+    def reads(self) -> dict[str, bytes]:
+        """For each file, the packed reads that its answers rest on."""
+        if self._reads is None:
+            self._reads = dict(self.db.execute("SELECT path, reads FROM reads"))
+        return self._reads
+
+    def note_reads(self, path: str, reads: bytes) -> None:
+        self.db.execute("INSERT OR REPLACE INTO reads VALUES (?, ?)", (path, reads))
+        if self._reads is not None:
+            self._reads[path] = reads
+
+    def listing(self, *, anew: bool = False) -> Listing:
+        """The files that were read. Ask `anew` when some have come or gone."""
+        from trimmrog.graph.resolve.workspace import Listing
+
+        if anew or self._listing is None:
+            self._listing = Listing(
+                {p: row.content for p, row in self.rows.items() if not row.skipped}
+            )
+        return self._listing
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         with locks.locked(self.path.with_suffix(".lock")):
@@ -125,7 +150,7 @@ class Index:
         self._forget()
 
     def _forget(self) -> None:
-        self._rows = None
+        self._rows = self._reads = self._listing = None
         self.graph = Graph(self.db)
 
     def _discard(self) -> None:
@@ -198,7 +223,8 @@ class Index:
     def stale(self) -> Stale:
         files = self.graph.files.keys()
         calls, deps, impact, removed = map(self.todo, Stale._fields)
-        return Stale(files & calls, files & deps, files & impact, removed - files)
+        gone = {path for path in removed if path not in files}
+        return Stale(files & calls, files & deps, files & impact, gone)
 
     def breakages(self) -> list[Breakage]:
         """What the edits since `mark_fresh` broke in other files, oldest first."""

@@ -69,13 +69,13 @@ class Link:
     def __init__(
         self,
         source: Source,
-        contents: Mapping[str, str],
+        listing: Listing,
         databases: tuple[Path, Path],
         connections: Connections,
         decoded: dict[str, dict[str, Scope]],
     ) -> None:
         self._source = source
-        self._contents = contents
+        self._listing = listing
         self._cache, self._index = databases
         self._connections = connections
         self._decoded = decoded
@@ -83,7 +83,7 @@ class Link:
 
     @cached_property
     def _resolver(self) -> Resolver:
-        return Resolver(Workspace(Listing(self._contents.keys()), self))
+        return Resolver(Workspace(self._listing, self))
 
     def __call__(self, path: str) -> Linked:
         self._resolving = path
@@ -101,7 +101,7 @@ class Link:
             return linked(path, Answers([], {}, unresolved, self._resolver.memory.reads))
 
     def _facts(self, path: str, columns: str) -> Sequence[bytes]:
-        key = facts_key(path, self._contents[path])
+        key = facts_key(path, self._listing.paths[path])
         query = f"SELECT {columns} FROM facts WHERE key = ?"
         row = self._connections.to(self._cache).execute(query, (key,)).fetchone()
         if row is None:
@@ -111,7 +111,7 @@ class Link:
     def scopes(self, path: str) -> Mapping[str, Scope]:
         if not languages.language_name(path):  # A manifest, imported as data.
             return {}
-        key = facts_key(path, self._contents[path])
+        key = facts_key(path, self._listing.paths[path])
         scopes = self._decoded.get(key) or SCOPES.decode(self._facts(path, "scopes")[0])
         if path != self._resolving:  # Most files are needed by no other.
             self._decoded[key] = scopes

@@ -56,7 +56,7 @@ def normalized(data: bytes) -> bytes:
 
 
 class Parse:
-    """Reads one file, given its path and the content id that the scan saw."""
+    """Reads one file, given its path and the content id that the scan saw, if any."""
 
     def __init__(self, source: Source, cache: Path, connections: Connections) -> None:
         self._source = source
@@ -65,13 +65,14 @@ class Parse:
 
     def __call__(self, item: tuple[str, str]) -> Parsed:
         path, content = item
-        if cached := self._cached(path, content):
+        if content and (cached := self._cached(path, content)):
             return cached
         try:
             data = self._source.read(path)
         except OSError:
             return Parsed(path, "", "unreadable")
-        return _parse(path, content_id(data), normalized(data))
+        content = content_id(data)
+        return self._cached(path, content) or _parse(path, content, normalized(data))
 
     def _cached(self, path: str, content: str) -> Parsed | None:
         query = "SELECT scopes, outline FROM facts WHERE key = ?"

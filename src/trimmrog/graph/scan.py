@@ -65,7 +65,8 @@ def _look(source: Source, path: str, before: Row | None, chosen: selection.Selec
         return before
     content = entry.content
     maybe_shard = selection.may_be_shard(path)
-    if maybe_shard or not content:
+    # A new source file is left to the worker that parses it.
+    if maybe_shard or not (content or (before is None and languages.language_name(path))):
         try:
             data = source.read(path)
         except OSError:

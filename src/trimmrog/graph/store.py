@@ -11,7 +11,9 @@ from pathlib import Path
 from zlib import crc32
 
 BUSY_TIMEOUT_SECONDS = 60
-CHECKPOINT_PAGES = 8000
+PAGE_BYTES = 8192
+WRITER_CACHE_KIB = 20_000
+CHECKPOINT_PAGES = 6000
 """A checkpoint waits for the disk, so a build should make few."""
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -68,10 +70,11 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
     return error.sqlite_errorcode & 0xFF in _DAMAGED
 
 
-def connect(path: Path) -> sqlite3.Connection:
+def connect(path: Path, cache_kib: int = 2000) -> sqlite3.Connection:
     db = sqlite3.connect(path, BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute(f"PRAGMA cache_size = -{cache_kib}")
         db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
     except sqlite3.Error:
         db.close()
@@ -83,7 +86,7 @@ def open_database(path: Path, schema: str) -> tuple[sqlite3.Connection, bool]:
     """Open a database that this engine wrote, or make it anew. Also tells whether it is new."""
     if not any(file.is_symlink() for file in _files_of(path)) and path.exists():
         try:
-            db = connect(path)
+            db = connect(path, WRITER_CACHE_KIB)
             if db.execute("PRAGMA user_version").fetchone()[0] == engine_version():
                 return db, False
             db.close()
@@ -91,7 +94,8 @@ def open_database(path: Path, schema: str) -> tuple[sqlite3.Connection, bool]:
             if not is_damage(error):
                 raise
     discard(path)
-    db = connect(path)
+    db = connect(path, WRITER_CACHE_KIB)
+    db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
     db.execute("PRAGMA journal_mode = WAL")
     db.executescript(f"BEGIN; {schema} PRAGMA user_version = {engine_version()}; COMMIT")
     return db, True

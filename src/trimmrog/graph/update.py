@@ -20,7 +20,6 @@ from trimmrog.graph.index import Progress, Update
 from trimmrog.graph.linking import Link, unlinked
 from trimmrog.graph.parsing import SCOPES, Connections, Parse, Parsed, facts_key
 from trimmrog.graph.resolve.reads import changed_reads, read_key
-from trimmrog.graph.resolve.workspace import Listing
 from trimmrog.graph.scan import Row, Scan
 from trimmrog.graph.store import MissingFacts, transaction
 from trimmrog.graph.workers import heavy_work, spread
@@ -35,12 +34,13 @@ FILES_PER_COMMIT = 256
 """How much work an interrupted update can lose."""
 SPARE_FACTS = 2000
 """Versions of files that stay cached though no index uses them, for going back to a branch."""
+PRUNE_EVERY_FACTS = 200
 MAX_KEPT_SCOPES = 400
 """Files whose decoded scopes a long-lived index keeps for its next update."""
 MAX_EDIT_FILES = 50
 """More files than this change at once by a checkout, which breaks no caller."""
 MAX_SEARCHED_READS = 12
-"""Up to this many changed reads are searched for by SQLite; more are quicker as a set."""
+"""Up to this many changed reads are searched for one by one; more are quicker as a set."""
 
 
 def run(index: Index, source: Source, found: Scan, progress: Progress) -> Update:
@@ -50,9 +50,9 @@ def run(index: Index, source: Source, found: Scan, progress: Progress) -> Update
         parsed = _parse(index, Parse(source, index.cache_path, connections), found, progress)
         with transaction(index.db):
             _admit(index, found, parsed)
-        contents = {path: row.content for path, row in index.rows.items() if not row.skipped}
-        pending = sorted(index.todo("resolve") & contents.keys())
-        link = Link(source, contents, (index.cache_path, index.path), connections, index.scopes)
+        listing = index.listing()
+        pending = sorted(listing.paths.keys() & index.todo("resolve"))
+        link = Link(source, listing, (index.cache_path, index.path), connections, index.scopes)
         for batch in _batches(spread(link, pending, unlinked), "Resolving", len(pending), progress):
             with transaction(index.db):
                 recording.record(index, batch)
@@ -60,7 +60,7 @@ def run(index: Index, source: Source, found: Scan, progress: Progress) -> Update
             _settle(index)
     if len(index.scopes) > MAX_KEPT_SCOPES:
         index.scopes.clear()
-    _prune(index)
+    _prune(index, len(parsed))
     return Update(sorted(parsed), removed, pending)
 
 
@@ -91,12 +91,14 @@ def _parse(index: Index, parse: Parse, found: Scan, progress: Progress) -> dict[
 def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
     """Store the changed files, and mark every file that has to be resolved."""
     rows = index.rows
-    before = {path for path, row in rows.items() if not row.skipped}
+    listing = index.listing()
+    before = listing.paths
     changes: dict[str, Row | None] = dict.fromkeys(found.removed)
     for path, row in found.changed.items():
         if result := parsed.get(path):
             # A file that was saved again since the scan must be looked at again.
-            row = Row(row.stamp * (row.content == result.content), result.content, result.skipped)
+            is_same = bool(result.content) and row.content in ("", result.content)
+            row = Row(row.stamp if is_same else "", result.content, result.skipped)
         changes[path] = row
     changed: set[int] = set()
     if len(changes) <= MAX_EDIT_FILES:
@@ -107,17 +109,21 @@ def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
         keys = recording.replace_file(index, path, new, parsed.get(path), path in before)
         if before:
             changed.update(read_key("published", key) for key in keys)
-    after = {path for path, row in rows.items() if not row.skipped}
-    sources = [path for path in changes if path in after and languages.language_name(path)]
+    read = {path: new.content for path, new in changes.items() if new and not new.skipped}
+    differing = [path for path in changes if (path in read) != (path in before)]
+    sources = [path for path in read if languages.language_name(path)]
     for task in ("resolve", "calls", "deps", "impact"):
         index.add_todo(task, sources)
     index.add_todo("settle", [""])
+    if differing:
+        after = index.listing(anew=True)
+        changed |= listing.changed_reads(after, differing) if before else set()
+    else:
+        before.update(read)
     if before:
-        if before != after:
-            changed |= Listing(before).changed_reads(Listing(after), before ^ after)
         index.add_todo("resolve", _readers(index, changed))
-    index.graph.forget(changes, edges=before != after)
-    index.graph.forget_files({p: rows[p].content for p in sources} if before == after else None)
+    index.graph.forget(changes, edges=bool(differing))
+    index.graph.forget_files(None if differing else read)
 
 
 def _changed_reads(index: Index, path: str, old: Row | None, new: Row | None) -> set[int]:
@@ -142,22 +148,24 @@ def _readers(index: Index, changed: Collection[int]) -> list[str]:
     """The files whose answers rest on any of these reads."""
     if not changed:
         return []
+    files = index.reads.items()
     if len(changed) <= MAX_SEARCHED_READS:
-        query = "SELECT path FROM reads WHERE " + " OR ".join(["instr(reads, ?)"] * len(changed))
         needles = [array("I", [key]).tobytes() for key in changed]
-        return [path for (path,) in index.db.execute(query, needles)]
+        return [path for needle in needles for path, reads in files if needle in reads]
     wanted = set(changed)
-    rows = index.db.execute("SELECT path, reads FROM reads")
-    return [path for path, reads in rows if not wanted.isdisjoint(memoryview(reads).cast("I"))]
+    return [path for path, reads in files if not wanted.isdisjoint(memoryview(reads).cast("I"))]
 
 
 def _settle(index: Index) -> None:
     graph = index.graph
     reached = index.todo("reached")
     rewired = False
-    for path in sorted(index.todo("dispatch") & graph.files.keys()):
-        callers = [caller for found in graph.callers(path).values() for caller in found]
-        dispatchers = encode(sorted({c.path for c in callers if c.via} - {path}))
+    for path in sorted(graph.files.keys() & index.todo("dispatch")):
+        # Only calls in its own file reach a test's subclasses.
+        found = {} if graph.files[path].test else graph.callers(path)
+        dispatchers = encode(
+            sorted({c.path for each in found.values() for c in each if c.via} - {path})
+        )
         query = "UPDATE edges SET dispatchers = ?1 WHERE path = ?2 AND dispatchers != ?1"
         if index.db.execute(query, (dispatchers, path)).rowcount:
             reached.add(path)
@@ -188,8 +196,11 @@ def _downstream(
     return seen
 
 
-def _prune(index: Index) -> None:
+def _prune(index: Index, added: int) -> None:
     """Drop the oldest cached facts that no index of this folder uses."""
+    (newest,) = index.cache.execute("SELECT coalesce(max(rowid), 0) FROM facts").fetchone()
+    if newest // PRUNE_EVERY_FACTS == (newest - added) // PRUNE_EVERY_FACTS:
+        return
     (count,) = index.cache.execute("SELECT count(*) FROM facts").fetchone()
     if count <= 2 * (len(index.rows) + SPARE_FACTS):
         return

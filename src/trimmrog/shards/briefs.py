@@ -56,20 +56,21 @@ def update_briefs(
     made: Sequence[Row],
     removed: Collection[str],
     breakages: Sequence[Breakage],
+    thorough: bool,
 ) -> None:
-    """Store briefs, and make any that is missing or of other bytes. Needs the index lock."""
+    """Store briefs, and if `thorough` make any that is missing or old. Needs the index lock."""
     path = root / STATE_FOLDER / DATABASE
     mark = owner_mark(str(root))
     is_current = beacon.read(str(root), OWNER) == mark
     if not is_current or path.is_symlink():
         _discard(path)
     try:
-        _update(path, graph, made, removed, breakages)
+        _update(path, graph, made, removed, breakages, thorough)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         _discard(path)
-        _update(path, graph, made, removed, breakages)
+        _update(path, graph, made, removed, breakages, True)
     if not is_current:
         replace(beacon.state_path(str(root), OWNER), mark.encode())
 
@@ -85,12 +86,16 @@ def _update(
     made: Sequence[Row],
     removed: Collection[str],
     breakages: Sequence[Breakage],
+    thorough: bool,
 ) -> None:
     files = graph.files
     with closing(sqlite3.connect(path)) as db:
         db.executescript(f"PRAGMA synchronous = OFF; {_TABLES}")
-        stored = dict(db.execute("SELECT path, content FROM briefs"))
-        wanted = {source for source, file in files.items() if stored.get(source) != file.content}
+        stored: dict[str, str] = {}
+        wanted = set()
+        if thorough or not db.execute("SELECT 1 FROM briefs").fetchone():
+            stored = dict(db.execute("SELECT path, content FROM briefs"))
+            wanted = {source for source, f in files.items() if stored.get(source) != f.content}
         missing = wanted.difference(row[0] for row in made)
         wanted.update(row[0] for row in made)
         # Everything slow comes before the transaction, during which hooks may have to wait.

@@ -49,7 +49,7 @@ def refresh_shards(
         # A source saved over a classic shard was hidden from git, and so from us, until now.
         update = index.update(WorkTree(root), settings.exclude)
         if update.changed:
-            again = ShardWriter(root, index, settings.layout).run(thorough=False)
+            again = ShardWriter(root, index, settings.layout).run(thorough=thorough)
             report.total, report.mirrored = again.total, again.mirrored
             report.written += again.written
     return report

@@ -28,7 +28,7 @@ class ShardReport:
     written: int = 0
     removed: int = 0
     mirrored: int = 0
-    """How many of the total lie in the mirror."""
+    """How many of the total lie in the mirror. Only a thorough pass counts them."""
     displaced: dict[str, str] = field(default_factory=dict)
     """Places that could not be used, and why. Those shards went to the mirror."""
     failed: dict[str, str] = field(default_factory=dict)
@@ -71,11 +71,14 @@ class ShardWriter:
         if self._moved or everything or (thorough and due):
             self._hide([])
             save_ledger(self._root, self._ledger)
-        update_briefs(self._root, self._graph, briefs, stale.removed, self._index.breakages())
+        update_briefs(
+            self._root, self._graph, briefs, stale.removed, self._index.breakages(), thorough
+        )
         self._index.mark_fresh()
         keep_ledger(self._root, self._ledger)
         self._report.total = len(self._shards)
-        self._report.mirrored = sum([p.path.startswith(MIRROR) for p in self._shards.values()])
+        if thorough:
+            self._report.mirrored = sum([p.path.startswith(MIRROR) for p in self._shards.values()])
         return self._report
 
     def _drop_unwanted(self, stale: Stale, everything: bool, thorough: bool) -> None:

@@ -110,6 +110,7 @@ class _Linker:
         top = file.scope(TOP)
         self._role = calls.callee_role(top)
         self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
+        self._top_names = top.facts.names
         self._overloading = file.language.overloading
         # A file makes the same few calls again and again.
         self._outcomes: dict[tuple[Value | None, str, Want | None], _Outcome] = {}
@@ -121,7 +122,8 @@ class _Linker:
         use = site.use
         try:
             if type(use) is Call:
-                use = receivers.rewritten(self._r, use, scope)
+                if scope.file.language.extension_functions:
+                    use = receivers.rewritten(self._r, use, scope)
                 self._add_use(use.callee, use, scope, site.line)
             else:
                 self._add_use(use, None, scope, site.line)
@@ -137,7 +139,7 @@ class _Linker:
             subject, member = r.evaluate(named.owner, scope), named.name
             role = self._role if named.method else role
         elif type(named) is Name:
-            if self._has_ambient and not named.flow:
+            if self._has_ambient and not named.flow and named.id not in self._top_names:
                 for top in modules.ambient_variable(r, named.id, scope):
                     self.add("reference", scope, line, top)
             subject = names.lookup(r, named, scope, role)

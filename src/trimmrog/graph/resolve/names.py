@@ -43,9 +43,13 @@ def lookup(r: Resolver, expr: Name, origin: Scope, want: Want) -> Value | None:
     if expr.flow:
         key = (name, want, expr.flow)
         return r.recall(origin.memo, key, UNKNOWN, _flowing, r, origin, expr, want)
-    scope = origin
-    while scope.parent is not None:
+    scope, language = origin, origin.file.language
+    plain = not (language.members_in_scope or language.lexical_receivers)
+    while (parent := scope.parent) is not None:
         r.memory.reads.add(scope.name_set)
+        if plain and name not in scope.facts.names and not scope.facts.stars:
+            scope = parent
+            continue
         found = None
         if scope.kind is Kind.FUNCTION:
             bindings = scope.facts.names.get(name)
@@ -66,7 +70,7 @@ def lookup(r: Resolver, expr: Name, origin: Scope, want: Want) -> Value | None:
             found = modules.starred(r, scope, name, want)
         if found is not None:
             return found
-        scope = scope.parent
+        scope = parent
     return r.recall(scope.memo, (name, want, None), None, _global, r, scope, name, want)
 
 

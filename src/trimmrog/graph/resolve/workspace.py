@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from importlib import resources
 from typing import Protocol, TypeVar, cast
@@ -27,9 +27,9 @@ class Stored(Protocol):
 
 
 class Listing:
-    """The paths of the source files and manifests."""
+    """The source files and manifests, with their content ids."""
 
-    def __init__(self, paths: Collection[str]) -> None:
+    def __init__(self, paths: dict[str, str]) -> None:
         self.paths = paths
 
     @cached_property
