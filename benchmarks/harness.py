@@ -15,7 +15,7 @@ from typing import NamedTuple
 from platformdirs import user_cache_path
 
 HERE = Path(__file__).resolve().parent
-TRIMMROG = (sys.executable, "-m", "trimmrog")
+TRIMMROG = (sys.executable, "-P", "-m", "trimmrog")
 
 
 class Copy(NamedTuple):
@@ -70,6 +70,12 @@ def copy_of(project: Path) -> Iterator[Copy]:
         env["HOME"] = str(home)
         output("git", "clone", "--quiet", project, root, env=env)
         yield Copy(root, env)
+
+
+def commit(copy: Copy, *paths: str) -> None:
+    git = ("git", "-C", copy.root, "-c", "user.name=B", "-c", "user.email=b@example.com")
+    output(*git, "add", "--", *paths, env=copy.env)
+    output(*git, "-c", "gc.auto=0", "commit", "--quiet", "-m", "Change", env=copy.env)
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

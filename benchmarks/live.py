@@ -13,14 +13,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import TRIMMROG, Copy, copy_of, output
+from harness import TRIMMROG, Copy, commit, copy_of, output
 from trimmrog.lessons.store import Store
+from trimmrog.repo import beacon
 
 BUSY_FILE = "django/db/models/query.py"
-SAVES = 9
-HOOK_RUNS = 100
+SMALL_FILE = "django/utils/hashable.py"
+PROBE_TARGET = "def peerTarget(): pass\n"
+"""What the peers' probe plants too."""
+SAVES = 5
+HOOK_RUNS = 40
 PATIENCE_SECONDS = 300
-REST_SECONDS = 2.5
+REST_SECONDS = 1.0
+IDLE_SECONDS = 15
 LESSONS = 2000
 LESSON_FILES = 100
 _SYLLABLES = ("ba", "cor", "di", "fen", "gu", "lo", "mar", "ne", "pol", "ri", "sa", "tun")
@@ -36,41 +41,59 @@ def _wait(condition: Callable[[], bool]) -> None:
     while not condition():
         if time.monotonic() > deadline:
             raise SystemExit("The daemon did not catch up.")
-        time.sleep(0.01)
+        time.sleep(0.005)
 
 
 @contextmanager
-def watched(project: Path) -> Iterator[Copy]:
-    """A copy whose daemon has caught up, with the function that the peers' probe plants too."""
-    with copy_of(project) as copy:
-        with (copy.root / BUSY_FILE).open("a") as file:
-            file.write("def peerTarget(): pass\n")
-        output(*TRIMMROG, "analyze", copy.root, env=copy.env)
-        output(*TRIMMROG, "start", "--repo", copy.root, env=copy.env)
-        try:
-            _wait(lambda: _status(copy)["state"] == "idle")
-            yield copy
-        finally:
-            output(*TRIMMROG, "stop", "--repo", copy.root, env=copy.env)
+def watching(copy: Copy) -> Iterator[int]:
+    """Run a daemon, and give its process id once it has caught up."""
+    output(*TRIMMROG, "start", "--repo", copy.root, env=copy.env)
+    try:
+        _wait(lambda: _status(copy)["state"] == "idle")
+        yield int(str(_status(copy)["pid"]))
+    finally:
+        output(*TRIMMROG, "stop", "--repo", copy.root, env=copy.env)
 
 
-def save(copy: Copy, text: str) -> float:
-    """The seconds from saving the busy file until the daemon has written its last shard."""
-    shard = copy.root / f"{BUSY_FILE}.calls"
+def save(copy: Copy, file: str, text: str, *, hail: bool = False) -> float:
+    """The seconds from saving a file until the daemon has written its last shard."""
+    shard = copy.root / f"{file}.calls"
     before, saved = shard.read_bytes(), time.time()
-    (copy.root / BUSY_FILE).write_text(text)
+    (copy.root / file).write_text(text)
+    if hail:
+        beacon.hail(str(copy.root), [str(copy.root / file)])
+    _wait(lambda: shard.read_bytes() != before and _status(copy)["state"] == "idle")
     _wait(lambda: float(str(_status(copy)["updated"])) > saved)
-    if shard.read_bytes() == before:
-        raise SystemExit("A save did not reach the shards.")
     return float(str(_status(copy)["updated"])) - saved
 
 
-def median_save(copy: Copy, edit: Callable[[str, int], str]) -> float:
+def median_save(copy: Copy, file: str, edit: Callable[[str, int], str]) -> float:
     delays = []
-    for number in range(SAVES):
+    for _ in range(SAVES):
         time.sleep(REST_SECONDS)
-        delays.append(save(copy, edit((copy.root / BUSY_FILE).read_text(), number)))
+        text = (copy.root / file).read_text()
+        delays.append(save(copy, file, edit(text, len(text))))
     return statistics.median(delays)
+
+
+def edit_often(copy: Copy, numbers: range) -> None:
+    """Rename one function again and again. Each edit is awaited, so that none are merged."""
+    text = (copy.root / SMALL_FILE).read_text().partition(PROBE_TARGET)[0] + PROBE_TARGET
+    for number in numbers:
+        save(copy, SMALL_FILE, add_function(text, number), hail=True)
+
+
+def idle_percent(pid: int) -> float:
+    """The share of one core that a process uses. Clock ticks would be too coarse for it."""
+
+    def nanoseconds() -> int:
+        threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads)
+
+    time.sleep(3 * REST_SECONDS)
+    before = nanoseconds()
+    time.sleep(IDLE_SECONDS)
+    return 100 * (nanoseconds() - before) / (IDLE_SECONDS * 1e9)
 
 
 def add_function(text: str, number: int) -> str:
@@ -120,17 +143,7 @@ def with_lessons() -> Iterator[Copy]:
         with copy_of(Path(scratch)) as copy:
             for number in range(LESSON_FILES):
                 (copy.root / f"part{number}.py").write_text(f"def step{number}(): pass\n")
-            git = (
-                "git",
-                "-C",
-                copy.root,
-                "-c",
-                "user.name=B",
-                "-c",
-                "user.email=b@example.com",
-            )
-            output(*git, "add", ".", env=copy.env)
-            output(*git, "commit", "--quiet", "-m", "Start", env=copy.env)
+            commit(copy, ".")
             store = Store(copy.root)
             fields = {"type": "pattern", "title": "Seed", "content": "Seed"}
             seed = store.save(fields).lesson

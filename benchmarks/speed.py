@@ -1,10 +1,11 @@
-"""Time trimmrog on Django beside other call-graph tools, in one run (Linux only).
+"""Time trimmrog on Django beside other call-graph tools, against its targets (Linux only).
 
 ../shared/speed/install-peers.sh PEERS optave codegraph
 python benchmarks/speed.py --peers PEERS
 
-Times move from run to run, so read the ratios. Memory is the peak of the resident sizes summed
-over the process tree, sampled by the same code for every tool.
+Times move from run to run, so most targets come from a peer's figure in the same run. Without
+that peer, such a row is not judged. Peak memory is the resident sizes summed over the process
+tree, sampled by the same code for every tool.
 """
 
 from __future__ import annotations
@@ -12,33 +13,63 @@ from __future__ import annotations
 import compileall
 import importlib
 import json
-import statistics
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
+from statistics import median, quantiles
 from typing import Any, NamedTuple
 
 import live
 import trimmrog
-from harness import TRIMMROG, Copy, argument_parser, copy_of, fetch, output, print_table
+from harness import TRIMMROG, Copy, argument_parser, commit, copy_of, fetch, output
+from live import BUSY_FILE
 
-PROJECT = "django"
-RUN_LIMIT_SECONDS = 600
+PROJECT, SMALL_PROJECT = "django", "cobra"
+RUN_LIMIT_SECONDS = 900
+RUNS, SLOW_RUNS = 5, 3
+QUERY_SECONDS = 0.3
+INIT_SECONDS = 2
+IDLE_MIB, IDLE_PERCENT = 300, 0.1
+EDITS = 2000
+MEMORY_NOISE = 1.02
+"""An allocator's pools move a little, so this much counts as no growth."""
+COPIES, MAX_GROWTH = 10, 12
+SAME_COST = 1.5
+"""How much slower a save may be among the copies and still cost about the same."""
+
+
+class Row(NamedTuple):
+    """A figure, and the most that it may be."""
+
+    work: str
+    value: float
+    unit: str = "s"
+    target: str = ""
+    limit: float | None = None
+
+    def cells(self) -> tuple[str, str, str, str]:
+        digits = 1 if self.unit == "MiB" else 3 if self.value < 1 else 2
+        figure = f"{self.value:,.{digits}f} {self.unit}"
+        if self.limit is None:
+            return self.work, figure, self.target, "not judged" if self.target else ""
+        target = f"{self.limit:,.{digits}f} {self.unit}" + (self.target and f": {self.target}")
+        return self.work, figure, target, "yes" if self.value <= self.limit else "no"
 
 
 class Usage(NamedTuple):
     """What one run took."""
 
     seconds: float
-    cpu_seconds: float = 0
-    peak_mib: int = 0
+    peak_mib: int
 
     @classmethod
     def from_report(cls, report: dict[str, Any]) -> Usage:
         if report["status"] != "ok":
             sys.exit(f"A timed run failed: {report['status']}")
-        return cls(report["wall_s"], report["cpu_s"], report["rss_mib"])
+        return cls(report["wall_s"], report["rss_mib"])
 
 
 class Launcher:
@@ -56,64 +87,176 @@ class Launcher:
             )
 
 
-class Bench(NamedTuple):
-    """The project, and the means to time any tool on it."""
-
-    project: Path
-    speed_folder: Path
-    peers_folder: Path | None
-    peers: list[str]
-
-    def trimmrog(self, copy: Copy, *args: str) -> Usage:
-        measure = importlib.import_module("peers").measure
-        return Usage.from_report(measure(Launcher(copy), [*TRIMMROG, *args], RUN_LIMIT_SECONDS))
-
-    def peer(self, mode: str, name: str, *args: str) -> Any:
-        script = (sys.executable, self.speed_folder / "peers.py", f"--prefix={self.peers_folder}")
-        return json.loads(output(*script, mode, name, self.project, *args))
+def timed(copy: Copy, *args: str) -> Usage:
+    measure = importlib.import_module("peers").measure
+    return Usage.from_report(measure(Launcher(copy), [*TRIMMROG, *args], RUN_LIMIT_SECONDS))
 
 
-def cold_index(bench: Bench) -> dict[str, Usage]:
-    """From a fresh clone to a whole graph, which for trimmrog includes writing every shard."""
-    with copy_of(bench.project) as copy:
-        found = {"trimmrog": bench.trimmrog(copy, "analyze")}
-    for name in bench.peers:
-        found[name] = Usage.from_report(bench.peer("time", name, "--runs=0")["cold"])
-    return found
+def resident_mib(pid: int) -> float:
+    return float(importlib.import_module("peers").tree_usage(pid)[0] / 2**20)
 
 
-def queries(bench: Bench) -> dict[str, Usage]:
+def append(copy: Copy, file: str, text: str) -> None:
+    with (copy.root / file).open("a") as source:
+        source.write(text)
+
+
+class Bench:
+    """One copy of the project, and the costly figures that several rows need."""
+
+    def __init__(
+        self, corpora: Path, stack: ExitStack, script: list[str], peers: list[str], edits: int
+    ) -> None:
+        self.corpora, self.peers, self.edits = corpora, peers, edits
+        self._stack, self._script = stack, script
+
+    def peer(self, mode: str, name: str, runs: int) -> Any:
+        options = (f"--edit={BUSY_FILE}", f"--runs={runs}")
+        return json.loads(output(*self._script, mode, name, self.corpora / PROJECT, *options))
+
+    @cached_property
+    def _copy(self) -> Copy:
+        return self._stack.enter_context(copy_of(self.corpora / PROJECT))
+
+    @cached_property
+    def cold(self) -> Usage:
+        append(self._copy, BUSY_FILE, live.PROBE_TARGET)
+        usage = timed(self._copy, "analyze")
+        timed(self._copy, "analyze")  # Settles the files that were too young to trust.
+        return usage
+
+    @property
+    def indexed(self) -> Copy:
+        _ = self.cold
+        return self._copy
+
+    @cached_property
+    def optave(self) -> Any:
+        return self.peer("time", "optave", SLOW_RUNS) if "optave" in self.peers else None
+
+    @cached_property
+    def save_seconds(self) -> float:
+        with live.watching(self.indexed):
+            return live.median_save(self.indexed, BUSY_FILE, live.add_function)
+
+
+def cold_index(bench: Bench) -> Iterator[Row]:
+    ours, seconds, mib = bench.cold, None, None
+    if bench.optave:
+        seconds, peak = Usage.from_report(bench.optave["cold"])
+        yield Row("optave's cold index", seconds)
+        yield Row("optave's peak memory", peak, "MiB")
+    yield Row("Cold `analyze`, all shards written", ours.seconds, "s", "optave's", seconds)
+    if "codegraph" in bench.peers:
+        theirs = Usage.from_report(bench.peer("time", "codegraph", 0)["cold"])
+        yield Row("codegraph's cold index", theirs.seconds)
+        yield Row("codegraph's peak memory", theirs.peak_mib, "MiB")
+        mib = theirs.peak_mib / 2
+    yield Row("Peak memory of the cold `analyze`", ours.peak_mib, "MiB", "half of codegraph's", mib)
+
+
+def queries(bench: Bench) -> Iterator[Row]:
     """Whole processes that ask an up-to-date graph about one of Django's busiest files."""
-    file = "django/db/models/query.py"
-    questions = [("show", file), ("callers", f"{file}:QuerySet.filter"), ("impact", file)]
-    with copy_of(bench.project) as copy:
-        # The second run settles the files that were too young to trust in the first.
-        for _ in range(2):
-            bench.trimmrog(copy, "analyze")
-        return {f"trimmrog {args[0]}": bench.trimmrog(copy, *args) for args in questions}
+    symbol = f"{BUSY_FILE}:QuerySet.filter"
+    for name, subject in (("show", BUSY_FILE), ("callers", symbol), ("impact", BUSY_FILE)):
+        seconds = median(timed(bench.indexed, name, subject).seconds for _ in range(RUNS))
+        yield Row(f"`{name}`", seconds, limit=QUERY_SECONDS)
 
 
-def saves(bench: Bench) -> dict[str, Usage]:
-    """From a save of a busy file to fresh shards, or to a peer's watcher's last write."""
-    with live.watched(bench.project) as copy:
-        found = {
-            "trimmrog": Usage(live.median_save(copy, live.add_function)),
-            "trimmrog, a line at the top": Usage(live.median_save(copy, live.add_top_line)),
-        }
+def one_edit(bench: Bench) -> Iterator[Row]:
+    copy, times, limit = bench.indexed, [], None
+    for number in range(RUNS):
+        append(copy, BUSY_FILE, live.add_function("", number))
+        times.append(timed(copy, "analyze").seconds)
+    if bench.optave:
+        limit = median(Usage.from_report(run).seconds for run in bench.optave["edits"])
+    yield Row("`analyze` after one edit", median(times), "s", "optave's re-index", limit)
+
+
+def saves(bench: Bench) -> Iterator[Row]:
+    """From a save of a busy file to fresh shards, or to the last write of a peer's watcher."""
+    theirs = None
     if "optave" in bench.peers:
-        report = bench.peer("watch", "optave", "--edit", live.BUSY_FILE, "--runs=5")
-        found["optave"] = Usage(statistics.median(run["delay_s"] for run in report["watched"]))
-    return found
+        runs = bench.peer("watch", "optave", SLOW_RUNS)["watched"]
+        theirs = median(run["delay_s"] for run in runs)
+    third = theirs and theirs / 3
+    yield Row("Save, a function added", bench.save_seconds, "s", "a third of optave's", third)
+    with live.watching(bench.indexed):
+        seconds = live.median_save(bench.indexed, BUSY_FILE, live.add_top_line)
+    yield Row("Save, a line added at the top", seconds, "s", "optave's watcher", theirs)
 
 
-def hooks(bench: Bench) -> dict[str, Usage]:
-    with live.watched(bench.project) as copy:
-        tools = ("Edit", "Read")
-        return {f"{t} hook, 95th percentile": Usage(live.hook_percentile(copy, t)) for t in tools}
+def idle(bench: Bench) -> Iterator[Row]:
+    copy = bench.indexed
+    with live.watching(copy) as pid:
+        # A daemon that has seen no edit has not yet loaded all that it needs.
+        live.median_save(copy, BUSY_FILE, live.add_function)
+        yield Row("Idle daemon, share of a core", live.idle_percent(pid), "%", limit=IDLE_PERCENT)
+        yield Row("Idle daemon, memory", resident_mib(pid), "MiB", limit=IDLE_MIB)
 
 
-def lessons(_: Bench) -> dict[str, Usage]:
-    """Hooks in a project with 2,000 lessons. Needs no Django."""
+def growth(bench: Bench) -> Iterator[Row]:
+    copy, early = bench.indexed, bench.edits // 10
+    with live.watching(copy) as pid:
+        live.edit_often(copy, range(early))
+        before = resident_mib(pid)
+        yield Row(f"Daemon after {early:,} edits", before, "MiB", limit=IDLE_MIB)
+        live.edit_often(copy, range(early, bench.edits))
+        after, limit = resident_mib(pid), before * MEMORY_NOISE
+        yield Row(f"Daemon after {bench.edits:,} edits", after, "MiB", "no growth", limit)
+
+
+def cycles(bench: Bench) -> Iterator[Row]:
+    copy, times = bench.indexed, []
+    commit(copy, BUSY_FILE)
+    yield Row("The first built-in cycle", timed(copy, "reflect").seconds)
+    for number in range(RUNS, RUNS + SLOW_RUNS):
+        append(copy, BUSY_FILE, live.add_function("", number))
+        commit(copy, BUSY_FILE)
+        times.append(timed(copy, "reflect").seconds)
+    work, limit = "A built-in cycle for a small commit", bench.cold.seconds / 4
+    yield Row(work, median(times), "s", "a quarter of the cold `analyze`", limit)
+
+
+def init(bench: Bench) -> Iterator[Row]:
+    times = []
+    for _ in range(SLOW_RUNS):
+        with copy_of(bench.corpora / SMALL_PROJECT) as copy:
+            try:
+                times.append(timed(copy, "init").seconds)
+            finally:
+                output(*TRIMMROG, "stop", "--repo", copy.root, env=copy.env)
+    yield Row(f"`init` on {SMALL_PROJECT}", median(times), limit=INIT_SECONDS)
+
+
+def scale(bench: Bench) -> Iterator[Row]:
+    """Copies of the project side by side in one repository, with equal module names."""
+    one, one_save, file = bench.cold, bench.save_seconds, f"copy0/{BUSY_FILE}"
+    with copy_of(bench.corpora / PROJECT) as copy:
+        git = ("git", "-C", copy.root)
+        output(*git, "rm", "-r", "--quiet", ".", env=copy.env)
+        for number in range(COPIES):
+            output(*git, "read-tree", "-u", f"--prefix=copy{number}/", "HEAD", env=copy.env)
+        append(copy, file, live.PROBE_TARGET)
+        commit(copy, file)
+        seconds, peak = timed(copy, "analyze")
+        name, target = f"{COPIES} copies", f"{MAX_GROWTH} times one copy's"
+        yield Row(f"{name}, cold `analyze`", seconds, "s", target, one.seconds * MAX_GROWTH)
+        yield Row(f"{name}, peak memory", peak, "MiB", target, one.peak_mib * MAX_GROWTH)
+        with live.watching(copy):
+            seconds = live.median_save(copy, file, live.add_function)
+        target = f"{SAME_COST} times one copy's"
+        yield Row(f"{name}, save, a function added", seconds, "s", target, one_save * SAME_COST)
+
+
+def hooks(bench: Bench) -> Iterator[Row]:
+    with live.watching(bench.indexed):
+        for tool in ("Edit", "Read"):
+            yield Row(f"{tool} hook, 95th percentile", live.hook_percentile(bench.indexed, tool))
+
+
+def lessons(_: Bench) -> Iterator[Row]:
+    """Hooks in a project with 2,000 lessons."""
     prompt = {"hook_event_name": "UserPromptSubmit"}
     events: dict[str, dict[str, object]] = {
         "prompt of 12 words": {**prompt, "prompt": " ".join(live.LESSON_WORDS[:12])},
@@ -124,57 +267,62 @@ def lessons(_: Bench) -> dict[str, Usage]:
             "tool_input": {"file_path": "part1.py"},
         },
     }
-    found = {}
     with live.with_lessons() as copy:
         for name, event in events.items():
             times = live.hook_times(copy, event, b"<past_lessons>")
-            found[f"{name}, median"] = Usage(statistics.median(times))
-            found[f"{name}, 95th percentile"] = Usage(statistics.quantiles(times, n=20)[-1])
-    return found
+            yield Row(f"Lessons, {name}, median", median(times))
+            yield Row(f"Lessons, {name}, 95th percentile", quantiles(times, n=20)[-1])
 
 
-MEASUREMENTS: dict[str, Callable[[Bench], dict[str, Usage]]] = {
+MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "cold": cold_index,
     "queries": queries,
+    "edit": one_edit,
     "save": saves,
+    "idle": idle,
+    "cycle": cycles,
+    "init": init,
+    "scale": scale,
+    "growth": growth,
     "hooks": hooks,
     "lessons": lessons,
 }
 
 
-def print_usages(title: str, usages: dict[str, Usage], peers: list[str]) -> None:
-    rows = [[title, "Time", "CPU", "Peak memory", "Time / trimmrog's", "Memory / trimmrog's"]]
-    for name, (seconds, cpu, peak) in usages.items():
-        ratios = ["", ""]
-        if name in peers:
-            ours = usages["trimmrog"]
-            ratios = [
-                f"{seconds / ours.seconds:.2f}",
-                f"{peak / ours.peak_mib:.2f}" if peak else "",
-            ]
-        costs = [f"{cpu:.2f} s", f"{peak} MiB"] if peak else ["", ""]
-        rows.append([name, f"{seconds:.3f} s", *costs, *ratios])
-    print_table(rows)
-    print(flush=True)
+def print_row(*cells: str) -> None:
+    """A line of a Markdown table, at once, since the next may be minutes away."""
+    padded = (cell.ljust(width) for cell, width in zip(cells, (46, 10, 40, 10), strict=True))
+    print(f"| {' | '.join(padded)} |", flush=True)
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--peers", type=Path, help="the folder of install-peers.sh (default: none)")
-    parser.add_argument("--peer", action="append", help="default: optave and codegraph")
+    parser.add_argument(
+        "--peer", action="append", choices=("optave", "codegraph"), help="default: both"
+    )
     parser.add_argument("--only", action="append", choices=MEASUREMENTS, help="default: all")
+    parser.add_argument("--edits", type=int, default=EDITS, help="for growth (default: 2000)")
     args = parser.parse_args()
-    # As an installer does. Under PYTHONDONTWRITEBYTECODE, every run would compile anew.
-    compileall.compile_dir(Path(trimmrog.__file__).parent, quiet=1)
     if args.peer and not args.peers:
         parser.error("--peer needs --peers, the folder that it is installed in")
-    peers = (args.peer or ["optave", "codegraph"]) if args.peers else []
-    if args.only != ["lessons"]:
+    # As an installer does. Under PYTHONDONTWRITEBYTECODE, every run would compile anew.
+    compileall.compile_dir(Path(trimmrog.__file__).parent, quiet=1)
+    names = args.only or list(MEASUREMENTS)
+    if set(names) - {"init", "lessons"}:
         fetch(args.shared, "speed", args.corpora, [PROJECT])
+    if "init" in names:
+        fetch(args.shared, "accuracy", args.corpora, [SMALL_PROJECT])
     sys.path.append(str(args.shared / "speed"))
-    bench = Bench(args.corpora / PROJECT, args.shared / "speed", args.peers, peers)
-    for name in args.only or MEASUREMENTS:
-        print_usages(name, MEASUREMENTS[name](bench), peers)
+    script = [sys.executable, str(args.shared / "speed" / "peers.py"), f"--prefix={args.peers}"]
+    peers = (args.peer or ["optave", "codegraph"]) if args.peers else []
+    print_row("Work", "Measured", "Target, at most", "Met")
+    print_row(*["---"] * 4)
+    with ExitStack() as stack:
+        bench = Bench(args.corpora, stack, script, peers, args.edits)
+        for name in names:
+            for row in MEASUREMENTS[name](bench):
+                print_row(*row.cells())
 
 
 if __name__ == "__main__":
