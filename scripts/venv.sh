@@ -16,14 +16,30 @@ find_python() {
     fail "trimmrog needs Python 3.11 or newer. Install it, or name it with PYTHON=/path/to/python."
 }
 
+# Cut pip's output down to a line for each step. A pipe hides pip's status, so a last line of
+# "succeeded" stands for it.
+show_progress() {
+    last=
+    while read -r word name _; do
+        last=$word
+        case "$word $name" in
+        "Collecting "*) printf '  fetching %s\n' "${name%%[!A-Za-z0-9._-]*}" ;;
+        "Processing ." | "Processing /"* | "Processing ./" | "Obtaining "*) echo "  building trimmrog" ;;
+        "Installing collected") echo "  installing the packages" ;;
+        esac
+    done >&2
+    [ "$last" = succeeded ]
+}
+
 # install_into VENV PIP_ARGUMENT...: create the environment if need be, and install pinned versions.
 install_into() {
     target=$1
     shift
     command -v git >/dev/null || fail "trimmrog needs git. Install it, then try again."
-    set -- install --quiet --disable-pip-version-check -c constraints.txt "$@"
+    set -- install --disable-pip-version-check -c constraints.txt "$@"
     if ! "$target/bin/python" -m pip --version >/dev/null 2>&1; then
         python=$(find_python) || exit 1
+        echo "  creating the environment" >&2
         if ! "$python" -c 'import ensurepip' 2>/dev/null; then
             # Debian and Ubuntu ship ensurepip apart. Any pip can fill an environment in its place.
             "$python" -m pip --version >/dev/null 2>&1 ||
@@ -34,7 +50,8 @@ install_into() {
             "$python" -m venv "$target"
         fi
     fi
-    (cd "$checkout" && "$target/bin/python" -m pip "$@")
+    (cd "$checkout" && "$target/bin/python" -u -m pip "$@" && echo succeeded) | show_progress ||
+        fail "pip could not install trimmrog. Mend what it reports above, then try again."
 }
 
 # Bring .venv up to date with the checkout and the development tools.

@@ -38,8 +38,12 @@ COMMANDS = {
     "publish": "trimmrog.cli.publish",
     "tail": "trimmrog.cli.tail",
     "lessons": "trimmrog.cli.lessons",
+    "completion": "trimmrog.cli.completion",
     "uninstall": "trimmrog.cli.uninstall",
 }
+
+# Set by the completion script, at each press of Tab.
+COMPLETE_VARIABLE = "_TRIMMROG_COMPLETE"
 
 # As a shell reports death by SIGINT and SIGPIPE.
 _INTERRUPTED = 130
@@ -70,8 +74,13 @@ def run() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has arrows.
     try:
-        with cli.make_context("trimmrog", sys.argv[1:]) as context:
-            cli.invoke(context)
+        if request := os.environ.get(COMPLETE_VARIABLE):
+            from trimmrog.cli.completion import answer
+
+            answer(request)
+        else:
+            with cli.make_context("trimmrog", sys.argv[1:]) as context:
+                cli.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as stop:
         return stop.exit_code
