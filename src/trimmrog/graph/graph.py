@@ -60,9 +60,11 @@ class Graph:
         self._symbols: dict[str, dict[str, Symbol]] = {}
         self._incoming: dict[str, dict[str, list[Link]]] = {}
         self._callers: dict[str, dict[str, list[Caller]]] = {}
+        self._via: dict[str, dict[str, list[Caller]]] = {}
         self._file_edges: dict[str, dict[str, tuple[str, ...]]] = {}
         self._reversed: dict[str, dict[str, list[str]]] = {}
         self._last_callers: tuple[str, dict[str, list[Caller]]] = ("", {})
+        self._last_outgoing: tuple[str, dict[str, list[Link]]] = ("", {})
         self._namesakes: dict[str, int] = {}
         self._derived: dict[object, Any] = {}
 
@@ -113,8 +115,11 @@ class Graph:
 
     def outgoing(self, path: str) -> dict[str, list[Link]]:
         """The links that start in a file, by target file (itself included)."""
-        query = "SELECT target, links FROM links WHERE source = ? ORDER BY target"
-        return {target: LINKS.decode(blob) for target, blob in self._db.execute(query, (path,))}
+        if self._last_outgoing[0] != path:  # A shard asks twice.
+            query = "SELECT target, links FROM links WHERE source = ? ORDER BY target"
+            rows = self._db.execute(query, (path,)).fetchall()
+            self._last_outgoing = path, {target: LINKS.decode(blob) for target, blob in rows}
+        return self._last_outgoing[1]
 
     def incoming(self, path: str) -> Mapping[str, list[Link]]:
         """The links that end in a file, by source file (itself included)."""
@@ -148,12 +153,21 @@ class Graph:
             for link in links:
                 if link.kind != "overrides":
                     continue
-                for source, call, _ in self.direct_callers(base_path).get(link.target, ()):
-                    if call.kind == "call" and (source == path or not test):
-                        caller = Caller(source, call, (base_path, link.target))
-                        found.setdefault(link.source, []).append(caller)
+                through = self._callers_via(base_path, link.target)
+                if through := [c for c in through if c.path == path] if test else through:
+                    found.setdefault(link.source, []).extend(through)
         self._last_callers = path, found
         return found
+
+    def _callers_via(self, path: str, key: str) -> list[Caller]:
+        """The calls of a base method, as each of its many implementations shows them."""
+        known = self._via.setdefault(path, {})
+        if key not in known:
+            direct = self.direct_callers(path).get(key, ())
+            known[key] = [
+                Caller(c.path, c.link, (path, key)) for c in direct if c.link.kind == "call"
+            ]
+        return known[key]
 
     def unresolved(self, path: str) -> list[Unresolved]:
         """The calls in a file whose target is not known."""
@@ -219,9 +233,10 @@ class Graph:
     def forget(self, paths: Iterable[str], *, edges: bool) -> None:
         """Drop what was loaded about files that the index has just changed."""
         self._last_callers = ("", {})
+        self._last_outgoing = ("", {})
         self._namesakes.clear()
         for path in paths:
-            for cache in (self._outlines, self._symbols, self._incoming, self._callers):
+            for cache in (self._outlines, self._symbols, self._incoming, self._callers, self._via):
                 cache.pop(path, None)
         if edges:
             self._derived.clear()

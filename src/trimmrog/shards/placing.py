@@ -22,7 +22,7 @@ from trimmrog.shards.ledger import Placed
 MIN_SOURCES_PER_WORKER = 300
 """A worker has to load the graph that this process holds already."""
 MIN_SOURCES_FOR_THREADS = 20
-WRITING_THREADS = 3
+WRITING_THREADS = 2
 """Replacing a file mostly waits for the disk, while the next can be rendered."""
 
 # These concern one place. Any other failure, such as a full disk, ends the refresh.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.model import Link, display_name
@@ -22,17 +22,21 @@ MAX_ENTRIES = 800
 _HEAD = f"# {MARK} (format {FORMAT}). Do not edit."
 _PARTIAL = "note: part of this file did not parse, so this shard may be incomplete"
 
-_Entry = tuple[str, str, int, str]
-"""Sorts by this file's symbol, then the other end's file and line; the rest is the text."""
+_Entry = tuple[str, str, int, str, str, str]
+"""This file's symbol, the other end's file and line, the verb, the other symbol, and marks."""
 
 
 def calls_text(graph: Graph, path: str, *, limit: int | None = MAX_ENTRIES) -> str:
     """Who calls the file's symbols, what they call, what they inherit, and what is not known."""
-    callers = {
-        _entry(key, "←", link.source, source, link.line, _marks(link, via))
-        for key, found in graph.callers(path).items()
-        for source, link, via in found
-    }
+    callers: set[_Entry] = set()
+    for key, found in graph.callers(path).items():
+        name = display_name(key)
+        callers.update(
+            [
+                (name, source, link.line, "←", display_name(link.source), _marks(link, via))
+                for source, link, via in found
+            ]
+        )
     callees: set[_Entry] = set()
     inheritance: set[_Entry] = set()
     for target, links in graph.outgoing(path).items():
@@ -54,10 +58,10 @@ def calls_text(graph: Graph, path: str, *, limit: int | None = MAX_ENTRIES) -> s
                 inheritance.add(_entry(link.target, verb, link.source, source, link.line, marks))
 
     lines = _opening(graph, path)
-    lines += _section("callers", _texts(callers), path, limit)
-    lines += _section("callees", _texts(callees), path, limit)
+    lines += _linked("callers", callers, path, limit)
+    lines += _linked("callees", callees, path, limit)
     if inheritance:
-        lines += _section("inheritance", _texts(inheritance), path, limit)
+        lines += _linked("inheritance", inheritance, path, limit)
     if namesakes := _namesakes(graph, path):
         lines += _section("unresolved-callers", namesakes, path, limit)
     if unresolved := _unresolved(graph, path):
@@ -112,12 +116,15 @@ def _marks(link: Link, via: tuple[str, str] | None = None) -> str:
 
 
 def _entry(own: str, verb: str, other: str, path: str, line: int, marks: str) -> _Entry:
-    name = display_name(own)
-    return name, path, line, f"{name} {verb} {display_name(other)} ({path}:{line}){marks}"
+    return display_name(own), path, line, verb, display_name(other), marks
 
 
-def _texts(entries: Iterable[_Entry]) -> list[str]:
-    return [entry[3] for entry in sorted(entries)]
+def _linked(title: str, entries: set[_Entry], path: str, limit: int | None) -> list[str]:
+    shown = [
+        f"{name} {verb} {other} ({file}:{line}){marks}"
+        for name, file, line, verb, other, marks in sorted(entries)[:limit]
+    ]
+    return [f"[{title}]", *shown, *_left_out(len(entries) - len(shown), path)]
 
 
 def _namesakes(graph: Graph, path: str) -> list[str]:
@@ -143,11 +150,15 @@ def _opening(graph: Graph, path: str) -> list[str]:
 
 
 def _section(title: str, entries: Sequence[str], path: str, limit: int | None) -> list[str]:
-    lines = [f"[{title}]", *entries[:limit]]
-    if limit is not None and len(entries) > limit:
-        argument = shlex.quote(f"./{path}" if path.startswith("-") else path)
-        lines.append(f"… {len(entries) - limit} more left out: trimmrog show --all {argument}")
-    return lines
+    shown = entries[:limit]
+    return [f"[{title}]", *shown, *_left_out(len(entries) - len(shown), path)]
+
+
+def _left_out(number: int, path: str) -> list[str]:
+    if not number:
+        return []
+    argument = shlex.quote(f"./{path}" if path.startswith("-") else path)
+    return [f"… {number} more left out: trimmrog show --all {argument}"]
 
 
 def _joined(lines: list[str]) -> str:
