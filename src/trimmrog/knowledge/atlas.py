@@ -37,15 +37,24 @@ class Use(NamedTuple):
     tests: frozenset[str]
     members: int
     is_member: bool
-
-    @property
-    def score(self) -> float:
-        tests = min(len(self.tests), math.sqrt(FULL_TEST_USES * len(self.tests)))
-        return len(self.code) + TEST_USE_WEIGHT * tests + self.members / MEMBERS_PER_USE
+    score: float
 
     @property
     def cited(self) -> str:
         return md.cite(self.path, self.symbol.line, self.symbol.name)
+
+
+def _use(
+    path: str, symbol: Symbol, users: set[str], tests: set[str], members: int, is_member: bool
+) -> Use:
+    code, testing = frozenset(users - tests), frozenset(users & tests)
+    by_tests = min(len(testing), math.sqrt(FULL_TEST_USES * len(testing)))
+    score = len(code) + TEST_USE_WEIGHT * by_tests + members / MEMBERS_PER_USE
+    return Use(path, symbol, code, testing, members, is_member, score)
+
+
+def _most_used_first(uses: Iterable[Use]) -> list[Use]:
+    return sorted(uses, key=lambda use: (-use.score, use.path, use.symbol.line))
 
 
 class Atlas:
@@ -62,6 +71,8 @@ class Atlas:
         self.homes: dict[str, tuple[Component, ...]] = {}
         """For each file of the product, the lineage of the component that holds it."""
         self._uses: dict[str, dict[str, Use]] = {}
+        self._outers: dict[str, list[Use]] = {}
+        self._test_files = set(survey.files("tests"))
         self._emblems: dict[str, list[Use]] = {}
         self._purposes: dict[str, Quote | None] = {}
         self._tied_from: dict[str, Counter[str]] = defaultdict(Counter)
@@ -99,7 +110,9 @@ class Atlas:
         found: Counter[str] = Counter()
         for path in part.all_files():
             for other, weight in ties.get(path, {}).items():
-                pages = [above.page for above in self.homes.get(other, ())]
+                if other not in self.homes:
+                    continue
+                pages = [above.page for above in self.homes[other]]
                 if part.page not in pages and (apart := [p for p in pages if p not in own]):
                     found[apart[0]] += weight
         return found
@@ -110,23 +123,28 @@ class Atlas:
         found: Counter[str] = Counter()
         for path in files:
             found.update(self._tied_from.get(path, {}))
-        names = {frozenset(naming.words(path)) for path in files} - {frozenset()}
+        names = {naming.words(path) for path in files} - {frozenset()}
 
         def rank(test: str) -> tuple[bool, float, str]:
             words = naming.words(test)
-            is_namesake = bool(words & _TEST_WORDS) and frozenset(words - _TEST_WORDS) in names
+            is_namesake = bool(words & _TEST_WORDS) and words - _TEST_WORDS in names
             return not is_namesake, -(found[test] ** 2) / self.survey.ties[test].total(), test
 
         return sorted((path for path in found if self.survey.roles[path] == "tests"), key=rank)
 
     def ranked(self, files: Iterable[str]) -> list[Use]:
         """The symbols of these files that a reader can name, the most used first."""
-        uses = (use for path in files for use in self.named(path).values())
-        return sorted(uses, key=lambda use: (-use.score, use.path, use.symbol.line))
+        return _most_used_first(use for path in files for use in self.named(path).values())
+
+    def _outer(self, path: str) -> list[Use]:
+        """A file's symbols that are not members."""
+        if path not in self._outers:
+            self._outers[path] = [use for use in self.named(path).values() if not use.is_member]
+        return self._outers[path]
 
     def leading(self, files: Iterable[str]) -> list[Use]:
         """As `ranked`, but without members, and with private symbols only if nothing is public."""
-        outer = [use for use in self.ranked(files) if not use.is_member]
+        outer = _most_used_first(use for path in files for use in self._outer(path))
         return [use for use in outer if use.symbol.public] or outer
 
     def emblems(self, part: Component) -> list[Use]:
@@ -151,7 +169,9 @@ class Atlas:
         files = set(user.all_files())
         held = set(used.all_files())
         reached = {path for source in files for path in self.survey.ties[source] if path in held}
-        uses = [use for use in self.ranked(reached) if not use.is_member and use.code & files]
+        uses = _most_used_first(
+            use for path in reached for use in self._outer(path) if not use.code.isdisjoint(files)
+        )
         return sorted(uses, key=lambda use: (not use.symbol.public, -len(use.code & files)))
 
     def named(self, path: str) -> Mapping[str, Use]:
@@ -170,13 +190,12 @@ class Atlas:
                     users[name] |= paths
                     users[name.rpartition(".")[0]] |= paths
             members = Counter(name.rpartition(".")[0] for name in named)
-            roles = self.survey.roles
             self._uses[path] = {
-                name: Use(
+                name: _use(
                     path,
                     symbol,
-                    frozenset(user for user in users[name] if roles[user] != "tests"),
-                    frozenset(user for user in users[name] if roles[user] == "tests"),
+                    users[name],
+                    self._test_files,
                     members[name],
                     name.rpartition(".")[0] in named,
                 )

@@ -33,9 +33,10 @@ def escape(text: str) -> str:
 
 def code(text: str) -> str:
     text = printable(text)
+    if "`" not in text:
+        return f"`{text}`"
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    pad = " " if len(fence) > 1 else ""
-    return f"{fence}{pad}{text}{pad}{fence}"
+    return f"{fence} {text} {fence}"
 
 
 def cite(path: str, line: int, symbol: str = "") -> str:

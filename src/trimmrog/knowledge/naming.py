@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -52,10 +53,11 @@ def label(part: Component) -> str:
     return part.name
 
 
-def words(unit: str) -> set[str]:
+@cache
+def words(unit: str) -> frozenset[str]:
     """Return the words in a file's name, without plural endings."""
     found = _WORDS.findall(stem(unit))
-    return {word.lower().removesuffix("s") for word in found if len(word) > 2}
+    return frozenset(word.lower().removesuffix("s") for word in found if len(word) > 2)
 
 
 def is_alike(one: str, other: str) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimmrog.graph.index import Index
+from trimmrog.graph.workers import heavy_work
 from trimmrog.knowledge import adoption, history, hot_spots, revision
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.about import read_metadata
@@ -90,6 +91,7 @@ def is_due(root: Path, settings: Settings, folder: Folder) -> bool:
     return folder.mapped() != tip or is_cut_short or revision.is_unfinished(folder)
 
 
+@heavy_work()
 def run_locked(
     root: Path, settings: Settings, folder: Folder, *, move_bookmark: bool = True
 ) -> CycleResult:
