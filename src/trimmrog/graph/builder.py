@@ -42,6 +42,7 @@ _GENERATED = re.compile(
 )
 _RULE = re.compile(r"\s*([-=~^*+#])\1{2,}\s*")
 """The line under or over a title, in reStructuredText or Markdown."""
+_FUNCTION = Kind.FUNCTION  # Reading a member from its enum is slow before Python 3.12.
 
 Flow = dict[str, tuple[int, ...]]
 """For each name of a scope, the positions of the bindings that reach the code being read."""
@@ -49,6 +50,8 @@ Flow = dict[str, tuple[int, ...]]
 
 def first_paragraph(text: str) -> str:
     """Cut a doc comment, already without its comment marks, down to one line."""
+    if not text:
+        return ""
     words = ""
     for paragraph in re.split(r"\n\s*\n", text.strip()):
         lines = list(dropwhile(_RULE.fullmatch, paragraph.splitlines()))
@@ -92,8 +95,20 @@ class Builder:
         self._own_blocks_from = 0
         self._counts: dict[str, int] = {}
 
+    @property
+    def data(self) -> bytes:
+        """The source that nodes point into. A type in a string or comment swaps it for a while."""
+        return self._data
+
+    @data.setter
+    def data(self, data: bytes) -> None:
+        self._data = data
+        # One character for each byte, so that ASCII text is a slice and needs no decoding.
+        self._chars = data.decode("latin-1")
+
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        text = self._chars[node.start_byte : node.end_byte]
+        return text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
 
     def finish(self, root: Node) -> Facts:
         head = self.data[:GENERATED_WITHIN_BYTES]
@@ -183,7 +198,7 @@ class Builder:
         type: Expr | None = None,
     ) -> None:
         """Declare or assign a name in the current scope."""
-        id = self._renamed.get(text, text) if self.scope.kind <= Kind.FUNCTION else text
+        id = self._renamed.get(text, text) if self.scope.kind <= _FUNCTION else text
         bindings = self.scope.names.setdefault(id, [])
         self.flow[id] = (len(bindings),)
         bindings.append(Binding(kind, value, type))

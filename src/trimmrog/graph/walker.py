@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any, cast
@@ -25,12 +26,13 @@ class Walker(Builder):
         """Record the facts in a node, and return it as an expression if it is one."""
         if node is None:
             return None
-        if self.depth >= MAX_NESTING:
+        depth = self.depth
+        if depth >= MAX_NESTING:
             self.partial = True
             return None
-        self.depth += 1
-        value = self._handlers.get(node.kind_id, Walker.visit_children)(self, node)
-        self.depth -= 1
+        self.depth = depth + 1
+        value = self._handlers[node.kind_id](self, node)
+        self.depth = depth
         return value
 
     def visit_children(self, node: Node) -> None:
@@ -47,4 +49,5 @@ def _handlers(walker: Hashable, grammar: Language) -> dict[int, Handler]:
     methods = {
         kind: getattr(walker, f"on_{grammar.node_kind_for_id(kind)}", None) for kind in named
     }
-    return {kind: method for kind, method in methods.items() if method}
+    found = {kind: method for kind, method in methods.items() if method}
+    return defaultdict(lambda: Walker.visit_children, found)

@@ -21,7 +21,7 @@ from trimmrog.graph.language import (
 )
 from trimmrog.graph.languages.python import imports
 from trimmrog.graph.languages.python.definitions import FIXTURE, PythonWalker
-from trimmrog.graph.languages.python.expressions import GRAMMAR
+from trimmrog.graph.languages.python.syntax import GRAMMAR
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$")
 _TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", re.IGNORECASE)
@@ -66,7 +66,7 @@ class Python(Language):
         return Parser(GRAMMAR).parse(data)
 
     def extract(self, data: bytes, suffix: str) -> Facts:
-        return PythonWalker(data, GRAMMAR).read(self.parse(data, suffix).root_node)
+        return PythonWalker(data).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return imports.find_module(project, folder_of(importer), module, self.is_test)

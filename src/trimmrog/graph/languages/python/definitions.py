@@ -31,13 +31,26 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
-from trimmrog.graph.languages.python.expressions import STR, any_of, last_name, parts
+from trimmrog.graph.languages.python.expressions import STR
 from trimmrog.graph.languages.python.statements import Statements
+from trimmrog.graph.languages.python.syntax import (
+    COMMENT,
+    EXPRESSION_STATEMENT,
+    PARAMETER,
+    STRING,
+    TYPE_FIELD,
+    VALUE_FIELD,
+    VARIABLE,
+    any_of,
+    last_name,
+    parts,
+)
 from trimmrog.graph.model import SymbolKind
 
 FIXTURE = "<fixture>"
 _FIXTURE_NAME = re.compile(r"""fixture\([^)]*\bname\s*=\s*["'](\w+)""")
 _PROPERTY = re.compile(r"(?i)property$|^reify$")
+_PRIVATE = re.compile(r"(?:^|\.)_[^.]*(?<!__)(?:\.|$)")
 _ACCESSORS = frozenset({"setter", "deleter", "getter"})
 _MEMBERLESS_BASES = frozenset({"ABC", "Generic", "Protocol", "object"})
 _IMPLICITLY_OF_CLASS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
@@ -57,10 +70,10 @@ class PythonWalker(Statements):
 
     def _docstring(self, body: Node | None) -> tuple[str, int]:
         first = body.named_child(0) if body and body.named_child_count else None
-        while first and first.type == "comment":
+        while first and first.kind_id == COMMENT:
             first = first.next_named_sibling
-        string = first.child(0) if first and first.type == "expression_statement" else None
-        if string is None or string.type != "string" or string.child_count < 3:
+        string = first.child(0) if first and first.kind_id == EXPRESSION_STATEMENT else None
+        if string is None or string.kind_id != STRING or string.child_count < 3:
             return "", 0
         return first_paragraph(self.text(string.children[1])), string.start_point[0] + 1
 
@@ -91,8 +104,7 @@ class PythonWalker(Statements):
     def _define(self, kind: SymbolKind, node: Node, whole: Node, name: Node) -> None:
         body = node.child_by_field_name("body")
         colon = next((child for child in node.children if child.type == ":"), body)
-        path = self.key.split(".")
-        public = not any(part.startswith("_") and not part.endswith("__") for part in path)
+        public = not _PRIVATE.search(self.key)
         parent = self.scope.parent
         while parent:
             public = public and self.scopes[parent].kind is Kind.CLASS
@@ -171,7 +183,7 @@ class PythonWalker(Statements):
         self._returns(self.annotation(node.child_by_field_name("return_type")))
         self._parameters(parameters, receiver)
         fixture = "fixture" in decorators
-        if fixture or text.startswith("test"):
+        if len(parameters) > method and (fixture or text.startswith("test")):
             self._fixtures(parameters, self.header(whole, node), method)
         self._body(node, bool(_MANAGERS.intersection(decorators)), fixture)
         self.close()
@@ -181,7 +193,7 @@ class PythonWalker(Statements):
         if _ACCESSORS.intersection(decorators):
             return
         if method and any(map(_PROPERTY.search, decorators)):
-            self.bind(text, Binds.VARIABLE, Call(Inline(key)))
+            self.bind(text, VARIABLE, Call(Inline(key)))
         else:
             self.bind(text, Binds.FUNCTION, Inline(key))
 
@@ -197,7 +209,7 @@ class PythonWalker(Statements):
                 id = fixture_name(name)
                 fixture = Member(This(), id) if method and id in holder.names else Name(id)
                 self.site(node, fixture)
-                self.scope.names[self.name(name).id][-1] = Binding(Binds.PARAMETER, Call(fixture))
+                self.scope.names[self.name(name).id][-1] = Binding(PARAMETER, Call(fixture))
 
     def _returns(self, type_: Expr | None) -> None:
         if type(type_) is Index and last_name(type_.owner) in ("TypeGuard", "TypeIs"):
@@ -222,33 +234,38 @@ class PythonWalker(Statements):
     def _defaults(self, function: Node) -> list[tuple[Node, Expr | None]]:
         """A function's parameters with their defaults, which belong to the scope around it."""
         listed = function.child_by_field_name("parameters")
-        return [(p, self.visit_field(p, "value")) for p in parts(listed)] if listed else []
+        return (
+            [(p, self.visit(p.child_by_field_id(VALUE_FIELD))) for p in parts(listed)]
+            if listed
+            else []
+        )
 
     def _parameters(
         self, parameters: list[tuple[Node, Expr | None]], receiver: Expr | None, typed: bool = True
     ) -> None:
         params = []
         for index, (node, default) in enumerate(parameters):
-            if node.type.endswith("_separator"):
+            form = node.type
+            if form.endswith("_separator"):
                 continue
-            head = node if node.type == "identifier" or "splat" in node.type else node.children[0]
+            head = node if form == "identifier" or "splat" in form else node.children[0]
             written = self.text(head)
             name, stars = written.lstrip("* "), written.count("*")
-            type_ = self.annotation(node.child_by_field_name("type"))
+            type_ = self.annotation(node.child_by_field_id(TYPE_FIELD))
             self.declare(name)
             if index == 0 and receiver and not stars:
-                self.bind(name, Binds.PARAMETER, receiver)
+                self.bind(name, PARAMETER, receiver)
                 self._receiver_type(type_)
                 continue
-            params.append(Param(name, type_, "default" in node.type or stars > 0, stars == 1))
+            params.append(Param(name, type_, "default" in form or stars > 0, stars == 1))
             if stars:
                 holds = (Typed(type_),) if stars == 1 else (STR, Typed(type_))
-                self.bind(name, Binds.PARAMETER, Made("tuple" if stars == 1 else "dict", holds))
+                self.bind(name, PARAMETER, Made("tuple" if stars == 1 else "dict", holds))
             elif type_ or default in (None, NULL):
-                self.bind(name, Binds.PARAMETER, None if typed else Parameter(index), type_)
+                self.bind(name, PARAMETER, None if typed else Parameter(index), type_)
             else:
-                self.bind(name, Binds.PARAMETER)
-                outside = Binding(Binds.PARAMETER, default, None, self.scope.parent)
+                self.bind(name, PARAMETER)
+                outside = Binding(PARAMETER, default, None, self.scope.parent)
                 self.scope.names[self.name(name).id][-1] = outside
         self.scope.params = tuple(params)
 

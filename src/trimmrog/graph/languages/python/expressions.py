@@ -1,11 +1,8 @@
-"""Python's expressions and annotations, as facts."""
+"""Python's expressions, as facts."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
@@ -14,78 +11,79 @@ from trimmrog.graph.facts import (
     Call,
     Either,
     Expr,
-    Guard,
     Implicit,
     Index,
     Inline,
     Items,
-    Kind,
     Made,
     Member,
     Name,
-    Param,
     Part,
     Super,
     This,
     Typed,
     TypeOf,
 )
-from trimmrog.graph.walker import Walker
+from trimmrog.graph.languages.python.narrowing import Narrowing
+from trimmrog.graph.languages.python.syntax import (
+    ARGUMENT_LIST,
+    ARGUMENTS_FIELD,
+    ATTRIBUTE,
+    ATTRIBUTE_FIELD,
+    COMMENT,
+    DICTIONARY_SPLAT,
+    IDENTIFIER,
+    KEYWORD_ARGUMENT,
+    LIST_SPLAT,
+    STRING,
+    SUBSCRIPT,
+    VALUE_FIELD,
+    any_of,
+    kind_id,
+    last_name,
+    parts,
+)
+from trimmrog.graph.languages.python.typings import is_generic
 
-GRAMMAR = Language(tree_sitter_python.language())
-MAX_SAMPLES = 4
-"""Distinct elements that the type of a list, set or dict display is inferred from."""
 MAX_TUPLE_ITEMS = 8
 
 STR, INT, BOOL = Made("str"), Made("int"), Made("bool")
-_TRANSPARENT = frozenset(
-    {"Annotated", "ClassVar", "Final", "InitVar", "Mapped", "NotRequired", "Optional", "Required"}
-)
+_CONSTANTS = {
+    kind_id(name): value
+    for name, value in (("integer", INT), ("true", BOOL), ("false", BOOL), ("none", NULL))
+}
+_QUOTES = frozenset(b"\"'")
+"""A string that opens with one has no prefix, and so no code inside."""
+_NOT_POSITIONAL = frozenset({LIST_SPLAT, DICTIONARY_SPLAT, COMMENT})
 _VARIABLES = (Binds.VARIABLE, Binds.PARAMETER, Binds.NARROWING)
 _SEQUENCE_TARGETS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _OPERATORS = {"/": "__truediv__", "+": "__add__", "-": "__sub__", "&": "__and__", "*": "__mul__"}
 
 
-def last_name(expr: Expr | None) -> str:
-    return expr.id if type(expr) is Name else expr.name if type(expr) is Member else ""
-
-
-def parts(node: Node) -> list[Node]:
-    """A node's named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra]
-
-
-def any_of(values: Sequence[Expr | None]) -> Expr | None:
-    distinct = list(dict.fromkeys(values))[:MAX_SAMPLES]
-    return Either(tuple(distinct)) if len(distinct) > 1 else distinct[0] if distinct else None
-
-
-class Expressions(Walker):
-    in_type = False
-    """An annotation is being read, where a string is a type and `|` a union."""
-
-    def annotation(self, node: Node | None) -> Expr | None:
-        if node is None:
-            return None
-        outer, self.in_type = self.in_type, True
-        value = self.visit(node)
-        self.in_type = outer
-        return value
-
+class Expressions(Narrowing):
     def assign_to(self, target: Node, value: Expr | None, declare: bool = False) -> None:
         """Bind the names in an assignment's or a loop's target."""
         raise NotImplementedError
 
     def passed(self, node: Node | None) -> Expr | None:
         """Visit a value that is handed on, and so may be a function that is called elsewhere."""
-        value = self.visit(node)
-        if node and not self.in_type:
-            if type(value) is Name:
-                bound = self.scope.names[value.id][value.flow[0]] if value.flow else None
-                if bound is None or bound.kind not in _VARIABLES:
-                    self.site(node, value)
-            elif type(value) is Member and type(value.owner) in (Name, Member):
-                self.site(node.children[-1], value)
+        if node is None or self.in_type:
+            return self.visit(node)
+        kind = node.kind_id
+        if kind == STRING:
+            return self.on_string(node)
+        value: Expr | None
+        if kind == IDENTIFIER:
+            value = self.name(self.text(node))
+        elif kind in _CONSTANTS:
+            return _CONSTANTS[kind]
+        else:
+            value = self.visit(node)
+        if type(value) is Name:
+            if not value.flow or self.scope.names[value.id][value.flow[0]].kind not in _VARIABLES:
+                self.site(node, value)
+        elif type(value) is Member and type(value.owner) in (Name, Member):
+            self.site(node.child(node.child_count - 1) or node, value)
         return value
 
     # Atoms
@@ -114,23 +112,13 @@ class Expressions(Walker):
 
     def on_string(self, node: Node) -> Expr | None:
         if self.in_type:
-            return self._quoted_type(node)
-        if self.data.find(b"{", node.start_byte, node.end_byte) >= 0:
+            return self.quoted_type(node)
+        start = node.start_byte
+        if self.data[start] not in _QUOTES and self.data.find(b"{", start, node.end_byte) >= 0:
             for part in node.named_children:
                 if part.type == "interpolation":
                     self.visit_children(part)
         return STR
-
-    def _quoted_type(self, node: Node) -> Expr | None:
-        source = b"(%b)" % self.data[node.start_byte : node.end_byte].strip(b"\"'")
-        statements = Parser(GRAMMAR).parse(source).root_node.named_children
-        if not statements or statements[0].has_error:
-            return None
-        data, sites, self.data = self.data, len(self.sites), source
-        value = self.visit(statements[0].named_child(0))
-        self.data = data
-        del self.sites[sites:]
-        return value
 
     def on_concatenated_string(self, node: Node) -> Expr:
         self.visit_children(node)
@@ -143,20 +131,37 @@ class Expressions(Walker):
     on_type = on_parenthesized_expression
 
     def on_attribute(self, node: Node) -> Expr | None:
-        owner = self.visit(node.child(0))
-        attribute = node.child_by_field_name("attribute")
+        return self._attribute(node, node.child_by_field_id(ATTRIBUTE_FIELD))
+
+    def _attribute(self, node: Node, attribute: Node | None) -> Expr | None:
+        first = node.child(0)
+        if first and first.kind_id == IDENTIFIER and not self.in_type:
+            owner: Expr | None = self.name(self.text(first))
+        else:
+            owner = self.visit(first)
         name = self.text(attribute) if attribute else ""
         if name == "__class__":
             return TypeOf(owner)
         if self.in_type and name in ("Self", "Any"):
             return This() if name == "Self" else None
-        if type(owner) is Name and self.flow.get(path := f"{owner.id}.{name}"):
-            return Name(path, self.flow[path])  # An attribute that a test has narrowed.
+        if (
+            self.narrows_attributes
+            and type(owner) is Name
+            and self.flow.get(path := f"{owner.id}.{name}")
+        ):
+            return Name(path, self.flow[path])
         return Member(owner, name)
 
-    def on_member_type(self, node: Node) -> Expr | None:
-        owner, *_, name = parts(node)
-        return Member(self.visit(owner), self.text(name))
+    def on_subscript(self, node: Node) -> Expr | None:
+        owner, keys = self.visit(node.child(0)), node.children_by_field_name("subscript")
+        if not keys or self.in_type or is_generic(owner):
+            return self.generic(owner, keys)
+        for key in keys:
+            self.visit(key)
+        if keys[0].type == "slice":
+            return owner
+        position = self.text(keys[0]) if keys[0].end_byte - keys[0].start_byte < 3 else ""
+        return Part(owner, int(position)) if position in _POSITIONS else Index(owner)
 
     # Operators
 
@@ -178,9 +183,6 @@ class Expressions(Walker):
         method = _OPERATORS.get(symbol)
         return Call(Member(values[0], method)) if method and values[0] else None
 
-    def on_union_type(self, node: Node) -> Expr:
-        return Either(tuple([self.visit(part) for part in parts(node)]))
-
     def on_comparison_operator(self, node: Node) -> Expr:
         self.visit_children(node)
         return BOOL
@@ -195,15 +197,8 @@ class Expressions(Walker):
         self.flow = dict(flow)
         self.assume(left, both)
         second = self.visit_field(node, "right")
-        self._keep_assignments(flow)
+        self.keep_assignments(flow)
         return second if both else Either((first, second))
-
-    def _keep_assignments(self, flow: dict[str, tuple[int, ...]]) -> None:
-        """Go back to an earlier flow, but for what `:=` has assigned since."""
-        for name, reaching in self.flow.items() - flow.items():
-            if reaching and self.scope.names[name][reaching[-1]].kind is Binds.VARIABLE:
-                flow[name] = reaching
-        self.flow = flow
 
     def on_conditional_expression(self, node: Node) -> Expr | None:
         found = parts(node)
@@ -217,7 +212,7 @@ class Expressions(Walker):
             self.flow = dict(flow)
             self.assume(found[1], truth)
             values.append(self.visit(branch))
-            self._keep_assignments(flow)
+            self.keep_assignments(flow)
         return Either(tuple(values))
 
     def on_named_expression(self, node: Node) -> Expr | None:
@@ -230,47 +225,6 @@ class Expressions(Walker):
         return Implicit(
             "await", self.visit(node.named_child(0)) if node.named_child_count else None
         )
-
-    def assume(self, test: Node | None, truth: bool) -> None:
-        """Narrow the variables that a test, already visited, says something about."""
-        pending = [(test, truth)]
-        while pending:
-            node, truth = pending.pop()
-            kind = node.type if node else ""
-            if node is None or not node.named_child_count:
-                continue
-            if kind in ("parenthesized_expression", "not_operator"):
-                pending.append((node.named_child(0), truth != (kind == "not_operator")))
-            elif kind == "boolean_operator":
-                operator = node.child_by_field_name("operator")
-                if operator and (operator.type == "and") == truth:
-                    pending += [(part, truth) for part in reversed(parts(node))]
-            elif kind == "call":
-                self._assume_call(node, truth)
-
-    def _assume_call(self, node: Node, truth: bool) -> None:
-        function, arguments = node.child(0), node.child_by_field_name("arguments")
-        args = parts(arguments) if arguments and arguments.type == "argument_list" else []
-        if not function or not args or args[0].type not in ("identifier", "attribute"):
-            return
-        name = self.text(function)
-        sites = len(self.sites)
-        if name == "isinstance" and len(args) == 2:
-            tested = self.annotation(args[1])
-            self.narrow_subject(
-                args[0], Either(tested.items) if type(tested) is Items else tested, truth
-            )
-        elif truth and len(args) == 1 and name.rpartition(".")[2].lstrip("_").startswith("is_"):
-            self.narrow_subject(args[0], Guard(Call(self.visit(function), (None,))), truth)
-        del self.sites[sites:]
-
-    def narrow_subject(self, subject: Node, type_: Expr | None, keep: bool) -> None:
-        value = self.visit(subject)
-        if type(value) is Member and type(value.owner) is Name:
-            self.bind(f"{value.owner.id}.{value.name}", Binds.NARROWING, value)
-            value = Name(f"{value.owner.id}.{value.name}")
-        if type(value) is Name:
-            self.narrow(value.id if "." in value.id else self.text(subject), type_, keep)
 
     # Collections
 
@@ -294,9 +248,8 @@ class Expressions(Walker):
     on_expression_list = on_tuple
 
     def on_pair(self, node: Node) -> Expr:
-        return Items(
-            (self.visit_field(node, "key"), self.passed(node.child_by_field_name("value")))
-        )
+        key = self.visit(node.child(0))
+        return Items((key, self.passed(node.child_by_field_id(VALUE_FIELD))))
 
     def on_dictionary(self, node: Node) -> Expr:
         pairs = [pair.items for pair in self._elements(node) if type(pair) is Items]
@@ -318,7 +271,7 @@ class Expressions(Walker):
                 self.assume(clause.named_child(0), True)
         value = self.visit_field(node, "body")
         self.close_block()
-        self._keep_assignments(flow)
+        self.keep_assignments(flow)
         return value
 
     def on_list_comprehension(self, node: Node) -> Expr:
@@ -333,66 +286,33 @@ class Expressions(Walker):
         pair = self._comprehension(node)
         return Made("dict", pair.items if type(pair) is Items else ())
 
-    # Subscripts, which are also how generic types are written
-
-    def on_subscript(self, node: Node) -> Expr | None:
-        return self._subscript(self.visit(node.child(0)), node.children_by_field_name("subscript"))
-
-    def on_generic_type(self, node: Node) -> Expr | None:
-        owner, *_, arguments = parts(node)
-        return self._subscript(self.visit(owner), parts(arguments))
-
-    def _subscript(self, owner: Expr | None, keys: list[Node]) -> Expr | None:
-        name = last_name(owner)
-        if not keys:
-            return None
-        if name in _TRANSPARENT:
-            return self.annotation(keys[0])
-        if name == "Union":
-            return Either(tuple([self.annotation(key) for key in keys]))
-        if name == "Callable":
-            return self._callable(keys)
-        if name == "Literal":
-            return Name("str")
-        if name == "Type" or (name == "type" and type(owner) is Name):
-            return TypeOf(self.annotation(keys[0]))
-        if name == "Tuple" or (name == "tuple" and type(owner) is Name):
-            items = tuple([self.annotation(key) for key in keys])
-            return Index(Name("tuple"), items[:1]) if self.text(keys[-1]) == "..." else Items(items)
-        if self.in_type or (name[:1].isupper() and not name.isupper()):
-            return Index(owner, tuple([self.annotation(key) for key in keys]))
-        for key in keys:
-            self.visit(key)
-        if keys[0].type == "slice":
-            return owner
-        position = self.text(keys[0]) if keys[0].end_byte - keys[0].start_byte < 3 else ""
-        return Part(owner, int(position)) if position in _POSITIONS else Index(owner)
-
-    def _callable(self, keys: list[Node]) -> Expr:
-        listed = keys[0].named_child(0) if keys[0].type == "type" else keys[0]
-        key = self.open(Kind.FUNCTION)
-        if listed and listed.type == "list":
-            self.scope.params = tuple([Param("", self.annotation(p)) for p in parts(listed)])
-        self.scope.returns = self.annotation(keys[-1])
-        self.close()
-        return Inline(key)
-
     # Calls
 
     def on_call(self, node: Node) -> Expr | None:
         in_type, self.in_type = self.in_type, False
-        function = node.child(0)
-        assert function
-        callee = self.visit(function)
-        if type(callee) is Name and function.type == "attribute":
-            callee = Member(self.visit(function.child(0)), callee.id.rpartition(".")[2])
-        arguments = node.child_by_field_name("arguments")
+        token = function = node.child(0)
+        assert token and function
+        kind = function.kind_id
+        callee: Expr | None
+        if kind == ATTRIBUTE:
+            attribute = function.child_by_field_id(ATTRIBUTE_FIELD)
+            self.depth += 1  # As `visit` would: a chain of calls nests twice for each link.
+            token, callee = attribute or function, self._attribute(function, attribute)
+            self.depth -= 1
+            if type(callee) is Name:  # It was narrowed, but the call is still of the attribute.
+                callee = Member(self.visit(function.child(0)), callee.id.rpartition(".")[2])
+        elif kind == IDENTIFIER:
+            callee = self.name(self.text(function))
+        else:
+            callee = self.visit(function)
+            while token.kind_id == SUBSCRIPT:
+                token = token.children[0]
+            token = token.child_by_field_id(ATTRIBUTE_FIELD) or token
+        arguments = node.child_by_field_id(ARGUMENTS_FIELD)
         value = self._special_call(callee, arguments) if last_name(callee) in _SPECIAL else None
         if value is None:
             value = self._call(callee, arguments)
-            while function.type == "subscript":
-                function = function.children[0]
-            self.site(function.child_by_field_name("attribute") or function, value)
+            self.site(token, _shape(value) if value.args else value)
         self.in_type = in_type
         return value
 
@@ -408,25 +328,28 @@ class Expressions(Walker):
         return TypeOf(self.visit(args[0])) if name == "type" and len(args) == 1 else None
 
     def _call(self, callee: Expr | None, arguments: Node | None) -> Call:
-        if arguments is None or arguments.type != "argument_list":
+        if arguments is None or arguments.kind_id != ARGUMENT_LIST:
             return Call(callee, (self.visit(arguments),))
+        if not arguments.named_child_count:
+            return Call(callee)
         args: list[Expr | None] = []
         keywords: dict[str, Expr | None] = {}
-        spread = lambdas = False
+        spread, scopes_before = False, len(self.scopes)
         for argument in arguments.named_children:
-            kind = argument.type
-            if kind == "keyword_argument":
-                value = self.passed(argument.child_by_field_name("value"))
-                keywords[self.text(argument.children[0])] = value
-            elif kind in ("list_splat", "dictionary_splat", "comment"):
-                spread = spread or kind != "comment"
+            kind = argument.kind_id
+            if kind == KEYWORD_ARGUMENT:
+                keyword = self.text(argument.child(0) or argument)
+                keywords[keyword] = self.passed(argument.child_by_field_id(VALUE_FIELD))
+            elif kind in _NOT_POSITIONAL:
+                spread = spread or kind != COMMENT
                 self.visit_children(argument)
-                continue
             else:
-                args.append(value := self.passed(argument))
-            lambdas = lambdas or type(value) is Inline
-        call = Call(callee, (*args, *keywords.values()), tuple(keywords), (), spread)
-        if lambdas:
+                args.append(self.passed(argument))
+        if keywords or spread:
+            call = Call(callee, (*args, *keywords.values()), tuple(keywords), (), spread)
+        else:
+            call = Call(callee, tuple(args))
+        if len(self.scopes) > scopes_before:  # Some argument may be a lambda.
             for index, value in enumerate(call.args):
                 if type(value) is Inline:
                     self.scopes[value.scope].context = Argument(call, index)
@@ -435,6 +358,11 @@ class Expressions(Walker):
 
 _SPECIAL = frozenset({"cast", "super", "type"})
 _POSITIONS = frozenset(map(str, range(-3, MAX_TUPLE_ITEMS)))
+
+
+def _shape(call: Call) -> Call:
+    """A call with its arguments only counted: Python does not choose a callee by their types."""
+    return Call(call.callee, (None,) * len(call.args), call.keywords, (), call.spread)
 
 
 def _is_from_typing(callee: Expr | None) -> bool:

@@ -27,15 +27,21 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
-from trimmrog.graph.languages.python.expressions import (
-    Expressions,
+from trimmrog.graph.languages.python.expressions import Expressions, is_sequence_target
+from trimmrog.graph.languages.python.syntax import (
+    ATTRIBUTE,
+    EXPRESSION_STATEMENT,
+    IDENTIFIER,
+    RIGHT_FIELD,
+    TYPE_FIELD,
+    VARIABLE,
     any_of,
-    is_sequence_target,
     last_name,
     parts,
 )
 
 _MAIN_GUARD = re.compile(rb"""__name__\s*==\s*['"]__main__['"]""")
+_RECEIVERS = (This(), TypeOf(This()))
 _QUOTED_NAME = re.compile(r"""['"](\w+)['"]""")
 
 
@@ -45,19 +51,26 @@ class Statements(Expressions):
     outer_names: frozenset[str] = frozenset()
     """The names that the current function declares `global` or `nonlocal`."""
 
+    def on_block(self, node: Node) -> None:
+        for statement in node.named_children:
+            # Most statements only wrap one call or assignment.
+            wraps = statement.kind_id == EXPRESSION_STATEMENT and statement.child_count == 1
+            self.visit(statement.child(0) if wraps else statement)
+
     # Assignments
 
     def on_assignment(self, node: Node) -> Expr | None:
-        target, right = node.child(0), node.child_by_field_name("right")
+        target, right = node.child(0), node.child_by_field_id(RIGHT_FIELD)
         assert target
-        type_ = self.annotation(node.child_by_field_name("type"))
-        if last_name(type_) == "TypeAlias":
+        annotated = node.child_by_field_id(TYPE_FIELD)
+        type_ = self.annotation(annotated) if annotated else None
+        if type_ and last_name(type_) == "TypeAlias":
             self.bind(self.text(target), Binds.TYPE, self.annotation(right))
             return None
         value = self.passed(right)
         if type(value) is Inline and right and right.type == "lambda" and type_:
             self.scopes[value.scope].context = Typed(type_)
-        if target.type != "identifier":
+        if target.kind_id != IDENTIFIER:
             self._assign_other(target, value, type_)
             return value
         name = self.text(target)
@@ -66,7 +79,7 @@ class Statements(Expressions):
         elif name in self.outer_names:
             self.assign(name, value)
         else:
-            self.bind(name, Binds.VARIABLE, value, type_)
+            self.bind(name, VARIABLE, value, type_)
         if name == "__all__" and right and self.key == TOP:
             self._offer(right, ())
         return value
@@ -86,13 +99,13 @@ class Statements(Expressions):
             self.scope.offers = None  # Computed, so it may hold any name.
 
     def on_augmented_assignment(self, node: Node) -> None:
-        target, right = node.child(0), node.child_by_field_name("right")
+        target, right = node.child(0), node.child_by_field_id(RIGHT_FIELD)
         self.visit(right)
         if last_name(self.visit(target)) == "__all__" and right and self.key == TOP:
             self._offer(right, self.scope.offers)
 
     def assign_to(self, target: Node, value: Expr | None, declare: bool = False) -> None:
-        if target.type == "identifier":
+        if target.kind_id == IDENTIFIER:
             name = self.text(target)
             if declare:
                 self.declare(name)
@@ -119,21 +132,21 @@ class Statements(Expressions):
     def _assign_other(self, target: Node, value: Expr | None, type_: Expr | None) -> None:
         if is_sequence_target(target):
             self.assign_to(target, value)
-        elif target.type != "attribute":
+        elif target.kind_id != ATTRIBUTE:
             self.visit(target)
         else:
             owner, name = self.visit(target.child(0)), self.text(target.children[-1])
             if type(owner) is Name:
                 self.flow.pop(f"{owner.id}.{name}", None)
                 if holder := self._class_of_receiver(owner):
-                    self.bind_in(holder, name, Binds.VARIABLE, value, type_)
+                    self.bind_in(holder, name, VARIABLE, value, type_)
 
     def _class_of_receiver(self, variable: Name) -> str | None:
         """The class whose `self` or `cls` a variable is."""
         scope = self.scope
         while scope.parent is not None:
             if bindings := scope.names.get(variable.id):
-                return scope.parent if bindings[0].value in (This(), TypeOf(This())) else None
+                return scope.parent if bindings[0].value in _RECEIVERS else None
             scope = self.scopes[scope.parent]
         return None
 

@@ -1,0 +1,103 @@
+"""Python's annotations, as facts."""
+
+from __future__ import annotations
+
+from tree_sitter import Node, Parser
+
+from trimmrog.graph.facts import (
+    Either,
+    Expr,
+    Index,
+    Inline,
+    Items,
+    Kind,
+    Member,
+    Name,
+    Param,
+    TypeOf,
+)
+from trimmrog.graph.languages.python.syntax import (
+    GRAMMAR,
+    last_name,
+    parts,
+)
+from trimmrog.graph.walker import Walker
+
+_TRANSPARENT = frozenset(
+    {"Annotated", "ClassVar", "Final", "InitVar", "Mapped", "NotRequired", "Optional", "Required"}
+)
+
+
+def is_generic(owner: Expr | None) -> bool:
+    """Is a subscript of this a type, even outside an annotation?"""
+    name = last_name(owner)
+    return (name[:1].isupper() and not name.isupper()) or (
+        type(owner) is Name and name in ("type", "tuple")
+    )
+
+
+class Annotations(Walker):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data, GRAMMAR)
+        self.in_type = False
+        """An annotation is being read, where a string is a type and `|` a union."""
+
+    def annotation(self, node: Node | None) -> Expr | None:
+        if node is None:
+            return None
+        outer, self.in_type = self.in_type, True
+        value = self.visit(node)
+        self.in_type = outer
+        return value
+
+    def quoted_type(self, node: Node) -> Expr | None:
+        source = b"(%b)" % self.data[node.start_byte : node.end_byte].strip(b"\"'")
+        statements = Parser(GRAMMAR).parse(source).root_node.named_children
+        if not statements or statements[0].has_error:
+            return None
+        data, sites = self.data, len(self.sites)
+        self.data = source
+        value = self.visit(statements[0].named_child(0))
+        self.data = data
+        del self.sites[sites:]
+        return value
+
+    def on_member_type(self, node: Node) -> Expr | None:
+        owner, *_, name = parts(node)
+        return Member(self.visit(owner), self.text(name))
+
+    def on_union_type(self, node: Node) -> Expr:
+        return Either(tuple([self.visit(part) for part in parts(node)]))
+
+    def on_generic_type(self, node: Node) -> Expr | None:
+        owner, *_, arguments = parts(node)
+        return self.generic(self.visit(owner), parts(arguments))
+
+    def generic(self, owner: Expr | None, keys: list[Node]) -> Expr | None:
+        """The type that `owner[keys]` stands for."""
+        name = last_name(owner)
+        if not keys:
+            return None
+        if name in _TRANSPARENT:
+            return self.annotation(keys[0])
+        if name == "Union":
+            return Either(tuple([self.annotation(key) for key in keys]))
+        if name == "Callable":
+            return self._callable(keys)
+        if name == "Literal":
+            return Name("str")
+        if name == "Type" or (name == "type" and type(owner) is Name):
+            return TypeOf(self.annotation(keys[0]))
+        if name == "Tuple" or (name == "tuple" and type(owner) is Name):
+            items = tuple([self.annotation(key) for key in keys])
+            return Index(Name("tuple"), items[:1]) if self.text(keys[-1]) == "..." else Items(items)
+        return Index(owner, tuple([self.annotation(key) for key in keys]))
+
+    def _callable(self, keys: list[Node]) -> Expr:
+        listed = keys[0].named_child(0) if keys[0].type == "type" else keys[0]
+        key = self.open(Kind.FUNCTION)
+        if listed and listed.type == "list":
+            self.scope.params = tuple([Param("", self.annotation(p)) for p in parts(listed)])
+        self.scope.returns = self.annotation(keys[-1])
+        self.close()
+        return Inline(key)
