@@ -178,3 +178,70 @@ def test_export_lists_calls_by_the_lines_of_their_names(shop):
         }
     ]
     assert not [edge for edge in edges if edge["caller"] == "Disk"]
+
+
+PARSER = """\
+class Parser {
+    static void parse(String text) {}
+    static void parse(int a, int b) { one(); }
+    static void one() { parse("a"); }
+    static void two() { parse(1, 2); }
+}
+"""
+CRATE = {
+    "Cargo.toml": '[package]\nname = "calc"\n',
+    "src/lib.rs": "pub mod sums;\n",
+    "src/sums.rs": """
+        pub fn add() -> u8 { 1 }
+        pub fn other() {}
+        #[cfg(test)]
+        mod tests {
+            #[test]
+            fn adds() { super::add(); }
+        }
+    """,
+    "tests/whole.rs": "#[test]\nfn runs() { calc::sums::other(); }\n",
+}
+
+
+def test_a_line_picks_one_overload_and_a_name_says_what_it_merges(repo):
+    repo.commit({"Parser.java": PARSER})
+    for line, caller in [(2, "Parser.one"), (3, "Parser.two")]:
+        found = ask(repo, "callers", f"Parser.java:{line}")
+        assert [call["caller"] for call in found["callers"]] == [caller]
+    assert ask(repo, "callees", "Parser.java:2")["callees"] == []
+    assert "covering 2 overloads at lines 2, 3" in repo.run("callers", "parse").stdout
+
+
+def test_a_line_keeps_python_overload_stubs_together(shop):
+    assert ask(shop, "callers", "store.py:18") == ask(shop, "callers", "check")
+
+
+@pytest.mark.parametrize("text", ["Store#save", "Store.save(String)", "Store.save(a: f(b), c)"])
+def test_pasted_spellings(shop, text):
+    assert ask(shop, "callers", text)["symbol"]["name"] == "Store.save"
+
+
+def test_inline_rust_tests_displace_an_integration_test_that_does_not_call(repo):
+    repo.commit(CRATE)
+    inline = {"file": "src/sums.rs", "reason": "calls"}
+    expected = [inline, {"file": "tests/whole.rs", "reason": "reaches"}]
+    assert ask(repo, "impact", "crate::sums::add")["tests"] == expected
+    assert ask(repo, "impact", "other")["tests"] == [{"file": "tests/whole.rs", "reason": "calls"}]
+    repo.write({"src/sums.rs": CRATE["src/sums.rs"].replace("{ 1 }", "{ 2 }")})
+    assert ask(repo, "impact", "--diff")["tests"] == expected
+
+
+def test_empty_lists_say_so(shop):
+    assert "none found; implicit calls" in shop.run("callers", "dynamic").stdout
+    assert "[affects]\nnone found\n" in shop.run("impact", "dynamic").stdout
+
+
+def test_the_closest_suggestion_comes_first_and_the_note_last(repo):
+    classes = "class Apple:\n    def save(self): ...\nclass Store:\n    def save(self): ...\n"
+    repo.commit({"a.py": classes, "vendor/v.py": ""})
+    assert repo.run("callers", "Stor.save", status=1).stderr.splitlines()[1:] == [
+        "  a.py:Store.save",
+        "  a.py:Apple.save",
+        "It may be in 1 file excluded or skipped: vendor/v.py.",
+    ]

@@ -49,7 +49,8 @@ def asking(repo: Path, as_json: bool = False) -> Iterator[Question]:
     except NoSingleMatch as failure:
         if as_json:
             error = "ambiguous" if failure.ambiguous else "not-found"
-            answer({"error": error, "message": failure.headline, "candidates": failure.candidates})
+            details = {"candidates": failure.candidates, "note": failure.note}
+            answer({"error": error, "message": failure.headline, **details})
         raise
 
 

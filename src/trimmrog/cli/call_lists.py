@@ -5,8 +5,10 @@ from __future__ import annotations
 from trimmrog.cli.asking import Json, located, symbol_json
 from trimmrog.graph.calls import Call
 from trimmrog.graph.graph import Graph
-from trimmrog.graph.lookup import Target
+from trimmrog.graph.lookup import CALLABLE_KINDS, Target
 from trimmrog.graph.model import Link, Unresolved, display_name
+
+NO_CALLERS = "none found; implicit calls (operators, loops, library callbacks) are not followed"
 
 _VIA_MARKS = {"interface": "via", "implementation": "of implementation", "subclass": "of subclass"}
 
@@ -19,7 +21,8 @@ def target_json(graph: Graph, target: Target) -> Json:
     symbol = target.symbol
     doc = next((overload.doc for overload in target.overloads if overload.doc), "")
     details = {"signature": symbol.signature, "doc": doc, "inherited_by": target.heir}
-    return symbol_json(graph, target.path, symbol.key) | details
+    lines = [overload.line for overload in target.overloads]
+    return symbol_json(graph, target.path, symbol.key) | details | {"overload_lines": lines}
 
 
 def call_json(graph: Graph, call: Call) -> Json:
@@ -44,6 +47,9 @@ def unresolved_json(path: str, call: Unresolved) -> Json:
 def heading(symbol: Json) -> str:
     heir = symbol["inherited_by"]
     note = f", which {heir} inherits; this covers all its uses" if heir else ""
+    if len(lines := symbol["overload_lines"]) > 1:
+        what = "overloads" if symbol["kind"] in CALLABLE_KINDS else "declarations"
+        note += f", covering {len(lines)} {what} at lines {', '.join(map(str, lines))}"
     return f"{symbol['kind']} {located(symbol)}{note}"
 
 

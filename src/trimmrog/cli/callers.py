@@ -43,7 +43,7 @@ def command(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
         return
     lines = [call_lists.heading(subject)]
     entries = [f"← {call_site(call)}{marks(call)}" for call in callers]
-    lines += section("callers", entries or ["none found"], show_all)
+    lines += section("callers", entries or [call_lists.NO_CALLERS], show_all)
     if heirs:
         lines += section("implementations", list(map(located, heirs)), show_all)
     if unresolved:

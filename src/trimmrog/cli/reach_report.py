@@ -24,7 +24,8 @@ def risk_line(reach: Reach) -> str:
 
 def reach_lines(reach: Reach, show_all: bool) -> list[str]:
     folders = [f"{folder} ({counted(n, 'file')}, indirectly)" for folder, n in reach.folders]
-    lines = [*section("affects", reach.direct, show_all), *folders]
+    lines = section("affects", reach.direct, show_all)
+    lines += folders if reach.direct or folders else ["none found"]
     tests = [path for path, reason in reach.tests.items() if show_all or reason != "reaches"]
     lines += section("tests", tests if reach.tests else ["none found"], show_all)
     if distant := len(reach.tests) - len(tests):

@@ -46,6 +46,8 @@ class Calls:
         keys += [made for key in keys for made in self.constructors(path, key)]
         found = [call for key in keys for call in self.reaching((path, key))]
         heirs = {heir for key in keys for heir in self.implementations_of((path, key))}
+        if target.alone:
+            heirs.intersection_update(self.implementations(target))
         for heir_path, key in sorted(heirs):
             via = Via("implementation", heir_path, key)
             callers = self._graph.direct_callers(heir_path).get(key, ())
@@ -147,7 +149,9 @@ class Calls:
 
 def within(key: str, target: Target) -> bool:
     """Whether a key is the symbol's or a member's. Methods need not lie in their type's lines."""
-    own, other = identity(target.symbol.key), identity(key)
+    own, other = target.symbol.key, key
+    if not target.alone:
+        own, other = identity(own), identity(other)
     return other == own or other.startswith(f"{own}.")
 
 

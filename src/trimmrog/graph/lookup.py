@@ -19,10 +19,15 @@ from trimmrog.repo.text import counted, printable
 LISTED_CANDIDATES = 50
 SUGGESTED_NAMES = 5
 NAMED_FILES = 5
+CALLABLE_KINDS = ("function", "method", "constructor")
 
 _T = TypeVar("_T")
 _OVERLOAD_MARK = re.compile(r"#\d+")
 _PLACE = re.compile(r"([0-9]{1,9})(?::[0-9]+)?")
+_PARAMETERS = re.compile(r"(?<=\w)\((?:[^()]|\([^()]*\))*\)$")
+_MEMBER_MARK = re.compile(r"::|(?<=\w)#")
+# Elsewhere namesakes are stubs or variants of one function, which share its callers.
+_SEPARATE_OVERLOADS = (".java", ".kt", ".kts", ".cs", ".swift")
 _SKIPPED: Mapping[SkipReason, str] = {
     "excluded": "the `exclude` setting leaves it out. See `trimmrog config exclude`",
     "vendored": "it is vendored code",
@@ -42,6 +47,8 @@ class Target(NamedTuple):
     overloads: tuple[Symbol, ...]
     heir: str | None = None
     """The type that it was asked for by, if that only inherits it."""
+    alone: bool = False
+    """It is one overload, asked for by its line, without the others."""
 
     @property
     def symbol(self) -> Symbol:
@@ -51,11 +58,16 @@ class Target(NamedTuple):
 class NoSingleMatch(TrimmrogError):
     """The text names nothing, or several things. Each candidate can be given in its place."""
 
-    def __init__(self, headline: str, candidates: Iterable[str] = (), ambiguous: bool = False):
+    def __init__(
+        self, headline: str, candidates: Iterable[str] = (), ambiguous: bool = False, note: str = ""
+    ):
+        self.note = note
         self.headline, self.candidates, self.ambiguous = headline, list(candidates), ambiguous
         lines = [headline, *(f"  {shlex.quote(c)}" for c in self.candidates[:LISTED_CANDIDATES])]
         if (more := len(self.candidates) - LISTED_CANDIDATES) > 0:
             lines.append(f"  … {more} more left out; --json lists all")
+        if note:
+            lines.append(note)
         super().__init__("\n".join(map(printable, lines)))
 
 
@@ -136,12 +148,12 @@ class Lookup:
         return "it is not source code of a supported language, or git ignores it"
 
     def symbol(self, text: str) -> Target:
-        file, name = self._split(text.strip())
+        file, name = self._split(_PARAMETERS.sub("", text.strip()))
         path = self.file(file) if file else None
         if path and (place := _PLACE.fullmatch(name)):
             return self._at_line(path, int(place[1]))
-        # Go's `(*T).Method`, pytest's `Class::test` and a trailing `()` are all common to paste.
-        name = re.sub(r"[()*]", "", name).replace("::", ".").strip(".")
+        # Go's `(*T).Method`, pytest's `Class::test` and Javadoc's `Class#method` get pasted too.
+        name = _MEMBER_MARK.sub(".", re.sub(r"^crate::|[()*]", "", name)).strip(".")
         if not name:
             if text.strip():
                 self._refuse_folder(text)
@@ -158,19 +170,19 @@ class Lookup:
         self._refuse_folder(text)
         self._refuse_shard(text)
         where = f" in {path}" if path else ""
-        headline = f"There is no symbol {name}{where}.{self._blind_spots(path)}"
-        raise _unknown(headline, self._near_symbols(path, name))
+        headline = f"There is no symbol {name}{where}."
+        raise _unknown(headline, self._near_symbols(path, name), self._blind_spots(path))
 
     def _blind_spots(self, path: str | None) -> str:
         """Sentences on where a symbol could be without being in the graph."""
         if path:
-            return " That file parsed only in part." if self._graph.outline(path).partial else ""
+            return "That file parsed only in part." if self._graph.outline(path).partial else ""
         kinds = {
             "parsed only in part": partly_parsed(self._graph),
             "excluded or skipped": list(self._graph.skipped()),
         }
-        return "".join(
-            f" It may be in {counted(len(paths), 'file')} {kind}: {first_few(paths)}."
+        return " ".join(
+            f"It may be in {counted(len(paths), 'file')} {kind}: {first_few(paths)}."
             for kind, paths in kinds.items()
             if paths
         )
@@ -244,6 +256,8 @@ class Lookup:
     def _at_line(self, path: str, line: int) -> Target:
         symbols = self._graph.outline(path).symbols
         if symbol := symbol_at(symbols, line):
+            if path.endswith(_SEPARATE_OVERLOADS) and symbol.kind in CALLABLE_KINDS:
+                return Target(path, (symbol,), alone=True)
             return target_of(self._graph, path, symbol.key)
         nearest = sorted(symbols, key=lambda s: min(abs(s.start - line), abs(s.end - line)))
         near = self._spellings((path, symbol) for symbol in nearest[:SUGGESTED_NAMES])
@@ -283,14 +297,23 @@ class Lookup:
         return list(dict.fromkeys(self._spelling(Target(p, (symbol,))) for p, symbol in found))
 
     def _near_symbols(self, path: str | None, name: str) -> list[str]:
-        owner, _, short = name.rpartition(".")
+        from difflib import SequenceMatcher
+
+        parts = name.split(".")
+
+        def distance(pair: tuple[str, Symbol]) -> tuple[float, float]:
+            """Compares as many parts as were typed. Letter case only breaks ties."""
+            other = ".".join(pair[1].name.split(".")[-len(parts) :])
+            folded = SequenceMatcher(None, name.lower(), other.lower())
+            return -folded.ratio(), -SequenceMatcher(None, name, other).ratio()
+
         pool = [
             (file, symbol)
             for file in ([path] if path else self._graph.files)
             for symbol in self._graph.outline(file).symbols
         ]
-        found = _near(short, ((pair[1].key.rpartition(".")[2], pair) for pair in pool))
-        found.sort(key=lambda pair: not (owner and f"{owner}." in pair[1].name))
+        found = _near(parts[-1], ((pair[1].short_name, pair) for pair in pool))
+        found.sort(key=distance)
         return self._spellings(found[:LISTED_CANDIDATES])
 
 
@@ -321,5 +344,6 @@ def _near(wanted: str, named: Iterable[tuple[str, _T]]) -> list[_T]:
     return [value for name in close for value in values[name]]
 
 
-def _unknown(headline: str, near: list[str]) -> NoSingleMatch:
-    return NoSingleMatch(headline + (" Did you mean:" if near else ""), near[:SUGGESTED_NAMES])
+def _unknown(headline: str, near: list[str], note: str = "") -> NoSingleMatch:
+    question = " Did you mean:" if near else ""
+    return NoSingleMatch(headline + question, near[:SUGGESTED_NAMES], note=note)

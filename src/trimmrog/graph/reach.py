@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Reason = Literal["changed", "calls", "nearest", "reaches"]
 
+_RUST_TEST_MODULES = frozenset({"tests", "test"})
+
 
 class Reach(NamedTuple):
     """As `Impact`, with every test that can be affected and what is not known."""
@@ -44,10 +46,11 @@ def symbol_reach(graph: Graph, target: Target) -> Reach:
     own = [(path, symbol.key) for symbol in members]
     nearest = [*calls.implementations(target)]
     nearest += [(call.source_path, call.link.source) for n in own for call in calls.reaching(n)]
-    callers = _calling_files(calls, [*own, *nearest])
+    callers = _leading_to(calls, [*own, *nearest])
     direct = {source for source, _ in nearest} - {path}
-    reached = set(callers) - {path}
-    tests = _tests(impacts, [path], callers, impacts.of(path).tests, impacts.reaching([path]))
+    reached = {source for source, _ in callers} - {path}
+    near = _nearest_tests(impacts, path, callers)
+    tests = _tests(impacts, [path], callers, near, impacts.reaching([path]))
     names = {symbol.short_name for symbol in members}
     namesakes = {k: n for k, n in graph.unresolved_namesakes(path).items() if k in names}
     if unresolved := calls.namesakes(target):
@@ -57,7 +60,7 @@ def symbol_reach(graph: Graph, target: Target) -> Reach:
 
 def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
     """Counts by file, which misses no implicit use. The symbols put the tests in order."""
-    impacts = Impacts(graph)
+    impacts, calls = Impacts(graph), Calls(graph)
     changed = [edit.change.path for edit in edits if edit.change.path in graph.files]
     former = {path for edit in edits for path in edit.former_dependents}
     direct = former.union(*(graph.dependents().get(path, ()) for path in changed)) - {*changed}
@@ -73,16 +76,19 @@ def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
             name = display_name(key).rpartition(".")[2]
             if name in unresolved:
                 namesakes[name] = unresolved[name]
-    nearest = [test for path in changed for test in impacts.of(path).tests]
+    nearest: list[str] = []
+    for path in changed:
+        own = [node for node in nodes if node[0] == path and _is_rust(path)]
+        nearest += _nearest_tests(impacts, path, _leading_to(calls, own))
     for path in sorted(former - {*changed}):
         if not any(path in graph.dependents().get(other, ()) for other in changed):
             nearest += [path, *impacts.of(path).tests]
-    tests = _tests(impacts, changed, _calling_files(Calls(graph), nodes), nearest, reached)
+    tests = _tests(impacts, changed, _leading_to(calls, nodes), nearest, reached)
     return _summed(impacts, direct, {*reached} - {*changed}, tests, namesakes)
 
 
-def _calling_files(calls: Calls, start: Iterable[Node]) -> list[str]:
-    """The files of these symbols and of all that lead to them, the nearest first."""
+def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
+    """These symbols and all that lead to them, the nearest first."""
     queue = list(dict.fromkeys(start))
     seen = set(queue)
     for node in queue:
@@ -91,14 +97,41 @@ def _calling_files(calls: Calls, start: Iterable[Node]) -> list[str]:
             if source not in seen:
                 seen.add(source)
                 queue.append(source)
-    return list(dict.fromkeys(path for path, _ in queue))
+    return queue
 
 
-def _tests(impacts: Impacts, *groups: Iterable[str]) -> dict[str, Reason]:
+def _is_rust(path: str) -> bool:
+    return path.endswith(".rs")
+
+
+def _calling_tests(impacts: Impacts, callers: Iterable[Node]) -> list[str]:
+    """The test files among these, and the Rust files where one lies in an inline test module."""
+    return [
+        path
+        for path, key in callers
+        if impacts.is_runnable_test(path)
+        or (_is_rust(path) and _RUST_TEST_MODULES.intersection(display_name(key).split(".")[:-1]))
+    ]
+
+
+def _nearest_tests(impacts: Impacts, path: str, callers: Iterable[Node]) -> list[str]:
+    """A Rust integration test is near most of its crate, so it yields to any test that calls."""
+    return [] if _is_rust(path) and _calling_tests(impacts, callers) else impacts.of(path).tests
+
+
+def _tests(
+    impacts: Impacts,
+    changed: Iterable[str],
+    callers: Iterable[Node],
+    nearest: Iterable[str],
+    reaching: Iterable[str],
+) -> dict[str, Reason]:
     """Give each test the reason of the first group that holds it, in the order of `Reason`."""
     found: dict[str, Reason] = {}
-    for reason, paths in zip(get_args(Reason), groups, strict=True):
-        for path in filter(impacts.is_runnable_test, paths):
+    groups = [filter(impacts.is_runnable_test, paths) for paths in (changed, nearest, reaching)]
+    ranked = (groups[0], _calling_tests(impacts, callers), *groups[1:])
+    for reason, paths in zip(get_args(Reason), ranked, strict=True):
+        for path in paths:
             found.setdefault(path, reason)
     return found
 
