@@ -54,7 +54,10 @@ def parse(data: bytes, command: str, repo: str | None = None) -> Event:
     """Read what `command` got on stdin. Raises ValueError for anything but a known event."""
     if not data.strip() and command == "hook":
         raise ValueError("no event on stdin")
-    fields = json.loads(data) if data.strip() else {}
+    try:
+        fields = json.loads(data) if data.strip() else {}
+    except RecursionError:
+        raise ValueError("the event is nested too deeply") from None
     if not isinstance(fields, dict):
         raise ValueError("the event is not a JSON object")
     name = _text(fields, "hook_event_name", "type")

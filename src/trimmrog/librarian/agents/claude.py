@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from trimmrog.librarian.agents.stream import Event, Reader
+from trimmrog.librarian.agents.stream import Event, Reader, dollars_in, text_in, tokens_in
 from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @anthropic-ai/claude-code"
@@ -70,18 +70,20 @@ class ClaudeReader(Reader):
             self._earlier_tokens += sum(self._usage.values())
             self._message, self._usage = message, {}
         for kind in _TOKEN_KINDS:
-            self._usage[kind] = max(self._usage.get(kind, 0), usage.get(kind) or 0)
+            self._usage[kind] = max(self._usage.get(kind, 0), tokens_in(usage.get(kind)))
         if tokens := self._earlier_tokens + sum(self._usage.values()):
             self.spend = Spend(None, tokens)
 
     def _finish(self, result: Event) -> None:
-        tokens = max(self.spend.tokens, sum(result["usage"].get(k) or 0 for k in _TOKEN_KINDS))
-        self.spend = Spend(result.get("total_cost_usd"), tokens)
+        tokens = max(
+            self.spend.tokens, sum(tokens_in(result["usage"].get(k)) for k in _TOKEN_KINDS)
+        )
+        self.spend = Spend(dollars_in(result.get("total_cost_usd")), tokens)
         # `subtype` says "success" even after an HTTP error.
         if not result["is_error"]:
-            self.stop, self.reply = "done", result.get("result") or ""
+            self.stop, self.reply = "done", text_in(result.get("result"))
         elif result.get("subtype") == "error_max_budget_usd":
             self.stop = "dollars"
         else:
             self.stop = "error"
-            self.error = result.get("result") or "; ".join(result.get("errors", ()))
+            self.error = text_in(result.get("result")) or "; ".join(result.get("errors", ()))

@@ -6,7 +6,7 @@ import re
 
 import tomlkit
 
-from trimmrog.librarian.agents.stream import Event, Reader
+from trimmrog.librarian.agents.stream import Event, Reader, text_in, tokens_in
 from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @openai/codex"
@@ -70,7 +70,7 @@ class CodexReader(Reader):
 
     def take(self, event: Event) -> None:
         match event:
-            case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
                 self.reply = text
             case {"type": "item.completed", "item": {"type": "command_execution"} as item}:
                 output = item["aggregated_output"]
@@ -83,12 +83,13 @@ class CodexReader(Reader):
                         self.written.append(denied[1])
             case {"type": "item.completed", "item": {"type": "file_change", "changes": changes}}:
                 self._step("")
-                self.written += [change["path"] for change in changes]
+                self.written += filter(None, (text_in(change["path"]) for change in changes))
             case {"type": "turn.completed", "usage": usage}:
-                self.spend = Spend(None, usage["input_tokens"] + usage["output_tokens"])
+                tokens = tokens_in(usage["input_tokens"]) + tokens_in(usage["output_tokens"])
+                self.spend = Spend(None, tokens or self.spend.tokens)
                 self.stop = "done"
             case {"type": "turn.failed", "error": {"message": message}}:
-                self.stop, self.error = "error", message
+                self.stop, self.error = "error", text_in(message)
 
     def complaint(self, line: str) -> None:
         if tokens := _LOGGED_TOKENS.search(line):

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from trimmrog.librarian.agents.stream import Event, Reader, text_blocks
+from trimmrog.librarian.agents.stream import (
+    Event,
+    Reader,
+    dollars_in,
+    text_blocks,
+    text_in,
+    tokens_in,
+)
 from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @earendil-works/pi-coding-agent"
@@ -42,7 +49,8 @@ class PiReader(Reader):
         self.stop = "done" if reason == "stop" else None if reason == "toolUse" else "error"
         self.error = ""
         if self.stop == "error":
-            self.error = message.get("errorMessage") or f"its answer was cut off ({reason})"
+            said = text_in(message.get("errorMessage"))
+            self.error = said or f"its answer was cut off ({reason})"
         self._count(message["usage"])
         self.reply = text_blocks(message["content"])
         for block in message["content"]:
@@ -51,6 +59,6 @@ class PiReader(Reader):
                     self.written.append(path.removeprefix("@"))
 
     def _count(self, usage: Event) -> None:
-        if tokens := usage["totalTokens"]:
+        if tokens := tokens_in(usage["totalTokens"]):
             # pi reports a model that it has no price for as free.
-            self.spend += Spend(usage.get("cost", {}).get("total") or None, tokens)
+            self.spend += Spend(dollars_in(usage.get("cost", {}).get("total")) or None, tokens)

@@ -12,6 +12,8 @@ from trimmrog.librarian.task import Caps, Spend, Stop
 
 Event = dict[str, Any]
 KEPT_COMPLAINTS = 5
+MAX_AMOUNT = 10**12
+"""Of tokens or dollars in one event. A greater number is no measurement."""
 
 
 class Reader(ABC):
@@ -32,7 +34,7 @@ class Reader(ABC):
     def feed(self, line: bytes) -> None:
         # Launchers print notices between the events, and new versions add new shapes. An event
         # that is passed over cannot make a run count as done.
-        with suppress(ValueError, LookupError, TypeError, AttributeError):
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             self.take(json.loads(line))
 
     @abstractmethod
@@ -47,6 +49,20 @@ def passed_cap(spend: Spend, caps: Caps) -> Stop | None:
     if spend.dollars is not None and spend.dollars >= caps.dollars:
         return "dollars"
     return "tokens" if spend.tokens >= caps.tokens else None
+
+
+def tokens_in(value: object) -> int:
+    """A reported count, or 0 for anything that the caps could not add and compare."""
+    return int(dollars_in(value) or 0)
+
+
+def dollars_in(value: object) -> float | None:
+    """A reported price, or None if it is none."""
+    return value if isinstance(value, int | float) and 0 <= value < MAX_AMOUNT else None
+
+
+def text_in(value: object) -> str:
+    return value if isinstance(value, str) else ""
 
 
 def text_blocks(content: list[Event]) -> str:
