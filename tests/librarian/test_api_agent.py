@@ -85,4 +85,4 @@ def test_what_is_missing_is_named(monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     assert "ANTHROPIC_API_KEY" in readiness(Settings(agent="api", model="anthropic:x"))
     monkeypatch.setitem(sys.modules, "pydantic_ai", None)
-    assert "pip install 'trimmrog[api]'" in readiness(Settings(agent="api", model="x"))
+    assert "scripts/install --api" in readiness(Settings(agent="api", model="x"))

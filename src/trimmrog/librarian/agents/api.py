@@ -26,7 +26,7 @@ OLLAMA_URL = "http://localhost:11434/v1"
 
 def readiness(settings: Settings) -> str:
     if not find_spec("pydantic_ai"):
-        return "The agent api needs an extra that is missing. Run `pip install 'trimmrog[api]'`."
+        return "The agent api needs an extra. Run `scripts/install --api` in trimmrog's clone."
     try:
         _model(settings)
     except TrimmrogError as error:
