@@ -11,6 +11,7 @@ from pathlib import Path
 from trimmrog.repo.errors import TrimmrogError
 
 DRAFT_SUFFIX = ".trimmrog-tmp"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class NotRegularError(TrimmrogError):
@@ -84,6 +85,9 @@ def replace(
     except BaseException as error:
         with suppress(OSError):
             os.unlink(draft)
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:  # A failed write names no file.
+            advice = f"{error.strerror}. Check that the disk has room for"
+            raise OSError(error.errno, advice, path) from error
         if not (drafts and isinstance(error, OSError) and error.errno == errno.EXDEV):
             raise
         replace(path, data, mode=mode, durable=durable)  # The target is on another mount.
