@@ -7,6 +7,7 @@ import re
 from tree_sitter import Node
 
 from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.languages.syntax import text_of
 
 _MARKS = re.compile(r"^[ \t]*(?://[/!]?|/\*[*!]?|\*(?!/))|\*+/\s*$|[@\\]brief\b", re.MULTILINE)
 _FILE_TAG = re.compile(r"[@\\]file\b.*")
@@ -14,7 +15,7 @@ _LICENCE = re.compile(r"copyright|licen[sc]e|public domain", re.IGNORECASE)
 
 
 def _prose(comments: list[Node]) -> str:
-    text = "\n".join((comment.text or b"").decode(errors="replace") for comment in comments)
+    text = "\n".join(text_of(comment) for comment in comments)
     return _FILE_TAG.sub("", _MARKS.sub("", text))
 
 

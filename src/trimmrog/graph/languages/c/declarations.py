@@ -22,9 +22,10 @@ from trimmrog.graph.facts import (
     Param,
 )
 from trimmrog.graph.languages.c.comments import doc_above, file_doc
-from trimmrog.graph.languages.c.expressions import children, path_of
+from trimmrog.graph.languages.c.expressions import path_of
 from trimmrog.graph.languages.c.linkage import LINKED, LOCAL, PROMISED
 from trimmrog.graph.languages.c.scopes import ScopeReader
+from trimmrog.graph.languages.syntax import code_in
 from trimmrog.graph.model import SymbolKind
 
 CONSTRUCTOR: Final = "<init>"
@@ -49,7 +50,7 @@ def _unwrap(node: Node | None) -> _Declarator:
             function, plain = function if "attributed" in node.type else None, False
         inner = node.child_by_field_name("declarator")
         if inner is None and node.type.startswith(("ref", "paren", "attrib", "variadic")):
-            inner = next((c for c in children(node) if not c.type.startswith("ms_")), None)
+            inner = next((c for c in code_in(node) if not c.type.startswith("ms_")), None)
         node = inner
     if node and (last := path_of(node)[-1]).type == "operator_cast":
         function = _unwrap(last.child_by_field_name("declarator")).function
@@ -70,7 +71,7 @@ class FileReader(ScopeReader):
 
     def _has(self, node: Node, word: str) -> bool:
         return any(
-            c.type == "storage_class_specifier" and self.text(c) == word for c in children(node)
+            c.type == "storage_class_specifier" and self.text(c) == word for c in code_in(node)
         )
 
     def _outline(self, kind: SymbolKind, name: Node, node: Node, local: bool = False) -> None:
@@ -82,19 +83,19 @@ class FileReader(ScopeReader):
         template = node.parent
         if template is None or template.type != "template_declaration":
             return
-        for param in children(template.child_by_field_name("parameters")):
-            name = next((c for c in children(param) if c.type == "type_identifier"), None)
+        for param in code_in(template.child_by_field_name("parameters")):
+            name = next((c for c in code_in(param) if c.type == "type_identifier"), None)
             around = self.scopes[self.scope.parent or ""]
             if name and "type_param" in param.type and self.text(name) not in around.names:
                 self.bind(self.text(name), Binds.TYPE_PARAMETER)
                 self.scope.type_params += (Name(self.text(name)),)
 
     def on_template_declaration(self, node: Node) -> None:
-        for child in children(node)[1:]:
+        for child in code_in(node)[1:]:
             self.visit(child)
 
     def on_friend_declaration(self, node: Node) -> None:
-        for child in children(node):
+        for child in code_in(node):
             if child.type == "function_definition":
                 self.visit(child)
 
@@ -106,7 +107,7 @@ class FileReader(ScopeReader):
             self.visit_children(node)
             return
         parts = path_of(name)
-        words = children(function.child_by_field_name("parameters"))
+        words = code_in(function.child_by_field_name("parameters"))
         untyped = self.in_namespace and node.child_by_field_name("type") is None
         if untyped and self.text(name).isupper() and words and words[-1].named_child_count == 1:
             # `TEST_F(Fixture, Name) {}` defines a method, whatever the macro makes of it.
@@ -124,7 +125,7 @@ class FileReader(ScopeReader):
         builds = member and word == self.key.rpartition(".")[2].partition("#")[0]
         body = node.child_by_field_name("body")
         if node.type == "function_definition" and body is None:
-            body = next((c for c in children(node) if c.type == "try_statement"), None)
+            body = next((c for c in code_in(node) if c.type == "try_statement"), None)
         abstract = body is None and bool(re.search(r"=\s*0\s*;$", self.text(node)))
         defined = abstract or node.type == "function_definition"
         static = self._has(node, "static")
@@ -139,7 +140,7 @@ class FileReader(ScopeReader):
             self._outline(kind, name, node, static and not member)
             if key in _MAINS:
                 self.entry_points.append(key)
-        for child in children(node):
+        for child in code_in(node):
             if child.type == "field_initializer_list":
                 self.visit(child)
         self.visit(body)
@@ -165,12 +166,12 @@ class FileReader(ScopeReader):
                     self.declare(self.text(name))
                     self.bind(self.text(name), Binds.PARAMETER, type=kind)
         self.scope.params = tuple(params)
-        for child in children(function):
+        for child in code_in(function):
             if child.type == "trailing_return_type":
                 self.scope.returns = self.on_parenthesized_expression(child)
 
     def on_field_initializer(self, node: Node) -> None:
-        parts = children(node)
+        parts = code_in(node)
         args = self.arguments(parts[-1])
         # Only its letter case tells a base class from a field here.
         if self.word(path_of(parts[0])[-1])[:1].isupper():
@@ -200,7 +201,7 @@ class FileReader(ScopeReader):
 
     def on_catch_clause(self, node: Node) -> None:
         self.open_block()
-        for param in children(node.child_by_field_name("parameters")):
+        for param in code_in(node.child_by_field_name("parameters")):
             self.on_declaration(param)
         self.visit_field(node, "body")
         self.close_block()
@@ -218,7 +219,7 @@ class FileReader(ScopeReader):
         self, name: Node | None, value: Expr | None, kind: Expr | None, table: str = LINKED
     ) -> None:
         if name and name.type == "structured_binding_declarator":
-            for at, part in enumerate(children(name)):
+            for at, part in enumerate(code_in(name)):
                 held = Member(value, ("first", "second")[at]) if at < 2 else None
                 self.define(self.text(part), Binds.VARIABLE, held)
         elif name and name.type != "qualified_identifier":
@@ -257,7 +258,7 @@ class FileReader(ScopeReader):
 
     def _mistaken_arguments(self, function: Node, depth: int = 0) -> tuple[Expr | None, ...] | None:
         """The arguments of `Lock held(mutex);`, which the grammar takes for a prototype."""
-        params = children(function.child_by_field_name("parameters"))
+        params = code_in(function.child_by_field_name("parameters"))
         args: list[Expr | None] = []
         for param in params:
             kind, rest = (param.child_by_field_name(field) for field in ("type", "declarator"))
@@ -282,7 +283,7 @@ class FileReader(ScopeReader):
             self._type_parameters(node)
             if parts:
                 self._outline("type" if node.type[0] == "e" else "class", parts[-1], node)
-            for clause in children(node):
+            for clause in code_in(node):
                 if clause.type == "base_class_clause":
                     self.scope.bases = tuple(filter(None, self.arguments(clause)))
             private, self.private = self.private, node.type == "class_specifier"

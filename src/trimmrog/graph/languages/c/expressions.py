@@ -20,6 +20,7 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.languages.c.linkage import GLOBAL
+from trimmrog.graph.languages.syntax import code_in
 from trimmrog.graph.walker import Walker
 
 _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
@@ -29,17 +30,13 @@ _PRIMITIVES = {"float": "_real", "double": "_real", "bool": "_bool", "char": "_c
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 
-def children(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
 def path_of(node: Node) -> list[Node]:
     """The parts of `a::b<T>::c`."""
     parts = []
     while node.type in ("qualified_identifier", "dependent_name", "dependent_type"):
         if scope := node.child_by_field_name("scope"):
             parts.append(scope)
-        inner = children(node)
+        inner = code_in(node)
         if not inner:
             break
         node = inner[-1]
@@ -61,7 +58,7 @@ class ExpressionReader(Walker):
     def template_arguments(self, node: Node) -> tuple[Expr | None, ...]:
         if node.type not in _TEMPLATES:
             return ()
-        return tuple([self.visit(arg) for arg in children(node.child_by_field_name("arguments"))])
+        return tuple([self.visit(arg) for arg in code_in(node.child_by_field_name("arguments"))])
 
     def named(self, node: Node, is_type: bool = False) -> tuple[Expr, Node]:
         """What a name, qualified or not, refers to, and its last part."""
@@ -130,7 +127,7 @@ class ExpressionReader(Walker):
     on_false = on_true
 
     def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        return [None, *[self.visit(child) for child in children(node)]][-1]
+        return [None, *[self.visit(child) for child in code_in(node)]][-1]
 
     on_comma_expression = on_update_expression = on_parenthesized_expression
 
@@ -155,7 +152,7 @@ class ExpressionReader(Walker):
         return Implicit("star", value) if self.data[node.start_byte] == ord("*") else value
 
     def on_subscript_expression(self, node: Node) -> Expr:
-        values = [self.visit(child) for child in children(node)]
+        values = [self.visit(child) for child in code_in(node)]
         return Implicit("subscript", values[0])
 
     def on_cast_expression(self, node: Node) -> Expr:
@@ -174,7 +171,7 @@ class ExpressionReader(Walker):
         return self.construct(kind, node.child_by_field_name("arguments"))
 
     def arguments(self, node: Node | None) -> tuple[Expr | None, ...]:
-        return tuple([self.visit(argument) for argument in children(node)])
+        return tuple([self.visit(argument) for argument in code_in(node)])
 
     def construct(self, kind: Node | None, arguments: Node | None) -> Expr | None:
         made, args = self.visit(kind), self.arguments(arguments)
@@ -196,7 +193,7 @@ class ExpressionReader(Walker):
     def on_call_expression(self, node: Node) -> Expr | None:
         function = node.child_by_field_name("function")
         while function and function.type == "parenthesized_expression":
-            function = next(reversed(children(function)), None)
+            function = next(reversed(code_in(function)), None)
         if function is None:
             return None
         callee: Expr | None

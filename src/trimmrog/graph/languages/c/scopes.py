@@ -29,9 +29,10 @@ from trimmrog.graph.facts import (
     Site,
 )
 from trimmrog.graph.languages.c.conditions import STANDARD_FUNCTIONS
-from trimmrog.graph.languages.c.expressions import ExpressionReader, children
+from trimmrog.graph.languages.c.expressions import ExpressionReader
 from trimmrog.graph.languages.c.linkage import INCLUDE, LINKED, LOCAL, PROMISED, space_of
 from trimmrog.graph.languages.c.preprocessor import Directive, Source, without_text
+from trimmrog.graph.languages.syntax import code_in
 from trimmrog.graph.model import Symbol
 
 _INCLUDED = re.compile(r'\s*(?:"([^"]+)"|(<[^>]+>))')
@@ -121,7 +122,7 @@ class ScopeReader(ExpressionReader):
         """Read a definition such as `void A<T>::B::f() {}` among the members of its owner."""
         for owner in owners:
             if self._reopen(Kind.EXTENSION, name := self.word(owner)):
-                arguments = children(owner.child_by_field_name("arguments"))
+                arguments = code_in(owner.child_by_field_name("arguments"))
                 params = [text for a in arguments if (text := self.text(a)).isidentifier()]
                 for param in params:
                     self.bind(param, Binds.TYPE_PARAMETER)
@@ -157,7 +158,7 @@ class ScopeReader(ExpressionReader):
         return found
 
     def on_using_declaration(self, node: Node) -> None:
-        for name in children(node)[-1:]:
+        for name in code_in(node)[-1:]:
             if any(child.type == "namespace" for child in node.children):
                 self.scope.stars = (*self._spaces(name), *self.scope.stars)
             elif self.scope.kind is not Kind.CLASS:  # A class has its bases' members anyway.
@@ -165,7 +166,7 @@ class ScopeReader(ExpressionReader):
                 self.define(self.word(last), Binds.IMPORT, value, table=LOCAL)
 
     def on_namespace_alias_definition(self, node: Node) -> None:
-        name, *_, target = [*children(node)[:1], *children(node)]
+        name, *_, target = [*code_in(node)[:1], *code_in(node)]
         first, *rest = re.findall(r"\w+", self.text(target)) or [""]
         value: Expr = Name(first)
         for part in rest:

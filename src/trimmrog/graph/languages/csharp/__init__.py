@@ -9,13 +9,13 @@ from typing import ClassVar
 import tree_sitter
 import tree_sitter_c_sharp
 
-from trimmrog.graph.facts import Facts, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.facts import Scope
+from trimmrog.graph.language import Module, Outside, Project
 from trimmrog.graph.languages.csharp import namespaces, projects
 from trimmrog.graph.languages.csharp.declarations import FileReader
 from trimmrog.graph.languages.csharp.types import ARRAY, CONSTRUCTOR, INDEXER
+from trimmrog.graph.languages.one_grammar import OneGrammar
 
-_GRAMMAR = tree_sitter.Language(tree_sitter_c_sharp.language())
 _TEST = re.compile(r"(?:Tests?\.cs$|(?:Tests|\.Test|\.Specs?)/)")
 _LIBRARY_METHODS = """
     Append AppendLine Build Cancel Clone Close CompareTo CopyTo Create Dispose DisposeAsync Equals
@@ -24,9 +24,12 @@ _LIBRARY_METHODS = """
 """
 
 
-class CSharp(Language):
+class CSharp(OneGrammar):
     family = "c#"
     prelude = "csharp.prelude"
+    grammar = tree_sitter.Language(tree_sitter_c_sharp.language())
+    reader = FileReader
+    ending = b"\n"  # After a directive on the last line.
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": (INDEXER,),
         "iterate": ("GetEnumerator", "Current"),
@@ -42,13 +45,6 @@ class CSharp(Language):
     extensions = True
     extension_functions = True
     library_methods = frozenset(_LIBRARY_METHODS.split())
-
-    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
-        # The grammar wants a newline after a directive on the last line, which C# does not.
-        return tree_sitter.Parser(_GRAMMAR).parse(data + b"\n")
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return namespaces.find(project, importer, module)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import html
 import re
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     EXPORTS,
     TOP,
@@ -29,6 +27,7 @@ from trimmrog.graph.facts import (
     extending_name,
 )
 from trimmrog.graph.languages.csharp import namespaces
+from trimmrog.graph.languages.csharp.comments import prose
 from trimmrog.graph.languages.csharp.statements import StatementReader
 from trimmrog.graph.languages.csharp.types import (
     CONSTRUCTOR,
@@ -41,9 +40,6 @@ from trimmrog.graph.languages.csharp.types import (
 )
 from trimmrog.graph.model import SymbolKind
 
-_SUMMARY = re.compile(r"<summary>(.*?)(?:</summary>|\Z)", re.DOTALL)
-_REFERENCE = re.compile(r"""<\w+ +(?:cref|name|langword)=["'](?:\w:)?([^"'<>]*)["'] */>""")
-_TAG = re.compile(r"</?\w[^<>]*>")
 _NOTICE = re.compile(r"copyright|licen[sc]e|auto-?generated|resharper", re.IGNORECASE)
 _BODIES = ("block", "arrow_expression_clause", "accessor_list", "constructor_initializer")
 
@@ -76,7 +72,7 @@ class FileReader(StatementReader):
             lines.append(child)
         text = "\n".join(self.text(line) for line in lines)
         if text and not text.startswith(("///", "/**")) and not _NOTICE.search(text):
-            self.doc, self.doc_line = _prose(text), lines[0].start_point[0] + 1
+            self.doc, self.doc_line = prose(text), lines[0].start_point[0] + 1
 
     def _doc(self, node: Node) -> str:
         lines = []
@@ -85,7 +81,7 @@ class FileReader(StatementReader):
             if (text := self.text(above)).startswith(("///", "/**")):
                 lines.append(text)
             above = above.prev_sibling
-        return _prose("\n".join(reversed(lines)))
+        return prose("\n".join(reversed(lines)))
 
     def _define(self, kind: SymbolKind, node: Node, name: Node | None) -> bool:
         """Put the current scope in the outline, and tell whether it is public."""
@@ -314,11 +310,3 @@ class FileReader(StatementReader):
         type_ = self.type(receiver.child_by_field_name("type"))
         self.parameter(self.word(receiver.child_by_field_name("name")), type_)
         return True
-
-
-def _prose(comment: str) -> str:
-    """The summary in a comment, without comment marks and XML."""
-    text = re.sub(r"(?m)^[ \t]*(?:/\*+|//+|\*(?!/))|\*/\s*\Z", "", comment)
-    if summary := _SUMMARY.search(text):
-        text = summary[1]
-    return first_paragraph(html.unescape(_TAG.sub("", _REFERENCE.sub(r"\1", text))))

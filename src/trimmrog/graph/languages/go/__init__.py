@@ -8,12 +8,12 @@ from typing import ClassVar
 import tree_sitter
 import tree_sitter_go
 
-from trimmrog.graph.facts import Facts, ImportStatement, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project, folder_of
+from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.language import Module, Outside, Project, folder_of
 from trimmrog.graph.languages.go import modules, packages
 from trimmrog.graph.languages.go.declarations import FileReader
+from trimmrog.graph.languages.one_grammar import OneGrammar
 
-_GRAMMAR = tree_sitter.Language(tree_sitter_go.language())
 _LIBRARY_METHODS = """
     Add Bytes Close Context Do Done Err Flush Get Header Len Lock MarshalJSON Name Next Read Reset
     Run Scan ServeHTTP Set String Unlock UnmarshalJSON Unwrap Value Wait Write WriteHeader
@@ -21,9 +21,12 @@ _LIBRARY_METHODS = """
 """
 
 
-class Go(Language):
+class Go(OneGrammar):
     family = "go"
     prelude = "prelude.go"
+    grammar = tree_sitter.Language(tree_sitter_go.language())
+    reader = FileReader
+    ending = b"\n"  # After the last declaration.
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("_element",),
         "first": ("_first",),
@@ -33,13 +36,6 @@ class Go(Language):
     extensions = True
     structural_interfaces = True
     library_methods = frozenset(_LIBRARY_METHODS.split())
-
-    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
-        # The grammar wants a newline after a file's last declaration, which Go does not.
-        return tree_sitter.Parser(_GRAMMAR).parse(data + b"\n")
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return modules.find(project, importer, module)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.languages.syntax import text_of
 
 _DIRECTIVE = re.compile(r"//(?:[a-z0-9]+:[a-z0-9]|line |export |extern | ?\+build |nolint)")
 _MARGIN = re.compile(r"^[ \t]*\*(?= |$)", re.MULTILINE)
@@ -31,7 +32,7 @@ def documented(parent: Node) -> Iterator[tuple[Node, Sequence[Node]]]:
 def doc_text(comments: Sequence[Node]) -> str:
     lines = []
     for comment in comments:
-        text = (comment.text or b"").decode(errors="replace")
+        text = text_of(comment)
         if text.startswith("/*"):
             lines.append(_MARGIN.sub("", text[2:-2]))
         elif not _DIRECTIVE.match(text):

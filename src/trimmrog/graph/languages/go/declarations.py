@@ -24,7 +24,8 @@ from trimmrog.graph.languages.go.comments import doc_text, documented
 from trimmrog.graph.languages.go.modules import UNDER_OWN_NAME, usual_name
 from trimmrog.graph.languages.go.packages import Clause
 from trimmrog.graph.languages.go.statements import BodyReader
-from trimmrog.graph.languages.go.types import code_in, named_by, type_parameter_at
+from trimmrog.graph.languages.go.types import named_by, type_parameter_at
+from trimmrog.graph.languages.syntax import code_in
 from trimmrog.graph.model import SymbolKind
 
 _MODELLED = {

@@ -5,7 +5,8 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import Call, Expr, Implicit, Index, Member, Name, Typed
-from trimmrog.graph.languages.go.types import BASIC_TYPES, TypeReader, code_in
+from trimmrog.graph.languages.go.types import BASIC_TYPES, TypeReader
+from trimmrog.graph.languages.syntax import code_in
 
 
 class ExpressionReader(TypeReader):

@@ -8,7 +8,8 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import Argument, Binds, Call, Either, Expr, Implicit, Kind, Part
 from trimmrog.graph.languages.go.expressions import ExpressionReader
-from trimmrog.graph.languages.go.types import Variables, code_in, named_by
+from trimmrog.graph.languages.go.types import Variables, named_by
+from trimmrog.graph.languages.syntax import code_in
 
 
 class BodyReader(ExpressionReader):

@@ -22,6 +22,7 @@ from trimmrog.graph.facts import (
     Param,
 )
 from trimmrog.graph.languages.go.comments import doc_text, documented
+from trimmrog.graph.languages.syntax import code_in
 from trimmrog.graph.walker import Walker
 
 _BASIC_TYPES = """any bool byte comparable complex64 complex128 error float32 float64 int int8 int16
@@ -30,11 +31,6 @@ BASIC_TYPES = frozenset(_BASIC_TYPES.split())
 _ANY = Builtin("any")
 
 Variables = list[tuple[str, Expr | None]]
-
-
-def code_in(node: Node | None) -> list[Node]:
-    """A node's children, without punctuation and comments."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 def type_parameter_at(position: int) -> str:

@@ -2,43 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import tree_sitter
 import tree_sitter_java
 
-from trimmrog.graph.facts import Facts, ImportStatement, Scope
-from trimmrog.graph.language import PRELUDE, Language, Module, Outside, Project, member_key
+from trimmrog.graph.facts import ImportStatement
+from trimmrog.graph.language import PRELUDE, Module, Outside, Project, member_key
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.declarations import CONSTRUCTOR, FUNCTIONAL, FileReader
+from trimmrog.graph.languages.java.jvm import Jvm
 from trimmrog.graph.languages.java.types import MEMBERS_OF
+from trimmrog.graph.languages.one_grammar import OneGrammar
 
-_GRAMMAR = tree_sitter.Language(tree_sitter_java.language())
 _LIBRARY_METHODS = "build builder create debug error execute getId getType info start stop warn"
 
 
-class Java(Language):
-    family = packages.FAMILY
+class Java(Jvm, OneGrammar):
     prelude = "java.prelude"
+    grammar = tree_sitter.Language(tree_sitter_java.language())
+    reader = FileReader
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("_element",),
         "iterate": ("iterator", "next"),
         "call": (FUNCTIONAL,),
     }
     constructor = CONSTRUCTOR
-    global_types = True
-    members_in_scope = True
-    separate_methods = True
-    overloading = True
     nominal_types = True
     library_methods = frozenset(_LIBRARY_METHODS.split())
-
-    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
-        return tree_sitter.Parser(_GRAMMAR).parse(data)
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         name = module.removeprefix(MEMBERS_OF)
@@ -63,15 +55,6 @@ class Java(Language):
 
     def outside_package(self, module: str) -> str:
         return packages.outside_package(module)
-
-    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return packages.keys_of(scopes)
-
-    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
-        return packages.choose_files(project, viewer, paths)
-
-    def is_test(self, path: str) -> bool:
-        return packages.is_test(path)
 
 
 LANGUAGE = Java()

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     TOP,
     Binds,
@@ -24,8 +22,10 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.languages.java import packages
+from trimmrog.graph.languages.java.comments import javadoc
 from trimmrog.graph.languages.java.expressions import BodyReader
-from trimmrog.graph.languages.java.types import MEMBERS_OF, code_in
+from trimmrog.graph.languages.java.types import MEMBERS_OF
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.model import SymbolKind
 
 CONSTRUCTOR = "<init>"
@@ -35,27 +35,6 @@ _ROOT = Builtin("_Root")
 _INTERFACES = ("interface_declaration", "annotation_type_declaration")
 _FIELDS = ("field_declaration", "constant_declaration")
 _OF_EVERY_OBJECT = ("equals", "hashCode", "toString")
-_MARGIN = re.compile(r"^[ \t]*(?:\*+|///)", re.MULTILINE)
-_BLOCK_TAGS = re.compile(r"^\s*@\w.*", re.MULTILINE | re.DOTALL)
-_INLINE_TAG = re.compile(r"\{@\w+\s*#?([^{}]*)\}|(<p>)|</?(?:a|b|i|p|em|code|strong|tt)\b[^<>]*>")
-
-
-def _doc(node: Node) -> tuple[str, int]:
-    """The first paragraph of the Javadoc above a declaration, and the line where that begins."""
-    text, line, above = "", 0, node.prev_named_sibling
-    while above is not None and above.is_extra and above.type != "ERROR":
-        comment = (above.text or b"").decode(errors="replace")
-        if comment.startswith("///"):
-            text, line = f"{comment}\n{text}", above.start_point[0] + 1
-        elif text:
-            break
-        elif comment.startswith("/**"):
-            text, line = comment[3:-2], above.start_point[0] + 1
-            break
-        above = above.prev_named_sibling
-    prose = _BLOCK_TAGS.sub("", _MARGIN.sub("", text))
-    doc = first_paragraph(_INLINE_TAG.sub(lambda tag: "\n\n" if tag[2] else tag[1] or "", prose))
-    return ("", 0) if doc.lower().startswith(("copyright", "licensed ")) else (doc, line)
 
 
 def _modifiers(node: Node) -> list[Node]:
@@ -98,23 +77,23 @@ class FileReader(BodyReader):
         return self.finish(root)
 
     def on_package_declaration(self, node: Node) -> None:
-        self._package = "".join(self.text(name) for name in code_in(node)[-1:])
-        self.doc, self.doc_line = _doc(node)
+        self._package = "".join(self.text(name) for name in parts(node)[-1:])
+        self.doc, self.doc_line = javadoc(node)
 
     def on_import_declaration(self, node: Node) -> None:
-        parts = {child.type: child for child in node.children}
-        dotted = parts.get("scoped_identifier") or parts.get("identifier")
+        pieces = {child.type: child for child in node.children}
+        dotted = pieces.get("scoped_identifier") or pieces.get("identifier")
         if dotted is None:
             return
         whole, line = "".join(self.text(dotted).split()), dotted.start_point[0] + 1
         owner, _, name = whole.rpartition(".")
-        if "asterisk" in parts:
+        if "asterisk" in pieces:
             self.imports.append(ImportStatement(whole, line, ("*",)))
-            if "static" in parts:
+            if "static" in pieces:
                 self.scope.stars += (Imported(MEMBERS_OF + owner, name),)
             elif not whole.startswith("java."):  # The prelude is in sight already.
                 self.scope.stars += (Imported(MEMBERS_OF + whole),)
-        elif "static" in parts:
+        elif "static" in pieces:
             self.imports.append(ImportStatement(owner, line))
             package, _, class_ = owner.rpartition(".")
             member = Member(Imported(MEMBERS_OF + package, class_), name)
@@ -124,7 +103,7 @@ class FileReader(BodyReader):
             self.bind_in(TOP, name, Binds.IMPORT, Imported(MEMBERS_OF + owner, name))
 
     def on_module_declaration(self, node: Node) -> None:
-        self.doc, self.doc_line = _doc(node)
+        self.doc, self.doc_line = javadoc(node)
 
     def _define(self, kind: SymbolKind, name: Node, node: Node) -> None:
         """Put the scope that was just opened in the outline."""
@@ -138,7 +117,7 @@ class FileReader(BodyReader):
         header = self.data[start.start_byte : body.start_byte if body else node.end_byte]
         keywords = [self.text(word) for word in _modifiers(node) if not word.is_named]
         signature = " ".join([*keywords, header.decode(errors="replace").rstrip(";")])
-        doc, line = _doc(node)
+        doc, line = javadoc(node)
         self.symbol(kind, name, node, signature, doc, public)
         if holder == TOP and not self.doc and (public or len(self.symbols) == 1):
             self.doc, self.doc_line = doc, line
@@ -196,14 +175,14 @@ class FileReader(BodyReader):
                 self.visit(node)
                 self.close()
             else:
-                self._components = code_in(components)
+                self._components = parts(components)
                 method = self.visit(node)
                 if type(method) is Inline and node.child_by_field_name("body") is None:
                     abstract.append(method)
         abstract = [m for m in abstract if not m.scope.endswith(_OF_EVERY_OBJECT)]
         if self.scope.flags & Flag.INTERFACE and len(abstract) == 1:
             self.bind(FUNCTIONAL, Binds.IMPORT, abstract[0])
-        for component in code_in(components):
+        for component in parts(components):
             self._component(component)
 
     def _field(self, class_: str, node: Node) -> None:
@@ -259,7 +238,7 @@ class FileReader(BodyReader):
         if node.type == "compact_constructor_declaration":
             self.parameters(self._components)
         else:
-            self.parameters(code_in(node.child_by_field_name("parameters")))
+            self.parameters(parts(node.child_by_field_name("parameters")))
         if text == "main" and (flags or self.scope.parent == TOP) and len(self.scope.params) < 2:
             self.entry_points.append(key)
         for part in node.named_children:

@@ -31,7 +31,8 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
-from trimmrog.graph.languages.java.types import TypeReader, array_of, code_in, primitive, qualified
+from trimmrog.graph.languages.java.types import TypeReader, array_of, primitive, qualified
+from trimmrog.graph.languages.syntax import parts
 
 _STRING = Made("String")
 _BOOLEAN, _CHAR, _INT, _LONG, _FLOAT, _DOUBLE = (
@@ -63,7 +64,7 @@ class BodyReader(TypeReader):
         """The name and type of a parameter, or of anything that is declared like one."""
         if node.type == "spread_parameter":
             types = self.types_in(node)[:-1]
-            name = code_in(node)[-1].child_by_field_name("name")
+            name = parts(node)[-1].child_by_field_name("name")
             return name, array_of(next(filter(None, types), None))
         type_ = self.with_dimensions(self.visit_field(node, "type"), node)
         return node.child_by_field_name("name"), type_
@@ -95,9 +96,9 @@ class BodyReader(TypeReader):
         self.variable(node.child_by_field_name("name"), types[0] if types else None)
 
     def on_type_pattern(self, node: Node) -> None:
-        parts = code_in(node)
-        if len(parts) > 1:
-            self.variable(parts[-1], self.visit(parts[-2]))
+        pieces = parts(node)
+        if len(pieces) > 1:
+            self.variable(pieces[-1], self.visit(pieces[-2]))
 
     on_record_pattern_component = on_type_pattern
 
@@ -125,7 +126,7 @@ class BodyReader(TypeReader):
         self.close_block()
 
     def on_return_statement(self, node: Node) -> None:
-        for child in code_in(node):
+        for child in parts(node):
             value = self.expecting(child, Returned())
             if self.scope.returns is None:
                 self.result(value)
@@ -229,10 +230,10 @@ class BodyReader(TypeReader):
     def on_field_access(self, node: Node) -> Expr | None:
         field = node.children[-1]
         if node.end_byte - node.start_byte < _MAX_PACKAGE_BYTES:
-            parts = self.text(node).split(".")
+            pieces = self.text(node).split(".")
             # `a.B` is more often a variable's field than a class of a one-word package.
-            dotted = len(parts) > 2 and parts[0] != "this" and all(map(str.isidentifier, parts))
-            if dotted and self.name(parts[0]).id == parts[0] and (whole := qualified(parts)):
+            dotted = len(pieces) > 2 and pieces[0] != "this" and all(map(str.isidentifier, pieces))
+            if dotted and self.name(pieces[0]).id == pieces[0] and (whole := qualified(pieces)):
                 return self.mention(field, whole)
         owner = self.receiver(node.child_by_field_name("object"))
         return Typed(owner) if field.type == "this" else Member(owner, self.text(field))
@@ -294,7 +295,7 @@ class BodyReader(TypeReader):
         key = self.open(Kind.FUNCTION)
         self.open_block()
         if head := node.child_by_field_name("parameters"):
-            self.parameters([head] if head.type == "identifier" else code_in(head))
+            self.parameters([head] if head.type == "identifier" else parts(head))
         if value := self.expecting(node.child_by_field_name("body"), Returned()):
             self.result(value)
         self.close_block()

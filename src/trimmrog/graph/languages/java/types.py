@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import Binds, Builtin, Either, Expr, Imported, Index, Member, Name
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.walker import Walker
 
 MEMBERS_OF = ":"
@@ -26,14 +27,14 @@ def array_of(element: Expr | None, dimensions: int = 1) -> Expr | None:
     return element
 
 
-def code_in(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra] if node else []
-
-
-def qualified(parts: Sequence[str]) -> Imported | None:
+def qualified(segments: Sequence[str]) -> Imported | None:
     """The class that a dotted name means, if by its letter case it is a package's: `a.b.C`."""
-    if len(parts) > 1 and parts[-1][:1].isupper() and all(p[:1].islower() for p in parts[:-1]):
-        return Imported(MEMBERS_OF + ".".join(parts[:-1]), parts[-1])
+    if (
+        len(segments) > 1
+        and segments[-1][:1].isupper()
+        and all(p[:1].islower() for p in segments[:-1])
+    ):
+        return Imported(MEMBERS_OF + ".".join(segments[:-1]), segments[-1])
     return None
 
 
@@ -91,16 +92,16 @@ class TypeReader(Walker):
     on_type_bound = on_catch_type
 
     def types_in(self, node: Node | None) -> tuple[Expr | None, ...]:
-        return tuple([self.visit(child) for child in code_in(node)])
+        return tuple([self.visit(child) for child in parts(node)])
 
     def with_dimensions(self, type_: Expr | None, holder: Node) -> Expr | None:
         marks = holder.child_by_field_name("dimensions")
         return array_of(type_, self.text(marks).count("[")) if marks else type_
 
     def type_parameters(self, declaration: Node) -> None:
-        for parameter in code_in(declaration.child_by_field_name("type_parameters")):
-            parts = {child.type: child for child in parameter.named_children}
-            if name := parts.get("type_identifier"):
-                bound = self.visit(parts.get("type_bound")) or OBJECT
+        for parameter in parts(declaration.child_by_field_name("type_parameters")):
+            pieces = {child.type: child for child in parameter.named_children}
+            if name := pieces.get("type_identifier"):
+                bound = self.visit(pieces.get("type_bound")) or OBJECT
                 self.bind_in(self.key, self.text(name), Binds.TYPE_PARAMETER, type=bound)
                 self.scope.type_params += (Name(self.text(name)),)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import tree_sitter
 
 from trimmrog.graph.facts import Facts, ImportStatement, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.language import Module, Outside, Project
 from trimmrog.graph.languages.java import packages
+from trimmrog.graph.languages.java.jvm import Jvm
 from trimmrog.graph.languages.kotlin import grammar
 from trimmrog.graph.languages.kotlin.declarations import CONSTRUCTOR, FileReader
 
@@ -23,8 +24,7 @@ _LIBRARY_METHODS = """
 """
 
 
-class Kotlin(Language):
-    family = packages.FAMILY
+class Kotlin(Jvm):
     prelude = "kotlin.prelude"
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("get",),
@@ -33,10 +33,6 @@ class Kotlin(Language):
         "delegate": ("getValue",),
     }
     constructor = CONSTRUCTOR
-    global_types = True
-    members_in_scope = True
-    separate_methods = True
-    overloading = True
     lexical_receivers = True
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
@@ -56,15 +52,6 @@ class Kotlin(Language):
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return [Module(space=packages.space(package)) for package in top.offers or ("",)]
-
-    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return packages.keys_of(scopes)
-
-    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
-        return packages.choose_files(project, viewer, paths)
-
-    def is_test(self, path: str) -> bool:
-        return packages.is_test(path)
 
 
 LANGUAGE = Kotlin()

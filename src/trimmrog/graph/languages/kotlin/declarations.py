@@ -30,8 +30,9 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.kotlin.expressions import VARIABLES, ExpressionReader
-from trimmrog.graph.languages.kotlin.grammar import after, child, children
+from trimmrog.graph.languages.kotlin.grammar import after
 from trimmrog.graph.languages.kotlin.types import TYPES, qualified
+from trimmrog.graph.languages.syntax import child, children
 from trimmrog.graph.model import SymbolKind
 
 CONSTRUCTOR = "<init>"

@@ -27,8 +27,9 @@ from trimmrog.graph.facts import (
     This,
     Typed,
 )
-from trimmrog.graph.languages.kotlin.grammar import after, child, children, parts
+from trimmrog.graph.languages.kotlin.grammar import after
 from trimmrog.graph.languages.kotlin.types import TYPES, TypeReader, qualified
+from trimmrog.graph.languages.syntax import child, children, code_in
 
 VARIABLES = ("variable_declaration", "multi_variable_declaration")
 _QUALIFIED = re.compile(rb"(?:[a-z]\w*\.){2,}[A-Z]\w*")
@@ -53,7 +54,7 @@ class ExpressionReader(TypeReader):
     def last(self, node: Node) -> Expr | None:
         """Read every child, and return the last."""
         value = None
-        for each in parts(node):
+        for each in code_in(node):
             value = self.visit(each)
         return value
 
@@ -98,7 +99,7 @@ class ExpressionReader(TypeReader):
         return Typed(base) if (base := self.type_in(node)) else Super()
 
     def on_navigation_expression(self, node: Node) -> Expr | None:
-        nodes = parts(node)
+        nodes = code_in(node)
         if len(nodes) < 2:
             return self.last(node)
         if _QUALIFIED.fullmatch(self.data, node.start_byte, node.end_byte):
@@ -124,8 +125,8 @@ class ExpressionReader(TypeReader):
         if trailing and head.type == "call_expression" and not child(head, "annotated_lambda"):
             node, head = head, head.children[0]
         # The grammar also takes a prefix operator to be part of a callee.
-        while head.type == "unary_expression" and not head.children[0].is_named and parts(head):
-            head = parts(head)[-1]
+        while head.type == "unary_expression" and not head.children[0].is_named and code_in(head):
+            head = code_in(head)[-1]
         callee: Expr | None
         if head.type == "identifier":
             callee = self.name(self.word(head))
@@ -148,7 +149,7 @@ class ExpressionReader(TypeReader):
     ) -> Call:
         args, keywords, spread = [], [], False
         for argument in children(listed, "value_argument"):
-            if nodes := parts(argument):
+            if nodes := code_in(argument):
                 spread = spread or nodes[-1].type == "spread_expression"
                 args.append(self.visit(nodes[-1]))
                 if child(argument, "="):
@@ -167,14 +168,14 @@ class ExpressionReader(TypeReader):
         return call
 
     def on_infix_expression(self, node: Node) -> Expr | None:
-        nodes = parts(node)
+        nodes = code_in(node)
         if len(nodes) != 3:
             return self.last(node)
         callee = Member(self.visit(nodes[0]), self.word(nodes[1]))
         return self._called(nodes[1], Call(callee, (self.visit(nodes[2]),)))
 
     def on_index_expression(self, node: Node) -> Expr:
-        values = [self.visit(each) for each in parts(node)]
+        values = [self.visit(each) for each in code_in(node)]
         return Index(values[0] if values else None)
 
     def on_as_expression(self, node: Node) -> Expr:
@@ -210,7 +211,7 @@ class ExpressionReader(TypeReader):
                 return
             node = pending.pop()
             if node.type == "parenthesized_expression" or child(node, "&&" if holds else "||"):
-                pending += parts(node)
+                pending += code_in(node)
             elif node.type == "is_expression" and child(node, "is" if holds else "!is"):
                 subject = node.children[0]
                 if subject.type == "identifier":
@@ -237,7 +238,7 @@ class ExpressionReader(TypeReader):
             passed = Parameter(0)
             self.local("it", passed if outer.id == "it" else self._it(node, outer), None)
         value = None
-        for each in parts(node):
+        for each in code_in(node):
             if each != listed:
                 value = self.visit(each)
         self.result(value)
@@ -279,7 +280,7 @@ class ExpressionReader(TypeReader):
     def on_when_expression(self, node: Node) -> Expr:
         self.open_block()
         subject = None
-        if (header := child(node, "when_subject")) and (nodes := parts(header)):
+        if (header := child(node, "when_subject")) and (nodes := code_in(header)):
             value = self.visit(nodes[-1])
             if declared := child(header, *VARIABLES):
                 self.variable(declared, value)
@@ -318,7 +319,7 @@ class ExpressionReader(TypeReader):
     def on_try_expression(self, node: Node) -> Expr:
         values = []
         with self.branches() as branches:
-            for each in parts(node):
+            for each in code_in(node):
                 with branches.path():
                     value = self.visit(each)
                     values.append(None if each.type == "finally_block" else value)
@@ -334,7 +335,7 @@ class ExpressionReader(TypeReader):
 
     def on_return_expression(self, node: Node) -> Expr:
         label = node.child_by_field_name("label")
-        for each in parts(node):
+        for each in code_in(node):
             if each != label:
                 self.expect(self.visit(each), Returned())
         self.ended = True

@@ -7,6 +7,8 @@ import re
 import tree_sitter_kotlin
 from tree_sitter import Language, Node, Parser, Tree
 
+from trimmrog.graph.languages.syntax import child, code_in
+
 GRAMMAR = Language(tree_sitter_kotlin.language())
 _CLOSED_ON_ITS_LINE = re.compile(rb"(?<=[^\s{;,]) (?=\})")
 _MODIFIER_AS_NAME = re.compile(
@@ -38,20 +40,7 @@ def _damage(root: Node) -> int:
     return total
 
 
-def parts(node: Node) -> list[Node]:
-    """The named children, without comments."""
-    return [each for each in node.named_children if not each.type.endswith("_comment")]
-
-
-def child(node: Node | None, *types: str) -> Node | None:
-    return next(iter(children(node, *types)), None)
-
-
-def children(node: Node | None, *types: str) -> list[Node]:
-    return [each for each in node.children if each.type in types] if node else []
-
-
 def after(node: Node, token: str) -> Node | None:
     """The first named child that follows a token."""
     mark = child(node, token)
-    return next((p for p in parts(node) if mark and p.start_byte >= mark.end_byte), None)
+    return next((p for p in code_in(node) if mark and p.start_byte >= mark.end_byte), None)

@@ -19,7 +19,8 @@ from trimmrog.graph.facts import (
     Name,
     Param,
 )
-from trimmrog.graph.languages.kotlin.grammar import GRAMMAR, child, children, parts
+from trimmrog.graph.languages.kotlin.grammar import GRAMMAR
+from trimmrog.graph.languages.syntax import child, children, code_in
 from trimmrog.graph.walker import Walker
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
@@ -114,7 +115,7 @@ class TypeReader(Walker):
     def parameters(self, listed: Node | None) -> list[tuple[Node, str, Expr | None]]:
         """Declare the current function's parameters, and return each with its variable's type."""
         found, rest = [], False
-        nodes = parts(listed) if listed else []
+        nodes = code_in(listed) if listed else []
         for at, each in enumerate(nodes):
             if each.type == "parameter_modifiers":
                 rest = "vararg" in self.text(each)
@@ -128,7 +129,7 @@ class TypeReader(Walker):
                 optional = bool(child(each, "=")) or b"=" in self.data[each.end_byte : end]
                 self.scope.params += (Param(word, type_, optional, rest),)
                 if child(each, "="):
-                    self.visit(parts(each)[-1])
+                    self.visit(code_in(each)[-1])
                 held = Index(Builtin("Array"), (type_,)) if rest else type_
                 self.local(word, None, held, Binds.PARAMETER)
                 found.append((each, word, held))

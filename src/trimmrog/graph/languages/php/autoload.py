@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from trimmrog.graph.facts import TOP, Scope
 from trimmrog.graph.language import (
@@ -24,6 +24,7 @@ from trimmrog.graph.language import (
     member_key,
     nearest,
 )
+from trimmrog.graph.languages.tables import table
 
 CLASS, FUNCTION, CONSTANT = "", "function ", "const "
 OR_GLOBAL = "?"
@@ -109,21 +110,17 @@ def _read_rules(project: Project) -> _Rules:
     rules = _Rules([], [])
     for path in project.named("composer.json"):
         try:
-            manifest = _table(json.loads(project.text(path) or ""))
+            manifest = table(json.loads(project.text(path) or ""))
         except (ValueError, RecursionError):
             continue
-        for section in (_table(manifest.get(key)) for key in ("autoload", "autoload-dev")):
+        for section in (table(manifest.get(key)) for key in ("autoload", "autoload-dev")):
             for standard in ("psr-4", "psr-0"):
-                for prefix, folders in _table(section.get(standard)).items():
+                for prefix, folders in table(section.get(standard)).items():
                     below = prefix.replace("\\", "/").strip("/") if standard == "psr-0" else ""
                     rules.prefixes.extend((prefix, joined(f, below)) for f in _paths(path, folders))
             for key in ("classmap", "files"):
                 rules.listed.extend(_paths(path, section.get(key)))
     return rules
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _paths(manifest: str, value: object) -> list[str]:

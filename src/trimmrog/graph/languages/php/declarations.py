@@ -24,8 +24,10 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.languages.php.autoload import CLASS, CONSTANT, FUNCTION, holder_key
-from trimmrog.graph.languages.php.expressions import ExpressionReader, constant, parts
+from trimmrog.graph.languages.php.expressions import constant
+from trimmrog.graph.languages.php.statements import StatementReader
 from trimmrog.graph.languages.php.types import NAMES, Doc, Owner, array_of
+from trimmrog.graph.languages.syntax import code_in
 from trimmrog.graph.model import SymbolKind
 
 _VARIABLE = re.compile(r"\$\w+")
@@ -34,7 +36,7 @@ _MAGIC_METHOD = re.compile(r"(?:static\s+(?=\S+\s+\w+\())?(\S.*?)\s+(\w+)\(")
 _BOILERPLATE = re.compile(r"copyright|licen[sc]e|this file is part of", re.IGNORECASE)
 
 
-class FileReader(ExpressionReader):
+class FileReader(StatementReader):
     def read(self, root: Node, is_prelude: bool) -> Facts:
         self.is_prelude = is_prelude
         self.visit_children(root)
@@ -78,15 +80,15 @@ class FileReader(ExpressionReader):
 
     def on_namespace_use_declaration(self, node: Node) -> None:
         group = node.child_by_field_name("body")
-        prefix = "".join(f"{self.text(n)}\\" for n in parts(node) if n.type == "namespace_name")
+        prefix = "".join(f"{self.text(n)}\\" for n in code_in(node) if n.type == "namespace_name")
         kind = self._use_kind(node)
-        for clause in parts(group or node):
-            if clause.type != "namespace_use_clause" or not parts(clause):
+        for clause in code_in(group or node):
+            if clause.type != "namespace_use_clause" or not code_in(clause):
                 continue
             # Outside a group, the grammar gives the whole statement's keyword to its first clause.
             own = self._use_kind(clause) or kind
             kind = kind if group else own
-            full = (prefix + self.text(parts(clause)[0])).lstrip("\\")
+            full = (prefix + self.text(code_in(clause)[0])).lstrip("\\")
             alias = self.field_text(clause, "alias") or full.rpartition("\\")[2]
             self.aliases[own, alias.lower()] = full
             self.imports.append(ImportStatement(own + full, clause.start_point[0] + 1))
@@ -97,7 +99,7 @@ class FileReader(ExpressionReader):
 
     def on_const_declaration(self, node: Node) -> None:
         for element in node.named_children:
-            if element.type == "const_element" and (inner := parts(element)):
+            if element.type == "const_element" and (inner := code_in(element)):
                 name, value = self.text(inner[0]), self.visit(inner[-1])
                 if self.scope.kind is Kind.CLASS:
                     self.bind(constant(name), value=value)
@@ -145,15 +147,15 @@ class FileReader(ExpressionReader):
     def _bases(self, node: Node, doc: Doc, owner: Owner) -> None:
         """Members come from traits first, then from the parent, then from interfaces."""
         body = node.child_by_field_name("body")
-        clauses = [n for n in (parts(body) if body else ()) if n.type == "use_declaration"]
-        clauses += [n for n in parts(node) if n.type in ("base_clause", "class_interface_clause")]
+        clauses = [n for n in (code_in(body) if body else ()) if n.type == "use_declaration"]
+        clauses += [n for n in code_in(node) if n.type in ("base_clause", "class_interface_clause")]
         tags = ("extends", "implements", "use", "template-extends", "template-implements")
         bases = []
         for clause in clauses:
             source = self.doc_of(clause) if clause.type == "use_declaration" else doc
             generic = [self.doc_type(source, text)[0] for text in source.tags(*tags)]
             applied = {type_.owner: type_ for type_ in generic if type(type_) is Index}
-            for name in (name for name in parts(clause) if name.type in NAMES):
+            for name in (name for name in code_in(clause) if name.type in NAMES):
                 base = self.class_named(self.text(name))
                 bases.append(applied.get(base, base))
                 if clause.type == "base_clause":
@@ -174,9 +176,9 @@ class FileReader(ExpressionReader):
 
     def on_use_declaration(self, node: Node) -> None:
         """The rules that pick between the methods of traits, or give them other names."""
-        traits = [self.class_named(self.text(n)) for n in parts(node) if n.type in NAMES]
-        for rule in (rule for n in parts(node) if n.type == "use_list" for rule in parts(n)):
-            inner = parts(rule)
+        traits = [self.class_named(self.text(n)) for n in code_in(node) if n.type in NAMES]
+        for rule in (rule for n in code_in(node) if n.type == "use_list" for rule in code_in(n)):
+            inner = code_in(rule)
             if len(inner) < 2 or inner[-1].type not in NAMES:
                 continue
             trait, _, method = self.text(inner[0]).rpartition("::")
@@ -209,7 +211,7 @@ class FileReader(ExpressionReader):
         if (name := node.child_by_field_name("name")) is None:
             return
         text, doc, is_method = self.text(name), self.doc_of(node), self.scope.kind is Kind.CLASS
-        modifiers = {self.text(n).lower() for n in parts(node) if n.type.endswith("_modifier")}
+        modifiers = {self.text(n).lower() for n in code_in(node) if n.type.endswith("_modifier")}
         kind: SymbolKind = "method" if is_method else "function"
         flags = Flag.STATIC if "static" in modifiers else 0
         if is_method and text.lower() == "__construct":
@@ -250,7 +252,7 @@ class FileReader(ExpressionReader):
         self.visit_field(node, "attributes")
         documented = self.doc_variables(doc, "param")
         parameters = node.child_by_field_name("parameters")
-        for index, parameter in enumerate(parts(parameters) if parameters else ()):
+        for index, parameter in enumerate(code_in(parameters) if parameters else ()):
             self._parameter(parameter, index, documented)
         returns = [None, *filter(None, [self.doc_type(doc, t)[0] for t in doc.tags("return")])][-1]
         body = node.child_by_field_name("body")

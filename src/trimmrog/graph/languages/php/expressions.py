@@ -1,9 +1,8 @@
-"""Expressions, and the statements that steer the flow of assignments."""
+"""Expressions and assignments."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -25,6 +24,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.php.autoload import ANY_FOLDER
 from trimmrog.graph.languages.php.types import ARRAY, NAMES, Doc, TypeReader
+from trimmrog.graph.languages.syntax import code_in
 
 MAX_SAMPLES = 6
 """Elements of an array literal that its type is inferred from."""
@@ -33,10 +33,6 @@ MAX_TEST_DEPTH = 16
 MAX_FOLDERS_UP = 32
 _NARROWABLE = re.compile(r"\$\w+(?:->\w+)?")
 _STRINGS = ("string", "encapsed_string")
-
-
-def parts(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
 
 
 def constant(name: str) -> str:
@@ -69,15 +65,15 @@ class ExpressionReader(TypeReader):
         return NULL
 
     def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        return [None, *map(self.visit, parts(node))][-1]
+        return [None, *map(self.visit, code_in(node))][-1]
 
     on_clone_expression = on_error_suppression_expression = on_parenthesized_expression
     on_array_element_initializer = on_by_ref = on_parenthesized_expression
 
     def on_array_creation_expression(self, node: Node) -> Expr:
-        items = parts(node)
+        items = code_in(node)
         values = [self.visit(item) for item in items]
-        if len(items) == 2 and values[0] and len(second := parts(items[1])) == 1:
+        if len(items) == 2 and values[0] and len(second := code_in(items[1])) == 1:
             method = self._literal(second[0])
             if method.isidentifier():  # `[$this, 'method']` is a callable.
                 self.site(items[1], Member(values[0], method))
@@ -85,7 +81,7 @@ class ExpressionReader(TypeReader):
         return Made(ARRAY, (Either(samples) if samples else None,))
 
     def on_subscript_expression(self, node: Node) -> Expr | None:
-        values = [self.visit(child) for child in parts(node)]
+        values = [self.visit(child) for child in code_in(node)]
         return Implicit("index", values[0]) if values and values[0] else None
 
     def on_member_access_expression(self, node: Node) -> Expr | None:
@@ -103,7 +99,7 @@ class ExpressionReader(TypeReader):
         return Member(self._class(node.child_by_field_name("scope")), self.field_text(node, "name"))
 
     def on_class_constant_access_expression(self, node: Node) -> Expr | None:
-        children = parts(node)
+        children = code_in(node)
         if not children:
             return None
         owner, name = self._class(children[0]), self.text(children[-1])
@@ -117,7 +113,7 @@ class ExpressionReader(TypeReader):
             self._class(right)
         elif operator in ("&&", "and", "||", "or"):
             with self.branches() as branches, branches.path():
-                self._assume(node.child_by_field_name("left"), operator in ("&&", "and"))
+                self.assume(node.child_by_field_name("left"), operator in ("&&", "and"))
                 self.visit(right)
         elif operator == "??":
             with self.branches() as branches, branches.path():
@@ -131,9 +127,9 @@ class ExpressionReader(TypeReader):
         first = self.visit(condition)
         with self.branches() as branches:
             with branches.path():
-                self._assume(condition, True)
+                self.assume(condition, True)
                 first = self.visit(body) if body else first
-            self._assume(condition, False)
+            self.assume(condition, False)
             second = self.visit_field(node, "alternative")
         return Either((first, second))
 
@@ -141,11 +137,11 @@ class ExpressionReader(TypeReader):
         self.visit_field(node, "condition")
         body, values = node.child_by_field_name("body"), []
         with self.branches() as branches:
-            for arm in parts(body) if body else ():
+            for arm in code_in(body) if body else ():
                 with branches.path():
                     if tests := arm.child_by_field_name("conditional_expressions"):
                         self.visit(tests)
-                        self._assume(tests, True)
+                        self.assume(tests, True)
                     values.append(self.visit_field(arm, "return_expression"))
         return Either(tuple(values[:MAX_SAMPLES]))
 
@@ -155,12 +151,12 @@ class ExpressionReader(TypeReader):
         args: list[Expr | None] = []
         keywords: list[str] = []
         spread = False
-        for argument in parts(arguments) if arguments else ():
+        for argument in code_in(arguments) if arguments else ():
             if argument.type == "variadic_placeholder":  # `f(...)` makes a closure of `f`.
                 if callee:
                     self.site(at, callee)
                 return callee
-            inner = (parts(argument) or [argument])[-1]
+            inner = (code_in(argument) or [argument])[-1]
             value = self.visit(inner)
             if inner.type == "variadic_unpacking":
                 spread = True
@@ -186,8 +182,8 @@ class ExpressionReader(TypeReader):
             self.ended |= name.lower() in ("exit", "die")
             return None
         value = self.call(self.function_named(name), function, arguments)
-        if name.lower().lstrip("\\") == "assert" and arguments and parts(arguments):
-            self._assume(parts(arguments)[0], True)
+        if name.lower().lstrip("\\") == "assert" and arguments and code_in(arguments):
+            self.assume(code_in(arguments)[0], True)
         return value
 
     def _method_call(self, owner: Expr | None, node: Node) -> Expr | None:
@@ -206,7 +202,7 @@ class ExpressionReader(TypeReader):
         return self._method_call(self._class(node.child_by_field_name("scope")), node)
 
     def on_object_creation_expression(self, node: Node) -> Expr | None:
-        made = (parts(node) or node.children)[0]
+        made = (code_in(node) or node.children)[0]
         if made.type == "anonymous_class":
             return Typed(self.visit(made))
         callee = self.class_named(self.text(made)) if made.type in NAMES else self.visit(made)
@@ -214,14 +210,14 @@ class ExpressionReader(TypeReader):
         return self.call(callee, made, arguments)
 
     def on_attribute(self, node: Node) -> None:
-        for child in parts(node):
+        for child in code_in(node):
             self._class(child)
 
     # Includes
 
     def on_require_expression(self, node: Node) -> None:
         self.visit_children(node)
-        path = self._path(parts(node)[0], 0) if parts(node) else ""
+        path = self._path(code_in(node)[0], 0) if code_in(node) else ""
         if "." in path.rpartition("/")[2] and not path.endswith("."):
             self.imports.append(ImportStatement(path, node.start_point[0] + 1))
 
@@ -230,7 +226,7 @@ class ExpressionReader(TypeReader):
 
     def _path(self, node: Node, depth: int) -> str:
         """What is known of a path, from the file's own folder or from `ANY_FOLDER`."""
-        inner = parts(node) if depth < MAX_TEST_DEPTH else []
+        inner = code_in(node) if depth < MAX_TEST_DEPTH else []
         if node.type in ("parenthesized_expression", "argument") and inner:
             return self._path(inner[-1], depth + 1)
         if len(inner) == 2 and self.field_text(node, "operator") == ".":
@@ -239,7 +235,7 @@ class ExpressionReader(TypeReader):
                 return right
             return left + (right.lstrip("/") if left == ANY_FOLDER else right)
         if len(inner) == 2 and self.field_text(node, "function").lstrip("\\") == "dirname":
-            args = parts(inner[1])
+            args = code_in(inner[1])
             levels = self.text(args[1]) if len(args) == 2 else "1"
             if args and len(levels) < 3 and levels.isdecimal():
                 return self._path(args[0], depth + 1) + "/.." * min(int(levels), MAX_FOLDERS_UP)
@@ -251,7 +247,7 @@ class ExpressionReader(TypeReader):
 
     def on_assignment_expression(self, node: Node) -> Expr | None:
         value = self.visit_field(node, "right")
-        self._store(node.child_by_field_name("left"), value)
+        self.store(node.child_by_field_name("left"), value)
         return value
 
     on_reference_assignment_expression = on_assignment_expression
@@ -260,16 +256,16 @@ class ExpressionReader(TypeReader):
         value = Either((self.visit_field(node, "left"), self.visit_field(node, "right")))
         if self.field_text(node, "operator") != "??=":
             return None
-        self._store(node.child_by_field_name("left"), value)
+        self.store(node.child_by_field_name("left"), value)
         return value
 
     def on_static_variable_declaration(self, node: Node) -> None:
-        self._store(node.child_by_field_name("name"), self.visit_field(node, "value") or NULL)
+        self.store(node.child_by_field_name("name"), self.visit_field(node, "value") or NULL)
 
-    def _store(self, target: Node | None, value: Expr | None, depth: int = 0) -> None:
+    def store(self, target: Node | None, value: Expr | None, depth: int = 0) -> None:
         if target is None or depth > MAX_TEST_DEPTH:
             return
-        inner = parts(target)
+        inner = code_in(target)
         if target.type == "member_access_expression":
             self.flow.pop(self.text(target), None)
         if target.type == "variable_name":
@@ -277,10 +273,10 @@ class ExpressionReader(TypeReader):
             for narrowed in [known for known in self.flow if known.startswith(f"{name}->")]:
                 del self.flow[narrowed]
         elif target.type == "by_ref" and inner:
-            self._store(inner[0], value, depth + 1)
+            self.store(inner[0], value, depth + 1)
         elif target.type == "list_literal":
             for index, item in enumerate(inner):
-                self._store(item, value and Part(value, index), depth + 1)
+                self.store(item, value and Part(value, index), depth + 1)
         elif target.type == "subscript_expression" and inner:
             for index_node in inner[1:]:
                 self.visit(index_node)
@@ -288,7 +284,7 @@ class ExpressionReader(TypeReader):
             if inner[0].type == "variable_name":
                 held = Either((self.visit(inner[0]), held))
             if value or inner[0].type != "variable_name":
-                self._store(inner[0], value and held, depth + 1)
+                self.store(inner[0], value and held, depth + 1)
         elif type(field := self.visit(target)) is Member and self.owner and value:
             # Putting an element into a property does not make that an array.
             is_own = field.owner in (This(), self.owner.own, self.class_named("static"))
@@ -307,99 +303,32 @@ class ExpressionReader(TypeReader):
     def on_comment(self, node: Node) -> None:
         text = self.text(node)
         if "var" in text and text.startswith("/**") and self.scope.kind is not Kind.CLASS:
-            self._retype(Doc(node, text))
+            self.retype(Doc(node, text))
 
-    def _retype(self, doc: Doc) -> None:
+    def retype(self, doc: Doc) -> None:
         for name, type_ in self.doc_variables(doc, "var").items():
             if name:
                 self.bind(name, value=Typed(type_))
 
-    # Flow
+    # Conditions
 
-    def _assume(self, test: Node | None, holds: bool, depth: int = 0) -> None:
+    def assume(self, test: Node | None, holds: bool, depth: int = 0) -> None:
         """Narrow the variables of a condition that is known to hold, or known not to."""
-        inner = parts(test) if test and depth < MAX_TEST_DEPTH else []
+        inner = code_in(test) if test and depth < MAX_TEST_DEPTH else []
         if not test or not inner:
             return
         operator = self.field_text(test, "operator").lower()
         if test.type in ("parenthesized_expression", "argument", "match_condition_list"):
             if len(inner) == 1:
-                self._assume(inner[0], holds, depth + 1)
+                self.assume(inner[0], holds, depth + 1)
         elif operator == "!":
-            self._assume(inner[0], not holds, depth + 1)
+            self.assume(inner[0], not holds, depth + 1)
         elif operator in (("&&", "and") if holds else ("||", "or")):
             for side in inner:
-                self._assume(side, holds, depth + 1)
+                self.assume(side, holds, depth + 1)
         elif operator == "instanceof" and inner[-1].type in NAMES:
             name = self.text(inner[0])
             if _NARROWABLE.fullmatch(name) and name != "$this":
                 if name not in self.flow:
                     self.bind(name, value=self.visit(inner[0]))
                 self.narrow(name, self.class_named(self.text(inner[-1])), holds)
-
-    def on_if_statement(self, node: Node) -> None:
-        with self.branches() as branches:
-            for clause in (node, *node.children_by_field_name("alternative")):
-                if (condition := clause.child_by_field_name("condition")) is None:
-                    self.visit_field(clause, "body")
-                    continue
-                self.visit(condition)
-                with branches.path():
-                    self._assume(condition, True)
-                    self.visit_field(clause, "body")
-                self._assume(condition, False)
-
-    def _alternatives(self, paths: Sequence[Node]) -> None:
-        with self.branches() as branches:
-            for path in paths:
-                with branches.path():
-                    if path.type == "case_statement":
-                        self._assume(path.child_by_field_name("value"), True)
-                    self.visit(path)
-
-    def on_switch_block(self, node: Node) -> None:
-        self._alternatives(node.named_children)
-
-    def on_while_statement(self, node: Node) -> None:
-        condition = node.child_by_field_name("condition")
-        self.visit(condition)
-        with self.branches() as branches, branches.path():
-            self._assume(condition, True)
-            self.visit_field(node, "body")
-
-    def on_for_statement(self, node: Node) -> None:
-        with self.branches() as branches, branches.path():
-            self.visit_children(node)
-
-    def on_foreach_statement(self, node: Node) -> None:
-        inner = parts(node)
-        if len(inner) < 2:
-            return
-        source = self.visit(inner[0])
-        *keys, target = parts(inner[1]) if inner[1].type == "pair" else [inner[1]]
-        with self.branches() as branches, branches.path():
-            for key in keys:
-                self._store(key, None)
-            self._store(target, source and Implicit("iterate", source))
-            self._retype(self.doc_of(node))
-            for statement in inner[2:]:
-                self.visit(statement)
-
-    def on_catch_clause(self, node: Node) -> None:
-        with self.branches() as branches, branches.path():
-            caught = self.type_of(node.child_by_field_name("type"))
-            self._store(node.child_by_field_name("name"), Typed(caught))
-            self.visit_field(node, "body")
-
-    def on_return_statement(self, node: Node) -> None:
-        value = self.on_parenthesized_expression(node)
-        if self.scope.kind is Kind.FUNCTION and self.scope.returns is None:
-            self.result(value)
-        self.ended = True
-
-    def on_throw_expression(self, node: Node) -> Expr:
-        self.visit_children(node)
-        self.ended = True
-        return NULL
-
-    on_continue_statement = on_exit_statement = on_throw_expression

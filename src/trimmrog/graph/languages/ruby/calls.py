@@ -21,8 +21,9 @@ from trimmrog.graph.facts import (
     TypeOf,
     static_name,
 )
-from trimmrog.graph.languages.ruby.expressions import BLOCK, Expressions, field, parts
+from trimmrog.graph.languages.ruby.expressions import BLOCK, Expressions, field
 from trimmrog.graph.languages.ruby.library import OF_KERNEL, OF_OBJECTS
+from trimmrog.graph.languages.syntax import parts
 
 _SAME_OBJECT = ("clone", "dup", "freeze", "itself", "tap")
 _YIELD_RECEIVER = ("tap", "then", "yield_self")

@@ -29,7 +29,8 @@ from trimmrog.graph.facts import (
     static_name,
 )
 from trimmrog.graph.languages.ruby.calls import Calls
-from trimmrog.graph.languages.ruby.expressions import Frame, either, field, parts
+from trimmrog.graph.languages.ruby.expressions import Frame, either, field
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.model import SymbolKind, display_name
 
 _DIRECTIVE = re.compile(

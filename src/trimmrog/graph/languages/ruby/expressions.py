@@ -33,6 +33,7 @@ from trimmrog.graph.facts import (
     static_name,
 )
 from trimmrog.graph.languages.ruby import constants
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.walker import Walker
 
 GRAMMAR = Language(tree_sitter_ruby.language())
@@ -57,10 +58,6 @@ _LISTS = ("left_assignment_list", "destructured_left_assignment", "destructured_
 def field(node: Node, name: str) -> Node:
     """A child that the grammar requires. Broken source may lack it, and the node stands in."""
     return node.child_by_field_name(name) or node
-
-
-def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def either(values: Sequence[Expr | None]) -> Expr | None:

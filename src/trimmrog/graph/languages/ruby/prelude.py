@@ -5,7 +5,8 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import TOP, Binds, Expr, Inline, Kind, Made, Name, This, Typed
-from trimmrog.graph.languages.ruby.expressions import Expressions, field, parts
+from trimmrog.graph.languages.ruby.expressions import Expressions, field
+from trimmrog.graph.languages.syntax import parts
 
 
 class PreludeReader(Expressions):

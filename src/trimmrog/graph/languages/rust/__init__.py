@@ -8,12 +8,12 @@ from typing import ClassVar
 import tree_sitter
 import tree_sitter_rust
 
-from trimmrog.graph.facts import Facts, ImportStatement, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project, nearest
+from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.language import Module, Outside, Project, nearest
+from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.rust import crates
 from trimmrog.graph.languages.rust.items import FileReader
 
-_GRAMMAR = tree_sitter.Language(tree_sitter_rust.language())
 _LIBRARY_METHODS = """
     add as_bytes as_str build call close cmp deserialize display div drop eq exists extend
     file_name file_type finish flush fmt from from_iter from_str hash id is_dir is_empty is_file
@@ -22,9 +22,11 @@ _LIBRARY_METHODS = """
 """
 
 
-class Rust(Language):
+class Rust(OneGrammar):
     family = "rust"
     prelude = "std.prelude"
+    grammar = tree_sitter.Language(tree_sitter_rust.language())
+    reader = FileReader
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("index",),
         "loop": ("into_iter", "next", "unwrap"),
@@ -38,12 +40,6 @@ class Rust(Language):
     extensions = True
     open_extensions = True
     library_methods = frozenset(_LIBRARY_METHODS.split())
-
-    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
-        return tree_sitter.Parser(_GRAMMAR).parse(data)
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return crates.find(project, importer, module)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.languages.syntax import text_of
 
 MAX_CFG_TOKENS = 100
 _CFG_TOKEN = re.compile(r'\w+(?:\s*=\s*"[^"]*")?|[()]')
@@ -24,7 +25,7 @@ class Item(NamedTuple):
     above: Sequence[Node]
 
     def attributes(self) -> list[str]:
-        return [_text(node) for node in self.above if node.type == "attribute_item"]
+        return [text_of(node) for node in self.above if node.type == "attribute_item"]
 
     def doc(self) -> str:
         return doc_text([node for node in self.above if node.child_by_field_name("outer")])
@@ -37,10 +38,6 @@ class Item(NamedTuple):
         """Is it compiled for tests on 64-bit Linux, with every feature on?"""
         conditions = [text[6:] for text in self.attributes() if text.startswith("#[cfg(")]
         return all(all(_values(iter(_CFG_TOKEN.findall(c)[:MAX_CFG_TOKENS]))) for c in conditions)
-
-
-def _text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
 
 
 def _values(tokens: Iterator[str]) -> list[bool]:
@@ -68,6 +65,6 @@ def items_in(parent: Node | None) -> Iterator[Item]:
 
 
 def doc_text(comments: Sequence[Node]) -> str:
-    lines = [_text(comment.child_by_field_name("doc")).removesuffix("\n") for comment in comments]
+    lines = [text_of(comment.child_by_field_name("doc")).removesuffix("\n") for comment in comments]
     text = _MARGIN.sub("", "\n".join(lines))
     return first_paragraph(re.sub(r"(?m)^ ?#+ (.*)", r"\1\n===", text)) if lines else ""

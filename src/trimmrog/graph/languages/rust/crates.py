@@ -24,6 +24,7 @@ from trimmrog.graph.language import (
     member_key,
     nearest,
 )
+from trimmrog.graph.languages.tables import table
 
 STANDARD = ("std", "core", "alloc")
 _MANIFEST = "Cargo.toml"
@@ -125,12 +126,6 @@ def _manifest(project: Project, folder: str) -> dict[str, Any]:
     return project.remember(("cargo manifest", folder), read)
 
 
-def _table(value: object, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
 def _in_code(name: object) -> str:
     return str(name).replace("-", "_")
 
@@ -140,7 +135,7 @@ def _libraries(project: Project) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for folder in map(folder_of, project.named(_MANIFEST)):
         manifest = _manifest(project, folder)
-        if name := _table(manifest, "lib").get("name") or _table(manifest, "package").get("name"):
+        if name := table(manifest, "lib").get("name") or table(manifest, "package").get("name"):
             found.setdefault(_in_code(name), []).append(folder)
     return found
 
@@ -150,13 +145,13 @@ def _dependency(project: Project, importer: str, name: str) -> tuple[str, dict[s
     inherited = False
     for folder in folders_above(importer):
         manifest = _manifest(project, folder)
-        own = [] if inherited else [manifest, *_table(manifest, "target").values()]
-        for holder in (*own, _table(manifest, "workspace")):
+        own = [] if inherited else [manifest, *table(manifest, "target").values()]
+        for holder in (*own, table(manifest, "workspace")):
             for section in _DEPENDENCIES:
-                for key, entry in _table(holder, section).items():
+                for key, entry in table(holder, section).items():
                     if _in_code(key) == name:
-                        if not _table(entry).get("workspace"):
-                            return folder, _table(entry)
+                        if not table(entry).get("workspace"):
+                            return folder, table(entry)
                         inherited = True
         inherited |= "package" in manifest
     return None
@@ -172,13 +167,13 @@ def _library(project: Project, importer: str, name: str) -> str | None:
         elif not any(
             _in_code(key) == name
             for above in folders_above(importer)
-            for source in _table(_manifest(project, above), "patch").values()
-            for key in _table(source)
+            for source in table(_manifest(project, above), "patch").values()
+            for key in table(source)
         ):
             return None
     roots = []
     for folder in [posixpath.normpath(folder).removesuffix(".") for folder in folders]:
-        root = _table(_manifest(project, folder), "lib").get("path", "src/lib.rs")
+        root = table(_manifest(project, folder), "lib").get("path", "src/lib.rs")
         roots.append(posixpath.normpath(joined(folder, str(root))))
     found = [root for root in roots if root.endswith(".rs") and project.exists(root)]
     return nearest(importer, found)[0] if found else None

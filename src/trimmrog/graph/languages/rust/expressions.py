@@ -6,18 +6,16 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tree_sitter import Language, Node, Parser, Range
+from tree_sitter import Language, Node
 
 from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     Argument,
     Binds,
-    Builtin,
     Call,
     Either,
     Expr,
     Implicit,
-    Imported,
     Inline,
     Items,
     Kind,
@@ -34,13 +32,6 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.rust.paths import POINTERS, SCOPED, TypeReader, code_in, is_type
 
-MAX_MACRO_NESTING = 12
-"""Macros within macros whose arguments are parsed."""
-_STD_MACROS = """assert assert_eq assert_ne dbg debug_assert debug_assert_eq debug_assert_ne eprint
-    eprintln format format_args matches panic print println todo unimplemented unreachable vec
-    write writeln"""
-_STANDARD_MACROS = frozenset(_STD_MACROS.split())
-_QUOTING_MACROS = frozenset(["cfg", "parse_quote", "quote", "quote_spanned", "stringify"])
 _WRAPPERS = ("Some", "Ok", "Err")
 _TYPED_BY_ARGUMENT = ("collect", "parse", "sum", "product")
 _PLACEHOLDER = re.compile(r"\b_\b")
@@ -51,10 +42,6 @@ _BOOL = Made("bool")
 class BodyReader(TypeReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
-        self._parser = Parser(grammar)
-        self._padded = data + b";"
-        self._end = (data.count(b"\n"), len(data) - data.rfind(b"\n") - 1)
-        self._macro_depth = 0
         self._expected: dict[int, Expr] = {}
         """By node: a value of the type that a closure there must have."""
 
@@ -337,46 +324,6 @@ class BodyReader(TypeReader):
         if spelled_out and types and self.word(name) in _TYPED_BY_ARGUMENT:
             return Made("Result", (Typed(types[0]),)) if name.text == b"parse" else Typed(types[0])
         return call
-
-    # Macros
-
-    @contextmanager
-    def arguments_of(self, macro: Node) -> Iterator[Node | None]:
-        """A macro's arguments parsed as code: a tuple, an array or a block, lines unchanged."""
-        tokens, name = macro.children[-1], self.word(self.segments(macro.children[0])[-1])
-        if name in _QUOTING_MACROS or tokens.type != "token_tree" or not tokens.named_child_count:
-            yield None
-        elif self._macro_depth >= MAX_MACRO_NESTING:
-            self.partial = True
-            yield None
-        else:
-            row, column = self._end
-            size = len(self.data)
-            semicolon = Range((row, column), (row, column + 1), size, size + 1)
-            self._parser.included_ranges = [tokens.range, semicolon]
-            self._macro_depth += 1
-            yield self._parser.parse(self._padded).root_node
-            self._macro_depth -= 1
-
-    def macro_site(self, node: Node) -> str:
-        """Record the use of a macro, and return its name."""
-        parts = self.segments(node.children[0])
-        first, name = self.word(parts[0]), self.word(parts[-1])
-        if name not in _STANDARD_MACROS:
-            crate = first if parts[1:] else self.used.get(name, "self")
-            if crate in self.levels[-1].modules or crate in ("crate", "super"):
-                crate = "self"
-            found = Imported(f"macros {crate}", f"{name}!")
-            self.site(parts[-1], Call(Either((found, Builtin("_macro")))))
-        return name
-
-    def on_macro_invocation(self, node: Node) -> Expr | None:
-        name = self.macro_site(node)
-        with self.arguments_of(node) as root:
-            value = self.on_parenthesized_expression(root) if root else None
-        if name == "vec":
-            return Made("Vec", value.holds if type(value) is Made else ())
-        return Made("String") if name == "format" else value if name == "dbg" else None
 
 
 def _positions(node: Node, skip: int = 0) -> list[tuple[int, Node]]:

@@ -27,7 +27,7 @@ from trimmrog.graph.facts import (
     This,
 )
 from trimmrog.graph.languages.rust.attributes import Item, doc_text, items_in
-from trimmrog.graph.languages.rust.expressions import BodyReader
+from trimmrog.graph.languages.rust.macros import MacroReader
 from trimmrog.graph.languages.rust.paths import MAX_PATH_SEGMENTS, STD, Level, code_in, is_type
 from trimmrog.graph.model import SymbolKind
 
@@ -37,7 +37,7 @@ _AROUND_MACRO_ITEMS = ("block", "if_expression", "else_clause", "expression_stat
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 
 
-class FileReader(BodyReader):
+class FileReader(MacroReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._inline_modules: dict[int, str] = {}

@@ -9,12 +9,12 @@ from typing import ClassVar
 import tree_sitter
 import tree_sitter_swift
 
-from trimmrog.graph.facts import Facts, ImportStatement, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.language import Module, Outside, Project
+from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.swift import modules
 from trimmrog.graph.languages.swift.declarations import FileReader
 
-_GRAMMAR = tree_sitter.Language(tree_sitter_swift.language())
 _TEST = re.compile(r"(?:^|/)(?:\w*Tests|tests?)/|Tests?\.swift$")
 _LIBRARY_METHODS = """
     add append async cancel contains decode encode filter first hash index insert lock map read
@@ -22,9 +22,11 @@ _LIBRARY_METHODS = """
 """
 
 
-class Swift(Language):
+class Swift(OneGrammar):
     family = "swift"
     prelude = "swift.prelude"
+    grammar = tree_sitter.Language(tree_sitter_swift.language())
+    reader = FileReader
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("subscript",),
         "iterate": ("_element",),
@@ -39,12 +41,6 @@ class Swift(Language):
     extensions = True
     open_extensions = True
     library_methods = frozenset(_LIBRARY_METHODS.split())
-
-    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
-        return tree_sitter.Parser(_GRAMMAR).parse(data)
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        return FileReader(data, _GRAMMAR).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return modules.find(project, importer, module)

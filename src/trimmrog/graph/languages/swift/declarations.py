@@ -27,7 +27,8 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.swift.modules import OWN_MODULE
 from trimmrog.graph.languages.swift.statements import StatementReader
-from trimmrog.graph.languages.swift.types import after, child, parts
+from trimmrog.graph.languages.swift.types import after
+from trimmrog.graph.languages.syntax import child, parts
 from trimmrog.graph.model import SymbolKind
 
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?://+|/\*+|\*(?!/))|\*+/\s*$", re.MULTILINE)

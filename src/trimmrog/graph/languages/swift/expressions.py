@@ -32,7 +32,8 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.languages.swift.modules import TARGET
-from trimmrog.graph.languages.swift.types import TypeReader, after, child, parts
+from trimmrog.graph.languages.swift.types import TypeReader, after
+from trimmrog.graph.languages.syntax import child, parts
 
 _OPERATORS = re.compile(
     r"(?:additive|multiplicative|comparison|equality|conjunction|disjunction|infix|range|prefix"

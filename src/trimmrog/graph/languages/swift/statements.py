@@ -7,7 +7,7 @@ from tree_sitter import Node
 from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import Argument, Call, Expr, Implicit, Member, Part, Returned, Typed
 from trimmrog.graph.languages.swift.expressions import ExpressionReader
-from trimmrog.graph.languages.swift.types import child, parts
+from trimmrog.graph.languages.syntax import child, parts
 
 
 class StatementReader(ExpressionReader):

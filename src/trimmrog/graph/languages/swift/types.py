@@ -18,16 +18,8 @@ from trimmrog.graph.facts import (
     Param,
     This,
 )
+from trimmrog.graph.languages.syntax import child, parts
 from trimmrog.graph.walker import Walker
-
-
-def child(node: Node | None, kind: str) -> Node | None:
-    return next((each for each in node.children if each.type == kind), None) if node else None
-
-
-def parts(node: Node | None) -> list[Node]:
-    """A node's named children, without comments."""
-    return [each for each in node.named_children if not each.is_extra] if node else []
 
 
 def after(node: Node | None, token: str) -> Node | None:

@@ -23,6 +23,7 @@ from trimmrog.graph.facts import (
     TypeOf,
     static_name,
 )
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import typings
 from trimmrog.graph.languages.typescript.functions import LAMBDAS, function, statements
 from trimmrog.graph.languages.typescript.reader import (
@@ -34,7 +35,6 @@ from trimmrog.graph.languages.typescript.reader import (
     Reader,
     either,
     first,
-    parts,
     unwrapped,
 )
 from trimmrog.graph.model import SymbolKind

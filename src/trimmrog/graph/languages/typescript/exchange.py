@@ -21,8 +21,9 @@ from trimmrog.graph.facts import (
     Member,
     Name,
 )
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import classes, patterns
-from trimmrog.graph.languages.typescript.reader import Naming, Reader, first, parts
+from trimmrog.graph.languages.typescript.reader import Naming, Reader, first
 from trimmrog.graph.languages.typescript.specifiers import MODELLED, is_asset
 
 OWN_EXPORTS = Either((Inline(EXPORTS), Member(Inline(EXPORTS), WHOLE_MODULE)))

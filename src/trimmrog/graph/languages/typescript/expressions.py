@@ -23,16 +23,10 @@ from trimmrog.graph.facts import (
     Super,
     Typed,
 )
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import assignments, classes, exchange, typings
 from trimmrog.graph.languages.typescript.functions import LAMBDAS, function
-from trimmrog.graph.languages.typescript.reader import (
-    Reader,
-    Rule,
-    either,
-    first,
-    parts,
-    unwrapped,
-)
+from trimmrog.graph.languages.typescript.reader import Reader, Rule, either, first, unwrapped
 
 MAX_SAMPLES = 6
 """Elements of an array literal that its type is inferred from."""

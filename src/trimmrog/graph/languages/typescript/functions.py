@@ -23,8 +23,9 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import patterns, typings
-from trimmrog.graph.languages.typescript.reader import THIS, Naming, Reader, either, first, parts
+from trimmrog.graph.languages.typescript.reader import THIS, Naming, Reader, either, first
 
 LAMBDAS = frozenset(("arrow_function", "function_expression", "generator_function"))
 _DECLARATIONS = frozenset(

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pathspec import GitIgnoreSpec
 
 from trimmrog.graph.language import Project, folder_of, folders_above, joined, nearest
+from trimmrog.graph.languages.tables import table
 
 MAX_EXTENDS = 16
 """Configuration files that are followed from one through `extends`."""
@@ -36,10 +37,6 @@ class Config(NamedTuple):
 def resolved(folder: str, relative: str) -> str:
     path = posixpath.normpath(joined(folder, relative.replace("\\", "/")))
     return "" if path == "." else path
-
-
-def table(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def strings(value: object) -> list[str]:

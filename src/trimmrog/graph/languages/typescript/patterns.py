@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from trimmrog.graph.facts import Binds, Expr, Imported, Member, Part
-from trimmrog.graph.languages.typescript.reader import Reader, either, first, parts
+from trimmrog.graph.languages.syntax import parts
+from trimmrog.graph.languages.typescript.reader import Reader, either, first
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _DEFAULTED = ("assignment_pattern", "object_assignment_pattern")

@@ -25,6 +25,7 @@ from trimmrog.graph.facts import (
     Scope,
     This,
 )
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import comments
 from trimmrog.graph.model import SymbolKind
 
@@ -63,11 +64,6 @@ def parser(dialect: str) -> Parser:
     return Parser(
         Language(grammar.language_tsx() if dialect == "tsx" else grammar.language_typescript())
     )
-
-
-def parts(node: Node | None) -> list[Node]:
-    """A node's named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def first(node: Node) -> Node | None:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from trimmrog.graph.language import PRELUDE, Module, Outside, Project, folders_above, joined
+from trimmrog.graph.languages.tables import table
 from trimmrog.graph.languages.typescript import components, manifests
-from trimmrog.graph.languages.typescript.manifests import resolved, strings, table
+from trimmrog.graph.languages.typescript.manifests import resolved, strings
 
 MODELLED = frozenset(("react",))
 """The packages that the prelude stands in for."""

@@ -5,10 +5,11 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import NULL, TOP, Binds, Expr, Implicit, Inline, Kind, Made, Typed
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import classes, comments, exchange, patterns, typings
 from trimmrog.graph.languages.typescript.expressions import assume
 from trimmrog.graph.languages.typescript.functions import function, give_back, statements
-from trimmrog.graph.languages.typescript.reader import Naming, Reader, Rule, first, parts
+from trimmrog.graph.languages.typescript.reader import Naming, Reader, Rule, first
 
 GLOBALS = "global"
 """The key of a `declare global` block."""

@@ -23,16 +23,9 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import comments
-from trimmrog.graph.languages.typescript.reader import (
-    THIS,
-    Reader,
-    Rule,
-    either,
-    first,
-    parser,
-    parts,
-)
+from trimmrog.graph.languages.typescript.reader import THIS, Reader, Rule, either, first, parser
 
 _KEYWORDS: dict[str, Expr] = {
     "string": Builtin("String"),

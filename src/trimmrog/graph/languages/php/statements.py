@@ -1,0 +1,86 @@
+"""The statements that steer the flow of assignments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    NULL,
+    Expr,
+    Implicit,
+    Kind,
+    Typed,
+)
+from trimmrog.graph.languages.php.expressions import ExpressionReader
+from trimmrog.graph.languages.syntax import code_in
+
+
+class StatementReader(ExpressionReader):
+    def on_if_statement(self, node: Node) -> None:
+        with self.branches() as branches:
+            for clause in (node, *node.children_by_field_name("alternative")):
+                if (condition := clause.child_by_field_name("condition")) is None:
+                    self.visit_field(clause, "body")
+                    continue
+                self.visit(condition)
+                with branches.path():
+                    self.assume(condition, True)
+                    self.visit_field(clause, "body")
+                self.assume(condition, False)
+
+    def _alternatives(self, paths: Sequence[Node]) -> None:
+        with self.branches() as branches:
+            for path in paths:
+                with branches.path():
+                    if path.type == "case_statement":
+                        self.assume(path.child_by_field_name("value"), True)
+                    self.visit(path)
+
+    def on_switch_block(self, node: Node) -> None:
+        self._alternatives(node.named_children)
+
+    def on_while_statement(self, node: Node) -> None:
+        condition = node.child_by_field_name("condition")
+        self.visit(condition)
+        with self.branches() as branches, branches.path():
+            self.assume(condition, True)
+            self.visit_field(node, "body")
+
+    def on_for_statement(self, node: Node) -> None:
+        with self.branches() as branches, branches.path():
+            self.visit_children(node)
+
+    def on_foreach_statement(self, node: Node) -> None:
+        inner = code_in(node)
+        if len(inner) < 2:
+            return
+        source = self.visit(inner[0])
+        *keys, target = code_in(inner[1]) if inner[1].type == "pair" else [inner[1]]
+        with self.branches() as branches, branches.path():
+            for key in keys:
+                self.store(key, None)
+            self.store(target, source and Implicit("iterate", source))
+            self.retype(self.doc_of(node))
+            for statement in inner[2:]:
+                self.visit(statement)
+
+    def on_catch_clause(self, node: Node) -> None:
+        with self.branches() as branches, branches.path():
+            caught = self.type_of(node.child_by_field_name("type"))
+            self.store(node.child_by_field_name("name"), Typed(caught))
+            self.visit_field(node, "body")
+
+    def on_return_statement(self, node: Node) -> None:
+        value = self.on_parenthesized_expression(node)
+        if self.scope.kind is Kind.FUNCTION and self.scope.returns is None:
+            self.result(value)
+        self.ended = True
+
+    def on_throw_expression(self, node: Node) -> Expr:
+        self.visit_children(node)
+        self.ended = True
+        return NULL
+
+    on_continue_statement = on_exit_statement = on_throw_expression
