@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -11,16 +10,13 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
-from trimmrog.graph.graph import Graph
-from trimmrog.graph.index import Index
 from trimmrog.knowledge import folder as folders
+from trimmrog.knowledge.check.commit_graph import graph_at
 from trimmrog.knowledge.check.confirm import confirm
-from trimmrog.knowledge.check.run import check_folder
+from trimmrog.knowledge.check.run import open_findings
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings, load_settings
-from trimmrog.repo.sources import Commit
-from trimmrog.repo.state import state_folder
 from trimmrog.repo.text import counted
 
 
@@ -48,9 +44,8 @@ def command(fix: bool, places: tuple[str, ...], repo: Path, as_json: bool) -> No
         raise TrimmrogError(f"{root} has no knowledge folder yet. Run `trimmrog init`.")
     with folder.locked():
         made, confirmed = _fix(root, settings, folder, places) if fix or places else ([], [])
-        with _at_tip(root, settings, folder) as (source, graph):
-            tip, seen = source.commit, folder.mapped() or folder.last_processed()
-            findings = check_folder(folder.path, source, graph, folder.manifest(), seen)
+        _, tip = folders.followed(root, settings, folder.manifest().branch)
+        findings = open_findings(root, settings, folder, tip)
     if as_json:
         rows = [{**asdict(finding), "identity": finding.identity} for finding in findings]
         held = [{"page": page, "line": line, "citation": place} for page, line, place in confirmed]
@@ -82,7 +77,8 @@ def _fix(
     confirmed: list[tuple[str, int, str]] = []
     if places:
         manifest = folder.manifest()
-        with _at_tip(root, settings, folder) as (source, graph):
+        _, tip = folders.followed(root, settings, manifest.branch)
+        with graph_at(root, settings, tip) as (source, graph):
             followed, _ = revision.revise(
                 folder, manifest, partial(confirm, folder.path, source, graph, manifest, places)
             )
@@ -91,13 +87,3 @@ def _fix(
     for warning in cycles[-1].warnings:
         warn(warning)
     return [cycle.subject for cycle in cycles if cycle.subject], confirmed
-
-
-@contextmanager
-def _at_tip(
-    root: Path, settings: Settings, folder: folders.Folder
-) -> Iterator[tuple[Commit, Graph]]:
-    _, tip = folders.followed(root, settings, folder.manifest().branch)
-    with Commit(root, tip) as source, Index(state_folder(root), "commit") as index, index.locked():
-        index.update(source, settings.exclude)
-        yield source, index.graph

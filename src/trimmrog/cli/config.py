@@ -19,8 +19,12 @@ _SHAPING_SHARDS = ("layout", "exclude")
 _EPILOG = "\b\nSettings:\n" + "\n".join(f"  {name:<16}{key.help}" for name, key in KEYS.items())
 
 
+def _keys(_context: click.Context, _parameter: click.Parameter, begun: str) -> list[str]:
+    return [name for name in KEYS if name.startswith(begun)]
+
+
 @click.command("config", epilog=_EPILOG)
-@click.argument("key", required=False)
+@click.argument("key", required=False, shell_complete=_keys)
 @click.argument("value", required=False)
 @click.option("--global", "everywhere", is_flag=True, help="For all repositories, not this one.")
 @click.option("--unset", is_flag=True, help="Remove KEY from your config.")

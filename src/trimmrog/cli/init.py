@@ -11,6 +11,7 @@ import click
 from trimmrog.cli.analyze import analyze, describe, require_commit, supported_suffixes, warn_of
 from trimmrog.cli.common import json_option, path_argument, print_json, say, warn
 from trimmrog.cli.progress import progress_bar
+from trimmrog.cli.wiring import host_option, say_wired
 from trimmrog.daemon import control
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import Index
@@ -47,13 +48,7 @@ from trimmrog.shards.ledger import load_ledger
 )
 @click.option("--skip-analyze", is_flag=True, help="Leave the shards to the daemon; no wiki yet.")
 @click.option("--no-daemon", is_flag=True, help="Do not start the daemon.")
-@click.option(
-    "--host",
-    "hosts",
-    multiple=True,
-    type=click.Choice(list(install.HOSTS), case_sensitive=False),
-    help="Wire this coding agent too, though it was not found. May be repeated.",
-)
+@host_option("Wire this coding agent too, though it was not found.")
 @click.option("--no-hooks", is_flag=True, help="Wire no coding agent.")
 @click.option(
     "--agent",
@@ -66,13 +61,13 @@ def command(
     layout: Layout | None,
     skip_analyze: bool,
     no_daemon: bool,
-    hosts: tuple[str, ...],
+    names: tuple[str, ...],
     no_hooks: bool,
     agent: Agent | None,
     as_json: bool,
 ) -> None:
     """Map a repository, wire its coding agents and start the daemon. Safe to run again."""
-    if hosts and no_hooks:
+    if names and no_hooks:
         raise click.UsageError("--host and --no-hooks contradict each other. Give one of them.")
     root = find_root(path)
     settings = load_settings(root, layout=layout, agent=agent)
@@ -89,7 +84,7 @@ def command(
     if mapped:
         report |= mapped.report
 
-    wired = install.wire(site, [] if no_hooks else [*install.found(root), *hosts])
+    wired = install.wire(site, [] if no_hooks else [*install.found(root), *names])
     for problem in site.problems:
         warn(problem)
     if any(status.name == pi.HOST.name for status in wired):
@@ -185,9 +180,7 @@ def _summarize(site: Site, wired: list[HostStatus], pid: int | None, no_hooks: b
     for verb in ("created", "changed"):
         if names := [name for name, done in site.changes.items() if done == verb]:
             say(f"{verb.capitalize()} {', '.join(names)}.")
-    for status in wired:
-        if status.wired:
-            say(f"{install.HOSTS[status.name].title} is wired. {status.note}".rstrip())
+    say_wired(wired)
     if not wired and not no_hooks:
         say(f"Found no coding agent. `trimmrog init --host {'|'.join(install.HOSTS)}` wires one.")
     if pid:

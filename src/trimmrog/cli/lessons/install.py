@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
+from trimmrog.cli.wiring import host_option, say_wired
 from trimmrog.hosts import install
 from trimmrog.hosts.install import old_extension, pi
 from trimmrog.hosts.install.host import HostStatus
@@ -20,13 +21,7 @@ from trimmrog.repo.errors import TrimmrogError
 
 
 @click.command("install")
-@click.option(
-    "--host",
-    "names",
-    multiple=True,
-    type=click.Choice(list(install.HOSTS), case_sensitive=False),
-    help="The coding agent to wire. The default is pi. May be repeated.",
-)
+@host_option("The coding agent to wire. The default is pi.")
 @click.option("--user", is_flag=True, help="Install pi's extension for all your projects.")
 @click.option("--remove", is_flag=True, help="Undo --user, or an install outside git.")
 @repo_option
@@ -84,6 +79,4 @@ def _summarize(site: Site, statuses: list[HostStatus]) -> None:
             say(f"{verb.capitalize()} in {site.root}: {', '.join(names)}.")
     if not site.changes and not site.problems:
         say(f"Nothing had to change in {site.root}.")
-    for status in statuses:
-        if status.wired:
-            say(f"{install.HOSTS[status.name].title} is wired. {status.note}".rstrip())
+    say_wired(statuses)

@@ -10,17 +10,27 @@ from trimmrog.graph.graph import Graph
 from trimmrog.knowledge import pages
 from trimmrog.knowledge.check.boxes import check_diagram, check_overview
 from trimmrog.knowledge.check.citations import fault
+from trimmrog.knowledge.check.commit_graph import graph_at
 from trimmrog.knowledge.check.documents import Document, read_documents
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.follow import citable, follow_documents
 from trimmrog.knowledge.check.prose import check_page, check_paths
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.components import find_components
+from trimmrog.knowledge.folder import Folder
 from trimmrog.knowledge.manifest import Component, Manifest
 from trimmrog.knowledge.survey import survey
+from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
 
 OVERVIEW_SCRIPT = "canvas/scripts/diag_overview.py"
+
+
+def open_findings(root: Path, settings: Settings, folder: Folder, tip: str) -> list[Finding]:
+    """Takes no lock on the folder, so that the site can be read while an agent works."""
+    seen = folder.mapped() or folder.last_processed()
+    with graph_at(root, settings, tip) as (source, graph):
+        return check_folder(folder.path, source, graph, folder.manifest(), seen)
 
 
 def check_folder(

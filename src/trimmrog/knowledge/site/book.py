@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from trimmrog.knowledge import markdown as md
 from trimmrog.knowledge import pages as reader
+from trimmrog.knowledge.check.run import open_findings
 from trimmrog.knowledge.folder import Folder, find, followed
 from trimmrog.knowledge.manifest import Component, Manifest
 from trimmrog.knowledge.pages import Page
-from trimmrog.knowledge.site.audit import gone_places, open_findings
+from trimmrog.knowledge.site.audit import gone_places
 from trimmrog.repo import git
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.files import read_regular

@@ -1,0 +1,25 @@
+"""The committed code that knowledge is held against."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from trimmrog.graph.graph import Graph
+from trimmrog.graph.index import Index
+from trimmrog.repo.settings import Settings
+from trimmrog.repo.sources import Commit
+from trimmrog.repo.state import state_folder
+
+
+@contextmanager
+def graph_at(root: Path, settings: Settings, commit: str) -> Iterator[tuple[Commit, Graph]]:
+    """A commit's files and their graph, whose index stays locked meanwhile."""
+    with (
+        Commit(root, commit) as source,
+        Index(state_folder(root), "commit") as index,
+        index.locked(),
+    ):
+        index.update(source, settings.exclude)
+        yield source, index.graph
