@@ -101,6 +101,15 @@ def test_every_state_file_damaged_at_once(repo, root, damage):
     assert not repo.git("status", "--porcelain", ".trimmrog")
 
 
+@pytest.mark.parametrize("name", ["tree.db", "briefs.db"])
+def test_a_wrong_byte_inside_a_sound_database(repo, root, name):
+    file = root / ".trimmrog" / name
+    file.write_bytes(file.read_bytes().replace(b"auth.py", b"aut\xff.py"))
+    add_caller(repo)
+    works(root, "analyze")
+    assert has_caller(root)
+
+
 @pytest.mark.parametrize("jump", [DECADE_SECONDS, -DECADE_SECONDS])
 def test_a_clock_that_jumps_hides_no_edit(repo, root, jump):
     clock = (

@@ -1,8 +1,11 @@
 """Where the program starts. Hooks come through here too, so it imports nothing up front."""
 
+import gc
 import sys
 
 HOOK_COMMANDS = ("hook", "snapshot", "restore")
+OBJECTS_PER_COLLECTION = 200_000
+"""Imports and graphs make little garbage. At Python's 700, looking for it slows every command."""
 
 
 def main() -> None:
@@ -13,6 +16,11 @@ def main() -> None:
         serve(arguments[0], arguments[1:])
         raise SystemExit(0)
 
+    if arguments[:1] != ["watch"]:  # The daemon must stay small.
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
+
     from trimmrog.cli.main import run
 
-    raise SystemExit(run())
+    status = run()
+    gc.freeze()  # Or Python would search all that is loaded for cycles on its way out.
+    raise SystemExit(status)

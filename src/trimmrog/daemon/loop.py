@@ -26,7 +26,7 @@ from trimmrog.repo.text import counted
 from trimmrog.shards.ledger import load_ledger
 from trimmrog.shards.refresh import refresh_shards
 
-HEARTBEAT_SECONDS = 1.0
+HEARTBEAT_SECONDS = 2.0
 POLL_SECONDS = 2.0
 POLL_DUTY = 20
 """When polling, the daemon rests this many times as long as a sweep took."""

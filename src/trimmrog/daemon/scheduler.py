@@ -32,7 +32,7 @@ _UNFINISHED = (
 
 
 class Scheduler:
-    """Is asked about once a second. A cycle is a process of its own, so shards stay live."""
+    """Is asked every few seconds. A cycle is a process of its own, so shards stay live."""
 
     def __init__(
         self, root: Path, log: Callable[[str], None], clock: Callable[[], float] = time.monotonic

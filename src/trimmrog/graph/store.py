@@ -67,6 +67,8 @@ def engine_version() -> int:
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
+    if not hasattr(error, "sqlite_errorcode"):  # Python's own, as for text that is not UTF-8.
+        return isinstance(error, sqlite3.OperationalError)
     return error.sqlite_errorcode & 0xFF in _DAMAGED
 
 

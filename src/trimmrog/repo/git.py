@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from trimmrog.repo.errors import TrimmrogError
@@ -59,10 +60,16 @@ def run(
 ) -> bytes:
     """Return git's output. Raises GitError unless its exit status is in `accept`."""
     with _start(cwd, args, env or {}) as process:
-        output, complaint = process.communicate(stdin)
+        return _finish(process, cwd, args[0], stdin, accept)
+
+
+def _finish(
+    process: subprocess.Popen[bytes], cwd: Path, name: str, stdin: bytes, accept: tuple[int, ...]
+) -> bytes:
+    output, complaint = process.communicate(stdin)
     if process.returncode not in accept:
         reason = complaint.decode(errors="replace").strip() or f"exit status {process.returncode}"
-        raise GitError(f"git {args[0]} failed in {cwd}: {reason}")
+        raise GitError(f"git {name} failed in {cwd}: {reason}")
     return output
 
 
@@ -73,7 +80,15 @@ def text(cwd: Path, *args: str) -> str:
 
 def records(cwd: Path, *args: str) -> list[str]:
     """Return the records of a command that was given `-z`."""
-    return os.fsdecode(run(cwd, *args)).split("\0")[:-1]
+    with records_later(cwd, *args) as wait:
+        return wait()
+
+
+@contextmanager
+def records_later(cwd: Path, *args: str) -> Iterator[Callable[[], list[str]]]:
+    """Start git, and yield a function that waits for its records."""
+    with _start(cwd, args, {}) as process:
+        yield lambda: os.fsdecode(_finish(process, cwd, args[0], b"", (0,))).split("\0")[:-1]
 
 
 def commit_id(cwd: Path, revision: str = "HEAD") -> str | None:

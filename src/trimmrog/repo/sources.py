@@ -53,8 +53,11 @@ class WorkTree:
         self._real_folders: dict[str, bool] = {"": True}
 
     def paths(self) -> Iterable[str]:
-        listed = git.records(self.root, "ls-files", "-z", "-c", "-o", "--exclude-standard")
-        return dict.fromkeys(listed)
+        # Git walks the tree for untracked files while the caller looks at the tracked ones.
+        with git.records_later(self.root, "ls-files", "-z", "-o", "--exclude-standard") as others:
+            tracked = dict.fromkeys(git.records(self.root, "ls-files", "-z", "-c"))
+            yield from tracked
+            yield from (path for path in others() if path not in tracked)
 
     def entry(self, path: str) -> Entry | None:
         try:
