@@ -83,7 +83,7 @@ def news(root: Path, settings: Settings, folder: Folder, tip: str) -> News:
     newly_stale = bool(_stale(manifest.pins, history.uncommitted(folder.path)) - place.stale)
     before = structure.load(place.structure)
     now = structure.load(read_regular(folder.path / folders.STRUCTURE) or b"")
-    marks = filter(None, (folder.last_processed(), before and before.commit))
+    marks = filter(None, (folder.last_processed(), before.commit if before else None))
     since = next(filter(None, (git.commit_id(root, mark) for mark in marks)), None)
     changes = None
     if before and now and since in (None, before.commit):
