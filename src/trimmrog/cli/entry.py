@@ -1,6 +1,7 @@
 """Where the program starts. Hooks come through here too, so it imports nothing up front."""
 
 import gc
+import os
 import sys
 
 HOOK_COMMANDS = ("hook", "snapshot", "restore")
@@ -14,7 +15,7 @@ def main() -> None:
         from trimmrog.cli.serving import serve
 
         serve(arguments[0], arguments[1:])
-        raise SystemExit(0)
+        os._exit(0)  # All is written and closed, and Python's tidying up would take a tenth longer.
 
     if arguments[:1] != ["watch"]:  # The daemon must stay small.
         gc.set_threshold(OBJECTS_PER_COLLECTION)

@@ -6,7 +6,9 @@ import json
 import marshal
 import os
 import sys
+from collections import Counter
 from contextlib import suppress
+from itertools import accumulate
 
 from trimmrog.lessons.index import Index
 from trimmrog.lessons.search import IN_TAG, IN_TEXT, IN_TITLE, boost, searched_texts
@@ -22,12 +24,14 @@ if TYPE_CHECKING:
     from trimmrog.lessons.words import Terms
 
     Postings = dict[bytes, bytes]
+    Head = tuple[bool, str, str, int]
+    """Whether a lesson is unreviewed, its importance and time, and where its row starts."""
 
 FILE_NAME = "words"
 MIN_INDEX_BYTES = 200_000
 """A smaller store is read as quickly as its word index."""
-SHORTLIST_LESSONS = 24
-_FORMAT = 1
+SHORTLIST_LESSONS = 16
+_FORMAT = 2
 
 
 def candidates(store: Store, terms: Terms) -> list[Lesson]:
@@ -38,10 +42,15 @@ def candidates(store: Store, terms: Terms) -> list[Lesson]:
     # The stamp holds inodes and change times, which a file that came with a clone cannot know.
     with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as file:
         if file.read(len(stamp)) == stamp:
-            return _best(store, terms, *marshal.loads(file.read()))
+            postings, heads = marshal.loads(file.read(int.from_bytes(file.read(8))))
+            start, rows = file.tell(), []
+            for number in _best(terms, postings, heads):
+                file.seek(start + heads[number][3])
+                rows.append(json.loads(file.readline()))
+            return store.lessons(rows)
     lessons = store.load()
     with suppress(OSError):
-        _save(path, stamp + marshal.dumps(_indexed(lessons)))
+        _save(path, stamp + _indexed(lessons))
     return lessons
 
 
@@ -66,7 +75,8 @@ def _stamp(store: Store) -> bytes:
     return repr([_FORMAT, *((s.st_ino, s.st_ctime_ns, s.st_size) for s in found)]).encode()
 
 
-def _indexed(lessons: list[Lesson]) -> tuple[list[Postings], list[tuple[bool, str, str, str]]]:
+def _indexed(lessons: list[Lesson]) -> bytes:
+    """The size of the word index, the index, and then each lesson's row on a line."""
     places: list[dict[bytes, list[bytes]]] = [{}, {}, {}]
     for number, lesson in enumerate(lessons):
         packed = number.to_bytes(4, sys.byteorder)
@@ -74,26 +84,32 @@ def _indexed(lessons: list[Lesson]) -> tuple[list[Postings], list[tuple[bool, st
             for word in set(words_of(text)):
                 found.setdefault(word, []).append(packed)
     postings = [{word: b"".join(numbers) for word, numbers in found.items()} for found in places]
-    rows = [(x.unreviewed, x.importance, x.created_at, json.dumps(x.row)) for x in lessons]
-    return postings, rows
+    rows = [f"{json.dumps(lesson.row)}\n".encode() for lesson in lessons]
+    starts = accumulate(map(len, rows), initial=0)
+    heads = [(x.unreviewed, x.importance, x.created_at, next(starts)) for x in lessons]
+    index = marshal.dumps((postings, heads))
+    return b"".join([len(index).to_bytes(8), index, *rows])
 
 
-def _best(
-    store: Store, terms: Terms, postings: list[Postings], rows: list[tuple[bool, str, str, str]]
-) -> list[Lesson]:
+def _best(terms: Terms, postings: list[Postings], heads: list[Head]) -> list[int]:
+    """The numbers of the best lessons, in the store's order."""
     scores: dict[int, int] = {}
+    words = terms.forms()
     for weight, found in zip((IN_TITLE, IN_TAG, IN_TEXT), postings, strict=True):
-        for forms in terms.forms():
-            for number in set(memoryview(b"".join([found.get(f, b"") for f in forms])).cast("I")):
-                scores[number] = scores.get(number, 0) + weight
+        hits: Counter[int] = Counter()
+        for forms in words:
+            lists = [found[form] for form in forms if form in found]
+            numbers = memoryview(b"".join(lists)).cast("I")
+            hits.update(set(numbers) if len(lists) > 1 else numbers)
+        for number, count in hits.items():
+            scores[number] = scores.get(number, 0) + weight * count
     least, bonus = min(len(terms), IN_TAG), boost()
     ranked = sorted(
-        (rows[number][0], -score - bonus(rows[number][1], rows[number][2]), number)
+        (heads[number][0], -score - bonus(heads[number][1], heads[number][2]), number)
         for number, score in scores.items()
         if score >= least
     )
-    numbers = sorted(number for _, _, number in ranked[:SHORTLIST_LESSONS])
-    return store.lessons([json.loads(rows[number][3]) for number in numbers])
+    return sorted(number for _, _, number in ranked[:SHORTLIST_LESSONS])
 
 
 def _save(path: str, data: bytes) -> None:
