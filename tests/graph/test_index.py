@@ -105,6 +105,7 @@ def _square_or_die(number):
 def test_a_worker_that_dies_costs_one_item(monkeypatch):
     monkeypatch.setattr("threading.active_count", lambda: 1)
     found = list(spread(_square_or_die, range(200), lambda number: -number))
+    assert "PYTHONSAFEPATH" not in os.environ
     assert found == [-57 if number == 57 else number * number for number in range(200)]
 
 

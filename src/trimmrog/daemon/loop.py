@@ -31,6 +31,8 @@ POLL_SECONDS = 2.0
 POLL_DUTY = 20
 """When polling, the daemon rests this many times as long as a sweep took."""
 RETRY_SECONDS = (2, 5, 15, 60)
+TIDY_EVERY_UPDATES = 20
+"""Garbage is collected when the daemon comes to rest, or after this many updates without one."""
 LARGE_UPDATE_SHARDS = 3000
 """After writing more, the daemon lets go of all that it has loaded."""
 
@@ -48,7 +50,7 @@ class Daemon:
         self._index = Index(root / STATE_FOLDER)
         self._failures = 0
         self._next_sweep: float | None = None
-        self._untidy = False
+        self._untidy = 0
         self._schedule_after = 0.0
         # What these say decides which files are mapped, and no watch covers them.
         self._outside = [
@@ -84,8 +86,8 @@ class Daemon:
                 return "upgraded"
             if news:
                 self._handle(news)
-            elif self._untidy:
-                self._untidy = False
+            if self._untidy >= (TIDY_EVERY_UPDATES if news else 1):
+                self._untidy = 0
                 gc.collect()  # The resolver's scopes and values refer to each other.
             self._schedule()
             news = self._inbox.collect(HEARTBEAT_SECONDS)
@@ -173,8 +175,8 @@ class Daemon:
             follow(root, index.graph, thorough=not known)
             if news.rescan and any(map(self._watcher.is_foreign, index.graph.files)):
                 self._inbox.post(News(replan=True))  # `git add --force` reached an ignored folder.
+        self._untidy += 1
         if report.written or report.removed:
-            self._untidy = True
             took = round((time.monotonic() - began) * 1000)
             self._log(
                 f"{counted(report.written, 'shard')} written, {report.removed} removed, {took} ms"

@@ -12,7 +12,8 @@ from zlib import crc32
 
 BUSY_TIMEOUT_SECONDS = 60
 PAGE_BYTES = 8192
-WRITER_CACHE_KIB = 20_000
+BUILDING_CACHE_KIB = 20_000
+RESTING_CACHE_KIB = 500
 CHECKPOINT_PAGES = 6000
 """A checkpoint waits for the disk, so a build should make few."""
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -72,11 +73,10 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
     return error.sqlite_errorcode & 0xFF in _DAMAGED
 
 
-def connect(path: Path, cache_kib: int = 2000) -> sqlite3.Connection:
+def connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = NORMAL")
-        db.execute(f"PRAGMA cache_size = -{cache_kib}")
         db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
     except sqlite3.Error:
         db.close()
@@ -88,7 +88,7 @@ def open_database(path: Path, schema: str) -> tuple[sqlite3.Connection, bool]:
     """Open a database that this engine wrote, or make it anew. Also tells whether it is new."""
     if not any(file.is_symlink() for file in _files_of(path)) and path.exists():
         try:
-            db = connect(path, WRITER_CACHE_KIB)
+            db = connect(path)
             if db.execute("PRAGMA user_version").fetchone()[0] == engine_version():
                 return db, False
             db.close()
@@ -96,7 +96,7 @@ def open_database(path: Path, schema: str) -> tuple[sqlite3.Connection, bool]:
             if not is_damage(error):
                 raise
     discard(path)
-    db = connect(path, WRITER_CACHE_KIB)
+    db = connect(path)
     db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
     db.execute("PRAGMA journal_mode = WAL")
     db.executescript(f"BEGIN; {schema} PRAGMA user_version = {engine_version()}; COMMIT")
@@ -120,6 +120,11 @@ def discard(path: Path) -> None:
 
 def _files_of(path: Path) -> list[Path]:
     return [path.with_name(path.name + tail) for tail in ("", "-wal", "-shm", "-journal")]
+
+
+def size_cache(db: sqlite3.Connection, *, building: bool) -> None:
+    """A build writes all over the file, whereas a daemon would only fill a large cache slowly."""
+    db.execute(f"PRAGMA cache_size = -{BUILDING_CACHE_KIB if building else RESTING_CACHE_KIB}")
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from trimmrog.graph.linking import Link, unlinked
 from trimmrog.graph.parsing import SCOPES, Connections, Parse, Parsed, facts_key
 from trimmrog.graph.resolve.reads import changed_reads, read_key
 from trimmrog.graph.scan import Row, Scan
-from trimmrog.graph.store import MissingFacts, transaction
+from trimmrog.graph.store import MissingFacts, size_cache, transaction
 from trimmrog.graph.workers import heavy_work, spread
 from trimmrog.repo.sources import Source
 
@@ -46,6 +46,8 @@ MAX_SEARCHED_READS = 12
 def run(index: Index, source: Source, found: Scan, progress: Progress) -> Update:
     connections = Connections((index.path, index.db), (index.cache_path, index.cache))
     removed = [path for path in found.removed if languages.language_name(path)]
+    size_cache(index.db, building=len(found.changed) > MAX_EDIT_FILES)
+    size_cache(index.cache, building=False)
     with heavy_work():
         parsed = _parse(index, Parse(source, index.cache_path, connections), found, progress)
         with transaction(index.db):
@@ -58,6 +60,7 @@ def run(index: Index, source: Source, found: Scan, progress: Progress) -> Update
                 recording.record(index, batch)
         with transaction(index.db):
             _settle(index)
+    size_cache(index.db, building=False)
     if len(index.scopes) > MAX_KEPT_SCOPES:
         index.scopes.clear()
     _prune(index, len(parsed))
@@ -131,6 +134,7 @@ def _changed_reads(index: Index, path: str, old: Row | None, new: Row | None) ->
         return {read_key("text", path)}
     if old is None or old.skipped:  # Whoever could reach it has asked whether it exists.
         return set()
+    index.scopes.pop(facts_key(path, old.content), None)
     return changed_reads(path, _scopes(index, path, old), _scopes(index, path, new))
 
 

@@ -73,12 +73,14 @@ def _until_broken(
 
     # Forking is quick, but safe only with one thread, and not at all on macOS.
     forks = sys.platform == "linux" and threading.active_count() == 1
-    os.environ["PYTHONSAFEPATH"] = "1"  # A spawned worker would import from the current folder.
     context = get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _begin, (work, os.getpid()))
+    with _safe_path():
+        pool = ProcessPoolExecutor(workers, context, _begin, (work, os.getpid()))
     done = 0
     try:
-        for results in pool.map(_run, batches):
+        with _safe_path():  # Handing out the work starts the workers.
+            outcomes = pool.map(_run, batches)
+        for results in outcomes:
             yield from results
             done += 1
     except BrokenProcessPool:
@@ -86,6 +88,19 @@ def _until_broken(
     finally:
         pool.shutdown(cancel_futures=True)
     return list(batches[done:])
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """Without this, a spawned Python imports from the current folder, which may be the repo."""
+    was_set = bool(os.environ.get("PYTHONSAFEPATH"))
+    if not was_set:
+        os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if not was_set:
+            del os.environ["PYTHONSAFEPATH"]
 
 
 def _begin(work: Callable[[Any], Any], parent: int) -> None:

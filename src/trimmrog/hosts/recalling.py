@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def for_prompt(event: Event, trees: Trees) -> str:
-    root = find_root(event.cwd)
+    root = _root(event)
     if not event.prompt or not _has_lessons(root):
         return ""
     from trimmrog.lessons.quoting import MAX_LESSONS
@@ -38,7 +38,7 @@ def for_prompt(event: Event, trees: Trees) -> str:
 def for_reads(event: Event, trees: Trees) -> str:
     if event.channel != "context" or not event.reads:
         return ""
-    root = find_root(event.cwd)
+    root = _root(event)
     by_root: dict[str, list[str]] = {}
     for path in event.reads:
         # Lessons of a stray folder that the agent looks into are none of the user's.
@@ -55,7 +55,7 @@ def for_reads(event: Event, trees: Trees) -> str:
 
 def forget(event: Event, trees: Trees) -> str:
     """The context no longer holds the lessons, so they may be given again."""
-    if trees.mapped(event.cwd) or _has_lessons(find_root(event.cwd)):
+    if trees.mapped(event.cwd) or _has_lessons(_root(event)):
         with _conversation(event, trees) as memory:
             memory.recalled.clear()
     return ""
@@ -65,8 +65,16 @@ def capture(event: Event, _: Trees) -> str:
     if event.kind != "cleared" or event.name == "session_tree":
         from trimmrog.hosts import capturing
 
-        capturing.capture(event, find_root(event.cwd))
+        capturing.capture(event, _root(event))
     return ""
+
+
+def _root(event: Event) -> str:
+    """The project of the agent's working folder, which the agent may have deleted."""
+    folder = event.cwd
+    while not os.path.isdir(folder):
+        folder = os.path.dirname(folder) or os.sep
+    return find_root(folder)
 
 
 def _has_lessons(root: str) -> bool:
