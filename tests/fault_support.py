@@ -11,6 +11,7 @@ from hook_support import PROJECT
 PATIENCE_SECONDS = 120
 PR_CAPBSET_DROP = 24
 CAP_DAC_OVERRIDE = 1
+CAP_DAC_READ_SEARCH = 2
 
 
 def run(root, *args, before=None, prelude=""):
@@ -48,9 +49,10 @@ def limit(kind, amount):
 
 
 def obey_modes():
-    """Root writes anywhere, unless it gives up that right before it starts a program."""
+    """Root reads and writes anywhere, unless it gives that up before it starts a program."""
     if os.geteuid() == 0:
-        assert ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0) == 0
+        for right in (CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH):
+            assert ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, right, 0, 0, 0) == 0
 
 
 def contents(folder):

@@ -7,6 +7,8 @@ choice of texts. The first choices make a sound project; the others are the edit
 import re
 from pathlib import Path
 
+from trimmrog.graph.languages import is_manifest
+
 SAMPLES = {path.stem: path for path in sorted(Path(__file__).with_name("samples").glob("*.txt"))}
 _CHOICE = re.compile(r"«(.*?)»", re.DOTALL)
 
@@ -51,6 +53,24 @@ class Project:
         path = self.random.choice(sorted(self.files or self.templates))
         (edit if self.files else self.mend)(path)
         self.history.append(dict(self.files))
+
+    def detour(self):
+        """Says what the files are at each read: for a while, those of an earlier moment."""
+        other = self.random.choice(self.history)
+        leave = self.random.randint(1, 2 * len(self.files) + 1)
+        back = leave + self.random.randint(1, len(self.files) + 1)
+        return lambda read, _: {leave: other, back: self.files}.get(read)
+
+    def other_manifests(self):
+        """Each manifest that has a choice, with all the files as they are with that choice."""
+        for path, pieces in self.templates.items():
+            for at, piece in enumerate(pieces if is_manifest(path) else ()):
+                for text in piece[1:]:
+                    chosen = self.chosen[path]
+                    yield (
+                        path,
+                        {**self.files, path: "".join([*chosen[:at], text, *chosen[at + 1 :]])},
+                    )
 
     def choose_again(self, _):
         choices = [

@@ -6,10 +6,13 @@ to a range such as `100:200`.
 
 import inspect
 import os
+import re
 import shutil
 import sys
+from collections import Counter
 from contextlib import suppress
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
@@ -18,6 +21,7 @@ from support import Repo
 from trimmrog.graph import languages
 from trimmrog.graph.index import Index
 from trimmrog.repo.settings import Settings
+from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER, state_folder
 from trimmrog.shards.refresh import refresh_shards
 
@@ -84,6 +88,21 @@ class Watched:
             finally:
                 os._exit(1)
 
+    def refresh_while(self, switches):
+        """Refresh, and give the tree other files just before a read, as `switches` says."""
+        read, reads, before = WorkTree.read, 0, self.files
+
+        def switch_and_read(tree, path):
+            nonlocal reads
+            if files := switches(reads := reads + 1, path):
+                self.save(files)
+            return read(tree, path)
+
+        with patch.object(WorkTree, "read", switch_and_read):
+            self.refresh()
+        self.save(before)
+        self.saved = None
+
     def _refresh_until(self, step, stop):
         def count(frame, *_):
             nonlocal step
@@ -136,12 +155,40 @@ def test_random_edits_give_the_shards_of_a_cold_build(tmp_path, sample, long_liv
                     watched.save(project.files)
                     watched.refresh_until(int(2 ** random.uniform(2, 8)))
             watched.save(project.files)
+            if random.random() < 0.3:  # As in a rebase, or a quick switch and back.
+                watched.refresh_while(project.detour())
+            watched.save(project.files)
             watched.refresh()
             shards, cold = watched.shards(), cold_shards(tmp_path / "cold", project.files)
             for path in sorted(shards.keys() | cold.keys()):
                 assert shards.get(path) == cold.get(path), f"{path} in round {number}"
             seen.add(frozenset(shards.items()))
     assert len(seen) > ROUNDS // 3
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_a_manifest_that_changes_between_two_reads_leaves_no_wrong_edge(tmp_path, sample):
+    project = Project([sample], Random(0))
+    cold = cold_shards(tmp_path / "cold", project.files)
+    for number, (manifest, other) in enumerate(project.other_manifests()):
+        watched, reads = Watched(tmp_path / str(number), long_lived=True), Counter()
+
+        def switches(_, path, manifest=manifest, other=other, reads=reads):
+            reads[path] += 1  # The first read is for its hash, and the second for its meaning.
+            return other if (path, reads[path]) == (manifest, 2) else project.files
+
+        with watched.index:
+            watched.save(project.files)
+            watched.refresh_while(switches)
+            watched.refresh()
+        assert watched.shards() == cold, manifest
+
+
+def test_every_kind_of_manifest_is_varied_by_a_sample():
+    varied = {path for path, _ in Project(SAMPLES, Random(0)).other_manifests()}
+    for name, row in languages._LANGUAGES.items():
+        found = any(re.fullmatch(row.manifests, os.path.basename(path)) for path in varied)
+        assert found or not row.manifests, name
 
 
 @pytest.mark.parametrize("sample", SAMPLES)

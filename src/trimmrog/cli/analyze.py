@@ -43,6 +43,8 @@ class Analysis:
     skipped: dict[str, int]
     shards: ShardReport
     partial: list[str]
+    unread: dict[str, str]
+    """The project's own files among the skipped, each with its reason."""
 
 
 @click.command("analyze")
@@ -105,6 +107,7 @@ def analyze(root: Path, index: Index, settings: Settings) -> Analysis:
         skipped,
         shards,
         partial,
+        dict(graph.unread()),
     )
 
 
@@ -116,6 +119,8 @@ def describe(analysis: Analysis) -> None:
     )
     if skipped := analysis.skipped:
         say(f"Skipped {counted(sum(skipped.values()), 'file')}: {_tally(skipped)}.")
+    for why in sorted(set(analysis.unread.values())):
+        say(f"  {why}: {listed([path for path, its in analysis.unread.items() if its == why])}")
     if partial := analysis.partial:
         say(f"{counted(len(partial), 'file')} parsed only in part: {listed(partial)}.")
     say(
@@ -141,7 +146,7 @@ def _tally(counts: Mapping[str, int]) -> str:
 
 
 def _nothing_to_map(root: Path, skipped: Mapping[str, int]) -> TrimmrogError:
-    if skipped:
+    if skipped := {why: number for why, number in skipped.items() if why != "unsupported"}:
         return TrimmrogError(
             f"Every supported file in {root} was skipped: {_tally(skipped)}."
             " Check `trimmrog config exclude`; the pattern `!vendor/` brings in a vendored folder."

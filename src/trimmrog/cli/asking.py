@@ -11,11 +11,12 @@ import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option
 from trimmrog.graph.graph import Graph
+from trimmrog.graph.languages import family_of
 from trimmrog.graph.lookup import Lookup, NoSingleMatch
 from trimmrog.graph.model import display_name
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import LAYOUTS, Settings, load_settings
-from trimmrog.repo.text import printable
+from trimmrog.repo.text import counted, listed, printable
 from trimmrog.shards.layouts import Kind, shard_path
 from trimmrog.shards.refresh import fresh_graph
 
@@ -78,6 +79,23 @@ def section(title: str, entries: Sequence[str], show_all: bool) -> list[str]:
         return [f"[{title}]", *entries]
     more = f"… {len(entries) - LISTED_ENTRIES} more left out: add --all"
     return [f"[{title}]", *entries[:LISTED_ENTRIES], more]
+
+
+def unread_json(graph: Graph, paths: Iterable[str]) -> list[Json]:
+    """The files that were not read, and may use the code in these."""
+    families = {family_of(path) for path in paths} - {""}
+    found = {path: why for family in families for path, why in graph.unread(family).items()}
+    return [{"file": path, "reason": why} for path, why in sorted(found.items())]
+
+
+def unread_notes(unread: Sequence[Json]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for file in unread:
+        by_reason.setdefault(file["reason"], []).append(file["file"])
+    return [
+        f"note: uses in {counted(len(paths), f'{why} file')} are not seen: {listed(paths)}"
+        for why, paths in sorted(by_reason.items())
+    ]
 
 
 def symbol_json(graph: Graph, path: str, key: str) -> Json:

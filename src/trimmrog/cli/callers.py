@@ -15,6 +15,8 @@ from trimmrog.cli.asking import (
     question_options,
     section,
     symbol_json,
+    unread_json,
+    unread_notes,
 )
 from trimmrog.cli.call_lists import call_json, call_site, marks, unresolved_json
 from trimmrog.graph.calls import Calls
@@ -34,9 +36,10 @@ def command(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
         callers = [call_json(graph, call) for call in calls.callers(target)]
         heirs = [symbol_json(graph, *node) for node in calls.implementations(target)]
         unresolved = [unresolved_json(*pair) for pair in calls.namesakes(target)]
+        unread = unread_json(graph, [target.path])
     if as_json:
         lists = {"callers": callers, "implementations": heirs, "unresolved": unresolved}
-        answer({"symbol": subject, **lists})
+        answer({"symbol": subject, **lists, "unread": unread})
         return
     lines = [call_lists.heading(subject)]
     entries = [f"← {call_site(call)}{marks(call)}" for call in callers]
@@ -46,4 +49,4 @@ def command(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
     if unresolved:
         entries = [f"? {call_site(call)} calls some {call['name']}" for call in unresolved]
         lines += section("unresolved-callers", entries, show_all)
-    print_lines(lines)
+    print_lines(lines + unread_notes(unread))

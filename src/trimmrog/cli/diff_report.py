@@ -5,16 +5,15 @@ from __future__ import annotations
 from contextlib import ExitStack
 from functools import cache
 
-from trimmrog.cli.asking import Json, Question, located, section, symbol_json
+from trimmrog.cli.asking import Json, Question, located, section, symbol_json, unread_json
 from trimmrog.cli.reach_report import reach_json, reach_lines, risk_line
 from trimmrog.graph.edits import Differ, FileEdit
 from trimmrog.graph.graph import Graph
-from trimmrog.graph.index import Index
+from trimmrog.graph.index import opened
 from trimmrog.graph.model import display_name
 from trimmrog.graph.reach import diff_reach
 from trimmrog.repo.diff import FileChange, base_commit, changed_files
 from trimmrog.repo.sources import Commit, WorkTree
-from trimmrog.repo.state import state_folder
 from trimmrog.repo.text import counted
 
 BASE_INDEX = "diff"
@@ -28,7 +27,8 @@ def diff_report(question: Question, revision: str | None, show_all: bool) -> tup
     reach = diff_reach(graph, edits)
     changes = [_edit_json(graph, edit) for edit in edits]
     others = [_change_json(change) for change in unmapped]
-    fields = {"subject": "diff", "base": base, "changes": changes, "unmapped": others}
+    fields: Json = {"subject": "diff", "base": base, "changes": changes, "unmapped": others}
+    fields["unread"] = unread_json(graph, (edit.change.path for edit in edits))
 
     since = f"since {revision or 'HEAD'}" if base else "before the first commit"
     if not changes and not others:
@@ -51,8 +51,7 @@ def _edits(question: Question, base: str | None) -> tuple[list[FileEdit], list[F
         @cache
         def old_graph() -> Graph:
             assert commit
-            index = stack.enter_context(Index(state_folder(root), BASE_INDEX))
-            stack.enter_context(index.locked())
+            index = stack.enter_context(opened(root, BASE_INDEX))
             index.update(commit, settings.exclude)
             return index.graph
 

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.asking import asking
+from trimmrog.cli.asking import asking, unread_json, unread_notes
 from trimmrog.cli.call_lists import confidence
 from trimmrog.cli.common import path_argument
+from trimmrog.cli.streams import tell
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.model import display_name
 from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.text import printable
 
 
 @click.command("export")
@@ -33,7 +35,10 @@ def command(path: Path) -> None:
         )
     with asking(path) as question:
         lines = [line for file in question.graph.files for line in _edges(question.graph, file)]
+        unread = unread_json(question.graph, question.graph.files)
     sys.stdout.writelines(lines)
+    for note in unread_notes(unread):
+        tell(printable(note), err=True)
 
 
 def _edges(graph: Graph, path: str) -> Iterator[str]:

@@ -6,7 +6,16 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.asking import Json, Question, answer, asking, print_lines, question_options
+from trimmrog.cli.asking import (
+    Json,
+    Question,
+    answer,
+    asking,
+    print_lines,
+    question_options,
+    unread_json,
+    unread_notes,
+)
 from trimmrog.cli.call_lists import heading, target_json
 from trimmrog.cli.reach_report import reach_json, reach_lines, risk_line
 from trimmrog.graph.reach import file_reach, symbol_reach
@@ -42,7 +51,7 @@ def command(
     if as_json:
         answer(fields)
     else:
-        print_lines(lines)
+        print_lines(lines + unread_notes(fields["unread"]))
 
 
 def _report(question: Question, subject: str, show_all: bool) -> tuple[Json, list[str]]:
@@ -60,6 +69,7 @@ def _report(question: Question, subject: str, show_all: bool) -> tuple[Json, lis
         lines = [heading(fields["symbol"]), risk_line(reach)]
         if whole.transitive > reach.transitive:
             lines.append(f"note: implicit uses are not followed; its file has {risk_line(whole)}")
+    fields["unread"] = unread_json(graph, [path])
     fields["partial"] = graph.outline(path).partial
     if fields["partial"]:
         lines.append("note: part of this file did not parse, so this may be incomplete")

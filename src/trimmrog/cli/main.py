@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import importlib
 import io
 import os
@@ -46,6 +47,7 @@ COMMANDS = {
 # Set by the completion script, at each press of Tab.
 COMPLETE_VARIABLE = "_TRIMMROG_COMPLETE"
 
+_REFUSALS = (errno.EACCES, errno.EPERM, errno.EROFS)
 _PIPE_CLOSED = 141
 """As a shell reports death by SIGPIPE."""
 
@@ -94,6 +96,9 @@ def run() -> int:
         abandon(sys.stdout)
         return _PIPE_CLOSED
     except (TrimmrogError, OSError) as error:
+        if isinstance(error, OSError) and error.errno in _REFUSALS and error.filename:
+            path = error.filename2 or error.filename
+            return _fail(f"{error.strerror}: {path}. Check that you may read and write there.")
         return _fail(str(error))
     except sqlite3.Error as error:
         return _fail(f"The index cannot be used: {error}. Delete .trimmrog/ to have it rebuilt.")

@@ -6,7 +6,15 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.asking import Json, answer, asking, question_options, symbol_json
+from trimmrog.cli.asking import (
+    Json,
+    answer,
+    asking,
+    question_options,
+    symbol_json,
+    unread_json,
+    unread_notes,
+)
 from trimmrog.cli.call_lists import call_json, confidence, target_json, unresolved_json
 from trimmrog.cli.reach_report import reach_json
 from trimmrog.graph.calls import Call, Via
@@ -41,7 +49,8 @@ def _as_text(graph: Graph, path: str, show_all: bool) -> str:
     }
     # The first line of a shard only marks the file on disk as ours.
     bodies = {kind: text.partition("\n")[2] for kind, text in shards.items()}
-    return "\n".join(f"# {printable(path)}.{kind}\n{body}" for kind, body in bodies.items())
+    text = "\n".join(f"# {printable(path)}.{kind}\n{body}" for kind, body in bodies.items())
+    return text + "".join(f"{printable(n)}\n" for n in unread_notes(unread_json(graph, [path])))
 
 
 def _as_json(graph: Graph, path: str) -> Json:
@@ -63,6 +72,7 @@ def _as_json(graph: Graph, path: str) -> Json:
         "language": file.language,
         "test": file.test,
         "partial": outline.partial,
+        "unread": unread_json(graph, [path]),
         "symbols": [target_json(graph, Target(path, (symbol,))) for symbol in outline.symbols],
         "callers": callers,
         "callees": [call_json(graph, c) for c in outgoing if c.link.kind in ("call", "reference")],

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec.msgpack import Decoder
 from msgspec.structs import replace
 
-from trimmrog.graph.languages import is_entry_file
+from trimmrog.graph.languages import family_of, is_entry_file, is_manifest
 from trimmrog.graph.model import Import, Link, Outline, Record, SkipReason, Symbol, Unresolved
 
 T = TypeVar("T")
 
 MAX_SEARCHES = 4
 """So many searches of all files' imports cost about as much as loading them."""
+_NOT_OWN_CODE = ("excluded", "vendored", "minified", "symlink")
 
 LINKS = Decoder(list[Link])
 OUTLINE = Decoder(Outline)
@@ -59,6 +60,8 @@ class Graph:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._files: dict[str, File] | None = None
+        self._skipped: dict[str, SkipReason] | None = None
+        self._cut_off: frozenset[str] | None = None
         self._outlines: dict[str, Outline] = {}
         self._symbols: dict[str, dict[str, Symbol]] = {}
         self._incoming: dict[str, dict[str, list[Link]]] = {}
@@ -88,9 +91,27 @@ class Graph:
         return self._files
 
     def skipped(self) -> dict[str, SkipReason]:
-        """Files of a supported language that were left out, and why."""
-        query = "SELECT path, skipped FROM files WHERE language != '' AND skipped != '' ORDER BY 1"
-        return dict(self._db.execute(query))
+        """The source files that were left out, and why. An unreadable manifest counts too."""
+        if self._skipped is None:
+            query = "SELECT path, skipped FROM files WHERE skipped != '' ORDER BY path"
+            self._skipped = dict(self._db.execute(query))
+        return self._skipped
+
+    def unread(self, family: str | None = None) -> dict[str, SkipReason]:
+        """The project's own files that were left out, and may use the code of a family."""
+        return {
+            path: reason
+            for path, reason in self.skipped().items()
+            if reason not in _NOT_OWN_CODE
+            and (family in (None, family_of(path)) or is_manifest(path))
+        }
+
+    def cut_off(self) -> frozenset[str]:
+        """The families with files that this checkout does not let us read."""
+        if self._cut_off is None:
+            paths = (p for p, why in self.skipped().items() if why in ("unreadable", "sparse"))
+            self._cut_off = frozenset(map(family_of, paths))
+        return self._cut_off
 
     def partly_parsed(self) -> list[str]:
         query = "SELECT path FROM files WHERE partial ORDER BY path"
@@ -256,6 +277,9 @@ class Graph:
         elif self._files is not None:
             for path in contents.keys() & self._files.keys():
                 self._files[path] = replace(self._files[path], content=contents[path])
+
+    def forget_skipped(self) -> None:
+        self._skipped = self._cut_off = None
 
     def forget_namesakes(self) -> None:
         """Take note that some name is borne by more or fewer unresolved calls."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +19,8 @@ from trimmrog.graph.scan import Row, scan
 from trimmrog.repo import locks
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.sources import Source
+from trimmrog.repo.state import STATE_FOLDER, ReadOnly, state_folder
+from trimmrog.repo.text import listed
 
 if TYPE_CHECKING:
     from trimmrog.graph.facts import Scope
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 TREE = "tree"
 """The name of the working tree's index."""
+MAX_ATTEMPTS = 10
+"""How often an update starts again because a file changed under it."""
 
 Progress = Callable[[str, int, int], None]
 """Is told the stage, and how many of how many files it has done."""
@@ -46,6 +50,23 @@ class Stale(NamedTuple):
     deps: set[str]
     impact: set[str]
     removed: set[str]
+
+
+@contextmanager
+def opened(root: Path, name: str = TREE) -> Iterator[Index]:
+    """A repository's index, locked. In a read-only checkout, a copy that lasts for this use."""
+    with ExitStack() as stack:
+        try:
+            folder = state_folder(root)
+        except ReadOnly:
+            from tempfile import TemporaryDirectory
+
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix="trimmrog-")))
+            for file in dict.fromkeys((f"{TREE}.db", f"{name}.db", "facts.db")):
+                with closing(store.connect(folder / file)) as db:
+                    store.copy_into(db, root / STATE_FOLDER / file)
+        with Index(folder, name) as index, index.locked():
+            yield index
 
 
 class Index:
@@ -166,6 +187,24 @@ class Index:
         only: Collection[str] | None = None,
     ) -> Update:
         """Bring the graph up to date with a source, or with `only` some of its listed files."""
+        changed = set[str]()
+        for _ in range(MAX_ATTEMPTS):
+            try:
+                return self._update_or_rebuild(source, exclude, progress, None if changed else only)
+            except store.ChangedMeanwhile as error:
+                changed.add(str(error))  # What was done so far stands, and the rest is in `todo`.
+        raise TrimmrogError(
+            f"{listed(sorted(changed))} kept changing while the graph was updated."
+            " Try again when the files are at rest."
+        )
+
+    def _update_or_rebuild(
+        self,
+        source: Source,
+        exclude: Sequence[str],
+        progress: Progress | None,
+        only: Collection[str] | None,
+    ) -> Update:
         try:
             return self._update(source, exclude, progress, only)
         except store.MissingFacts:

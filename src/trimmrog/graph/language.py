@@ -153,6 +153,10 @@ class Language:
     library_methods: ClassVar[frozenset[str]] = frozenset()
     """Common method names of libraries. Like those of the prelude, they are never guessed at."""
 
+    def as_utf8(self, data: bytes) -> bytes:
+        """Recode a file that declares another encoding."""
+        return data
+
     def parse(self, data: bytes, suffix: str) -> Tree:
         raise NotImplementedError
 

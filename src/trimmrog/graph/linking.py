@@ -16,12 +16,12 @@ from trimmrog.graph import languages
 from trimmrog.graph.facts import Call, Scope
 from trimmrog.graph.graph import OUTLINE, definition_key
 from trimmrog.graph.model import Unresolved
-from trimmrog.graph.parsing import SCOPES, USES, Connections, facts_key, normalized
+from trimmrog.graph.parsing import SCOPES, USES, Connections, facts_key
 from trimmrog.graph.readers import packed
 from trimmrog.graph.resolve.answers import Answers, resolve_file
 from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.workspace import Listing, Workspace
-from trimmrog.graph.store import MissingFacts
+from trimmrog.graph.store import ChangedMeanwhile, MissingFacts
 from trimmrog.repo.sources import Source
 
 
@@ -117,10 +117,14 @@ class Link:
         return scopes
 
     def text(self, path: str) -> str:
+        """Answers count as read from the recorded bytes, so no others will do."""
         try:
-            return normalized(self._source.read(path)).decode(errors="replace")
+            data = self._source.read(path)
         except OSError:
-            return ""
+            raise ChangedMeanwhile(path) from None
+        if self._source.content_id(path, data) != self._listing.paths[path]:
+            raise ChangedMeanwhile(path)
+        return languages.text_of(path, data)
 
     def published(self, key: str) -> Sequence[tuple[str, str]]:
         query = "SELECT path, scope FROM published WHERE key = ? ORDER BY path, scope"

@@ -34,6 +34,8 @@ _SKIPPED: Mapping[SkipReason, str] = {
     "oversized": "it is oversized",
     "symlink": "it is a symlink. Name the file that it points to",
     "unreadable": "it is unreadable. Check its permissions",
+    "sparse": "the sparse checkout leaves it out. See `git sparse-checkout add`",
+    "unsupported": "it is not source code of a supported language",
     "unparsed": "the parser failed on it",
     "misnamed": "its name cannot be stored. Rename it",
 }
@@ -246,7 +248,8 @@ class Lookup:
         return found
 
     def _is_file(self, path: str) -> bool:
-        return os.path.isfile(self._root / path) or os.path.islink(self._root / path)
+        file = self._root / path
+        return os.path.isfile(file) or os.path.islink(file) or path in self._graph.skipped()
 
     def _at_line(self, path: str, line: int) -> Target:
         symbols = self._graph.outline(path).symbols

@@ -11,7 +11,16 @@ from msgspec import Struct
 SymbolKind = Literal["function", "method", "constructor", "class", "interface", "type"]
 LinkKind = Literal["call", "reference", "inherits", "overrides"]
 SkipReason = Literal[
-    "excluded", "vendored", "minified", "oversized", "symlink", "unreadable", "unparsed", "misnamed"
+    "excluded",
+    "vendored",
+    "minified",
+    "symlink",
+    "oversized",
+    "unsupported",
+    "unreadable",
+    "sparse",
+    "unparsed",
+    "misnamed",
 ]
 
 _KEY_MARKS = re.compile(r"#\d+|<\d+>\.?")

@@ -13,7 +13,7 @@ from trimmrog.graph import languages, selection, store
 from trimmrog.graph.facts import Scope, Uses
 from trimmrog.graph.graph import OUTLINE
 from trimmrog.graph.resolve.keys import published_by
-from trimmrog.repo.sources import Source, content_id
+from trimmrog.repo.sources import Source
 
 SCOPES = Decoder(dict[str, Scope])
 USES = Decoder(Uses)
@@ -52,11 +52,6 @@ def facts_key(path: str, content: str) -> str:
     return content + languages.suffix_of(path)
 
 
-def normalized(data: bytes) -> bytes:
-    """Source as languages read it, however it was saved."""
-    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-
-
 class Parse:
     """Reads one file, given its path and the content id that the scan saw, if any."""
 
@@ -71,10 +66,12 @@ class Parse:
             return cached
         try:
             data = self._source.read(path)
+        except (FileNotFoundError, NotADirectoryError):
+            raise store.ChangedMeanwhile(path) from None
         except OSError:
             return Parsed(path, "", "unreadable")
-        content = content_id(data)
-        return self._cached(path, content) or _parse(path, content, normalized(data))
+        content = self._source.content_id(path, data)
+        return self._cached(path, content) or _parse(path, content, data)
 
     def _cached(self, path: str, content: str) -> Parsed | None:
         query = "SELECT scopes, outline FROM facts WHERE key = ?"
@@ -91,6 +88,7 @@ def _published(path: str, scopes: dict[str, Scope]) -> tuple[tuple[str, str], ..
 
 
 def _parse(path: str, content: str, data: bytes) -> Parsed:
+    data = languages.normalized(path, data)
     if selection.is_minified(data):
         return Parsed(path, content, "minified")
     if b"\0" in data:  # Binary, as MPEG's `.ts` files are, or UTF-16.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from trimmrog.graph import languages, selection
 from trimmrog.graph.model import Record
-from trimmrog.repo.sources import Source, content_id
+from trimmrog.repo.sources import Source
 
 
 class Row(Record, frozen=True):
@@ -42,7 +42,8 @@ def scan(
         name = path if path.isascii() else path.encode(errors="backslashreplace").decode()
         before = known.get(name)
         row = _look(source, path, before, chosen) if name == path else Row("", "", "misnamed")
-        if row is None or (row.skipped and not languages.language_name(path)):
+        # Most JSON is no manifest, so only a fault is worth a word.
+        if row is None or (row.skipped not in ("", "unreadable") and languages.is_manifest(path)):
             continue
         seen.add(name)
         if row is before:
@@ -72,7 +73,10 @@ def _look(source: Source, path: str, before: Row | None, chosen: selection.Selec
     entry = source.entry(path)
     if entry is None:
         return None
-    if reason := chosen.reason_by_path(path) or selection.reason_by_entry(entry):
+    reason = chosen.reason_by_path(path)
+    if not languages.language_name(path) and not languages.is_manifest(path):
+        return None if reason or entry.symlink else Row("", "", "unsupported")
+    if reason := reason or selection.reason_by_entry(entry):
         return Row("", "", reason)
     if before and entry.stamp and before.stamp == entry.stamp:
         return before
@@ -82,9 +86,11 @@ def _look(source: Source, path: str, before: Row | None, chosen: selection.Selec
     if maybe_shard or not (content or (before is None and languages.language_name(path))):
         try:
             data = source.read(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
         except OSError:
             return Row("", "", "unreadable")
         if maybe_shard and selection.has_shard_mark(data):
             return None
-        content = content or content_id(data)
+        content = content or source.content_id(path, data)
     return Row(entry.stamp, content, before.skipped if before and before.content == content else "")

@@ -46,7 +46,7 @@ class Selection:
 
 
 def reason_by_entry(entry: Entry) -> SkipReason | None:
-    return "symlink" if entry.symlink else "oversized" if entry.size > MAX_FILE_BYTES else None
+    return entry.unread or ("oversized" if entry.size > MAX_FILE_BYTES else None)
 
 
 def is_minified(data: bytes) -> bool:

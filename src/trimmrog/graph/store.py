@@ -56,6 +56,10 @@ class MissingFacts(Exception):
     """The cache lacks the facts of a file that the index lists."""
 
 
+class ChangedMeanwhile(Exception):
+    """A file is no longer as this update recorded it."""
+
+
 @cache
 def engine_version() -> int:
     """Changes with the code that fills and shows the index, so an upgrade never reads old facts."""
@@ -108,8 +112,14 @@ def open_database(path: Path, schema: str) -> tuple[sqlite3.Connection, bool]:
 
 def copy_into(db: sqlite3.Connection, original: Path) -> bool:
     """Replace a database's content with another's, if that exists and this engine wrote it."""
-    if original.is_file() and not original.is_symlink():
-        with suppress(sqlite3.DatabaseError), closing(connect(original)) as other:
+    if os.path.isfile(original) and not original.is_symlink() and not original.parent.is_symlink():
+        # To read, SQLite wants to make a log beside the file. With none there, nobody is writing.
+        is_still = not os.access(original.parent, os.W_OK) and not _files_of(original)[1].exists()
+        address = original.absolute().as_uri() + "?immutable=1" * is_still
+        with (
+            suppress(sqlite3.DatabaseError),
+            closing(sqlite3.connect(address, BUSY_TIMEOUT_SECONDS, uri=True)) as other,
+        ):
             if other.execute("PRAGMA user_version").fetchone()[0] == engine_version():
                 other.backup(db)
                 return True

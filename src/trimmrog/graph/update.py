@@ -105,6 +105,8 @@ def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
             row = Row(row.stamp if is_same else "", result.content, result.skipped)
         changes[path] = row
     changed: set[int] = set()
+    skips = any(r and r.skipped for path, new in changes.items() for r in (new, rows.get(path)))
+    cut_off = index.graph.cut_off() if skips else None
     if len(changes) <= MAX_EDIT_FILES:
         recording.record_breakages(index, changes, parsed)
     for path, new in changes.items():
@@ -128,6 +130,11 @@ def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
         index.add_todo("resolve", index.readers.of(changed))
     index.graph.forget(changes, edges=bool(differing))
     index.graph.forget_files(None if differing else read)
+    if skips:
+        index.graph.forget_skipped()
+        if index.graph.cut_off() != cut_off:  # Shards carry a note about that.
+            for task in ("calls", "deps", "impact"):
+                index.add_todo(task, index.graph.files)
 
 
 def _changed_reads(index: Index, path: str, old: Row | None, new: Row | None) -> set[int]:

@@ -7,16 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from trimmrog.graph.graph import Graph
-from trimmrog.graph.index import Index
+from trimmrog.graph.index import Index, opened
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
-from trimmrog.repo.state import state_folder
 
 
 @contextmanager
 def commit_index(root: Path) -> Iterator[Index]:
     """The index that is moved from commit to commit, locked."""
-    with Index(state_folder(root), "commit") as index, index.locked():
+    with opened(root, "commit") as index:
         yield index
 
 

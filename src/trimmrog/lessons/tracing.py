@@ -164,17 +164,18 @@ class Tracer:
         for _ in range(MAX_COMMITS if self._head and _is_inside(path) else 0):
             if not (commits := self._log(path, "-1", "--format=%H", "--diff-filter=D")):
                 break
-            options = ("-r", "-z", "-M", "--no-commit-id", "--name-status", "--diff-filter=R")
-            fields = git.records(self._root, "diff-tree", *options, commits[0])
-            if not (path := dict(zip(fields[1::3], fields[2::3], strict=True)).get(path, "")):
+            found = git.changed_paths(self._root, "diff-tree", "-r", "--no-commit-id", commits[0])
+            if not (path := {old: new for code, old, new in found if code == "R"}.get(path, "")):
                 break
             if self.exists(path):
                 return path
         return ""
 
     def _log(self, path: str, *options: str) -> list[str]:
-        args = ("log", "--no-show-signature", "--no-follow", *options, "--", f":(literal){path}")
-        return git.text(self._root, *args).split()
+        args = ("log", *options, "--", f":(literal){path}")
+        with suppress(git.NotDownloaded):
+            return git.text(self._root, *args).split()
+        return []
 
     def _candidates(self, seen: Sighting) -> list[str]:
         """The files of its kind that are new since, those of its name first."""

@@ -38,8 +38,13 @@ def export(source: Commit, graph: Graph, target: Path) -> None:
     for path in source.paths():
         entry = source.entry(path)
         if entry and not entry.symlink and _stays_inside(path):
-            notice = f"Left out: this file has over {MAX_FILE_BYTES:,} bytes.\n".encode()
-            _put(target, path, notice if entry.size > MAX_FILE_BYTES else source.read(path))
+            if entry.size > MAX_FILE_BYTES:
+                data = f"Left out: this file has over {MAX_FILE_BYTES:,} bytes.\n".encode()
+            elif source.has_bytes(path):
+                data = source.read(path)
+            else:
+                data = b"Left out: this partial clone has not downloaded this file.\n"
+            _put(target, path, data)
     impacts = graph.derived(Impacts)
     for path in filter(_stays_inside, graph.files):
         shards = {
@@ -69,7 +74,7 @@ def _put(target: Path, path: str, data: bytes) -> None:
 
 def diff(root: Path, since: str, tip: str, graph: Graph) -> Diff:
     """The product's code comes first, so that it is the last to be left out."""
-    plain = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", since, tip)
+    plain = ("diff", "--no-ext-diff", "--no-textconv", "--no-renames", since, tip)
     roles = survey(graph).roles
     changed = git.records(root, *plain, "--name-only", "-z", "--")
     changed.sort(key=lambda path: (roles.get(path) != "code", roles.get(path) == "tests"))
@@ -82,7 +87,11 @@ def diff(root: Path, since: str, tip: str, graph: Graph) -> Diff:
             left_out.append(f"{path} (too many files)")
         else:
             args = (*plain, "--ignore-all-space", "--", f":(top,literal){path}")
-            text = git.run(root, *args).decode(errors="replace")
+            try:
+                text = git.run(root, *args).decode(errors="replace")
+            except git.NotDownloaded:
+                left_out.append(f"{path} (not downloaded)")
+                continue
             if len(text) > min(room, MAX_FILE_DIFF_CHARS):
                 left_out.append(f"{path} (too long)")
             else:

@@ -51,12 +51,8 @@ def changed_files(root: Path, commit: str | None) -> list[FileChange]:
     """Committed, staged and unstaged changes since a commit, and untracked files."""
     found: dict[str, FileChange] = {}
     if commit:
-        options = ("--name-status", "-z", "--find-renames", "--no-relative", "--no-ext-diff")
-        fields = iter(git.records(root, "diff", *options, commit, "--"))
-        for code in fields:
-            status = _STATUSES.get(code[0], "modified")
-            old = next(fields)
-            path = next(fields) if status == "renamed" else old
+        for code, old, path in git.changed_paths(root, "diff", "--no-ext-diff", commit, "--"):
+            status = _STATUSES.get(code, "modified")
             found[path] = FileChange(path, status, None if status == "added" else old)
     listed = ("--others",) if commit else ("--others", "--cached")
     for path in git.records(root, "ls-files", "-z", "--exclude-standard", *listed):

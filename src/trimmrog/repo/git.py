@@ -3,52 +3,109 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from trimmrog.repo.errors import TrimmrogError
 
-# Git exports these to its hooks, where they would aim our commands at the wrong repository.
-_REPOSITORY_VARIABLES = frozenset(
+MIN_VERSION = (2, 32)
+"""The first to honour GIT_CONFIG_GLOBAL, which keeps a user's settings from the knowledge."""
+
+_DROPPED_VARIABLES = frozenset(
     f"GIT_{name}"
     for name in (
-        "ALTERNATE_OBJECT_DIRECTORIES",
-        "COMMON_DIR",
-        "DIR",
-        "EXTERNAL_DIFF",
-        "GRAFT_FILE",
-        "IMPLICIT_WORK_TREE",
-        "INDEX_FILE",
-        "NAMESPACE",
-        "OBJECT_DIRECTORY",
-        "PREFIX",
-        "SHALLOW_FILE",
-        "WORK_TREE",
+        # Git exports these to its hooks, where they would aim our commands at the wrong repository.
+        *("ALTERNATE_OBJECT_DIRECTORIES", "COMMON_DIR", "DIR", "GRAFT_FILE", "IMPLICIT_WORK_TREE"),
+        *("INDEX_FILE", "NAMESPACE", "OBJECT_DIRECTORY", "PREFIX", "SHALLOW_FILE", "WORK_TREE"),
+        # These change what a command matches or prints.
+        *("DIFF_OPTS", "EXTERNAL_DIFF", "FLUSH", "GLOB_PATHSPECS", "ICASE_PATHSPECS"),
+        *("LITERAL_PATHSPECS", "NOGLOB_PATHSPECS"),
     )
 )
-# A repository's own config may name a program as its file monitor.
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false")
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+    # A partial clone fetches what it lacks. Older gits know only the second way to forbid that.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+}
+_SETTINGS = {
+    "color.diff": "never",
+    "color.grep": "never",
+    "color.status": "never",
+    "color.ui": "never",
+    "core.abbrev": "auto",
+    "core.fsmonitor": "",  # It may name a program. Before git 2.36, so would "false".
+    "core.quotePath": "false",
+    "diff.algorithm": "default",
+    "diff.autoRefreshIndex": "true",
+    "diff.context": "3",
+    "diff.dstPrefix": "b/",
+    "diff.ignoreSubmodules": "untracked",
+    "diff.interHunkContext": "0",
+    "diff.mnemonicPrefix": "false",
+    "diff.noPrefix": "false",
+    "diff.orderFile": os.devnull,
+    "diff.relative": "false",
+    "diff.renameLimit": "1000",
+    "diff.renames": "true",
+    "diff.srcPrefix": "a/",
+    "diff.submodule": "short",
+    "diff.suppressBlankEmpty": "false",
+    "grep.fullName": "false",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.follow": "false",
+    "log.showRoot": "true",
+    "log.showSignature": "false",
+    "status.showUntrackedFiles": "normal",
+    "submodule.recurse": "false",
+}
+"""Every setting that changes what our commands do or print, with the value that we count on."""
+_GIT = ("git", *(word for pair in _SETTINGS.items() for word in ("-c", "=".join(pair))))
 
 
 class GitError(TrimmrogError):
     """Git ended with a failure."""
 
 
-def _start(cwd: Path, args: tuple[str, ...], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
-    inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
-    quiet = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-    try:
-        return subprocess.Popen(
-            [*_GIT, "-C", os.fspath(cwd), *args],
-            env={**inherited, **quiet, **env},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+class NotDownloaded(GitError):
+    """A partial clone lacks something that is needed."""
+
+    @classmethod
+    def of(cls, what: str, commit: str = "COMMIT") -> NotDownloaded:
+        return cls(
+            f"This partial clone lacks {what}, and trimmrog downloads nothing."
+            f" Have git fetch it, as `git archive {commit} >/dev/null` does, then try again."
         )
+
+
+@cache
+def _require_version() -> None:
+    try:
+        said = subprocess.run(["git", "version"], capture_output=True).stdout.decode("latin-1")
     except FileNotFoundError as error:
         raise TrimmrogError("git is not on PATH. Install git, then try again.") from error
+    found = re.search(r"(\d+)\.(\d+)", said)
+    if found and (int(found[1]), int(found[2])) < MIN_VERSION:
+        needed = ".".join(map(str, MIN_VERSION))
+        raise TrimmrogError(f"trimmrog needs git {needed} or newer, not {found[0]}. Upgrade git.")
+
+
+def _start(cwd: Path, args: tuple[str, ...], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    _require_version()
+    inherited = {k: v for k, v in os.environ.items() if k not in _DROPPED_VARIABLES}
+    return subprocess.Popen(
+        [*_GIT, "-C", os.fspath(cwd), *args],
+        env={**inherited, **_VARIABLES, **env},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    )
 
 
 def run(
@@ -69,6 +126,8 @@ def _finish(
     output, complaint = process.communicate(stdin)
     if process.returncode not in accept:
         reason = complaint.decode(errors="replace").strip() or f"exit status {process.returncode}"
+        if "promisor remote" in reason or "lazy fetching disabled" in reason:
+            raise NotDownloaded.of(f"part of a commit that `git {name}` needs")
         raise GitError(f"git {name} failed in {cwd}: {reason}")
     return output
 
@@ -106,10 +165,34 @@ def current_branch(cwd: Path) -> str | None:
     return name.removeprefix("refs/heads/") or None
 
 
+def changed_paths(cwd: Path, *command: str) -> list[tuple[str, str, str]]:
+    """What a diff command finds: each file's status letter, old path and new path."""
+    name, *rest = command
+    try:
+        found = records(cwd, name, "--name-status", "-z", "--find-renames", *rest)
+    except NotDownloaded:  # Files that moved unchanged are known by their ids alone.
+        found = records(cwd, name, "--name-status", "-z", "--find-renames=100%", *rest)
+    fields = iter(found)
+    return [
+        (code[0], old := next(fields), next(fields) if code[0] == "R" else old) for code in fields
+    ]
+
+
+def blob_sizes(cwd: Path, commit: str, blobs: Collection[str]) -> dict[str, int]:
+    """The sizes of a commit's blobs, but for those that a partial clone lacks."""
+    options = ("--objects", "--no-walk", "--quiet", "--missing=print")
+    missing = {line[1:] for line in text(cwd, "rev-list", *options, commit, "--").split()}
+    present = [blob for blob in blobs if blob not in missing]
+    asked = "".join(f"{blob}\n" for blob in present).encode()
+    sizes = run(cwd, "cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=asked)
+    return dict(zip(present, map(int, sizes.split()), strict=True))
+
+
 class BlobReader:
     """Reads many blobs through one git process."""
 
     def __init__(self, cwd: Path) -> None:
+        self._cwd = cwd
         self._process = _start(cwd, ("cat-file", "--batch"), {})
 
     def read(self, blob: str) -> bytes:
@@ -119,6 +202,8 @@ class BlobReader:
         requests.flush()
         header = replies.readline().split()
         if len(header) != 3:
+            self.close()  # In a partial clone, git has given up for good.
+            self._process = _start(self._cwd, ("cat-file", "--batch"), {})
             raise GitError(f"git has no object {blob}. Run `git fsck` to check the repository.")
         return replies.read(int(header[2]) + 1)[:-1]
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 import time
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from trimmrog.repo import git
 from trimmrog.repo.files import stamp_of
@@ -22,9 +24,14 @@ class Entry(NamedTuple):
     stamp: str
     """Equal stamps mean equal bytes. Empty when that cannot be promised."""
     size: int
-    symlink: bool = False
+    unread: Literal["", "symlink", "unreadable", "sparse"] = ""
+    """Why its bytes are not to be had. A sparse checkout leaves some files out."""
     content: str = ""
     """The blob id, where the source knows it."""
+
+    @property
+    def symlink(self) -> bool:
+        return self.unread == "symlink"
 
 
 class Source(Protocol):
@@ -38,12 +45,8 @@ class Source(Protocol):
     def read(self, path: str) -> bytes:
         """Return a listed file's bytes. Raises OSError if it cannot be read."""
 
-
-def content_id(data: bytes) -> str:
-    """Name bytes as git names a blob, so that both sources share cached facts."""
-    import hashlib  # Slow to load, and a question about an unchanged tree hashes nothing.
-
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+    def content_id(self, path: str, data: bytes) -> str:
+        """Name bytes just read as git names a blob, so that both sources share cached facts."""
 
 
 class WorkTree:
@@ -64,10 +67,12 @@ class WorkTree:
     def entry(self, path: str) -> Entry | None:
         try:
             status = os.lstat(self._prefix + path)
-        except OSError:
-            return None
+        except (FileNotFoundError, NotADirectoryError):
+            return Entry("", 0, "sparse") if path in self.left_out else None
+        except OSError as error:
+            return Entry("", 0, "symlink" if error.errno == errno.ELOOP else "unreadable")
         if stat.S_ISLNK(status.st_mode) or not self._is_real(path.rpartition("/")[0]):
-            return Entry("link", 0, symlink=True)
+            return Entry("link", 0, "symlink")
         if not stat.S_ISREG(status.st_mode):
             return None
         if abs(time.time_ns() - status.st_ctime_ns) < SETTLED_AFTER_NS:
@@ -77,6 +82,17 @@ class WorkTree:
     def read(self, path: str) -> bytes:
         with open(self._prefix + path, "rb") as file:
             return file.read()
+
+    def content_id(self, path: str, data: bytes) -> str:
+        import hashlib  # Slow to load, and a question about an unchanged tree hashes nothing.
+
+        return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+    @cached_property
+    def left_out(self) -> frozenset[str]:
+        """The tracked files that a sparse checkout keeps off the disk."""
+        tagged = git.records(self.root, "ls-files", "-z", "-t")
+        return frozenset(record[2:] for record in tagged if record[0] == "S")
 
     def _is_real(self, folder: str) -> bool:
         """Git keeps listing tracked files after their folder was replaced by a symlink."""
@@ -94,11 +110,21 @@ class Commit:
         self.commit = commit
         self._entries: dict[str, Entry] = {}
         self._readers: dict[int, git.BlobReader] = {}
-        for record in git.records(root, "ls-tree", "-rlz", "--full-tree", commit):
-            header, _, path = record.partition("\t")
-            mode, kind, blob, size = header.split()
-            if kind == "blob" and size.isdigit():
-                self._entries[path] = Entry(blob, int(size), mode == "120000", blob)
+        records = git.records(root, "ls-tree", "-rz", "--full-tree", commit)
+        rows = [(*head.split(), path) for head, _, path in (r.partition("\t") for r in records)]
+        blobs = [(mode, blob, path) for mode, kind, blob, path in rows if kind == "blob"]
+        self._sizes = git.blob_sizes(root, commit, {blob for _, blob, _ in blobs})
+        tree = WorkTree(root)
+        for mode, blob, path in blobs:
+            entry = Entry(blob, self._sizes.get(blob, 0), content=blob)
+            if mode == "120000":
+                entry = entry._replace(unread="symlink")
+            elif blob not in self._sizes and tree.left_out:
+                # Any other file that a partial clone lacks is an error, once it is needed.
+                folder = os.path.dirname(root / path)
+                if path in tree.left_out or not os.path.isdir(folder):
+                    entry = entry._replace(unread="sparse")
+            self._entries[path] = entry
 
     def paths(self) -> Iterable[str]:
         return self._entries.keys()
@@ -109,10 +135,19 @@ class Commit:
     def read(self, path: str) -> bytes:
         if path not in self._entries:
             raise FileNotFoundError(f"{path} is not in commit {self.commit}")
+        if not self.has_bytes(path):
+            raise git.NotDownloaded.of(f"{path} as of {self.commit[:12]}", self.commit[:12])
         process = os.getpid()  # A forked worker must not share its parent's pipe.
         if process not in self._readers:
             self._readers[process] = git.BlobReader(self.root)
         return self._readers[process].read(self._entries[path].content)
+
+    def has_bytes(self, path: str) -> bool:
+        """Is the file in the commit, and downloaded if this is a partial clone?"""
+        return path in self._entries and self._entries[path].content in self._sizes
+
+    def content_id(self, path: str, data: bytes) -> str:
+        return self._entries[path].content
 
     def close(self) -> None:
         if reader := self._readers.pop(os.getpid(), None):

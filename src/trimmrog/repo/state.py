@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from trimmrog.repo import git
@@ -11,6 +12,10 @@ from trimmrog.repo.files import real_folder, write_if_changed
 STATE_FOLDER = ".trimmrog"
 
 
+class ReadOnly(TrimmrogError):
+    """The state folder cannot be written."""
+
+
 def state_folder(root: Path) -> Path:
     """Return the repository's state folder, which is created and hidden from git if need be."""
     # Whatever git tracks here came with a clone: a forged index, or symlinks that lead outside.
@@ -18,6 +23,13 @@ def state_folder(root: Path) -> Path:
         raise TrimmrogError(
             f"git tracks {root / STATE_FOLDER}, so trimmrog cannot trust what it holds."
             f" Run `git rm -rf {STATE_FOLDER}`; trimmrog will rebuild it."
+        )
+    holder = root / STATE_FOLDER if (root / STATE_FOLDER).is_dir() else root
+    if not os.access(holder, os.W_OK):
+        raise ReadOnly(
+            f"{holder} is read-only for you, and this command keeps files in {STATE_FOLDER}."
+            " Make it writable, or work in a clone of your own."
+            " `show`, `callers`, `callees`, `impact`, `export` and `changes` work without that."
         )
     folder = real_folder(root / STATE_FOLDER)
     write_if_changed(folder / ".gitignore", b"*\n")

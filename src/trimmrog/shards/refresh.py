@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 
 from trimmrog.graph import head_start
 from trimmrog.graph.graph import Graph
-from trimmrog.graph.index import Index
+from trimmrog.graph.index import Index, opened
 from trimmrog.graph.scan import suspects
 from trimmrog.graph.workers import heavy_work
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
-from trimmrog.repo.state import state_folder
 
 if TYPE_CHECKING:
     from trimmrog.shards.writer import Progress, ShardReport
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 @contextmanager
 def fresh_graph(root: Path, settings: Settings) -> Iterator[Graph]:
     """Yield the graph of the working tree as it is now. Writes no shards."""
-    with Index(state_folder(root)) as index, index.locked():
+    with opened(root) as index:
         only = None
         with suppress(sqlite3.DatabaseError):  # The update meets any damage too, and mends it.
             known, _ = index.rows, index.graph.files  # Loaded while the head start is at work.

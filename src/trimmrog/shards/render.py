@@ -23,6 +23,7 @@ _HEAD = f"# {MARK} (format {FORMAT}). Do not edit."
 _CALLS = ("call", "reference")
 _PLAIN_BYTES = bytes(range(ord(" "), ord("~") + 1))
 _PARTIAL = "note: part of this file did not parse, so this shard may be incomplete"
+CUT_OFF = "note: files that may use this one are unreadable or not checked out: trimmrog doctor"
 
 _Entry = tuple[str, str, int, str, str, str]
 """This file's symbol, the other end's file and line, the verb, the other symbol, and marks."""
@@ -145,7 +146,8 @@ def _unresolved(graph: Graph, path: str) -> list[str]:
 
 
 def _opening(graph: Graph, path: str) -> list[str]:
-    return [_HEAD, _PARTIAL] if graph.outline(path).partial else [_HEAD]
+    lines = [_HEAD, _PARTIAL] if graph.outline(path).partial else [_HEAD]
+    return [*lines, CUT_OFF] if graph.files[path].family in graph.cut_off() else lines
 
 
 def _section(title: str, entries: Sequence[str], path: str, limit: int | None) -> list[str]:

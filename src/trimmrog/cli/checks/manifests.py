@@ -11,7 +11,7 @@ from posixpath import basename
 from trimmrog.cli.checks.finding import Finding, ok
 from trimmrog.cli.checks.sources import EXCLUDE
 from trimmrog.cli.checks.subject import Subject
-from trimmrog.graph.parsing import normalized
+from trimmrog.graph.languages import text_of
 from trimmrog.graph.selection import Selection, reason_by_entry
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.text import counted
@@ -38,7 +38,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 def _text(data: bytes) -> str:
     if b"\0" in data:
         raise ValueError("it is not UTF-8 text")
-    return normalized(data).decode(errors="replace")
+    return text_of("", data)
 
 
 def _parsers() -> dict[str, Callable[[str], object]]:

@@ -11,12 +11,14 @@ from trimmrog.repo.text import counted
 
 EXCLUDE = "leave it out with `trimmrog config exclude`"
 _FAULTS = {
-    "unreadable": f"Make each readable, or {EXCLUDE}.",
+    "unreadable": f"Make each readable, with the folders above it, or {EXCLUDE}.",
     "unparsed": f"Save each as UTF-8 text. If it is no source file, {EXCLUDE}.",
     "misnamed": "Give each a name that is valid UTF-8, or have git ignore it.",
 }
 _ADVICE = {
     "vendored": "An exclude pattern such as `!vendor/` brings a folder in.",
+    "sparse": "Their uses of other code are not seen. `git sparse-checkout add` brings them in.",
+    "unsupported": "trimmrog reads no such files, so their uses of other code are not seen.",
     "oversized": f"Only files of up to {MAX_FILE_BYTES:,} bytes are read.",
 }
 

@@ -77,7 +77,7 @@ class Code:
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
-        self._text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", errors="replace"))
+        self._text = languages.text_of(path, data)
         self.lines = self._text.removesuffix("\n").split("\n") if self._text else []
 
     @cached_property

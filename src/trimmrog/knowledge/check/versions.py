@@ -58,6 +58,8 @@ class Versions:
         entry = source.entry(path) if source else None
         if source is None or entry is None:
             return None
+        if source is not self.source and not source.has_bytes(path):
+            return None  # As if git had dropped the commit.
         if (path, entry.content) not in self._codes:
             self._codes[path, entry.content] = Code(path, source.read(path))
         return self._codes[path, entry.content]
@@ -67,13 +69,10 @@ class Versions:
             changes = self._changes[since, until] = Changes({}, [])
             old, new = self.at(since), self.at(until)
             if old and new:
-                args = ("diff-tree", "-r", "-z", "-M", "--name-status", old.commit, new.commit)
-                records = iter(git.records(self.source.root, *args))
-                for status in records:
-                    path = next(records)
-                    if status.startswith("R"):
-                        changes.renamed[path] = next(records)
-                        path = changes.renamed[path]
+                command = ("diff-tree", "-r", old.commit, new.commit)
+                for status, was, path in git.changed_paths(self.source.root, *command):
+                    if status == "R":
+                        changes.renamed[was] = path
                     if status != "D":
                         changes.written.append(path)
         return self._changes[since, until]
@@ -82,14 +81,7 @@ class Versions:
         """Where a file that is gone is at the tip, if git sees that it was renamed."""
         if path.startswith(("/", "../")) or path == ".." or not path.isprintable():
             return None
-        args = (
-            "log",
-            "-1",
-            "--format=%H",
-            "--no-renames",
-            "--diff-filter=D",
-            "--no-show-signature",
-        )
+        args = ("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D")
         for _ in range(MAX_RENAMES_FOLLOWED):
             commit = git.text(self.source.root, *args, self.tip, "--", f":(top,literal){path}")
             path = self.changes(f"{commit}^", commit).renamed.get(path, "") if commit else ""
@@ -114,4 +106,4 @@ class Versions:
             return []
         args = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D")
         literal = (f":(top,literal){path}" for path in paths)
-        return git.records(self.source.root, *args, "--no-show-signature", self.tip, "--", *literal)
+        return git.records(self.source.root, *args, self.tip, "--", *literal)

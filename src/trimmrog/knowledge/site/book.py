@@ -123,7 +123,7 @@ def _edition(root: Path, folder: Folder, branch: str | None, tip: str) -> Editio
     if not commit:
         unknown = "The commit that the pages were written for is unknown."
         return Edition(tip, f"Shows the code of {name} at {tip[:7]}.", unknown)
-    day = git.text(root, "log", "-1", "--no-show-signature", "--format=%cs", commit, "--")
+    day = git.text(root, "log", "-1", "--format=%cs", commit, "--")
     shows = f"Shows commit {commit[:7]} of {day}"
     if commit == tip:
         return Edition(commit, f"{shows}, the tip of {name} when this site was built.", "")

@@ -12,6 +12,7 @@ from pygments.lexers.special import TextLexer
 from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
 from pygments.util import ClassNotFound
 
+from trimmrog.graph import languages
 from trimmrog.repo.sources import Commit
 from trimmrog.repo.text import counted
 
@@ -41,7 +42,7 @@ class Excerpts:
         self.figure = cache(self._figure)
 
     def _read(self, path: str) -> list[str]:
-        text = self._source.read(path).decode("utf-8-sig", errors="replace")
+        text = languages.text_of(path, self._source.read(path))
         return text.removesuffix("\n").split("\n")
 
     def _figure(self, path: str, first: int, last: int) -> str:
@@ -53,6 +54,8 @@ class Excerpts:
         entry = self._source.entry(path)
         if entry is None or entry.symlink:
             return ": the commit has no such file", ""
+        if not self._source.has_bytes(path):
+            return ": this partial clone has not downloaded the file", ""
         if entry.size > MAX_SOURCE_BYTES:
             return ": the file is too large to show", ""
         lines = self._lines(path)

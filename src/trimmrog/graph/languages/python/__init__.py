@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import re
+import tokenize
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
@@ -61,6 +63,13 @@ class Python(Language):
         unlink wait warning with_suffix write write_bytes write_text writelines
         """.split()  # noqa: SIM905
     )
+
+    def as_utf8(self, data: bytes) -> bytes:
+        try:
+            encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+            return data if encoding == "utf-8" else data.decode(encoding).encode()
+        except (SyntaxError, LookupError, UnicodeError):  # Python would refuse the file too.
+            return data
 
     def parse(self, data: bytes, suffix: str) -> Tree:
         return Parser(GRAMMAR).parse(data)
