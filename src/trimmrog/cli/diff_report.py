@@ -28,7 +28,8 @@ def diff_report(question: Question, revision: str | None, show_all: bool) -> tup
     changes = [_edit_json(graph, edit) for edit in edits]
     others = [_change_json(change) for change in unmapped]
     fields: Json = {"subject": "diff", "base": base, "changes": changes, "unmapped": others}
-    fields["unread"] = unread_json(graph, (edit.change.path for edit in edits))
+    maybe_changed = [path for path, why in graph.unread().items() if why == "unreadable"]
+    fields["unread"] = unread_json(graph, [*maybe_changed, *(edit.change.path for edit in edits)])
 
     since = f"since {revision or 'HEAD'}" if base else "before the first commit"
     if not changes and not others:

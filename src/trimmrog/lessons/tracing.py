@@ -17,6 +17,7 @@ from trimmrog.graph.model import Symbol
 from trimmrog.lessons.tie_table import file_of
 from trimmrog.repo import git
 from trimmrog.repo.files import stamp
+from trimmrog.repo.sources import WorkTree
 from trimmrog.shards.brief_store import read_file
 
 SKETCH_SIZE = 64
@@ -71,6 +72,7 @@ class Tracer:
     def __init__(self, root: Path, graph: Graph) -> None:
         self._root = root
         self._graph = graph
+        self._tree = WorkTree(root)
         self._text = cache(self._read)
         self._added = cache(self._added_since)
 
@@ -81,7 +83,11 @@ class Tracer:
     def exists(self, place: str) -> bool:
         if "::" in place and file_of(place) in self._graph.files:
             return self._symbol(place) is not None
-        return os.path.lexists(self._root / file_of(place))
+        return self._is_there(file_of(place))
+
+    def _is_there(self, path: str) -> bool:
+        """A file in an unreadable folder, or outside a sparse checkout, is not gone."""
+        return os.path.lexists(self._root / path) or self._tree.entry(path) is not None
 
     def sight(self, place: str, earlier: Sighting | None) -> Sighting:
         path, graph = file_of(place), self._graph
@@ -123,7 +129,7 @@ class Tracer:
             added = {p: _sketch(self._text(p)) for p in self._candidates(seen)}
             return self._renamed(seen) or _best(seen.sketch, added, MOVED_LIKENESS)
         graph = self._graph
-        if os.path.lexists(self._root / path):
+        if self._is_there(path):
             homes = [path]
         else:
             homes = [renamed] if (renamed := self._renamed(seen)) else self._candidates(seen)

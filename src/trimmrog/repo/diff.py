@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from trimmrog.repo import git
 from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.sources import WorkTree
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 
@@ -50,8 +51,11 @@ def base_commit(root: Path, revision: str | None) -> str | None:
 def changed_files(root: Path, commit: str | None) -> list[FileChange]:
     """Committed, staged and unstaged changes since a commit, and untracked files."""
     found: dict[str, FileChange] = {}
+    tree = WorkTree(root)
     if commit:
         for code, old, path in git.changed_paths(root, "diff", "--no-ext-diff", commit, "--"):
+            if (entry := tree.entry(path)) and entry.unread == "unreadable":
+                continue  # Git calls it deleted.
             status = _STATUSES.get(code, "modified")
             found[path] = FileChange(path, status, None if status == "added" else old)
     listed = ("--others",) if commit else ("--others", "--cached")

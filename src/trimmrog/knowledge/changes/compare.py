@@ -61,7 +61,9 @@ def compare(root: Path, old: Structure, new: Structure) -> Changes:
             except git.GitError:
                 return b""
 
-        diff = SymbolDiff(before, after, read)
+        unread = {p for side in (before, after) for p, shape in side.items() if not shape.blob}
+        sides = ({p: s for p, s in side.items() if p not in unread} for side in (before, after))
+        diff = SymbolDiff(next(sides), next(sides), read)
         signatures = diff.signatures()
     moved = diff.moved_files
     old_parts, new_parts = (dict(_walk(side.components)) for side in (old, new))

@@ -75,7 +75,7 @@ class Changes(Struct, frozen=True):
     dependencies: tuple[DependencyChange, ...] = ()
     packages: tuple[DependencyChange, ...] = ()
     unparsed: tuple[str, ...] = ()
-    """Changed files that parse only in part, so that their symbols may seem to come or go."""
+    """Changed files that were not read whole, so that what they hold may seem to come or go."""
 
     def __bool__(self) -> bool:
         kinds = (self.components, self.symbols, self.signatures, self.dependencies, self.packages)
@@ -110,7 +110,9 @@ def as_text(changes: Changes, limit: int = MAX_ROWS_IN_SECTION) -> str:
             [f"{c.action:8}{c.source} → {c.target} ({c.path})"] for c in changes.dependencies
         ],
         "Outside packages": [[f"{c.action:8}{c.target} ({c.path})"] for c in changes.packages],
-        "Parsed only in part, so symbols may seem to come or go": [[p] for p in changes.unparsed],
+        "Parsed only in part or not at all, so symbols may seem to come or go": [
+            [path] for path in changes.unparsed
+        ],
     }
     lines = [f"{changes.old[:7]}..{changes.new[:7]}: {summary(changes)}"]
     for title, entries in sections.items():

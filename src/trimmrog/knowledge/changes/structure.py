@@ -29,6 +29,7 @@ class Shape(Record, frozen=True):
     """One file. Of one that is no part of the product, only the blob is kept."""
 
     blob: str
+    """Empty if the file was not read."""
     symbols: tuple[Public, ...] = ()
     uses: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
@@ -45,6 +46,9 @@ class Structure(Struct, frozen=True):
 def describe(commit: str, graph: Graph, survey: Survey) -> Structure:
     """Everything but the components, which also depend on an earlier grouping."""
     files = {path: Shape(file.content) for path, file in graph.files.items()}
+    for path, reason in graph.unread().items():
+        if reason != "unsupported":
+            files[path] = Shape("", partial=True)
     for path in survey.files("code"):
         outline = graph.outline(path)
         named: dict[str, list[Symbol]] = defaultdict(list)
