@@ -44,6 +44,13 @@ def refused(root, *args, **how):
     return done.stderr
 
 
+def killed_at_rename(root, ending, *args):
+    """Kill a command just before it puts a file with that ending in place."""
+    is_due = f"event == 'os.rename' and str(args[1]).endswith({ending!r})"
+    hook = f"lambda event, args: {is_due} and os.kill(os.getpid(), 9)"
+    assert run(root, *args, prelude=f"import os, sys; sys.addaudithook({hook})").returncode == -9
+
+
 def limit(kind, amount):
     return lambda: resource.setrlimit(kind, (amount, amount))
 

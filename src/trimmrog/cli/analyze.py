@@ -131,6 +131,7 @@ def describe(analysis: Analysis) -> None:
         say(f"{shards.mirrored:,} of them may not sit beside their source, and are in {MIRROR}")
     warn_of([f"{p}: {why}, so that shard is in {MIRROR}" for p, why in shards.displaced.items()])
     warn_of([f"{path} was not written: {why}" for path, why in shards.failed.items()])
+    warn_of(shards.notices)
 
 
 def warn_of(warnings: list[str]) -> None:

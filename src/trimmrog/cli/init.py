@@ -85,8 +85,9 @@ def command(
         report |= mapped.report
 
     wired = install.wire(site, [] if no_hooks else [*install.found(root), *names])
-    for problem in site.problems:
-        warn(problem)
+    site.clear_drafts([site.exclude_file.parent])
+    for line in (*site.notices, *site.problems):
+        warn(line)
     if any(status.name == pi.HOST.name for status in wired):
         for warning in old_extension.warnings(root):
             warn(f"{warning} {old_extension.FIX}")
@@ -115,7 +116,9 @@ def _map(root: Path, settings: Settings, quiet: bool) -> _Mapped:
     with Index(root / STATE_FOLDER) as index, index.locked():
         analysis = analyze(root, index, settings)
         example = _most_used(index.graph)
-    if not quiet:
+    if quiet:
+        warn_of(analysis.shards.notices)
+    else:
         describe(analysis)
 
     from trimmrog.librarian.builtin import run_cycle
@@ -217,8 +220,8 @@ def _set_up(site: Site, settings: Settings, suffixes: set[str]) -> None:
     sources = [p for p in WorkTree(root).paths() if p.endswith(tuple(suffixes)) and p != pi.FILE]
     try:
         with site.noting(root / ".gitignore"):
-            write_gitignore(root, settings.layout, source_suffixes(sources))
-    except TrimmrogError as error:
+            site.notices += write_gitignore(root, settings.layout, source_suffixes(sources))
+    except (TrimmrogError, OSError) as error:
         warn(f"{error} Until then git ignores the shards, but packaging tools may not.")
     if settings.layout == "classic":
         warn(CLASSIC_WARNING)

@@ -15,6 +15,7 @@ from trimmrog.hosts.install.site import Site
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.repo.text import counted
+from trimmrog.shards.ignore import EXCLUDE_BLOCK, GITIGNORE_BLOCK
 from trimmrog.shards.removal import shards_among_sources
 
 
@@ -34,9 +35,10 @@ def command(path: Path, dry_run: bool, as_json: bool) -> None:
     if not site.problems:
         with site.attempt():
             if not (site.root / ".gitignore").is_symlink():
-                site.remove_block(site.root / ".gitignore")
+                site.remove_block(site.root / ".gitignore", GITIGNORE_BLOCK)
         with site.attempt():
-            site.remove_block(site.exclude_file, site.block_name("trimmrog"))
+            block = EXCLUDE_BLOCK._replace(name=site.block_name(EXCLUDE_BLOCK.name))
+            site.remove_block(site.exclude_file, block)
     install.unwire(site)
     if has_state:
         with site.attempt():
@@ -44,8 +46,8 @@ def command(path: Path, dry_run: bool, as_json: bool) -> None:
                 shutil.rmtree(site.root / STATE_FOLDER)
             site.changes[f"{STATE_FOLDER}/"] = "removed"
 
-    for problem in site.problems:
-        warn(problem)
+    for line in (*site.notices, *site.problems):
+        warn(line)
     if as_json:
         done = {"stopped": stopped, "shards": shards, "changes": site.changes}
         print_json({"root": site.root, "dry_run": dry_run, **done, "problems": site.problems})

@@ -176,6 +176,8 @@ class Daemon:
             if news.rescan and any(map(self._watcher.is_foreign, index.graph.files)):
                 self._inbox.post(News(replan=True))  # `git add --force` reached an ignored folder.
         self._untidy += 1
+        for notice in report.notices:
+            self._log(notice)
         if report.written or report.removed:
             took = round((time.monotonic() - began) * 1000)
             self._log(

@@ -49,18 +49,17 @@ def apply(store: Store, id: str, force: bool = False, to: str = "") -> Applied:
         path, data = _planned(store, lesson, to)
         target = dict(lesson.target or {})
         shown = target["targetPath"] = targets.portable(store.root, str(path))
-        backup, mode = "", None
+        backup = ""
         if (present := read_regular(path, len(data) + 1)) not in (None, data):
             if not force and target.get("action") != "update":
                 raise TrimmrogError(
                     f"{shown} already exists. To overwrite it and keep a backup, run "
                     f"`trimmrog lessons apply {lesson.id} --force`."
                 )
-            mode = stat.S_IMODE(path.stat().st_mode) & 0o777
             backup = writer.back_up(str(path))
         if present != data:
             path.parent.mkdir(parents=True, exist_ok=True)
-            writer.write(str(path), data, mode)
+            writer.write(str(path), data, theirs=True)
         if target.get("executable") is True:
             mode = stat.S_IMODE(path.stat().st_mode)
             os.chmod(path, mode | (mode & 0o444) >> 2)  # For whoever may read it.

@@ -127,7 +127,6 @@ def _save(path: str, data: bytes) -> None:
     """Only into the store's own untracked folder, which a write has made."""
     folder = os.path.dirname(path)
     if os.path.realpath(folder) == folder and os.path.isfile(os.path.join(folder, ".gitignore")):
-        draft = f"{path}.{os.getpid()}"
-        with open(draft, "xb") as file:
-            file.write(data)
-        os.replace(draft, path)
+        from trimmrog.repo.files import replace
+
+        replace(path, data)

@@ -7,7 +7,6 @@ index is whole and no row names a page that is yet to be written.
 from __future__ import annotations
 
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -17,7 +16,7 @@ from typing import TYPE_CHECKING
 from trimmrog.lessons import ledger, page, patterns, shortlist
 from trimmrog.lessons.lesson import Lesson, strings
 from trimmrog.lessons.store import Store, full_id, take_edit
-from trimmrog.repo.files import DRAFT_SUFFIX, read_regular, real_folder, replace
+from trimmrog.repo.files import clear_drafts, read_regular, real_folder, replace
 from trimmrog.repo.locks import locked
 
 if TYPE_CHECKING:
@@ -35,8 +34,7 @@ def writing(store: Store) -> Iterator[Writer]:
     for folder in (os.path.dirname(store.folder), store.folder, store.pages, store.local):
         real_folder(Path(folder))
     with locked(Path(store.local, "lock")):
-        for draft in Path(store.local).glob(f".*{DRAFT_SUFFIX}"):
-            draft.unlink()
+        clear_drafts(store.local)
         writer = Writer(store)
         if writer.write(os.path.join(store.local, ".gitignore"), b"*\n"):
             _sync(os.path.dirname(store.folder))
@@ -106,17 +104,16 @@ class Writer:
         folder = real_folder(Path(self.store.local, "backups"))
         name = os.path.basename(path)[-MAX_BACKUP_NAME_CHARACTERS:]
         copy = str(folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(3).hex()}-{name}")
-        self.write(copy, read_regular(path) or b"", stat.S_IMODE(os.lstat(path).st_mode) & 0o777)
+        self.write(copy, read_regular(path) or b"", like=path)
         return copy
 
-    def write(self, path: str, data: bytes, mode: int | None = None) -> bool:
+    def write(self, path: str, data: bytes, *, like: str = "", theirs: bool = False) -> bool:
         """Make a file hold `data` for good, and say whether that took a write."""
         present = read_regular(path, len(data) + 1)
-        if present == data and mode is None:
+        if present == data:
             return False
-        if mode is None and present is not None:
-            mode = stat.S_IMODE(os.lstat(path).st_mode)
-        replace(path, data, drafts=self.store.local, mode=mode, durable=True)
+        model = like or (None if present is None else path)
+        replace(path, data, drafts=self.store.local, like=model, theirs=theirs, durable=True)
         _sync(os.path.dirname(path))
         return True
 

@@ -1,16 +1,20 @@
-"""Managed blocks: a few marked lines of ours in a file that is the user's."""
+"""Managed blocks: a few marked lines of ours in a file that is the user's.
+
+A line that a person puts between the markers is theirs. It is moved below the block, never dropped.
+"""
 
 from __future__ import annotations
 
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.files import read_regular, write_if_changed
+from trimmrog.repo.text import listed
 
 # The opening line records what adding the block took, so that removal can undo just that.
 _NEW_FILE = b" (new file)"
@@ -35,49 +39,65 @@ def marked(lines: Sequence[str], name: str, comment: Comment, note: str = "") ->
     return [begin, *lines, end]
 
 
+class Block(NamedTuple):
+    is_ours: Callable[[str], object]
+    """Whether any version of trimmrog may have written a line, given without outer blanks."""
+    name: str = "trimmrog"
+    comment: Comment = HASH
+
+
 def read_block(path: Path, name: str = "trimmrog", comment: Comment = HASH) -> list[str] | None:
     """Return the lines between the markers, or None if there is no block."""
     found = _find(path, _split(path, read_regular(path))[1], name, comment)
     return [os.fsdecode(line) for line in found[0].splitlines()[1:-1]] if found else None
 
 
-def write_block(
-    path: Path, lines: Sequence[str], name: str = "trimmrog", comment: Comment = HASH
-) -> bool:
-    """Add the block, or update it where it stands, in the file's own line endings."""
+def write_block(path: Path, block: Block, lines: Sequence[str]) -> list[str]:
+    """Add the block, or update it where it stands, in the file's own line endings.
+
+    Returns what the user must be told.
+    """
     present = read_regular(path)
     bom, text = _split(path, present)
     ending = b"\r\n" if text.partition(b"\n")[0].endswith(b"\r") else b"\n"
-    if found := _find(path, text, name, comment):
+    theirs = b""
+    if found := _find(path, text, block.name, block.comment):
         before, note, after = text[: found.start()], found["note"] or b"", text[found.end() :]
+        theirs = _their_lines(found, block, lines)
     elif text and not text.endswith(b"\n"):
         before, note, after = text + ending, _NEW_LINE, b""
     else:
         before, note, after = text, _NEW_FILE if present is None else b"", b""
-    whole = marked(lines, name, comment, note.decode())
-    block = b"".join(os.fsencode(line) + ending for line in whole)
-    return write_if_changed(path, bom + before + block + after)
+    whole = marked(lines, block.name, block.comment, note.decode())
+    ours = b"".join(os.fsencode(line) + ending for line in whole)
+    write_if_changed(path, bom + before + ours + theirs + after, theirs=True)
+    return _notices(path, theirs, "and now stands below it")
 
 
-def remove_block(path: Path, name: str = "trimmrog", comment: Comment = HASH) -> bool:
-    """Take the block out. If nothing else changed, the file is as it was before the block."""
-    rest = without_block(path, name, comment)
-    if rest is not None:
-        return write_if_changed(path, rest)
-    existed = path.exists()
-    if existed:
-        path.unlink()
-    return existed
+def remove_block(path: Path, block: Block, *, dry_run: bool = False) -> list[str]:
+    """Take the block out. If nothing else changed, the file is as it was before the block.
+
+    Returns what the user must be told.
+    """
+    found = _find(path, _split(path, read_regular(path))[1], block.name, block.comment)
+    if not found:
+        return []
+    if not dry_run:
+        if (rest := without_block(path, block)) is None:
+            path.unlink()
+        else:
+            write_if_changed(path, rest, theirs=True)
+    return _notices(path, _their_lines(found, block), "and stays in the file")
 
 
-def without_block(path: Path, name: str, comment: Comment) -> bytes | None:
+def without_block(path: Path, block: Block) -> bytes | None:
     """Return what the file would hold without the block, or None if there would be no file."""
     present = read_regular(path)
     bom, text = _split(path, present)
-    found = _find(path, text, name, comment)
+    found = _find(path, text, block.name, block.comment)
     if not found:
         return present
-    before, after = text[: found.start()], text[found.end() :]
+    before, after = text[: found.start()], _their_lines(found, block) + text[found.end() :]
     if found["note"] == _NEW_FILE and not before + after:
         return None
     if found["note"] == _NEW_LINE and not after:
@@ -87,6 +107,20 @@ def without_block(path: Path, name: str, comment: Comment) -> bytes | None:
     # Another block of ours inherits the note, so that blocks can go in any order.
     after = _NEXT_BLOCK.sub(rb"\g<0>" + (found["note"] or b""), after)
     return bom + before + after
+
+
+def _their_lines(found: re.Match[bytes], block: Block, coming: Sequence[str] = ()) -> bytes:
+    """A person's lines as they were saved, with the blank ones that lie among them."""
+    inside, ours = re.findall(rb".*\n", found["inside"]), set(coming)
+    texts = ((line, os.fsdecode(line).strip()) for line in inside)
+    kept = [line for line, text in texts if not (text and (text in ours or block.is_ours(text)))]
+    filled = [number for number, line in enumerate(kept) if line.strip()]
+    return b"".join(kept[filled[0] : filled[-1] + 1]) if filled else b""
+
+
+def _notices(path: Path, theirs: bytes, fate: str) -> list[str]:
+    shown = listed([f"`{os.fsdecode(x.strip())}`" for x in theirs.splitlines() if x.strip()])
+    return [f"{path}: text of yours was inside trimmrog's block, {fate}: {shown}"] if shown else []
 
 
 def _split(path: Path, data: bytes | None) -> tuple[bytes, bytes]:
@@ -107,7 +141,7 @@ def _find(path: Path, text: bytes, name: str, comment: Comment) -> re.Match[byte
     counts = [len(re.findall(marker, text, re.MULTILINE)) for marker in (opening, closing)]
     if counts == [0, 0]:
         return None
-    found = re.search(opening + b".*?" + closing, text, re.MULTILINE | re.DOTALL)
+    found = re.search(opening + b"(?P<inside>.*?)" + closing, text, re.MULTILINE | re.DOTALL)
     if counts != [1, 1] or not found:
         raise TrimmrogError(
             f"{path} should have one `{first}` line and then one `{last}` line."

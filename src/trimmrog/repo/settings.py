@@ -128,7 +128,7 @@ def set_setting(root: Path | None, name: str, value: object) -> None:
             find_key(name)
             return
         written = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
-        write_if_changed(path, written.encode())
+        write_if_changed(path, written.encode(), theirs=True)
 
 
 def plain(value: object) -> object:

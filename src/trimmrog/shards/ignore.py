@@ -8,20 +8,23 @@ from pathlib import Path
 
 from trimmrog.graph.languages import SUFFIXES
 from trimmrog.repo import git
-from trimmrog.repo.blocks import remove_block, write_block
+from trimmrog.repo.blocks import Block, remove_block, write_block
 from trimmrog.repo.discover import git_path
 from trimmrog.repo.settings import Layout
 from trimmrog.repo.state import STATE_FOLDER
-from trimmrog.shards.layouts import KINDS, MIRROR
+from trimmrog.shards.layouts import KINDS, MIRROR, has_shard_name
 
 _SPECIAL = re.compile(r"[\\*?\[]")
 _LINE_END = re.compile(r"[\r\n]")
+_PATTERN = re.compile(rf"/{re.escape(STATE_FOLDER)}/|\*\.\w+\.(?:{'|'.join(KINDS)})")
+GITIGNORE_BLOCK = Block(_PATTERN.fullmatch)
+EXCLUDE_BLOCK = Block(lambda x: _PATTERN.fullmatch(x) or (x.startswith("/") and has_shard_name(x)))
 
 
-def write_gitignore(root: Path, layout: Layout, suffixes: Iterable[str]) -> bool:
-    """Keep our block in `.gitignore`, which packaging tools read as well as git."""
+def write_gitignore(root: Path, layout: Layout, suffixes: Iterable[str]) -> list[str]:
+    """Keep our block in `.gitignore`, which packaging tools read as well as git. Gives notices."""
     patterns = _patterns(suffixes) if layout == "beside" else []
-    return write_block(root / ".gitignore", [f"/{STATE_FOLDER}/", *patterns])
+    return write_block(root / ".gitignore", GITIGNORE_BLOCK, [f"/{STATE_FOLDER}/", *patterns])
 
 
 def source_suffixes(paths: Iterable[str]) -> set[str]:
@@ -30,7 +33,9 @@ def source_suffixes(paths: Iterable[str]) -> set[str]:
     return {suffix for suffix in suffixes if suffix.lower() in SUFFIXES}
 
 
-def hide_locally(root: Path, layout: Layout, sources: Iterable[str], shards: Iterable[str]) -> None:
+def hide_locally(
+    root: Path, layout: Layout, sources: Iterable[str], shards: Iterable[str]
+) -> list[str]:
     """Hide shards through git's own exclude file, which is untracked and holds on every branch."""
     if layout == "classic":
         # Any pattern for these would also hide a user's `api.calls.ts`, so each is named.
@@ -42,10 +47,8 @@ def hide_locally(root: Path, layout: Layout, sources: Iterable[str], shards: Ite
         # Worktrees share the file, and each has its own shards.
         name += f" in {Path(git.text(root, 'rev-parse', '--git-dir')).name}"
         path = git_path(root, "info/exclude")
-    if lines:
-        write_block(path.resolve(), lines, name)
-    else:
-        remove_block(path.resolve(), name)
+    path, block = path.resolve(), EXCLUDE_BLOCK._replace(name=name)
+    return write_block(path, block, lines) if lines else remove_block(path, block)
 
 
 def _patterns(suffixes: Iterable[str]) -> list[str]:

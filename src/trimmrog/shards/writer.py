@@ -33,6 +33,8 @@ class ShardReport:
     """Places that could not be used, and why. Those shards went to the mirror."""
     failed: dict[str, str] = field(default_factory=dict)
     """Shards that could not be written anywhere, and why."""
+    notices: list[str] = field(default_factory=list)
+    """What else the user must be told."""
 
 
 class ShardWriter:
@@ -156,7 +158,7 @@ class ShardWriter:
         if self._layout == "classic":
             paths = [placed.path for placed in self._shards.values()]
             paths += [path for path in coming if not self._disk.stamp(path)]
-        hide_locally(self._root, self._layout, self._graph.files, paths)
+        self._report.notices += hide_locally(self._root, self._layout, self._graph.files, paths)
 
     def _remove(self, path: str) -> None:
         self._report.removed += self._disk.remove(path)

@@ -39,6 +39,7 @@ def command(names: tuple[str, ...], user: bool, remove: bool, repo: Path, as_jso
     statuses: list[HostStatus] = []
     if not remove:
         statuses = install.wire_hosts(site, hosts)
+        site.clear_drafts()
     elif isinstance(site, PlainSite):
         install.unwire_hosts(site, hosts)
     else:
@@ -49,7 +50,7 @@ def command(names: tuple[str, ...], user: bool, remove: bool, repo: Path, as_jso
     has_pi = any(status.name == pi.HOST.name for status in statuses)
     old = old_extension.warnings(root) if has_pi else []
 
-    for line in [*site.problems, *(f"{warning} {old_extension.FIX}" for warning in old)]:
+    for line in [*site.notices, *site.problems, *(f"{x} {old_extension.FIX}" for x in old)]:
         warn(line)
     if as_json:
         done = {"hosts": [asdict(status) for status in statuses], "changes": site.changes}

@@ -10,7 +10,6 @@ from trimmrog.hosts.install.hook_file import CONVERSATION_EVENTS, HookFile
 from trimmrog.hosts.install.host import Host
 from trimmrog.hosts.install.site import Site
 from trimmrog.hosts.install.skill import Skill
-from trimmrog.repo.blocks import MARKDOWN
 
 _TOOLS = "Read|Edit|Write|MultiEdit|NotebookEdit|Bash"
 _HOOKS = HookFile(
@@ -33,7 +32,7 @@ def _instruct(site: Site) -> None:
         else:
             path = site.locate(_RULE)
             site.hide(path)
-            site.write_block(path, instructions.LINES, MARKDOWN)
+            site.write_block(path, instructions.BLOCK, instructions.LINES)
 
 
 def _unwire(site: Site) -> None:

@@ -22,6 +22,17 @@ LINES = (
     "  `trimmrog lessons capture` once you have found a cause that was not obvious.",
 )
 _CLAUDE_LINE = "- This project's own instructions are in CLAUDE.md. Read that file too."
+RETIRED_LINES: tuple[str, ...] = ()
+"""A released line goes here when it is reworded, or `init` would take it for a person's."""
+
+
+def _words(line: str) -> list[str]:
+    """What is left of a line whichever Markdown formatter has been over it."""
+    return line.replace("\\", "").lstrip("-*+ ").split()
+
+
+_OWN_WORDS = [_words(line) for line in (*LINES, _CLAUDE_LINE, *RETIRED_LINES)]
+BLOCK = blocks.Block(lambda line: _words(line) in _OWN_WORDS, comment=blocks.MARKDOWN)
 
 
 def block_text() -> str:
@@ -31,11 +42,11 @@ def block_text() -> str:
 def write(site: Site) -> None:
     path = site.locate(FILE)
     # pi reads CLAUDE.md only while there is no AGENTS.md, so one that we create must lead there.
-    is_ours = blocks.without_block(path, "trimmrog", blocks.MARKDOWN) is None
+    is_ours = blocks.without_block(path, BLOCK) is None
     hides_claude = is_ours and site.existing("CLAUDE.md") not in (None, path)
-    site.write_block(path, [*LINES, _CLAUDE_LINE] if hides_claude else LINES, blocks.MARKDOWN)
+    site.write_block(path, BLOCK, [*LINES, _CLAUDE_LINE] if hides_claude else LINES)
 
 
 def remove(site: Site, name: str = FILE) -> None:
     if path := site.existing(name):
-        site.remove_block(path, comment=blocks.MARKDOWN)
+        site.remove_block(path, BLOCK)

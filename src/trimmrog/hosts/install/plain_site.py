@@ -17,7 +17,9 @@ class PlainSite(Site):
         self.receipt = {}
 
     def locate(self, name: str) -> Path:
-        return Path(os.path.realpath(self.root / name))
+        path = Path(os.path.realpath(self.root / name))
+        self._visited.add(path.parent)
+        return path
 
     def is_tracked(self, path: Path) -> bool:
         return False
@@ -30,6 +32,7 @@ class PlainSite(Site):
 
     def leave(self) -> None:
         """Remove the folders that held nothing but trimmrog's files."""
+        self.clear_drafts()
         for name in [name for name, done in self.changes.items() if done == "removed"]:
             with suppress(OSError):
                 for folder in (self.root / name).parents:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Literal
 from trimmrog.repo import beacon, blocks, git
 from trimmrog.repo.discover import git_path
 from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular, write_if_changed
+from trimmrog.repo.files import clear_drafts, read_regular, write_if_changed
 
 Change = Literal["created", "changed", "removed"]
 MAX_FILE_BYTES = 1_000_000
@@ -33,6 +33,9 @@ class Site:
         self.dry_run = dry_run
         self.changes: dict[str, Change] = {}
         self.problems: list[str] = []
+        self.notices: list[str] = []
+        """What the user must be told, though nothing failed."""
+        self._visited = {self.root}
 
     @contextmanager
     def attempt(self, context: str = "") -> Iterator[None]:
@@ -73,6 +76,7 @@ class Site:
                 f"{self.name(link)} is a symlink {fault}, so it was left alone."
                 " Put the real thing in its place."
             )
+        self._visited.add(path.parent)
         return path
 
     def existing(self, name: str) -> Path | None:
@@ -102,24 +106,27 @@ class Site:
                 path.unlink()
             else:
                 self._note_folders(path)
-                write_if_changed(path, text.encode(errors="surrogateescape"))
+                write_if_changed(path, text.encode(errors="surrogateescape"), theirs=True)
 
-    def write_block(self, path: Path, lines: Sequence[str], comment: blocks.Comment) -> None:
+    def write_block(self, path: Path, block: blocks.Block, lines: Sequence[str]) -> None:
         self._note_folders(path)
         with self.noting(path):
-            blocks.write_block(path, lines, comment=comment)
+            self.notices += blocks.write_block(path, block, lines)
 
-    def remove_block(
-        self, path: Path, name: str = "trimmrog", comment: blocks.Comment = blocks.HASH
-    ) -> None:
+    def remove_block(self, path: Path, block: blocks.Block) -> None:
         data = read_regular(path) if path.is_file() else None
-        if not data or os.fsencode(name) not in data:
+        if not data or os.fsencode(block.name) not in data:
             return
-        rest = blocks.without_block(path, name, comment)
+        rest = blocks.without_block(path, block)
         if rest != data:
+            self.notices += blocks.remove_block(path, block, dry_run=self.dry_run)
             self.changes[self.name(path)] = "removed" if rest is None else "changed"
-            if not self.dry_run:
-                blocks.remove_block(path, name, comment)
+
+    def clear_drafts(self, others: Iterable[Path] = ()) -> None:
+        """Remove what killed runs left in these folders, and in those that this visit looked at."""
+        for folder in sorted({*self._visited, *others}):
+            for name in clear_drafts(folder, dry_run=self.dry_run):
+                self.changes[self.name(folder / name)] = "removed"
 
     def is_tracked(self, path: Path) -> bool:
         return bool(git.records(self.root, "ls-files", "-z", "--", f":(literal){self.name(path)}"))
@@ -173,13 +180,13 @@ class Site:
         if facts.items() <= self.receipt.items():
             return
         self.receipt.update(facts)
-        lines = [f"# {json.dumps(fact)}" for fact in self.receipt.items()]
-        lines += ["/" + re.sub(r"[^\w./-]", "?", name) for name in self._noted(_HIDDEN)]
+        lines = [f"# {json.dumps(fact)}" for fact in self.receipt.items()] + self._hiding()
         with self.noting(self.exclude_file):
-            blocks.write_block(self.exclude_file, lines, self._receipt_name)
+            self.notices += blocks.write_block(self.exclude_file, self._receipt_block(), lines)
 
     def leave(self) -> None:
         """Remove the folders that trimmrog made, if they are empty now, and the receipt."""
+        self.clear_drafts([self.exclude_file.parent])
         for name in sorted(self._noted(_FOLDER), reverse=True):
             with suppress(OSError):
                 inside = {f"{name}/{entry}" for entry in os.listdir(self.root / name)}
@@ -188,7 +195,14 @@ class Site:
                     if not self.dry_run:
                         os.rmdir(self.root / name)
                     self.changes[f"{name}/"] = "removed"
-        self.remove_block(self.exclude_file, self._receipt_name)
+        self.remove_block(self.exclude_file, self._receipt_block())
+
+    def _hiding(self) -> list[str]:
+        return ["/" + re.sub(r"[^\w./-]", "?", name) for name in self._noted(_HIDDEN)]
+
+    def _receipt_block(self) -> blocks.Block:
+        hiding = self._hiding()
+        return blocks.Block(lambda x: x.startswith('# ["') or x in hiding, self._receipt_name)
 
     @cached_property
     def _receipt_name(self) -> str:
