@@ -30,11 +30,12 @@ class Package:
 PACKAGES = {
     # The current pi needs Node 22.19, which is newer than many systems' own.
     "node": Package("node", "22.23.3", "node"),
-    "pi": Package("@earendil-works/pi-coding-agent", "1.10.0", "pi"),
+    "pi": Package("@earendil-works/pi-coding-agent", "1.11.0", "pi"),
     # What npm picks for users of Node 20. Its events and flags differ.
     "pi-0.74": Package("@earendil-works/pi-coding-agent", "0.74.2", "pi"),
     "claude": Package("@anthropic-ai/claude-code", "2.1.358", "claude"),
     "codex": Package("@openai/codex", "0.177.3", "codex"),
+    "copilot": Package("@github/copilot", "1.0.102", "copilot"),
 }
 
 

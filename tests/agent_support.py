@@ -23,6 +23,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from agent_install import PACKAGES, installed
+from scripted_model import DUMMY_KEY
 from trimmrog.librarian.task import Caps, Task
 
 RUN_SECONDS = 120
@@ -179,6 +180,33 @@ class Codex(Agent):
         return {"tool": "exec_command", "input": {"cmd": command, "login": False}}
 
 
+class Copilot(Agent):
+    """`init` does not wire it, but it runs the hooks that Claude Code was given."""
+
+    def configure(self):
+        return {
+            "HOME": str(self.home),
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": DUMMY_KEY,
+        }
+
+    def headless(self, *args):
+        return ["--output-format", "json", *args]
+
+    def read(self, path):
+        return {"tool": "view", "input": {"path": str(path)}}
+
+    def edit(self, path, old, new):
+        return {"tool": "edit", "input": {"path": str(path), "old_str": old, "new_str": new}}
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command, "description": "Run it"}}
+
+
 class Pi(Agent):
     def configure(self):
         env = self.model.pi_env(self.home)
@@ -287,10 +315,10 @@ class Api(Agent):
 
 
 class Kinds(dict):
-    """Lists the programs, which are also the hosts of hooks. `api` is had by name only."""
+    """Lists the programs that `init` wires. The others are had by name only."""
 
     def __missing__(self, key):
-        return {"api": Api}[key]
+        return {"api": Api, "copilot": Copilot}[key]
 
 
 AGENTS = Kinds({"claude": Claude, "codex": Codex, "pi": Pi, "pi-0.74": Pi})

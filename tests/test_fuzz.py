@@ -86,7 +86,7 @@ def test_hook_input(dice, repo, monkeypatch):
             assert all(map(os.path.isabs, (event.cwd, *event.reads, *event.edits)))
             if os.path.commonpath([event.cwd, repo.root]) == str(repo.root):
                 text = answers.answer(event)
-                assert len(text) <= answers.MAX_ANSWER_CHARS
+                assert len(text.encode()) <= 10_000
                 assert not text or json.loads(payloads.reply(event, text))
                 briefs += "trimmrog brief of src/" in text
     assert briefs > 5

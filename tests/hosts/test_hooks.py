@@ -181,6 +181,37 @@ def test_a_snapshot_of_much_work_fits_the_host(chat, repo):
     assert "- … and 51 more\n\n## Project map" in text
 
 
+def test_what_does_not_fit_an_answer_comes_whole_with_a_later_one(chat, repo):
+    names = [f"{'界' * 60}{number}" for number in range(3)]
+    symbols = [f"{'名' * 90}{number}" for number in range(6)]
+    calls = "".join(f"import {name}\n{name}.{s}()\n" for name in names for s in symbols)
+    defined = "".join(f"def {symbol}(): ...\n" for symbol in symbols)
+    repo.commit({f"{name}.py": defined for name in names} | {f"{'用' * 70}.py": calls})
+    for _ in range(5):
+        repo.commit(message="題" * 300)
+    repo.run("analyze")
+    chat.fire("PostCompact")
+    said = [chat.tool("Bash", command=f"cat {'界' * 60}*.py") for _ in range(3)]
+    assert sum(len(text.encode()) for text in said) > 10_000
+    assert all(len(text.encode()) <= 10_000 and "cut short" not in text for text in said)
+    for ending in ("## Project map", *(f"trimmrog show '{name}.py'" for name in names)):
+        assert "".join(said).count(ending) == 1
+
+
+def test_the_instructions_come_by_hook_only_while_a_file_hides_them(chat, repo):
+    def heard(session, event="SessionStart", **fields):
+        return "## Code map" in Chat(repo, session).fire(event, "hook", "--host=codex", **fields)
+
+    repo.run("init", "--no-daemon", "--host", "codex")
+    assert not heard("plain")
+    repo.write({"AGENTS.override.md": "Mine"})
+    assert "only through its hooks" in " ".join(repo.run("doctor").stdout.split())
+    assert [heard("hidden"), heard("hidden", "UserPromptSubmit")] == [True, False]
+    assert heard("hidden", source="compact")
+    repo.write({"AGENTS.md": "Without the block"})
+    assert not heard("unwanted")
+
+
 def test_snapshot_and_restore_typed_by_hand(chat, repo):
     repo.write({"src/auth.py": WITH_TOKEN})
     assert repo.run("snapshot", cwd="src").stdout == "Wrote .trimmrog/snapshot.md\n"

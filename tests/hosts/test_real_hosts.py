@@ -1,10 +1,19 @@
 """The real pi, Claude Code and Codex in a repo set up by `init`. Only the model is scripted."""
 
+import json
+import re
+from pathlib import Path
+
 import pytest
 
 from agent_support import AGENTS, DONE, trimmrog
 from daemon_support import eventually, is_idle
+from support import Repo
 from trimmrog.daemon import control
+from trimmrog.hosts import refreshing
+from trimmrog.hosts.room import MAX_ANSWER_BYTES
+from trimmrog.repo.locks import locked
+from wiring_support import CLAUDE, CODEX
 
 PROJECT = {
     "shop/auth.py": """
@@ -63,6 +72,126 @@ def test_the_instructions_and_one_brief_reach_the_model(agent, repo, auth):
     assert [line for line in instructions if first.count(line) != 1] == []
     if agent.host == "claude":
         assert "Prices are kept in cents." in first
+
+
+LONG = "A rule of this project.\n" * 1500
+
+
+@pytest.mark.parametrize(
+    ("key", "files"),
+    [
+        ("codex", {"AGENTS.override.md": "Mine.\n"}),
+        ("codex", {"AGENTS.md": LONG}),
+        ("pi", {"AGENTS.override.md": "Mine.\n"}),
+        ("claude", {"../.claude/CLAUDE.md": "Mine.\n"}),
+        ("claude", {"../CLAUDE.local.md": "Mine.\n"}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else next(iter(value)),
+)
+@pytest.mark.parametrize("written", ["before init", "after init"])
+def test_the_instructions_arrive_once_though_a_file_hides_them(agents, repo, key, files, written):
+    agent = agents(key)
+    repo.commit({"a.py": ""})
+    if written == "before init" or "AGENTS.md" in files:
+        repo.write(files)
+    trimmrog(agent, repo, "init", "--no-daemon", "--host", key)
+    if "AGENTS.md" not in files:
+        repo.write(files)
+    agent.play(agent.shell("true"), DONE)
+    agent.run(repo.root, "Go.")
+    assert [request.count("## Code map (trimmrog)") for request in agent.requests()] == [1, 1]
+
+
+SCRIPT = """
+const text = await tools.read({path: "shop/auth.py"});
+const said = await tools.edit({
+  path: "shop/auth.py", edits: [{oldText: "(user):", newText: "(user, password):"}]});
+const shell = await tools.bash({command: "cat shop/login.py"});
+await tools.write({path: "copy.txt", content: text + said + shell.output + shell.exit_code});
+await tools.write({path: "shop/login.py", content: await tools.read({path: "shop/login.py"})});
+await tools.bash({command: "trimmrog analyze"});
+await tools.write({path: "late.txt", content: await tools.read({path: "shop/auth.py"})});
+"""
+
+
+def run_script(agent, repo, *further_steps):
+    agent.play({"tool": "codemode", "input": {"code": SCRIPT}}, *further_steps, DONE)
+    agent.run(repo.root, "Ask for a password.", "--tools", "+codemode")
+    names = ("shop/auth.py", "shop/login.py", "copy.txt", "late.txt")
+    return {name: (repo.root / name).read_bytes() for name in names}
+
+
+@pytest.mark.parametrize("agent", ["pi"], indirect=True)
+@pytest.mark.parametrize("extension", ["current", "0.1.0"])
+def test_a_pi_script_writes_the_same_bytes_as_without_trimmrog(
+    agent, repo, auth, tmp_path, extension
+):
+    plain = Repo(tmp_path / "plain")
+    plain.commit(PROJECT)
+    expected = run_script(agent, plain)
+    assert b"password" in expected["late.txt"]
+    if extension != "current":
+        repo.write({".pi/extensions/trimmrog.ts": released_extension()})
+    assert run_script(agent, repo, agent.read(auth)) == expected
+    *_, after_script, after_read = agent.requests()
+    assert (after_script.count(BRIEF), after_read.count(BRIEF)) == (0, 1)
+    assert (after_script if extension == "current" else after_read).count(WARNING) == 1
+
+
+def released_extension():
+    stored = json.loads((Path(__file__).parents[1] / "released/0.1.0/stored.json").read_text())
+    text = "\n".join(stored["files"]["shop/.pi/extensions/trimmrog.ts"])
+    return re.sub(r"(const PROGRAM: string\[\] = ).*", r'\1["trimmrog"];', text).encode()
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_a_codex_script_gets_the_file_and_the_model_the_brief(agent, repo):
+    script = """
+        const { output } = await tools.exec_command({cmd: "cat shop/auth.py", login: false});
+        text(`<${output}>`);
+    """
+    agent.play({"tool": "exec", "input": script}, DONE)
+    agent.run(repo.root, "Explain signing in.", "--enable", "code_mode")
+    assert f"<{repo.read('shop/auth.py')}>" in agent.last_request()
+    assert agent.last_request().count(BRIEF) == 1
+
+
+@pytest.mark.parametrize(
+    ("agent", "read"),
+    [("pi", "@shop/auth.py"), ("pi-0.74", "shop/auth.py")],
+    indirect=["agent"],
+)
+def test_the_brief_is_of_the_file_that_pi_reads_for_a_path_with_an_at(agent, repo, read):
+    repo.write({read: "def marked(): ...\n"})
+    trimmrog(agent, repo, "analyze")
+    agent.play(agent.read("@shop/auth.py"), DONE)
+    agent.run(repo.root, "Explain it.")
+    assert "def marked" in agent.last_request()
+    assert f"trimmrog brief of {read}\n" in agent.last_request()
+
+
+@pytest.mark.parametrize("agent", ["codex", "claude"], indirect=True)
+def test_the_longest_answer_arrives_whole(agent, repo):
+    text = "界" * (MAX_ANSWER_BYTES // 3) if agent.host == "codex" else "x" * MAX_ANSWER_BYTES
+    context = {"hookEventName": "SessionStart", "additionalContext": text}
+    hook = {"type": "command", "command": f"echo '{json.dumps({'hookSpecificOutput': context})}'"}
+    name = {"codex": CODEX, "claude": CLAUDE}[agent.host]
+    repo.write({name: json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}})})
+    agent.play(DONE)
+    agent.run(repo.root, "Go.")
+    assert text in agent.last_request()
+
+
+def test_copilot_gets_briefs_and_warnings_through_claude_codes_hooks(agents, repo, auth):
+    agent = agents("copilot")
+    repo.commit(PROJECT)
+    trimmrog(agent, repo, "init", "--no-daemon", "--host", "claude")
+    caught_up = DONE | {"before": lambda: repo.run("analyze")}
+    with locked(repo.root / ".trimmrog" / refreshing.WAITING):  # So that only `Stop` can tell.
+        agent.play(agent.read(auth), agent.edit(auth, "(user):", "(user, key):"), caught_up, DONE)
+        agent.run(repo.root, "Ask for a key.")
+    assert [request.count(BRIEF) for request in agent.requests()] == [0, 1, 1, 1]
+    assert [request.count(WARNING) for request in agent.requests()] == [0, 0, 0, 1]
 
 
 def test_an_edit_reaches_the_daemon_and_its_call_sites_reach_the_model(agent, repo, auth):

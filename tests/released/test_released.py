@@ -154,6 +154,19 @@ def test_installed_hooks_still_answer(machine):
     assert b"brief of billing/pay.py" in answer.stdout
 
 
+def test_doctor_names_each_released_extension_until_it_is_installed_again(machine):
+    def named():
+        report = machine.call(sys.executable, "-m", "trimmrog", "doctor", "--json").stdout.decode()
+        return [name for name in EXTENSIONS if f"{machine.top / name} is from" in report]
+
+    machine.run("analyze")
+    assert named() == list(EXTENSIONS)
+    machine.run("init", "--no-daemon")
+    assert named() == [EXTENSIONS[1]]
+    machine.run("lessons", "install", "--user")
+    assert named() == []
+
+
 @pytest.mark.parametrize("upgraded", [False, True], ids=["as released", "after init"])
 def test_uninstall_takes_out_all_that_the_release_installed(machine, upgraded):
     if upgraded:

@@ -41,7 +41,8 @@ def serve(name: str, arguments: list[str]) -> None:
         if "--edited" in options:
             event = payloads.edited_by_hand(options["--edited"])
         else:
-            event = payloads.parse(_read_stdin(), name, options.get("--repo"))
+            host = options.get("--host", "")
+            event = payloads.parse(_read_stdin(), name, options.get("--repo"), host)
         folder = event.cwd
         _print(payloads.reply(event, answers.answer(event)))
     except (Exception, KeyboardInterrupt) as error:

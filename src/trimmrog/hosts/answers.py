@@ -5,9 +5,10 @@ from __future__ import annotations
 import gc
 import sys
 
-from trimmrog.hosts import breakages, briefing, compaction, recalling
+from trimmrog.hosts import breakages, briefing, compaction, instructing, recalling
 from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import Tree, Trees
+from trimmrog.hosts.room import GAP
 from trimmrog.hosts.visit import Visit
 from trimmrog.repo import beacon
 from trimmrog.repo.text import printable
@@ -18,14 +19,11 @@ if TYPE_CHECKING:
 
     from trimmrog.hosts.event import Kind
 
-MAX_ANSWER_CHARS = 9900
-"""Over 10,000, Claude Code gives the model a short preview in place of the text."""
-CUT = "\n… cut short"
-
-# Each returns text for the model, or "". One that has text to give checks `event.channel` first.
+# Each returns text for the model, or "". One that has text to give checks `event.channel` first,
+# and records the text as told only once `event.room` has taken it.
 HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
-    "start": (breakages.tell, compaction.restore),
-    "prompt": (breakages.tell, compaction.restore),
+    "start": (breakages.tell, compaction.restore, instructing.give),
+    "prompt": (breakages.tell, compaction.restore, instructing.give),
     "tool": (
         compaction.note_files,
         breakages.note_edits,
@@ -35,8 +33,15 @@ HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
     ),
     "stop": (breakages.tell,),
     "compacting": (compaction.save,),
-    "compacted": (briefing.forget, compaction.mark_due, breakages.tell, compaction.restore),
-    "cleared": (briefing.forget,),
+    "compacted": (
+        briefing.forget,
+        instructing.forget,
+        compaction.mark_due,
+        breakages.tell,
+        compaction.restore,
+        instructing.give,
+    ),
+    "cleared": (briefing.forget, instructing.forget),
     "other": (),
 }
 # These run in any folder, mapped or not.
@@ -55,27 +60,25 @@ def answer(event: Event) -> str:
     gc.disable()  # A hook is over in a moment, and thousands of rows would set off many passes.
     trees = Trees()
     try:
-        text = _from_map(event, trees)
+        touched = _hail(event, trees)
+        # Lessons get their room first, since they are called up by this very prompt or read.
         handlers = LESSON_HANDLERS.get(event.kind, ()) if event.conversation else ()
         lessons = "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
+        text = _from_map(event, trees, touched)
     finally:
         trees.close()
         gc.enable()
-    # The lessons are never the part that is cut, or their frame would stay open.
-    if event.conversation and len(text) > (room := MAX_ANSWER_CHARS - len(lessons)):
-        text = text[: room - len(CUT)] + CUT
-    return "\n\n".join(filter(None, (text, lessons)))
+    return GAP.join(filter(None, (text, lessons)))
 
 
-def _from_map(event: Event, trees: Trees) -> str:
-    touched = _hail(event, trees)
+def _from_map(event: Event, trees: Trees, touched: list[Tree]) -> str:
     home = next((tree for tree in touched if tree.is_mapped), None)
     if home is None:
         return _unmapped(event, touched)
     visit = Visit(event, home, trees)
     if not event.conversation:
         return "" if event.kind == "tool" else compaction.by_hand(visit)
-    return "\n\n".join(filter(None, (_run(h, visit) for h in HANDLERS[event.kind])))
+    return GAP.join(filter(None, (_run(h, visit) for h in HANDLERS[event.kind])))
 
 
 def _hail(event: Event, trees: Trees) -> list[Tree]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from trimmrog.hosts.places import content_of
+from trimmrog.hosts.room import GAP
 from trimmrog.hosts.visit import Visit
 from trimmrog.repo.text import printable
 from trimmrog.shards.brief_store import wiki_page
@@ -24,8 +25,6 @@ def attach(visit: Visit) -> str:
             version = f"{content} {brief.content}"
             if not content or memory.briefed.get(path) == version:
                 continue
-            memory.briefed.pop(path, None)
-            memory.briefed[path] = version
             name = tree.relative(path)
             lines = [f"trimmrog brief of {printable(name)}{visit.whereabouts(tree)}"]
             if content != brief.content:
@@ -34,10 +33,14 @@ def attach(visit: Visit) -> str:
             lines.append(brief.text)
             if page := wiki_page(tree.root, name):
                 lines.append(f"wiki: {printable(page)}")
-            texts.append("\n".join(lines))
+            if not visit.event.room.take(text := "\n".join(lines)):
+                break
+            memory.briefed.pop(path, None)
+            memory.briefed[path] = version
+            texts.append(text)
             if len(texts) == MAX_BRIEFS_PER_EVENT:
                 break
-    return "\n\n".join(texts)
+    return GAP.join(texts)
 
 
 def forget(visit: Visit) -> str:

@@ -44,9 +44,15 @@ def restore(visit: Visit) -> str:
     with visit.conversation as memory:
         if not memory.is_restore_due:
             return ""
-        text, memory.snapshot = memory.snapshot, ""
-        memory.is_restore_due, memory.restored_at = False, time.time()
-    return text or _take(visit)  # The host may not have announced the compaction.
+        saved = memory.snapshot
+    saved = saved or _take(visit)  # The host may not have announced the compaction.
+    with visit.conversation as memory:
+        if not memory.is_restore_due:  # A hook beside this one was faster.
+            return ""
+        if text := visit.event.room.take_or_cut(saved):
+            memory.is_restore_due, memory.restored_at = False, time.time()
+        memory.snapshot = "" if text else saved
+    return text
 
 
 def by_hand(visit: Visit) -> str:

@@ -39,6 +39,8 @@ class Memory:
         """The names of the breakages that were told."""
         self.recalled: list[str] = []
         """The ids of the lessons that are in the context."""
+        self.is_instructed = False
+        """The instructions for the map are in the context, from a file or from a hook."""
         self.snapshot = ""
         self.is_restore_due = False
         self.restored_at = 0.0

@@ -6,6 +6,8 @@ and `pathlib`, which would cost more than all their work.
 
 from __future__ import annotations
 
+from trimmrog.hosts.room import Room
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
@@ -22,6 +24,8 @@ class Event:
         self.cwd = cwd
         self.name = name
         """The host's own name for it."""
+        self.host = ""
+        """Empty if the hook's command does not name it."""
         self.conversation = ""
         """Empty when a person or an editor is calling."""
         self.transcript = ""
@@ -29,6 +33,8 @@ class Event:
         self.failed = False
         self.fields: dict[str, object] = {}
         """The payload as the host sent it."""
+        self.room = Room()
+        """What its answer can still hold."""
         self.reads: list[str] = []
         """Absolute paths without symlinks, as are `edits`."""
         self.edits: list[str] = []

@@ -50,7 +50,7 @@ _EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "repl
 _SHELL_TOOLS = ("bash", "shell", "exec_command", "run_shell_command")
 
 
-def parse(data: bytes, command: str, repo: str | None = None) -> Event:
+def parse(data: bytes, command: str, repo: str | None = None, host: str = "") -> Event:
     """Read what `command` got on stdin. Raises ValueError for anything but a known event."""
     if not data.strip() and command == "hook":
         raise ValueError("no event on stdin")
@@ -65,6 +65,7 @@ def parse(data: bytes, command: str, repo: str | None = None) -> Event:
     cwd = resolve(repo or _text(fields, "cwd") or _workspace(fields) or ".", ".")
     event = Event(kind, channel, cwd, name)
     event.fields = fields
+    event.host = "copilot" if host == "claude" and _may_be_copilot(fields) else host
     event.transcript = _text(fields, "transcript_path")
     session = _text(fields, "session_id", "conversation_id") or event.transcript
     if session or name:
@@ -76,6 +77,11 @@ def parse(data: bytes, command: str, repo: str | None = None) -> Event:
         event.kind, event.channel = "prompt", "context"
         event.prompt = _text(given, "taskContent") if isinstance(given, dict) else ""
     event.failed = name == "PostToolUseFailure" or fields.get("isError") is True
+    if name in ("tool_call", "tool_result"):
+        from trimmrog.hosts.pi_scripts import is_scripts_call
+
+        if is_scripts_call(fields, event.transcript):
+            event.channel = "none"
     if kind == "tool":
         _add_files(event, fields)
     return event
@@ -96,7 +102,13 @@ def reply(event: Event, text: str) -> str:
     if event.channel == "another turn":
         return json.dumps({"decision": "block", "reason": text}) + "\n"
     context = {"hookEventName": event.name, "additionalContext": text}
-    return json.dumps({"hookSpecificOutput": context}) + "\n"
+    for_copilot = {"additionalContext": text} if _may_be_copilot(event.fields) else {}
+    return json.dumps({"hookSpecificOutput": context, **for_copilot}) + "\n"
+
+
+def _may_be_copilot(fields: Fields) -> bool:
+    """Copilot CLI runs Claude Code's hooks, but reads only the top level of their answers."""
+    return "timestamp" in fields
 
 
 def _meaning(name: str, command: str, fields: Fields) -> tuple[Kind, Channel]:
@@ -121,8 +133,8 @@ def _add_files(event: Event, fields: Fields) -> None:
     given = fields.get("tool_input", fields.get("input", fields))
     arguments: Fields = given if isinstance(given, dict) else {"command": given}
     file = _text(arguments, "file_path", "notebook_path", "absolute_path", "path")
-    if event.name == "tool_result":
-        file = file.removeprefix("@")  # As pi's own tools do.
+    if event.name == "tool_result" and not os.path.lexists(os.path.join(event.cwd, file)):
+        file = file.removeprefix("@")  # As pi's own tools did before 1.11.
     if tool in _SHELL_TOOLS or tool == "apply_patch":
         from trimmrog.hosts import shell
 

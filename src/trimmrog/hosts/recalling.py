@@ -7,6 +7,7 @@ import os
 from trimmrog.hosts.conversations import Conversation
 from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import Trees
+from trimmrog.hosts.room import size
 from trimmrog.lessons.store import Store, find_root
 
 TYPE_CHECKING = False
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 def for_prompt(event: Event, trees: Trees) -> str:
     root = _root(event)
-    if not event.prompt or not _has_lessons(root):
+    if event.channel != "context" or not event.prompt or not _has_lessons(root):
         return ""
     from trimmrog.lessons.quoting import MAX_LESSONS
     from trimmrog.lessons.search import related
@@ -131,10 +132,11 @@ def _tell(event: Event, trees: Trees, found: Sequence[tuple[Lesson, TieTable, st
             if lesson.id in memory.recalled or len(notes) == MAX_LESSONS:
                 continue
             line = note(lesson, table.gone(lesson), called)
-            if len(frame([*notes, line])) <= MAX_FRAME_CHARS:
+            text = frame([*notes, line])
+            if len(text) <= MAX_FRAME_CHARS and size(text) <= event.room.left:
                 notes.append(line)
                 memory.recalled.append(lesson.id)
-    return frame(notes)
+    return event.room.take_or_cut(frame(notes))
 
 
 def _conversation(event: Event, trees: Trees) -> Conversation:

@@ -6,11 +6,15 @@ from collections.abc import Iterator
 
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
-from trimmrog.hosts.install import HOSTS, inspect
+from trimmrog.hosts.install import HOSTS, inspect, pi
+from trimmrog.hosts.install.plain_site import PlainSite
+from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.instruction_files import AGENTS, has_block, host_sees_block
 from trimmrog.shards.brief_store import is_ours
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    root = str(subject.root)
     statuses = [status for status in inspect(subject.root) if status.wired or status.problem]
     if not statuses:
         fix = f"`trimmrog init --host {'|'.join(HOSTS)}` wires one."
@@ -20,6 +24,16 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield failure(status.problem, status.fix) if status.problem else ok(f"{title} is wired.")
         if status.note:
             yield note(f"{title}: {status.note}")
-    if any(status.wired for status in statuses) and not is_ours(str(subject.root)):
+        if has_block(root) and not host_sees_block(status.name, root):
+            yield note(
+                f"{title} does not read as far as trimmrog's block in {AGENTS}, or reads another"
+                " file in its place. It gets the instructions only through its hooks."
+            )
+    is_pi_wired = any(status.wired and status.name == pi.HOST.name for status in statuses)
+    if is_pi_wired and (old := pi.outdated(Site(subject.root, dry_run=True))):
+        yield note(old, "Run `trimmrog init --host pi`.")
+    if old := pi.outdated(PlainSite(pi.user_folder()), for_user=True):
+        yield note(old, "Run `trimmrog lessons install --user`.")
+    if any(status.wired for status in statuses) and not is_ours(root):
         message = "The hooks stay silent, as no briefs were made in this copy of the repository."
         yield failure(message, "Run `trimmrog analyze`.")

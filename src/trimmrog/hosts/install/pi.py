@@ -15,6 +15,7 @@ from trimmrog.hosts.install.skill import Skill
 
 FILE = ".pi/extensions/trimmrog.ts"
 SHIPPED = files("trimmrog.hosts") / "pi" / "trimmrog.ts"
+_PROJECT = ".pi/"
 _FOLDER_VARIABLE = "PI_CODING_AGENT_DIR"
 _PROGRAM = re.compile(r"^(const PROGRAM: string\[\] = )(\[.*\]);", re.MULTILINE)
 
@@ -24,13 +25,47 @@ def user_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get(_FOLDER_VARIABLE) or "~/.pi/agent"))
 
 
+def outdated(site: Site, *, for_user: bool = False) -> str:
+    """Say so if the site's copy of the extension is from another version."""
+    extension = _extension("" if for_user else _PROJECT)
+    path = site.locate(extension.name)
+    text = site.read(path) or ""
+    if not (line := _PROGRAM.search(text)):
+        return ""
+    if "parentToolCallId" not in text:
+        return (
+            f"{path} is from an older trimmrog. Under `pi --no-session` it adds briefs to what a"
+            " codemode script reads, and the script may write them to your files."
+        )
+    is_old = extension.is_outdated(site, _shipped(line[2]))
+    return f"{path} is from another version of trimmrog." if is_old else ""
+
+
+def renew(site: Site) -> None:
+    """Bring the project's copy up to date, unless someone has edited or committed it."""
+    extension, path = _extension(_PROJECT), site.existing(FILE)
+    if not path or site.is_tracked(path):
+        return
+    line = _PROGRAM.search(site.read(path) or "")
+    if line and extension.is_outdated(site, body := _shipped(line[2])):
+        extension.write(site, body)
+
+
+def _extension(prefix: str) -> SealedFile:
+    return SealedFile(f"{prefix}extensions/trimmrog.ts", "// {}")
+
+
+def _shipped(program: str) -> str:
+    shipped = SHIPPED.read_text(encoding="utf-8")
+    return _PROGRAM.sub(lambda line: f"{line[1]}{program};", shipped)
+
+
 def _host(prefix: str, note: str = "") -> Host:
-    extension = SealedFile(f"{prefix}extensions/trimmrog.ts", "// {}")
+    extension = _extension(prefix)
 
     def wire(site: Site) -> None:
-        program = json.dumps(site.program_for(site.locate(extension.name), personal=True))
-        shipped = SHIPPED.read_text(encoding="utf-8")
-        extension.write(site, _PROGRAM.sub(lambda line: f"{line[1]}{program};", shipped))
+        program = site.program_for(site.locate(extension.name), personal=True)
+        extension.write(site, _shipped(json.dumps(program)))
 
     def program(site: Site) -> str | None:
         line = _PROGRAM.search(site.read(site.locate(extension.name)) or "")
@@ -44,7 +79,7 @@ def _host(prefix: str, note: str = "") -> Host:
 
 
 HOST = _host(
-    ".pi/",
+    _PROJECT,
     "It skips the extension until you trust this project: say yes when it asks, or pass --approve.",
 )
 FOR_USER = _host("")

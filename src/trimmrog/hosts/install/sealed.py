@@ -31,6 +31,11 @@ class SealedFile:
         if present is None or _plain(present) != text:
             site.write(path, text)
 
+    def is_outdated(self, site: Site, body: str) -> bool:
+        """Is there a copy, which no one has edited, of another text than this?"""
+        present = site.read(site.locate(self.name)) or ""
+        return self._is_untouched(present) and _plain(present) != self._sealed(body)
+
     def remove(self, site: Site) -> None:
         path = site.existing(self.name)
         if path is None or _SEAL.encode() not in path.read_bytes():

@@ -464,14 +464,23 @@ function followEvents(pi: any): void {
     if (content) pi.sendMessage({ customType: "trimmrog", content, display: false });
   });
 
+  /** The calls, such as a codemode script, inside which a hooked tool has run. */
+  const scripts = new Set<string>();
+
   pi.on("tool_result", async (event: any, ctx: any) => {
     runGoesOn = true;
-    const { toolName, input, isError } = event;
+    const { toolName, input, isError, structuredContent, parentToolCallId = null } = event;
     // A loop's lessons go with the result of its call, where they cost no further turn.
     const loops = toolName === LOOP_TOOL && !isError;
-    if (!loops && !HOOKED_TOOLS.includes(toolName)) return;
-    const text = await ask(loops ? "tool_call" : "tool_result", ctx, { toolName, input, isError });
-    if (text) return { content: [...event.content, { type: "text", text: `\n${text}` }] };
+    // What a script's edits broke goes with the script's own result, which the model reads.
+    const isScript = scripts.delete(event.toolCallId);
+    if (!loops && !isScript && !HOOKED_TOOLS.includes(toolName)) return;
+    const fields = { toolName, input, isError, parentToolCallId };
+    const text = await ask(loops ? "tool_call" : "tool_result", ctx, fields);
+    // This result is a script's data, and the script may write it to a file.
+    if (parentToolCallId) return void scripts.add(parentToolCallId);
+    const content = [...event.content, { type: "text", text: `\n${text}` }];
+    if (text) return { content, structuredContent };
   });
 }
 

@@ -1,0 +1,87 @@
+"""The instructions for the map, and which files each host would find them in.
+
+Hooks import this, so it uses plain strings for paths and only modules that load at once.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from trimmrog.shards.brief_store import read_file
+
+AGENTS, OVERRIDE, CLAUDE = "AGENTS.md", "AGENTS.override.md", "CLAUDE.md"
+CLAUDE_RULE = ".claude/rules/trimmrog.md"
+CODEX_READS_BYTES = 32 * 1024
+"""The default of its `project_doc_max_bytes`. It drops the rest of the file without a word."""
+# It is committed and shared, so it holds for every layout and names no path of one machine.
+LINES = (
+    "## Code map (trimmrog)",
+    "- Each source file has three generated shards: `FILE.calls` (callers, callees), `FILE.deps`",
+    "  (imports, importers) and `FILE.impact` (risk, tests to run). Searches skip them, as git",
+    "  ignores them. Read them beside the file or with `trimmrog show FILE`; never edit them.",
+    "- Before you change or remove a function, run `trimmrog callers SYMBOL`.",
+    "  `trimmrog callees SYMBOL` lists what it calls. Entries marked `[likely]` are guesses.",
+    "- `trimmrog impact FILE` says what a change can reach. After editing,",
+    "  `trimmrog impact --diff` names the tests to run.",
+    "- For the architecture, read the wiki: `wiki/index.md` in this repository's folder under the",
+    "  path that `trimmrog config knowledge_root` prints. `trimmrog reflect` updates it.",
+    "- Lessons from earlier work: `trimmrog lessons search WORDS` before unfamiliar work, and",
+    "  `trimmrog lessons capture` once you have found a cause that was not obvious.",
+)
+_BLOCK_END = b"<!-- trimmrog: end -->"
+_CLAUDES_OWN = (CLAUDE, ".claude/CLAUDE.md", "CLAUDE.local.md")
+_IMPORT = rb"(?:^|\s|\xef\xbb\xbf)@(?:\./)?AGENTS\.md\b"
+_CODE = rb"(?s)(`+).*?\1"
+"""An import written as code is only text."""
+
+
+def has_block(root: str) -> bool:
+    return _BLOCK_END in _read(root, AGENTS)
+
+
+def host_sees_block(host: str, root: str) -> bool:
+    """Does a host that starts in `root` load the whole block from some file?"""
+    loads = _LOADS.get(host)
+    return _BLOCK_END in loads(root) if loads else has_block(root)
+
+
+def claude_reads_agents_file(root: str) -> bool:
+    """Claude Code passes over AGENTS.md where it has instructions of its own, here or above."""
+    agents, own = (os.path.realpath(os.path.join(root, name)) for name in (AGENTS, CLAUDE))
+    if own == agents or re.search(_IMPORT, re.sub(_CODE, b"", _read(root, CLAUDE))):
+        return True
+    places = {os.path.join(folder, name) for folder in _upward(root) for name in _CLAUDES_OWN}
+    places.discard(os.path.join(os.path.realpath(os.path.expanduser("~")), ".claude", CLAUDE))
+    return not any(map(os.path.exists, places))
+
+
+def _claude_loads(root: str) -> bytes:
+    agents = _read(root, AGENTS) if claude_reads_agents_file(root) else b""
+    return _read(root, CLAUDE_RULE) + agents
+
+
+def _codex_loads(root: str) -> bytes:
+    return _read(root, OVERRIDE, AGENTS)[:CODEX_READS_BYTES]
+
+
+def _pi_loads(root: str) -> bytes:
+    return b"".join(_read(folder, OVERRIDE, AGENTS, CLAUDE) for folder in _upward(root))
+
+
+_LOADS = {"claude": _claude_loads, "codex": _codex_loads, "pi": _pi_loads}
+
+
+def _upward(folder: str) -> list[str]:
+    parent = os.path.dirname(folder)
+    return [folder] if parent == folder else [folder, *_upward(parent)]
+
+
+def _read(folder: str, *names: str) -> bytes:
+    """The first of these files that can be read."""
+    for name in names:
+        try:
+            return read_file(os.path.realpath(os.path.join(folder, name)))
+        except OSError:
+            continue
+    return b""
