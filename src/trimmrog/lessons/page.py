@@ -23,13 +23,25 @@ _HEADERS = {"**importance:**": "importance", "**tags:**": "tags", "**created:**"
 
 
 def read(path: str) -> str:
-    """The file's text, or "" if it is absent, a symlink or not UTF-8."""
+    """The file's text, or "" if it is absent or cannot be read."""
+    return read_or_explain(path)[0]
+
+
+def read_or_explain(path: str) -> tuple[str, str]:
+    """The file's text; or "", and why a file that is there gives none."""
     try:
         with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_PAGE_BYTES:
+                return "", f"is over {MAX_PAGE_BYTES:,} bytes. Shorten it"
             text = (file.read(MAX_PAGE_BYTES) or b"").decode("utf-8-sig")
-    except (OSError, UnicodeError):
-        return ""
-    return text.replace("\r\n", "\n")
+    except FileNotFoundError:
+        return "", ""
+    except OSError as error:
+        cause = "it is a symlink" if os.path.islink(path) else error.strerror
+        return "", f"cannot be read: {cause}. Make it a plain file that you may read"
+    except UnicodeError:
+        return "", "is not UTF-8. Save it as UTF-8"
+    return text.replace("\r\n", "\n"), ""
 
 
 def checksum(text: str) -> str:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from trimmrog.lessons.writer import Writer
 
 FOLDER = os.path.join(".pi", "reflect")
+COMING_PAGES = "coming"
+"""In `.local/`: a page's next text waits there until the index holds its row."""
 SUMMARY_CHARACTERS = 240
 MAX_INDEX_BYTES = 100_000_000
 
@@ -96,6 +98,12 @@ class Store:
                 take_edit(lesson)
         return lessons
 
+    def unused_pages(self, index: Index) -> list[str]:
+        """Name each Markdown file whose text does not count, with the cause and the fix."""
+        lessons = (Lesson(row, self.pages) for row in index.rows.values())
+        faults = {x.page_path: fault for x in lessons if (fault := _read_edit(x)[1])}
+        return [f"{path} {fault}" for path, fault in faults.items()]
+
     def get(self, id: str) -> Lesson:
         """The lesson with this id, or the only one whose id starts or ends so."""
         index = self.read_index()
@@ -157,15 +165,40 @@ def _modified(path: str) -> int:
         return 0
 
 
+def coming_path(page_path: str) -> str:
+    pages, name = os.path.split(page_path)
+    return os.path.join(os.path.dirname(pages), ".local", COMING_PAGES, name)
+
+
+def is_coming(lesson: Lesson) -> bool:
+    """Say whether the row is ahead of its page, since a writer is at work or was killed."""
+    text = page.read(coming_path(lesson.page_path))
+    return bool(text) and page.checksum(text) == lesson.row.get("fileHash")
+
+
+def _read_edit(lesson: Lesson) -> tuple[str, str]:
+    """The page's text if a person has changed it; or "", and why a change cannot be taken in."""
+    # Asked first: a page that is no longer coming has arrived.
+    if not lesson.page_path or is_coming(lesson):
+        return "", ""
+    text, fault = page.read_or_explain(lesson.page_path)
+    if not text or lesson.row.get("fileHash") in (None, page.checksum(text)):
+        return "", fault
+    fields = page.parse(text)
+    if not fields.get("body"):
+        return "", "has no text under a `## Learning` heading. Put that back"
+    if fields.get("createdAt") not in (None, lesson.created_at):
+        return "", f"is not this lesson's, by its Created line. Set that to {lesson.created_at}"
+    return text, ""
+
+
 def take_edit(lesson: Lesson) -> bool:
     """Bring what a person changed in the Markdown file into the row, and say if there was any."""
     row = lesson.row
-    text = page.read(lesson.page_path) if "fileHash" in row else ""
-    if not text or (checksum := page.checksum(text)) == row["fileHash"]:
+    text = _read_edit(lesson)[0] if "fileHash" in row else ""
+    if not text:
         return False
     now, before = page.parse(text), page.parse(page.render(lesson))
-    if not now.get("body") or now.get("createdAt") not in (None, lesson.created_at):
-        return False
     changed = {name for name in {*now, *before} if now.get(name) != before.get(name)}
     for name in changed & {"title", "body", *OPTIONAL_SECTIONS}:
         if now.get(name):
@@ -178,5 +211,5 @@ def take_edit(lesson: Lesson) -> bool:
         row["importance"] = now["importance"].lower()
     if "tags" in changed:
         row["tags"] = [tag.strip().lower() for tag in now.get("tags", "").split(",") if tag.strip()]
-    row.update(fileHash=checksum, fileEdited=True)
+    row.update(fileHash=page.checksum(text), fileEdited=True)
     return True

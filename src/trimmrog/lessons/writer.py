@@ -1,7 +1,8 @@
 """One change to a store, under its lock.
 
-The order is ledger, pages, index, overview, each replaced in one step. Wherever a writer dies, the
-index is whole and no row names a page that is yet to be written.
+The order is ledger, new pages, index, changed pages, overview, each replaced in one step. Wherever
+a writer dies, the index is whole and no row names a page that is yet to be written. A changed page
+waits in `.local/` meanwhile, so that neither of its texts is taken for a person's edit.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from trimmrog.lessons import ledger, page, patterns, shortlist
 from trimmrog.lessons.lesson import Lesson, strings
-from trimmrog.lessons.store import Store, full_id, take_edit
+from trimmrog.lessons.store import COMING_PAGES, Store, coming_path, full_id, is_coming, take_edit
 from trimmrog.repo.files import clear_drafts, read_regular, real_folder, replace
 from trimmrog.repo.locks import locked
 
@@ -51,9 +52,23 @@ class Writer:
         self.entries = ledger.read(store.local)
         self._pages: dict[str, str] = {}
         self._dropped: list[str] = []
+        self._coming = real_folder(Path(store.local, COMING_PAGES))
+        self._finish_killed()
         for lesson in self.lessons():
             if take_edit(lesson):
                 self.index.put(lesson.row)
+
+    def _finish_killed(self) -> None:
+        if not (waiting := set(map(str, self._coming.iterdir()))):
+            return
+        for lesson in self.lessons():
+            path = lesson.page_path
+            if path and coming_path(path) in waiting and is_coming(lesson):
+                if self._owns_page(lesson):
+                    self.back_up(path)  # It may have been edited since the kill.
+                os.replace(coming_path(path), path)
+        for left in self._coming.iterdir():
+            left.unlink()
 
     def lessons(self) -> list[Lesson]:
         return [self.store.lesson(row, self.entries) for row in self.index.rows.values()]
@@ -120,9 +135,15 @@ class Writer:
     def commit(self) -> None:
         store = self.store
         self.write(os.path.join(store.local, ledger.NAME), ledger.dump(store.local, self.entries))
+        changed = [path for path in self._pages if os.path.lexists(path)]
         for path, text in self._pages.items():
-            self.write(path, text.encode())
+            if path in changed:
+                self.write(coming_path(path), text.encode(), like=path)
+            else:
+                self.write(path, text.encode())
         self.write(store.index_path, self.index.dump())
+        for path in changed:
+            os.replace(coming_path(path), path)
         for path in self._dropped:
             with suppress(FileNotFoundError):
                 os.unlink(path)

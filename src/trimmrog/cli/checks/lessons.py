@@ -14,13 +14,16 @@ from trimmrog.repo.text import counted, listed
 def check(subject: Subject) -> Iterator[Finding]:
     store = Store(str(subject.root))
     lessons = store.load()
+    for fault in (unused := store.unused_pages(store.read_index())):
+        cause, _, fix = fault.rpartition(". ")
+        yield failure(f"{cause}.", f"{fix}.")
     if store.damaged:
         count = counted(len(store.damaged), "damaged line")
         yield failure(
             f"{FOLDER}/index.jsonl has {count}: {listed(store.damaged)}.",
             "They are kept but not used. Make each one JSON object again, or delete it.",
         )
-    elif lessons:
+    elif lessons and not unused:
         yield ok(f"{counted(len(lessons), 'lesson')} can be read.")
     if waiting := sum(lesson.unreviewed for lesson in lessons):
         yield note(f"To review: {counted(waiting, 'lesson')}.", "Run `trimmrog lessons review`.")

@@ -21,13 +21,18 @@ force_option = click.option(
 
 
 def open_store(repo: Path) -> Store:
-    """The store of the project that holds `repo`. Warns of its damaged lines."""
+    """The store of the project that holds `repo`. Warns of what it cannot use."""
     store = Store(find_root(repo))
-    damaged = store.read_index().damaged
+    index = store.read_index()
+    damaged, unused = index.damaged, store.unused_pages(index)
     for fault in damaged[:MAX_DAMAGE_WARNINGS]:
         warn(f"{store.index_path}: {fault}. It is kept but not used; mend or delete it.")
     if len(damaged) > MAX_DAMAGE_WARNINGS:
         warn(f"{len(damaged) - MAX_DAMAGE_WARNINGS} more; `lessons stats --json` lists them all.")
+    for fault in unused[:MAX_DAMAGE_WARNINGS]:
+        warn(f"{fault}. Until then the lesson has the text of the index.")
+    if len(unused) > MAX_DAMAGE_WARNINGS:
+        warn(f"{len(unused) - MAX_DAMAGE_WARNINGS} more; `trimmrog doctor` lists them all.")
     return store
 
 
