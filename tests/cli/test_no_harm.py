@@ -1,6 +1,7 @@
 """What people have put into the files that `init` and `uninstall` change."""
 
 import os
+import shutil
 
 import pytest
 
@@ -68,3 +69,28 @@ def test_a_killed_init_leaves_no_draft_for_long(repo, name, init_again):
         run(repo, "uninstall")
         assert tree(repo.root) == before
     assert not list(repo.root.rglob("*.trimmrog-tmp"))
+
+
+@pytest.mark.parametrize("command", ["analyze", "uninstall"])
+def test_a_draft_anywhere_among_the_sources_is_cleared(repo, command):
+    repo.commit(PROJECT)
+    repo.write({"docs/new/.0123456789ab.trimmrog-tmp": "half"})
+    run(repo, command)
+    assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("command", ["analyze", "uninstall"])
+@pytest.mark.parametrize("state_is_lost", [False, True])
+def test_shards_leave_a_folder_that_became_ignored(repo, command, state_is_lost):
+    repo.commit(PROJECT)
+    repo.write({"gen/deep/made.py": "x = 1\n"})
+    run(repo, "analyze")
+    shutil.copytree(repo.root / "gen", repo.root / "dist")
+    repo.write({".gitignore": "gen/\ndist/\n", "gen/deep/mine.py.deps": "Mine"})
+    if state_is_lost:
+        shutil.rmtree(repo.root / ".trimmrog")
+    run(repo, command)
+    assert sorted(os.listdir(repo.root / "gen/deep")) == ["made.py", "mine.py.deps"]
+    assert len(os.listdir(repo.root / "dist/deep")) == 4
+    run(repo, "uninstall")
+    assert not list(repo.root.glob(".git/trimmrog*"))

@@ -246,3 +246,22 @@ def test_incremental_shards_equal_cold_ones(repo):
         shutil.rmtree(repo.root / ".trimmrog")
         cold = refresh(repo)
         assert (cold.written, cold.removed) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("folder", "beside"),
+    [
+        ("res/raw", False),
+        ("android/res/raw-de", False),
+        ("app/src/paid/res/raw", False),
+        ("lib/res-night/xml", False),
+        ("server/res", True),
+        ("res/handlers", True),
+        ("features/raw", True),
+    ],
+)
+def test_android_resources_get_no_shards_wherever_they_lie(repo, folder, beside):
+    repo.commit({f"{folder}/page.js": "function f() {}\n"})
+    refresh(repo)
+    assert (repo.root / folder / "page.js.calls").exists() == beside
+    assert len(shards(repo)) == 3

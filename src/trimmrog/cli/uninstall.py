@@ -15,8 +15,9 @@ from trimmrog.hosts.install.site import Site
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.repo.text import counted
+from trimmrog.shards import folders
 from trimmrog.shards.ignore import EXCLUDE_BLOCK, GITIGNORE_BLOCK
-from trimmrog.shards.removal import shards_among_sources
+from trimmrog.shards.removal import among_sources
 
 
 @click.command("uninstall")
@@ -64,12 +65,15 @@ def _has_own_state(site: Site) -> bool:
 
 
 def _remove_shards(site: Site) -> int:
-    count = 0
-    for shard in shards_among_sources(site.root):
+    count, found = 0, among_sources(site.root)
+    site.clear_drafts([*found.draft_folders, folders.record_path(site.root).parent])
+    for shard in found.shards:
         with site.attempt():
             if not site.dry_run:
                 os.unlink(site.root / shard)
             count += 1
+    if not (site.problems or site.dry_run):
+        folders.record(site.root, set())
     return count
 
 

@@ -73,13 +73,18 @@ class Disk:
 
     @contextmanager
     def lookalikes(self) -> Iterator[Callable[[], list[str]]]:
-        """Begin to list the untracked files with a shard's name, in any layout; then wait."""
+        """Begin to list the untracked files with a shard's name, in any layout; then wait.
+
+        Drafts that a killed run left in the tree are cleared on the way.
+        """
         # Unlike ls-files, this lists ignored files without entering ignored folders.
         options = ("--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames")
         with git.records_later(self._root, "status", *options, "--ignore-submodules=all") as status:
             yield lambda: list(self._lookalikes(status()))
 
     def _lookalikes(self, status: list[str]) -> Iterator[str]:
+        for folder in {STATE_FOLDER, *draft_folders(status)}:
+            files.clear_drafts(self._prefix + folder)
         for record in status:
             path = record[3:]
             if record[0] in "?!" and has_shard_name(path) and not path.startswith(MIRROR):
@@ -107,6 +112,11 @@ class Disk:
             return False
         self._real_folders.add(folder)
         return True
+
+
+def draft_folders(status: list[str]) -> set[str]:
+    """The folders in which `git status` shows an untracked draft."""
+    return {x[3:].rpartition("/")[0] for x in status if x[0] in "?!" and files.is_draft(x[3:])}
 
 
 @cache

@@ -25,8 +25,14 @@ _COMMENTS = {".py": "#", ".pyi": "#", ".pyw": "#", ".rb": "#", ".rake": "#"}
 _USUAL_COMMENT = "//"
 _PREAMBLES = {".go": "//go:build ignore\n\npackage ignore\n\n", ".php": "<?php\n"}
 
+# Android's build refuses a file of any other kind in these, and a module may keep them anywhere.
+_ANDROID_RESOURCES = (
+    "anim|animator|color|drawable|font|interpolator|layout|menu|mipmap|navigation|raw|transition"
+    "|values|xml"
+)
 _SERVED = re.compile(
     r"(?:^|/)(?:(?i:public|public_html|static|staticfiles|wwwroot|htdocs)"
+    rf"|res(?:[-_][^/]+)?/(?:{_ANDROID_RESOURCES})(?:-[^/]+)?"
     r"|src/(?:main|test|debug|release|\w+(?:Main|Test))/(?:resources|webapp|res|assets))/"
 )
 _SHARD_NAME = re.compile(r"\.\w+\.(?:calls|deps|impact)\Z|\.(?:calls|deps|impact)\.\w+\Z")

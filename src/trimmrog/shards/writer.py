@@ -9,7 +9,7 @@ from pathlib import Path
 
 from trimmrog.graph.index import Index, Stale
 from trimmrog.repo.settings import Layout
-from trimmrog.shards import render
+from trimmrog.shards import folders, render
 from trimmrog.shards.briefs import Row, update_briefs
 from trimmrog.shards.disk import Disk
 from trimmrog.shards.ignore import hide_locally
@@ -64,7 +64,9 @@ class ShardWriter:
         self._drop_unwanted(stale, everything, thorough)
         due = self._due(stale, everything, thorough)
         if thorough or any(shard not in self._shards for shard in due):
-            self._hide([shard_path(self._layout, *shard) for shard in due])
+            coming = [shard_path(self._layout, *shard) for shard in due]
+            self._hide(coming)
+            folders.record(self._root, folders.recorded(self._root) | folders.folders_of(coming))
         if thorough:
             with self._disk.lookalikes() as found:
                 briefs = self._place(due, progress)
@@ -148,9 +150,12 @@ class ShardWriter:
         paths = {placed.path for placed in self._shards.values()}
         # Some disks list a file under another spelling than the one it was written by.
         stamps = {placed.stamp for placed in self._shards.values()}
-        for path in found:
+        used = folders.folders_of(paths)
+        left = folders.lookalikes_in(self._root, folders.recorded(self._root) - used)
+        for path in chain(found, left):
             if path not in paths and self._disk.stamp(path) not in stamps:
                 self._remove(path)
+        folders.record(self._root, used)
 
     def _hide(self, coming: list[str]) -> None:
         """Hide shards before they appear, so that git never offers to commit one."""

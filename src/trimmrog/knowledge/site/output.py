@@ -14,7 +14,7 @@ import msgspec
 from trimmrog.knowledge.edition import digest
 from trimmrog.knowledge.paths import has_plain_way, is_plain_name
 from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular, replace, write_if_changed
+from trimmrog.repo.files import clear_drafts, read_regular, replace, write_if_changed
 from trimmrog.repo.text import listed
 
 LEDGER = ".trimmrog-site.json"
@@ -54,6 +54,8 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> Written:
         )
     # Old and new are both on record meanwhile, so that the next run can finish a killed one.
     _write_ledger(folder, ours | {name: [*ours.get(name, ()), wanted[name]] for name in changed})
+    for place in {(folder / name).parent for name in present if has_plain_way(folder, name)}:
+        clear_drafts(place)
     for name in changed:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         replace(os.fspath(folder / name), files[name])
@@ -90,7 +92,7 @@ def _read_ledger(folder: Path) -> dict[str, list[str]]:
                 raise ValueError(f"{name!r} is no file of a site")
             if not all(digests):
                 raise ValueError(f"{name!r} has an empty hash")
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise TrimmrogError(
             f"{folder / LEDGER} is damaged ({error}), so trimmrog cannot tell which files are its"
             " own. Remove it with the old site, or use an empty folder."
