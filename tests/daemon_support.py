@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import time
 from contextlib import contextmanager
 
@@ -22,6 +23,12 @@ def eventually(condition, repo=None):
 def is_idle(repo):
     status = read_status(repo.root)
     return bool(status) and status.state == "idle" and status.pid == control.running_pid(repo.root)
+
+
+def await_refreshes(root):
+    """Wait until no detached `analyze` of a hook's is left, be it starting, waiting or running."""
+    listing = ["ps", "-A", "-ww", "-o", "args="]
+    eventually(lambda: f"--refresh {root}\n" not in subprocess.check_output(listing, text=True))
 
 
 def kill(repo):

@@ -15,6 +15,7 @@ from watchdog.events import EventsLostEvent
 
 import trimmrog
 from daemon_support import daemon, eventually, is_idle, kill
+from support import Repo
 from trimmrog.daemon import control, loop
 from trimmrog.daemon.inbox import Inbox
 from trimmrog.daemon.plan import plan_watches
@@ -183,6 +184,16 @@ def test_large_ignored_trees_and_other_repositories_are_not_watched(repo):
     plan = plan_watches(repo.root)
     assert plan.watches == {"": False, "web": False, "web/src": True, "app": True}
     assert plan.foreign >= {"nested", "sub", "app/.cache", "web/node_modules"}
+
+
+@pytest.mark.parametrize("folder", ["inner", "app/inner"])
+def test_a_nested_repository_is_mapped_once_its_git_folder_is_removed(repo, folder):
+    repo.commit(FILES)
+    Repo(repo.root / folder).commit({"b.py": CALLER.format("inside")})
+    with daemon(repo):
+        assert "inside" not in repo.read("lib.py.calls")
+        shutil.rmtree(repo.root / folder / ".git")
+        shows(repo, "inside")
 
 
 def test_lost_events_lead_to_a_rescan(repo):

@@ -222,7 +222,6 @@ def test_snapshot_and_restore_typed_by_hand(chat, repo):
 
 def test_a_nested_worktree_answers_for_its_own_files_and_shares_the_wiki(chat, repo):
     repo.git("worktree", "add", "-q", "nested")
-    assert chat.read("nested/src/auth.py") == ""
     repo.run("init", "--no-daemon")
     repo.write({"nested/src/test_auth.py": None})
     repo.run("analyze", "nested")

@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 
 from agent_support import AGENTS, DONE, trimmrog
-from daemon_support import eventually, is_idle
+from daemon_support import await_refreshes, eventually, is_idle
 from support import Repo
 from trimmrog.daemon import control
 from trimmrog.hosts import refreshing
 from trimmrog.hosts.room import MAX_ANSWER_BYTES
+from trimmrog.repo import beacon
 from trimmrog.repo.locks import locked
+from trimmrog.shards.brief_store import BriefStore
 from wiring_support import CLAUDE, CODEX
 
 PROJECT = {
@@ -214,6 +216,35 @@ def test_an_edit_reaches_the_daemon_and_its_call_sites_reach_the_model(agent, re
     assert WARNING not in before_edit
     assert CALL_SITE in after_next_hook.partition(WARNING)[2]
     assert last.count(WARNING) == 1
+
+
+@pytest.mark.parametrize("place", ["../side", ".claude/worktrees/side"])
+def test_a_new_worktree_gets_instructions_a_brief_and_a_warning(agent, repo, place):
+    repo.git("worktree", "add", "-q", place)
+    side = (repo.root / place).resolve()
+    needed = {"codex": ".codex/skills", "pi": ".pi/extensions/trimmrog.ts"}.get(agent.host, "")
+    eventually((side / needed).exists, repo)
+    work_in_worktree(agent, repo, side, side)
+
+
+@pytest.mark.parametrize("agent", ["claude"], indirect=True)
+def test_so_does_a_worktree_that_claude_code_makes(agent, repo):
+    side = repo.root / ".claude/worktrees/side"
+    work_in_worktree(agent, repo, side, repo.root, "--worktree", "side")
+
+
+def work_in_worktree(agent, repo, side, cwd, *args):
+    auth = side / "shop/auth.py"
+    caught_up = {"before": lambda: eventually(lambda: BriefStore(str(side)).notices(), repo)}
+    agent.play(agent.read(auth), agent.edit(auth, SIGNATURE, "def authenticate(user, key):"))
+    agent.play(agent.shell("true") | caught_up, DONE)
+    agent.run(cwd, "Ask for a key.", *args)
+    last = agent.last_request()
+    assert [last.count(text) for text in ("## Code map (trimmrog)", BRIEF, WARNING)] == [1, 1, 1]
+    assert CALL_SITE in last.partition(WARNING)[2]
+    assert not beacon.is_running(str(side))
+    await_refreshes(side)
+    assert repo.git("-C", str(side), "status", "--porcelain") == " M shop/auth.py\n"
 
 
 def test_the_snapshot_and_the_brief_come_back_after_compaction(agent, repo, auth):

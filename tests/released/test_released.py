@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from daemon_support import eventually
 from release_support import KNOWLEDGE, Machine
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/stored.json"))
@@ -165,6 +166,14 @@ def test_doctor_names_each_released_extension_until_it_is_installed_again(machin
     assert named() == [EXTENSIONS[1]]
     machine.run("lessons", "install", "--user")
     assert named() == []
+
+
+def test_the_daemon_renews_the_projects_extension(machine):
+    extension = machine.top / EXTENSIONS[0]
+    [program] = re.findall(r"const PROGRAM.*", extension.read_text())
+    machine.run("start")
+    eventually(lambda: "parentToolCallId" in extension.read_text())
+    assert program in extension.read_text()
 
 
 @pytest.mark.parametrize("upgraded", [False, True], ids=["as released", "after init"])

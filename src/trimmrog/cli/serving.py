@@ -16,7 +16,7 @@ STDIN_WAIT_SECONDS = 1.0
 MAX_EVENT_BYTES = 64_000_000
 
 _OPTIONS = {
-    "hook": ("--host", "--edited", "--refresh", "--capture"),
+    "hook": ("--host", "--edited", "--refresh", "--capture", "--tend"),
     "snapshot": ("--host", "--repo"),
     "restore": ("--host", "--repo"),
 }
@@ -31,7 +31,12 @@ def serve(name: str, arguments: list[str]) -> None:
 
         options = _parse(name, arguments)
         if "--refresh" in options:
-            _refresh(options["--refresh"])
+            _refresh(folder := options["--refresh"])
+            return
+        if "--tend" in options:
+            from trimmrog.hosts.install.tending import tend
+
+            tend(folder := options["--tend"])
             return
         if "--capture" in options:
             from trimmrog.hosts.capturing import take_over
@@ -85,11 +90,18 @@ def _print(text: str) -> None:
 
 def _refresh(root: str) -> None:
     """Be the detached `analyze` that a hook asks for when there is no daemon."""
+    from trimmrog.hosts import guests
     from trimmrog.hosts.refreshing import take_turn
+    from trimmrog.shards.brief_store import is_ours
 
-    if take_turn(root):
+    main = guests.main_of(root)
+    if (main and not is_ours(root)) or take_turn(root):
         from trimmrog.cli.main import run
 
+        if main:
+            from trimmrog.hosts import guest_map
+
+            guest_map.begin(root, main)
         sys.argv[1:] = ["analyze", root]
         if run():
             beacon.log(root, "hook: the refresh failed; run `trimmrog analyze` to see why")

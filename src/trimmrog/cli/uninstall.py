@@ -31,7 +31,7 @@ def command(path: Path, dry_run: bool, as_json: bool) -> None:
     stopped = False
     if has_state:
         stopped = bool(control.running_pid(site.root)) if dry_run else control.stop(site.root)
-    shards = _remove_shards(site)
+    shards = install.unwire_guests(site) + _remove_shards(site)
     # Shards that could not be removed stay hidden from git.
     if not site.problems:
         with site.attempt():

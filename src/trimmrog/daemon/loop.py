@@ -14,6 +14,7 @@ from trimmrog.daemon.inbox import Inbox, News
 from trimmrog.daemon.presence import Presence
 from trimmrog.daemon.scheduler import Scheduler
 from trimmrog.daemon.status import Status, current_version, write_status
+from trimmrog.daemon.tender import Tender
 from trimmrog.daemon.watcher import Watcher
 from trimmrog.graph.index import Index
 from trimmrog.lessons.following import follow
@@ -71,6 +72,8 @@ class Daemon:
             stack.callback(self._watcher.stop)
             self._scheduler = Scheduler(self._root, self._log)
             stack.callback(self._scheduler.close)
+            self._tender = Tender(self._root)
+            stack.callback(self._tender.close)
             for name, number in ((beacon.PID, os.getpid()), (beacon.PORT, self._inbox.port)):
                 files.replace(beacon.state_path(str(self._root), name), b"%d\n" % number)
             self._publish()
@@ -84,6 +87,7 @@ class Daemon:
         while presence.is_at_home():
             if current_version() != self._status.version:
                 return "upgraded"
+            self._tender.tick()
             if news:
                 self._handle(news)
             if self._untidy >= (TIDY_EVERY_UPDATES if news else 1):
@@ -112,6 +116,8 @@ class Daemon:
         if self._next_sweep is not None and time.monotonic() >= self._next_sweep:
             news.rescan = True
             news.replan |= self._failures > 0
+        if self._watcher.has_lost_a_repository():
+            news.rescan = news.replan = True
         if self._watcher.is_deaf():
             self._watcher.stop()
             news.rescan = news.replan = True

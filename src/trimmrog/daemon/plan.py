@@ -20,6 +20,8 @@ class Plan(NamedTuple):
     """Folders, each with whether its watch is recursive."""
     foreign: frozenset[str]
     """Ignored folders, submodules and nested repositories: nothing in them is ours to map."""
+    repositories: frozenset[str] = frozenset()
+    """Those foreign folders that hold a `.git`. No watch need cover them."""
 
 
 def plan_watches(root: Path) -> Plan:
@@ -36,7 +38,8 @@ def plan_watches(root: Path) -> Plan:
         for inner in _subfolders(root, folder):
             if inner not in flat and inner not in avoided and inner not in foreign:
                 watches[inner] = True
-    return Plan(watches, frozenset(foreign | avoided))
+    repositories = frozenset(f for f in foreign if os.path.lexists(root / f / ".git"))
+    return Plan(watches, frozenset(foreign | avoided), repositories)
 
 
 def _is_large(folder: Path) -> bool:

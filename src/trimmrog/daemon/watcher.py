@@ -13,6 +13,7 @@ from watchdog.observers.api import BaseObserver, ObservedWatch
 from trimmrog.daemon.inbox import Inbox, News
 from trimmrog.daemon.plan import LARGE_TREE_FOLDERS, Plan, plan_watches
 from trimmrog.graph.language import folders_above
+from trimmrog.repo import worktrees
 from trimmrog.shards.layouts import has_shard_name
 
 # Without a filter, every read of a file is an event, our own reads included.
@@ -25,6 +26,10 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
     events.DirMovedEvent,
     events.DirDeletedEvent,
     events.EventsLostEvent,
+]
+_FOLDER_EVENTS: list[type[events.FileSystemEvent]] = [
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
 ]
 
 
@@ -48,7 +53,9 @@ class Watcher(events.FileSystemEventHandler):
         if self._observer is None:
             self._observer = Observer()
             self._observer.start()
-        wanted = self._plan.watches.items()
+        # An agent may start in a new worktree at once, so its wiring cannot wait for a heartbeat.
+        gits = {name: False for name in (".git", worktrees.FOLDER) if (self._root / name).is_dir()}
+        wanted = (self._plan.watches | gits).items()
         for key in list(self._watches):
             if key not in wanted or not vanished.isdisjoint([key[0], *folders_above(key[0])]):
                 with suppress(KeyError):
@@ -56,12 +63,22 @@ class Watcher(events.FileSystemEventHandler):
         for folder, recursive in wanted - self._watches.keys():
             with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                 self._watches[folder, recursive] = self._observer.schedule(
-                    self, str(self._root / folder), recursive=recursive, event_filter=_EVENTS
+                    self,
+                    str(self._root / folder),
+                    recursive=recursive,
+                    event_filter=_FOLDER_EVENTS if folder in gits else _EVENTS,
                 )
 
     def is_deaf(self) -> bool:
         """A watch ends when its folder is deleted, or when a new folder passes the limit."""
         return self._observer is not None and not all(e.is_alive() for e in self._observer.emitters)
+
+    def has_lost_a_repository(self) -> bool:
+        """Without its `.git`, a nested repository's files are ours to map. Says so once."""
+        known = self._plan.repositories
+        left = frozenset(name for name in known if os.path.lexists(self._root / name / ".git"))
+        self._plan = self._plan._replace(repositories=left)
+        return left != known
 
     def stop(self) -> None:
         if self._observer:
@@ -82,7 +99,10 @@ class Watcher(events.FileSystemEventHandler):
             gone = end == event.src_path and event.event_type in ("deleted", "moved")
             if path is None:
                 continue
-            if self.is_foreign(path):
+            if path.startswith(".git/"):
+                if path.startswith(worktrees.FOLDER):
+                    self._inbox.post(News(replan=path == worktrees.FOLDER))
+            elif self.is_foreign(path):
                 self._foreign_folders_seen += event.is_directory
                 if self._foreign_folders_seen == LARGE_TREE_FOLDERS and event.is_directory:
                     self._inbox.post(News(replan=True))

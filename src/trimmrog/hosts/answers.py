@@ -94,6 +94,8 @@ def _hail(event: Event, trees: Trees) -> list[Tree]:
             foreign.append(path)
     for tree, paths in edits.items():
         tree.hail(paths)
+        if not (paths and tree.is_mapped):
+            tree.keep_up(event.kind in ("start", "prompt"))
     if foreign and edits:
         beacon.log(next(iter(edits)).root, f"hook: {foreign[0]} is in no mapped repository")
     return list(edits)

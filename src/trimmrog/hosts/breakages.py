@@ -47,6 +47,8 @@ def tell(visit: Visit) -> str:
         paths = {edit[0] for edit in memory.edits}
         trees = {tree.root: tree for path in paths if (tree := visit.trees.mapped(path))}
         for _, tree in sorted(trees.items()):
+            if tree.is_borrowing:
+                continue
             told = set(memory.told)
             notices = [n for n in tree.store.notices() if n.name not in told]
             if notices := [n for n in notices if _is_own(visit, memory, tree, n)]:

@@ -9,6 +9,7 @@ from trimmrog.repo.text import printable
 from trimmrog.shards.brief_store import wiki_page
 
 MAX_BRIEFS_PER_EVENT = 3
+BORROWED = "from the main checkout's map; this worktree's own is being made"
 STALE = "stale: the file has changed since this was worked out; a refresh is under way"
 
 
@@ -27,6 +28,8 @@ def attach(visit: Visit) -> str:
                 continue
             name = tree.relative(path)
             lines = [f"trimmrog brief of {printable(name)}{visit.whereabouts(tree)}"]
+            if tree.is_borrowing:
+                lines.append(BORROWED)
             if content != brief.content:
                 lines.append(STALE)
                 tree.hail([path])

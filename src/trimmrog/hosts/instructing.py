@@ -15,7 +15,7 @@ def give(visit: Visit) -> str:
         from trimmrog.hosts.instruction_files import LINES, has_block, host_sees_block
 
         # Whoever took the block out of AGENTS.md does not want it back by another way.
-        is_wanted = has_block(visit.home.root)
+        is_wanted = any(map(has_block, filter(None, (visit.home.root, visit.home.main))))
         is_missed = is_wanted and not host_sees_block(event.host, visit.home.root)
         text = "\n".join(LINES) if is_missed else ""
         memory.is_instructed = event.room.take(text)

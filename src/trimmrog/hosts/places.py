@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 import os
 
-from trimmrog.hosts import refreshing
+from trimmrog.hosts import guests, refreshing
 from trimmrog.repo import beacon
-from trimmrog.shards.brief_store import BriefStore, is_ours, read_file
+from trimmrog.shards.brief_store import DATABASE, BriefStore, is_ours, read_file
 
 
 def resolve(path: str, cwd: str) -> str:
@@ -16,12 +16,21 @@ def resolve(path: str, cwd: str) -> str:
 
 def root_of(path: str) -> str | None:
     """The innermost working tree around a resolved path, if trimmrog has been there."""
+    top = _top_of(path)
+    return top if top and _has_state(top) else None
+
+
+def _top_of(path: str) -> str | None:
     while not os.path.lexists(os.path.join(path, ".git")):
         path, name = os.path.split(path)
         if not name:
             return None
-    state = os.path.join(path, beacon.STATE_FOLDER)
-    return path if os.path.isdir(state) and not os.path.islink(state) else None
+    return path
+
+
+def _has_state(root: str) -> bool:
+    state = os.path.join(root, beacon.STATE_FOLDER)
+    return os.path.isdir(state) and not os.path.islink(state)
 
 
 def content_of(path: str) -> str:
@@ -37,11 +46,16 @@ def content_of(path: str) -> str:
 class Tree:
     """A working tree that has a state folder."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, main: str | None) -> None:
         self.root = root
+        self.main = main
+        """For a guest, its main checkout."""
         self.is_mapped = is_ours(root)
         """If not, what lies in its state folder may have come with a clone."""
-        self.store = BriefStore(root)
+        lender = None if os.path.exists(beacon.state_path(root, DATABASE)) else main
+        self.is_borrowing = lender is not None
+        """It reads the main checkout's briefs until its own are made."""
+        self.store = BriefStore(lender or root)
         self.has_daemon = False
 
     def hail(self, paths: list[str]) -> None:
@@ -49,6 +63,16 @@ class Tree:
         self.has_daemon = beacon.hail(self.root, [self.relative(path) for path in paths])
         if paths and self.is_mapped and not (self.has_daemon or beacon.is_wanted(self.root)):
             beacon.log(self.root, "hook: no daemon; refreshing in the background")
+            refreshing.request(self.root)
+
+    def keep_up(self, at_turn: bool) -> None:
+        """Refresh a guest for what no hook saw: git's work, and a person's between turns."""
+        if not self.main or self.has_daemon or beacon.is_wanted(self.root):
+            return
+        if not self.is_mapped:
+            if at_turn:  # Only git can say that the state folder did not come with the branch.
+                beacon.detach(["hook", "--refresh", self.root])
+        elif at_turn or guests.has_moved_since(self.root, refreshing.last_began(self.root)):
             refreshing.request(self.root)
 
     def relative(self, path: str) -> str:
@@ -64,12 +88,16 @@ class Trees:
 
     def of(self, path: str) -> Tree | None:
         if path not in self._roots:
-            self._roots[path] = root_of(path)
+            self._roots[path] = _top_of(path)
         root = self._roots[path]
         if root is None:
             return None
         if root not in self._trees:
-            self._trees[root] = Tree(root)
+            if main := guests.main_of(root):
+                guests.admit(root)
+            if not _has_state(root):
+                return None
+            self._trees[root] = Tree(root, main)
         return self._trees[root]
 
     def mapped(self, path: str) -> Tree | None:

@@ -24,9 +24,18 @@ def take_turn(root: str) -> bool:
     place = _lock(root, WAITING, wait=False) if is_ours(root) else None
     if place is None:
         return False
-    _lock(root, RUNNING, wait=True)
+    if running := _lock(root, RUNNING, wait=True):
+        os.utime(running)
     os.close(place)
     return is_ours(root)  # It may have been uninstalled meanwhile.
+
+
+def last_began(root: str) -> float:
+    """When the latest refresh began, in seconds since the epoch, or 0."""
+    try:
+        return os.lstat(beacon.state_path(root, RUNNING)).st_mtime
+    except OSError:
+        return 0
 
 
 def _lock(root: str, name: str, *, wait: bool) -> int | None:

@@ -10,7 +10,7 @@ import os
 import sqlite3
 import stat
 
-from trimmrog.repo import beacon
+from trimmrog.repo import beacon, worktrees
 from trimmrog.repo.text import clipped, printable
 
 TYPE_CHECKING = False
@@ -119,7 +119,7 @@ class BriefStore:
 
 def wiki_page(root: str, path: str | None) -> str | None:
     """The file of the wiki page about a source file, or of the wiki's index for None."""
-    for tree in (_first_worktree(root), root):
+    for tree in (worktrees.main_checkout(root), root):  # Worktrees share a wiki.
         try:
             if tree and is_ours(tree):
                 stored = json.loads(read_file(beacon.state_path(tree, PAGES)))
@@ -130,14 +130,3 @@ def wiki_page(root: str, path: str | None) -> str | None:
         except (OSError, ValueError, KeyError, TypeError):
             continue
     return None
-
-
-def _first_worktree(root: str) -> str | None:
-    """For a linked worktree, the one that it was added to. They share a wiki."""
-    try:
-        link = os.fsdecode(read_file(os.path.join(root, ".git")))
-    except OSError:
-        return None
-    folder = os.path.normpath(os.path.join(root, link.removeprefix("gitdir:").strip()))
-    first, found, _ = folder.rpartition("/.git/worktrees/")
-    return first if found else None

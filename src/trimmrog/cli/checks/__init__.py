@@ -27,6 +27,7 @@ from trimmrog.cli.checks import (
 )
 from trimmrog.cli.checks.finding import Finding, cause_and_fix, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
+from trimmrog.hosts import guests
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import load_settings
 from trimmrog.repo.state import STATE_FOLDER
@@ -64,7 +65,8 @@ def examine(root: Path) -> list[tuple[str, Finding]]:
         return [("settings", finding) for finding in found]
     findings = [("settings", ok(f"They are valid. The layout is {settings.layout}."))]
     with Subject(root, settings) as subject:
-        for area in AREAS if os.path.lexists(subject.state) else BEFORE_INIT:
+        before = (*BEFORE_INIT, "hooks") if guests.main_of(str(root)) else BEFORE_INIT
+        for area in AREAS if os.path.lexists(subject.state) else before:
             findings += [(area, finding) for finding in _guarded(AREAS[area], subject)]
     return findings
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.daemon.status import current_version, read_status
+from trimmrog.hosts import guests
 from trimmrog.repo import beacon
 
 LOG = f"{beacon.STATE_FOLDER}/{beacon.LOG}"
@@ -18,6 +19,8 @@ def check(subject: Subject) -> Iterator[Finding]:
     if not beacon.is_running(root):
         if beacon.is_wanted(root):
             yield failure("It was started, and has died.", f"Run `trimmrog start`. See {LOG}.")
+        elif guests.main_of(root):
+            yield ok("This worktree needs none: an agent's hooks refresh its map.")
         else:
             yield note("It is off, so shards do not follow edits.", "Run `trimmrog start`.")
         return

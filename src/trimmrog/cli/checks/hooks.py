@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
+from trimmrog.hosts import guests
 from trimmrog.hosts.install import HOSTS, inspect, pi
 from trimmrog.hosts.install.plain_site import PlainSite
 from trimmrog.hosts.install.site import Site
@@ -34,6 +35,6 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield note(old, "Run `trimmrog init --host pi`.")
     if old := pi.outdated(PlainSite(pi.user_folder()), for_user=True):
         yield note(old, "Run `trimmrog lessons install --user`.")
-    if any(status.wired for status in statuses) and not is_ours(root):
+    if any(status.wired for status in statuses) and not is_ours(root) and not guests.main_of(root):
         message = "The hooks stay silent, as no briefs were made in this copy of the repository."
         yield failure(message, "Run `trimmrog analyze`.")

@@ -13,6 +13,7 @@ from trimmrog.daemon.status import read_status
 from trimmrog.graph.graph import Graph
 from trimmrog.graph.impact import Impacts
 from trimmrog.graph.scan import Row, scan
+from trimmrog.hosts import guests
 from trimmrog.repo import beacon
 from trimmrog.repo.files import NotRegularError, read_regular
 from trimmrog.repo.sources import WorkTree
@@ -46,6 +47,8 @@ def _compare(subject: Subject) -> Finding:
         return failure(f"git tracks {STATE_FOLDER}, so what it holds cannot be trusted.", fix)
     if subject.state.is_symlink():
         return failure(f"{STATE_FOLDER} is a symlink.", "Remove it, then run `trimmrog init`.")
+    if not subject.state.exists() and guests.main_of(str(subject.root)):
+        return note("This worktree is mapped when an agent's hook first runs in it.", ANALYZE)
     if not subject.state.exists():
         return failure("This repository is not mapped.", "Run `trimmrog init`.")
     graph = subject.graph

@@ -43,5 +43,6 @@ HOST = Host(
     _unwire,
     _HOOKS.program,
     Skill(".claude/skills"),
+    in_worktree="both",
     instruct=_instruct,
 )

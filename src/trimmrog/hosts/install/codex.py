@@ -19,4 +19,5 @@ HOST = Host(
     _HOOKS.program,
     Skill(".codex/skills"),
     note="It skips the hooks until you trust this project and approve them with /hooks.",
+    in_worktree="main",
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from trimmrog.hosts.install.site import Site
 from trimmrog.hosts.install.skill import Skill
@@ -24,6 +25,8 @@ class Host:
     """The program that its hooks run, or None unless all of them are in place."""
     skill: Skill
     note: str = ""
+    in_worktree: Literal["own", "main", "both"] = "own"
+    """Whose hooks it runs in a linked worktree. For "main", its folder must exist there too."""
     instruct: Callable[[Site], None] | None = None
     """Gives it the instructions for the map, if AGENTS.md may not reach it."""
 
