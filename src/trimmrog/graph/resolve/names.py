@@ -140,7 +140,7 @@ def _flowing(r: Resolver, scope: Scope, expr: Name, want: Want) -> Value:
             if reaching and all(binding.kind not in _ONLY_TYPES for binding in reaching):
                 return _any_of(r, scope, expr.id, reaching, want)
         return declared(r, scope, expr.id, want) or UNKNOWN
-    declared_type = _declared_type(r, scope, bindings)
+    declared_type = _declared_type(r, scope, _typed_bindings(scope, expr.id))
     if declared_type is None:
         value = _any_of(r, scope, expr.id, reaching, want)
         if is_known(value) or value is UNKNOWN:
@@ -148,6 +148,15 @@ def _flowing(r: Resolver, scope: Scope, expr: Name, want: Want) -> Value:
         # Only null reaches here on a first pass, but a loop or a closure may assign more.
         return declared(r, scope, expr.id, want) or value
     return union([_narrowed(r, scope, expr.id, binding, declared_type) for binding in reaching])
+
+
+def _typed_bindings(scope: Scope, name: str) -> list[Binding]:
+    """Those that declare a type. They are kept, as each use of a much assigned name asks."""
+    key = name, "typed"
+    if key not in scope.memo:
+        scope.memo[key] = [b for b in scope.facts.names[name] if b.type is not None]
+    typed: list[Binding] = scope.memo[key]
+    return typed
 
 
 def _narrowed(r: Resolver, scope: Scope, name: str, binding: Binding, type_: Value) -> Value:

@@ -98,7 +98,9 @@ class Memory:
 
     No answer may depend on which files were resolved earlier, or an update would differ from a
     cold build. An answer that met a cycle depends on where the cycle was entered, so it is kept
-    only until the next file; and a remembered answer counts for its full depth.
+    only until the next file; and a remembered answer counts for its full depth. A question that
+    went too deep is not asked again from as deep in that file, or each link of a long chain would
+    walk the whole of it.
 
     Most answers serve one file alone. So each only takes its stretch of that file's two logs, and
     its reads are gathered when another file turns out to need it.
@@ -110,6 +112,7 @@ class Memory:
         self._recalled: list[_Answer] = []
         self._visit = 0
         self._provisional: Table = {}
+        self._too_deep_from: dict[tuple[int, Hashable], int] = {}
         self._met_cycle = False
         self._depth = 0
         self._deepest = 0
@@ -118,6 +121,7 @@ class Memory:
         self.reads.clear()
         self._recalled.clear()
         self._provisional.clear()
+        self._too_deep_from.clear()
         self._visit += 1
 
     def file_reads(self) -> set[int]:
@@ -149,7 +153,8 @@ class Memory:
             value = answer.value
             return value
 
-        if depth >= MAX_DEPTH:
+        failed = self._too_deep_from
+        if depth >= (failed.get((id(table), key), MAX_DEPTH) if failed else MAX_DEPTH):
             raise TooDeep
         reads, recalled = self.reads, self._recalled
         first_read, first_recalled = len(reads), len(recalled)
@@ -159,8 +164,10 @@ class Memory:
         table[key] = _ACTIVE
         try:
             value = compute(*args)
-        except BaseException:
+        except BaseException as error:
             del table[key]
+            if type(error) is TooDeep:
+                failed[id(table), key] = depth
             raise
         finally:
             self._depth = depth

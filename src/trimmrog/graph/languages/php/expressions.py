@@ -270,8 +270,8 @@ class ExpressionReader(TypeReader):
             self.flow.pop(self.text(target), None)
         if target.type == "variable_name":
             self.bind(name := self.text(target), value=value)
-            for narrowed in [known for known in self.flow if known.startswith(f"{name}->")]:
-                del self.flow[narrowed]
+            for narrowed in self.narrowed.get(name, ()):
+                self.flow.pop(narrowed, None)
         elif target.type == "by_ref" and inner:
             self.store(inner[0], value, depth + 1)
         elif target.type == "list_literal":
@@ -329,6 +329,8 @@ class ExpressionReader(TypeReader):
         elif operator == "instanceof" and inner[-1].type in NAMES:
             name = self.text(inner[0])
             if _NARROWABLE.fullmatch(name) and name != "$this":
+                if "->" in name:
+                    self.narrowed.setdefault(name.partition("->")[0], set()).add(name)
                 if name not in self.flow:
                     self.bind(name, value=self.visit(inner[0]))
                 self.narrow(name, self.class_named(self.text(inner[-1])), holds)

@@ -77,6 +77,8 @@ class TypeReader(Walker):
         self.aliases: dict[tuple[str, str], str] = {}
         self.templates: frozenset[str] = frozenset()
         self.owner: Owner | None = None
+        self.narrowed: dict[str, set[str]] = {}
+        """For each variable, those of its properties (`$a->b`) that a test has narrowed."""
 
     def doc_of(self, node: Node) -> Doc:
         before = node.prev_sibling
