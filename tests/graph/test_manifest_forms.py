@@ -133,3 +133,45 @@ def test_doctor_names_the_cause(repo, name, text, cause):
     repo.write({name: text})
     assert f"{name} does not parse" in (failure := failures(repo))
     assert cause in failure
+
+
+def nested(depth):
+    """Every kind of manifest, with that many levels where its values are read."""
+    lists, elements = "[" * depth + "]" * depth, "<a>" * depth + "</a>" * depth
+    return {
+        "package.json": f'{{"name": "p", "exports": {lists}, "files": {lists}}}',
+        "tsconfig.json": f'{{"compilerOptions": {{"paths": {{"p": {lists}}}}}}}',
+        "composer.json": f'{{"autoload": {{"classmap": {lists}}}}}',
+        "pyproject.toml": f"[tool.setuptools.package-data]\np = {lists}",
+        "Cargo.toml": f"[package]\nname = {lists}",
+        "pnpm-workspace.yaml": f"packages: {lists}",
+        "pom.xml": pom(elements),
+        "a.csproj": csproj(elements),
+        "build.gradle": "{" * depth + "}" * depth,
+        "go.mod": "(" * depth + ")" * depth,
+    }
+
+
+@pytest.mark.parametrize(
+    "manifests",
+    [
+        nested(2_000),
+        nested(20_000),
+        {"Cargo.toml": f"[package]\nname{'.a' * 2_000} = 1\n[dependencies]\np.path = [1]"},
+        {"Cargo.toml": f"[package]\nname = {'1' * 5_000}"},
+    ],
+    ids=["deep", "deeper than the engine's stack", "dotted keys", "a huge number"],
+)
+def test_no_manifest_stops_init_or_costs_a_file_its_edges(repo, manifests):
+    sources = {
+        "a.ts": 'import "p"; function f() {} f();',
+        "a.py": "import p\ndef f(): pass\nf()",
+        "a.php": r"<?php function f() {} f(); \P\Q::g();",
+        "a.go": 'package a\nimport "p/q"\nfunc f() { f() }',
+        "a.cs": "class A { void f() { f(); P.g(); } }",
+        "A.java": "class A { void f() { f(); P.g(); } }",
+        "src/lib.rs": "fn f() { f(); p::g(); }",
+    }
+    repo.commit(sources | manifests)
+    repo.run("init", "--no-daemon")
+    assert {edge.partition(":")[0] for edge in edges(repo, {})} == sources.keys()

@@ -25,6 +25,7 @@ MAX_MANIFEST_BYTES = 1_000_000
 _Rule = tuple[str, list[str]]
 """What a user would call the rule, and what it packs, as gitignore patterns."""
 
+_BROKEN = (OSError, TrimmrogError, ValueError, TypeError, AttributeError, RecursionError, re.error)
 _EMBED = re.compile(r"^\s*//go:embed\s+(.*)", re.MULTILINE)
 _EMBED_WORD = re.compile(r'"([^"]*)"|`([^`]*)`|(\S+)')
 
@@ -43,7 +44,7 @@ def packaging_hazards(root: Path, layout: Layout, sources: Iterable[str]) -> lis
         folder = path.removesuffix(basename(path))
         below = [shard.removeprefix(folder) for shard in shards if shard.startswith(folder)]
         # A manifest that is broken packs nothing, and its own tool will say why.
-        with suppress(OSError, TrimmrogError, ValueError, TypeError, AttributeError, re.error):
+        with suppress(*_BROKEN):
             for rule, patterns in reader(root / path):
                 # Unlike in git, the last pattern that matches decides, folder or file.
                 spec = PathSpec(GitIgnoreSpec.from_lines(patterns).patterns)

@@ -126,19 +126,20 @@ def _manifest(project: Project, folder: str) -> dict[str, Any]:
     def read() -> dict[str, Any]:
         try:
             return tomllib.loads(project.text(joined(folder, _MANIFEST)) or "")
-        except (tomllib.TOMLDecodeError, RecursionError):  # It may be half edited.
+        except (ValueError, RecursionError):  # It may be half edited.
             return {}
 
     return project.remember(("cargo manifest", folder), read)
 
 
 def _in_code(name: object) -> str:
-    return str(name).replace("-", "_")
+    return name.replace("-", "_") if isinstance(name, str) else ""
 
 
 def _below(folder: str, path: object) -> str:
     """Where a manifest's `path` leads. One written on Windows may have backslashes."""
-    found = posixpath.normpath(joined(folder, str(path).replace("\\", "/")))
+    relative = path.replace("\\", "/") if isinstance(path, str) else ""
+    found = posixpath.normpath(joined(folder, relative))
     return "" if found == "." else found
 
 
