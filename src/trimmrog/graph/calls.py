@@ -35,7 +35,7 @@ class Calls:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._callers: dict[str, dict[str, list[Caller]]] = {}
+        self._dispatched: dict[str, dict[str, list[list[Caller]]]] = {}
         self._heirs: dict[str, dict[tuple[LinkKind, str], list[Node]]] = {}
         self._constructors: dict[str, dict[str, list[str]]] = {}
 
@@ -54,10 +54,19 @@ class Calls:
             found += [Call(source, heir_path, link, via) for source, link, _ in callers]
         return _one_for_each(found, lambda call: (call.source_path, call.link.line))
 
-    def reaching(self, node: Node) -> Iterator[Call]:
-        """The calls that can run a symbol: by name, through an interface, or by constructing."""
+    def reaching(self, node: Node, followed: set[int] | None = None) -> Iterator[Call]:
+        """The calls that can run a symbol: by name, through an interface, or by constructing.
+
+        Questions that share a `followed` set get the calls of each base method only once.
+        """
         path, key = node
-        for source, link, base in self._callers_in(path).get(key, ()):
+        callers = list(self._graph.direct_callers(path).get(key, ()))
+        followed = set() if followed is None else followed
+        for through in self._dispatched_in(path).get(key, ()):
+            if id(through) not in followed:
+                followed.add(id(through))
+                callers += through
+        for source, link, base in callers:
             yield Call(source, path, link, Via("interface", *base) if base else None)
         symbol = self._graph.symbols(path).get(key)
         if symbol and symbol.kind == "constructor":
@@ -127,10 +136,12 @@ class Calls:
                     found.setdefault(symbol.key.rpartition(".")[0], []).append(symbol.key)
         return self._constructors[path].get(class_key, [])
 
-    def _callers_in(self, path: str) -> dict[str, list[Caller]]:
-        if path not in self._callers:
-            self._callers[path] = self._graph.callers(path)
-        return self._callers[path]
+    def _dispatched_in(self, path: str) -> dict[str, list[list[Caller]]]:
+        if path not in self._dispatched:
+            found = self._dispatched[path] = {}
+            for key, through in self._graph.dispatched_callers(path):
+                found.setdefault(key, []).append(through)
+        return self._dispatched[path]
 
     def _constructions(self, owner: Node) -> Iterator[Call]:
         """The calls of a class, and of the subclasses that have no constructor of their own."""

@@ -66,10 +66,9 @@ class Graph:
         self._symbols: dict[str, dict[str, Symbol]] = {}
         self._incoming: dict[str, dict[str, list[Link]]] = {}
         self._callers: dict[str, dict[str, list[Caller]]] = {}
-        self._via: dict[str, dict[str, list[Caller]]] = {}
+        self._via: dict[str, dict[tuple[str, str], list[Caller]]] = {}
         self._file_edges: dict[str, dict[str, tuple[str, ...]]] = {}
         self._reversed: dict[str, dict[str, list[str]]] = {}
-        self._last_callers: tuple[str, dict[str, list[Caller]]] = ("", {})
         self._last_outgoing: tuple[str, dict[str, list[Link]]] = ("", {})
         self._last_namesakes: tuple[str, dict[str, int]] = ("", {})
         self._namesakes: dict[str, int] = {}
@@ -178,12 +177,9 @@ class Graph:
 
         A test's own subclasses and fakes are only reached by such calls from the same file.
         """
-        if self._last_callers[0] == path:  # A shard and a brief ask in turn.
-            return self._last_callers[1]
         found = {key: list(callers) for key, callers in self.direct_callers(path).items()}
         for key, through in self.dispatched_callers(path):
             found.setdefault(key, []).extend(through)
-        self._last_callers = path, found
         return found
 
     def dispatched_callers(self, path: str) -> Iterator[tuple[str, list[Caller]]]:
@@ -193,19 +189,17 @@ class Graph:
             for link in links:
                 if link.kind != "overrides":
                     continue
-                through = self._callers_via(base_path, link.target)
-                if through := [c for c in through if c.path == path] if test else through:
+                if through := self._callers_via(base_path, link.target, path if test else ""):
                     yield link.source, through
 
-    def _callers_via(self, path: str, key: str) -> list[Caller]:
-        """The calls of a base method, as each of its many implementations shows them."""
+    def _callers_via(self, path: str, key: str, only: str) -> list[Caller]:
+        """The calls of a base method, in any file or `only` one. Its implementations share them."""
         known = self._via.setdefault(path, {})
-        if key not in known:
+        if (key, only) not in known:
             direct = self.direct_callers(path).get(key, ())
-            known[key] = [
-                Caller(c.path, c.link, (path, key)) for c in direct if c.link.kind == "call"
-            ]
-        return known[key]
+            calls = [c for c in direct if c.link.kind == "call" and only in ("", c.path)]
+            known[key, only] = [Caller(c.path, c.link, (path, key)) for c in calls]
+        return known[key, only]
 
     def unresolved(self, path: str) -> list[Unresolved]:
         """The calls in a file whose target is not known."""
@@ -287,7 +281,6 @@ class Graph:
 
     def forget(self, paths: Iterable[str], *, edges: bool) -> None:
         """Drop what was loaded about files that the index has just changed."""
-        self._last_callers = ("", {})
         self._last_outgoing = ("", {})
         self._last_namesakes = ("", {})
         for path in paths:

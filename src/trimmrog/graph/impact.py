@@ -12,7 +12,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from trimmrog.graph.graph import Graph
@@ -163,14 +163,24 @@ class Impacts:
             self._folder_ends[folder] = bisect_left(self._paths, folder[:-1] + "0")
         return self._folder_ends[folder]
 
+    @cached_property
+    def _sibling_ends(self) -> list[int]:
+        """For each file, the next one that does not lie loose in the same folder."""
+        ends: list[int] = []
+        for _, siblings in groupby(path.rpartition("/")[0] for path in self._paths):
+            count = len(list(siblings))
+            ends += [len(ends) + count] * count
+        return ends
+
     def _split(self, folder: str, files: int, room: int) -> dict[str, int] | None:
         """Group files by subfolder, keeping loose ones under `folder`. None if over `room` rows."""
         groups: dict[str, int] = {}
         while files:
-            first = files & -files
-            path = self._paths[first.bit_length() - 1]
+            first = (files & -files).bit_length() - 1
+            path = self._paths[first]
             below = path[: path.find("/", len(folder)) + 1]
-            group = files & ((1 << self._folder_end(below)) - 1) if below else first
+            end = self._folder_end(below) if below else self._sibling_ends[first]
+            group = files & ((1 << end) - 1)
             groups[below or folder] = groups.get(below or folder, 0) | group
             files ^= group
             if len(groups) > room:

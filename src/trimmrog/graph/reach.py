@@ -91,8 +91,9 @@ def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
     """These symbols and all that lead to them, the nearest first."""
     queue = list(dict.fromkeys(start))
     seen = set(queue)
+    followed: set[int] = set()
     for node in queue:
-        sources = [(call.source_path, call.link.source) for call in calls.reaching(node)]
+        sources = [(call.source_path, call.link.source) for call in calls.reaching(node, followed)]
         for source in (*sources, *calls.heirs(node, "inherits")):
             if source not in seen:
                 seen.add(source)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.msgpack import encode
 
 from trimmrog.graph import languages, recording
+from trimmrog.graph.dispatch import dispatching_files
 from trimmrog.graph.facts import Scope
 from trimmrog.graph.impact import reachable
 from trimmrog.graph.index import Progress, Update
@@ -162,8 +163,7 @@ def _settle(index: Index) -> None:
     rewired = False
     for path in sorted(graph.files.keys() & index.todo("dispatch")):
         # Only calls in its own file reach a test's subclasses.
-        found = () if graph.files[path].test else graph.dispatched_callers(path)
-        dispatchers = encode(sorted({c.path for _, callers in found for c in callers} - {path}))
+        dispatchers = encode([] if graph.files[path].test else dispatching_files(graph, path))
         query = "UPDATE edges SET dispatchers = ?1 WHERE path = ?2 AND dispatchers != ?1"
         if index.db.execute(query, (dispatchers, path)).rowcount:
             reached.add(path)

@@ -13,6 +13,7 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from trimmrog.graph.dispatch import outside_callers
 from trimmrog.graph.impact import Impact, Impacts
 from trimmrog.graph.model import display_name
 from trimmrog.graph.store import is_damage
@@ -153,11 +154,7 @@ def _notice(graph: Graph, breakage: Breakage) -> str:
 
 
 def brief_row(graph: Graph, path: str, impact: Impact) -> Row:
-    uses = {
-        key: outside
-        for key, callers in graph.callers(path).items()
-        if (outside := [caller for caller in callers if caller.path != path])
-    }
+    uses = outside_callers(graph, path)
     text = _brief(graph, path, impact, uses)
     return path, graph.files[path].content, impact.risk, impact.transitive, bool(uses), text
 
