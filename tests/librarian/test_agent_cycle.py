@@ -458,3 +458,13 @@ def test_the_built_in_librarian_alone_is_logged_too(library, monkeypatch):
     row = library.reflect()
     assert (row.agent, row.stop, row.cost) == ("built-in", "done", 0)
     assert library.git("rev-parse", "HEAD").startswith(row.commit) and row.commit
+
+
+@pytest.mark.parametrize("garbage", [b'{"a": ', b"\x81\xa1\xff\x01", b'{"\xff": [1]}'])
+def test_an_agent_runs_though_all_its_own_records_are_damaged(library, garbage):
+    library.reflect()
+    for path in (*library.path.glob(".git/trimmrog-*"), library.path / ".git/trimmrog-boundary"):
+        path.write_bytes(garbage)
+    assert library.reflect(WRITE, note="Again").stop == "done"
+    assert library.reflect() is None
+    library.assert_sound()

@@ -13,6 +13,7 @@ from typing import IO
 
 from trimmrog.repo import beacon, files, git
 from trimmrog.repo.discover import git_path
+from trimmrog.repo.operations import under_way
 from trimmrog.repo.settings import Settings
 
 RETRY_SECONDS = (60, 300, 1800, 7200)
@@ -20,15 +21,6 @@ RETRY_SECONDS = (60, 300, 1800, 7200)
 MAX_WAIT_SECONDS = 6 * 3600
 """However the clock jumps, a paused librarian is asked again within this time."""
 END_WITHIN_SECONDS = 2
-
-_UNFINISHED = (
-    "rebase-merge",
-    "rebase-apply",
-    "MERGE_HEAD",
-    "CHERRY_PICK_HEAD",
-    "REVERT_HEAD",
-    "BISECT_LOG",
-)
 
 
 class Scheduler:
@@ -62,7 +54,7 @@ class Scheduler:
             self._collect(now)
         elif self._quiet_since is None:
             return
-        elif any((self._git_folder / name).exists() for name in _UNFINISHED):
+        elif under_way(self._git_folder):
             self._quiet_since = now
         elif now >= max(self._quiet_since + settings.quiet_seconds, self._not_before):
             self._quiet_since = None

@@ -45,6 +45,7 @@ def is_original(folder: Path, root: Path, bookmark: str | None) -> bool:
 def adopt(folder: Path, ignored: str) -> None:
     """Set the old canvas aside and commit all that is there. `ignored` is our .gitignore."""
     history.create(folder)
+    history.require_at_rest(folder)
     # The folder's own .gitignore is kept, and does not know all our state files.
     exclude = folder / ".git/info/exclude"
     if ignored.encode() not in (old := read_regular(exclude) or b""):
@@ -58,7 +59,10 @@ def adopt(folder: Path, ignored: str) -> None:
         gone = [name.replace(ARCHIVE, "canvas", 1) for name in moved]
     names = [name for top in _KEPT_FOLDERS for name in _files(folder, top)]
     names += [name for name in ("AGENTS.md", ".gitignore") if (folder / name).is_file()]
-    history.commit(folder, [*names, *gone], "adopt the original trimmrog's folder", {})
+    staged = history.staged(folder).items()
+    only_staged = {name for name, data in staged if not _holds(folder / name, data)}
+    names = [name for name in (*names, *gone) if name not in only_staged]
+    history.commit(folder, names, "adopt the original trimmrog's folder", {})
 
 
 def adopted_pages(folder: Path) -> set[str]:
@@ -69,8 +73,11 @@ def adopted_pages(folder: Path) -> set[str]:
 def is_archived(folder: Path, name: str, data: bytes) -> bool:
     """Say whether `data` is an old export that is safe in the archive, and so may be redrawn."""
     place, _, file = name.rpartition("/")
-    copy = folder / ARCHIVE / file
-    return place == "canvas" and copy.is_file() and copy.read_bytes() == data
+    return place == "canvas" and _holds(folder / ARCHIVE / file, data)
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == data
 
 
 def _set_canvas_aside(folder: Path) -> None:

@@ -6,26 +6,29 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from trimmrog.knowledge import adoption, history, manifest
 from trimmrog.knowledge.manifest import Generated, Manifest
-from trimmrog.knowledge.paths import has_plain_way
-from trimmrog.repo.files import DRAFT_SUFFIX, NotRegularError, read_regular, write_if_changed
+from trimmrog.knowledge.paths import has_plain_way, is_plain_name
+from trimmrog.knowledge.state import StateFile
+from trimmrog.repo.files import (
+    DRAFT_SUFFIX,
+    NotRegularError,
+    clear_drafts,
+    read_regular,
+    write_if_changed,
+)
 
 # Lists what a cycle is about to write. After a kill, it tells those files from a person's edits.
-_JOURNAL = ".git/trimmrog-journal.json"
+JOURNAL = StateFile(".git/trimmrog-journal.json", dict[str, list[str]], json.loads)
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def is_unfinished(folder: Path) -> bool:
-    """Say whether the last cycle was killed, or failed, while it was writing."""
-    return (folder / _JOURNAL).exists()
 
 
 class Edition:
@@ -36,7 +39,12 @@ class Edition:
         self._previous = previous.generated
         self._records: dict[str, Generated] = {}
         self._contents: dict[str, bytes] = {}
-        self._journal: dict[str, list[str]] = json.loads(read_regular(folder / _JOURNAL) or b"{}")
+        journal = JOURNAL.read(folder) or {}
+        self._journal = {name: hashes for name, hashes in journal.items() if is_plain_name(name)}
+
+    @cached_property
+    def staged(self) -> dict[str, bytes]:
+        return history.staged(self.folder)
 
     def add(self, name: str, data: bytes, source: str = "") -> None:
         self._contents[name] = data
@@ -54,7 +62,7 @@ class Edition:
         return made and (self.folder / name).exists()
 
     def is_edited(self, name: str) -> bool:
-        """Say whether something stands there that trimmrog did not write."""
+        """Say whether something stands there, or is staged, that trimmrog did not write."""
         if not has_plain_way(self.folder, name):
             return True
         try:
@@ -63,9 +71,12 @@ class Edition:
             return True
         records = (self._previous.get(name), self._records.get(name))
         ours = {record.sha256 for record in records if record}.union(self._journal.get(name, ()))
-        if data is None or digest(data) in ours:
-            return False
-        return not adoption.is_archived(self.folder, name, data)
+        return not all(
+            version is None
+            or digest(version) in ours
+            or adoption.is_archived(self.folder, name, version)
+            for version in (data, self.staged.get(name))
+        )
 
     def standing(self) -> dict[str, Generated]:
         """The generated files on disk: the manifest's, and those that a killed cycle wrote."""
@@ -83,15 +94,16 @@ class Edition:
 
         Returns the commit, if any, and the edited files that were kept.
         """
+        history.require_at_rest(self.folder)
+        vars(self).pop("staged", None)  # Drawing took a while.
+        if JOURNAL.exists(self.folder):
+            for place in {draft.parent for draft in self.folder.glob(f"**/.*{DRAFT_SUFFIX}")}:
+                clear_drafts(place)
         names = sorted({*self._previous, *self._journal, *self._records})
         journal = {name: self._journal.get(name, []) for name in names}
         for name in self._contents:
             journal[name] = sorted({*journal[name], self._records[name].sha256})
-        write_if_changed(self.folder / _JOURNAL, json.dumps(journal).encode())
-
-        if self._journal:
-            for draft in self.folder.glob(f"**/.*{DRAFT_SUFFIX}"):
-                draft.unlink()
+        write_if_changed(self.folder / JOURNAL.name, json.dumps(journal).encode())
 
         kept, written, generated = [], [manifest.FILE_NAME], {}
         for name in names:
@@ -113,5 +125,5 @@ class Edition:
         text = manifest.dump(replace(updated, generated=generated))
         write_if_changed(self.folder / manifest.FILE_NAME, text)
         commit = history.commit(self.folder, written, subject, revised, body)
-        (self.folder / _JOURNAL).unlink()
+        JOURNAL.remove(self.folder)
         return commit, kept

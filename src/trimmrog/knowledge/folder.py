@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,11 +21,14 @@ from trimmrog.repo.files import DRAFT_SUFFIX, NotRegularError, read_regular, wri
 from trimmrog.repo.locks import locked
 from trimmrog.repo.settings import Settings
 
+MAX_NAME_BYTES = 255
 LAST_PROCESSED = "last_processed_commit"
 GITIGNORE = f"/reflect.log\n/{LAST_PROCESSED}\n/breaker.json\n__pycache__/\n*{DRAFT_SUFFIX}\n"
 _LOCK = ".git/trimmrog-lock"
 # The built-in librarian's own state. An agent's draft has no .git, so it never sees these.
 _MAPPED = ".git/trimmrog-mapped"
+_MAPPED_MANIFEST = ".git/trimmrog-mapped-manifest"
+_NAME = ".git/trimmrog-name"
 STRUCTURE = ".git/trimmrog-structure"
 PUSHED = ".git/trimmrog-pushed"
 
@@ -50,19 +54,44 @@ class Folder:
         write_if_changed(self.path / LAST_PROCESSED, f"{commit}\n".encode())
 
     def mapped(self) -> str | None:
-        """The commit that the generated files describe. An agent's bookmark may lag behind it."""
-        return self._commit_in(_MAPPED)
+        """The commit that the generated files describe. An agent's bookmark may lag behind it.
+
+        None once git has put another edition in their place, as a reset or a switch does.
+        """
+        recorded = read_regular(self.path / _MAPPED_MANIFEST)
+        return self._commit_in(_MAPPED) if recorded in (None, self._manifest_mark()) else None
 
     def seen(self) -> str | None:
         """The commit that the pages were last brought up to, by us or by the original tool."""
-        return self.mapped() or self.last_processed()
+        return self._commit_in(_MAPPED) or self.last_processed()
 
     def mark_mapped(self, commit: str) -> None:
+        write_if_changed(self.path / _MAPPED_MANIFEST, self._manifest_mark())
         write_if_changed(self.path / _MAPPED, f"{commit}\n".encode())
+
+    def mark_in_use(self) -> str | None:
+        """Record the folder's name, by which a copy is known. Returns the last, if it differs."""
+        last = _recorded_name(self.path)
+        write_if_changed(self.path / _NAME, os.fsencode(self.path.name))
+        return None if last == self.path.name else last
+
+    def copies(self) -> list[Path]:
+        """The other folders beside it that were made for the same repository."""
+        groups = (paths for paths in _by_owner(self.path.parent).values() if self.path in paths)
+        return [path for paths in groups for path in paths if path != self.path]
+
+    def _manifest_mark(self) -> bytes:
+        text = read_regular(self.path / manifest.FILE_NAME) or b""
+        return mapped_manifest(text)[_MAPPED_MANIFEST]
 
     def _commit_in(self, name: str) -> str | None:
         text = (read_regular(self.path / name) or b"").decode("utf-8-sig", "replace").strip()
         return text.lower() if re.fullmatch(r"[0-9a-fA-F]{4,64}", text) else None
+
+
+def mapped_manifest(text: bytes) -> dict[str, bytes]:
+    """The file which records that the mapped commit goes with this manifest."""
+    return {_MAPPED_MANIFEST: hashlib.sha256(text).hexdigest().encode()}
 
 
 def identify(root: Path, commit: str) -> Owner:
@@ -76,18 +105,31 @@ def identify(root: Path, commit: str) -> Owner:
 
 def find(root: Path, settings: Settings) -> Folder | None:
     """Return the repository's knowledge folder, if it has one. Writes nothing."""
-    here = os.fspath(main_root(root))
     known = list(owners(_knowledge_root(root, settings)))
-    for path, owner in known:
+    # A copy may be from before the first commit was rewritten, and so name another owner.
+    known.sort(key=lambda pair: _recorded_name(pair[0]) not in (None, pair[0].name))
+    owner = _owner_among(root, [owner for _, owner in known])
+    paths = [path for path, other in known if other == owner]
+    if len(paths) > 1:
+        raise TrimmrogError(
+            f"{' and '.join(map(str, paths))} hold the knowledge of the same repository, and"
+            f" nothing shows which is in use. Move the copies out of {paths[0].parent}."
+        )
+    return Folder(paths[0]) if paths else None
+
+
+def _owner_among(root: Path, known: list[Owner]) -> Owner | None:
+    here = os.fspath(main_root(root))
+    for owner in known:
         if owner.path == here and git.commit_id(root, owner.root_commit):
-            return Folder(path)
-    for path, owner in known:
+            return owner
+    for owner in known:
         # A shallow clone made in the old one's place lacks the first commit.
         if owner.path == here and git.text(root, "rev-parse", "--is-shallow-repository") == "true":
-            return Folder(path)
-    for path, owner in sorted(known, key=lambda pair: pair[1].name != Path(here).name):
+            return owner
+    for owner in sorted(known, key=lambda owner: owner.name != Path(here).name):
         if git.commit_id(root, owner.root_commit) and not _is_still_there(owner):
-            return Folder(path)
+            return owner
     return None
 
 
@@ -140,6 +182,37 @@ def _knowledge_root(root: Path, settings: Settings) -> Path:
 
 
 def owners(base: Path) -> Iterator[tuple[Path, Owner]]:
+    """Each knowledge folder, but for those that are known to be copies of another."""
+    for owner, paths in _by_owner(base).items():
+        claims = {path: _claim_to_be_in_use(path, owner) for path in paths}
+        yield from ((path, owner) for path in paths if claims[path] == max(claims.values()))
+
+
+def _claim_to_be_in_use(path: Path, owner: Owner) -> tuple[bool, bool, bool]:
+    """A copy records its original's name. Before the first record, the usual names decide."""
+    is_usual = re.fullmatch(rf"{re.escape(owner.name)}-\d{{1,2}}", path.name) is not None
+    return _recorded_name(path) == path.name, path.name == owner.name, is_usual
+
+
+def _recorded_name(path: Path) -> str | None:
+    with suppress(OSError, NotRegularError):
+        return os.fsdecode(read_regular(path / _NAME, MAX_NAME_BYTES) or b"") or None
+    return None
+
+
+def _by_owner(base: Path) -> dict[Owner, list[Path]]:
+    found = dict(_manifests(base))
+    groups: dict[Owner, list[Path]] = {}
+    for path, owner in found.items():
+        # A copy still names the place that the repository has moved from since.
+        original = found.get(base / (_recorded_name(path) or path.name), owner)
+        is_same = original.root_commit == owner.root_commit
+        is_same = is_same and original != owner and not _is_still_there(owner)
+        groups.setdefault(original if is_same else owner, []).append(path)
+    return groups
+
+
+def _manifests(base: Path) -> Iterator[tuple[Path, Owner]]:
     for path in sorted(base.iterdir()) if base.is_dir() else ():
         if path.name.startswith("."):
             continue

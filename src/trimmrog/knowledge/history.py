@@ -8,6 +8,7 @@ from pathlib import Path
 
 from trimmrog.repo import git
 from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo.operations import under_way
 
 AUTHOR = "pi-reflect"
 _ADDRESS = "pi-reflect@trimmrog.invalid"
@@ -48,6 +49,19 @@ def create(folder: Path) -> None:
     _git(folder, "init", "--quiet", "--template=", "--initial-branch=main")
 
 
+def require_at_rest(folder: Path) -> None:
+    """Raise while a person is at work with git, where a commit would be lost or get in the way."""
+    if command := under_way(folder / ".git"):
+        cause, fix = f"A git {command} is under way in {folder}", "Finish or abort it"
+    elif _git(folder, "ls-files", "--unmerged"):
+        cause, fix = f"{folder} has unresolved conflicts", "Resolve them"
+    elif not _git(folder, "branch", "--show-current").strip():
+        cause, fix = f"{folder} is on no branch", "Go back to one with `git switch`"
+    else:
+        return
+    raise TrimmrogError(f"{cause}, so the librarian leaves it alone. {fix}, then try again.")
+
+
 def committed(folder: Path, name: str) -> bytes | None:
     """Return a file as the last commit holds it."""
     try:
@@ -63,10 +77,25 @@ def ever_committed(folder: Path, names: Iterable[str]) -> set[str]:
     return {os.fsdecode(n) for n in _git(folder, "log", *options, "--", *paths).split(b"\0") if n}
 
 
+def staged(folder: Path) -> dict[str, bytes]:
+    """The versions that are staged and not committed. They may exist nowhere else."""
+    return {
+        os.fsdecode(name): _git(folder, "cat-file", "blob", blob.decode())
+        for name, (mode, blob) in _staged_entries(folder).items()
+        if mode.startswith((b"10", b"12"))  # A file or symlink: neither deleted nor a repository.
+    }
+
+
+def _staged_entries(folder: Path) -> dict[bytes, tuple[bytes, bytes]]:
+    raw = _git(folder, "diff", "--cached", "--raw", "--no-abbrev", "--no-renames", "-z")
+    fields = raw.split(b"\0")
+    pairs = zip(map(bytes.split, fields[::2]), fields[1::2], strict=False)
+    return {name: (header[1], header[3]) for header, name in pairs}
+
+
 def is_untouched(folder: Path, name: str, data: bytes) -> bool:
     """Say whether `data` is what the last commit holds, with no other version staged."""
-    staged = _git(folder, "diff", "--cached", "--name-only", "--", f":(literal){name}")
-    return not staged and committed(folder, name) == data
+    return os.fsencode(name) not in _staged_entries(folder) and committed(folder, name) == data
 
 
 def uncommitted(folder: Path) -> set[str]:
@@ -89,8 +118,7 @@ def commit(
     All other files stay as they are, staged or not. Returns the new commit, or None if the files
     equal the last one. Hold the folder's lock.
     """
-    if (folder / ".git/MERGE_HEAD").exists():
-        raise TrimmrogError(f"A merge is under way in {folder}. Finish it, then try again.")
+    require_at_rest(folder)
     mark = folder / _BUSY_MARK
     if mark.exists():
         # A commit of ours was killed, so git's locks are not those of a person at work.
@@ -105,13 +133,8 @@ def commit(
             mode = _git(folder, "ls-files", "-s", "--", f":(literal){name}")[:6].decode()
             _git(folder, "update-index", "--add", "--cacheinfo", mode or "100644", blob, name)
             ours.add(os.fsencode(name))
-        raw = _git(folder, "diff", "--cached", "--raw", "--no-abbrev", "--no-renames", "-z")
-        fields = raw.split(b"\0")
-        entries = [
-            b"%b %b\t%b" % (header.split()[1], header.split()[3], name)
-            for header, name in zip(fields[::2], fields[1::2], strict=False)
-            if name in ours
-        ]
+        changed = _staged_entries(folder)
+        entries = [b"%b %b\t%b" % (*changed[name], name) for name in ours & changed.keys()]
         return (
             _commit_entries(folder, entries, f"{AUTHOR}: {subject}\n\n{body}") if entries else None
         )

@@ -111,7 +111,7 @@ def owner_of(data: bytes) -> Owner | None:
     """Return whose manifest this is, in any version, or None if it is none of ours."""
     try:
         return msgspec.convert(_fields(data).get("repo"), Owner)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
 
 
@@ -128,7 +128,7 @@ def parse(data: bytes, folder: Path) -> Manifest:
         for name in manifest.generated:
             if not is_plain_name(name):
                 raise ValueError(f"{name!r} is no file of the knowledge folder")
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise TrimmrogError(
             f"{folder / FILE_NAME} is missing or damaged ({error})."
             f" Run `git checkout HEAD -- {FILE_NAME}` in that folder to restore it."

@@ -16,12 +16,12 @@ from trimmrog.knowledge import history, manifest
 from trimmrog.knowledge.check.follow import Followed
 from trimmrog.knowledge.folder import Folder
 from trimmrog.knowledge.manifest import Manifest
+from trimmrog.knowledge.state import StateFile
 from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.files import read_regular, write_if_changed
 
 # How often the pages are read again because somebody saved one meanwhile.
 MAX_ATTEMPTS = 3
-_JOURNAL = ".git/trimmrog-revision"
 
 
 class _Journal(Struct, frozen=True):
@@ -33,8 +33,7 @@ class _Journal(Struct, frozen=True):
     """The texts that differ from the last commit by our changes alone."""
 
 
-def is_unfinished(folder: Folder) -> bool:
-    return (folder.path / _JOURNAL).exists()
+JOURNAL = StateFile(".git/trimmrog-revision", _Journal)
 
 
 def recover(folder: Folder) -> None:
@@ -57,31 +56,28 @@ def revise(
             break
     else:
         raise TrimmrogError(f"The pages in {path} keep changing. Try again when they are saved.")
+    history.require_at_rest(path)
     ours = {n: text for n, text in _read(path).ours.items() if read_regular(path / n) == text}
+    staged = history.staged(path) if ours else {}
+    ours = {name: text for name, text in ours.items() if staged.get(name, text) == text}
     for name, text in followed.texts.items():
         if name in ours or history.is_untouched(path, name, followed.originals[name]):
             ours[name] = text
     if followed.texts:
         pinned = manifest.dump(replace(previous, pins=followed.pins))
         journal = _Journal(followed.originals, followed.texts, pinned, ours)
-        write_if_changed(path / _JOURNAL, msgpack.encode(journal))
+        write_if_changed(path / JOURNAL.name, msgpack.encode(journal))
         _apply(path, journal)
     return followed, ours
 
 
-def finish(folder: Folder) -> None:
-    """Take note that the revised pages are committed."""
-    (folder.path / _JOURNAL).unlink(missing_ok=True)
-
-
 def _read(folder: Path) -> _Journal:
-    data = read_regular(folder / _JOURNAL)
-    return msgpack.decode(data, type=_Journal) if data else _Journal()
+    return JOURNAL.read(folder) or _Journal()
 
 
 def _apply(folder: Path, journal: _Journal) -> None:
     for name, text in journal.texts.items():
-        if read_regular(folder / name) == journal.originals[name]:
+        if read_regular(folder / name) == journal.originals.get(name, b""):
             write_if_changed(folder / name, text)
     write_if_changed(folder / manifest.FILE_NAME, journal.manifest)
-    write_if_changed(folder / _JOURNAL, msgpack.encode(_Journal(ours=journal.ours)))
+    write_if_changed(folder / JOURNAL.name, msgpack.encode(_Journal(ours=journal.ours)))

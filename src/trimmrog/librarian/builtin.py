@@ -23,7 +23,8 @@ from trimmrog.knowledge.check.follow import follow
 from trimmrog.knowledge.commit_graph import commit_index
 from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.diagrams import plan_diagrams
-from trimmrog.knowledge.edition import Edition, digest, is_unfinished
+from trimmrog.knowledge.edition import JOURNAL as EDITION_JOURNAL
+from trimmrog.knowledge.edition import Edition, digest
 from trimmrog.knowledge.folder import Folder
 from trimmrog.knowledge.manifest import Manifest
 from trimmrog.knowledge.pictures import add_canvas, export_path
@@ -39,6 +40,8 @@ from trimmrog.repo.text import counted
 from trimmrog.shards.briefs import record_pages
 
 NAME = "built-in"
+JOURNALS = (landing.JOURNAL, revision.JOURNAL, EDITION_JOURNAL)
+"""One that is there shows that a cycle was killed, or failed, while it was writing."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,7 @@ def commit_range(since: str | None, tip: str) -> str:
 def is_due(root: Path, settings: Settings, folder: Folder) -> bool:
     """Say whether the followed branch has moved, or the last cycle did not end."""
     _, tip = folders.followed(root, settings, folder.manifest().branch)
-    is_cut_short = is_unfinished(folder.path) or landing.is_unfinished(folder.path)
-    return folder.mapped() != tip or is_cut_short or revision.is_unfinished(folder)
+    return folder.mapped() != tip or any(journal.exists(folder.path) for journal in JOURNALS)
 
 
 @heavy_work()
@@ -98,8 +100,7 @@ def run_locked(
 
     Where an agent runs next, `last_processed_commit` is its place: pass `move_bookmark=False`.
     """
-    landing.recover(folder.path)
-    revision.recover(folder)
+    warnings = _take_up(folder)
     previous = folder.manifest()
     branch, tip = folders.followed(root, settings, previous.branch)
     owner = folders.identify(root, tip)
@@ -141,7 +142,8 @@ def run_locked(
     updated = Manifest(owner, branch, components=now.components, pins=followed.pins)
     body = records.as_text(changes) if changes else ""
     commit, kept = edition.publish(updated, subject, revised, body)
-    revision.finish(folder)
+    for journal in JOURNALS:
+        journal.remove(folder.path)
     record_pages(root, folder.path / "wiki", homes)
     write_if_changed(folder.path / folders.STRUCTURE, structure.dump(now))
     if move_bookmark:
@@ -149,12 +151,13 @@ def run_locked(
     folder.mark_mapped(tip)
 
     expected = {".gitignore", *adoption.adopted_pages(folder.path)}
-    warnings = [*about.problems, *canvas.problems, *unread]
+    warnings += [*about.problems, *canvas.problems, *unread]
     warnings += [
         f"{folder.path / name} was edited, so it is no longer kept up to date."
-        " Delete it to have it generated again."
+        f" {'Unstage and delete' if name in edition.staged else 'Delete'} it to have it"
+        " generated again."
         for name in kept
-        if name not in expected and not _is_agents(folder, name)
+        if name in edition.staged or (name not in expected and not _is_agents(folder, name))
     ]
     if settings.canvas_server and "overview" in canvas.drawn:
         warnings += _share(folder, settings.canvas_server, tip)
@@ -171,6 +174,22 @@ def run_locked(
         warnings,
         sorted(followed.texts),
     )
+
+
+def _take_up(folder: Folder) -> list[str]:
+    """Finish what a killed cycle began. Returns warnings."""
+    history.require_at_rest(folder.path)
+    warnings = [
+        f"{folder.path / journal.name} was damaged, so an interrupted cycle was not finished."
+        " `git status` in that folder shows what it left, and `trimmrog check` what is amiss."
+        for journal in JOURNALS
+        if journal.is_damaged(folder.path)
+    ]
+    if last := folder.mark_in_use():
+        warnings.append(f"The knowledge is kept in {folder.path} now. It was last in {last}.")
+    landing.recover(folder.path)
+    revision.recover(folder)
+    return warnings
 
 
 def _is_agents(folder: Folder, name: str) -> bool:

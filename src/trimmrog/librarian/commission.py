@@ -13,7 +13,8 @@ from trimmrog.knowledge.changes import records
 from trimmrog.knowledge.check.run import check_folder
 from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.knowledge.edition import Edition
-from trimmrog.knowledge.folder import Folder
+from trimmrog.knowledge.folder import Folder, mapped_manifest
+from trimmrog.knowledge.state import StateFile
 from trimmrog.librarian import draft, log, memory, order, snapshot, waking
 from trimmrog.librarian.agents.run import run_agent
 from trimmrog.librarian.draft import Proposal
@@ -29,7 +30,7 @@ from trimmrog.repo.text import listed, printable
 MAX_REPAIRS = 2
 LOG_ROWS_IN_ORDER = 20
 MAX_NAMES_LISTED = 40
-_BOUNDARY = ".git/trimmrog-boundary"
+_BOUNDARY = StateFile(".git/trimmrog-boundary", list[str], json.loads)
 
 
 @dataclass
@@ -139,7 +140,7 @@ class Commission:
                 findings=[str(f) for f in findings if f.kind not in ("stale", "gone")],
                 log=log.as_text(log.recent(path, LOG_ROWS_IN_ORDER)),
                 note=note,
-                boundary=json.loads(read_regular(path / _BOUNDARY) or b"[]"),
+                boundary=_BOUNDARY.read(path) or [],
                 generated=generated,
             )
         )
@@ -169,7 +170,7 @@ class Commission:
         work.dropped = sorted({*work.dropped, *proposal.dropped})
         work.boundary = list(dict.fromkeys((*work.boundary, *run.refused, *proposal.boundary)))
         if work.boundary:
-            write_if_changed(self.folder.path / _BOUNDARY, json.dumps(work.boundary).encode())
+            write_if_changed(self.folder.path / _BOUNDARY.name, json.dumps(work.boundary).encode())
 
     def _land(
         self, prover: Prover, base: dict[str, bytes], proposal: Proposal, report: memory.Report
@@ -180,7 +181,7 @@ class Commission:
         work.rejected = sorted({*proof.rejected, *(fault.page for fault in proposal.faults)})
         work.kept = proof.kept
         edits: Edits = dict(proof.edits)
-        afterwards = {} if work.boundary else {_BOUNDARY: b"[]"}
+        afterwards = {} if work.boundary else {_BOUNDARY.name: b"[]"}
         if work.is_clean:
             theirs = history.uncommitted(path)
             # Counted on the copy, so that the counts move only when the files land.
@@ -198,7 +199,9 @@ class Commission:
         is_whole = is_said and proof.edits and not (work.rejected or work.kept)
         subject = printable(report.subject if is_whole else f"update {listed(names, 3)}")
         if proof.edits:
-            edits[manifest.FILE_NAME] = manifest.dump(proof.manifest)
+            edits[manifest.FILE_NAME] = text = manifest.dump(proof.manifest)
+            if self.folder.mapped():
+                afterwards |= mapped_manifest(text)
         originals = {name: proof.originals.get(name) for name in edits}
         body = f"Written by {self.settings.agent} for {self.tip}."
         if left := work.rejected + work.kept:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from trimmrog.knowledge import folder as folders
+from trimmrog.knowledge import history
 from trimmrog.knowledge.folder import Folder
 from trimmrog.librarian import builtin, draft, landing, log, running, waking
 from trimmrog.librarian.breakers import Breakers
@@ -48,6 +49,7 @@ def reflect(
     """Run a cycle if one is due, or with the trigger "now" in any case. Waits for the lock."""
     folder = folders.find_or_create(root, settings)
     with _turn(folder, on_wait):
+        history.require_at_rest(folder.path)
         running.recover(folder.path)
         draft.sweep(folder.path)
         landing.recover(folder.path)

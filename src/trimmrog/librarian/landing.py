@@ -12,9 +12,8 @@ from msgspec import Struct, msgpack
 
 from trimmrog.knowledge import history
 from trimmrog.knowledge.paths import has_plain_way
+from trimmrog.knowledge.state import StateFile
 from trimmrog.repo.files import NotRegularError, read_regular, write_if_changed
-
-_JOURNAL = ".git/trimmrog-landing"
 
 Edits = dict[str, bytes | None]
 """By path from the knowledge folder. None stands for a file that is not there."""
@@ -30,20 +29,19 @@ class Landing(Struct, frozen=True):
     """Untracked state, such as the bookmark, that must move if and only if the files land."""
 
 
-def is_unfinished(folder: Path) -> bool:
-    return (folder / _JOURNAL).exists()
+JOURNAL = StateFile(".git/trimmrog-landing", Landing)
 
 
 def land(folder: Path, landing: Landing) -> str | None:
     """Return the commit, if anything changed. Hold the folder's lock."""
-    write_if_changed(folder / _JOURNAL, msgpack.encode(landing))
+    write_if_changed(folder / JOURNAL.name, msgpack.encode(landing))
     return _finish(folder, landing)
 
 
 def recover(folder: Path) -> str | None:
     """Finish a killed landing, and return its commit. Call it before reading the manifest."""
-    data = read_regular(folder / _JOURNAL)
-    return _finish(folder, msgpack.decode(data, type=Landing)) if data else None
+    landing = JOURNAL.read(folder)
+    return _finish(folder, landing) if landing else None
 
 
 def holds(folder: Path, name: str, data: bytes | None) -> bool:
@@ -60,17 +58,20 @@ def write_all(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _finish(folder: Path, landing: Landing) -> str | None:
-    for name, data in landing.edits.items():
-        if not holds(folder, name, landing.originals[name]):
+    history.require_at_rest(folder)
+    staged = history.staged(folder)
+    edits = {name: data for name, data in landing.edits.items() if staged.get(name, data) == data}
+    for name, data in edits.items():
+        if not holds(folder, name, landing.originals.get(name)):
             continue
         if data is None:
             (folder / name).unlink(missing_ok=True)
         else:
             write_if_changed(folder / name, data)
-    ours = {name: data for name, data in landing.edits.items() if holds(folder, name, data)}
+    ours = {name: data for name, data in edits.items() if holds(folder, name, data)}
     written = {name: data for name, data in ours.items() if data is not None}
     deleted = ours.keys() - written.keys()
     commit = history.commit(folder, deleted, landing.subject, written, landing.body)
     write_all(folder, landing.afterwards)
-    (folder / _JOURNAL).unlink()
+    JOURNAL.remove(folder)
     return commit

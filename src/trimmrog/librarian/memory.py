@@ -58,12 +58,13 @@ def seed(folder: Path) -> list[str]:
 
     Returns their names. Hold the folder's lock.
     """
-    had = history.ever_committed(folder, SEEDS)
+    had, staged = history.ever_committed(folder, SEEDS), history.staged(folder)
     written = []
     for name, source in SEEDS.items():
         data = resources.files(__package__).joinpath("seeds", source).read_bytes()
         # A seed that is there but was never committed is that of a killed cycle.
         is_free = not os.path.lexists(folder / name) or _read(folder, name) == data
+        is_free = is_free and staged.get(name, data) == data
         if name not in had and is_free and has_plain_way(folder, name):
             write_if_changed(folder / name, data)
             written.append(name)
@@ -186,7 +187,7 @@ def _read(folder: Path, name: str, limit: int = -1) -> bytes | None:
 def _load_counts(folder: Path) -> dict[str, int]:
     try:
         return msgspec.json.decode(read_regular(folder / COUNTS) or b"{}", type=_Counts).applied
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, ValueError, RecursionError):
         return {}  # Losing the counts only delays a promotion.
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import DecodeError, Struct, msgpack
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from trimmrog.graph.languages import language_name
@@ -18,11 +18,11 @@ from trimmrog.knowledge.changes.compare import between, compare
 from trimmrog.knowledge.changes.records import Changes, DependencyChange
 from trimmrog.knowledge.folder import Folder
 from trimmrog.knowledge.manifest import Pins
+from trimmrog.knowledge.state import StateFile
 from trimmrog.repo import git
 from trimmrog.repo.files import read_regular, write_if_changed
 from trimmrog.repo.settings import Settings
 
-_PLACE = ".git/trimmrog-agent-place"
 _NOTES = ".git/trimmrog-agent-notes"
 MAX_NOTES_CHARS = 20_000
 _NODE_MODULES = """
@@ -38,6 +38,9 @@ class _Place(Struct, frozen=True):
 
     structure: bytes
     stale: frozenset[str]
+
+
+_PLACE = StateFile(".git/trimmrog-agent-place", _Place)
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class News:
 
 def is_behind(folder: Folder) -> bool:
     """Say whether the agent has yet to consider what the built-in librarian has mapped."""
-    place = _place(folder)
+    place = _PLACE.read(folder.path)
     if place is None or folder.last_processed() != folder.mapped() or open_notes(folder):
         return True
     return bool(_stale(folder.manifest().pins, history.uncommitted(folder.path)) - place.stale)
@@ -77,7 +80,7 @@ def has_stale(folder: Folder) -> bool:
 
 def news(root: Path, settings: Settings, folder: Folder, tip: str) -> News:
     """Call it after the built-in librarian has mapped `tip`."""
-    place, manifest = _place(folder), folder.manifest()
+    place, manifest = _PLACE.read(folder.path), folder.manifest()
     if place is None:
         return News(True, None, None, False)
     newly_stale = bool(_stale(manifest.pins, history.uncommitted(folder.path)) - place.stale)
@@ -98,14 +101,7 @@ def caught_up(folder: Folder, tip: str, pins: Pins) -> dict[str, bytes]:
     mapped = read_regular(folder.path / folders.STRUCTURE) or b""
     place = _Place(mapped, _stale(pins, history.uncommitted(folder.path)))
     bookmark = f"{tip}\n".encode()
-    return {_PLACE: msgpack.encode(place), _NOTES: b"", folders.LAST_PROCESSED: bookmark}
-
-
-def _place(folder: Folder) -> _Place | None:
-    try:
-        return msgpack.decode(read_regular(folder.path / _PLACE) or b"", type=_Place)
-    except DecodeError:
-        return None
+    return {_PLACE.name: msgpack.encode(place), _NOTES: b"", folders.LAST_PROCESSED: bookmark}
 
 
 def _stale(pins: Pins, uncommitted: Collection[str]) -> frozenset[str]:

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
+from trimmrog.knowledge import history
 from trimmrog.knowledge.folder import find, followed
+from trimmrog.librarian.builtin import JOURNALS
 from trimmrog.repo.text import counted
 
 INIT = "Run `trimmrog init`."
@@ -21,6 +23,10 @@ def check(subject: Subject) -> Iterator[Finding]:
     if folder is None:
         yield failure(f"{settings.knowledge_root} has no folder for this repository.", INIT)
         return
+    if copies := [path.name for path in folder.copies()]:
+        yield note(f"{folder.path} is in use, and not the copies beside it", paths=copies)
+    if (folder.path / ".git").exists():
+        history.require_at_rest(folder.path)
     manifest = folder.manifest()
     branch, tip = followed(root, settings, manifest.branch)
     if not os.access(folder.path, os.W_OK):
@@ -30,6 +36,8 @@ def check(subject: Subject) -> Iterator[Finding]:
     elif gone := [name for name in manifest.generated if not os.path.lexists(folder.path / name)]:
         lacking = counted(len(gone), "generated file")
         yield failure(f"{folder.path} lacks {lacking}", REFLECT_NOW, gone)
+    elif damaged := [journal.name for journal in JOURNALS if journal.is_damaged(folder.path)]:
+        yield failure(f"{folder.path} has a damaged record of its last cycle", REFLECT, damaged)
     elif folder.mapped() != tip:
         yield note(f"{folder.path} does not describe the tip of {branch or 'HEAD'} yet.", REFLECT)
     else:
