@@ -82,7 +82,7 @@ def test_a_read_only_state_folder(repo, root):
     add_caller(repo)
     before = contents(root)
     with read_only(root / ".trimmrog"):
-        assert "folder is writable" in refused(root, "analyze", before=obey_modes)
+        assert "is read-only for you" in refused(root, "analyze", before=obey_modes)
     assert contents(root) == before
     works(root, "analyze")
     assert has_caller(root)
