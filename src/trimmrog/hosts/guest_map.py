@@ -12,8 +12,9 @@ from trimmrog.repo import git, worktrees
 from trimmrog.repo.settings import load_settings
 from trimmrog.repo.sources import Commit
 from trimmrog.repo.state import STATE_FOLDER, state_folder
+from trimmrog.shards import folders
 from trimmrog.shards.brief_store import is_ours
-from trimmrog.shards.removal import shards_among_sources
+from trimmrog.shards.removal import among_sources
 
 
 def begin(folder: str, main: str) -> None:
@@ -38,10 +39,11 @@ def begin(folder: str, main: str) -> None:
 
 def remove(root: Path, *, dry_run: bool) -> int:
     """Delete the shards and the state folder. Returns the number of shards among the sources."""
-    shards = list(shards_among_sources(root))
+    shards = among_sources(root).shards
     if not dry_run:
         for shard in shards:
             os.unlink(root / shard)
+        folders.record(root, set())
         if is_ours(str(root)):
             shutil.rmtree(root / STATE_FOLDER)
     return len(shards)
