@@ -1,11 +1,13 @@
 """The two promises: programs written against a release keep working, and what it stored opens.
 
 Each folder here was made by `scripts/keep-release` from that release. Never edit one to pass a
-test. Everything goes through the command line.
+test. Everything goes through the command line and the files that it writes.
 """
 
+import inspect
 import json
 import re
+import runpy
 import sys
 from pathlib import Path
 
@@ -85,6 +87,25 @@ def test_a_cycle_keeps_the_history_and_a_persons_page_and_diagram(machine):
     assert script.stdout.startswith(b"Money (boxes: 3, arrows: 2)"), script.stderr
     [view] = machine.ask("tail")["repos"]
     assert (len(view["knowledge"]["runs"]), view["knowledge"]["problems"]) == (3, [])
+
+
+def test_diagram_lib_takes_all_that_it_took(machine):
+    """Its functions are the only Python that a release offers."""
+
+    def offered():
+        library = runpy.run_path(machine.knowledge / "canvas/scripts/diagram_lib.py")
+        return {name: inspect.signature(library[name]) for name in library["__all__"]}
+
+    before = offered()
+    machine.commit({"canvas/scripts/diagram_lib.py": None}, cwd=KNOWLEDGE)
+    machine.run("reflect", "now")
+    now = offered()
+    for name, signature in before.items():
+        params = signature.parameters.values()
+        placed = [p.name for p in params if p.kind is p.POSITIONAL_OR_KEYWORD]
+        assert list(now[name].bind_partial(*placed).arguments) == placed
+        now[name].bind(**{p.name: "" for p in params})
+        now[name].bind(**{p.name: "" for p in params if p.default is p.empty})
 
 
 def test_pins_tell_changed_code_from_moved_code(machine):
