@@ -42,6 +42,10 @@ def hook_commands(path):
     }
 
 
+def findings(machine):
+    return [(found["page"], found["kind"]) for found in machine.ask("check", status=1)["findings"]]
+
+
 def fits(then, now):
     """Does a flag still take what it took?"""
     if isinstance(then, list):
@@ -61,6 +65,8 @@ def test_every_report_keeps_its_exit_status_and_its_fields_with_their_types(kept
     broken = []
     for step in kept["tour"]:
         now, command = machine.play(step), " ".join(step["run"])
+        if step["run"][0] == "start":  # Later steps report on a daemon that has caught up.
+            eventually(lambda: machine.ask("tail")["repos"][0]["shards_updated"])
         if now["status"] != step["status"]:
             broken.append(f"{command}: exits with {now['status']}, not {step['status']}")
         for name, types in step["fields"].items():
@@ -81,12 +87,12 @@ def test_a_cycle_keeps_the_history_and_a_persons_page_and_diagram(machine):
     assert {name: (machine.knowledge / name).read_bytes() for name in OWN_PAGES} == own
     machine.git("merge-base", "--is-ancestor", tip, "HEAD", cwd=KNOWLEDGE)
     assert machine.git("status", "--porcelain", cwd=KNOWLEDGE) == b""
-    assert machine.ask("check")["findings"] == []
+    assert findings(machine) == [("wiki/start.md", "stale")]
     assert "The cart" in (machine.knowledge / "canvas/money.svg").read_text()
     script = machine.call(sys.executable, machine.knowledge / OWN_PAGES[1])
     assert script.stdout.startswith(b"Money (boxes: 3, arrows: 2)"), script.stderr
     [view] = machine.ask("tail")["repos"]
-    assert (len(view["knowledge"]["runs"]), view["knowledge"]["problems"]) == (3, [])
+    assert (len(view["knowledge"]["runs"]), view["knowledge"]["problems"]) == (4, [])
 
 
 def test_diagram_lib_takes_all_that_it_took(machine):
@@ -115,8 +121,16 @@ def test_pins_tell_changed_code_from_moved_code(machine):
     page = (machine.knowledge / "wiki/money.md").read_text()
     assert "`refund` `billing/pay.py:20` (⚠ stale)" in page
     assert "`charge` `billing/pay.py:16` talks" in page
-    findings = machine.ask("check", status=1)["findings"]
-    assert [(found["page"], found["kind"]) for found in findings] == [("wiki/money.md", "stale")]
+    assert findings(machine) == [("wiki/money.md", "stale"), ("wiki/start.md", "stale")]
+
+
+def test_a_stale_passage_is_sound_again_once_its_code_is_back(machine):
+    page = machine.knowledge / "wiki/start.md"
+    assert "stale" in page.read_text()
+    machine.commit({"web/app.py": machine.git("show", "HEAD~1:web/app.py")})
+    machine.ask("reflect")
+    assert "stale" not in page.read_text()
+    assert machine.ask("check")["findings"] == []
 
 
 def test_lessons_open_with_all_their_text_and_a_pending_one_can_be_applied(machine):
