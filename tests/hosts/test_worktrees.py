@@ -3,6 +3,7 @@
 import fcntl
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -14,6 +15,7 @@ from trimmrog.cli.main import cli
 from trimmrog.hosts import refreshing
 from trimmrog.hosts.briefing import BORROWED
 from trimmrog.repo import beacon
+from trimmrog.shards.brief_store import BriefStore
 from wiring_support import ALL, PI, tree
 
 WITH_TOKEN = AUTH.replace("(user)", "(user, token)")
@@ -49,6 +51,11 @@ def shards(root):
     return {p.relative_to(root): p.read_text() for p in root.rglob("*") if p.suffix in kinds}
 
 
+def briefs(root):
+    with closing(BriefStore(str(root))) as store:
+        return {path: vars(store.brief(path)) for path in store.reaches()}
+
+
 def doctor(side):
     done = CliRunner().invoke(cli, ["doctor", "--repo", side.root])
     return " ".join(done.output.split())
@@ -77,9 +84,16 @@ def test_its_map_equals_a_cold_build_though_it_starts_from_the_main_one(repo, ad
     repo.write({"src/extra.py": "from auth import login\nlogin(1)\n", "src/app.py": None})
     repo.run("analyze")
     side.commit({"src/own.py": "from auth import login\nlogin(2)\n"})
-    started(side)
+    chat = started(side)
+    side.commit({"src/test_auth.py": None})
+    chat.prompt()
+    await_refreshes(side.root)
     repo.git("clone", "-q", "-b", "side", ".", str(tmp_path / "cold"))
     repo.run("analyze", tmp_path / "cold")
+    assert briefs(side.root) == briefs(tmp_path / "cold") != {}
+    assert shards(side.root) == {}
+    assert "keep its graph and briefs without them" in doctor(side)
+    side.run("analyze")
     assert shards(side.root) == shards(tmp_path / "cold") != {}
 
 
@@ -91,13 +105,14 @@ def test_it_follows_git_and_a_persons_edits_with_no_daemon(repo, add):
     side.git("merge", "-q", "main")
     chat.tool("Bash", command="git merge main")
     await_refreshes(side.root)
-    assert "src/merged.py:2" in side.read("src/auth.py.calls")
+    assert "src/merged.py:2" in chat.read("src/auth.py")
 
     began = refreshing.last_began(str(side.root))
     chat.tool("Bash", command="ls")
     await_refreshes(side.root)
     assert refreshing.last_began(str(side.root)) == began
 
+    side.run("analyze")
     side.write({"src/typed.py": "from auth import login\nlogin(1)\n"})
     chat.prompt()
     await_refreshes(side.root)
@@ -158,6 +173,7 @@ def test_uninstall_undoes_the_worktrees_but_changes_no_tracked_file_there(repo, 
     untouched = tree(side.root)
     repo.run("init", "--no-daemon", *ALL)
     started(side), started(gone)
+    side.run("analyze"), gone.run("analyze")
     repo.git("worktree", "remove", str(gone.root))
     wired = tree(side.root)
     planned = json.loads(repo.run("uninstall", "--dry-run", "--json").stdout)

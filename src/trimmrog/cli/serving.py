@@ -96,12 +96,13 @@ def _refresh(root: str) -> None:
 
     main = guests.main_of(root)
     if (main and not is_ours(root)) or take_turn(root):
-        from trimmrog.cli.main import run
-
         if main:
             from trimmrog.hosts import guest_map
 
-            guest_map.begin(root, main)
+            if guest_map.refresh(root, main):
+                return
+        from trimmrog.cli.main import run
+
         sys.argv[1:] = ["analyze", root]
         if run():
             beacon.log(root, "hook: the refresh failed; run `trimmrog analyze` to see why")

@@ -1,40 +1,68 @@
-"""The slow side of a guest's map: its first graph, and taking it away again."""
+"""The slow side of a guest's map: refreshing it, and taking it away again."""
 
 from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from trimmrog.graph import store
+from trimmrog.graph.impact import Impacts
 from trimmrog.graph.index import Index
+from trimmrog.graph.workers import heavy_work
+from trimmrog.lessons.following import follow
 from trimmrog.repo import git, worktrees
 from trimmrog.repo.settings import load_settings
-from trimmrog.repo.sources import Commit
+from trimmrog.repo.sources import Commit, WorkTree
 from trimmrog.repo.state import STATE_FOLDER, state_folder
 from trimmrog.shards import folders
-from trimmrog.shards.brief_store import is_ours
+from trimmrog.shards.brief_store import DATABASE, is_ours
+from trimmrog.shards.briefs import brief_row, update_briefs
+from trimmrog.shards.ledger import has_ledger
 from trimmrog.shards.removal import among_sources
 
 
-def begin(folder: str, main: str) -> None:
+@heavy_work()
+def refresh(folder: str, main: str) -> bool:
+    """Bring the graph and the briefs up to date. Declines if someone has asked for shards here.
+
+    Shards written while `git worktree remove` runs would make it fail halfway, so there are none.
+    """
+    root = Path(folder)
+    exclude = load_settings(root).exclude
+    with Index(state_folder(root)) as index:
+        if not is_ours(folder):  # A query made the state folder, so no hook could vouch for it.
+            worktrees.set_mark(folder, worktrees.GUEST)
+        if not (has_ledger(root) or (root / STATE_FOLDER / DATABASE).exists()):
+            _begin(index, root, Path(main, STATE_FOLDER), exclude)
+        with index.locked():
+            if has_ledger(root):
+                return False
+            index.update(WorkTree(root), exclude)
+            graph, stale = index.graph, index.stale()
+            due = graph.files if index.rebuilt else stale.calls | stale.deps | stale.impact
+            rows = [brief_row(graph, path, graph.derived(Impacts).of(path)) for path in due]
+            update_briefs(root, graph, rows, stale.removed, index.breakages(), thorough=True)
+            index.mark_fresh()
+            follow(root, graph)
+    return True
+
+
+def _begin(index: Index, root: Path, mains_state: Path, exclude: Sequence[str]) -> None:
     """Start a new index at HEAD, so that an edit made before the first map still has a "before".
 
     It begins as a copy of the main checkout's, so only what differs is parsed and resolved.
     """
-    root, theirs = Path(folder), Path(main, STATE_FOLDER)
-    with Index(state_folder(root)) as index:
-        if not is_ours(folder):  # A query made the state folder, so no hook could vouch for it.
-            worktrees.set_mark(folder, worktrees.GUEST)
-        with index.locked():
-            if not index.todo("first") or not (head := git.commit_id(root)):
-                return
-            if store.copy_into(index.cache, theirs / index.cache_path.name):
-                store.copy_into(index.db, theirs / index.path.name)
-            index.close()
-        with index.locked(), Commit(root, head) as commit:
-            index.update(commit, load_settings(root).exclude)
-            index.mark_fresh()
+    with index.locked():
+        if not index.todo("first") or not (head := git.commit_id(root)):
+            return
+        if store.copy_into(index.cache, mains_state / index.cache_path.name):
+            store.copy_into(index.db, mains_state / index.path.name)
+        index.close()
+    with index.locked(), Commit(root, head) as commit:
+        index.update(commit, exclude)
+        index.mark_fresh()
 
 
 def remove(root: Path, *, dry_run: bool) -> int:

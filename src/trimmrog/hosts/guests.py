@@ -1,6 +1,6 @@
 """Guests: linked worktrees that hooks map unasked, because their main checkout is mapped.
 
-A guest gets no daemon, so nothing outlives the agent that worked there.
+A guest gets no daemon, so nothing outlives the agent that worked there, and no shards.
 """
 
 from __future__ import annotations

@@ -30,6 +30,11 @@ class Ledger(msgspec.Struct):
 _kept: dict[tuple[Path, str], Ledger] = {}
 
 
+def has_ledger(root: Path) -> bool:
+    """Were shards ever written in this working tree?"""
+    return os.path.lexists(root / _FILE)
+
+
 def load_ledger(root: Path) -> Ledger:
     """Return the ledger, or an empty one if it is lost or damaged."""
     try:

@@ -21,6 +21,7 @@ from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.repo.text import counted
 from trimmrog.shards import render
 from trimmrog.shards.layouts import KINDS, MIRROR, as_comments, shard_path
+from trimmrog.shards.ledger import has_ledger
 
 GRACE_SECONDS = 1.5
 """What a running daemon is given to catch up with an edit that was just made."""
@@ -47,8 +48,9 @@ def _compare(subject: Subject) -> Finding:
         return failure(f"git tracks {STATE_FOLDER}, so what it holds cannot be trusted.", fix)
     if subject.state.is_symlink():
         return failure(f"{STATE_FOLDER} is a symlink.", "Remove it, then run `trimmrog init`.")
-    if not subject.state.exists() and guests.main_of(str(subject.root)):
-        return note("This worktree is mapped when an agent's hook first runs in it.", ANALYZE)
+    if guests.main_of(str(subject.root)) and not has_ledger(subject.root):
+        message = "This worktree has none. An agent's hooks keep its graph and briefs without them."
+        return note(message, "`trimmrog analyze` writes them.")
     if not subject.state.exists():
         return failure("This repository is not mapped.", "Run `trimmrog init`.")
     graph = subject.graph
