@@ -101,3 +101,14 @@ def test_an_agent_is_opt_in_and_remembered(repo, monkeypatch, tmp_path):
     assert repo.run("config", "agent").stdout.strip() == "none"
     assert "missing" in repo.run(*quiet, "--agent", "pi").stderr
     assert repo.run("config", "agent").stdout.strip() == "pi"
+
+
+@pytest.mark.parametrize("file", [".gitignore", ".git/info/exclude"])
+@pytest.mark.parametrize("line", ["*.o.deps", "/api.calls.ts", "/private/notes.calls.md"])
+def test_a_persons_ignore_line_is_kept_though_it_looks_like_ours(repo, file, line):
+    repo.commit({"a.py": "x = 1\n"})
+    repo.run("init", "--no-daemon")
+    repo.write({file: repo.read(file).replace("*.py.calls\n", f"*.py.calls\n{line}\n")})
+    assert line in repo.run("init", "--no-daemon").stderr
+    repo.run("uninstall")
+    assert line in repo.read(file).splitlines()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from fault_support import contents, obey_modes, refused, run, works
-from hook_support import PROJECT
+from hook_support import PROJECT, Chat
 from trimmrog.graph.index import opened
 
 CALLER = "from src.auth import login\n\n\ndef hidden():\n    login('c')\n"
@@ -70,11 +70,25 @@ def test_the_symbols_of_a_file_that_is_no_longer_read_are_not_removed(repo):
     assert (report["symbols"], report["unparsed"]) == ([], ["src/auth.py"])
 
 
+def test_uninstall_names_the_shards_that_it_cannot_reach_and_keeps_them_hidden(repo):
+    repo.commit({**PROJECT, "closed/use.py": CALLER})
+    repo.run("analyze")
+    with mode(0, repo.root / "closed"):
+        assert "closed/use.py.calls" in refused(repo.root, "uninstall", before=obey_modes)
+    assert not repo.git("status", "--porcelain")
+    repo.run("uninstall")
+    assert not (repo.root / "closed/use.py.calls").exists()
+
+
 def test_source_of_a_kind_that_is_not_read_is_named_for_the_code_that_it_may_call(repo):
     java = "class Store { void save() {} }\n"
     repo.commit({**PROJECT, "Store.java": java, "Use.scala": "object Use\n", "notes.txt": "x\n"})
     assert "unsupported: Use.scala\n" in repo.run("analyze").stdout
     assert "1 unsupported file are not seen: Use.scala" in repo.run("callers", "save").stdout
+    note = "note: some files that may use this one were not read"
+    assert note in repo.read("Store.java.impact")
+    assert note in Chat(repo).read("Store.java")
+    assert note not in repo.read("src/auth.py.impact")
     assert "Use.scala" not in repo.run("callers", "login").stdout
     assert "not source code of a supported language" in refused(repo.root, "show", "Use.scala")
 

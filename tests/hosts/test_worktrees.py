@@ -13,7 +13,7 @@ from hook_support import AUTH, PROJECT, Chat
 from support import Repo
 from trimmrog.cli.main import cli
 from trimmrog.hosts import refreshing
-from trimmrog.hosts.briefing import BORROWED
+from trimmrog.hosts.briefing import BEHIND, BORROWED
 from trimmrog.repo import beacon
 from trimmrog.shards.brief_store import BriefStore
 from wiring_support import ALL, PI, tree
@@ -117,6 +117,17 @@ def test_it_follows_git_and_a_persons_edits_with_no_daemon(repo, add):
     chat.prompt()
     await_refreshes(side.root)
     assert "src/typed.py:2" in side.read("src/auth.py.calls")
+
+
+def test_a_brief_from_before_gits_work_says_so_and_is_given_again(repo, add):
+    repo.run("analyze")
+    side = add()
+    chat = started(side)
+    repo.commit({"src/merged.py": "from auth import login\nlogin(1)\n"})
+    side.git("rebase", "-q", "main")
+    assert BEHIND in chat.read("src/auth.py")
+    await_refreshes(side.root)
+    assert "src/merged.py:2" in chat.read("src/auth.py")
 
 
 def test_a_query_before_the_first_hook_does_not_keep_it_unmapped(repo, add):

@@ -14,9 +14,9 @@ from trimmrog.hosts import install
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.state import STATE_FOLDER
-from trimmrog.repo.text import counted
+from trimmrog.repo.text import counted, listed
 from trimmrog.shards import folders
-from trimmrog.shards.ignore import EXCLUDE_BLOCK, GITIGNORE_BLOCK
+from trimmrog.shards.ignore import GITIGNORE_BLOCK, exclude_block
 from trimmrog.shards.removal import among_sources
 
 
@@ -38,7 +38,7 @@ def command(path: Path, dry_run: bool, as_json: bool) -> None:
             if not (site.root / ".gitignore").is_symlink():
                 site.remove_block(site.root / ".gitignore", GITIGNORE_BLOCK)
         with site.attempt():
-            block = EXCLUDE_BLOCK._replace(name=site.block_name(EXCLUDE_BLOCK.name))
+            block = exclude_block(site.exclude_file, site.block_name("trimmrog"))
             site.remove_block(site.exclude_file, block)
     install.unwire(site)
     if has_state:
@@ -67,6 +67,11 @@ def _has_own_state(site: Site) -> bool:
 def _remove_shards(site: Site) -> int:
     count, found = 0, among_sources(site.root)
     site.clear_drafts([*found.draft_folders, folders.record_path(site.root).parent])
+    if found.unreadable:
+        site.problems.append(
+            f"Cannot read {listed(found.unreadable)}, so those shards stay."
+            " Check the permissions, then run this again."
+        )
     for shard in found.shards:
         with site.attempt():
             if not site.dry_run:

@@ -18,6 +18,7 @@ T = TypeVar("T")
 MAX_SEARCHES = 4
 """So many searches of all files' imports cost about as much as loading them."""
 _NOT_OWN_CODE = ("excluded", "vendored", "minified", "symlink")
+_KEPT_FROM_US = ("unreadable", "sparse")
 
 LINKS = Decoder(list[Link])
 OUTLINE = Decoder(Outline)
@@ -61,7 +62,7 @@ class Graph:
         self._db = db
         self._files: dict[str, File] | None = None
         self._skipped: dict[str, SkipReason] | None = None
-        self._cut_off: frozenset[str] | None = None
+        self._gaps: dict[str, bool] | None = None
         self._outlines: dict[str, Outline] = {}
         self._symbols: dict[str, dict[str, Symbol]] = {}
         self._incoming: dict[str, dict[str, list[Link]]] = {}
@@ -105,12 +106,12 @@ class Graph:
             and (family in (None, family_of(path)) or is_manifest(path))
         }
 
-    def cut_off(self) -> frozenset[str]:
-        """The families with files that this checkout does not let us read."""
-        if self._cut_off is None:
-            paths = (p for p, why in self.skipped().items() if why in ("unreadable", "sparse"))
-            self._cut_off = frozenset(map(family_of, paths))
-        return self._cut_off
+    def gaps(self) -> Mapping[str, bool]:
+        """The families that have unread files. True where this checkout keeps some from us."""
+        if self._gaps is None:
+            found = ((family_of(p), why in _KEPT_FROM_US) for p, why in self.unread().items())
+            self._gaps = dict(sorted(found))
+        return self._gaps
 
     def partly_parsed(self) -> list[str]:
         query = "SELECT path FROM files WHERE partial ORDER BY path"
@@ -273,7 +274,7 @@ class Graph:
                 self._files[path] = replace(self._files[path], content=contents[path])
 
     def forget_skipped(self) -> None:
-        self._skipped = self._cut_off = None
+        self._skipped = self._gaps = None
 
     def forget_namesakes(self) -> None:
         """Take note that some name is borne by more or fewer unresolved calls."""

@@ -107,7 +107,7 @@ def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
         changes[path] = row
     changed: set[int] = set()
     skips = any(r and r.skipped for path, new in changes.items() for r in (new, rows.get(path)))
-    cut_off = index.graph.cut_off() if skips else None
+    gaps = index.graph.gaps() if skips else None
     if len(changes) <= MAX_EDIT_FILES:
         recording.record_breakages(index, changes, parsed)
     for path, new in changes.items():
@@ -133,7 +133,7 @@ def _admit(index: Index, found: Scan, parsed: Mapping[str, Parsed]) -> None:
     index.graph.forget_files(None if differing else read)
     if skips:
         index.graph.forget_skipped()
-        if index.graph.cut_off() != cut_off:  # Shards carry a note about that.
+        if index.graph.gaps() != gaps:  # Shards carry a note about that.
             for task in ("calls", "deps", "impact"):
                 index.add_todo(task, index.graph.files)
 

@@ -11,6 +11,7 @@ from trimmrog.shards.brief_store import wiki_page
 MAX_BRIEFS_PER_EVENT = 3
 BORROWED = "from the main checkout's map; this worktree's own is being made"
 STALE = "stale: the file has changed since this was worked out; a refresh is under way"
+BEHIND = "stale: git has changed this worktree since; a refresh is under way"
 
 
 def attach(visit: Visit) -> str:
@@ -23,13 +24,16 @@ def attach(visit: Visit) -> str:
             if not tree or not (brief := tree.store.brief(tree.relative(path))):
                 continue
             content = content_of(path)
-            version = f"{content} {brief.content}"
-            if not content or memory.briefed.get(path) == version:
+            current = f"{content} {brief.content}"
+            version = f"{current} behind" if tree.is_behind else current
+            if not content or memory.briefed.get(path) in (current, version):
                 continue
             name = tree.relative(path)
             lines = [f"trimmrog brief of {printable(name)}{visit.whereabouts(tree)}"]
             if tree.is_borrowing:
                 lines.append(BORROWED)
+            elif tree.is_behind:
+                lines.append(BEHIND)
             if content != brief.content:
                 lines.append(STALE)
                 tree.hail([path])

@@ -57,6 +57,8 @@ class Tree:
         """It reads the main checkout's briefs until its own are made."""
         self.store = BriefStore(lender or root)
         self.has_daemon = False
+        self.is_behind = False
+        """git has changed this guest since its map was last refreshed."""
 
     def hail(self, paths: list[str]) -> None:
         """Have the map look at changed paths, by the daemon or else by a detached `analyze`."""
@@ -72,7 +74,9 @@ class Tree:
         if not self.is_mapped:
             if at_turn:  # Only git can say that the state folder did not come with the branch.
                 beacon.detach(["hook", "--refresh", self.root])
-        elif at_turn or guests.has_moved_since(self.root, refreshing.last_began(self.root)):
+            return
+        self.is_behind = guests.has_moved_since(self.root, refreshing.last_began(self.root))
+        if at_turn or self.is_behind:
             refreshing.request(self.root)
 
     def relative(self, path: str) -> str:

@@ -24,7 +24,7 @@ from trimmrog.repo.files import replace
 from trimmrog.repo.state import STATE_FOLDER, state_folder
 from trimmrog.repo.text import counted
 from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, owner_mark
-from trimmrog.shards.render import CUT_OFF
+from trimmrog.shards.render import unread_note
 
 if TYPE_CHECKING:
     from trimmrog.graph.graph import Caller, Graph
@@ -163,8 +163,7 @@ def _brief(graph: Graph, path: str, impact: Impact, uses: Mapping[str, list[Call
     head = [f"risk: {impact.risk}  direct: {len(impact.direct)}  transitive: {impact.transitive}"]
     if graph.outline(path).partial:
         head.append("note: part of this file did not parse, so this may be incomplete")
-    if graph.files[path].family in graph.cut_off():
-        head.append(CUT_OFF)
+    head += unread_note(graph, path, impact.risk)
     if uses:
         head.append("most used from other files:")
     elif impact.direct:

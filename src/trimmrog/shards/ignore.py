@@ -8,17 +8,25 @@ from pathlib import Path
 
 from trimmrog.graph.languages import SUFFIXES
 from trimmrog.repo import git
-from trimmrog.repo.blocks import Block, remove_block, write_block
+from trimmrog.repo.blocks import Block, read_block, remove_block, write_block
 from trimmrog.repo.discover import git_path
 from trimmrog.repo.settings import Layout
 from trimmrog.repo.state import STATE_FOLDER
-from trimmrog.shards.layouts import KINDS, MIRROR, has_shard_name
+from trimmrog.shards.layouts import KINDS, MIRROR
 
 _SPECIAL = re.compile(r"[\\*?\[]")
 _LINE_END = re.compile(r"[\r\n]")
-_PATTERN = re.compile(rf"/{re.escape(STATE_FOLDER)}/|\*\.\w+\.(?:{'|'.join(KINDS)})")
+_KIND = f"(?:{'|'.join(KINDS)})"
+_SUFFIX = f"(?i:{'|'.join(map(re.escape, SUFFIXES))})"
+_PATTERN = re.compile(rf"/{re.escape(STATE_FOLDER)}/|\*{_SUFFIX}\.{_KIND}")
+_CLASSIC_PATH = re.compile(rf"/.*\.{_KIND}{_SUFFIX}")
 GITIGNORE_BLOCK = Block(_PATTERN.fullmatch)
-EXCLUDE_BLOCK = Block(lambda x: _PATTERN.fullmatch(x) or (x.startswith("/") and has_shard_name(x)))
+
+
+def exclude_block(path: Path, name: str) -> Block:
+    """It holds patterns, or else the paths of classic shards. The other kind is a person's."""
+    has_patterns = any(map(_PATTERN.fullmatch, read_block(path, name) or ()))
+    return Block((_PATTERN if has_patterns else _CLASSIC_PATH).fullmatch, name)
 
 
 def write_gitignore(root: Path, layout: Layout, suffixes: Iterable[str]) -> list[str]:
@@ -47,7 +55,8 @@ def hide_locally(
         # Worktrees share the file, and each has its own shards.
         name += f" in {Path(git.text(root, 'rev-parse', '--git-dir')).name}"
         path = git_path(root, "info/exclude")
-    path, block = path.resolve(), EXCLUDE_BLOCK._replace(name=name)
+    path = path.resolve()
+    block = exclude_block(path, name)
     return write_block(path, block, lines) if lines else remove_block(path, block)
 
 

@@ -15,6 +15,8 @@ from trimmrog.shards.ledger import load_ledger
 
 class Strewn(NamedTuple):
     shards: list[str]
+    unreadable: list[str]
+    """Shards that were written, and cannot be looked at now."""
     draft_folders: list[Path]
 
 
@@ -29,21 +31,21 @@ def among_sources(root: Path) -> Strewn:
     status = git.records(root, "status", "--no-renames", *options)
     seen = {*(x[3:] for x in status), *folders.lookalikes_in(root, folders.recorded(root))}
     tracked = set(git.records(root, "ls-files", "-z"))
-    shards = sorted(
-        path
-        for path in (known | seen) - tracked
-        if has_shard_name(path) and not path.startswith(MIRROR) and _is_ours(root, path, known)
-    )
-    return Strewn(shards, [root / folder for folder in draft_folders(status)])
+    found = Strewn([], [], [root / folder for folder in draft_folders(status)])
+    for path in sorted((known | seen) - tracked):
+        try:
+            if has_shard_name(path) and not path.startswith(MIRROR) and _is_ours(root, path, known):
+                found.shards.append(path)
+        except (OSError, files.NotRegularError) as error:
+            if path in known and isinstance(error, PermissionError):
+                found.unreadable.append(path)
+    return found
 
 
 def _is_ours(root: Path, path: str, known: set[str]) -> bool:
     full = f"{root}/{path}"
-    try:
-        if os.path.realpath(full) != full:
-            return False
-        head = files.read_regular(full, MARK_WITHIN_BYTES)
-    except (OSError, files.NotRegularError):
+    if os.path.realpath(full) != full:
         return False
+    head = files.read_regular(full, MARK_WITHIN_BYTES)
     # Shards are not synced to disk, so a power cut can leave one empty.
     return head is not None and (is_marked(head) or (not head and path in known))

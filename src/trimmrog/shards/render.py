@@ -24,7 +24,7 @@ _HEAD = f"# {MARK} (format {FORMAT}). Do not edit."
 _CALLS = ("call", "reference")
 _PLAIN_BYTES = bytes(range(ord(" "), ord("~") + 1))
 _PARTIAL = "note: part of this file did not parse, so this shard may be incomplete"
-CUT_OFF = "note: files that may use this one are unreadable or not checked out: trimmrog doctor"
+_UNREAD = "note: some files that may use this one were not read; see trimmrog doctor"
 
 _Entry = tuple[str, str, int, str, str, str]
 """This file's symbol, the other end's file and line, the verb, the other symbol, and marks."""
@@ -83,7 +83,7 @@ def deps_text(graph: Graph, path: str, *, limit: int | None = MAX_ENTRIES) -> st
 
 def impact_text(graph: Graph, path: str, impact: Impact, *, limit: int | None = MAX_ENTRIES) -> str:
     """How far a change to the file reaches, and which tests are nearest."""
-    lines = _opening(graph, path)
+    lines = _opening(graph, path, impact.risk)
     lines.append(
         f"risk: {impact.risk}  direct: {len(impact.direct)}  transitive: {impact.transitive}"
     )
@@ -145,9 +145,15 @@ def _unresolved(graph: Graph, path: str) -> list[str]:
     return entries
 
 
-def _opening(graph: Graph, path: str) -> list[str]:
+def unread_note(graph: Graph, path: str, risk: str = "") -> list[str]:
+    """Many projects have a few files of a kind that is not read. Those only qualify a low risk."""
+    gap = graph.gaps().get(graph.files[path].family)
+    return [_UNREAD] if gap or (gap is not None and risk == "low") else []
+
+
+def _opening(graph: Graph, path: str, risk: str = "") -> list[str]:
     lines = [_HEAD, _PARTIAL] if graph.outline(path).partial else [_HEAD]
-    return [*lines, CUT_OFF] if graph.files[path].family in graph.cut_off() else lines
+    return lines + unread_note(graph, path, risk)
 
 
 def _section(title: str, entries: Sequence[str], path: str, limit: int | None) -> list[str]:

@@ -43,9 +43,9 @@ _LANGUAGES = {
 }
 _UNSUPPORTED = {
     "python": ".ipynb .pyx .pyw",
-    "javascript": ".astro .coffee .gjs .gts .marko .res",
+    "javascript": ".astro .coffee .gjs .gts .marko .mdx .res",
     "go": ".templ",
-    "jvm": ".clj .cljc .groovy .jsp .kts .scala",
+    "jvm": ".clj .cljc .groovy .jsp .scala",
     "c": ".c++ .cu .cuh .inl .ino .ipp .m .mm .tpp .zig",
     "c#": ".cshtml .fs .fsx .razor .vb",
     "ruby": ".erb .haml .jbuilder .slim",

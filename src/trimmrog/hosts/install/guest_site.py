@@ -9,7 +9,7 @@ from pathlib import Path
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo import blocks, worktrees
 from trimmrog.repo.files import read_regular
-from trimmrog.shards.ignore import EXCLUDE_BLOCK
+from trimmrog.shards.ignore import exclude_block
 
 _OPENING = re.compile(r"^# trimmrog(?: hosts)? in (\S+): begin", re.MULTILINE)
 
@@ -27,7 +27,7 @@ class GuestSite(Site):
 
     def uncover_shards(self) -> None:
         self.remove_block(
-            self.exclude_file, EXCLUDE_BLOCK._replace(name=self.block_name("trimmrog"))
+            self.exclude_file, exclude_block(self.exclude_file, self.block_name("trimmrog"))
         )
 
 
