@@ -92,7 +92,8 @@ class Inbox:
 
     def _quiet_seconds(self) -> float:
         news = self._news
-        burst = news.rescan or len(news.paths) + len(news.lost_shards) > BURST_PATHS
+        # A shard that is restored while its folder is being removed makes the removal fail.
+        burst = news.rescan or news.lost_shards or len(news.paths) > BURST_PATHS
         return BURST_QUIET_SECONDS if burst else QUIET_SECONDS
 
     def _listen(self, timeout: float) -> bool:

@@ -63,8 +63,8 @@ class Daemon:
 
     def run(self) -> Ending:
         with ExitStack() as stack:
-            presence = Presence(self._root)
-            stack.callback(presence.release)
+            self._presence = Presence(self._root)
+            stack.callback(self._presence.release)
             stack.callback(self._index.close)
             self._inbox = Inbox(str(self._root))
             stack.callback(self._inbox.close)
@@ -78,13 +78,13 @@ class Daemon:
                 files.replace(beacon.state_path(str(self._root), name), b"%d\n" % number)
             self._publish()
             self._log(f"watching {self._root} as process {os.getpid()}")
-            ending = self._serve(presence)
+            ending = self._serve()
             self._log("the repository is gone" if ending == "gone" else "trimmrog was upgraded")
             return ending
 
-    def _serve(self, presence: Presence) -> Ending:
+    def _serve(self) -> Ending:
         news = News(rescan=True, replan=True)
-        while presence.is_at_home():
+        while self._presence.is_at_home():
             if current_version() != self._status.version:
                 return "upgraded"
             self._tender.tick()
@@ -197,9 +197,11 @@ class Daemon:
 
     def _publish(self) -> None:
         with suppress(OSError):
-            write_status(self._root, self._status)
+            if self._presence.is_at_home():
+                write_status(self._root, self._status)
 
     def _log(self, message: str) -> None:
-        beacon.log(str(self._root), message)
+        if self._presence.is_at_home():  # A new file would make the tree's removal fail.
+            beacon.log(str(self._root), message)
         if self._echo:
             self._echo(message)
