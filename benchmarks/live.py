@@ -14,8 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness import TRIMMROG, Copy, commit, copy_of, output
-from trimmrog.lessons.store import Store
-from trimmrog.repo import beacon
+from trimmrog.lessons.read.store import Store
+from trimmrog.repo import daemon_client
 
 BUSY_FILE = "django/db/models/query.py"
 SMALL_FILE = "django/utils/hashable.py"
@@ -61,7 +61,7 @@ def save(copy: Copy, file: str, text: str, *, hail: bool = False) -> float:
     before, saved = shard.read_bytes(), time.time()
     (copy.root / file).write_text(text)
     if hail:
-        beacon.hail(str(copy.root), [str(copy.root / file)])
+        daemon_client.hail(str(copy.root), [str(copy.root / file)])
     _wait(lambda: shard.read_bytes() != before and _status(copy)["state"] == "idle")
     _wait(lambda: float(str(_status(copy)["updated"])) > saved)
     return float(str(_status(copy)["updated"])) - saved

@@ -15,12 +15,12 @@ from collections import Counter
 from pathlib import Path
 
 from harness import Copy, copy_of, output, print_table
-from trimmrog.knowledge import markdown as md
 from trimmrog.knowledge.changes import structure
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.run import check_folder
 from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.knowledge.folder import STRUCTURE, Folder
+from trimmrog.knowledge.markdown import writing as md
 from trimmrog.librarian.builtin import run_cycle
 from trimmrog.repo.settings import Settings
 

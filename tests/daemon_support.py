@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from trimmrog.daemon import control
 from trimmrog.daemon.status import read_status
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 
 PATIENCE_SECONDS = 60
 
@@ -16,7 +16,9 @@ PATIENCE_SECONDS = 60
 def eventually(condition, repo=None):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
-        assert time.monotonic() < deadline, beacon.read(str(repo.root), beacon.LOG) if repo else ""
+        assert time.monotonic() < deadline, (
+            daemon_client.read(str(repo.root), daemon_client.LOG) if repo else ""
+        )
         time.sleep(0.02)
 
 
@@ -33,7 +35,7 @@ def await_refreshes(root):
 
 def kill(repo):
     os.kill(control.running_pid(repo.root), signal.SIGKILL)
-    eventually(lambda: not beacon.is_running(str(repo.root)))
+    eventually(lambda: not daemon_client.is_running(str(repo.root)))
 
 
 @contextmanager

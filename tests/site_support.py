@@ -1,6 +1,6 @@
 """A small project whose knowledge folder also holds what a careless or hostile writer left."""
 
-from trimmrog.knowledge import pages
+from trimmrog.knowledge.markdown import pages
 from trimmrog.librarian.builtin import run_cycle
 from trimmrog.repo.settings import load_settings
 

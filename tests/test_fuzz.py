@@ -11,11 +11,12 @@ import pytest
 from agent_support import task_in
 from hook_support import PROJECT, recorded
 from trimmrog.hosts import answers, payloads, refreshing
-from trimmrog.knowledge import pages
-from trimmrog.lessons.index import Index
-from trimmrog.lessons.lesson import IMPORTANCES, Lesson
+from trimmrog.knowledge.markdown import pages
+from trimmrog.lessons.read.index import Index
+from trimmrog.lessons.read.lesson import IMPORTANCES, Lesson
 from trimmrog.librarian.agents.run import PROGRAMS
-from trimmrog.repo import beacon, locks
+from trimmrog.repo import daemon_client
+from trimmrog.system import locks
 
 TESTS = Path(__file__).parent
 ODD_VALUES = [None, True, 0, -1, 1.5, 10**400, math.inf, math.nan, "", "x", "\0", "\ud800", "'"]
@@ -90,7 +91,7 @@ def test_hook_input(dice, repo, monkeypatch):
                 assert not text or json.loads(payloads.reply(event, text))
                 briefs += "trimmrog brief of src/" in text
     assert briefs > 5
-    assert "Error" not in beacon.read(str(repo.root), beacon.LOG)
+    assert "Error" not in daemon_client.read(str(repo.root), daemon_client.LOG)
     assert not repo.git("diff")
 
 

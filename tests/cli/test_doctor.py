@@ -7,11 +7,11 @@ from trimmrog.cli.checks import AREAS, examine
 from trimmrog.daemon.status import Status, current_version, write_status
 from trimmrog.graph.index import Index
 from trimmrog.knowledge.folder import find
-from trimmrog.repo import beacon
-from trimmrog.repo.locks import locked
+from trimmrog.repo import daemon_client
 from trimmrog.repo.settings import load_settings
 from trimmrog.repo.state import state_folder
 from trimmrog.shards.refresh import refresh_shards
+from trimmrog.system.locks import locked
 
 FILES = {"lib.py": "def used(): ...\n", "app.py": "import lib\nlib.used()\n"}
 
@@ -150,13 +150,15 @@ def test_a_bad_setting_fails(mapped):
 def test_a_running_daemon_is_judged_by_its_status(mapped, fields, level, message):
     usual = {"pid": 7, "version": current_version(), "state": "idle"}
     write_status(mapped.root, Status(**{**usual, **fields}))
-    with locked(state_folder(mapped.root) / beacon.LOCK):
+    with locked(state_folder(mapped.root) / daemon_client.LOCK):
         assert message in found(mapped, "daemon", level)
 
 
 def test_a_daemon_that_is_not_running_fails_only_if_it_is_wanted(mapped):
     assert not found(mapped, "daemon")
-    (state_folder(mapped.root) / beacon.WANTED).write_text(beacon.identity(str(mapped.root)))
+    (state_folder(mapped.root) / daemon_client.WANTED).write_text(
+        daemon_client.identity(str(mapped.root))
+    )
     assert "has died" in found(mapped, "daemon")
 
 

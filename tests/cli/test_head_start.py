@@ -6,7 +6,7 @@ import time
 import pytest
 
 from support import Repo
-from trimmrog.graph.scan import Row, suspects
+from trimmrog.graph.index.scan import Row, suspects
 from trimmrog.repo.sources import SETTLED_AFTER_NS
 
 CALLER = "from lib import used\ndef {}():\n    used()\n"

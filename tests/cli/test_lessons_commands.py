@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from trimmrog.lessons.store import Store
+from trimmrog.lessons.read.store import Store
 
 CAPTURE = ("lessons", "capture", "--type", "knowledge", "--content", "Check expiry.", "--title")
 
@@ -66,7 +66,7 @@ def test_bad_input_saves_nothing(repo, args, stdin, message):
 def test_searching_loads_neither_the_panel_nor_the_graph(repo):
     command = [sys.executable, "-P", "-X", "importtime", "-m", "trimmrog", "lessons", "search", "a"]
     done = subprocess.run(command, cwd=repo.root, capture_output=True, text=True, check=True)
-    assert "trimmrog.lessons.store" in done.stderr
+    assert "trimmrog.lessons.read.store" in done.stderr
     assert "textual" not in done.stderr and "trimmrog.graph" not in done.stderr
 
 

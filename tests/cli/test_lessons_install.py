@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import wiring_support
 from trimmrog.cli.main import cli
 from trimmrog.hosts.install import inspect
-from trimmrog.lessons.store import Store
+from trimmrog.lessons.read.store import Store
 from wiring_support import ALL, PI, PROJECT, STATES, init, lay_out, run, tree
 
 programs = wiring_support.programs

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from trimmrog.cli.lessons.review_app import Review
-from trimmrog.lessons.store import Store
+from trimmrog.lessons.read.store import Store
 
 MARKUP = "[bold]a[/nothing] \x1b[2J"
 

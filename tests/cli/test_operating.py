@@ -9,8 +9,7 @@ from support import Repo
 from trimmrog.cli.checks import examine
 from trimmrog.cli.dashboard.app import Dashboard
 from trimmrog.cli.dashboard.survey import Survey
-from trimmrog.knowledge import history
-from trimmrog.knowledge.folder import find_or_create
+from trimmrog.knowledge.folder import find_or_create, history
 from trimmrog.librarian import confinement, log
 from trimmrog.librarian.breakers import Breakers
 from trimmrog.librarian.running import Running

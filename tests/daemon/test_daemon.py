@@ -21,7 +21,7 @@ from trimmrog.daemon.inbox import Inbox
 from trimmrog.daemon.plan import plan_watches
 from trimmrog.daemon.status import read_status
 from trimmrog.daemon.watcher import Watcher
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 
 FILES = {"lib.py": "def f(): ...\n", "app/main.py": "import lib\nlib.f()\n"}
 CALLER = "from lib import f\ndef {}():\n    f()\n"
@@ -131,17 +131,17 @@ def test_there_is_one_daemon_whatever_the_pid_file_says(live):
 def test_a_hook_revives_a_dead_daemon_but_not_a_stopped_one(live):
     root = str(live.root)
     kill(live)
-    assert not beacon.hail(root, [])
+    assert not daemon_client.hail(root, [])
     eventually(lambda: is_idle(live), live)
     live.run("stop")
-    assert not beacon.hail(root, [])
-    assert beacon.read(root, beacon.LOG).count("starting it") == 1
+    assert not daemon_client.hail(root, [])
+    assert daemon_client.read(root, daemon_client.LOG).count("starting it") == 1
 
 
 def test_it_ends_when_its_repository_is_gone(live, tmp_path):
     moved = tmp_path / "moved"
     live.root.rename(moved)
-    eventually(lambda: not beacon.is_running(str(moved)))
+    eventually(lambda: not daemon_client.is_running(str(moved)))
     assert not live.root.exists()
 
 
@@ -211,7 +211,7 @@ def daemon_in_a_thread(repo):
         eventually(lambda: is_idle(repo), repo)
         yield
     finally:
-        (repo.root / ".trimmrog" / beacon.LOCK).unlink()
+        (repo.root / ".trimmrog" / daemon_client.LOCK).unlink()
         thread.join()
 
 
@@ -231,9 +231,9 @@ def test_at_the_watch_limit_it_polls(repo, monkeypatch):
 def test_the_log_is_bounded(repo):
     (repo.root / ".trimmrog").mkdir()
     for _ in range(1000):
-        beacon.log(str(repo.root), "x" * 1000 + "\n")
+        daemon_client.log(str(repo.root), "x" * 1000 + "\n")
     sizes = [path.stat().st_size for path in (repo.root / ".trimmrog").iterdir()]
-    assert sum(sizes) < 2.1 * beacon.MAX_LOG_BYTES
+    assert sum(sizes) < 2.1 * daemon_client.MAX_LOG_BYTES
 
 
 def test_the_watched_repositorys_modules_are_never_imported(repo):

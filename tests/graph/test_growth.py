@@ -7,9 +7,9 @@ import pytest
 
 from graph_support import graph_of
 from support import Repo
-from trimmrog.graph.impact import Impacts
-from trimmrog.graph.lookup import target_of
-from trimmrog.graph.reach import symbol_reach
+from trimmrog.graph.queries.impact import Impacts
+from trimmrog.graph.queries.lookup import target_of
+from trimmrog.graph.queries.reach import symbol_reach
 from trimmrog.graph.resolve.reads import MAX_DEPTH
 from trimmrog.shards import briefs, render
 

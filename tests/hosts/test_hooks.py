@@ -11,7 +11,8 @@ from daemon_support import daemon, eventually
 from hook_support import AUTH, PROJECT, Chat, recorded, send
 from support import Repo
 from trimmrog.hosts import conversations, refreshing
-from trimmrog.repo import beacon, locks
+from trimmrog.repo import daemon_client
+from trimmrog.system import locks
 
 BRIEF = """\
 trimmrog brief of src/auth.py
@@ -40,7 +41,7 @@ def chat(repo):
 
 
 def log(repo):
-    return beacon.read(str(repo.root), beacon.LOG)
+    return daemon_client.read(str(repo.root), daemon_client.LOG)
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "pi"])

@@ -12,9 +12,9 @@ from support import Repo
 from trimmrog.daemon import control
 from trimmrog.hosts import refreshing
 from trimmrog.hosts.room import MAX_ANSWER_BYTES
-from trimmrog.repo import beacon
-from trimmrog.repo.locks import locked
+from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import BriefStore
+from trimmrog.system.locks import locked
 from wiring_support import CLAUDE, CODEX
 
 PROJECT = {
@@ -242,7 +242,7 @@ def work_in_worktree(agent, repo, side, cwd, *args):
     last = agent.last_request()
     assert [last.count(text) for text in ("## Code map (trimmrog)", BRIEF, WARNING)] == [1, 1, 1]
     assert CALL_SITE in last.partition(WARNING)[2]
-    assert not beacon.is_running(str(side))
+    assert not daemon_client.is_running(str(side))
     await_refreshes(side)
     assert repo.git("-C", str(side), "status", "--porcelain") == " M shop/auth.py\n"
 

@@ -12,7 +12,7 @@ from importlib.resources import files
 import pytest
 
 from agent_support import DONE, text_of
-from trimmrog.lessons.store import Store
+from trimmrog.lessons.read.store import Store
 
 EXTENSION = str(files("trimmrog.hosts") / "pi" / "trimmrog.ts")
 SCREEN_SECONDS = 30

@@ -14,7 +14,7 @@ from support import Repo
 from trimmrog.cli.main import cli
 from trimmrog.hosts import refreshing
 from trimmrog.hosts.briefing import BEHIND, BORROWED
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import BriefStore
 from wiring_support import ALL, PI, tree
 
@@ -75,7 +75,7 @@ def test_the_first_read_gets_a_brief_and_an_edit_before_the_first_map_a_warning(
     chat.edited("src/auth.py")
     await_refreshes(early.root)
     assert "now: def login(user, token)\n  ← main (src/app.py:5)" in chat.fire("Stop")
-    assert not beacon.is_running(str(early.root))
+    assert not daemon_client.is_running(str(early.root))
     assert early.git("status", "--porcelain") == " M src/auth.py\n"
 
 
@@ -170,7 +170,7 @@ def test_the_daemon_wires_a_new_worktree_and_forgets_a_removed_one(repo, add):
 
 def test_a_daemon_started_in_a_worktree_ends_with_it(repo, add):
     side = add()
-    with daemon(side), open(side.root / ".trimmrog" / beacon.LOCK) as lock:
+    with daemon(side), open(side.root / ".trimmrog" / daemon_client.LOCK) as lock:
         repo.git("worktree", "remove", str(side.root))
         fcntl.flock(lock, fcntl.LOCK_EX)
     assert not side.root.exists()

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.folder import find, owners
 from trimmrog.librarian import builtin, cycle, landing
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import load_settings
 
 CODE = "def save(order):\n    return order\n"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from fault_support import killed_at_rename
-from trimmrog.lessons.store import Store
+from trimmrog.lessons.read.store import Store
 
 
 def save(repo, content, title="Dates"):

@@ -11,7 +11,7 @@ import pytest
 
 from daemon_support import daemon, eventually
 from trimmrog.knowledge.folder import find
-from trimmrog.librarian import breakers, commission, confinement, cycle, log, running
+from trimmrog.librarian import agent_turn, breakers, confinement, cycle, log, running
 from trimmrog.repo.settings import load_settings
 
 PAY = "def charge(amount):\n    return amount * 2\n"
@@ -222,7 +222,7 @@ def test_a_false_citation_is_repaired_or_left_out_with_what_needs_it(library):
     files = {"wiki/bad.md": FALSE, "wiki/via.md": page("[See](../bad/)"), "wiki/good.md": TRUE}
     row = library.reflect({"write": files})
     assert (row.stop, row.flags) == ("rejected", ("repair", "rejected"))
-    assert row.tokens == 100 * (1 + commission.MAX_REPAIRS) and "wiki/bad.md" in row.detail
+    assert row.tokens == 100 * (1 + agent_turn.MAX_REPAIRS) and "wiki/bad.md" in row.detail
     assert files.keys() & set(library.tracked()) == {"wiki/good.md"}
     assert library.bookmark() is None
     library.assert_sound()
@@ -248,7 +248,7 @@ def test_a_write_at_the_repository_is_refused_and_comes_up_in_the_next_order(lib
 
 
 def test_a_script_that_writes_is_never_run_and_trips_the_breaker(library, repo, monkeypatch):
-    monkeypatch.setattr(commission, "MAX_REPAIRS", 0)
+    monkeypatch.setattr(agent_turn, "MAX_REPAIRS", 0)
     script = DIAGRAM + f"open({str(repo.root / 'shop/pay.py')!r}, 'w')\n"
     for _ in range(breakers.VIOLATIONS_PER_COMMIT):
         row = library.reflect({"write": {SCRIPT: script}})

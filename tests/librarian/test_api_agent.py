@@ -6,9 +6,9 @@ import pytest
 
 from agent_support import DONE, task_in, text_of
 from scripted_model import DUMMY_KEY, ScriptedModel
+from trimmrog.errors import TrimmrogError
 from trimmrog.librarian.agents.run import readiness, run_agent
 from trimmrog.librarian.agents.tools import Tools
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings
 
 

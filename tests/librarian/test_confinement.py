@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from agent_support import DONE, RUN_SECONDS
+from trimmrog.errors import TrimmrogError
 from trimmrog.librarian.confinement import UnconfinedError, confine, describe, methods
 from trimmrog.librarian.task import Caps, Task
-from trimmrog.repo.errors import TrimmrogError
 
 COMMIT = "git -c user.name=A -c user.email=a@example.invalid commit -q --allow-empty -m x"
 WRITES = {

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from trimmrog.knowledge import history
+from trimmrog.knowledge.folder import history
 from trimmrog.librarian import memory
 from trimmrog.librarian.builtin import run_cycle
 from trimmrog.librarian.memory import HOME, INDEX, Report
-from trimmrog.librarian.order import Order, write_order, write_repair
+from trimmrog.librarian.work_order import Order, write_order, write_repair
 from trimmrog.repo.settings import Settings
 
 LEARNING = f"{HOME}/learnings/2031-03-04-cite-first.md"

@@ -1,8 +1,8 @@
 import pytest
 
 from support import Repo
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.state import state_folder
 
 

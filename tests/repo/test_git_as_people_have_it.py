@@ -10,7 +10,7 @@ import pytest
 from fault_support import contents, refused, works
 from hook_support import PROJECT
 from support import Repo
-from trimmrog.lessons.tie_table import TieTable
+from trimmrog.lessons.ties.tie_table import TieTable
 
 AWKWARD = """
 [color]

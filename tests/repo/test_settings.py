@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import Repo
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo.settings import KEYS, Settings, config_path, load_settings, set_setting
 
 

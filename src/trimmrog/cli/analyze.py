@@ -12,20 +12,20 @@ import click
 
 from trimmrog.cli.common import json_option, path_argument, print_json, say, warn
 from trimmrog.cli.progress import progress_bar
+from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index import Index
 from trimmrog.graph.languages import SUFFIXES, language_name
-from trimmrog.lessons.following import follow
+from trimmrog.lessons.ties.following import follow
 from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings, load_settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER, state_folder
-from trimmrog.repo.text import counted, listed
 from trimmrog.shards.ignore import source_suffixes
 from trimmrog.shards.layouts import MIRROR
 from trimmrog.shards.refresh import refresh_shards
 from trimmrog.shards.writer import ShardReport
+from trimmrog.text import counted, listed
 
 MAX_WARNINGS_OF_A_KIND = 5
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from trimmrog.cli.asking import Json, located, symbol_json
-from trimmrog.graph.calls import Call
-from trimmrog.graph.graph import Graph
-from trimmrog.graph.lookup import CALLABLE_KINDS, Target
+from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import Link, Unresolved, display_name
+from trimmrog.graph.queries.calls import Call
+from trimmrog.graph.queries.lookup import CALLABLE_KINDS, Target
 
 NO_CALLERS = "none found; implicit calls (operators, loops, library callbacks) are not followed"
 

@@ -18,7 +18,7 @@ from trimmrog.cli.asking import (
     symbol_json,
 )
 from trimmrog.cli.call_lists import call_json, marks, unresolved_json
-from trimmrog.graph.calls import Calls
+from trimmrog.graph.queries.calls import Calls
 
 
 @click.command("callees")

@@ -19,7 +19,7 @@ from trimmrog.cli.asking import (
     unread_notes,
 )
 from trimmrog.cli.call_lists import call_json, call_site, marks, unresolved_json
-from trimmrog.graph.calls import Calls
+from trimmrog.graph.queries.calls import Calls
 
 
 @click.command("callers")

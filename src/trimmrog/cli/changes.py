@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import load_settings
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.check.confirm import confirm
 from trimmrog.knowledge.check.run import open_findings
 from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings, load_settings
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 
 @click.command("check")
@@ -69,7 +69,7 @@ def _fix(
     root: Path, settings: Settings, folder: folders.Folder, places: Sequence[str]
 ) -> tuple[list[str], list[tuple[str, int, str]]]:
     """Run the built-in librarian. Return the subjects of its commits, and what was confirmed."""
-    from trimmrog.knowledge import revision
+    from trimmrog.knowledge.check import revision
     from trimmrog.librarian.builtin import run_locked
 
     # The bookmark is the place of an agent, which has not seen these commits.

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.streams import tell
-from trimmrog.repo.text import printable
+from trimmrog.text import printable
 
 # Each gives the command a parameter: `repo: Path`, `path: Path` and `as_json: bool`.
 repo_option = click.option(

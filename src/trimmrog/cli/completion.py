@@ -6,7 +6,7 @@ import click
 from click.shell_completion import CompletionItem, ShellComplete, get_completion_class
 
 from trimmrog.cli.main import COMPLETE_VARIABLE, cli
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.errors import TrimmrogError
 
 SHELLS = ("bash", "zsh", "fish")
 

@@ -9,9 +9,9 @@ import click
 from click.core import ParameterSource
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import KEYS, config_path, explain_settings, find_key, plain, set_setting
 from trimmrog.shards.layouts import CLASSIC_WARNING
 

@@ -7,14 +7,14 @@ from functools import cache
 
 from trimmrog.cli.asking import Json, Question, located, section, symbol_json, unread_json
 from trimmrog.cli.reach_report import reach_json, reach_lines, risk_line
-from trimmrog.graph.edits import Differ, FileEdit
-from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import opened
+from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import display_name
-from trimmrog.graph.reach import diff_reach
+from trimmrog.graph.queries.edits import Differ, FileEdit
+from trimmrog.graph.queries.reach import diff_reach
 from trimmrog.repo.diff import FileChange, base_commit, changed_files
 from trimmrog.repo.sources import Commit, WorkTree
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 BASE_INDEX = "diff"
 

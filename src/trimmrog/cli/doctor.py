@@ -11,7 +11,7 @@ from trimmrog.cli.checks import examine
 from trimmrog.cli.checks.finding import Finding
 from trimmrog.cli.common import json_option, print_json, repo_option, say
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 _HEADINGS = {"ok": "Fine", "note": "Notes", "failure": "Failures"}
 

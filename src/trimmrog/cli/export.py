@@ -13,10 +13,10 @@ from trimmrog.cli.asking import asking, unread_json, unread_notes
 from trimmrog.cli.call_lists import confidence
 from trimmrog.cli.common import path_argument
 from trimmrog.cli.streams import tell
-from trimmrog.graph.graph import Graph
+from trimmrog.errors import TrimmrogError
+from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import display_name
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.text import printable
+from trimmrog.text import printable
 
 
 @click.command("export")

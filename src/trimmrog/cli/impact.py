@@ -18,7 +18,7 @@ from trimmrog.cli.asking import (
 )
 from trimmrog.cli.call_lists import heading, target_json
 from trimmrog.cli.reach_report import reach_json, reach_lines, risk_line
-from trimmrog.graph.reach import file_reach, symbol_reach
+from trimmrog.graph.queries.reach import file_reach, symbol_reach
 
 
 @click.command("impact")

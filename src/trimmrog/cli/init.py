@@ -13,15 +13,15 @@ from trimmrog.cli.common import json_option, path_argument, print_json, say, war
 from trimmrog.cli.progress import progress_bar
 from trimmrog.cli.wiring import host_option, say_wired
 from trimmrog.daemon import control
-from trimmrog.graph.graph import Graph
+from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index import Index
+from trimmrog.graph.index.graph import Graph
 from trimmrog.hosts import install
 from trimmrog.hosts.install import old_extension, pi
 from trimmrog.hosts.install.host import HostStatus
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo import git
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import (
     AGENTS,
     LAYOUTS,
@@ -33,10 +33,10 @@ from trimmrog.repo.settings import (
 )
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER, state_folder
-from trimmrog.repo.text import counted
 from trimmrog.shards.ignore import source_suffixes, write_gitignore
 from trimmrog.shards.layouts import CLASSIC_WARNING
 from trimmrog.shards.ledger import load_ledger
+from trimmrog.text import counted
 
 
 @click.command("init")

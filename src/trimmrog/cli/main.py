@@ -12,8 +12,8 @@ import sys
 import click
 
 from trimmrog.cli.streams import abandon, tell
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.text import printable
+from trimmrog.errors import TrimmrogError
+from trimmrog.text import printable
 
 # Each module has a click command called `command`. The help lists them in this order.
 COMMANDS = {

@@ -12,8 +12,8 @@ import click
 from trimmrog.cli.common import json_option, path_argument, print_json, say
 from trimmrog.cli.publish import book_of
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.files import real_folder
 from trimmrog.repo.state import state_folder
+from trimmrog.system.files import real_folder
 
 _TEXT_BROWSERS = frozenset({"browsh", "elinks", "links", "links2", "lynx", "w3m", "www-browser"})
 _LAUNCH = "import sys, webbrowser; webbrowser.open(sys.argv[1])"

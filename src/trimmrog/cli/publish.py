@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import load_settings
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 if TYPE_CHECKING:
     from trimmrog.knowledge.site.book import Book

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from trimmrog.cli.asking import Json, section
-from trimmrog.graph.reach import Reach
-from trimmrog.repo.text import counted
+from trimmrog.graph.queries.reach import Reach
+from trimmrog.text import counted
 
 
 def reach_json(reach: Reach) -> Json:

@@ -14,10 +14,10 @@ from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
 from trimmrog.cli.streams import tell
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import load_settings
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 if TYPE_CHECKING:
-    from trimmrog.librarian.commission import Work
+    from trimmrog.librarian.agent_turn import Work
     from trimmrog.librarian.cycle import Outcome
 
 # Coding agents and build servers may well give their commands a terminal.

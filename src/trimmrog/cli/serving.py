@@ -8,7 +8,7 @@ import select
 import sys
 import time
 
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 
 HOSTS = ("claude", "codex", "pi", "cursor", "gemini")
 STDIN_WAIT_SECONDS = 1.0
@@ -105,7 +105,7 @@ def _refresh(root: str) -> None:
 
         sys.argv[1:] = ["analyze", root]
         if run():
-            beacon.log(root, "hook: the refresh failed; run `trimmrog analyze` to see why")
+            daemon_client.log(root, "hook: the refresh failed; run `trimmrog analyze` to see why")
 
 
 def _log(folder: str, message: str) -> None:
@@ -113,6 +113,6 @@ def _log(folder: str, message: str) -> None:
         from trimmrog.hosts.places import root_of
 
         if root := root_of(os.path.realpath(folder)):
-            beacon.log(root, message)
+            daemon_client.log(root, message)
     except (OSError, ValueError):
         pass

@@ -17,13 +17,13 @@ from trimmrog.cli.asking import (
 )
 from trimmrog.cli.call_lists import call_json, confidence, target_json, unresolved_json
 from trimmrog.cli.reach_report import reach_json
-from trimmrog.graph.calls import Call, Via
-from trimmrog.graph.graph import Graph
-from trimmrog.graph.impact import Impacts
-from trimmrog.graph.lookup import Target
-from trimmrog.graph.reach import file_reach
-from trimmrog.repo.text import printable
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.queries.calls import Call, Via
+from trimmrog.graph.queries.impact import Impacts
+from trimmrog.graph.queries.lookup import Target
+from trimmrog.graph.queries.reach import file_reach
 from trimmrog.shards import render
+from trimmrog.text import printable
 
 
 @click.command("show")

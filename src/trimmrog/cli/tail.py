@@ -11,8 +11,8 @@ import msgspec
 from click.core import ParameterSource
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo.discover import find_root
-from trimmrog.repo.errors import TrimmrogError
 
 PRINTED_ROWS = 5
 

@@ -14,10 +14,10 @@ from trimmrog.hosts import install
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.state import STATE_FOLDER
-from trimmrog.repo.text import counted, listed
 from trimmrog.shards import folders
 from trimmrog.shards.ignore import GITIGNORE_BLOCK, exclude_block
 from trimmrog.shards.removal import among_sources
+from trimmrog.text import counted, listed
 
 
 @click.command("uninstall")

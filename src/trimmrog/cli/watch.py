@@ -12,7 +12,7 @@ import click
 
 from trimmrog.cli.common import path_argument, say
 from trimmrog.daemon.status import current_version
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 from trimmrog.repo.discover import find_root
 
 INSTALL_SETTLES_SECONDS = 2
@@ -33,10 +33,10 @@ def command(path: Path, background: bool) -> None:
     try:
         reason = Daemon(root, None if background else say).run()
     except Exception as error:
-        beacon.log(str(root), f"the daemon ended: {error}")
+        daemon_client.log(str(root), f"the daemon ended: {error}")
         raise
     if reason == "upgraded":
         time.sleep(INSTALL_SETTLES_SECONDS)
-        if current_version() and (not background or beacon.is_wanted(str(root))):
+        if current_version() and (not background or daemon_client.is_wanted(str(root))):
             flags = ["--background"] if background else []
-            os.execv(sys.executable, beacon.command("watch", *flags, str(root)))
+            os.execv(sys.executable, daemon_client.command("watch", *flags, str(root)))

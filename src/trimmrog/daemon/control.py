@@ -10,10 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from trimmrog.daemon.status import current_version, read_status
-from trimmrog.repo import beacon, files
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.locks import locked
+from trimmrog.errors import TrimmrogError
+from trimmrog.repo import daemon_client
 from trimmrog.repo.state import state_folder
+from trimmrog.system import files
+from trimmrog.system.locks import locked
 
 START_WITHIN_SECONDS = 20
 STOP_WITHIN_SECONDS = 5
@@ -21,10 +22,10 @@ STOP_WITHIN_SECONDS = 5
 
 def running_pid(root: Path) -> int | None:
     """The process that holds the daemon's lock. A pid file alone proves nothing."""
-    if not beacon.is_running(str(root)):
+    if not daemon_client.is_running(str(root)):
         return None
     # The holder writes its id into the lock file itself, which it empties first.
-    pid = beacon.read(str(root), beacon.LOCK).strip()
+    pid = daemon_client.read(str(root), daemon_client.LOCK).strip()
     return int(pid) if pid.isdecimal() else None
 
 
@@ -32,43 +33,47 @@ def start(root: Path) -> int:
     """Make sure that a daemon of this version runs in the background, and return its pid."""
     folder = state_folder(root)
     with locked(folder / "control.lock"):
-        if beacon.is_running(str(root)):
+        if daemon_client.is_running(str(root)):
             _wait(lambda: _is_ready(root), STOP_WITHIN_SECONDS)
             status = read_status(root)
             if status is None or status.version != current_version():
                 _end(root)
-        files.replace(str(folder / beacon.WANTED), beacon.identity(str(root)).encode())
-        if not beacon.is_running(str(root)):
-            child = beacon.detach(["watch", "--background", str(root)])
+        files.replace(
+            str(folder / daemon_client.WANTED), daemon_client.identity(str(root)).encode()
+        )
+        if not daemon_client.is_running(str(root)):
+            child = daemon_client.detach(["watch", "--background", str(root)])
             _wait(lambda: _is_ready(root) or _has_ended(child), START_WITHIN_SECONDS)
-        os.utime(folder / beacon.WANTED, (0, 0))  # So the first hook to find it dead revives it.
+        os.utime(
+            folder / daemon_client.WANTED, (0, 0)
+        )  # So the first hook to find it dead revives it.
         if pid := running_pid(root):
             return pid
-    last = beacon.read(str(root), beacon.LOG).strip().rpartition("\n")[2]
+    last = daemon_client.read(str(root), daemon_client.LOG).strip().rpartition("\n")[2]
     raise TrimmrogError(f"The daemon did not start. Run `trimmrog watch` to see why.\n{last}")
 
 
 def stop(root: Path) -> bool:
     """Stop the daemon, so that hooks leave it stopped. Says whether one was running."""
-    if not os.path.lexists(root / beacon.STATE_FOLDER):
+    if not os.path.lexists(root / daemon_client.STATE_FOLDER):
         return False
     folder = state_folder(root)
     with locked(folder / "control.lock"):
-        (folder / beacon.WANTED).unlink(missing_ok=True)
+        (folder / daemon_client.WANTED).unlink(missing_ok=True)
         return _end(root)
 
 
 def _end(root: Path) -> bool:
-    if not beacon.is_running(str(root)):
+    if not daemon_client.is_running(str(root)):
         return False
-    _wait(lambda: _is_ready(root) or not beacon.is_running(str(root)), STOP_WITHIN_SECONDS)
+    _wait(lambda: _is_ready(root) or not daemon_client.is_running(str(root)), STOP_WITHIN_SECONDS)
     for ending in (signal.SIGTERM, signal.SIGKILL):
         if pid := running_pid(root):
             with suppress(ProcessLookupError):
                 os.kill(pid, ending)
-        if _wait(lambda: not beacon.is_running(str(root)), STOP_WITHIN_SECONDS):
+        if _wait(lambda: not daemon_client.is_running(str(root)), STOP_WITHIN_SECONDS):
             return True
-    lock = beacon.state_path(str(root), beacon.LOCK)
+    lock = daemon_client.state_path(str(root), daemon_client.LOCK)
     raise TrimmrogError(f"The daemon did not stop. End the process that holds {lock}.")
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from trimmrog.graph import languages
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 from trimmrog.repo.settings import PROJECT_FILE
 
 QUIET_SECONDS = 0.015
@@ -111,9 +111,11 @@ class Inbox:
     def _read_hints(self) -> None:
         with suppress(BlockingIOError):
             for _ in range(MAX_DATAGRAMS_AT_ONCE):
-                hint = os.fsdecode(self._udp.recv(beacon.MAX_DATAGRAM_BYTES)).removesuffix("\n")
+                hint = os.fsdecode(self._udp.recv(daemon_client.MAX_DATAGRAM_BYTES)).removesuffix(
+                    "\n"
+                )
                 if "\0" not in hint and (path := self.relative(hint)) and self._is_near(path):
-                    beacon.log(self._root, f"hint: {path}")
+                    daemon_client.log(self._root, f"hint: {path}")
                     self.post_file(path)
 
     def _is_near(self, path: str) -> bool:

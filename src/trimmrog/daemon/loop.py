@@ -16,16 +16,17 @@ from trimmrog.daemon.scheduler import Scheduler
 from trimmrog.daemon.status import Status, current_version, write_status
 from trimmrog.daemon.tender import Tender
 from trimmrog.daemon.watcher import Watcher
+from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index import Index
-from trimmrog.lessons.following import follow
-from trimmrog.repo import beacon, files
+from trimmrog.lessons.ties.following import follow
+from trimmrog.repo import daemon_client
 from trimmrog.repo.discover import git_path
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings, config_path, load_settings
 from trimmrog.repo.state import STATE_FOLDER
-from trimmrog.repo.text import counted
 from trimmrog.shards.ledger import load_ledger
 from trimmrog.shards.refresh import refresh_shards
+from trimmrog.system import files
+from trimmrog.text import counted
 
 HEARTBEAT_SECONDS = 2.0
 POLL_SECONDS = 2.0
@@ -74,8 +75,11 @@ class Daemon:
             stack.callback(self._scheduler.close)
             self._tender = Tender(self._root)
             stack.callback(self._tender.close)
-            for name, number in ((beacon.PID, os.getpid()), (beacon.PORT, self._inbox.port)):
-                files.replace(beacon.state_path(str(self._root), name), b"%d\n" % number)
+            for name, number in (
+                (daemon_client.PID, os.getpid()),
+                (daemon_client.PORT, self._inbox.port),
+            ):
+                files.replace(daemon_client.state_path(str(self._root), name), b"%d\n" % number)
             self._publish()
             self._log(f"watching {self._root} as process {os.getpid()}")
             ending = self._serve()
@@ -202,6 +206,6 @@ class Daemon:
 
     def _log(self, message: str) -> None:
         if self._presence.is_at_home():  # A new file would make the tree's removal fail.
-            beacon.log(str(self._root), message)
+            daemon_client.log(str(self._root), message)
         if self._echo:
             self._echo(message)

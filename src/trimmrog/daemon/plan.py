@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from trimmrog.graph.language import folders_above, joined
+from trimmrog.graph.facts.language import folders_above, joined
 from trimmrog.repo import git
 from trimmrog.repo.state import STATE_FOLDER
 

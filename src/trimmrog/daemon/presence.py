@@ -7,8 +7,8 @@ import os
 import time
 from pathlib import Path
 
-from trimmrog.repo import beacon
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.errors import TrimmrogError
+from trimmrog.repo import daemon_client
 from trimmrog.repo.state import state_folder
 
 CLAIM_TRIES = 20
@@ -22,7 +22,7 @@ class Presence:
         self._root = root
         self._folder = state_folder(root)
         flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
-        self._lock = os.open(self._folder / beacon.LOCK, flags, 0o644)
+        self._lock = os.open(self._folder / daemon_client.LOCK, flags, 0o644)
         for _ in range(CLAIM_TRIES):
             try:
                 fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -38,14 +38,16 @@ class Presence:
     def is_at_home(self) -> bool:
         """Are the repository and our lock file still where they were?"""
         try:
-            there = os.path.samestat(os.lstat(self._folder / beacon.LOCK), os.fstat(self._lock))
+            there = os.path.samestat(
+                os.lstat(self._folder / daemon_client.LOCK), os.fstat(self._lock)
+            )
         except OSError:
             return False
         return there and os.path.exists(self._root / ".git")
 
     def release(self) -> None:
         if self.is_at_home():
-            for name in (beacon.PORT, beacon.PID, beacon.STATUS):
+            for name in (daemon_client.PORT, daemon_client.PID, daemon_client.STATUS):
                 (self._folder / name).unlink(missing_ok=True)
             os.ftruncate(self._lock, 0)
         os.close(self._lock)

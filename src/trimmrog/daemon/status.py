@@ -8,7 +8,8 @@ from typing import Literal
 
 import msgspec
 
-from trimmrog.repo import beacon, files
+from trimmrog.repo import daemon_client
+from trimmrog.system import files
 
 FORMAT = 1
 
@@ -36,10 +37,12 @@ def current_version() -> str:
 def read_status(root: Path) -> Status | None:
     """The status that a daemon last wrote. It may have died since."""
     try:
-        return msgspec.json.decode(beacon.read(str(root), beacon.STATUS), type=Status)
+        return msgspec.json.decode(daemon_client.read(str(root), daemon_client.STATUS), type=Status)
     except msgspec.DecodeError:
         return None
 
 
 def write_status(root: Path, status: Status) -> None:
-    files.replace(beacon.state_path(str(root), beacon.STATUS), msgspec.json.encode(status))
+    files.replace(
+        daemon_client.state_path(str(root), daemon_client.STATUS), msgspec.json.encode(status)
+    )

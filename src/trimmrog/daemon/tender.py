@@ -5,7 +5,8 @@ from __future__ import annotations
 import subprocess
 from pathlib import Path
 
-from trimmrog.repo import beacon, files, worktrees
+from trimmrog.repo import daemon_client, worktrees
+from trimmrog.system import files
 
 
 class Tender:
@@ -23,11 +24,11 @@ class Tender:
             return
         if (stamps := [files.stamp(path) for path in self._signs]) != self._stamps:
             self._stamps, null = stamps, subprocess.DEVNULL
-            command = beacon.command("hook", "--tend", str(self._root))
+            command = daemon_client.command("hook", "--tend", str(self._root))
             try:
                 self._process = subprocess.Popen(command, stdin=null, stdout=null, stderr=null)
             except OSError as error:
-                beacon.log(str(self._root), f"cannot wire the worktrees: {error}")
+                daemon_client.log(str(self._root), f"cannot wire the worktrees: {error}")
 
     def close(self) -> None:
         if self._process:

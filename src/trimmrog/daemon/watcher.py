@@ -12,7 +12,7 @@ from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from trimmrog.daemon.inbox import Inbox, News
 from trimmrog.daemon.plan import LARGE_TREE_FOLDERS, Plan, plan_watches
-from trimmrog.graph.language import folders_above
+from trimmrog.graph.facts.language import folders_above
 from trimmrog.repo import worktrees
 from trimmrog.shards.layouts import has_shard_name
 

@@ -10,8 +10,8 @@ from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import Tree, Trees
 from trimmrog.hosts.room import GAP
 from trimmrog.hosts.visit import Visit
-from trimmrog.repo import beacon
-from trimmrog.repo.text import printable
+from trimmrog.repo import daemon_client
+from trimmrog.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,14 +97,14 @@ def _hail(event: Event, trees: Trees) -> list[Tree]:
         if not (paths and tree.is_mapped):
             tree.keep_up(event.kind in ("start", "prompt"))
     if foreign and edits:
-        beacon.log(next(iter(edits)).root, f"hook: {foreign[0]} is in no mapped repository")
+        daemon_client.log(next(iter(edits)).root, f"hook: {foreign[0]} is in no mapped repository")
     return list(edits)
 
 
 def _unmapped(event: Event, touched: list[Tree]) -> str:
     message = "there is no map here yet; run `trimmrog init`"
     if touched and not touched[0].has_daemon:
-        beacon.log(touched[0].root, f"hook: {message}")
+        daemon_client.log(touched[0].root, f"hook: {message}")
     return f"trimmrog: {message}" if event.channel == "plain" and not event.conversation else ""
 
 
@@ -113,7 +113,9 @@ def _run(handler: Callable[[Visit], str], visit: Visit) -> str:
     try:
         return handler(visit)
     except Exception as error:
-        beacon.log(visit.home.root, f"hook: {handler.__name__}: {type(error).__name__}: {error}")
+        daemon_client.log(
+            visit.home.root, f"hook: {handler.__name__}: {type(error).__name__}: {error}"
+        )
         return ""
 
 
@@ -123,7 +125,7 @@ def _run_for_lessons(handler: Callable[[Event, Trees], str], event: Event, trees
     except Exception as error:
         message = f"hook: lessons: {handler.__name__}: {type(error).__name__}: {error}"
         if tree := trees.of(event.cwd):
-            beacon.log(tree.root, message)
+            daemon_client.log(tree.root, message)
         else:  # There is no log, and hosts keep what a hook says here from the model.
             print(f"trimmrog {printable(message)}", file=sys.stderr)
         return ""

@@ -8,8 +8,8 @@ import time
 from trimmrog.hosts.conversations import Memory
 from trimmrog.hosts.places import Tree, content_of
 from trimmrog.hosts.visit import Visit
-from trimmrog.repo.text import counted
 from trimmrog.shards.brief_store import Notice
+from trimmrog.text import counted
 
 CATCH_UP_WAIT_SECONDS = 0.025
 CATCH_UP_POLL_SECONDS = 0.005

@@ -5,8 +5,8 @@ from __future__ import annotations
 from trimmrog.hosts.places import content_of
 from trimmrog.hosts.room import GAP
 from trimmrog.hosts.visit import Visit
-from trimmrog.repo.text import printable
 from trimmrog.shards.brief_store import wiki_page
+from trimmrog.text import printable
 
 MAX_BRIEFS_PER_EVENT = 3
 BORROWED = "from the main checkout's map; this worktree's own is being made"

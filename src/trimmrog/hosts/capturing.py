@@ -6,7 +6,7 @@ import json
 import os
 
 from trimmrog.hosts.event import Event
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 
 
 def capture(event: Event, root: str) -> None:
@@ -24,7 +24,7 @@ def capture(event: Event, root: str) -> None:
         file.write(json.dumps(job).encode())
         file.flush()
         os.set_inheritable(file.fileno(), True)
-        beacon.detach(["hook", "--capture", str(file.fileno())])
+        daemon_client.detach(["hook", "--capture", str(file.fileno())])
 
 
 def take_over(descriptor: int) -> None:
@@ -53,4 +53,4 @@ def _run(job: dict[str, object]) -> None:
     try:
         capture_job(job)
     except Exception as error:
-        beacon.log(str(job["root"]), f"capture: {type(error).__name__}: {error}")
+        daemon_client.log(str(job["root"]), f"capture: {type(error).__name__}: {error}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from trimmrog.hosts.visit import Visit
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 
 SNAPSHOT = "snapshot.md"
 SAME_COMPACTION_SECONDS = 10
@@ -58,20 +58,22 @@ def restore(visit: Visit) -> str:
 def by_hand(visit: Visit) -> str:
     """Serve `snapshot` or `restore` for a person, who has no conversation."""
     if visit.event.kind == "compacted":
-        return beacon.read(visit.home.root, SNAPSHOT).rstrip() or _take(visit)
+        return daemon_client.read(visit.home.root, SNAPSHOT).rstrip() or _take(visit)
     _take(visit)
-    return f"Wrote {beacon.STATE_FOLDER}/{SNAPSHOT}" if visit.event.channel == "plain" else ""
+    return (
+        f"Wrote {daemon_client.STATE_FOLDER}/{SNAPSHOT}" if visit.event.channel == "plain" else ""
+    )
 
 
 def _take(visit: Visit) -> str:
-    from trimmrog.hosts import snapshot  # It runs git, which no other hook has time for.
-    from trimmrog.repo.files import replace
+    from trimmrog.hosts import snapshot_text  # It runs git, which no other hook has time for.
+    from trimmrog.system.files import replace
 
     if visit.event.conversation:
         with visit.conversation as memory:
             in_hand = memory.in_hand
     else:
-        in_hand = snapshot.uncommitted(visit.home.root)
-    text = snapshot.compose(visit, in_hand)
-    replace(beacon.state_path(visit.home.root, SNAPSHOT), f"{text}\n".encode())
+        in_hand = snapshot_text.uncommitted(visit.home.root)
+    text = snapshot_text.compose(visit, in_hand)
+    replace(daemon_client.state_path(visit.home.root, SNAPSHOT), f"{text}\n".encode())
     return text

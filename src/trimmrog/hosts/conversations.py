@@ -9,7 +9,7 @@ import os
 import time
 from contextlib import suppress
 
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import read_file
 
 FOLDER = "conversations"
@@ -51,7 +51,7 @@ class Conversation:
 
     def __init__(self, root: str | None, name: str) -> None:
         """With no `root`, it is kept in the user's cache, so an unmapped project gains no file."""
-        self._folder = beacon.state_path(root, FOLDER) if root else _user_folder()
+        self._folder = daemon_client.state_path(root, FOLDER) if root else _user_folder()
         digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()
         self._name = f"{digest[:32]}.json"
 

@@ -7,11 +7,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from trimmrog.graph import store
-from trimmrog.graph.impact import Impacts
-from trimmrog.graph.index import Index
-from trimmrog.graph.workers import heavy_work
-from trimmrog.lessons.following import follow
+from trimmrog.graph.index import Index, database
+from trimmrog.graph.queries.impact import Impacts
+from trimmrog.lessons.ties.following import follow
 from trimmrog.repo import git, worktrees
 from trimmrog.repo.settings import load_settings
 from trimmrog.repo.sources import Commit, WorkTree
@@ -21,6 +19,7 @@ from trimmrog.shards.brief_store import DATABASE, is_ours
 from trimmrog.shards.briefs import brief_row, update_briefs
 from trimmrog.shards.ledger import has_ledger
 from trimmrog.shards.removal import among_sources
+from trimmrog.system.workers import heavy_work
 
 
 @heavy_work()
@@ -57,8 +56,8 @@ def _begin(index: Index, root: Path, mains_state: Path, exclude: Sequence[str]) 
     with index.locked():
         if not index.todo("first") or not (head := git.commit_id(root)):
             return
-        if store.copy_into(index.cache, mains_state / index.cache_path.name):
-            store.copy_into(index.db, mains_state / index.path.name)
+        if database.copy_into(index.cache, mains_state / index.cache_path.name):
+            database.copy_into(index.db, mains_state / index.path.name)
         index.close()
     with index.locked(), Commit(root, head) as commit:
         index.update(commit, exclude)

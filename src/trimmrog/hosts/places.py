@@ -6,7 +6,7 @@ import hashlib
 import os
 
 from trimmrog.hosts import guests, refreshing
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import DATABASE, BriefStore, is_ours, read_file
 
 
@@ -29,7 +29,7 @@ def _top_of(path: str) -> str | None:
 
 
 def _has_state(root: str) -> bool:
-    state = os.path.join(root, beacon.STATE_FOLDER)
+    state = os.path.join(root, daemon_client.STATE_FOLDER)
     return os.path.isdir(state) and not os.path.islink(state)
 
 
@@ -52,7 +52,7 @@ class Tree:
         """For a guest, its main checkout."""
         self.is_mapped = is_ours(root)
         """If not, what lies in its state folder may have come with a clone."""
-        lender = None if os.path.exists(beacon.state_path(root, DATABASE)) else main
+        lender = None if os.path.exists(daemon_client.state_path(root, DATABASE)) else main
         self.is_borrowing = lender is not None
         """It reads the main checkout's briefs until its own are made."""
         self.store = BriefStore(lender or root)
@@ -62,18 +62,18 @@ class Tree:
 
     def hail(self, paths: list[str]) -> None:
         """Have the map look at changed paths, by the daemon or else by a detached `analyze`."""
-        self.has_daemon = beacon.hail(self.root, [self.relative(path) for path in paths])
-        if paths and self.is_mapped and not (self.has_daemon or beacon.is_wanted(self.root)):
-            beacon.log(self.root, "hook: no daemon; refreshing in the background")
+        self.has_daemon = daemon_client.hail(self.root, [self.relative(path) for path in paths])
+        if paths and self.is_mapped and not (self.has_daemon or daemon_client.is_wanted(self.root)):
+            daemon_client.log(self.root, "hook: no daemon; refreshing in the background")
             refreshing.request(self.root)
 
     def keep_up(self, at_turn: bool) -> None:
         """Refresh a guest for what no hook saw: git's work, and a person's between turns."""
-        if not self.main or self.has_daemon or beacon.is_wanted(self.root):
+        if not self.main or self.has_daemon or daemon_client.is_wanted(self.root):
             return
         if not self.is_mapped:
             if at_turn:  # Only git can say that the state folder did not come with the branch.
-                beacon.detach(["hook", "--refresh", self.root])
+                daemon_client.detach(["hook", "--refresh", self.root])
             return
         self.is_behind = guests.has_moved_since(self.root, refreshing.last_began(self.root))
         if at_turn or self.is_behind:

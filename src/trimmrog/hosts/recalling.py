@@ -8,25 +8,25 @@ from trimmrog.hosts.conversations import Conversation
 from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import Trees
 from trimmrog.hosts.room import size
-from trimmrog.lessons.store import Store, find_root
+from trimmrog.lessons.read.store import Store, find_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from trimmrog.lessons.lesson import Lesson
-    from trimmrog.lessons.tie_table import TieTable
+    from trimmrog.lessons.read.lesson import Lesson
+    from trimmrog.lessons.ties.tie_table import TieTable
 
 
 def for_prompt(event: Event, trees: Trees) -> str:
     root = _root(event)
     if event.channel != "context" or not event.prompt or not _has_lessons(root):
         return ""
-    from trimmrog.lessons.quoting import MAX_LESSONS
-    from trimmrog.lessons.search import related
-    from trimmrog.lessons.shortlist import candidates
-    from trimmrog.lessons.tie_table import TieTable
-    from trimmrog.lessons.words import Terms
+    from trimmrog.lessons.recall.quoting import MAX_LESSONS
+    from trimmrog.lessons.recall.search import related
+    from trimmrog.lessons.recall.shortlist import candidates
+    from trimmrog.lessons.recall.words import Terms
+    from trimmrog.lessons.ties.tie_table import TieTable
 
     if not (terms := Terms(event.prompt)):
         return ""
@@ -84,10 +84,10 @@ def _has_lessons(root: str) -> bool:
 
 def _tied(root: str, paths: list[str], trees: Trees) -> list[tuple[Lesson, TieTable, str]]:
     """The best lessons about each of these files, or about what it calls."""
-    from trimmrog.lessons.quoting import MAX_LESSONS
-    from trimmrog.lessons.search import IMPORTANCE
-    from trimmrog.lessons.shortlist import about
-    from trimmrog.lessons.tie_table import TieTable, file_of
+    from trimmrog.lessons.recall.quoting import MAX_LESSONS
+    from trimmrog.lessons.recall.search import IMPORTANCE
+    from trimmrog.lessons.recall.shortlist import about
+    from trimmrog.lessons.ties.tie_table import TieTable, file_of
 
     table, tree = TieTable(root), trees.mapped(root)
     names = [path.removeprefix(os.path.join(root, "")) for path in paths]
@@ -116,7 +116,7 @@ def _names(lesson: Lesson, path: str) -> bool:
     """Where no map has read a lesson's text, a path in it still counts."""
     if path not in (text := f"{lesson.title}\n{lesson.text}"):
         return False
-    from trimmrog.lessons.mentions import paths_in
+    from trimmrog.lessons.ties.mentions import paths_in
 
     return path in paths_in(text)
 
@@ -124,7 +124,7 @@ def _names(lesson: Lesson, path: str) -> bool:
 def _tell(event: Event, trees: Trees, found: Sequence[tuple[Lesson, TieTable, str]]) -> str:
     if not found:
         return ""
-    from trimmrog.lessons.quoting import MAX_FRAME_CHARS, MAX_LESSONS, frame, note
+    from trimmrog.lessons.recall.quoting import MAX_FRAME_CHARS, MAX_LESSONS, frame, note
 
     notes: list[str] = []
     with _conversation(event, trees) as memory:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import fcntl
 import os
 
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import is_ours
 
 RUNNING, WAITING = "refresh.running", "refresh.waiting"
@@ -16,7 +16,7 @@ def request(root: str) -> None:
     place = _lock(root, WAITING, wait=False)
     if place is not None:
         os.close(place)
-        beacon.detach(["hook", "--refresh", root])
+        daemon_client.detach(["hook", "--refresh", root])
 
 
 def take_turn(root: str) -> bool:
@@ -33,14 +33,14 @@ def take_turn(root: str) -> bool:
 def last_began(root: str) -> float:
     """When the latest refresh began, in seconds since the epoch, or 0."""
     try:
-        return os.lstat(beacon.state_path(root, RUNNING)).st_mtime
+        return os.lstat(daemon_client.state_path(root, RUNNING)).st_mtime
     except OSError:
         return 0
 
 
 def _lock(root: str, name: str, *, wait: bool) -> int | None:
     flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
-    descriptor = os.open(beacon.state_path(root, name), flags, 0o644)
+    descriptor = os.open(daemon_client.state_path(root, name), flags, 0o644)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
     except BlockingIOError:

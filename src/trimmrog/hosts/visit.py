@@ -7,7 +7,7 @@ import os
 from trimmrog.hosts.conversations import Conversation
 from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import Tree, Trees
-from trimmrog.repo.text import printable
+from trimmrog.text import printable
 
 
 class Visit:

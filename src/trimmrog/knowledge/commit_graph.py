@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import Index, opened
+from trimmrog.graph.index.graph import Graph
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
 

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from trimmrog.repo.files import read_regular
+from trimmrog.system.files import read_regular
 
 T = TypeVar("T")
 

@@ -15,12 +15,12 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.librarian import running
 from trimmrog.librarian.task import Spend
-from trimmrog.repo import files
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings
-from trimmrog.repo.text import counted
+from trimmrog.system import files
+from trimmrog.text import counted
 
 FILE_NAME = "breaker.json"
 VIOLATIONS_PER_COMMIT = 3

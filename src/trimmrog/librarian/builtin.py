@@ -10,34 +10,35 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from trimmrog.graph.workers import heavy_work
-from trimmrog.knowledge import adoption, history, hot_spots, revision
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge import folder as folders
-from trimmrog.knowledge.about import read_metadata
-from trimmrog.knowledge.atlas import Atlas
+from trimmrog.knowledge.canvas.pictures import add_canvas, export_path
 from trimmrog.knowledge.changes import records, structure
 from trimmrog.knowledge.changes.compare import compare, structure_at
 from trimmrog.knowledge.changes.records import Changes
 from trimmrog.knowledge.changes.structure import Structure
+from trimmrog.knowledge.check import revision
 from trimmrog.knowledge.check.follow import follow
 from trimmrog.knowledge.commit_graph import commit_index
 from trimmrog.knowledge.components import find_components
-from trimmrog.knowledge.diagrams import plan_diagrams
-from trimmrog.knowledge.edition import JOURNAL as EDITION_JOURNAL
-from trimmrog.knowledge.edition import Edition, digest
-from trimmrog.knowledge.folder import Folder
-from trimmrog.knowledge.manifest import Manifest
-from trimmrog.knowledge.pictures import add_canvas, export_path
-from trimmrog.knowledge.wiki import write_pages
+from trimmrog.knowledge.folder import Folder, adoption, history
+from trimmrog.knowledge.folder.generated_files import JOURNAL as EDITION_JOURNAL
+from trimmrog.knowledge.folder.generated_files import Edition, digest
+from trimmrog.knowledge.folder.manifest import Manifest
+from trimmrog.knowledge.wiki import hot_spots
+from trimmrog.knowledge.wiki.about import read_metadata
+from trimmrog.knowledge.wiki.diagrams import plan_diagrams
+from trimmrog.knowledge.wiki.generate import write_pages
+from trimmrog.knowledge.wiki.profiles import Atlas
 from trimmrog.librarian import landing, log, running
 from trimmrog.librarian.lessons import notes_by_page
 from trimmrog.repo import git
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular, write_if_changed
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
-from trimmrog.repo.text import counted
 from trimmrog.shards.briefs import record_pages
+from trimmrog.system.files import read_regular, write_if_changed
+from trimmrog.system.workers import heavy_work
+from trimmrog.text import counted
 
 NAME = "built-in"
 JOURNALS = (landing.JOURNAL, revision.JOURNAL, EDITION_JOURNAL)
@@ -221,7 +222,7 @@ def _subject(previous: Manifest, now: Structure, changes: Changes | None, stale:
 
 def _share(folder: Folder, server: str, tip: str) -> list[str]:
     """Send the overview unless this server has been sent it already. Returns warnings."""
-    from trimmrog.knowledge.canvas_server import push
+    from trimmrog.knowledge.canvas.server import push
 
     scene = read_regular(folder.path / export_path("overview", "excalidraw")) or b""
     receipt = f"{server} {digest(scene)}\n".encode()

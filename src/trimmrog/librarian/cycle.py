@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Literal
 
 from trimmrog.knowledge import folder as folders
-from trimmrog.knowledge import history
-from trimmrog.knowledge.folder import Folder
+from trimmrog.knowledge.folder import Folder, history
 from trimmrog.librarian import builtin, draft, landing, log, running, waking
+from trimmrog.librarian.agent_turn import Commission, Work
 from trimmrog.librarian.breakers import Breakers
 from trimmrog.librarian.builtin import CycleResult
-from trimmrog.librarian.commission import Commission, Work
 from trimmrog.librarian.task import Spend
 from trimmrog.repo.settings import Settings
 

@@ -18,7 +18,7 @@ from trimmrog.knowledge.canvas import diagram_lib
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.librarian.landing import Edits
 from trimmrog.librarian.memory import is_deletion
-from trimmrog.repo.files import NotRegularError, read_regular
+from trimmrog.system.files import NotRegularError, read_regular
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_CHANGED_FILES = 200

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from msgspec import Struct, msgpack
 
-from trimmrog.knowledge import history
-from trimmrog.knowledge.paths import has_plain_way
+from trimmrog.knowledge.folder import history
+from trimmrog.knowledge.folder.paths import has_plain_way
 from trimmrog.knowledge.state import StateFile
-from trimmrog.repo.files import NotRegularError, read_regular, write_if_changed
+from trimmrog.system.files import NotRegularError, read_regular, write_if_changed
 
 Edits = dict[str, bytes | None]
 """By path from the knowledge folder. None stands for a file that is not there."""

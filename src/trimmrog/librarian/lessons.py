@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from trimmrog.knowledge.wiki import Note
-from trimmrog.lessons.mentions import paths_in
-from trimmrog.lessons.redact import redact
-from trimmrog.lessons.search import IMPORTANCE
-from trimmrog.lessons.store import Store
-from trimmrog.lessons.tie_table import TieTable, file_of
+from trimmrog.knowledge.wiki.generate import Note
+from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.recall.search import IMPORTANCE
+from trimmrog.lessons.ties.mentions import paths_in
+from trimmrog.lessons.ties.tie_table import TieTable, file_of
+from trimmrog.lessons.write.redact import redact
 
 
 def notes_by_page(root: Path, homes: Mapping[str, str]) -> dict[str, list[Note]]:

@@ -13,8 +13,8 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
 
-from trimmrog.repo.files import read_regular, write_if_changed
-from trimmrog.repo.text import printable
+from trimmrog.system.files import read_regular, write_if_changed
+from trimmrog.text import printable
 
 FILE_NAME = "reflect.log"
 MAX_ROWS = 2000

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from trimmrog.knowledge import history
-from trimmrog.knowledge.paths import has_plain_way, numbered
-from trimmrog.repo.files import read_regular, write_if_changed
-from trimmrog.repo.text import printable
+from trimmrog.knowledge.folder import history
+from trimmrog.knowledge.folder.paths import has_plain_way, numbered
+from trimmrog.system.files import read_regular, write_if_changed
+from trimmrog.text import printable
 
 HOME = "agents/pi-reflect"
 INDEX = f"{HOME}/MEMORY.md"

@@ -11,8 +11,8 @@ import msgspec
 
 from trimmrog.librarian import log
 from trimmrog.librarian.task import Spend
-from trimmrog.repo import files
-from trimmrog.repo.locks import locked
+from trimmrog.system import files
+from trimmrog.system.locks import locked
 
 # Under .git, which an agent's draft does not have.
 _RECORD = ".git/trimmrog-running"

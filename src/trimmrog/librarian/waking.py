@@ -12,16 +12,15 @@ from msgspec.structs import replace
 
 from trimmrog.graph.languages import language_name
 from trimmrog.knowledge import folder as folders
-from trimmrog.knowledge import history
 from trimmrog.knowledge.changes import structure
 from trimmrog.knowledge.changes.compare import between, compare
 from trimmrog.knowledge.changes.records import Changes, DependencyChange
-from trimmrog.knowledge.folder import Folder
-from trimmrog.knowledge.manifest import Pins
+from trimmrog.knowledge.folder import Folder, history
+from trimmrog.knowledge.folder.manifest import Pins
 from trimmrog.knowledge.state import StateFile
 from trimmrog.repo import git
-from trimmrog.repo.files import read_regular, write_if_changed
 from trimmrog.repo.settings import Settings
+from trimmrog.system.files import read_regular, write_if_changed
 
 _NOTES = ".git/trimmrog-agent-notes"
 MAX_NOTES_CHARS = 20_000

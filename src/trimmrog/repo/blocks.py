@@ -12,9 +12,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular, write_if_changed
-from trimmrog.repo.text import listed
+from trimmrog.errors import TrimmrogError
+from trimmrog.system.files import read_regular, write_if_changed
+from trimmrog.text import listed
 
 # The opening line records what adding the block took, so that removal can undo just that.
 _NEW_FILE = b" (new file)"

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo import git
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.sources import WorkTree
 
 Status = Literal["added", "modified", "deleted", "renamed"]

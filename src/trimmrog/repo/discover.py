@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo import git
-from trimmrog.repo.errors import TrimmrogError
 
 
 def find_root(path: Path) -> Path:

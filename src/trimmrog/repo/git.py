@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.errors import TrimmrogError
 
 MIN_VERSION = (2, 32)
 """The first to honour GIT_CONFIG_GLOBAL, which keeps a user's settings from the knowledge."""

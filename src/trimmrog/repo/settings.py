@@ -13,11 +13,11 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import platformdirs
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo import values
 from trimmrog.repo.discover import main_root
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular, write_if_changed
-from trimmrog.repo.locks import locked
+from trimmrog.system.files import read_regular, write_if_changed
+from trimmrog.system.locks import locked
 
 Layout = Literal["beside", "mirror", "classic"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)

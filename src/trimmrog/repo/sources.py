@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from trimmrog.repo import git
-from trimmrog.repo.files import stamp_of
+from trimmrog.system.files import stamp_of
 
 # Some file systems keep times to two seconds, so a younger file can change and keep its stamp.
 SETTLED_AFTER_NS = 2_000_000_000

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo import git
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import real_folder, write_if_changed
+from trimmrog.system.files import real_folder, write_if_changed
 
 STATE_FOLDER = ".trimmrog"
 

@@ -10,8 +10,8 @@ import os
 import sqlite3
 import stat
 
-from trimmrog.repo import beacon, worktrees
-from trimmrog.repo.text import clipped, printable
+from trimmrog.repo import daemon_client, worktrees
+from trimmrog.text import clipped, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,13 +56,13 @@ def fitted(line: str, limit: int) -> str:
 
 
 def owner_mark(root: str) -> str:
-    return f"{FORMAT} {beacon.identity(root)}"
+    return f"{FORMAT} {daemon_client.identity(root)}"
 
 
 def is_ours(root: str) -> bool:
     """Was the store made on this machine, rather than carried by a clone?"""
-    mark = beacon.read(root, OWNER)
-    return bool(mark) and mark.split()[1:] == beacon.identity(root).split()
+    mark = daemon_client.read(root, OWNER)
+    return bool(mark) and mark.split()[1:] == daemon_client.identity(root).split()
 
 
 def read_file(path: str) -> bytes:
@@ -102,13 +102,13 @@ class BriefStore:
         try:
             return self._connection().execute(query, values).fetchall()
         except (sqlite3.Error, OSError, UnicodeError) as error:
-            beacon.log(self._root, f"hook: cannot read {DATABASE}: {error}")
+            daemon_client.log(self._root, f"hook: cannot read {DATABASE}: {error}")
             return []
 
     def _connection(self) -> sqlite3.Connection:
         if self._db is None:
-            path = beacon.state_path(self._root, DATABASE)
-            if beacon.read(self._root, OWNER) != owner_mark(self._root):
+            path = daemon_client.state_path(self._root, DATABASE)
+            if daemon_client.read(self._root, OWNER) != owner_mark(self._root):
                 raise OSError("it is from another version; run `trimmrog analyze`")
             if not stat.S_ISREG(os.lstat(path).st_mode):
                 raise OSError("it is not a regular file")
@@ -122,7 +122,7 @@ def wiki_page(root: str, path: str | None) -> str | None:
     for tree in (worktrees.main_checkout(root), root):  # Worktrees share a wiki.
         try:
             if tree and is_ours(tree):
-                stored = json.loads(read_file(beacon.state_path(tree, PAGES)))
+                stored = json.loads(read_file(daemon_client.state_path(tree, PAGES)))
                 page = "index" if path is None else stored["pages"][path]
                 file = os.path.join(stored["wiki"], f"{page}.md")
                 if stored["version"] == FORMAT and os.path.isfile(file):

@@ -13,21 +13,21 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from trimmrog.graph.dispatch import outside_callers
-from trimmrog.graph.impact import Impact, Impacts
+from trimmrog.errors import TrimmrogError
+from trimmrog.graph.index.database import is_damage
+from trimmrog.graph.index.dispatch import outside_callers
 from trimmrog.graph.model import display_name
-from trimmrog.graph.store import is_damage
-from trimmrog.repo import beacon
+from trimmrog.graph.queries.impact import Impact, Impacts
+from trimmrog.repo import daemon_client
 from trimmrog.repo.discover import main_root
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import replace
 from trimmrog.repo.state import STATE_FOLDER, state_folder
-from trimmrog.repo.text import counted
 from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, owner_mark
 from trimmrog.shards.render import unread_note
+from trimmrog.system.files import replace
+from trimmrog.text import counted
 
 if TYPE_CHECKING:
-    from trimmrog.graph.graph import Caller, Graph
+    from trimmrog.graph.index.graph import Caller, Graph
     from trimmrog.graph.model import Breakage
 
 Row = tuple[str, str, str, int, bool, str]
@@ -63,7 +63,7 @@ def update_briefs(
     """Store briefs, and if `thorough` make any that is missing or old. Needs the index lock."""
     path = root / STATE_FOLDER / DATABASE
     mark = owner_mark(str(root))
-    is_current = beacon.read(str(root), OWNER) == mark
+    is_current = daemon_client.read(str(root), OWNER) == mark
     if not is_current or path.is_symlink():
         _discard(path)
     try:
@@ -74,7 +74,7 @@ def update_briefs(
         _discard(path)
         _update(path, graph, made, removed, breakages, True)
     if not is_current:
-        replace(beacon.state_path(str(root), OWNER), mark.encode())
+        replace(daemon_client.state_path(str(root), OWNER), mark.encode())
 
 
 def _discard(path: Path) -> None:

@@ -8,10 +8,11 @@ from contextlib import contextmanager, suppress
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
-from trimmrog.repo import files, git
+from trimmrog.repo import git
 from trimmrog.repo.discover import git_path
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.layouts import KINDS, MARK_WITHIN_BYTES, MIRROR, has_shard_name, is_marked
+from trimmrog.system import files
 
 
 class TakenError(Exception):

@@ -13,8 +13,8 @@ from functools import cache
 from pathlib import Path
 
 from trimmrog.repo.discover import git_path
-from trimmrog.repo.files import NotRegularError, read_regular, write_if_changed
 from trimmrog.shards.layouts import MIRROR, has_shard_name
+from trimmrog.system.files import NotRegularError, read_regular, write_if_changed
 
 
 @cache

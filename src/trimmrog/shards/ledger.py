@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from trimmrog.repo import files
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.layouts import Kind
+from trimmrog.system import files
 
 _FILE = f"{STATE_FOLDER}/shards.ledger"
 _VERSION = 1

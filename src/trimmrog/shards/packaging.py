@@ -13,12 +13,12 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec, PathSpec
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.repo import git
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular
 from trimmrog.repo.settings import Layout
 from trimmrog.repo.sources import WorkTree
 from trimmrog.shards.layouts import MIRROR, shard_path
+from trimmrog.system.files import read_regular
 
 MAX_MANIFEST_BYTES = 1_000_000
 

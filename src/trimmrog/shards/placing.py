@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from trimmrog.graph import store
-from trimmrog.graph.graph import Graph
-from trimmrog.graph.impact import Impacts
-from trimmrog.graph.workers import spread
+from trimmrog.graph.index import database
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.queries.impact import Impacts
 from trimmrog.repo.settings import Layout
 from trimmrog.shards import render
 from trimmrog.shards.briefs import Row, brief_row
 from trimmrog.shards.disk import Disk, TakenError
 from trimmrog.shards.layouts import MIRROR, Kind, as_comments, shard_path
 from trimmrog.shards.ledger import Placed
+from trimmrog.system.workers import spread
 
 MIN_SOURCES_PER_WORKER = 300
 """A worker has to load the graph that this process holds already."""
@@ -71,7 +71,7 @@ class Placer:
 
     def _render(self, job: Job) -> tuple[Row, dict[Kind, str]]:
         if os.getpid() not in self._graphs:  # A connection must not be used across a fork.
-            db = store.connect(self._index)
+            db = database.connect(self._index)
             db.execute("BEGIN")  # Or each query would take and release a lock.
             self._graphs[os.getpid()] = Graph(db)
         graph, source = self._graphs[os.getpid()], job.source

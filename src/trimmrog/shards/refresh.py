@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trimmrog.graph import head_start
-from trimmrog.graph.graph import Graph
 from trimmrog.graph.index import Index, opened
-from trimmrog.graph.scan import suspects
-from trimmrog.graph.workers import heavy_work
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.index.scan import suspects
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
+from trimmrog.system.workers import heavy_work
 
 if TYPE_CHECKING:
     from trimmrog.shards.writer import Progress, ShardReport

@@ -6,11 +6,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from trimmrog.repo import files, git
+from trimmrog.repo import git
 from trimmrog.shards import folders
 from trimmrog.shards.disk import draft_folders
 from trimmrog.shards.layouts import MARK_WITHIN_BYTES, MIRROR, has_shard_name, is_marked
 from trimmrog.shards.ledger import load_ledger
+from trimmrog.system import files
 
 
 class Strewn(NamedTuple):

@@ -6,13 +6,13 @@ from xml.etree import ElementTree
 
 import pytest
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.canvas import graphviz, text
 from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram, Group
 from trimmrog.knowledge.canvas.draw import draw
 from trimmrog.knowledge.canvas.layout import lay_out
 from trimmrog.knowledge.canvas.scene import trace
 from trimmrog.knowledge.canvas.thinning import thin
-from trimmrog.repo.errors import TrimmrogError
 
 SHOP = Diagram(
     "Shop",

@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 
 from site_support import GUIDE, SECRET, knowledge
 from trimmrog.cli.open import _show
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.site import output
-from trimmrog.repo.errors import TrimmrogError
 
 LINKS = Path(__file__).parents[3] / "scripts/starlight/links.py"
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from msgspec import DecodeError
 
 from trimmrog.cli.checks import (
+    compaction,
     daemon,
     hooks,
     knowledge,
@@ -22,13 +23,12 @@ from trimmrog.cli.checks import (
     manifests,
     packaging,
     shards,
-    snapshot,
     sources,
 )
 from trimmrog.cli.checks.finding import Finding, cause_and_fix, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
+from trimmrog.errors import TrimmrogError
 from trimmrog.hosts import guests
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import load_settings
 from trimmrog.repo.state import STATE_FOLDER
 
@@ -40,7 +40,7 @@ AREAS: Mapping[str, Check] = {
     "sources": sources.check,
     "manifests": manifests.check,
     "hooks": hooks.check,
-    "snapshot": snapshot.check,
+    "snapshot": compaction.check,
     "packaging": packaging.check,
     "knowledge": knowledge.check,
     "agent": librarian.agent,

@@ -8,16 +8,16 @@ from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.daemon.status import current_version, read_status
 from trimmrog.hosts import guests
-from trimmrog.repo import beacon
+from trimmrog.repo import daemon_client
 
-LOG = f"{beacon.STATE_FOLDER}/{beacon.LOG}"
+LOG = f"{daemon_client.STATE_FOLDER}/{daemon_client.LOG}"
 RESTART = "Run `trimmrog stop`, then `trimmrog start`."
 
 
 def check(subject: Subject) -> Iterator[Finding]:
     root = str(subject.root)
-    if not beacon.is_running(root):
-        if beacon.is_wanted(root):
+    if not daemon_client.is_running(root):
+        if daemon_client.is_wanted(root):
             yield failure("It was started, and has died.", f"Run `trimmrog start`. See {LOG}.")
         elif guests.main_of(root):
             yield ok("This worktree needs none: an agent's hooks refresh its map.")

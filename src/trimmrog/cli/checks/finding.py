@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from trimmrog.repo.text import listed
+from trimmrog.text import listed
 
 
 @dataclass(frozen=True)

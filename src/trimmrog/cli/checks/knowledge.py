@@ -7,10 +7,9 @@ from collections.abc import Iterator
 
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
-from trimmrog.knowledge import history
-from trimmrog.knowledge.folder import find, followed
+from trimmrog.knowledge.folder import find, followed, history
 from trimmrog.librarian.builtin import JOURNALS
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 INIT = "Run `trimmrog init`."
 REFLECT = "Run `trimmrog reflect`."

@@ -10,13 +10,13 @@ from pathlib import Path
 from trimmrog.cli.checks.finding import Finding, note
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.graph.languages import language_name
-from trimmrog.knowledge.adoption import OLD_ROOT
-from trimmrog.knowledge.manifest import FILE_NAME
+from trimmrog.knowledge.folder.adoption import OLD_ROOT
+from trimmrog.knowledge.folder.manifest import FILE_NAME
 from trimmrog.repo.discover import main_root
-from trimmrog.repo.files import NotRegularError, read_regular
 from trimmrog.repo.state import STATE_FOLDER
-from trimmrog.repo.text import counted
 from trimmrog.shards.layouts import KINDS, shard_path
+from trimmrog.system.files import NotRegularError, read_regular
+from trimmrog.text import counted
 
 OLD_SETTINGS = ".claude/settings.json"
 MAX_READ_BYTES = 1_000_000

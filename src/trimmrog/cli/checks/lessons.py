@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.hosts.install import old_extension
-from trimmrog.lessons.store import FOLDER, Store
-from trimmrog.repo.text import counted, listed
+from trimmrog.lessons.read.store import FOLDER, Store
+from trimmrog.text import counted, listed
 
 
 def check(subject: Subject) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from trimmrog.knowledge.folder import find, followed
 from trimmrog.librarian import confinement, log, running
 from trimmrog.librarian.agents.run import found_agents, readiness
 from trimmrog.librarian.breakers import judge, read_state
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 EXAMINED_ROWS = 20
 

@@ -11,10 +11,10 @@ from posixpath import basename
 from trimmrog.cli.checks.finding import Finding, ok
 from trimmrog.cli.checks.sources import EXCLUDE
 from trimmrog.cli.checks.subject import Subject
+from trimmrog.graph.index.selection import Selection, reason_by_entry
 from trimmrog.graph.languages import text_of
-from trimmrog.graph.selection import Selection, reason_by_entry
 from trimmrog.repo.sources import WorkTree
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 
 def check(subject: Subject) -> Iterator[Finding]:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.graph.languages import language_name
-from trimmrog.repo.text import counted
 from trimmrog.shards.layouts import CLASSIC_WARNING, KINDS, shard_path
 from trimmrog.shards.packaging import packaging_hazards
+from trimmrog.text import counted
 
 
 def check(subject: Subject) -> Iterator[Finding]:

@@ -10,18 +10,18 @@ from trimmrog.cli.checks.daemon import RESTART
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.daemon.status import read_status
-from trimmrog.graph.graph import Graph
-from trimmrog.graph.impact import Impacts
-from trimmrog.graph.scan import Row, scan
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.index.scan import Row, scan
+from trimmrog.graph.queries.impact import Impacts
 from trimmrog.hosts import guests
-from trimmrog.repo import beacon
-from trimmrog.repo.files import NotRegularError, read_regular
+from trimmrog.repo import daemon_client
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER
-from trimmrog.repo.text import counted
 from trimmrog.shards import render
 from trimmrog.shards.layouts import KINDS, MIRROR, as_comments, shard_path
 from trimmrog.shards.ledger import has_ledger
+from trimmrog.system.files import NotRegularError, read_regular
+from trimmrog.text import counted
 
 GRACE_SECONDS = 1.5
 """What a running daemon is given to catch up with an edit that was just made."""
@@ -30,7 +30,7 @@ ANALYZE = "Run `trimmrog analyze`."
 
 def check(subject: Subject) -> Iterator[Finding]:
     found = _compare(subject)
-    if found.fix == ANALYZE and beacon.is_running(str(subject.root)):
+    if found.fix == ANALYZE and daemon_client.is_running(str(subject.root)):
         time.sleep(GRACE_SECONDS)
         subject.look_again()
         status = read_status(subject.root)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
-from trimmrog.graph.selection import MAX_FILE_BYTES
-from trimmrog.repo.text import counted
+from trimmrog.graph.index.selection import MAX_FILE_BYTES
+from trimmrog.text import counted
 
 EXCLUDE = "leave it out with `trimmrog config exclude`"
 _FAULTS = {

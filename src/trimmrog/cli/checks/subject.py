@@ -6,15 +6,14 @@ import sqlite3
 from functools import cached_property
 from pathlib import Path
 
-from trimmrog.graph import store
-from trimmrog.graph.graph import Graph
-from trimmrog.graph.index import TREE
+from trimmrog.graph.index import TREE, database
+from trimmrog.graph.index.graph import Graph
 from trimmrog.repo import git
-from trimmrog.repo.files import NotRegularError, read_regular
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.layouts import MARK_WITHIN_BYTES, is_marked
+from trimmrog.system.files import NotRegularError, read_regular
 
 
 class Subject:
@@ -45,7 +44,7 @@ class Subject:
         """The graph as it was last stored, if this version of trimmrog can use it."""
         if self.state.is_symlink() or self.state_is_tracked:
             return None
-        return Graph(self.db) if store.copy_into(self.db, self.state / f"{TREE}.db") else None
+        return Graph(self.db) if database.copy_into(self.db, self.state / f"{TREE}.db") else None
 
     def is_shard(self, path: str) -> bool:
         try:

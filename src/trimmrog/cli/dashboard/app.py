@@ -17,8 +17,8 @@ from textual.widgets import Footer, Static
 from trimmrog.cli.dashboard import wording
 from trimmrog.cli.dashboard.survey import Overview, Survey
 from trimmrog.cli.dashboard.wording import Cell
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.text import printable
+from trimmrog.errors import TrimmrogError
+from trimmrog.text import printable
 
 LOOK_EVERY_SECONDS = 1.0
 SHOWN_REPOSITORIES = 6

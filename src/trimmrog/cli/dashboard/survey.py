@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from trimmrog.daemon.status import read_status
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge import folder as folders
-from trimmrog.knowledge import manifest
+from trimmrog.knowledge.folder import manifest
 from trimmrog.librarian import breakers, log, running
-from trimmrog.repo import beacon, files, git
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo import daemon_client, git
 from trimmrog.repo.settings import Settings, load_settings
+from trimmrog.system import files
 
 SHOWN_ROWS = 20
 ASK_GIT_EVERY_SECONDS = 30
@@ -108,8 +109,8 @@ class Survey:
 
 
 def _add_daemon(view: Overview) -> None:
-    if not beacon.is_running(str(view.root)):
-        view.daemon = "dead" if beacon.is_wanted(str(view.root)) else "off"
+    if not daemon_client.is_running(str(view.root)):
+        view.daemon = "dead" if daemon_client.is_wanted(str(view.root)) else "off"
     elif status := read_status(view.root):
         view.daemon, view.daemon_error = status.state, status.error
         view.shards_updated = status.updated or None

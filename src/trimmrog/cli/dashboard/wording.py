@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from trimmrog.cli.dashboard.survey import Overview
 from trimmrog.librarian import breakers, log
-from trimmrog.repo.text import counted, printable
+from trimmrog.text import counted, printable
 
 Tone = Literal["plain", "quiet", "good", "busy", "warning", "bad"]
 NOTHING_FOUND = "No repository has a knowledge folder yet. Run `trimmrog init` in one."

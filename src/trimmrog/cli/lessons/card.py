@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trimmrog.lessons.lesson import OPTIONAL_SECTIONS, Lesson, string
+from trimmrog.lessons.read.lesson import OPTIONAL_SECTIONS, Lesson, string
 
 
 def facts(lesson: Lesson) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ import click
 
 from trimmrog.cli.common import json_option, repo_option
 from trimmrog.cli.lessons.shared import force_option, headline, open_store, report
-from trimmrog.lessons import materialize
+from trimmrog.lessons.write import materialize
 
 
 @click.command()

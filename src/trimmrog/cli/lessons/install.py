@@ -10,14 +10,14 @@ import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
 from trimmrog.cli.wiring import host_option, say_wired
+from trimmrog.errors import TrimmrogError
 from trimmrog.hosts import install
 from trimmrog.hosts.install import old_extension, pi
 from trimmrog.hosts.install.host import HostStatus
 from trimmrog.hosts.install.plain_site import PlainSite
 from trimmrog.hosts.install.site import Site
-from trimmrog.lessons.store import find_root
+from trimmrog.lessons.read.store import find_root
 from trimmrog.repo import discover
-from trimmrog.repo.errors import TrimmrogError
 
 
 @click.command("install")

@@ -9,15 +9,15 @@ import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say
 from trimmrog.cli.lessons.shared import IMPORTANCE, TYPE, headline, open_store
-from trimmrog.lessons import lesson as model
-from trimmrog.lessons import search as scoring
-from trimmrog.lessons.lesson import Lesson
-from trimmrog.lessons.materialize import preview
-from trimmrog.lessons.page import one_line
-from trimmrog.lessons.store import find_root
-from trimmrog.lessons.tie_table import TieTable, own_ties
-from trimmrog.lessons.words import Terms
-from trimmrog.repo.text import counted
+from trimmrog.lessons.read import lesson as model
+from trimmrog.lessons.read.lesson import Lesson
+from trimmrog.lessons.read.page import one_line
+from trimmrog.lessons.read.store import find_root
+from trimmrog.lessons.recall import search as scoring
+from trimmrog.lessons.recall.words import Terms
+from trimmrog.lessons.ties.tie_table import TieTable, own_ties
+from trimmrog.lessons.write.materialize import preview
+from trimmrog.text import counted
 
 DEFAULT_COUNT = 10
 

@@ -10,10 +10,10 @@ import click
 from trimmrog.cli.common import json_option, print_json, repo_option, say
 from trimmrog.cli.lessons import card
 from trimmrog.cli.lessons.shared import headline, open_store
-from trimmrog.lessons.lesson import Lesson
-from trimmrog.lessons.materialize import preview
-from trimmrog.lessons.store import Store
-from trimmrog.repo.text import counted
+from trimmrog.lessons.read.lesson import Lesson
+from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write.materialize import preview
+from trimmrog.text import counted
 
 
 @click.command("review")

@@ -14,11 +14,11 @@ from textual.containers import VerticalScroll
 from textual.widgets import Footer, Static
 
 from trimmrog.cli.lessons import card
-from trimmrog.lessons import materialize
-from trimmrog.lessons.lesson import Lesson
-from trimmrog.lessons.store import Store
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.text import printable
+from trimmrog.errors import TrimmrogError
+from trimmrog.lessons.read.lesson import Lesson
+from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write import materialize
+from trimmrog.text import printable
 
 _QUIET, _GOOD, _BAD, _ACCENT = "#8b95a7", "#8fd19e", "#ff8a8a", "#7cb7ff"
 _DIFF_COLOURS = {"+": _GOOD, "-": _BAD, "@": _ACCENT}

@@ -14,12 +14,12 @@ import click
 
 from trimmrog.cli.common import json_option, repo_option
 from trimmrog.cli.lessons.shared import IMPORTANCE, TYPE, headline, open_store, report
-from trimmrog.lessons import lesson as model
-from trimmrog.lessons.materialize import apply
-from trimmrog.lessons.saving import checked_row
-from trimmrog.lessons.store import Store
-from trimmrog.lessons.ties import tie
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.errors import TrimmrogError
+from trimmrog.lessons.read import lesson as model
+from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.ties.finding import tie
+from trimmrog.lessons.write.materialize import apply
+from trimmrog.lessons.write.saving import checked_row
 
 MAX_INPUT_BYTES = 4_000_000
 _FIELDS = {

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.common import print_json, say, warn
-from trimmrog.lessons.lesson import IMPORTANCE_MARKS, IMPORTANCES, STATUS_MARKS, TYPES, Lesson
-from trimmrog.lessons.materialize import Applied
-from trimmrog.lessons.page import one_line
-from trimmrog.lessons.store import Store, find_root
+from trimmrog.lessons.read.lesson import IMPORTANCE_MARKS, IMPORTANCES, STATUS_MARKS, TYPES, Lesson
+from trimmrog.lessons.read.page import one_line
+from trimmrog.lessons.read.store import Store, find_root
+from trimmrog.lessons.write.materialize import Applied
 
 MAX_DAMAGE_WARNINGS = 5
 TYPE = click.Choice(TYPES, case_sensitive=False)

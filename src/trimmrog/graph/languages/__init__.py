@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from trimmrog.graph.language import Language
+    from trimmrog.graph.facts.language import Language
 
 
 class _Row(NamedTuple):

@@ -6,7 +6,7 @@ import re
 from html.entities import name2codepoint
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from trimmrog.graph.language import Project
+from trimmrog.graph.facts.language import Project
 
 _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
 _ENTITY = re.compile(r"&(\w+);")

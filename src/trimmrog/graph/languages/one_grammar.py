@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 import tree_sitter
 
 from trimmrog.graph.facts import Facts
-from trimmrog.graph.language import Language
+from trimmrog.graph.facts.language import Language
 
 
 class Reader(Protocol):

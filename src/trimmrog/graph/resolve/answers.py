@@ -22,7 +22,7 @@ from trimmrog.graph.facts import (
     Site,
     Uses,
 )
-from trimmrog.graph.language import PRELUDE, Module, Outside
+from trimmrog.graph.facts.language import PRELUDE, Module, Outside
 from trimmrog.graph.model import Import, Link, LinkKind, Unresolved
 from trimmrog.graph.resolve import calls, inheritance, members, modules, names, receivers
 from trimmrog.graph.resolve.guess import guess

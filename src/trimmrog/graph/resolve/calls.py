@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import TRAILING, Argument, Call, Expr, Flag, Guard, Inline, Member
-from trimmrog.graph.language import Module, Outside
+from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import labels, members, modules, names, receivers
 from trimmrog.graph.resolve.generics import SUBTYPE, fit, nominal_fit, unify
 from trimmrog.graph.resolve.reads import RESULTS, name_key

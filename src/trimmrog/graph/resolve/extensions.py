@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from trimmrog.graph.language import Outside
+from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import members, modules, names
 from trimmrog.graph.resolve.keys import added_key
 from trimmrog.graph.resolve.values import (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Flag, Kind
-from trimmrog.graph.language import Outside
+from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import calls, members, names
 from trimmrog.graph.resolve.values import (
     MAX_TYPE_DEPTH,

@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Call, Kind
-from trimmrog.graph.graph import definition_key
-from trimmrog.graph.language import Language
+from trimmrog.graph.facts.language import Language
+from trimmrog.graph.index.graph import definition_key
 from trimmrog.graph.resolve import calls, members
 from trimmrog.graph.resolve.values import Instance, Scope
 from trimmrog.graph.resolve.workspace import prelude_facts

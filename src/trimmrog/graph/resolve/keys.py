@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from trimmrog.graph.facts import Flag, Kind, Name, Scope
-from trimmrog.graph.graph import definition_key
-from trimmrog.graph.language import Language
+from trimmrog.graph.facts.language import Language
+from trimmrog.graph.index.graph import definition_key
 from trimmrog.graph.model import display_name
 
 _EXTENSION = Kind.EXTENSION

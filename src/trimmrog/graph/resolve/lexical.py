@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import EXTENSION_MARK, RECEIVER, Flag, Kind
-from trimmrog.graph.language import Outside
+from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import calls, generics, members, names
 from trimmrog.graph.resolve.values import (
     SELF,

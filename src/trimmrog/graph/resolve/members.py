@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from trimmrog.graph.facts import Kind, static_name
-from trimmrog.graph.language import Module, Outside
+from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import calls, extensions, lexical, modules, names
 from trimmrog.graph.resolve.keys import extension_key
 from trimmrog.graph.resolve.values import (

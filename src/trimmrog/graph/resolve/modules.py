@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import WHOLE_MODULE, Binds, Imported
-from trimmrog.graph.language import PRELUDE, Module, Outside, member_key
+from trimmrog.graph.facts.language import PRELUDE, Module, Outside, member_key
 from trimmrog.graph.resolve import members, names
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (

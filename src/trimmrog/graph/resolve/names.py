@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Binding, Binds, Flag, Kind, Name
-from trimmrog.graph.language import Outside
+from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import lexical, members, modules
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (

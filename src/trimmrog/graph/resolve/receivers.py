@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Call, Extending, Member, extending_name
-from trimmrog.graph.language import Outside
+from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import calls, generics, members, modules, names
 from trimmrog.graph.resolve.values import (
     Func,

@@ -7,7 +7,7 @@ from typing import Any
 
 from trimmrog.graph import facts
 from trimmrog.graph.facts import Expr, Flag, Kind
-from trimmrog.graph.language import Module, Outside
+from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import calls, lexical, members, modules, names, receivers
 from trimmrog.graph.resolve.values import (
     NOTHING,

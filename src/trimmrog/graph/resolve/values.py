@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from trimmrog.graph import facts
 from trimmrog.graph.facts import Kind
-from trimmrog.graph.language import PRELUDE, Language, Module, Outside
+from trimmrog.graph.facts.language import PRELUDE, Language, Module, Outside
 from trimmrog.graph.model import display_name
 from trimmrog.graph.resolve.reads import NAME_SET, Table, header_key, name_key
 

@@ -9,7 +9,7 @@ from importlib import resources
 from typing import Protocol, TypeVar, cast
 
 from trimmrog.graph import facts, languages
-from trimmrog.graph.language import PRELUDE, Language, folder_of, folders_above
+from trimmrog.graph.facts.language import PRELUDE, Language, folder_of, folders_above
 from trimmrog.graph.resolve.reads import Memory, Table, header_key, read_key
 from trimmrog.graph.resolve.values import File, Scope
 

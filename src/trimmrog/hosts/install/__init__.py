@@ -11,12 +11,12 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.hosts.install import claude, codex, instructions, pi
 from trimmrog.hosts.install.guest_site import GuestSite, forget_removed
 from trimmrog.hosts.install.host import Host, HostStatus
 from trimmrog.hosts.install.site import Site
-from trimmrog.repo import beacon, worktrees
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.repo import daemon_client, worktrees
 from trimmrog.shards.brief_store import is_ours
 
 __all__ = [
@@ -78,7 +78,7 @@ def unwire_guests(site: Site) -> int:
     shards = 0
     for root in worktrees.linked(str(site.root)):
         # One in which the user started a daemon is theirs to undo.
-        if worktrees.has_mark(root, worktrees.GUEST) and not beacon.is_running(root):
+        if worktrees.has_mark(root, worktrees.GUEST) and not daemon_client.is_running(root):
             guest = GuestSite(Path(root), dry_run=site.dry_run)
             with guest.attempt():
                 shards += guest_map.remove(guest.root, dry_run=site.dry_run)

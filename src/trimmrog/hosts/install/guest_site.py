@@ -8,8 +8,8 @@ from pathlib import Path
 
 from trimmrog.hosts.install.site import Site
 from trimmrog.repo import blocks, worktrees
-from trimmrog.repo.files import read_regular
 from trimmrog.shards.ignore import exclude_block
+from trimmrog.system.files import read_regular
 
 _OPENING = re.compile(r"^# trimmrog(?: hosts)? in (\S+): begin", re.MULTILINE)
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.hosts.install import json_text
 from trimmrog.hosts.install.json_text import Route
 from trimmrog.hosts.install.site import Site
-from trimmrog.repo.errors import TrimmrogError
 
 TIMEOUT_SECONDS = 10
 CONVERSATION_EVENTS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "PreCompact", "Stop"), "")

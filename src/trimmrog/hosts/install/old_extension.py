@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.hosts.install import pi
 from trimmrog.hosts.install.site import MAX_FILE_BYTES
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular
+from trimmrog.system.files import read_regular
 
 FIX = "Remove it. trimmrog reads the lessons that it saved."
 _PACKAGE = re.compile(r"(?:^|[/:])pi-reflect(?:\.git)?/?(?:[@#][^/]*)?$", re.IGNORECASE)

@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from trimmrog.hosts.install.host import Host
-from trimmrog.hosts.install.sealed import SealedFile
+from trimmrog.hosts.install.own_files import SealedFile
 from trimmrog.hosts.install.site import Site
 from trimmrog.hosts.install.skill import Skill
 

@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from trimmrog.repo import beacon, blocks, git
+from trimmrog.errors import TrimmrogError
+from trimmrog.repo import blocks, daemon_client, git
 from trimmrog.repo.discover import git_path
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import clear_drafts, read_regular, write_if_changed
+from trimmrog.system.files import clear_drafts, read_regular, write_if_changed
 
 Change = Literal["created", "changed", "removed"]
 MAX_FILE_BYTES = 1_000_000
@@ -147,7 +147,7 @@ class Site:
                 self.hide(path)
             # A `!` line in .gitignore overrules the exclude file.
             if self.is_ignored(path):
-                return beacon.command()
+                return daemon_client.command()
         return ["trimmrog"]
 
     @cached_property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from trimmrog.hosts.install.sealed import SealedFile
+from trimmrog.hosts.install.own_files import SealedFile
 from trimmrog.hosts.install.site import Site
 
 NAME = "trimmrog-lessons"

@@ -9,7 +9,7 @@ from pathlib import Path
 from trimmrog.hosts import install
 from trimmrog.hosts.install import pi
 from trimmrog.hosts.install.site import Site
-from trimmrog.repo import beacon, worktrees
+from trimmrog.repo import daemon_client, worktrees
 
 CHECKOUT_WAIT_SECONDS = 60
 CHECKOUT_POLL_SECONDS = 0.05
@@ -25,7 +25,7 @@ def tend(root: str) -> None:
         time.sleep(CHECKOUT_POLL_SECONDS)
     install.wire_guests(site)
     for line in (*site.notices, *site.problems):
-        beacon.log(root, line)
+        daemon_client.log(root, line)
 
 
 def _is_being_added(folder: str) -> bool:

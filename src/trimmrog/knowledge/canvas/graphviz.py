@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.errors import TrimmrogError
 
 SECONDS_PER_GRAPH = 15
 _CHILD = Path(__file__).with_name("graphviz_child.py")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations, islice
 from typing import Any
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.canvas import dot, text
 from trimmrog.knowledge.canvas.diagram import Diagram
 from trimmrog.knowledge.canvas.graphviz import run_dot
@@ -23,7 +24,6 @@ from trimmrog.knowledge.canvas.scene import (
     Words,
     trace,
 )
-from trimmrog.repo.errors import TrimmrogError
 
 MARGIN_PX = 32
 MIN_CONTENT_WIDTH_PX = 380

@@ -12,10 +12,10 @@ from dataclasses import asdict
 from importlib import resources
 from typing import Any
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.canvas import diagram_lib
 from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram, Group
 from trimmrog.knowledge.canvas.diagram_lib import MAX_ARROWS, MAX_BOXES, Mistake, Sketch
-from trimmrog.repo.errors import TrimmrogError
 
 __all__ = [
     "MAX_ARROWS",

@@ -15,8 +15,8 @@ from trimmrog.knowledge.changes.structure import Structure, describe
 from trimmrog.knowledge.changes.symbols import SymbolDiff
 from trimmrog.knowledge.commit_graph import commit_index
 from trimmrog.knowledge.components import find_components
-from trimmrog.knowledge.manifest import Component
-from trimmrog.knowledge.survey import Survey, survey
+from trimmrog.knowledge.components.survey import Survey, survey
+from trimmrog.knowledge.folder.manifest import Component
 from trimmrog.repo import git
 from trimmrog.repo.sources import Commit
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from trimmrog.repo.text import clipped, counted, listed, printable
+from trimmrog.text import clipped, counted, listed, printable
 
 Action = Literal["added", "removed", "moved", "renamed"]
 

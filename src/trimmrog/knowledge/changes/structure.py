@@ -6,10 +6,10 @@ from collections import defaultdict
 
 from msgspec import DecodeError, Struct, msgpack
 
-from trimmrog.graph.graph import Graph
+from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import Record, Symbol
-from trimmrog.knowledge.manifest import Component
-from trimmrog.knowledge.survey import Survey
+from trimmrog.knowledge.components.survey import Survey
+from trimmrog.knowledge.folder.manifest import Component
 
 VERSION = 1
 

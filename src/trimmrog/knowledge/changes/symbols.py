@@ -138,7 +138,7 @@ class SymbolDiff:
             sorted({_bare(self._uncommented(side, s), renames) for s in side.symbol.signatures})
             for side in (before, after)
         )
-        from trimmrog.graph.builder import MAX_SIGNATURE_CHARS  # Loads the parser.
+        from trimmrog.graph.facts.builder import MAX_SIGNATURE_CHARS  # Loads the parser.
 
         longest = max(map(len, before.symbol.signatures + after.symbol.signatures))
         if longest < MAX_SIGNATURE_CHARS or len(old) != len(new):

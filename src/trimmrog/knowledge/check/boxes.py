@@ -6,14 +6,14 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from trimmrog.graph.graph import Graph
+from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import display_name
 from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram
 from trimmrog.knowledge.canvas.diagram_lib import MAX_BOXES
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.prose import did_you_mean
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.manifest import Component
+from trimmrog.knowledge.folder.manifest import Component
 
 Extent = frozenset[tuple[str, str]]
 """What a box stands for: files, each with a symbol's name or "" for all of it."""

@@ -7,8 +7,8 @@ import re
 from trimmrog.knowledge.check.findings import Finding, Kind
 from trimmrog.knowledge.check.tokens import Code
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.pages import Citation, looks_like_file
-from trimmrog.repo.text import counted
+from trimmrog.knowledge.markdown.pages import Citation, looks_like_file
+from trimmrog.text import counted
 
 MAX_SUGGESTIONS = 3
 

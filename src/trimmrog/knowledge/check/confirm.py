@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from trimmrog.graph.graph import Graph
+from trimmrog.errors import TrimmrogError
+from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.check.documents import Document, read_documents
 from trimmrog.knowledge.check.follow import Followed, citable, follow_documents
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.manifest import Manifest
-from trimmrog.knowledge.pages import Citation
-from trimmrog.repo.errors import TrimmrogError
+from trimmrog.knowledge.folder.manifest import Manifest
+from trimmrog.knowledge.markdown.pages import Citation
 from trimmrog.repo.sources import Commit
 
 

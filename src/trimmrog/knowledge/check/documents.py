@@ -9,15 +9,15 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from trimmrog.knowledge import pages
 from trimmrog.knowledge.canvas.diagram import Diagram
 from trimmrog.knowledge.canvas.script import ScriptError, read_script
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.tokens import short_hash
-from trimmrog.knowledge.edition import digest
-from trimmrog.knowledge.manifest import Manifest
-from trimmrog.knowledge.pages import MARK, MAX_PAGE_BYTES, STALE_MARK, Citation, Page
-from trimmrog.repo.files import NotRegularError, read_regular
+from trimmrog.knowledge.folder.generated_files import digest
+from trimmrog.knowledge.folder.manifest import Manifest
+from trimmrog.knowledge.markdown import pages
+from trimmrog.knowledge.markdown.pages import MARK, MAX_PAGE_BYTES, STALE_MARK, Citation, Page
+from trimmrog.system.files import NotRegularError, read_regular
 
 _SCRIPT_MARK = re.compile(rf"[ \t]*#{MARK.pattern}[ \t]*$")
 

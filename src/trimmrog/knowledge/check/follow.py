@@ -10,15 +10,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from trimmrog.graph.graph import Graph
-from trimmrog.knowledge import pages
+from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.check.citations import fault
 from trimmrog.knowledge.check.documents import Document, read_documents
 from trimmrog.knowledge.check.findings import Finding, Kind
 from trimmrog.knowledge.check.locate import locate
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.manifest import Manifest, Pin, Pins
-from trimmrog.knowledge.pages import Citation
+from trimmrog.knowledge.folder.manifest import Manifest, Pin, Pins
+from trimmrog.knowledge.markdown import pages
+from trimmrog.knowledge.markdown.pages import Citation
 from trimmrog.repo.sources import Commit
 
 Confirmed = Callable[[Document, Citation], bool]

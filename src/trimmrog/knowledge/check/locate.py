@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from trimmrog.graph.languages import suffix_of
 from trimmrog.knowledge.check.tokens import Code, Match
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.manifest import Pin
+from trimmrog.knowledge.folder.manifest import Pin
 
 # Shorter code, such as `return nil`, turns up elsewhere by chance.
 MIN_DISTINCTIVE_TOKENS = 8

@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 
-from trimmrog.knowledge import links
 from trimmrog.knowledge.check.documents import Document
 from trimmrog.knowledge.check.findings import Finding, Kind
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.pages import Link, Page
+from trimmrog.knowledge.markdown import links
+from trimmrog.knowledge.markdown.pages import Link, Page
 
 MAX_PATHS_LOOKED_UP = 500
 

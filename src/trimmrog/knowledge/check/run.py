@@ -6,8 +6,7 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from trimmrog.graph.graph import Graph
-from trimmrog.knowledge import pages
+from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.check.boxes import check_diagram, check_overview
 from trimmrog.knowledge.check.citations import fault
 from trimmrog.knowledge.check.documents import Document, read_documents
@@ -17,9 +16,10 @@ from trimmrog.knowledge.check.prose import check_page, check_paths
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.knowledge.components import find_components
+from trimmrog.knowledge.components.survey import survey
 from trimmrog.knowledge.folder import Folder
-from trimmrog.knowledge.manifest import Component, Manifest
-from trimmrog.knowledge.survey import survey
+from trimmrog.knowledge.folder.manifest import Component, Manifest
+from trimmrog.knowledge.markdown import pages
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
 

@@ -14,7 +14,7 @@ from tree_sitter import Node
 
 from trimmrog.graph import languages
 from trimmrog.graph.languages.syntax import text_of
-from trimmrog.knowledge.manifest import Fingerprint
+from trimmrog.knowledge.folder.manifest import Fingerprint
 
 MAX_PARSED_BYTES = 1024 * 1024
 DIGEST_CHARS = 16

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
-from trimmrog.graph.graph import Graph
-from trimmrog.graph.language import folders_above
+from trimmrog.graph.facts.language import folders_above
+from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.check.tokens import Code
 from trimmrog.repo import git
 from trimmrog.repo.sources import Commit

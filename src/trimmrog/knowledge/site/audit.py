@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from trimmrog.knowledge.check.findings import Finding
-from trimmrog.knowledge.manifest import Manifest
-from trimmrog.knowledge.pages import Page, place
+from trimmrog.knowledge.folder.manifest import Manifest
+from trimmrog.knowledge.markdown.pages import Page, place
 
 
 def gone_places(

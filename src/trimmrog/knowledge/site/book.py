@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from trimmrog.knowledge import links
-from trimmrog.knowledge import markdown as md
-from trimmrog.knowledge import pages as reader
+from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.check.run import open_findings
 from trimmrog.knowledge.folder import Folder, find, followed
-from trimmrog.knowledge.manifest import Component, Manifest
-from trimmrog.knowledge.pages import Page
+from trimmrog.knowledge.folder.manifest import Component, Manifest
+from trimmrog.knowledge.markdown import links
+from trimmrog.knowledge.markdown import pages as reader
+from trimmrog.knowledge.markdown import writing as md
+from trimmrog.knowledge.markdown.pages import Page
 from trimmrog.knowledge.site.audit import gone_places
 from trimmrog.repo import git
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
-from trimmrog.repo.text import counted
+from trimmrog.system.files import read_regular
+from trimmrog.text import counted
 
 INDEX = "index"
 MAX_FILE_BYTES = 20 * 1024 * 1024

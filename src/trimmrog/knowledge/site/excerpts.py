@@ -14,7 +14,7 @@ from pygments.util import ClassNotFound
 
 from trimmrog.graph import languages
 from trimmrog.repo.sources import Commit
-from trimmrog.repo.text import counted
+from trimmrog.text import counted
 
 LINES_BEFORE = 2
 LINES_AFTER = 11

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from trimmrog.knowledge.edition import digest
-from trimmrog.knowledge.paths import has_plain_way, is_plain_name
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import clear_drafts, read_regular, replace, write_if_changed
-from trimmrog.repo.text import listed
+from trimmrog.errors import TrimmrogError
+from trimmrog.knowledge.folder.generated_files import digest
+from trimmrog.knowledge.folder.paths import has_plain_way, is_plain_name
+from trimmrog.system.files import clear_drafts, read_regular, replace, write_if_changed
+from trimmrog.text import listed
 
 LEDGER = ".trimmrog-site.json"
 

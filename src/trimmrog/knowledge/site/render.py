@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from markdown_it.token import Token
 
-from trimmrog.knowledge import links, pages
-from trimmrog.knowledge.edition import digest
-from trimmrog.knowledge.pages import Citation, Heading, Page
+from trimmrog.knowledge.folder.generated_files import digest
+from trimmrog.knowledge.markdown import links, pages
+from trimmrog.knowledge.markdown.pages import Citation, Heading, Page
 from trimmrog.knowledge.site import excerpts
 from trimmrog.knowledge.site.book import Book
 from trimmrog.knowledge.site.drawings import Drawings

@@ -11,11 +11,11 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from trimmrog.knowledge.links import route
+from trimmrog.errors import TrimmrogError
+from trimmrog.knowledge.markdown.links import route
 from trimmrog.knowledge.site.book import INDEX, Book, Entry
 from trimmrog.knowledge.site.render import Rendered, Style, edition_line, encode, render
 from trimmrog.knowledge.site.static import asset
-from trimmrog.repo.errors import TrimmrogError
 
 _STYLE = Style("", 'popovertarget="{id}"')
 # The newest pair that runs on Node 20.

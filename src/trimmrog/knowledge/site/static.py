@@ -9,7 +9,7 @@ from importlib import resources
 from string import Template
 from urllib.parse import quote
 
-from trimmrog.knowledge.links import route
+from trimmrog.knowledge.markdown.links import route
 from trimmrog.knowledge.site.book import INDEX, Book, Entry
 from trimmrog.knowledge.site.render import (
     Rendered,

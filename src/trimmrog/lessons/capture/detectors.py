@@ -13,7 +13,7 @@ from trimmrog.lessons.capture import commands
 from trimmrog.lessons.capture.fixes import Fix, find_fixes
 from trimmrog.lessons.capture.steps import Step, split
 from trimmrog.lessons.capture.wording import Wording, cut
-from trimmrog.repo.text import listed
+from trimmrog.text import listed
 
 MIN_REWORK_EDITS = 4
 MIN_REDONE_EDITS = 2

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from trimmrog.lessons.capture import detectors, readers
+from trimmrog.lessons.capture import detectors, transcripts
 from trimmrog.lessons.capture.detectors import Finding
 
 MAX_FINDINGS = 20
@@ -18,9 +18,11 @@ def capture_job(job: Mapping[str, object]) -> None:
         findings, source = detectors.branch_summary(str(job["summary"]), root), "auto-tree"
     else:
         if "entries" in job:
-            steps = readers.from_pi(job["entries"], root, cwd)
+            steps = transcripts.from_pi(job["entries"], root, cwd)
         else:
-            steps = readers.from_claude(readers.transcript(str(job["transcript"])), root, cwd)
+            steps = transcripts.from_claude(
+                transcripts.transcript(str(job["transcript"])), root, cwd
+            )
         findings = detectors.detect(steps, root, compacting=compacting)
         source = "auto-compact" if compacting else "auto-agent-end"
     if findings:
@@ -30,11 +32,11 @@ def capture_job(job: Mapping[str, object]) -> None:
 def _keep(root: str, findings: list[Finding], source: str) -> None:
     from pathlib import Path
 
-    from trimmrog.lessons import ledger
-    from trimmrog.lessons.lesson import strings
-    from trimmrog.lessons.search import CAPTURE_TAG
-    from trimmrog.lessons.store import Store
-    from trimmrog.lessons.ties import tie
+    from trimmrog.lessons.read import ledger
+    from trimmrog.lessons.read.lesson import strings
+    from trimmrog.lessons.read.store import Store
+    from trimmrog.lessons.recall.search import CAPTURE_TAG
+    from trimmrog.lessons.ties.finding import tie
     from trimmrog.repo.settings import load_settings
 
     if not load_settings(Path(root)).capture:

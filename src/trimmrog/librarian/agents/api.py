@@ -8,10 +8,10 @@ from collections.abc import Awaitable, Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.librarian.agents.stream import passed_cap
 from trimmrog.librarian.agents.tools import Tools
 from trimmrog.librarian.task import Run, Spend, Task
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.librarian import confinement
 from trimmrog.librarian.agents import api, claude, codex, paths, pi, process
 from trimmrog.librarian.agents.stream import Reader, passed_cap
 from trimmrog.librarian.task import Run, Spend, Task
-from trimmrog.repo.errors import TrimmrogError
 from trimmrog.repo.settings import Settings
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.librarian.agents import paths
 from trimmrog.librarian.task import Task
-from trimmrog.repo.errors import TrimmrogError
 
 MAX_FILE_BYTES = 5_000_000
 ANSWER_CHARACTERS = 50_000

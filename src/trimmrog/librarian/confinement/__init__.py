@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.librarian.confinement import methods
 from trimmrog.librarian.confinement.config import PROGRAMS, lend_config
 from trimmrog.librarian.task import Task
-from trimmrog.repo.errors import TrimmrogError
 
 
 class UnconfinedError(TrimmrogError):

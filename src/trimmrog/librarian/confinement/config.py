@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.librarian.confinement.login import lend_login
-from trimmrog.repo.errors import TrimmrogError
 
 PI_SETTINGS = {
     *("defaultProvider", "defaultModel", "defaultThinkingLevel", "thinkingBudgets"),

@@ -14,8 +14,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from trimmrog.repo.errors import TrimmrogError
-from trimmrog.repo.files import read_regular, write_if_changed
+from trimmrog.errors import TrimmrogError
+from trimmrog.system.files import read_regular, write_if_changed
 
 POLL_SECONDS = 0.5
 MAX_LOGIN_BYTES = 1_000_000

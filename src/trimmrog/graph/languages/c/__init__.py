@@ -11,7 +11,7 @@ from typing import ClassVar
 import tree_sitter
 
 from trimmrog.graph.facts import Facts, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.facts.language import Language, Module, Outside, Project
 from trimmrog.graph.languages.c import linkage
 from trimmrog.graph.languages.c.declarations import CONSTRUCTOR, FileReader
 from trimmrog.graph.languages.c.preprocessor import preprocess

@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.syntax import text_of
 
 _MARKS = re.compile(r"^[ \t]*(?://[/!]?|/\*[*!]?|\*(?!/))|\*+/\s*$|[@\\]brief\b", re.MULTILINE)

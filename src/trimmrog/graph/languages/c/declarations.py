@@ -7,7 +7,6 @@ from typing import Final, NamedTuple
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     Binds,
     Call,
@@ -21,6 +20,7 @@ from trimmrog.graph.facts import (
     Name,
     Param,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages.c.comments import doc_above, file_doc
 from trimmrog.graph.languages.c.expressions import path_of
 from trimmrog.graph.languages.c.linkage import LINKED, LOCAL, PROMISED

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     Builtin,
     Call,
@@ -19,9 +18,10 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.c.linkage import GLOBAL
 from trimmrog.graph.languages.syntax import code_in
-from trimmrog.graph.walker import Walker
 
 _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
 _FACTORIES = {"make_unique": "unique_ptr", "make_shared": "shared_ptr"}

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Final
 
 from trimmrog.graph.facts import TOP, Kind, Scope
-from trimmrog.graph.language import Module, Outside, Project, folder_of, member_key, nearest
+from trimmrog.graph.facts.language import Module, Outside, Project, folder_of, member_key, nearest
 from trimmrog.graph.model import display_name
 
 GLOBAL: Final = "c::"

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.builder import MAX_NESTING, MAX_SIGNATURE_CHARS
 from trimmrog.graph.facts import (
     TOP,
     Binding,
@@ -28,6 +27,7 @@ from trimmrog.graph.facts import (
     Scope,
     Site,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING, MAX_SIGNATURE_CHARS
 from trimmrog.graph.languages.c.conditions import STANDARD_FUNCTIONS
 from trimmrog.graph.languages.c.expressions import ExpressionReader
 from trimmrog.graph.languages.c.linkage import INCLUDE, LINKED, LOCAL, PROMISED, space_of

@@ -10,7 +10,7 @@ import tree_sitter
 import tree_sitter_c_sharp
 
 from trimmrog.graph.facts import Scope
-from trimmrog.graph.language import Module, Outside, Project
+from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.languages.csharp import namespaces, projects
 from trimmrog.graph.languages.csharp.declarations import FileReader
 from trimmrog.graph.languages.csharp.types import ARRAY, CONSTRUCTOR, INDEXER

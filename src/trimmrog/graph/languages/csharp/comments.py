@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 
-from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts.builder import first_paragraph
 
 _SUMMARY = re.compile(r"<summary>(.*?)(?:</summary>|\Z)", re.DOTALL)
 _REFERENCE = re.compile(r"""<\w+ +(?:cref|name|langword)=["'](?:\w:)?([^"'<>]*)["'] */>""")

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from trimmrog.graph.facts import EXPORTS, TOP, Binds, Imported, Kind, Scope, extending_name
-from trimmrog.graph.language import Module, Outside, Project, member_key
+from trimmrog.graph.facts.language import Module, Outside, Project, member_key
 from trimmrog.graph.languages.csharp import projects
 
 PART = "<part>"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 
-from trimmrog.graph.language import Project, folder_of, folders_above, joined
+from trimmrog.graph.facts.language import Project, folder_of, folders_above, joined
 from trimmrog.graph.languages import markup
 
 

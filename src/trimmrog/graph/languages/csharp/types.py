@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     Binds,
     Builtin,
@@ -19,8 +18,9 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.csharp import namespaces
-from trimmrog.graph.walker import Walker
 
 CONSTRUCTOR = "<new>"
 INDEXER = "this[]"

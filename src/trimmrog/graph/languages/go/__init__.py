@@ -9,7 +9,7 @@ import tree_sitter
 import tree_sitter_go
 
 from trimmrog.graph.facts import ImportStatement, Scope
-from trimmrog.graph.language import Module, Outside, Project, folder_of
+from trimmrog.graph.facts.language import Module, Outside, Project, folder_of
 from trimmrog.graph.languages.go import modules, packages
 from trimmrog.graph.languages.go.declarations import FileReader
 from trimmrog.graph.languages.one_grammar import OneGrammar

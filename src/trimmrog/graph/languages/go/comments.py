@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.syntax import text_of
 
 _DIRECTIVE = re.compile(r"//(?:[a-z0-9]+:[a-z0-9]|line |export |extern | ?\+build |nolint)")

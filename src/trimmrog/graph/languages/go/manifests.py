@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trimmrog.graph.language import Project, folder_of
+from trimmrog.graph.facts.language import Project, folder_of
 
 _WORD = re.compile(r'//.*|"[^"]*"|`[^`]*`|=>|[()]|(?:(?!//|=>)[^\s()"`])+')
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from trimmrog.graph.language import Module, Outside, Project, folder_of, folders_above, joined
+from trimmrog.graph.facts.language import Module, Outside, Project, folder_of, folders_above, joined
 from trimmrog.graph.languages.go import manifests, packages
 
 UNDER_OWN_NAME = "<own name>"

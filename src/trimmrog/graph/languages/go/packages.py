@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from trimmrog.graph.facts import TOP, Binds, Scope
-from trimmrog.graph.language import Module, Project, folder_of, member_key
+from trimmrog.graph.facts.language import Module, Project, folder_of, member_key
 from trimmrog.graph.languages.go import constraints
 
 _CLAUSE = "<package>"

@@ -21,9 +21,9 @@ from trimmrog.graph.facts import (
     Name,
     Param,
 )
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.go.comments import doc_text, documented
 from trimmrog.graph.languages.syntax import code_in
-from trimmrog.graph.walker import Walker
 
 _BASIC_TYPES = """any bool byte comparable complex64 complex128 error float32 float64 int int8 int16
     int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr"""

@@ -9,7 +9,7 @@ import tree_sitter
 import tree_sitter_java
 
 from trimmrog.graph.facts import ImportStatement
-from trimmrog.graph.language import PRELUDE, Module, Outside, Project, member_key
+from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, member_key
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.declarations import CONSTRUCTOR, FUNCTIONAL, FileReader
 from trimmrog.graph.languages.java.jvm import Jvm

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from trimmrog.graph.language import Project, folders_above, joined
+from trimmrog.graph.facts.language import Project, folders_above, joined
 from trimmrog.graph.languages import markup
 
 _POM = "pom.xml"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from trimmrog.graph.facts import Scope
-from trimmrog.graph.language import Language, Project
+from trimmrog.graph.facts.language import Language, Project
 from trimmrog.graph.languages.java import packages
 
 

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from trimmrog.graph.facts import TOP, Binds, ImportStatement, Inline, Kind, Scope
-from trimmrog.graph.language import Module, Outside, Project, member_key, nearest
+from trimmrog.graph.facts.language import Module, Outside, Project, member_key, nearest
 from trimmrog.graph.languages.java import builds
 
 FAMILY = "jvm"

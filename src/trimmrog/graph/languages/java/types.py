@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import Binds, Builtin, Either, Expr, Imported, Index, Member, Name
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.syntax import parts
-from trimmrog.graph.walker import Walker
 
 MEMBERS_OF = ":"
 """Before a package's or class's name, it asks for the names inside rather than for a file."""

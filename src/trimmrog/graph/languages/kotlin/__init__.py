@@ -8,7 +8,7 @@ from typing import ClassVar
 import tree_sitter
 
 from trimmrog.graph.facts import Facts, ImportStatement, Scope
-from trimmrog.graph.language import Module, Outside, Project
+from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.jvm import Jvm
 from trimmrog.graph.languages.kotlin import grammar

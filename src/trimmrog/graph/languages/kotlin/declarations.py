@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     EXTENSION_MARK,
     RECEIVER,
@@ -28,6 +27,7 @@ from trimmrog.graph.facts import (
     Super,
     Typed,
 )
+from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.kotlin.expressions import VARIABLES, ExpressionReader
 from trimmrog.graph.languages.kotlin.grammar import after

@@ -19,9 +19,9 @@ from trimmrog.graph.facts import (
     Name,
     Param,
 )
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.kotlin.grammar import GRAMMAR
 from trimmrog.graph.languages.syntax import child, children, code_in
-from trimmrog.graph.walker import Walker
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 MAX_NAME_PARTS = 32

@@ -10,7 +10,7 @@ import tree_sitter
 import tree_sitter_php
 
 from trimmrog.graph.facts import Facts, ImportStatement, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project
+from trimmrog.graph.facts.language import Language, Module, Outside, Project
 from trimmrog.graph.languages.php import autoload
 from trimmrog.graph.languages.php.declarations import FileReader
 

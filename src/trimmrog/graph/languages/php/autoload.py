@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from trimmrog.graph.facts import TOP, Scope
-from trimmrog.graph.language import (
+from trimmrog.graph.facts.language import (
     PRELUDE,
     Module,
     Outside,

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     NULL,
     Builtin,
@@ -24,8 +23,9 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.facts.builder import first_paragraph
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.php.autoload import CLASS, FUNCTION, OR_GLOBAL
-from trimmrog.graph.walker import Walker
 
 MAX_TYPE_TOKENS = 120
 """A docblock type that is longer than this is not understood."""

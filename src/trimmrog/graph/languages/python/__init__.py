@@ -11,7 +11,7 @@ from typing import ClassVar
 from tree_sitter import Parser, Tree
 
 from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope
-from trimmrog.graph.language import (
+from trimmrog.graph.facts.language import (
     Language,
     Module,
     Outside,

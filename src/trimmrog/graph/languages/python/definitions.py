@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     NULL,
     TOP,
@@ -31,6 +30,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.python.expressions import STR
 from trimmrog.graph.languages.python.statements import Statements
 from trimmrog.graph.languages.python.syntax import (

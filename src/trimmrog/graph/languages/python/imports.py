@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 
-from trimmrog.graph.language import (
+from trimmrog.graph.facts.language import (
     PRELUDE,
     Module,
     Outside,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import Flow
 from trimmrog.graph.facts import (
     Binds,
     Call,
@@ -15,6 +14,7 @@ from trimmrog.graph.facts import (
     Member,
     Name,
 )
+from trimmrog.graph.facts.builder import Flow
 from trimmrog.graph.languages.python.typings import Annotations
 from trimmrog.graph.languages.syntax import parts
 

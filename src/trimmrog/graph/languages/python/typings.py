@@ -16,12 +16,12 @@ from trimmrog.graph.facts import (
     Param,
     TypeOf,
 )
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.python.syntax import (
     GRAMMAR,
     last_name,
 )
 from trimmrog.graph.languages.syntax import parts
-from trimmrog.graph.walker import Walker
 
 _TRANSPARENT = frozenset(
     {"Annotated", "ClassVar", "Final", "InitVar", "Mapped", "NotRequired", "Optional", "Required"}

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from tree_sitter import Parser, Tree
 
 from trimmrog.graph.facts import TOP, Binds, Facts, Scope
-from trimmrog.graph.language import (
+from trimmrog.graph.facts.language import (
     Language,
     Module,
     Outside,

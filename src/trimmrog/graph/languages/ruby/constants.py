@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from trimmrog.graph.facts import TOP, Imported, Kind, Scope, Typed
-from trimmrog.graph.language import Module, Outside, Project, member_key
+from trimmrog.graph.facts.language import Module, Outside, Project, member_key
 from trimmrog.graph.model import display_name
 
 MARK = "\0"

@@ -8,7 +8,6 @@ from dataclasses import replace
 from msgspec import structs
 from tree_sitter import Node
 
-from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     TOP,
     Binds,
@@ -28,6 +27,7 @@ from trimmrog.graph.facts import (
     Typed,
     static_name,
 )
+from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.ruby.calls import Calls
 from trimmrog.graph.languages.ruby.expressions import Frame, either, field
 from trimmrog.graph.languages.syntax import parts

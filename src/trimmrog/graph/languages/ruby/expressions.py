@@ -9,7 +9,6 @@ from dataclasses import field as default
 import tree_sitter_ruby
 from tree_sitter import Language, Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     NULL,
     TOP,
@@ -32,9 +31,10 @@ from trimmrog.graph.facts import (
     TypeOf,
     static_name,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.ruby import constants
 from trimmrog.graph.languages.syntax import parts
-from trimmrog.graph.walker import Walker
 
 GRAMMAR = Language(tree_sitter_ruby.language())
 BLOCK = "&"

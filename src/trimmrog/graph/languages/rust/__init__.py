@@ -9,7 +9,7 @@ import tree_sitter
 import tree_sitter_rust
 
 from trimmrog.graph.facts import ImportStatement, Scope
-from trimmrog.graph.language import Module, Outside, Project, nearest
+from trimmrog.graph.facts.language import Module, Outside, Project, nearest
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.rust import crates
 from trimmrog.graph.languages.rust.items import FileReader

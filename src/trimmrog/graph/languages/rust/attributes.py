@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.syntax import text_of
 
 MAX_CFG_TOKENS = 100

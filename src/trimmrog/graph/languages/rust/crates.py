@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from trimmrog.graph.facts import TOP, Imported, Scope
-from trimmrog.graph.language import (
+from trimmrog.graph.facts.language import (
     PRELUDE,
     Module,
     Outside,

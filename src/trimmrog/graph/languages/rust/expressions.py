@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     Argument,
     Binds,
@@ -30,6 +29,7 @@ from trimmrog.graph.facts import (
     This,
     Typed,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages.rust.paths import POINTERS, SCOPED, TypeReader, code_in, is_type
 
 _WRAPPERS = ("Some", "Ok", "Err")

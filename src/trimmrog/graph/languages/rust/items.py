@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     TOP,
     Binding,
@@ -26,6 +25,7 @@ from trimmrog.graph.facts import (
     Returned,
     This,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages.rust.attributes import Item, doc_text, items_in
 from trimmrog.graph.languages.rust.macros import MacroReader
 from trimmrog.graph.languages.rust.paths import MAX_PATH_SEGMENTS, STD, Level, code_in, is_type

@@ -24,8 +24,8 @@ from trimmrog.graph.facts import (
     This,
     Typed,
 )
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.rust.crates import STANDARD
-from trimmrog.graph.walker import Walker
 
 MAX_PATH_SEGMENTS = 32
 SCOPED = ("scoped_identifier", "scoped_type_identifier")

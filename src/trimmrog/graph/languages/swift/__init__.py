@@ -10,7 +10,7 @@ import tree_sitter
 import tree_sitter_swift
 
 from trimmrog.graph.facts import ImportStatement, Scope
-from trimmrog.graph.language import Module, Outside, Project
+from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.swift import modules
 from trimmrog.graph.languages.swift.declarations import FileReader

@@ -7,7 +7,6 @@ from contextlib import nullcontext
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import first_paragraph
 from trimmrog.graph.facts import (
     EXPORTS,
     TOP,
@@ -26,6 +25,7 @@ from trimmrog.graph.facts import (
     This,
     Typed,
 )
+from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.swift.modules import OWN_MODULE
 from trimmrog.graph.languages.swift.statements import StatementReader
 from trimmrog.graph.languages.swift.types import after

@@ -6,7 +6,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from trimmrog.graph.facts import EXPORTS, TOP, Scope
-from trimmrog.graph.language import Module, Outside, Project, folder_of, joined, member_key, nearest
+from trimmrog.graph.facts.language import (
+    Module,
+    Outside,
+    Project,
+    folder_of,
+    joined,
+    member_key,
+    nearest,
+)
 
 OWN_MODULE = "."
 TARGET = "target "

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import Argument, Call, Expr, Implicit, Member, Part, Returned, Typed
+from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages.swift.expressions import ExpressionReader
 from trimmrog.graph.languages.syntax import child, parts
 

@@ -18,8 +18,8 @@ from trimmrog.graph.facts import (
     Param,
     This,
 )
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.syntax import child, parts
-from trimmrog.graph.walker import Walker
 
 
 def after(node: Node | None, token: str) -> Node | None:

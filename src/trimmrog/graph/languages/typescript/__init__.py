@@ -11,7 +11,7 @@ from typing import ClassVar
 from tree_sitter import Tree
 
 from trimmrog.graph.facts import EXPORTS, TOP, Facts, Scope
-from trimmrog.graph.language import Language, Module, Outside, Project, folder_of, member_key
+from trimmrog.graph.facts.language import Language, Module, Outside, Project, folder_of, member_key
 from trimmrog.graph.languages.typescript import (
     classes,
     comments,

@@ -6,7 +6,6 @@ import re
 
 from tree_sitter import Node
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     Binds,
     Call,
@@ -23,6 +22,7 @@ from trimmrog.graph.facts import (
     TypeOf,
     static_name,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import typings
 from trimmrog.graph.languages.typescript.functions import LAMBDAS, function, statements

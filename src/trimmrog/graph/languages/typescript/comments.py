@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from trimmrog.graph.builder import first_paragraph
+from trimmrog.graph.facts.builder import first_paragraph
 
 MAX_COMMENT_LINES = 60
 """Lines of `//` comments that are searched for the start of a doc comment."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from trimmrog.graph.language import Project, folder_of, folders_above, joined, nearest
+from trimmrog.graph.facts.language import Project, folder_of, folders_above, joined, nearest
 from trimmrog.graph.languages.tables import table
 
 MAX_EXTENDS = 16

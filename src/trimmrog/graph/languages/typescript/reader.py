@@ -9,7 +9,6 @@ from typing import ClassVar, NamedTuple
 from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
 
-from trimmrog.graph.builder import MAX_NESTING
 from trimmrog.graph.facts import (
     EXPORTS,
     TOP,
@@ -25,10 +24,11 @@ from trimmrog.graph.facts import (
     Scope,
     This,
 )
+from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import comments
 from trimmrog.graph.model import SymbolKind
-from trimmrog.graph.walker import Walker
 
 Rule = Callable[["Reader", Node], Expr | None]
 

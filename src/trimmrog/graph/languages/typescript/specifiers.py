@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from trimmrog.graph.language import PRELUDE, Module, Outside, Project, joined
+from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, joined
 from trimmrog.graph.languages.tables import table
 from trimmrog.graph.languages.typescript import components, manifests
 from trimmrog.graph.languages.typescript.manifests import resolved, strings

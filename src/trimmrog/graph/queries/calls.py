@@ -1,0 +1,174 @@
+"""The callers and callees of one symbol."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from trimmrog.graph.index.graph import Caller, Graph
+from trimmrog.graph.model import Link, LinkKind, Unresolved
+from trimmrog.graph.queries.lookup import Target, identity, target_of
+
+Node = tuple[str, str]
+"""A file and a symbol's key; the key "" is the file's top level."""
+
+
+class Via(NamedTuple):
+    """The symbol that a call names, where that is not the one asked about."""
+
+    relation: Literal["interface", "implementation", "subclass"]
+    path: str
+    key: str
+
+
+class Call(NamedTuple):
+    """A call or a reference, with the files at both of its ends."""
+
+    source_path: str
+    target_path: str
+    link: Link
+    via: Via | None = None
+
+
+class Calls:
+    """Answers for many symbols share what was loaded. Make a new one after an update."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._dispatched: dict[str, dict[str, list[list[Caller]]]] = {}
+        self._heirs: dict[str, dict[tuple[LinkKind, str], list[Node]]] = {}
+        self._constructors: dict[str, dict[str, list[str]]] = {}
+
+    def callers(self, target: Target) -> list[Call]:
+        """What can run the symbol, then the calls that name one of its implementations."""
+        path = target.path
+        keys = [symbol.key for symbol in target.overloads]
+        keys += [made for key in keys for made in self.constructors(path, key)]
+        found = [call for key in keys for call in self.reaching((path, key))]
+        heirs = {heir for key in keys for heir in self.implementations_of((path, key))}
+        if target.alone:
+            heirs.intersection_update(self.implementations(target))
+        for heir_path, key in sorted(heirs):
+            via = Via("implementation", heir_path, key)
+            callers = self._graph.direct_callers(heir_path).get(key, ())
+            found += [Call(source, heir_path, link, via) for source, link, _ in callers]
+        return _one_for_each(found, lambda call: (call.source_path, call.link.line))
+
+    def reaching(self, node: Node, followed: set[int] | None = None) -> Iterator[Call]:
+        """The calls that can run a symbol: by name, through an interface, or by constructing.
+
+        Questions that share a `followed` set get the calls of each base method only once.
+        """
+        path, key = node
+        callers = list(self._graph.direct_callers(path).get(key, ()))
+        followed = set() if followed is None else followed
+        for through in self._dispatched_in(path).get(key, ()):
+            if id(through) not in followed:
+                followed.add(id(through))
+                callers += through
+        for source, link, base in callers:
+            yield Call(source, path, link, Via("interface", *base) if base else None)
+        symbol = self._graph.symbols(path).get(key)
+        if symbol and symbol.kind == "constructor":
+            yield from self._constructions((path, key.rpartition(".")[0]))
+
+    def callees(self, target: Target) -> list[Call]:
+        """The calls and references written in a symbol, its members and nested functions."""
+        found = [
+            Call(target.path, path, link)
+            for path, links in self._graph.outgoing(target.path).items()
+            for link in links
+            if link.kind in ("call", "reference") and within(link.source, target)
+        ]
+        return _one_for_each(found, lambda c: (c.link.line, c.target_path, c.link.target))
+
+    def unresolved_callees(self, target: Target) -> list[Unresolved]:
+        found = (c for c in self._graph.unresolved(target.path) if within(c.source, target))
+        return sorted(found, key=lambda call: (call.line, call.name))
+
+    def namesakes(self, target: Target) -> list[tuple[str, Unresolved]]:
+        """The unresolved calls that bear the symbol's name, any of which may be a caller."""
+        family = self._graph.files[target.path].family
+        names = {target.symbol.short_name}
+        if target.symbol.kind == "constructor":
+            names.update(target.symbol.name.split(".")[-2:])
+        found = [
+            (path, call)
+            for name in names
+            for path in self._graph.unresolved_bearing(family, name)
+            for call in self._graph.unresolved(path)
+            if call.name == name and not call.indirect
+        ]
+        return sorted(found, key=lambda pair: (pair[0], pair[1].line, pair[1].name))
+
+    def implementations(self, target: Target) -> list[Node]:
+        """The methods that override a method, or the types that inherit from a type."""
+        found: set[Node] = set()
+        waiting = [(target.path, symbol.key) for symbol in target.overloads]
+        while waiting:
+            node = waiting.pop()
+            fresh = {*self.heirs(node, "overrides"), *self.heirs(node, "inherits")} - found
+            found |= fresh
+            waiting += fresh
+        return sorted(found)
+
+    def implementations_of(self, node: Node) -> list[Node]:
+        """The methods that a call of this method may run in its place."""
+        if not self.heirs(node, "overrides"):
+            return []
+        return self.implementations(target_of(self._graph, *node))
+
+    def heirs(self, node: Node, kind: LinkKind) -> list[Node]:
+        path, key = node
+        if path not in self._heirs:
+            found = self._heirs[path] = {}
+            for source, links in self._graph.incoming(path).items():
+                for link in links:
+                    if link.kind in ("inherits", "overrides"):
+                        found.setdefault((link.kind, link.target), []).append((source, link.source))
+        return self._heirs[path].get((kind, key), [])
+
+    def constructors(self, path: str, class_key: str) -> list[str]:
+        if path not in self._constructors:
+            found = self._constructors[path] = {}
+            for symbol in self._graph.outline(path).symbols:
+                if symbol.kind == "constructor":
+                    found.setdefault(symbol.key.rpartition(".")[0], []).append(symbol.key)
+        return self._constructors[path].get(class_key, [])
+
+    def _dispatched_in(self, path: str) -> dict[str, list[list[Caller]]]:
+        if path not in self._dispatched:
+            found = self._dispatched[path] = {}
+            for key, through in self._graph.dispatched_callers(path):
+                found.setdefault(key, []).append(through)
+        return self._dispatched[path]
+
+    def _constructions(self, owner: Node) -> Iterator[Call]:
+        """The calls of a class, and of the subclasses that have no constructor of their own."""
+        seen, waiting = {owner}, [owner]
+        while waiting:
+            node = path, key = waiting.pop()
+            via = None if node == owner else Via("subclass", path, key)
+            for source, link, _ in self._graph.direct_callers(path).get(key, ()):
+                if link.kind == "call":
+                    yield Call(source, path, link, via)
+            for heir in self.heirs(node, "inherits"):
+                if heir not in seen and not self.constructors(*heir):
+                    seen.add(heir)
+                    waiting.append(heir)
+
+
+def within(key: str, target: Target) -> bool:
+    """Whether a key is the symbol's or a member's. Methods need not lie in their type's lines."""
+    own, other = target.symbol.key, key
+    if not target.alone:
+        own, other = identity(own), identity(other)
+    return other == own or other.startswith(f"{own}.")
+
+
+def _one_for_each(calls: Iterable[Call], place: Callable[[Call], Any]) -> list[Call]:
+    """Sort calls by place, direct ones first, and keep the firmest at each."""
+    firmest: dict[object, Call] = {}
+    for call in sorted(calls, key=lambda c: (bool(c.via), c.link.kind != "call", c.link.likely)):
+        firmest.setdefault((place(call), call.link.source), call)
+    return sorted(firmest.values(), key=lambda call: (bool(call.via), place(call)))

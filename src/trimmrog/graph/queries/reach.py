@@ -1,0 +1,149 @@
+"""What a change to a file, to a symbol or in a diff can reach, and which tests to run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.model import display_name
+from trimmrog.graph.queries.calls import Calls, Node, within
+from trimmrog.graph.queries.impact import Impacts, risk_of
+from trimmrog.graph.queries.lookup import Target
+
+if TYPE_CHECKING:
+    from trimmrog.graph.queries.edits import FileEdit
+
+Reason = Literal["changed", "calls", "nearest", "reaches"]
+
+_RUST_TEST_MODULES = frozenset({"tests", "test"})
+
+
+class Reach(NamedTuple):
+    """As `Impact`, with every test that can be affected and what is not known."""
+
+    risk: str
+    direct: list[str]
+    transitive: int
+    folders: list[tuple[str, int]]
+    tests: dict[str, Reason]
+    """Best first."""
+    namesakes: dict[str, int]
+    """Names of the changed symbols that unresolved calls bear, with the number of calls."""
+
+
+def file_reach(graph: Graph, path: str) -> Reach:
+    impacts = Impacts(graph)
+    impact = impacts.of(path)
+    tests = _tests(impacts, [path], [], impact.tests, impacts.reaching([path]))
+    return Reach(*impact[:4], tests, graph.unresolved_namesakes(path))
+
+
+def symbol_reach(graph: Graph, target: Target) -> Reach:
+    """Follows calls and inheritance from symbol to symbol, so a mere import does not count."""
+    impacts, calls, path = Impacts(graph), Calls(graph), target.path
+    members = [s for s in graph.outline(path).symbols if within(s.key, target)]
+    own = [(path, symbol.key) for symbol in members]
+    nearest = [*calls.implementations(target)]
+    nearest += [(call.source_path, call.link.source) for n in own for call in calls.reaching(n)]
+    callers = _leading_to(calls, [*own, *nearest])
+    direct = {source for source, _ in nearest} - {path}
+    reached = {source for source, _ in callers} - {path}
+    near = _nearest_tests(impacts, path, callers)
+    tests = _tests(impacts, [path], callers, near, impacts.reaching([path]))
+    names = {symbol.short_name for symbol in members}
+    namesakes = {k: n for k, n in graph.unresolved_namesakes(path).items() if k in names}
+    if unresolved := calls.namesakes(target):
+        namesakes[target.symbol.short_name] = len(unresolved)
+    return _summed(impacts, direct, reached, tests, namesakes)
+
+
+def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
+    """Counts by file, which misses no implicit use. The symbols put the tests in order."""
+    impacts, calls = Impacts(graph), Calls(graph)
+    changed = [edit.change.path for edit in edits if edit.change.path in graph.files]
+    former = {path for edit in edits for path in edit.former_dependents}
+    direct = former.union(*(graph.dependents().get(path, ()) for path in changed)) - {*changed}
+    reached = impacts.reaching([*changed, *former])
+    nodes: list[Node] = []
+    namesakes: dict[str, int] = {}
+    for edit in edits:
+        path = edit.change.path
+        unresolved = graph.unresolved_namesakes(path)
+        for key, status, _, former_callers in edit.symbols:
+            callers = [(caller.path, caller.key) for caller in former_callers]
+            nodes += callers if status == "removed" else [(path, key)]
+            name = display_name(key).rpartition(".")[2]
+            if name in unresolved:
+                namesakes[name] = unresolved[name]
+    nearest: list[str] = []
+    for path in changed:
+        own = [node for node in nodes if node[0] == path and _is_rust(path)]
+        nearest += _nearest_tests(impacts, path, _leading_to(calls, own))
+    for path in sorted(former - {*changed}):
+        if not any(path in graph.dependents().get(other, ()) for other in changed):
+            nearest += [path, *impacts.of(path).tests]
+    tests = _tests(impacts, changed, _leading_to(calls, nodes), nearest, reached)
+    return _summed(impacts, direct, {*reached} - {*changed}, tests, namesakes)
+
+
+def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
+    """These symbols and all that lead to them, the nearest first."""
+    queue = list(dict.fromkeys(start))
+    seen = set(queue)
+    followed: set[int] = set()
+    for node in queue:
+        sources = [(call.source_path, call.link.source) for call in calls.reaching(node, followed)]
+        for source in (*sources, *calls.heirs(node, "inherits")):
+            if source not in seen:
+                seen.add(source)
+                queue.append(source)
+    return queue
+
+
+def _is_rust(path: str) -> bool:
+    return path.endswith(".rs")
+
+
+def _calling_tests(impacts: Impacts, callers: Iterable[Node]) -> list[str]:
+    """The test files among these, and the Rust files where one lies in an inline test module."""
+    return [
+        path
+        for path, key in callers
+        if impacts.is_runnable_test(path)
+        or (_is_rust(path) and _RUST_TEST_MODULES.intersection(display_name(key).split(".")[:-1]))
+    ]
+
+
+def _nearest_tests(impacts: Impacts, path: str, callers: Iterable[Node]) -> list[str]:
+    """A Rust integration test is near most of its crate, so it yields to any test that calls."""
+    return [] if _is_rust(path) and _calling_tests(impacts, callers) else impacts.of(path).tests
+
+
+def _tests(
+    impacts: Impacts,
+    changed: Iterable[str],
+    callers: Iterable[Node],
+    nearest: Iterable[str],
+    reaching: Iterable[str],
+) -> dict[str, Reason]:
+    """Give each test the reason of the first group that holds it, in the order of `Reason`."""
+    found: dict[str, Reason] = {}
+    groups = [filter(impacts.is_runnable_test, paths) for paths in (changed, nearest, reaching)]
+    ranked = (groups[0], _calling_tests(impacts, callers), *groups[1:])
+    for reason, paths in zip(get_args(Reason), ranked, strict=True):
+        for path in paths:
+            found.setdefault(path, reason)
+    return found
+
+
+def _summed(
+    impacts: Impacts,
+    direct: set[str],
+    reached: set[str],
+    tests: dict[str, Reason],
+    namesakes: dict[str, int],
+) -> Reach:
+    folders = impacts.by_folder(reached - direct)
+    unresolved = dict(sorted(namesakes.items()))
+    return Reach(risk_of(len(reached)), sorted(direct), len(reached), folders, tests, unresolved)

@@ -1,0 +1,81 @@
+"""Keeping the canvas's exports in step with its scripts, whoever wrote those."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from trimmrog.errors import TrimmrogError
+from trimmrog.knowledge.canvas import script
+from trimmrog.knowledge.canvas.diagram import Diagram
+from trimmrog.knowledge.folder.generated_files import Edition, digest
+from trimmrog.system.files import read_regular
+
+EXPORTS = ("excalidraw", "svg", "png")
+_SCRIPTS = "canvas/scripts"
+
+
+class Canvas(NamedTuple):
+    drawn: list[str]
+    """The diagrams that have their exports, though old ones if there was a problem."""
+    problems: list[str]
+
+
+def export_path(name: str, kind: str) -> str:
+    return f"canvas/{name}.{kind}"
+
+
+def diagram_name(script_path: str) -> str:
+    return PurePosixPath(script_path).stem.removeprefix("diag_").replace("_", "-")
+
+
+def draw_script(text: bytes, path: str) -> dict[str, bytes]:
+    """One script's exports, by kind."""
+    diagram = script.read_script(text, path)
+    from trimmrog.knowledge.canvas.draw import draw
+
+    (pictures,) = draw([diagram])
+    return {kind: getattr(pictures, kind) for kind in EXPORTS}
+
+
+def add_canvas(edition: Edition, generated: Mapping[str, Diagram]) -> Canvas:
+    """Add the scripts and their exports to an edition, drawing only what changed."""
+    edition.add(f"{_SCRIPTS}/diagram_lib.py", script.library_text().encode())
+    scripts: dict[str, tuple[str, bytes]] = {}
+    for name, diagram in generated.items():
+        path = f"{_SCRIPTS}/diag_{name.replace('-', '_')}.py"
+        scripts[name] = path, script.write_script(diagram).encode()
+        edition.add(*scripts[name])
+    for file in sorted((edition.folder / _SCRIPTS).glob("diag_?*.py")):
+        path = f"{_SCRIPTS}/{file.name}"
+        if edition.is_edited(path) and file.is_file() and not file.is_symlink():
+            scripts[diagram_name(path)] = path, read_regular(file) or b""
+
+    problems = []
+    wanted: dict[str, Diagram] = {}
+    for name, (path, text) in scripts.items():
+        exports = [export_path(name, kind) for kind in EXPORTS]
+        for export in exports:
+            edition.carry_over(export)
+        if not all(edition.is_current(export, digest(text)) for export in exports):
+            try:
+                wanted[name] = script.read_script(text, path)
+            except TrimmrogError as error:
+                problems.append(str(error))
+    try:
+        _draw(edition, wanted, {name: digest(scripts[name][1]) for name in wanted})
+    except TrimmrogError as error:
+        problems.append(f"The pictures were not drawn: {error}")
+        wanted = {}
+    drawn = [n for n in scripts if n in wanted or (edition.folder / export_path(n, "png")).exists()]
+    return Canvas(drawn, problems)
+
+
+def _draw(edition: Edition, diagrams: Mapping[str, Diagram], sources: Mapping[str, str]) -> None:
+    if diagrams:
+        from trimmrog.knowledge.canvas.draw import draw
+
+        for name, pictures in zip(diagrams, draw(list(diagrams.values())), strict=True):
+            for kind in EXPORTS:
+                edition.add(export_path(name, kind), getattr(pictures, kind), sources[name])

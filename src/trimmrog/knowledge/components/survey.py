@@ -1,0 +1,102 @@
+"""One pass over the graph: which files are the product, and how strongly they are tied."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from trimmrog.graph.index.graph import Graph
+
+Role = Literal["code", "tests", "examples", "tooling", "generated"]
+
+_EXAMPLES = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs_src|playground)/", re.I)
+_TOOLING = re.compile(
+    r"""(?:^|/)\.[^/] | ^(?:docs?|scripts?|tools|hack|bench|benchmarks?|website)/
+    | (?:^|/)[^/]+\.(?:config|conf)\.[cm]?[jt]s$
+    | (?:^|/)(?:setup|noxfile|fabfile|gruntfile|gulpfile|magefile)\.\w+$""",
+    re.I | re.X,
+)
+# `com/example/app` is a package name, and `doc/` beside a Go package is one of its libraries.
+_LOOKALIKES = re.compile(r"(?:^|/)(?:com|org|net)/example/|^doc/.*\.go$")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Guessed (`likely`) edges are left out, so that nothing built on this needs a caveat."""
+
+    roles: dict[str, Role]
+    sizes: dict[str, int]
+    """The symbols in each file, overloads as one. Lines would make formatting change the map."""
+    ties: dict[str, Counter[str]]
+    """For each file, the others that it uses, and through how many pairs of symbols."""
+    users: dict[str, dict[str, set[str]]]
+    """For each file and symbol key, the other files that use it."""
+    exports: dict[str, Counter[str]]
+    """What the files that only pass on names (`__init__.py`, `index.ts`) import."""
+
+    @cached_property
+    def dependents(self) -> Counter[str]:
+        """For each file, how many files of the product use it."""
+        return Counter(target for path in self.files("code") for target in self.ties[path])
+
+    def files(self, role: Role) -> list[str]:
+        return [path for path, own in self.roles.items() if own == role]
+
+    def size(self, files: Iterable[str]) -> int:
+        return sum(self.sizes[path] for path in files)
+
+
+def survey(graph: Graph) -> Survey:
+    sizes = {path: len({s.name for s in graph.outline(path).symbols}) for path in graph.files}
+    ties: dict[str, Counter[str]] = {}
+    exports: dict[str, Counter[str]] = {}
+    users: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for path in graph.files:
+        tied = ties[path] = Counter()
+        for target, links in graph.outgoing(path).items():
+            exact = [link for link in links if not link.likely]
+            if exact and target != path and target in sizes:
+                tied[target] = len({(link.source, link.target) for link in exact})
+                for link in exact:
+                    if link.kind != "overrides":
+                        users[target][link.target].add(path)
+        # An import of a whole package says nothing about which of its files is used.
+        imported = {found.files[0] for found in graph.imports(path) if len(found.files) == 1}
+        only_imported = sorted(p for p in imported if p != path and p in sizes and p not in tied)
+        if sizes[path] or tied:
+            tied.update(only_imported)
+        else:
+            exports[path] = Counter(only_imported)
+    return Survey(_roles(graph, ties), sizes, ties, dict(users), exports)
+
+
+def _roles(graph: Graph, ties: dict[str, Counter[str]]) -> dict[str, Role]:
+    roles = {path: _role_by_name(graph, path) for path in graph.files}
+    # Whatever the product itself uses is part of it, whichever folder it is in.
+    waiting = [path for path, role in roles.items() if role == "code"]
+    while waiting:
+        for target in ties[waiting.pop()]:
+            if roles[target] in ("examples", "tooling"):
+                roles[target] = "code"
+                waiting.append(target)
+    # A collection of examples, of scripts or of tests is still mapped.
+    for promoted in (("examples", "tooling"), ("generated",), ("tests",)):
+        if "code" not in roles.values():
+            roles = {path: "code" if role in promoted else role for path, role in roles.items()}
+    return roles
+
+
+def _role_by_name(graph: Graph, path: str) -> Role:
+    if graph.files[path].test:
+        return "tests"
+    if graph.outline(path).generated:
+        return "generated"
+    if _LOOKALIKES.search(path):
+        return "code"
+    if _EXAMPLES.search(path):
+        return "examples"
+    return "tooling" if _TOOLING.search(path) else "code"

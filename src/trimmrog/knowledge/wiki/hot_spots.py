@@ -1,0 +1,144 @@
+"""The page of places that call for care: often changed, widely depended on, or in a cycle."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from trimmrog.knowledge.markdown import writing as md
+from trimmrog.knowledge.wiki.loops import knots, shortest_loop
+from trimmrog.knowledge.wiki.profiles import Atlas
+from trimmrog.repo import git
+from trimmrog.text import counted, listed
+
+HOT_SPOTS = "hot-spots"
+MAX_COMMITS = 500
+# A commit that touches more files is a sweep, such as a reformatting, and says nothing of any one.
+MAX_FILES_PER_COMMIT = 50
+MIN_CHANGES = 2
+MAX_ROWS = 10
+MAX_SYMBOLS_PER_ROW = 2
+MAX_KNOTS = 5
+MAX_NAMES = 12
+
+_OFTEN_CHANGED = "Often changed"
+_HISTORY_SECTION = re.compile(rf"\n## {_OFTEN_CHANGED}\n.*?(?=\n## |\Z)", re.S)
+
+
+def often_changed(root: Path, tip: str, atlas: Atlas) -> list[str]:
+    """The product's files that the latest commits up to `tip` changed, the most often first."""
+    commits = git.run(root, "rev-list", "--no-merges", f"--max-count={MAX_COMMITS}", tip, "--")
+    options = ("--stdin", "-r", "-z", "--name-only", "--no-renames")
+    ids = set(commits.decode().split())
+    changes: list[list[str]] = []
+    for record in os.fsdecode(git.run(root, "diff-tree", *options, stdin=commits)).split("\0")[:-1]:
+        if record in ids:
+            changes.append([])
+        else:
+            changes[-1].append(record)
+    counts = Counter(p for paths in changes if len(paths) <= MAX_FILES_PER_COMMIT for p in paths)
+    often = [path for path in atlas.homes if counts[path] >= MIN_CHANGES]
+    return sorted(often, key=lambda path: (-counts[path], path))[:MAX_ROWS]
+
+
+def settled(pages: Mapping[str, str], old: Mapping[str, str]) -> dict[str, str]:
+    """Return `pages`, but with the old hot spots if only history has moved since `old`.
+
+    `old` holds the pages as last generated. Leave out those that a person has edited.
+    """
+
+    def timeless(text: str) -> str:
+        return _HISTORY_SECTION.sub("", text)
+
+    others = (pages.keys() & old.keys()) - {HOT_SPOTS}
+    if (
+        HOT_SPOTS in pages
+        and timeless(pages[HOT_SPOTS]) == timeless(old.get(HOT_SPOTS, ""))
+        and all(pages[page] == old[page] for page in others)
+    ):
+        return {**pages, HOT_SPOTS: old[HOT_SPOTS]}
+    return dict(pages)
+
+
+def hot_spots_page(atlas: Atlas, often: Sequence[str]) -> str:
+    """Return the page. Whether there is one does not depend on history, as others link to it."""
+    if not atlas.homes:
+        return ""
+    cycles = [*_component_cycles(atlas), *_file_cycles(atlas)]
+    return md.page(
+        "Hot spots",
+        md.section(_OFTEN_CHANGED, _often(atlas, often)),
+        md.section("Widely depended on", _depended_on(atlas) or "No file is used by another."),
+        md.section("Dependency cycles", *cycles or ["None was found."]),
+    )
+
+
+def _often(atlas: Atlas, paths: Sequence[str]) -> str:
+    rows = [
+        (md.code(path), atlas.home_link(path, HOT_SPOTS), _users(atlas, path)) for path in paths
+    ]
+    lead = f"The most often changed first, in up to {MAX_COMMITS} recent commits."
+    return f"{lead}\n\n{md.table(('File', 'Component', 'Used by'), rows)}" if rows else ""
+
+
+def _users(atlas: Atlas, path: str) -> str:
+    count = atlas.survey.dependents[path]
+    return counted(count, "file") if count else ""
+
+
+def _depended_on(atlas: Atlas) -> str:
+    dependents = atlas.survey.dependents
+    paths = sorted((p for p in atlas.homes if dependents[p]), key=lambda p: (-dependents[p], p))
+    rows = []
+    for path in paths[:MAX_ROWS]:
+        uses = sorted(
+            (use for use in atlas.leading([path]) if use.code), key=lambda u: -len(u.code)
+        )
+        mostly = ", ".join(use.cited for use in uses[:MAX_SYMBOLS_PER_ROW])
+        rows.append((md.code(path), atlas.home_link(path, HOT_SPOTS), _users(atlas, path), mostly))
+    return md.table(("File", "Component", "Used by", "Mostly for"), rows)
+
+
+def _component_cycles(atlas: Atlas) -> list[str]:
+    parts = {part.page: part for part in atlas.components}
+    uses = {page: atlas.uses(part) for page, part in parts.items()}
+    blocks = []
+    for knot in knots(uses):
+        links = [atlas.link(page, HOT_SPOTS) for page in parts if page in knot]
+        names = listed(links, MAX_NAMES)
+        blocks.append(f"Each of these components depends on the others, directly or not: {names}.")
+    pairs = [
+        (a, b) for a in uses for b in uses[a] if (uses[a][b], a) > (uses[b][a], b) and uses[b][a]
+    ]
+    pairs.sort(key=lambda pair: (-uses[pair[1]][pair[0]], pair))
+    rows = []
+    for user, used in pairs[:MAX_ROWS]:
+        back = atlas.used_from(parts[used], parts[user])[:MAX_SYMBOLS_PER_ROW]
+        links = [atlas.link(page, HOT_SPOTS) for page in (user, used)]
+        # Variables are no symbols, so only their file can be named.
+        tied = {target for path in parts[used].all_files() for target in atlas.survey.ties[path]}
+        files = [md.code(path) for path in parts[user].all_files() if path in tied]
+        cited = ", ".join(use.cited for use in back)
+        rows.append((*links, cited or listed(files, MAX_SYMBOLS_PER_ROW)))
+    if rows:
+        cut = f", the {len(rows)} most entangled of {len(pairs):,}" if pairs[len(rows) :] else ""
+        header = ("Component", "Uses", "Which uses it back, for")
+        blocks += [f"Pairs that use each other{cut}:", md.table(header, rows)]
+    return blocks
+
+
+def _file_cycles(atlas: Atlas) -> list[str]:
+    ties = {path: atlas.survey.ties[path] for path in atlas.homes}
+    found = knots(ties)
+    items = []
+    for knot in found[:MAX_KNOTS]:
+        hub = min(knot, key=lambda path: (-atlas.survey.dependents[path], path))
+        loop = shortest_loop(ties, hub)
+        lead = f"{len(knot):,} files, for example " if len(knot) > len(loop) else ""
+        items.append(lead + " → ".join(map(md.code, (*loop, hub))))
+    if found[MAX_KNOTS:]:
+        items.append(f"and {counted(len(found) - MAX_KNOTS, 'smaller group')}")
+    return ["Groups of files that depend on each other:", md.bullets(items)] if items else []

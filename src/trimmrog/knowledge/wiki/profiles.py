@@ -1,0 +1,240 @@
+"""What is known of each component. The wiki and the canvas are both drawn from this."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.model import Symbol
+from trimmrog.knowledge.components import naming
+from trimmrog.knowledge.components.survey import Survey
+from trimmrog.knowledge.folder.manifest import Component
+from trimmrog.knowledge.markdown import writing as md
+from trimmrog.knowledge.wiki.about import Quote, Readmes, plain, read_metadata
+from trimmrog.repo.sources import Source
+
+# Use by a test counts for less, but it is how a library's outer face shows in its own repository.
+TEST_USE_WEIGHT = 0.4
+# Past this many test files each counts for ever less, or the base class of tests would lead.
+FULL_TEST_USES = 25
+# How many of a symbol's own members weigh as much as one file that uses it.
+MEMBERS_PER_USE = 5
+# A type that holds this share of a component's symbols can speak for it.
+BULK_SHARE = 0.25
+
+_TEST_WORDS = frozenset({"test", "spec"})
+
+
+class Use(NamedTuple):
+    """A symbol, and the other files that use it or its members."""
+
+    path: str
+    symbol: Symbol
+    code: frozenset[str]
+    tests: frozenset[str]
+    members: int
+    is_member: bool
+    score: float
+
+    @property
+    def cited(self) -> str:
+        return md.cite(self.path, self.symbol.line, self.symbol.name)
+
+
+def _use(
+    path: str, symbol: Symbol, users: set[str], tests: set[str], members: int, is_member: bool
+) -> Use:
+    code, testing = frozenset(users - tests), frozenset(users & tests)
+    by_tests = min(len(testing), math.sqrt(FULL_TEST_USES * len(testing)))
+    score = len(code) + TEST_USE_WEIGHT * by_tests + members / MEMBERS_PER_USE
+    return Use(path, symbol, code, testing, members, is_member, score)
+
+
+def _most_used_first(uses: Iterable[Use]) -> list[Use]:
+    return sorted(uses, key=lambda use: (-use.score, use.path, use.symbol.line))
+
+
+class Atlas:
+    def __init__(
+        self, graph: Graph, source: Source, survey: Survey, components: Sequence[Component]
+    ) -> None:
+        self.graph = graph
+        self.source = source
+        self.survey = survey
+        self.components = components
+        self.readmes = Readmes(source)
+        self.lineage: dict[str, tuple[Component, ...]] = {}
+        """For each page, the components from the top level down to its own."""
+        self.homes: dict[str, tuple[Component, ...]] = {}
+        """For each file of the product, the lineage of the component that holds it."""
+        self._uses: dict[str, dict[str, Use]] = {}
+        self._outers: dict[str, list[Use]] = {}
+        self._test_files = set(survey.files("tests"))
+        self._emblems: dict[str, list[Use]] = {}
+        self._purposes: dict[str, Quote | None] = {}
+        self._tied_from: dict[str, Counter[str]] = defaultdict(Counter)
+        for path, tied in survey.ties.items():
+            for target, weight in tied.items():
+                self._tied_from[target][path] = weight
+        self._trace(components, ())
+
+    def _trace(self, parts: Sequence[Component], above: tuple[Component, ...]) -> None:
+        for part in parts:
+            lineage = self.lineage[part.page] = (*above, part)
+            self.homes.update(dict.fromkeys(part.files, lineage))
+            self._trace(part.parts, lineage)
+
+    def title(self, page: str) -> str:
+        return " / ".join(map(naming.label, self.lineage[page]))
+
+    def link(self, page: str, origin: str) -> str:
+        return md.link(self.title(page), page, origin)
+
+    def home_link(self, path: str, origin: str) -> str:
+        """Link to the component that holds a file."""
+        return self.link(self.homes[path][-1].page, origin)
+
+    def uses(self, part: Component) -> Counter[str]:
+        """The pages of the components that it uses, with the edges behind each."""
+        return self._neighbours(part, self.survey.ties)
+
+    def used_by(self, part: Component) -> Counter[str]:
+        return self._neighbours(part, self._tied_from)
+
+    def _neighbours(self, part: Component, ties: dict[str, Counter[str]]) -> Counter[str]:
+        """Name each neighbour on the level where its lineage parts from this one."""
+        own = {above.page for above in self.lineage[part.page]}
+        found: Counter[str] = Counter()
+        for path in part.all_files():
+            for other, weight in ties.get(path, {}).items():
+                if other not in self.homes:
+                    continue
+                pages = [above.page for above in self.homes[other]]
+                if part.page not in pages and (apart := [p for p in pages if p not in own]):
+                    found[apart[0]] += weight
+        return found
+
+    def tests(self, part: Component) -> list[str]:
+        """The test files that use it: those named after it first, then the most devoted."""
+        files = part.all_files()
+        found: Counter[str] = Counter()
+        for path in files:
+            found.update(self._tied_from.get(path, {}))
+        names = {naming.words(path) for path in files} - {frozenset()}
+
+        def rank(test: str) -> tuple[bool, float, str]:
+            words = naming.words(test)
+            is_namesake = bool(words & _TEST_WORDS) and words - _TEST_WORDS in names
+            return not is_namesake, -(found[test] ** 2) / self.survey.ties[test].total(), test
+
+        return sorted((path for path in found if self.survey.roles[path] == "tests"), key=rank)
+
+    def ranked(self, files: Iterable[str]) -> list[Use]:
+        """The symbols of these files that a reader can name, the most used first."""
+        return _most_used_first(use for path in files for use in self.named(path).values())
+
+    def _outer(self, path: str) -> list[Use]:
+        """A file's symbols that are not members."""
+        if path not in self._outers:
+            self._outers[path] = [use for use in self.named(path).values() if not use.is_member]
+        return self._outers[path]
+
+    def leading(self, files: Iterable[str]) -> list[Use]:
+        """As `ranked`, but without members, and with private symbols only if nothing is public."""
+        outer = _most_used_first(use for path in files for use in self._outer(path))
+        return [use for use in outer if use.symbol.public] or outer
+
+    def emblems(self, part: Component) -> list[Use]:
+        """As `leading`, but headed by the main symbol of each file that gave it its name."""
+        if part.page not in self._emblems:
+            self._emblems[part.page] = self._find_emblems(part)
+        return self._emblems[part.page]
+
+    def _find_emblems(self, part: Component) -> list[Use]:
+        heads = []
+        alike = [path for path in part.files if naming.is_alike(naming.stem(path), part.name)]
+        for path in [path for path in part.namesakes if path in self.homes] or alike:
+            name, uses = naming.stem(path), self.leading([path])
+            heads += sorted(uses, key=lambda use: not naming.is_alike(use.symbol.name, name))[:1]
+        # One function out of a file of helpers says less than a type does.
+        heads.sort(key=lambda use: not use.members)
+        rest = [use for use in self.leading(part.all_files()) if use not in heads]
+        return heads + sorted(rest, key=lambda use: use.symbol.kind == "type" and not use.members)
+
+    def used_from(self, user: Component, used: Component) -> list[Use]:
+        """The symbols of one component that the most files of another use."""
+        files = set(user.all_files())
+        held = set(used.all_files())
+        reached = {path for source in files for path in self.survey.ties[source] if path in held}
+        uses = _most_used_first(
+            use for path in reached for use in self._outer(path) if not use.code.isdisjoint(files)
+        )
+        return sorted(uses, key=lambda use: (not use.symbol.public, -len(use.code & files)))
+
+    def named(self, path: str) -> Mapping[str, Use]:
+        """The symbols of a file that a reader can name, by that name."""
+        if path not in self._uses:
+            symbols = self.graph.symbols(path)
+            # Overloads share a name, and the documented one speaks for them.
+            named: dict[str, Symbol] = {}
+            for symbol in sorted(symbols.values(), key=lambda symbol: not symbol.doc):
+                if "<" not in symbol.key:
+                    named.setdefault(symbol.name, symbol)
+            users: dict[str, set[str]] = defaultdict(set)
+            for key, paths in self.survey.users.get(path, {}).items():
+                if key in symbols:
+                    name = symbols[key].name
+                    users[name] |= paths
+                    users[name.rpartition(".")[0]] |= paths
+            members = Counter(name.rpartition(".")[0] for name in named)
+            self._uses[path] = {
+                name: _use(
+                    path,
+                    symbol,
+                    users[name],
+                    self._test_files,
+                    members[name],
+                    name.rpartition(".")[0] in named,
+                )
+                for name, symbol in named.items()
+            }
+        return self._uses[path]
+
+    def file_doc(self, path: str) -> Quote | None:
+        outline = self.graph.outline(path)
+        return Quote(plain(outline.doc), path, outline.doc_line or 1) if outline.doc else None
+
+    def purpose(self, part: Component) -> Quote | None:
+        """What a component says of itself, or else what a symbol that stands for it does."""
+        if part.page not in self._purposes:
+            self._purposes[part.page] = self._own_words(part) or self._leading_words(part)
+        return self._purposes[part.page]
+
+    def _own_words(self, part: Component) -> Quote | None:
+        if not part.folder:
+            is_named_after_one = len(part.namesakes) == 1 and part.namesakes[0] in self.homes
+            quote = self.file_doc(part.namesakes[0]) if is_named_after_one else None
+            # A package's doc comment is about more than the file that happens to carry it.
+            return None if quote and quote.text.startswith("Package ") else quote
+        folder = f"{part.folder}/"
+        for path in part.all_files():
+            quote = self.file_doc(path)
+            if quote and path.rpartition("/")[0] == part.folder:
+                is_package_doc = quote.text.startswith(f"Package {naming.stem(folder)} ")
+                if is_package_doc or naming.stem(path) == naming.stem(folder):
+                    return quote
+        return read_metadata(self.source, folder).description or self.readmes.opening(folder)
+
+    def _leading_words(self, part: Component) -> Quote | None:
+        size = self.survey.size(part.all_files())
+        for use in self.emblems(part)[:3]:
+            is_main_type = use.members and (
+                use.path in part.namesakes or use.members > BULK_SHARE * size
+            )
+            is_namesake = naming.is_alike(use.symbol.name, part.name)
+            if use.symbol.doc and part.name != naming.OTHER and (is_main_type or is_namesake):
+                return Quote(plain(use.symbol.doc), use.path, use.symbol.line, use.symbol.name)
+        return None

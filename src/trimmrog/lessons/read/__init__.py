@@ -1,0 +1,1 @@
+"""The store of lessons, as it is read."""

@@ -1,0 +1,1 @@
+"""Finding the lessons that fit a prompt or a file."""

@@ -1,0 +1,1 @@
+"""Tying lessons to the code that they are about, and following it when it moves."""

@@ -1,0 +1,1 @@
+"""Saving a lesson, and writing the file that it asks for."""

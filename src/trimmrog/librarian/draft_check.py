@@ -1,0 +1,124 @@
+"""Holding an agent's edits against the code, on a copy that the agent cannot reach."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from trimmrog.errors import TrimmrogError
+from trimmrog.knowledge.canvas.pictures import EXPORTS, diagram_name, draw_script, export_path
+from trimmrog.knowledge.check.findings import Finding, new_findings
+from trimmrog.knowledge.check.follow import follow
+from trimmrog.knowledge.check.run import check_folder
+from trimmrog.knowledge.commit_graph import graph_at
+from trimmrog.knowledge.folder import Folder, history
+from trimmrog.knowledge.folder.generated_files import Edition, digest
+from trimmrog.knowledge.folder.manifest import Generated, Manifest
+from trimmrog.librarian import draft
+from trimmrog.librarian.landing import Edits, holds
+from trimmrog.repo.settings import Settings
+
+
+@dataclass(frozen=True)
+class Proof:
+    edits: Edits
+    """The agent's files with their citations followed, and the exports of its scripts."""
+    originals: dict[str, bytes]
+    manifest: Manifest
+    findings: list[Finding]
+    """Those that the edits would add."""
+    kept: list[str]
+    """Files that a person has changed too. Their version stays."""
+    rejected: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Prover:
+    root: Path
+    settings: Settings
+    folder: Folder
+    tip: str
+    copy: Path
+    """Holds the knowledge as the last proof would leave it."""
+    drawings: dict[bytes, dict[str, bytes]]
+    """The exports by script, kept between rounds."""
+
+    def prove(self, edits: Edits, base: Mapping[str, bytes]) -> Proof:
+        """Lay edits, made to `base`, over the knowledge folder as it is by now."""
+        path, manifest = self.folder.path, self.folder.manifest()
+        present, theirs = draft.read_knowledge(path), history.uncommitted(path)
+        kept = [name for name in edits if name in theirs or not holds(path, name, base.get(name))]
+        edition = Edition(path, manifest)
+        edits = {
+            name: data
+            for name, data in edits.items()
+            # A generated file that is deleted would only come back.
+            if name not in kept and (data is not None or edition.is_edited(name))
+        }
+        draft.fill(self.copy, present)
+        if not edits:
+            return Proof({}, present, manifest, [], kept)
+        with graph_at(self.root, self.settings, self.tip) as (source, graph):
+            before = check_folder(self.copy, source, graph, manifest, self.tip)
+            draft.fill(self.copy, present | edits)
+            followed = follow(self.copy, source, graph, manifest, self.tip)
+            edits |= {name: text for name, text in followed.texts.items() if name in edits}
+            pins = {name: pins for name, pins in manifest.pins.items() if name not in edits}
+            pins |= {name: pins for name, pins in followed.pins.items() if name in edits}
+            generated = dict(manifest.generated)
+            undrawn = self._draw(edits, generated, edition)
+            # In the built-in librarian's order, so that its next cycle has nothing to commit.
+            pins = {name: pins[name] for name in (*followed.pins, *pins) if name in pins}
+            manifest = replace(manifest, pins=pins, generated=dict(sorted(generated.items())))
+            draft.fill(self.copy, present | edits)
+            after = check_folder(self.copy, source, graph, manifest, self.tip)
+        added = new_findings(before, after)
+        added += [fault for fault in undrawn if all(f.page != fault.page for f in added)]
+        return Proof(edits, present, manifest, added, kept)
+
+    def sift(self, edits: Edits, base: Mapping[str, bytes]) -> tuple[Proof, list[Finding]]:
+        """Take out what fails, then what fails for want of that. Also returns the reasons."""
+        passing, failures = dict(edits), []
+        while (proof := self.prove(passing, base)).findings:
+            failures += proof.findings
+            guilty = {name for found in proof.findings for name in _blamed(found, passing, base)}
+            passing = {name: data for name, data in passing.items() if name not in guilty}
+        return dataclasses.replace(proof, rejected=tuple(edits.keys() - passing.keys())), failures
+
+    def _draw(
+        self, edits: Edits, generated: dict[str, Generated], edition: Edition
+    ) -> list[Finding]:
+        """Add the exports of changed scripts to `edits` and `generated`, or take them away."""
+        faults = []
+        for script, text in [item for item in edits.items() if draft.SCRIPT.fullmatch(item[0])]:
+            try:
+                if text is not None and text not in self.drawings:
+                    self.drawings[text] = draw_script(text, script)
+            except TrimmrogError as error:
+                faults.append(Finding(script, 1, "script", str(error), "Mend or simplify it."))
+                continue
+            for kind in EXPORTS:
+                name = export_path(diagram_name(script), kind)
+                if edition.is_edited(name):
+                    continue
+                if text is None:
+                    edits[name] = None
+                    generated.pop(name, None)
+                else:
+                    edits[name] = picture = self.drawings[text][kind]
+                    generated[name] = Generated(digest(picture), digest(text))
+        return faults
+
+
+def _blamed(finding: Finding, edits: Edits, base: Mapping[str, bytes]) -> list[str]:
+    """Never empty. A finding in an untouched file comes of a change to what that refers to."""
+    if finding.page in edits:
+        return [finding.page]
+    altered = [name for name in edits if name in base and name.startswith(("wiki/", "canvas/"))]
+    said = f"{finding.subject} {finding.message}".replace("_", "-")
+    named = [name for name in altered if diagram_name(name) in said]
+    return named or altered or list(edits)

@@ -1,0 +1,1 @@
+"""Locks, careful writes and child processes: all that differs by operating system."""

@@ -1,0 +1,126 @@
+"""The reading order, the call flows and the hot spots, from a commit to their text."""
+
+import random
+import re
+
+import pytest
+
+from trimmrog.graph.index import Index
+from trimmrog.knowledge.components import find_components
+from trimmrog.knowledge.components.survey import survey
+from trimmrog.knowledge.wiki.about import read_metadata
+from trimmrog.knowledge.wiki.generate import write_pages
+from trimmrog.knowledge.wiki.hot_spots import often_changed, settled
+from trimmrog.knowledge.wiki.loops import knots, shortest_loop
+from trimmrog.knowledge.wiki.profiles import Atlas
+from trimmrog.repo.sources import Commit
+from trimmrog.repo.state import state_folder
+
+LIBRARY = {
+    "shop/__init__.py": "",
+    "shop/web/views.py": (
+        "from shop.store.orders import save\nfrom shop.web.forms import validate\n"
+        "def buy():\n    validate()\n    save()\n"
+    ),
+    "shop/web/forms.py": "def validate(): pass\n",
+    "shop/store/orders.py": (
+        'from shop.store.stock import take\ndef save():\n    """Keeps <b>it</b>."""\n'
+        "    take()\n    save()\n"
+    ),
+    "shop/store/stock.py": "def take(): pass\n",
+    "tests/test_buy.py": "from shop.web.views import buy\ndef test_buy(): buy()\n",
+}
+BUY = r"""
+- `buy` `shop/web/views.py:3` in [web](../web/)
+  - `validate` `shop/web/forms.py:1`
+  - `save` `shop/store/orders.py:2` in [store](../store/): Keeps \<b\>it\</b\>.
+    - `take` `shop/store/stock.py:1`
+"""
+
+
+def wiki(repo, files):
+    tip = repo.commit(files)
+    with (
+        Commit(repo.root, tip) as source,
+        Index(state_folder(repo.root), "commit") as index,
+        index.locked(),
+    ):
+        index.update(source, ())
+        found = survey(index.graph)
+        atlas = Atlas(index.graph, source, found, find_components(found))
+        often = often_changed(repo.root, tip, atlas)
+        return write_pages(atlas, "Shop", read_metadata(source), (), often)
+
+
+def padded(path, lines):
+    return {path: LIBRARY[path] + "\n" * lines}
+
+
+def test_a_library_is_followed_from_its_api(repo):
+    pages = wiki(repo, LIBRARY)
+    assert pages["flows"].endswith(f"## `buy`\n{BUY}")
+    assert "1. [store](./store/), starting at `save` `shop/store/orders.py:2`" in pages["index"]
+    assert "3. [Call flows](./flows/), from `buy`\n4. [Hot spots](./hot-spots/)" in pages["index"]
+    assert "That leaves out tests (1 file)." in pages["index"]
+
+
+def test_a_command_is_followed_from_its_target(repo):
+    toml = '[project]\nname = "shop"\n[project.scripts]\nshop = "shop.web.views:buy"\n'
+    flows = wiki(repo, LIBRARY | {"pyproject.toml": toml})["flows"]
+    assert flows.endswith(f"The command `shop` `pyproject.toml:4` starts here.\n{BUY}")
+
+
+def test_a_launcher_starts_a_flow_and_is_no_component(repo):
+    pages = wiki(repo, LIBRARY | {"shop/__main__.py": "from shop.web.views import buy\nbuy()\n"})
+    assert "- `shop/__main__.py` in [web](../web/)\n  - `buy` " in pages["flows"]
+    assert set(pages) == {"index", "flows", "hot-spots", "store", "web"}
+
+
+def test_without_calls_no_link_leads_to_flows(repo):
+    pages = wiki(repo, {"shop.py": "def buy(): pass\n"})
+    assert set(re.findall(r"\]\(\./([\w-]+)/\)", pages["index"])) == pages.keys() - {"index"}
+    assert "flows" not in pages
+    assert "[shop.py](./shop/)" in pages["index"]
+
+
+def test_cycles_are_named_with_what_closes_them(repo):
+    assert "## Dependency cycles\n\nNone was found." in wiki(repo, LIBRARY)["hot-spots"]
+    stock = "from shop.web.views import buy\ndef take(): buy()\n"
+    page = wiki(repo, {"shop/store/stock.py": stock})["hot-spots"]
+    loop = ("store/orders", "store/stock", "web/views", "store/orders")
+    assert " → ".join(f"`shop/{name}.py`" for name in loop) in page
+    assert "| [web](../web/) | [store](../store/) | `buy` `shop/web/views.py:3` |" in page
+
+
+def test_history_shows_only_along_with_another_change(repo):
+    first = wiki(repo, LIBRARY)
+    for lines in (1, 2, 3):
+        repo.commit(padded("shop/web/forms.py", lines))
+    repo.commit(padded("shop/store/stock.py", 1) | padded("shop/web/views.py", 1))
+    later = wiki(repo, padded("shop/store/stock.py", 2))
+    often = later["hot-spots"].partition("## Widely")[0]
+    assert re.findall(r"`(.+?)`", often) == ["shop/web/forms.py", "shop/store/stock.py"]
+    assert settled(later, first) == first != later
+    changed = wiki(repo, {"README.md": "Shop sells things to people.\n"})
+    assert settled(changed, first) == changed
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_knots_are_the_nodes_that_reach_each_other(seed):
+    chance, nodes = random.Random(seed), "abcdefghij"
+    edges = {a: [b for b in nodes if b != a and chance.random() < 0.17] for a in nodes}
+    reach = {a: {a, *edges[a]} for a in nodes}
+    for _ in nodes:
+        reach = {a: {c for b in reach[a] for c in reach[b]} for a in nodes}
+    groups = {tuple(sorted(b for b in reach[a] if a in reach[b])) for a in nodes}
+    assert set(map(tuple, knots(edges))) == {group for group in groups if group[1:]}
+    for knot in knots(edges):
+        loop = shortest_loop(edges, knot[0])
+        assert all(b in edges[a] for a, b in zip(loop, [*loop[1:], knot[0]], strict=True))
+
+
+def test_most_used_tables_leave_out_what_nothing_uses(repo):
+    pages = wiki(repo, LIBRARY | {"shop/store/spare.py": "def idle(): pass\n"})
+    rows = [row for page in pages.values() for row in page.splitlines() if row.startswith("| `")]
+    assert any(row.startswith("| `save`") for row in rows)
+    assert not any(row.startswith("| `idle`") for row in rows)
