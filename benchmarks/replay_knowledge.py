@@ -15,10 +15,10 @@ from collections import Counter
 from pathlib import Path
 
 from harness import Copy, copy_of, output, print_table
+from trimmrog.graph.index import graph_at
 from trimmrog.knowledge.changes import structure
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.run import check_folder
-from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.knowledge.folder import STRUCTURE, Folder
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.librarian.builtin import run_cycle
@@ -52,7 +52,7 @@ def plant(copy: Copy, folder: Folder) -> int:
 
 
 def check(root: Path, folder: Folder, tip: str) -> list[Finding]:
-    with graph_at(root, Settings(), tip) as (source, graph):
+    with graph_at(root, Settings().exclude, tip) as (source, graph):
         return check_folder(folder.path, source, graph, folder.manifest(), tip)
 
 

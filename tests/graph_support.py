@@ -18,15 +18,15 @@ def graph_of(repo, files=None):
 
 
 def edges(repo, files, kind="call"):
-    """The links of one kind, as "path:caller -> path:callee", with "?" after a likely one."""
+    """The edges of one kind, as "path:caller -> path:callee", with "?" after a likely one."""
     with graph_of(repo, files) as graph:
         return {
-            f"{path}:{display_name(link.source)} -> {target}:{display_name(link.target)}"
-            + "?" * link.likely
+            f"{path}:{display_name(edge.source)} -> {target}:{display_name(edge.target)}"
+            + "?" * edge.likely
             for path in graph.files
-            for target, links in graph.outgoing(path).items()
-            for link in links
-            if link.kind == kind
+            for target, edges in graph.outgoing(path).items()
+            for edge in edges
+            if edge.kind == kind
         }
 
 
@@ -42,9 +42,9 @@ def check(repo, files):
             for number, line in enumerate(repo.read(path).split("\n"), 1):
                 _, mark, targets = line.replace("// -> ", "# -> ").partition("# -> ")
                 wanted |= {(path, number, t) for t in targets.strip().split(", ") if mark}
-            for target, links in graph.outgoing(path).items():
-                for link in (link for link in links if link.kind == "call"):
-                    name = display_name(link.target) + "?" * link.likely
-                    placed = (path, link.line, f"{target}:{name}")
-                    found.add(placed if placed in wanted else (path, link.line, name))
+            for target, edges in graph.outgoing(path).items():
+                for edge in (edge for edge in edges if edge.kind == "call"):
+                    name = display_name(edge.target) + "?" * edge.likely
+                    placed = (path, edge.line, f"{target}:{name}")
+                    found.add(placed if placed in wanted else (path, edge.line, name))
         assert found == wanted

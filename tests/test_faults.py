@@ -203,7 +203,7 @@ def test_an_interrupted_first_index_resumes_from_what_it_had_parsed(repo, tmp_pa
     repo.commit({f"m{number:02}.py": call.format(number) for number in range(total)})
     log = tmp_path / "parsed"
     spy = (
-        "import os; from trimmrog.graph import parsing; parse = parsing._parse\n"
+        "import os; from trimmrog.graph.index import parsing; parse = parsing._parse\n"
         "def spy(path, *rest):\n"
         f"    with open({str(log)!r}, 'a') as log: print(path, file=log)\n"
         "    if path == {!r}: os.kill(os.getpid(), 9)\n"

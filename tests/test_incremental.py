@@ -19,16 +19,31 @@ import pytest
 from random_edits import SAMPLES, Project, templates
 from support import Repo
 from trimmrog.graph import languages
-from trimmrog.graph.index import Index
+from trimmrog.graph.index import Index, database, recording, update
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER, state_folder
+from trimmrog.shards import briefs, disk, ledger, placing, writer
 from trimmrog.shards.refresh import refresh_shards
+from trimmrog.system import files as careful_files
 
 SEEDS = range(*map(int, os.environ.get("INCREMENTAL_SEEDS", "0:1").split(":")))
 ROUNDS = 12
 MAX_EDITS_PER_ROUND = 4
-STORING_MODULES = ("graph.update", "graph.recording", "graph.store", "shards.", "repo.files")
+STORING_MODULES = {
+    module.__name__
+    for module in (
+        update,
+        recording,
+        database,
+        writer,
+        placing,
+        disk,
+        ledger,
+        briefs,
+        careful_files,
+    )
+}
 """Each call of a function in these is a step at which an update may be cut off."""
 KILLED = 9
 
@@ -48,6 +63,7 @@ class Watched:
         self.root = Repo(root).root
         self.long_lived = long_lived
         self.files = {}
+        self.modules_seen = set()
         self.saved = None
         """The files that changed since the last refresh, or None if the index may not know all."""
         self.index = Index(state_folder(self.root))
@@ -106,9 +122,10 @@ class Watched:
     def _refresh_until(self, step, stop):
         def count(frame, *_):
             nonlocal step
-            module = frame.f_globals.get("__name__", "").removeprefix("trimmrog.")
+            module = frame.f_globals.get("__name__")
             is_generator = frame.f_code.co_flags & inspect.CO_GENERATOR
-            if module.startswith(STORING_MODULES) and not is_generator:
+            if module in STORING_MODULES and not is_generator:
+                self.modules_seen.add(module)
                 step -= 1
                 if step == 0:
                     stop()
@@ -153,7 +170,7 @@ def test_random_edits_give_the_shards_of_a_cold_build(tmp_path, sample, long_liv
                 project.edit()
                 if random.random() < 0.2:  # Further edits may come before the next refresh.
                     watched.save(project.files)
-                    watched.refresh_until(int(2 ** random.uniform(2, 8)))
+                    watched.refresh_until(int(2 ** random.uniform(3, 10)))
             watched.save(project.files)
             if random.random() < 0.3:  # As in a rebase, or a quick switch and back.
                 watched.refresh_while(project.detour())
@@ -164,6 +181,14 @@ def test_random_edits_give_the_shards_of_a_cold_build(tmp_path, sample, long_liv
                 assert shards.get(path) == cold.get(path), f"{path} in round {number}"
             seen.add(frozenset(shards.items()))
     assert len(seen) > ROUNDS // 3
+
+
+def test_an_update_can_be_cut_off_in_every_module_that_stores(tmp_path):
+    watched = Watched(tmp_path / "watched", long_lived=True)
+    with watched.index:
+        watched.save(Project(["python"], Random(0)).files)
+        watched.refresh_until(sys.maxsize)
+    assert watched.modules_seen == STORING_MODULES
 
 
 @pytest.mark.parametrize("sample", SAMPLES)

@@ -6,7 +6,8 @@ import time
 import pytest
 
 from support import Repo
-from trimmrog.graph.index.scan import Row, suspects
+from trimmrog.graph.index.scan import suspects
+from trimmrog.graph.index.schema import Row
 from trimmrog.repo.sources import SETTLED_AFTER_NS
 
 CALLER = "from lib import used\ndef {}():\n    used()\n"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar, get_args
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option
+from trimmrog.graph.index import fresh_graph
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import family_of
 from trimmrog.graph.model import display_name
@@ -17,7 +18,6 @@ from trimmrog.graph.queries.lookup import Lookup, NoSingleMatch
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import LAYOUTS, Settings, load_settings
 from trimmrog.shards.layouts import Kind, shard_path
-from trimmrog.shards.refresh import fresh_graph
 from trimmrog.text import counted, listed, printable
 
 JSON_VERSION = 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from trimmrog.cli.asking import Json, located, symbol_json
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import Link, Unresolved, display_name
+from trimmrog.graph.model import Edge, Unresolved, display_name
 from trimmrog.graph.queries.calls import Call
 from trimmrog.graph.queries.lookup import CALLABLE_KINDS, Target
 
@@ -13,8 +13,8 @@ NO_CALLERS = "none found; implicit calls (operators, loops, library callbacks) a
 _VIA_MARKS = {"interface": "via", "implementation": "of implementation", "subclass": "of subclass"}
 
 
-def confidence(link: Link) -> str:
-    return "likely" if link.likely else "exact"
+def confidence(edge: Edge) -> str:
+    return "likely" if edge.likely else "exact"
 
 
 def target_json(graph: Graph, target: Target) -> Json:
@@ -26,16 +26,16 @@ def target_json(graph: Graph, target: Target) -> Json:
 
 
 def call_json(graph: Graph, call: Call) -> Json:
-    link, via = call.link, call.via
-    # A call through an interface keeps the link to the declared method, in that method's file.
-    called = (via.path, via.key) if via else (call.target_path, link.target)
+    edge, via = call.edge, call.via
+    # A call through an interface keeps the edge to the declared method, in that method's file.
+    called = (via.path, via.key) if via else (call.target_path, edge.target)
     return {
-        "caller": display_name(link.source),
+        "caller": display_name(edge.source),
         "file": call.source_path,
-        "line": link.line,
+        "line": edge.line,
         "target": symbol_json(graph, *called),
-        "kind": link.kind,
-        "confidence": confidence(link),
+        "kind": edge.kind,
+        "confidence": confidence(edge),
         "via": via.relation if via else None,
     }
 
@@ -58,7 +58,7 @@ def call_site(call: Json) -> str:
 
 
 def marks(call: Json) -> str:
-    found = " [reference]" if call["kind"] == "reference" else ""
+    found: str = call["kind"].mark
     if call["via"]:
         found += f" [{_VIA_MARKS[call['via']]} {call['target']['name']}]"
     return f"{found} [likely]" if call["confidence"] == "likely" else found

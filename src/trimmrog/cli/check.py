@@ -11,10 +11,10 @@ import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
 from trimmrog.errors import TrimmrogError
+from trimmrog.graph.index import graph_at
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.check.confirm import confirm
 from trimmrog.knowledge.check.run import open_findings
-from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import Settings, load_settings
 from trimmrog.text import counted
@@ -78,7 +78,7 @@ def _fix(
     if places:
         manifest = folder.manifest()
         _, tip = folders.followed(root, settings, manifest.branch)
-        with graph_at(root, settings, tip) as (source, graph):
+        with graph_at(root, settings.exclude, tip) as (source, graph):
             followed, _ = revision.revise(
                 folder, manifest, partial(confirm, folder.path, source, graph, manifest, places)
             )

@@ -7,7 +7,7 @@ from functools import cache
 
 from trimmrog.cli.asking import Json, Question, located, section, symbol_json, unread_json
 from trimmrog.cli.reach_report import reach_json, reach_lines, risk_line
-from trimmrog.graph.index import opened
+from trimmrog.graph.index import graph_at
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import display_name
 from trimmrog.graph.queries.edits import Differ, FileEdit
@@ -51,10 +51,8 @@ def _edits(question: Question, base: str | None) -> tuple[list[FileEdit], list[F
 
         @cache
         def old_graph() -> Graph:
-            assert commit
-            index = stack.enter_context(opened(root, BASE_INDEX))
-            index.update(commit, settings.exclude)
-            return index.graph
+            assert base
+            return stack.enter_context(graph_at(root, settings.exclude, base, BASE_INDEX))[1]
 
         differ = Differ(graph, WorkTree(root), commit, old_graph)
         found = {change: differ.edit(change) for change in changed_files(root, base)}

@@ -15,7 +15,7 @@ from trimmrog.cli.common import path_argument
 from trimmrog.cli.streams import tell
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import display_name
+from trimmrog.graph.model import CALL, display_name
 from trimmrog.text import printable
 
 
@@ -43,19 +43,19 @@ def command(path: Path) -> None:
 
 def _edges(graph: Graph, path: str) -> Iterator[str]:
     calls = [
-        (link.line, target, graph.symbols(target)[link.target].line, link.likely, link)
-        for target, links in graph.outgoing(path).items()
-        for link in dict.fromkeys(links)
-        if link.kind == "call" and link.target in graph.symbols(target)
+        (edge.line, target, graph.symbols(target)[edge.target].line, edge.likely, edge)
+        for target, edges in graph.outgoing(path).items()
+        for edge in dict.fromkeys(edges)
+        if edge.kind is CALL and edge.target in graph.symbols(target)
     ]
-    for line, target, target_line, _, link in sorted(calls, key=lambda call: call[:4]):
-        edge = {
+    for line, target, target_line, _, edge in sorted(calls, key=lambda call: call[:4]):
+        row = {
             "file": path,
             "line": line,
             "target_file": target,
             "target_line": target_line,
-            "confidence": confidence(link),
-            "caller": display_name(link.source),
-            "callee": display_name(link.target),
+            "confidence": confidence(edge),
+            "caller": display_name(edge.source),
+            "callee": display_name(edge.target),
         }
-        yield json.dumps(edge) + "\n"
+        yield json.dumps(row) + "\n"

@@ -56,16 +56,16 @@ def _as_text(graph: Graph, path: str, show_all: bool) -> str:
 def _as_json(graph: Graph, path: str) -> Json:
     file, outline = graph.files[path], graph.outline(path)
     callers = [
-        call_json(graph, Call(source, path, link, Via("interface", *base) if base else None))
+        call_json(graph, Call(source, path, edge, Via("interface", *base) if base else None))
         | {"symbol": symbol_json(graph, path, key)}
         for key, found in sorted(graph.callers(path).items())
-        for source, link, base in found
+        for source, edge, base in found
     ]
     outgoing = [
-        Call(path, to, link) for to, links in graph.outgoing(path).items() for link in links
+        Call(path, to, edge) for to, edges in graph.outgoing(path).items() for edge in edges
     ]
     incoming = [
-        Call(by, path, link) for by, links in graph.incoming(path).items() for link in links
+        Call(by, path, edge) for by, edges in graph.incoming(path).items() for edge in edges
     ]
     return {
         "file": path,
@@ -75,16 +75,16 @@ def _as_json(graph: Graph, path: str) -> Json:
         "unread": unread_json(graph, [path]),
         "symbols": [target_json(graph, Target(path, (symbol,))) for symbol in outline.symbols],
         "callers": callers,
-        "callees": [call_json(graph, c) for c in outgoing if c.link.kind in ("call", "reference")],
+        "callees": [call_json(graph, c) for c in outgoing if c.edge.kind.is_use],
         "inheritance": [
             {
-                "kind": link.kind,
-                "symbol": symbol_json(graph, source, link.source),
-                "base": symbol_json(graph, target, link.target),
-                "confidence": confidence(link),
+                "kind": edge.kind,
+                "symbol": symbol_json(graph, source, edge.source),
+                "base": symbol_json(graph, target, edge.target),
+                "confidence": confidence(edge),
             }
-            for source, target, link, _ in dict.fromkeys([*outgoing, *incoming])
-            if link.kind in ("inherits", "overrides")
+            for source, target, edge, _ in dict.fromkeys([*outgoing, *incoming])
+            if not edge.kind.is_use
         ],
         "unresolved": [unresolved_json(path, call) for call in graph.unresolved(path)],
         "imports": [

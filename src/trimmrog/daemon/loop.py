@@ -179,7 +179,7 @@ class Daemon:
         self._publish()
         with index.locked():
             # Only git can say whether a file that the index does not know is ignored.
-            known = not (news.rescan or news.replan or thorough) and paths <= index.rows.keys()
+            known = not (news.rescan or news.replan or thorough) and index.lists(paths)
             only = paths if known else None
             report = refresh_shards(root, index, self._settings, thorough=thorough, only=only)
             follow(root, index.graph, thorough=not known)

@@ -9,7 +9,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from trimmrog.graph.languages import is_read
+from trimmrog.graph.languages import is_listed
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.sources import WorkTree
 
@@ -39,7 +39,7 @@ def begin(folder: str) -> None:
 
 def _look(folder: str) -> tuple[str, dict[str, str]]:
     tree = WorkTree(find_root(Path(folder)))
-    entries = ((path, tree.entry(path)) for path in tree.paths() if is_read(path))
+    entries = ((path, tree.entry(path)) for path in tree.paths() if is_listed(path))
     return str(tree.root), {path: entry.stamp for path, entry in entries if entry}
 
 

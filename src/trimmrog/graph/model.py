@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from enum import StrEnum
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 from msgspec import Struct
 
 SymbolKind = Literal["function", "method", "constructor", "class", "interface", "type"]
-LinkKind = Literal["call", "reference", "inherits", "overrides"]
 SkipReason = Literal[
     "excluded",
     "vendored",
@@ -23,7 +24,40 @@ SkipReason = Literal[
     "misnamed",
 ]
 
+Progress = Callable[[str, int, int], None]
+"""Is told the stage, and how many of how many files it has done."""
+
 _KEY_MARKS = re.compile(r"#\d+|<\d+>\.?")
+
+
+class EdgeKind(StrEnum):
+    """Every kind of edge, with how it is shown and what follows it. A new kind is a new row."""
+
+    # fmt: off
+    #           name         is_use  depends  forward      backward         mark
+    CALL =      "call",      True,   True,    "→",         "←",             ""
+    REFERENCE = "reference", True,   True,    "→",         "←",             " [reference]"
+    INHERITS =  "inherits",  False,  True,    "inherits",  "inherited-by",  ""
+    OVERRIDES = "overrides", False,  False,   "overrides", "overridden-by", ""
+    # fmt: on
+
+    is_use: bool
+    """It is listed among callers and callees. The others are listed as inheritance."""
+    depends: bool
+    """Impact follows it. A type may fit an interface that it knows nothing of."""
+    forward: str
+    backward: str
+    mark: str
+
+    def __new__(cls, name: str, *row: object) -> Self:
+        kind = str.__new__(cls, name)
+        kind._value_ = name
+        vars(kind).update(zip(cls.__annotations__, row, strict=True))
+        return kind
+
+
+CALL, REFERENCE = EdgeKind.CALL, EdgeKind.REFERENCE
+INHERITS, OVERRIDES = EdgeKind.INHERITS, EdgeKind.OVERRIDES
 
 
 class Record(Struct, array_like=True, frozen=True, gc=False):
@@ -72,10 +106,10 @@ class Outline(Record, frozen=True):
     """Part of the file did not parse, or was nested too deeply to read."""
 
 
-class Link(Record, frozen=True):
+class Edge(Record, frozen=True):
     """One edge between symbols. The files at both ends come with it from `Graph`."""
 
-    kind: LinkKind
+    kind: EdgeKind
     source: str
     """The key of the symbol that holds the call; "" is the file's top level."""
     line: int
@@ -121,6 +155,19 @@ class Breakage(Record, frozen=True):
     """The blob id of the file after the edit, or "" if it was deleted."""
     sites: tuple[tuple[str, int, str], ...]
     """Each call's file, line and caller."""
+
+
+class Update(NamedTuple):
+    """What one update did, by source file."""
+
+    changed: list[str]
+    removed: list[str]
+    resolved: list[str]
+
+
+def definition_key(family: str, name: str) -> str:
+    """The key under which files publish the symbols that bear a short name."""
+    return f"{family}={name}"
 
 
 @lru_cache(maxsize=1 << 16)

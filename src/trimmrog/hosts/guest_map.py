@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from trimmrog.graph.index import Index, database
+from trimmrog.graph.index import Index
 from trimmrog.graph.queries.impact import Impacts
 from trimmrog.lessons.ties.following import follow
 from trimmrog.repo import git, worktrees
@@ -40,7 +40,7 @@ def refresh(folder: str, main: str) -> bool:
                 return False
             index.update(WorkTree(root), exclude)
             graph, stale = index.graph, index.stale()
-            due = graph.files if index.rebuilt else stale.calls | stale.deps | stale.impact
+            due = graph.files if stale.rebuilt else stale.calls | stale.deps | stale.impact
             rows = [brief_row(graph, path, graph.derived(Impacts).of(path)) for path in due]
             update_briefs(root, graph, rows, stale.removed, index.breakages(), thorough=True)
             index.mark_fresh()
@@ -54,14 +54,10 @@ def _begin(index: Index, root: Path, mains_state: Path, exclude: Sequence[str]) 
     It begins as a copy of the main checkout's, so only what differs is parsed and resolved.
     """
     with index.locked():
-        if not index.todo("first") or not (head := git.commit_id(root)):
-            return
-        if database.copy_into(index.cache, mains_state / index.cache_path.name):
-            database.copy_into(index.db, mains_state / index.path.name)
-        index.close()
-    with index.locked(), Commit(root, head) as commit:
-        index.update(commit, exclude)
-        index.mark_fresh()
+        if (head := git.commit_id(root)) and index.start_from(mains_state):
+            with Commit(root, head) as commit:
+                index.update(commit, exclude)
+            index.mark_fresh()
 
 
 def remove(root: Path, *, dry_run: bool) -> int:

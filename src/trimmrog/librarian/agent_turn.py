@@ -8,12 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from trimmrog.graph.index import graph_at
 from trimmrog.knowledge.changes import records
 from trimmrog.knowledge.check.run import check_folder
-from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.knowledge.folder import Folder, history, manifest, mapped_manifest
 from trimmrog.knowledge.folder.generated_files import Edition
-from trimmrog.knowledge.state import StateFile
+from trimmrog.knowledge.folder.state import StateFile
 from trimmrog.librarian import code_copy, draft, log, memory, waking, work_order
 from trimmrog.librarian.agents.run import run_agent
 from trimmrog.librarian.draft import Proposal
@@ -115,7 +115,7 @@ class Commission:
     def _order(self, space: Path, news: waking.News, note: str) -> str:
         path, known = self.folder.path, self.folder.manifest()
         diff = code_copy.Diff("", [])
-        with graph_at(self.root, self.settings, self.tip) as (source, graph):
+        with graph_at(self.root, self.settings.exclude, self.tip) as (source, graph):
             code_copy.export(source, graph, space / "snapshot")
             findings = check_folder(space / "draft", source, graph, known, self.tip)
             if news.since:

@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimmrog.errors import TrimmrogError
+from trimmrog.graph.index import COMMIT, opened
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.canvas.pictures import add_canvas, export_path
 from trimmrog.knowledge.changes import records, structure
@@ -19,7 +20,6 @@ from trimmrog.knowledge.changes.records import Changes
 from trimmrog.knowledge.changes.structure import Structure
 from trimmrog.knowledge.check import revision
 from trimmrog.knowledge.check.follow import follow
-from trimmrog.knowledge.commit_graph import commit_index
 from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.folder import Folder, adoption, history
 from trimmrog.knowledge.folder.generated_files import JOURNAL as EDITION_JOURNAL
@@ -109,7 +109,7 @@ def run_locked(
     seen = git.commit_id(root, last) if last else None
     edition = Edition(folder.path, previous)
     edition.add(".gitignore", folders.GITIGNORE.encode())
-    with Commit(root, tip) as source, commit_index(root) as index:
+    with Commit(root, tip) as source, opened(root, COMMIT) as index:
         before = structure.load(read_regular(folder.path / folders.STRUCTURE) or b"")
         if before is None and seen and previous.components:
             with Commit(root, seen) as earlier:

@@ -10,11 +10,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimmrog.errors import TrimmrogError
+from trimmrog.graph.index import graph_at
 from trimmrog.knowledge.canvas.pictures import EXPORTS, diagram_name, draw_script, export_path
 from trimmrog.knowledge.check.findings import Finding, new_findings
 from trimmrog.knowledge.check.follow import follow
 from trimmrog.knowledge.check.run import check_folder
-from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.knowledge.folder import Folder, history
 from trimmrog.knowledge.folder.generated_files import Edition, digest
 from trimmrog.knowledge.folder.manifest import Generated, Manifest
@@ -62,7 +62,7 @@ class Prover:
         draft.fill(self.copy, present)
         if not edits:
             return Proof({}, present, manifest, [], kept)
-        with graph_at(self.root, self.settings, self.tip) as (source, graph):
+        with graph_at(self.root, self.settings.exclude, self.tip) as (source, graph):
             before = check_folder(self.copy, source, graph, manifest, self.tip)
             draft.fill(self.copy, present | edits)
             followed = follow(self.copy, source, graph, manifest, self.tip)

@@ -12,7 +12,7 @@ from msgspec import Struct, msgpack
 
 from trimmrog.knowledge.folder import history
 from trimmrog.knowledge.folder.paths import has_plain_way
-from trimmrog.knowledge.state import StateFile
+from trimmrog.knowledge.folder.state import StateFile
 from trimmrog.system.files import NotRegularError, read_regular, write_if_changed
 
 Edits = dict[str, bytes | None]

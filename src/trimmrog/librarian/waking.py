@@ -17,7 +17,7 @@ from trimmrog.knowledge.changes.compare import between, compare
 from trimmrog.knowledge.changes.records import Changes, DependencyChange
 from trimmrog.knowledge.folder import Folder, history
 from trimmrog.knowledge.folder.manifest import Pins
-from trimmrog.knowledge.state import StateFile
+from trimmrog.knowledge.folder.state import StateFile
 from trimmrog.repo import git
 from trimmrog.repo.settings import Settings
 from trimmrog.system.files import read_regular, write_if_changed

@@ -18,6 +18,10 @@ from trimmrog.system.files import stamp_of
 SETTLED_AFTER_NS = 2_000_000_000
 
 
+class ChangedMeanwhile(Exception):
+    """A file is no longer as it was when its hash was taken."""
+
+
 class Entry(NamedTuple):
     """What is known of a file without reading it."""
 

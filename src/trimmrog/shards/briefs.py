@@ -202,9 +202,9 @@ def _main_callers(graph: Graph, callers: list[Caller], paths: set[str]) -> str:
     for path in nsmallest(
         CALLERS_PER_SYMBOL, paths, key=lambda p: (files[p].test, -len(by_file[p]), p)
     ):
-        link = min((c.link for c in by_file[path]), key=lambda k: (k.likely, k.line, k.source))
-        mark = " [likely]" if link.likely else ""
-        sites.append(f"{display_name(link.source)} ({path}:{link.line}){mark}")
+        edge = min((c.edge for c in by_file[path]), key=lambda k: (k.likely, k.line, k.source))
+        mark = " [likely]" if edge.likely else ""
+        sites.append(f"{display_name(edge.source)} ({path}:{edge.line}){mark}")
     more = len(callers) - len(sites)
     return ", ".join(sites) + (f", and {more:,} more" if more else "")
 

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import errno
-import os
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from trimmrog.graph.index import database
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.queries.impact import Impacts
 from trimmrog.repo.settings import Layout
@@ -47,14 +44,10 @@ Done = tuple[str, Row, list[Outcome]]
 
 
 class Placer:
-    def __init__(self, disk: Disk, layout: Layout, index: Path, graph: Graph) -> None:
+    def __init__(self, disk: Disk, layout: Layout, graph: Graph) -> None:
         self._disk = disk
         self._layout = layout
-        self._index = index
-        self._graphs = {os.getpid(): graph}
-
-    def __getstate__(self) -> dict[str, object]:
-        return {**self.__dict__, "_graphs": {}}
+        self._graph = graph
 
     def run(self, jobs: Sequence[Job], meanwhile: Callable[[], object]) -> Iterator[Done]:
         if not MIN_SOURCES_FOR_THREADS <= len(jobs) < 2 * MIN_SOURCES_PER_WORKER:
@@ -70,11 +63,7 @@ class Placer:
         return self._put(job, *self._render(job))
 
     def _render(self, job: Job) -> tuple[Row, dict[Kind, str]]:
-        if os.getpid() not in self._graphs:  # A connection must not be used across a fork.
-            db = database.connect(self._index)
-            db.execute("BEGIN")  # Or each query would take and release a lock.
-            self._graphs[os.getpid()] = Graph(db)
-        graph, source = self._graphs[os.getpid()], job.source
+        graph, source = self._graph, job.source
         impact = graph.derived(Impacts).of(source)
         texts: dict[Kind, str] = {}
         if "calls" in job.earlier:

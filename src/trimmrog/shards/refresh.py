@@ -2,35 +2,18 @@
 
 from __future__ import annotations
 
-import sqlite3
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from trimmrog.graph import head_start
-from trimmrog.graph.index import Index, opened
-from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.index.scan import suspects
+from trimmrog.graph.index import Index
+from trimmrog.graph.model import Progress
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.system.workers import heavy_work
 
 if TYPE_CHECKING:
-    from trimmrog.shards.writer import Progress, ShardReport
-
-
-@contextmanager
-def fresh_graph(root: Path, settings: Settings) -> Iterator[Graph]:
-    """Yield the graph of the working tree as it is now. Writes no shards."""
-    with opened(root) as index:
-        only = None
-        with suppress(sqlite3.DatabaseError):  # The update meets any damage too, and mends it.
-            known, _ = index.rows, index.graph.files  # Loaded while the head start is at work.
-            if stamps := head_start.stamps(str(root)):
-                only = suspects(stamps, known)
-        index.update(WorkTree(root), settings.exclude, only=only)
-        yield index.graph
+    from trimmrog.shards.writer import ShardReport
 
 
 @heavy_work()

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.index.dispatch import first_callers
-from trimmrog.graph.model import Link, display_name
+from trimmrog.graph.model import CALL, Edge, display_name
 from trimmrog.text import counted, printable
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ FORMAT = 1
 MAX_ENTRIES = 800
 
 _HEAD = f"# {MARK} (format {FORMAT}). Do not edit."
-_CALLS = ("call", "reference")
 _PLAIN_BYTES = bytes(range(ord(" "), ord("~") + 1))
 _PARTIAL = "note: part of this file did not parse, so this shard may be incomplete"
 _UNREAD = "note: some files that may use this one were not read; see trimmrog doctor"
@@ -35,24 +34,23 @@ def calls_text(graph: Graph, path: str, *, limit: int | None = MAX_ENTRIES) -> s
     callers, more = first_callers(graph, path, _caller, limit)
     callees: set[_Entry] = set()
     inheritance: set[_Entry] = set()
-    for target, links in graph.outgoing(path).items():
+    for target, edges in graph.outgoing(path).items():
         symbols = graph.symbols(target)
         # One line stands for all calls between two symbols, and the firmest of them decides.
-        firmest: dict[tuple[str, str, bool], Link] = {}
-        for link in links:
-            ends = link.source, link.target, link.kind in _CALLS
-            if ends not in firmest or _firmness(link) >= _firmness(firmest[ends]):
-                firmest[ends] = link
-        for (own, other, is_call), link in firmest.items():
+        firmest: dict[tuple[str, str, bool], Edge] = {}
+        for edge in edges:
+            ends = edge.source, edge.target, edge.kind.is_use
+            if ends not in firmest or _firmness(edge) >= _firmness(firmest[ends]):
+                firmest[ends] = edge
+        for (own, other, is_call), edge in firmest.items():
             line = symbols[other].line if other in symbols else 1
-            verb, into = ("→", callees) if is_call else (link.kind, inheritance)
-            into.add((display_name(own), target, line, verb, display_name(other), _marks(link)))
-    for source, links in graph.incoming(path).items():
-        for link in links:
-            if link.kind not in _CALLS:
-                verb = "inherited-by" if link.kind == "inherits" else "overridden-by"
-                own, other = display_name(link.target), display_name(link.source)
-                inheritance.add((own, source, link.line, verb, other, _marks(link)))
+            verb, into = edge.kind.forward, callees if is_call else inheritance
+            into.add((display_name(own), target, line, verb, display_name(other), _marks(edge)))
+    for source, edges in graph.incoming(path).items():
+        for edge in edges:
+            if not edge.kind.is_use:
+                own, other = display_name(edge.target), display_name(edge.source)
+                inheritance.add((own, source, edge.line, edge.kind.backward, other, _marks(edge)))
 
     lines = _opening(graph, path)
     lines += _linked("callers", [(name, *rest) for name, rest in callers], path, limit, more)
@@ -102,19 +100,19 @@ def impact_text(graph: Graph, path: str, impact: Impact, *, limit: int | None = 
 
 
 def _caller(caller: Caller) -> tuple[str, int, str, str, str]:
-    source, link, via = caller
-    return source, link.line, "←", display_name(link.source), _marks(link, via)
+    source, edge, via = caller
+    return source, edge.line, edge.kind.backward, display_name(edge.source), _marks(edge, via)
 
 
-def _firmness(link: Link) -> tuple[bool, bool]:
-    return link.kind == "call", not link.likely
+def _firmness(edge: Edge) -> tuple[bool, bool]:
+    return edge.kind is CALL, not edge.likely
 
 
-def _marks(link: Link, via: tuple[str, str] | None = None) -> str:
-    marks = " [reference]" if link.kind == "reference" else ""
+def _marks(edge: Edge, via: tuple[str, str] | None = None) -> str:
+    marks = edge.kind.mark
     if via:
         marks += f" [via {display_name(via[1])}]"
-    return f"{marks} [likely]" if link.likely else marks
+    return f"{marks} [likely]" if edge.likely else marks
 
 
 def _linked(

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
 from trimmrog.graph.index import Index, Stale
+from trimmrog.graph.model import Progress
 from trimmrog.repo.settings import Layout
 from trimmrog.shards import folders, render
 from trimmrog.shards.briefs import Row, update_briefs
@@ -16,8 +16,6 @@ from trimmrog.shards.ignore import hide_locally
 from trimmrog.shards.layouts import KINDS, MIRROR, Kind, shard_path
 from trimmrog.shards.ledger import Placed, keep_ledger, save_ledger, take_ledger
 from trimmrog.shards.placing import Job, Placer
-
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass
@@ -56,8 +54,8 @@ class ShardWriter:
         """Write what is stale. `thorough` also looks for shards that were lost, harmed or moved."""
         edition = f"{self._layout} {render.FORMAT}"
         everything = self._ledger.edition != edition
-        thorough = thorough or everything or self._index.rebuilt
         stale = self._index.stale()
+        thorough = thorough or everything or stale.rebuilt
         if everything:
             self._ledger.edition = ""
             save_ledger(self._root, self._ledger)
@@ -125,7 +123,7 @@ class ShardWriter:
             job = jobs.setdefault(source, Job(source, {}))
             job.earlier[kind] = earlier.path if earlier else None
         report, briefs = self._report, []
-        placer = Placer(self._disk, self._layout, self._index.path, self._graph)
+        placer = Placer(self._disk, self._layout, self._graph)
         results = placer.run([*jobs.values()], self._index.checkpoint)
         for done, (source, brief, outcomes) in enumerate(results, 1):
             briefs.append(brief)

@@ -11,7 +11,6 @@ from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.daemon.status import read_status
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.index.scan import Row, scan
 from trimmrog.graph.queries.impact import Impacts
 from trimmrog.hosts import guests
 from trimmrog.repo import daemon_client
@@ -53,16 +52,13 @@ def _compare(subject: Subject) -> Finding:
         return note(message, "`trimmrog analyze` writes them.")
     if not subject.state.exists():
         return failure("This repository is not mapped.", "Run `trimmrog init`.")
-    graph = subject.graph
-    if graph is None:
+    if (index := subject.index) is None:
         return failure("The index is missing, damaged or from another version.", ANALYZE)
-    stored = subject.db.execute("SELECT path, stamp, content, skipped FROM files")
-    rows = {path: Row(*row) for path, *row in stored}
-    found = scan(WorkTree(subject.root), rows, subject.settings.exclude, None)
-    if edited := sorted([*found.changed, *found.removed]):
+    graph = index.graph
+    if edited := index.differences(WorkTree(subject.root), subject.settings.exclude):
         message = f"They are stale, as {counted(len(edited), 'file')} changed"
         return failure(message, ANALYZE, edited)
-    if subject.db.execute("SELECT 1 FROM todo").fetchone():
+    if index.has_work_left():
         return failure("They are behind the index, or an update was cut short.", ANALYZE)
     if wrong := list(_wrong_shards(subject, graph)):
         return failure(f"{counted(len(wrong), 'shard')} missing or altered", ANALYZE, wrong)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import sqlite3
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from trimmrog.graph.index import TREE, database
+from trimmrog.graph.index import Index, as_stored
 from trimmrog.graph.index.graph import Graph
 from trimmrog.repo import git
 from trimmrog.repo.settings import Settings
@@ -21,14 +21,13 @@ class Subject:
         self.root = root
         self.settings = settings
         self.state = root / STATE_FOLDER
-        self.db = sqlite3.connect("")
-        """A temporary copy of the index, since opening the real one would repair or replace it."""
+        self._open = ExitStack()
 
     def __enter__(self) -> Subject:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.db.close()
+        self._open.close()
 
     @cached_property
     def paths(self) -> list[str]:
@@ -40,11 +39,13 @@ class Subject:
         return bool(git.records(self.root, "ls-files", "-z", "--", f":(icase){STATE_FOLDER}"))
 
     @cached_property
+    def index(self) -> Index | None:
+        """The index as it was last stored, if this version of trimmrog can use it."""
+        return None if self.state_is_tracked else self._open.enter_context(as_stored(self.root))
+
+    @property
     def graph(self) -> Graph | None:
-        """The graph as it was last stored, if this version of trimmrog can use it."""
-        if self.state.is_symlink() or self.state_is_tracked:
-            return None
-        return Graph(self.db) if database.copy_into(self.db, self.state / f"{TREE}.db") else None
+        return self.index.graph if self.index else None
 
     def is_shard(self, path: str) -> bool:
         try:
@@ -54,4 +55,4 @@ class Subject:
 
     def look_again(self) -> None:
         """Forget the graph, which a daemon may have changed."""
-        vars(self).pop("graph", None)
+        vars(self).pop("index", None)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import Breakage, Outline, display_name
+from trimmrog.graph.model import CALL, Breakage, Outline, display_name
 
 
 def broken_by(
@@ -34,10 +34,10 @@ def broken_by(
             continue
         called = [key, key.rpartition(".")[0]] if old.kind == "constructor" else [key]
         sites = {
-            (caller.path, caller.link.line, caller.link.source)
+            (caller.path, caller.edge.line, caller.edge.source)
             for target in called
             for caller in graph.direct_callers(path).get(target, ())
-            if caller.path not in edited and (target == key or caller.link.kind == "call")
+            if caller.path not in edited and (target == key or caller.edge.kind is CALL)
         }
         if sites:
             signature = new.signature if new else None
@@ -57,11 +57,11 @@ def still_broken(graph: Graph, breakage: Breakage) -> Breakage | None:
     name = display_name(breakage.key).rpartition(".")[2]
     paths = {site[0] for site in breakage.sites}
     found = {
-        (path, link.line)
+        (path, edge.line)
         for path in paths
-        for links in graph.outgoing(path).values()
-        for link in links
-        if not link.likely and display_name(link.target).rpartition(".")[2] == name
+        for edges in graph.outgoing(path).values()
+        for edge in edges
+        if not edge.likely and display_name(edge.target).rpartition(".")[2] == name
     }
     if not breakage.key:
         found = {(path, i.line) for path in paths for i in graph.imports(path) if i.files}

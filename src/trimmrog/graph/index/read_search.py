@@ -7,9 +7,10 @@ sketch fits are looked at in full.
 
 from __future__ import annotations
 
-import sqlite3
 from array import array
 from collections.abc import Collection, Iterable
+
+from trimmrog.graph.index.database import Database
 
 MAX_SEARCHED_READS = 50
 """Up to this many reads are searched for one by one; more are quicker as a set."""
@@ -30,33 +31,33 @@ def _sketch(reads: bytes) -> str:
     return codes.decode("utf-32-le")
 
 
-class Readers:
+class ReadSearch:
     """The index's table of reads."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Database) -> None:
         self._db = db
         self._sketches: dict[tuple[str, ...], str] | None = None
         """By a group of files. One may still hold what its files no longer read."""
 
     def note(self, path: str, reads: bytes) -> None:
-        self._db.execute("INSERT OR REPLACE INTO reads VALUES (?, ?)", (path, reads))
+        self._db.run("INSERT OR REPLACE INTO reads VALUES (?, ?)", path, reads)
         if self._sketches is not None:
             self._sketches[path,] = _sketch(reads)
 
-    def of(self, wanted: set[int]) -> list[str]:
+    def files_that_read(self, wanted: set[int]) -> list[str]:
         """The files that made any of these reads."""
         rows: Iterable[tuple[str, bytes]]
         if len(wanted) > MAX_SEARCHED_READS:
-            rows = self._db.execute(_ALL)
+            rows = self._db.run(_ALL)
         else:
             query = f"{_ALL} WHERE path = ?"
-            rows = (row for p in self._candidates(wanted) for row in self._db.execute(query, (p,)))
+            rows = (row for p in self._candidates(wanted) for row in self._db.run(query, p))
         return [path for path, reads in rows if not wanted.isdisjoint(array("I", reads))]
 
     def _candidates(self, wanted: Collection[int]) -> set[str]:
         if wanted and self._sketches is None:
             self._sketches = {}
-            rows = self._db.execute(_ALL)
+            rows = self._db.run(_ALL)
             while group := dict(rows.fetchmany(FILES_PER_SKETCH)):
                 self._sketches[tuple(group)] = _sketch(b"".join(group.values()))
         marks = _sketch(packed(wanted))

@@ -2,213 +2,154 @@
 
 from __future__ import annotations
 
-import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from msgspec.msgpack import Decoder, encode
+from msgspec.msgpack import encode
 
 from trimmrog.graph import languages
-from trimmrog.graph.index import database
 from trimmrog.graph.index.breakage import broken_by
-from trimmrog.graph.index.graph import LINKS, OUTLINE
+from trimmrog.graph.index.graph import EDGES, OUTLINE, PATHS
 from trimmrog.graph.index.parsing import Parsed
-from trimmrog.graph.index.resolving import Linked, unlinked
-from trimmrog.graph.index.scan import Row
-from trimmrog.graph.model import Outline
-
-if TYPE_CHECKING:
-    from trimmrog.graph.index import Index
+from trimmrog.graph.index.resolving import Resolved, no_answers
+from trimmrog.graph.index.schema import Row, Table, Task
+from trimmrog.graph.index.tables import Tables
+from trimmrog.graph.model import OVERRIDES, Outline
 
 MAX_BREAKAGES = 200
 """Those of an index that nobody reads them from are not kept for ever."""
 
-_PATHS = Decoder(set[str])
-_NO_PATHS = encode([])
-
-
-def contents_of(index_path: Path) -> list[tuple[str, str]]:
-    """The paths and content ids in another index."""
-    with suppress(sqlite3.DatabaseError), closing(database.connect(index_path)) as db:
-        return db.execute("SELECT path, content FROM files").fetchall()
-    return []
+_NOTHING = encode([])
 
 
 def record_breakages(
-    index: Index, changes: Mapping[str, Row | None], parsed: Mapping[str, Parsed]
+    tables: Tables, changes: Mapping[str, Row | None], parsed: Mapping[str, Parsed]
 ) -> None:
     """Note what these changes break. The graph must still be as it was before them."""
     for path, row in changes.items():
         if row is None or (path in parsed and not row.skipped):
             outline = OUTLINE.decode(parsed[path].outline) if row else Outline()
-            found = broken_by(index.graph, path, outline, row.content if row else "", changes)
-            index.db.executemany("INSERT INTO breakages VALUES (?)", [(encode(b),) for b in found])
-    index.db.execute(
-        "DELETE FROM breakages WHERE rowid <= (SELECT max(rowid) FROM breakages) - ?",
-        (MAX_BREAKAGES,),
-    )
+            found = broken_by(tables.graph, path, outline, row.content if row else "", changes)
+            tables.put(Table.BREAKAGES, *[(encode(breakage),) for breakage in found])
+    for (rowid,) in sorted(tables.get(Table.BREAKAGES, "rowid"))[:-MAX_BREAKAGES]:
+        tables.delete(Table.BREAKAGES, rowid=rowid)
 
 
 def replace_file(
-    index: Index, path: str, row: Row | None, parsed: Parsed | None, was_read: bool
+    tables: Tables, path: str, row: Row | None, parsed: Parsed | None, was_read: bool
 ) -> set[str]:
     """Store, or with no row remove, a file. Returns the keys that now lead elsewhere."""
-    db = index.db
     name = languages.language_name(path)
     is_read = row is not None and not row.skipped
     if row is None:
-        db.execute("DELETE FROM files WHERE path = ?", (path,))
-        del index.rows[path]
+        tables.delete(Table.FILES, path=path)
+        del tables.rows[path]
     else:
         language = languages.load(name) if name and is_read else None
         about = (language.family, language.is_test(path)) if language else ("", False)
         partial = parsed is not None and parsed.partial
-        values = (path, row.stamp, row.content, name, *about, row.skipped, partial)
-        db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
-        index.rows[path] = row
+        tables.put(Table.FILES, (path, row.stamp, row.content, name, *about, row.skipped, partial))
+        tables.rows[path] = row
     if not name:
         return set()
     if was_read:
-        _mark_moved(
-            index, path, OUTLINE.decode(parsed.outline) if parsed and is_read else Outline()
-        )
+        outline = OUTLINE.decode(parsed.outline) if parsed and is_read else Outline()
+        _mark_moved(tables, path, outline)
     if parsed and is_read:
-        db.execute("INSERT OR REPLACE INTO outlines VALUES (?, ?)", (path, parsed.outline))
+        tables.put(Table.OUTLINES, (path, parsed.outline))
     elif was_read:
-        record(index, [unlinked(path)])
-        for table in ("outlines", "answers", "reads", "edges"):
-            db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
-        index.add_todo("removed", [path])
-    query = "SELECT key, scope FROM published WHERE path = ?"
-    old = set(db.execute(query, (path,))) if was_read else set()
+        record(tables, [no_answers(path)])
+        for table in (Table.OUTLINES, Table.ANSWERS, Table.READS, Table.DEPENDENCIES):
+            tables.delete(table, path=path)
+        tables.add_todo([path], Task.REMOVED)
+    old = set(tables.get(Table.PUBLISHED, "key, scope", path=path)) if was_read else set()
     new = set(parsed.published) if parsed else set()
-    gone, added = ([(k, path, scope) for k, scope in keys] for keys in (old - new, new - old))
-    db.executemany("DELETE FROM published WHERE key = ? AND path = ? AND scope = ?", gone)
-    db.executemany("INSERT INTO published VALUES (?, ?, ?)", added)
+    for key, scope in old - new:
+        tables.delete(Table.PUBLISHED, key=key, path=path, scope=scope)
+    tables.put(Table.PUBLISHED, *[(key, path, scope) for key, scope in new - old])
     return {key for key, _ in old ^ new}
 
 
-def _mark_moved(index: Index, path: str, outline: Outline) -> None:
+def _mark_moved(tables: Tables, path: str, outline: Outline) -> None:
     """A shard gives the line of each callee, and so changes when a callee moves."""
     after = {symbol.key: (symbol.line, symbol.kind) for symbol in outline.symbols}
-    before = index.graph.symbols(path)
+    before = tables.graph.symbols(path)
     moved = {key for key, symbol in before.items() if after.get(key) != (symbol.line, symbol.kind)}
     if moved:
-        incoming = index.graph.incoming(path).items()
-        index.add_todo(
-            "calls", [s for s, links in incoming if any(k.target in moved for k in links)]
-        )
+        incoming = tables.graph.incoming(path).items()
+        users = [source for source, edges in incoming if any(k.target in moved for k in edges)]
+        tables.add_todo(users, Task.CALLS)
 
 
-def record(index: Index, results: Iterable[Linked]) -> None:
+def record(tables: Tables, results: Iterable[Resolved]) -> None:
     """Store files' answers."""
-    db = index.db
-    marks = _Marks(index)
+    recorder = _Recorder(tables)
     for result in results:
-        path = result.path
-        _record_links(db, path, result.links, marks)
-        _record_namesakes(db, path, result.namesakes, marks)
-        _record_edges(db, result, marks)
-        old = db.execute("SELECT * FROM answers WHERE path = ?", (path,)).fetchone()
-        if old != (path, *result.answers):
-            db.execute(
-                "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?)", (path, *result.answers)
-            )
-            marks.calls.add(path)
-            marks.deps.add(path)
-        index.readers.note(path, result.reads)
-        db.execute("DELETE FROM todo WHERE task = 'resolve' AND path = ?", (path,))
-    marks.save()
+        recorder.add(result)
+    recorder.finish()
 
 
-class _Marks:
-    """The files that changed answers have touched."""
-
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self.detailed = not index.todo("first")
-        """Until the first build has ended, every file is marked for everything already."""
-        self.calls: set[str] = set()
-        self.deps: set[str] = set()
-        self.impact: set[str] = set()
-        self.dispatch: set[str] = set()
-        self.reached: set[str] = set()
-        self.rewired = False
-        self.recounted = False
-        self.called: dict[str, set[str]] = {}
+class _Recorder:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._is_first = bool(tables.todo(Task.FIRST_BUILD))
+        self._todo: dict[Task, set[str]] = defaultdict(set)
+        self._called: dict[str, set[str]] = defaultdict(set)
         """By file, the symbols whose callers changed."""
-        self.linked: set[str] = set()
 
-    def save(self) -> None:
-        index = self._index
-        index.graph.forget(self.linked, edges=self.rewired)
-        if self.recounted:
-            index.graph.forget_namesakes()
-        for path, keys in self.called.items():
-            for source, links in index.graph.incoming(path).items():
-                if any(link.kind == "overrides" and link.target in keys for link in links):
-                    self.dispatch.add(source)
-        index.add_todo("dispatch", self.dispatch)
-        if self.detailed:
-            index.add_todo("calls", self.calls | self.dispatch)
-            index.add_todo("deps", self.deps)
-            index.add_todo("impact", self.impact)
-            index.add_todo("reached", self.reached)
+    def add(self, result: Resolved) -> None:
+        tables, path = self._tables, result.path
+        self._edges(path, result.edges)
+        self._namesakes(path, result.namesakes)
+        self._dependencies(path, result.dependencies, result.imported)
+        if tables.get(Table.ANSWERS, "*", path=path) != [row := (path, *result.answers)]:
+            tables.put(Table.ANSWERS, row)
+            self._todo[Task.CALLS].add(path)
+            self._todo[Task.DEPS].add(path)
+        tables.reads.note(path, result.reads)
+        tables.delete(Table.TODO, task=Task.RESOLVE, path=path)
 
+    def finish(self) -> None:
+        todo = self._todo
+        for path, keys in self._called.items():
+            for source, edges in self._tables.graph.incoming(path).items():
+                if any(edge.kind is OVERRIDES and edge.target in keys for edge in edges):
+                    todo[Task.DISPATCH].add(source)
+        todo[Task.CALLS] |= todo[Task.DISPATCH]
+        for task in [Task.DISPATCH] if self._is_first else todo:
+            self._tables.add_todo(todo[task], task)
 
-def _record_links(
-    db: sqlite3.Connection, path: str, new: Mapping[str, bytes], marks: _Marks
-) -> None:
-    old = dict(db.execute("SELECT target, links FROM links WHERE source = ?", (path,)))
-    differing = [target for target in old.keys() | new.keys() if old.get(target) != new.get(target)]
-    if not differing:
-        return
-    rows = [(path, target, new[target]) for target in differing if target in new]
-    db.executemany("INSERT OR REPLACE INTO links VALUES (?, ?, ?)", rows)
-    gone = [(path, target) for target in differing if target not in new]
-    db.executemany("DELETE FROM links WHERE source = ? AND target = ?", gone)
-    marks.linked.update(differing)
-    marks.calls.update(differing, [path])
-    marks.dispatch.add(path)
-    for target in differing if marks.detailed else ():
-        before, after = (set(LINKS.decode(blobs.get(target, _NO_PATHS))) for blobs in (old, new))
-        marks.called.setdefault(target, set()).update(link.target for link in before ^ after)
+    def _edges(self, path: str, new: Mapping[str, bytes]) -> None:
+        old = dict(self._tables.get(Table.EDGES, "target, edges", source=path))
+        differing = [to for to in old.keys() | new.keys() if old.get(to) != new.get(to)]
+        if not differing:
+            return
+        self._tables.put(Table.EDGES, *[(path, to, new[to]) for to in differing if to in new])
+        for target in old.keys() - new.keys():
+            self._tables.delete(Table.EDGES, source=path, target=target)
+        self._todo[Task.CALLS].update(differing)
+        self._todo[Task.DISPATCH].add(path)
+        for target in () if self._is_first else differing:
+            before, after = (set(EDGES.decode(blobs.get(target, _NOTHING))) for blobs in (old, new))
+            self._called[target].update(edge.target for edge in before ^ after)
 
+    def _namesakes(self, path: str, new: Mapping[str, int]) -> None:
+        old = dict(self._tables.get(Table.UNRESOLVED, "key, count", path=path))
+        if old == new:
+            return
+        self._tables.delete(Table.UNRESOLVED, path=path)
+        self._tables.put(Table.UNRESOLVED, *[(key, path, count) for key, count in new.items()])
+        for key in () if self._is_first else {key for key, _ in old.items() ^ new.items()}:
+            definers = [definer for definer, _ in self._tables.graph.published(key)]
+            self._todo[Task.CALLS].update(definers)
+            self._todo[Task.IMPACT].update(definers)
 
-def _record_namesakes(
-    db: sqlite3.Connection, path: str, new: Mapping[str, int], marks: _Marks
-) -> None:
-    old = dict(db.execute("SELECT key, count FROM unresolved WHERE path = ?", (path,)))
-    if old == new:
-        return
-    marks.recounted = True
-    db.execute("DELETE FROM unresolved WHERE path = ?", (path,))
-    db.executemany(
-        "INSERT INTO unresolved VALUES (?, ?, ?)", [(k, path, n) for k, n in new.items()]
-    )
-    for key in {key for key, _ in old.items() ^ new.items()} if marks.detailed else ():
-        definers = [
-            row[0] for row in db.execute("SELECT path FROM published WHERE key = ?", (key,))
-        ]
-        marks.calls.update(definers)
-        marks.impact.update(definers)
-
-
-def _record_edges(db: sqlite3.Connection, result: Linked, marks: _Marks) -> None:
-    query = "SELECT dependencies, imported FROM edges WHERE path = ?"
-    old = db.execute(query, (result.path,)).fetchone()
-    new = result.dependencies, result.imported
-    if old == new:
-        return
-    db.execute(
-        "INSERT INTO edges VALUES (?1, ?2, ?3, ?4)"
-        " ON CONFLICT (path) DO UPDATE SET dependencies = ?2, imported = ?3",
-        (result.path, *new, _NO_PATHS),
-    )
-    marks.rewired = True
-    if marks.detailed:
-        before = old or (_NO_PATHS, _NO_PATHS)
-        marks.reached |= _PATHS.decode(before[0]) ^ _PATHS.decode(new[0])
-        marks.deps |= _PATHS.decode(before[1]) ^ _PATHS.decode(new[1])
+    def _dependencies(self, path: str, *new: bytes) -> None:
+        stored = self._tables.get(Table.DEPENDENCIES, "used, imported, dispatchers", path=path)
+        *old, dispatchers = stored[0] if stored else [_NOTHING] * 3
+        if stored and old == [*new]:
+            return
+        self._tables.put(Table.DEPENDENCIES, (path, *new, dispatchers))
+        if not self._is_first:
+            for task, before, after in zip((Task.REACHED, Task.DEPS), old, new, strict=True):
+                self._todo[task] |= {*PATHS.decode(before)} ^ {*PATHS.decode(after)}

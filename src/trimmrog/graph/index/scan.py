@@ -7,16 +7,8 @@ from typing import NamedTuple
 
 from trimmrog.graph import languages
 from trimmrog.graph.index import selection
-from trimmrog.graph.model import Record
+from trimmrog.graph.index.schema import Row
 from trimmrog.repo.sources import Source
-
-
-class Row(Record, frozen=True):
-    """What the index knows of a source file or a manifest."""
-
-    stamp: str
-    content: str
-    skipped: str = ""
 
 
 class Scan(NamedTuple):
@@ -37,7 +29,7 @@ def scan(
     found = Scan({}, {}, [])
     seen = set()
     for path in source.paths() if only is None else only:
-        if path not in known and not languages.is_read(path):
+        if path not in known and not languages.is_listed(path):
             continue
         # SQLite cannot hold a name that is not UTF-8.
         name = path if path.isascii() else path.encode(errors="backslashreplace").decode()

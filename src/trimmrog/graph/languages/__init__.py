@@ -83,7 +83,7 @@ def is_manifest(path: str) -> bool:
     return bool(_MANIFEST.fullmatch(path, path.rfind("/") + 1))
 
 
-def is_read(path: str) -> bool:
+def is_listed(path: str) -> bool:
     """Does the index list it, as source code of any kind or as a manifest?"""
     return suffix_of(path) in _FAMILIES or is_manifest(path)
 

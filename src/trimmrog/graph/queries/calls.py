@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from trimmrog.graph.index.graph import Caller, Graph
-from trimmrog.graph.model import Link, LinkKind, Unresolved
+from trimmrog.graph.model import CALL, INHERITS, OVERRIDES, Edge, EdgeKind, Unresolved
 from trimmrog.graph.queries.lookup import Target, identity, target_of
 
 Node = tuple[str, str]
@@ -26,7 +26,7 @@ class Call(NamedTuple):
 
     source_path: str
     target_path: str
-    link: Link
+    edge: Edge
     via: Via | None = None
 
 
@@ -36,7 +36,7 @@ class Calls:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._dispatched: dict[str, dict[str, list[list[Caller]]]] = {}
-        self._heirs: dict[str, dict[tuple[LinkKind, str], list[Node]]] = {}
+        self._heirs: dict[str, dict[tuple[EdgeKind, str], list[Node]]] = {}
         self._constructors: dict[str, dict[str, list[str]]] = {}
 
     def callers(self, target: Target) -> list[Call]:
@@ -51,8 +51,8 @@ class Calls:
         for heir_path, key in sorted(heirs):
             via = Via("implementation", heir_path, key)
             callers = self._graph.direct_callers(heir_path).get(key, ())
-            found += [Call(source, heir_path, link, via) for source, link, _ in callers]
-        return _one_for_each(found, lambda call: (call.source_path, call.link.line))
+            found += [Call(source, heir_path, edge, via) for source, edge, _ in callers]
+        return _one_for_each(found, lambda call: (call.source_path, call.edge.line))
 
     def reaching(self, node: Node, followed: set[int] | None = None) -> Iterator[Call]:
         """The calls that can run a symbol: by name, through an interface, or by constructing.
@@ -66,8 +66,8 @@ class Calls:
             if id(through) not in followed:
                 followed.add(id(through))
                 callers += through
-        for source, link, base in callers:
-            yield Call(source, path, link, Via("interface", *base) if base else None)
+        for source, edge, base in callers:
+            yield Call(source, path, edge, Via("interface", *base) if base else None)
         symbol = self._graph.symbols(path).get(key)
         if symbol and symbol.kind == "constructor":
             yield from self._constructions((path, key.rpartition(".")[0]))
@@ -75,12 +75,12 @@ class Calls:
     def callees(self, target: Target) -> list[Call]:
         """The calls and references written in a symbol, its members and nested functions."""
         found = [
-            Call(target.path, path, link)
-            for path, links in self._graph.outgoing(target.path).items()
-            for link in links
-            if link.kind in ("call", "reference") and within(link.source, target)
+            Call(target.path, path, edge)
+            for path, edges in self._graph.outgoing(target.path).items()
+            for edge in edges
+            if edge.kind.is_use and within(edge.source, target)
         ]
-        return _one_for_each(found, lambda c: (c.link.line, c.target_path, c.link.target))
+        return _one_for_each(found, lambda c: (c.edge.line, c.target_path, c.edge.target))
 
     def unresolved_callees(self, target: Target) -> list[Unresolved]:
         found = (c for c in self._graph.unresolved(target.path) if within(c.source, target))
@@ -107,25 +107,25 @@ class Calls:
         waiting = [(target.path, symbol.key) for symbol in target.overloads]
         while waiting:
             node = waiting.pop()
-            fresh = {*self.heirs(node, "overrides"), *self.heirs(node, "inherits")} - found
+            fresh = {*self.heirs(node, OVERRIDES), *self.heirs(node, INHERITS)} - found
             found |= fresh
             waiting += fresh
         return sorted(found)
 
     def implementations_of(self, node: Node) -> list[Node]:
         """The methods that a call of this method may run in its place."""
-        if not self.heirs(node, "overrides"):
+        if not self.heirs(node, OVERRIDES):
             return []
         return self.implementations(target_of(self._graph, *node))
 
-    def heirs(self, node: Node, kind: LinkKind) -> list[Node]:
+    def heirs(self, node: Node, kind: EdgeKind) -> list[Node]:
         path, key = node
         if path not in self._heirs:
             found = self._heirs[path] = {}
-            for source, links in self._graph.incoming(path).items():
-                for link in links:
-                    if link.kind in ("inherits", "overrides"):
-                        found.setdefault((link.kind, link.target), []).append((source, link.source))
+            for source, edges in self._graph.incoming(path).items():
+                for edge in edges:
+                    if not edge.kind.is_use:
+                        found.setdefault((edge.kind, edge.target), []).append((source, edge.source))
         return self._heirs[path].get((kind, key), [])
 
     def constructors(self, path: str, class_key: str) -> list[str]:
@@ -149,10 +149,10 @@ class Calls:
         while waiting:
             node = path, key = waiting.pop()
             via = None if node == owner else Via("subclass", path, key)
-            for source, link, _ in self._graph.direct_callers(path).get(key, ()):
-                if link.kind == "call":
-                    yield Call(source, path, link, via)
-            for heir in self.heirs(node, "inherits"):
+            for source, edge, _ in self._graph.direct_callers(path).get(key, ()):
+                if edge.kind is CALL:
+                    yield Call(source, path, edge, via)
+            for heir in self.heirs(node, INHERITS):
                 if heir not in seen and not self.constructors(*heir):
                     seen.add(heir)
                     waiting.append(heir)
@@ -169,6 +169,6 @@ def within(key: str, target: Target) -> bool:
 def _one_for_each(calls: Iterable[Call], place: Callable[[Call], Any]) -> list[Call]:
     """Sort calls by place, direct ones first, and keep the firmest at each."""
     firmest: dict[object, Call] = {}
-    for call in sorted(calls, key=lambda c: (bool(c.via), c.link.kind != "call", c.link.likely)):
-        firmest.setdefault((place(call), call.link.source), call)
+    for call in sorted(calls, key=lambda c: (bool(c.via), c.edge.kind is not CALL, c.edge.likely)):
+        firmest.setdefault((place(call), call.edge.source), call)
     return sorted(firmest.values(), key=lambda call: (bool(call.via), place(call)))

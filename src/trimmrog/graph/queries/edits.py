@@ -110,7 +110,7 @@ class Differ:
             callers = {
                 FormerCaller(*now, self._call_line(call, now[1]))
                 for call in found
-                for now in self._survivors(call.source_path, call.link.source)
+                for now in self._survivors(call.source_path, call.edge.source)
             }
             ordered = sorted(callers, key=lambda c: (c.path, c.line or 0, c.key))
             edits.append(SymbolEdit(symbol.key, "removed", symbol.line, tuple(ordered)))
@@ -123,9 +123,9 @@ class Differ:
             assert self._commit
             self._lines[path] = _follow(self._commit.read(path), self._tree.read(path))
         kept, added = self._lines[path]
-        if call.link.line in kept:
-            return kept[call.link.line]
-        name = display_name(call.link.target).rpartition(".")[2]
+        if call.edge.line in kept:
+            return kept[call.edge.line]
+        name = display_name(call.edge.target).rpartition(".")[2]
         word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode()))
         naming = {line for line, text in added.items() if word.search(text)}
         return _touched(self._graph.outline(path).symbols, naming).get(identity(key))

@@ -10,12 +10,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.index.graph import Graph, reachable
 
 HIGH_RISK_ABOVE_FILES = 20
 MEDIUM_RISK_ABOVE_FILES = 5
@@ -48,17 +48,6 @@ def risk_of(transitive: int) -> str:
     if transitive > HIGH_RISK_ABOVE_FILES:
         return "high"
     return "medium" if transitive > MEDIUM_RISK_ABOVE_FILES else "low"
-
-
-def reachable(starts: Iterable[str], *edges: Mapping[str, Iterable[str]]) -> set[str]:
-    """These files, and all that any of the kinds of edge lead to from them."""
-    found = set(starts)
-    frontier = found
-    while frontier:
-        steps = [step for kind in edges for step in map(kind.get, frontier) if step]
-        frontier = set(chain.from_iterable(steps)) - found
-        found |= frontier
-    return found
 
 
 class Impacts:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from posixpath import dirname
 
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import Symbol, display_name
+from trimmrog.graph.model import INHERITS, Symbol, display_name
 
 _Type = tuple[str, str]
 """A file and a type's key."""
@@ -38,9 +38,9 @@ def _is_member(graph: Graph, owner: _Type, path: str, symbol: Symbol) -> bool:
 def _ancestors(graph: Graph, start: _Type) -> list[_Type]:
     found = [start]
     for path, key in found:
-        for target, links in graph.outgoing(path).items():
-            for link in links:
-                base = target, link.target
-                if link.kind == "inherits" and link.source == key and base not in found:
+        for target, edges in graph.outgoing(path).items():
+            for edge in edges:
+                base = target, edge.target
+                if edge.kind is INHERITS and edge.source == key and base not in found:
                     found.append(base)
     return found[1:]

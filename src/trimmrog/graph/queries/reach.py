@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import display_name
+from trimmrog.graph.model import INHERITS, display_name
 from trimmrog.graph.queries.calls import Calls, Node, within
 from trimmrog.graph.queries.impact import Impacts, risk_of
 from trimmrog.graph.queries.lookup import Target
@@ -45,7 +45,7 @@ def symbol_reach(graph: Graph, target: Target) -> Reach:
     members = [s for s in graph.outline(path).symbols if within(s.key, target)]
     own = [(path, symbol.key) for symbol in members]
     nearest = [*calls.implementations(target)]
-    nearest += [(call.source_path, call.link.source) for n in own for call in calls.reaching(n)]
+    nearest += [(call.source_path, call.edge.source) for n in own for call in calls.reaching(n)]
     callers = _leading_to(calls, [*own, *nearest])
     direct = {source for source, _ in nearest} - {path}
     reached = {source for source, _ in callers} - {path}
@@ -93,8 +93,8 @@ def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
     seen = set(queue)
     followed: set[int] = set()
     for node in queue:
-        sources = [(call.source_path, call.link.source) for call in calls.reaching(node, followed)]
-        for source in (*sources, *calls.heirs(node, "inherits")):
+        sources = [(call.source_path, call.edge.source) for call in calls.reaching(node, followed)]
+        for source in (*sources, *calls.heirs(node, INHERITS)):
             if source not in seen:
                 seen.add(source)
                 queue.append(source)

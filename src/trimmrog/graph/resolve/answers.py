@@ -1,4 +1,4 @@
-"""Resolving one file: its imports, calls and inheritance become links."""
+"""Resolving one file: its imports, calls and inheritance become edges."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from trimmrog.graph.facts import (
     Uses,
 )
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside
-from trimmrog.graph.model import Import, Link, LinkKind, Unresolved
+from trimmrog.graph.model import CALL, REFERENCE, Edge, EdgeKind, Import, Unresolved
 from trimmrog.graph.resolve import calls, inheritance, members, modules, names, receivers
 from trimmrog.graph.resolve.guess import guess
 from trimmrog.graph.resolve.reads import TooDeep
@@ -52,7 +52,7 @@ class Answers(NamedTuple):
     """What one file's facts come to."""
 
     imports: list[Import]
-    links: Mapping[str, list[Link]]
+    edges: Mapping[str, list[Edge]]
     """By target file."""
     unresolved: list[Unresolved]
     reads: set[int]
@@ -75,9 +75,9 @@ def resolve_file(r: Resolver, path: str, uses: Uses, lines: Mapping[str, int]) -
                             source = owner.scope
                     if source.key in lines and _is_symbol(target):
                         linker.add(kind, _holder(source), lines[source.key], target)
-    links = {target: sorted(found, key=_IN_ORDER) for target, found in linker.links.items()}
+    edges = {target: sorted(found, key=_IN_ORDER) for target, found in linker.edges.items()}
     unresolved = sorted(linker.unresolved, key=attrgetter("line"))
-    return Answers(imports, links, unresolved, r.workspace.memory.file_reads())
+    return Answers(imports, edges, unresolved, r.workspace.memory.file_reads())
 
 
 def _import(r: Resolver, file: File, statement: ImportStatement) -> Import:
@@ -113,7 +113,7 @@ _LEAVES = _Outcome(settled=True, found=True)
 
 class _Linker:
     def __init__(self, r: Resolver, file: File, imported: set[str]) -> None:
-        self.links: dict[str, set[Link]] = defaultdict(set)
+        self.edges: dict[str, set[Edge]] = defaultdict(set)
         self.unresolved: list[Unresolved] = []
         self._r = r
         self._imported = imported
@@ -127,8 +127,8 @@ class _Linker:
         self._outcomes: dict[tuple[Value | None, str, Want | None], _Outcome] = {}
         self._guesses: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
 
-    def add(self, kind: LinkKind, source: str, line: int, to: Scope, likely: bool = False) -> None:
-        self.links[to.file.path].add(Link(kind, source, line, to.key, likely))
+    def add(self, kind: EdgeKind, source: str, line: int, to: Scope, likely: bool = False) -> None:
+        self.edges[to.file.path].add(Edge(kind, source, line, to.key, likely))
 
     def add_sites(self, sites: list[Site], scope: Scope) -> None:
         source, rewrites = _holder(scope), self._language.extension_functions
@@ -169,7 +169,7 @@ class _Linker:
         elif type(named) is Name:
             if self._has_ambient and not named.flow and named.id not in self._top_names:
                 for top in modules.ambient_variable(r, named.id, scope):
-                    self.add("reference", source, line, top)
+                    self.add(REFERENCE, source, line, top)
             subject = names.lookup(r, named, scope, role)
         else:
             subject = r.evaluate(named, scope, role)
@@ -182,14 +182,14 @@ class _Linker:
             outcome = self._outcomes[key] = self._outcome(found, call, scope)
         if call is None:
             for target in outcome.symbols:
-                self.add("reference", source, line, target)
+                self.add(REFERENCE, source, line, target)
         elif outcome.settled:
             for target in outcome.symbols:
-                self.add("call", source, line, target, outcome.vague)
+                self.add(CALL, source, line, target, outcome.vague)
         else:
             open_ended = member and subject and not outcome.found and _could_be_anything(subject)
             if open_ended and (likely := self._guess(member, call, scope)):
-                self.add("call", source, line, likely, likely=True)
+                self.add(CALL, source, line, likely, likely=True)
             else:
                 self._add_unresolved(call, source, line, outcome.found)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Call, Kind
 from trimmrog.graph.facts.language import Language
-from trimmrog.graph.index.graph import definition_key
+from trimmrog.graph.model import definition_key
 from trimmrog.graph.resolve import calls, members
 from trimmrog.graph.resolve.values import Instance, Scope
 from trimmrog.graph.resolve.workspace import prelude_facts

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Binds, Flag, Inline, Kind
-from trimmrog.graph.model import LinkKind
+from trimmrog.graph.model import INHERITS, OVERRIDES, EdgeKind
 from trimmrog.graph.resolve import calls, members
 from trimmrog.graph.resolve.keys import interface_key
 from trimmrog.graph.resolve.reads import name_key, name_keys
@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from trimmrog.graph.resolve.resolver import Resolver
 
 
-def relations(r: Resolver, holder: Scope) -> Iterator[tuple[LinkKind, Scope, Scope]]:
+def relations(r: Resolver, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Scope]]:
     """The links that start at a class or an extension, or at its methods."""
     for base in members.direct_bases(r, holder):
         if type(base) is Instance:
-            yield "inherits", holder, base.scope
+            yield INHERITS, holder, base.scope
     owner = members.extended(r, holder) if holder.kind is Kind.EXTENSION else Instance(holder)
     if type(owner) is not Instance:
         return
@@ -42,7 +42,7 @@ def relations(r: Resolver, holder: Scope) -> Iterator[tuple[LinkKind, Scope, Sco
             for above in dict.fromkeys([*bases, *implemented]):
                 for inherited in _methods(r, above, name):
                     if not language.overloading or _same_parameters(r, method, inherited):
-                        yield "overrides", method, inherited
+                        yield OVERRIDES, method, inherited
 
 
 def _methods(r: Resolver, holder: Scope, name: str) -> list[Scope]:

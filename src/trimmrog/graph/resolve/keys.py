@@ -6,8 +6,7 @@ from collections.abc import Mapping
 
 from trimmrog.graph.facts import Flag, Kind, Name, Scope
 from trimmrog.graph.facts.language import Language
-from trimmrog.graph.index.graph import definition_key
-from trimmrog.graph.model import display_name
+from trimmrog.graph.model import definition_key, display_name
 
 _EXTENSION = Kind.EXTENSION
 

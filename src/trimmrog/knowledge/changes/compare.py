@@ -9,11 +9,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from trimmrog.graph.index import Index
+from trimmrog.graph.index import COMMIT, Index, opened
 from trimmrog.knowledge.changes.records import Action, Changes, ComponentChange, DependencyChange
 from trimmrog.knowledge.changes.structure import Structure, describe
 from trimmrog.knowledge.changes.symbols import SymbolDiff
-from trimmrog.knowledge.commit_graph import commit_index
 from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.components.survey import Survey, survey
 from trimmrog.knowledge.folder.manifest import Component
@@ -31,7 +30,7 @@ def between(
     root: Path, old: str, new: str, exclude: Sequence[str], grouping: Sequence[Component] = ()
 ) -> Changes:
     """Compare two commits. With the wiki's `grouping`, components have their names there."""
-    with Commit(root, old) as older, Commit(root, new) as newer, commit_index(root) as index:
+    with Commit(root, old) as older, Commit(root, new) as newer, opened(root, COMMIT) as index:
         before, old_survey = structure_at(index, older, exclude)
         after, new_survey = structure_at(index, newer, exclude)
     # Grouping each side afresh would report the noise of clustering as change.

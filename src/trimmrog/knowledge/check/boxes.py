@@ -108,10 +108,10 @@ def _uses(tail: Extent, head: Extent, target: Box, graph: Graph) -> bool:
             # Importing a whole package says nothing about which of its files is used.
             if found.files and all((file, "") in head for file in found.files):
                 return True
-        for file, links in graph.outgoing(path).items():
+        for file, edges in graph.outgoing(path).items():
             if file in head_files and any(
-                _holds(tail, path, link.source) and _holds(head, file, link.target)
-                for link in links
+                _holds(tail, path, edge.source) and _holds(head, file, edge.target)
+                for edge in edges
             ):
                 return True
     return False

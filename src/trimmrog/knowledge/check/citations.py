@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from trimmrog.graph.model import INHERITS
 from trimmrog.knowledge.check.findings import Finding, Kind
 from trimmrog.knowledge.check.tokens import Code
 from trimmrog.knowledge.check.versions import Versions
@@ -82,8 +83,8 @@ def _may_own(qualifier: str, owners: list[str], versions: Versions) -> bool:
     if qualifier in owners or not qualifier[0].isupper():
         return True
     return any(
-        link.kind == "inherits" and link.source == symbol.key
+        edge.kind is INHERITS and edge.source == symbol.key
         for path, symbol in versions.graph.named(qualifier)
-        for links in versions.graph.outgoing(path).values()
-        for link in links
+        for edges in versions.graph.outgoing(path).values()
+        for edge in edges
     )

@@ -16,7 +16,7 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.check.follow import Followed
 from trimmrog.knowledge.folder import Folder, history, manifest
 from trimmrog.knowledge.folder.manifest import Manifest
-from trimmrog.knowledge.state import StateFile
+from trimmrog.knowledge.folder.state import StateFile
 from trimmrog.system.files import read_regular, write_if_changed
 
 # How often the pages are read again because somebody saved one meanwhile.

@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from trimmrog.graph.index import graph_at
 from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.check.boxes import check_diagram, check_overview
 from trimmrog.knowledge.check.citations import fault
@@ -14,7 +15,6 @@ from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.follow import citable, follow_documents
 from trimmrog.knowledge.check.prose import check_page, check_paths
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.commit_graph import graph_at
 from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.components.survey import survey
 from trimmrog.knowledge.folder import Folder
@@ -29,7 +29,7 @@ OVERVIEW_SCRIPT = "canvas/scripts/diag_overview.py"
 def open_findings(root: Path, settings: Settings, folder: Folder, tip: str) -> list[Finding]:
     """Takes no lock on the folder, so that the site can be read while an agent works."""
     seen = folder.seen()
-    with graph_at(root, settings, tip) as (source, graph):
+    with graph_at(root, settings.exclude, tip) as (source, graph):
         return check_folder(folder.path, source, graph, folder.manifest(), seen)
 
 

@@ -57,13 +57,13 @@ def survey(graph: Graph) -> Survey:
     users: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for path in graph.files:
         tied = ties[path] = Counter()
-        for target, links in graph.outgoing(path).items():
-            exact = [link for link in links if not link.likely]
+        for target, edges in graph.outgoing(path).items():
+            exact = [edge for edge in edges if not edge.likely]
             if exact and target != path and target in sizes:
-                tied[target] = len({(link.source, link.target) for link in exact})
-                for link in exact:
-                    if link.kind != "overrides":
-                        users[target][link.target].add(path)
+                tied[target] = len({(edge.source, edge.target) for edge in exact})
+                for edge in exact:
+                    if edge.kind.depends:
+                        users[target][edge.target].add(path)
         # An import of a whole package says nothing about which of its files is used.
         imported = {found.files[0] for found in graph.imports(path) if len(found.files) == 1}
         only_imported = sorted(p for p in imported if p != path and p in sizes and p not in tied)

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from trimmrog.knowledge.folder import adoption, history, manifest
 from trimmrog.knowledge.folder.manifest import Generated, Manifest
 from trimmrog.knowledge.folder.paths import has_plain_way, is_plain_name
-from trimmrog.knowledge.state import StateFile
+from trimmrog.knowledge.folder.state import StateFile
 from trimmrog.system.files import (
     DRAFT_SUFFIX,
     NotRegularError,

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from trimmrog.graph.model import Symbol, display_name
+from trimmrog.graph.model import CALL, Symbol, display_name
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.wiki.about import About, Command
 from trimmrog.knowledge.wiki.profiles import Atlas
@@ -71,11 +71,11 @@ class _Calls:
         """What it calls, in the order of the source."""
         if node.path not in self._files:
             calls = sorted(
-                (link.line, display_name(link.source), Node(target, display_name(link.target)))
-                for target, links in self._atlas.graph.outgoing(node.path).items()
+                (edge.line, display_name(edge.source), Node(target, display_name(edge.target)))
+                for target, edges in self._atlas.graph.outgoing(node.path).items()
                 if target in self._atlas.homes
-                for link in links
-                if link.kind == "call" and not link.likely
+                for edge in edges
+                if edge.kind is CALL and not edge.likely
             )
             found: dict[str, dict[Node, None]] = defaultdict(dict)
             for _, source, callee in calls:

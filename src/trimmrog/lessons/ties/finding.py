@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.ties.mentions import names_in, paths_in
 from trimmrog.lessons.ties.tie_table import file_of
-from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import is_ours
 
 if TYPE_CHECKING:
@@ -112,24 +110,12 @@ def _graph(root: str, *, fresh: bool) -> Iterator[Graph | None]:
     if not is_ours(root):
         yield None
         return
-    from trimmrog.graph.index import TREE
-    from trimmrog.graph.index.database import engine_version
-    from trimmrog.graph.index.graph import Graph
+    from trimmrog.graph.index import as_stored, fresh_graph
+    from trimmrog.repo.settings import load_settings
 
     if fresh:
-        from trimmrog.repo.settings import load_settings
-        from trimmrog.shards.refresh import fresh_graph
-
         with fresh_graph(Path(root), load_settings(Path(root))) as graph:
             yield graph
-        return
-    path = Path(daemon_client.state_path(root, f"{TREE}.db"))
-    if not path.is_file():
-        yield None
-        return
-    with closing(sqlite3.connect(path)) as db:
-        try:
-            is_current = db.execute("PRAGMA user_version").fetchone()[0] == engine_version()
-        except sqlite3.DatabaseError:
-            is_current = False
-        yield Graph(db) if is_current else None
+    else:
+        with as_stored(Path(root)) as index:
+            yield index.graph if index else None

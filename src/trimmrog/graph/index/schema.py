@@ -1,0 +1,90 @@
+"""What an index stores, and the work that it can have left to do."""
+
+from __future__ import annotations
+
+from enum import StrEnum, auto
+
+from trimmrog.graph.model import Record
+
+
+class Table(StrEnum):
+    FILES = auto()
+    """Source files, and manifests (which have no language)."""
+    SELECTION = auto()
+    """The `exclude` patterns that every file was last held against. Empty while they change."""
+    OUTLINES = auto()
+    PUBLISHED = auto()
+    """The keys under which scopes are found without an import."""
+    ANSWERS = auto()
+    """A file's imports and unresolved calls, and its counts."""
+    READS = auto()
+    """What a file's answers rest on; see `resolve/reads.py`."""
+    EDGES = auto()
+    """The edges between symbols, by the files at their two ends."""
+    UNRESOLVED = auto()
+    """How many unresolved calls a file has, by the key of a definition of their name."""
+    DEPENDENCIES = auto()
+    """The edges between files. Every source file has a row."""
+    BREAKAGES = auto()
+    TODO = auto()
+
+
+SCHEMA = """
+CREATE TABLE files (
+    path TEXT PRIMARY KEY, stamp TEXT, content TEXT, language TEXT, family TEXT, test INTEGER,
+    skipped TEXT, partial INTEGER
+) WITHOUT ROWID;
+CREATE TABLE selection (patterns BLOB);
+CREATE TABLE outlines (path TEXT PRIMARY KEY, outline BLOB);
+CREATE TABLE published (
+    key TEXT, path TEXT, scope TEXT, PRIMARY KEY (key, path, scope)
+) WITHOUT ROWID;
+CREATE INDEX published_by_path ON published (path);
+CREATE TABLE answers (
+    path TEXT PRIMARY KEY, call_count INTEGER, unresolved_count INTEGER, imports BLOB,
+    unresolved BLOB
+);
+CREATE TABLE reads (path TEXT PRIMARY KEY, reads BLOB);
+CREATE TABLE edges (source TEXT, target TEXT, edges BLOB, PRIMARY KEY (source, target));
+CREATE INDEX edges_by_target ON edges (target, source);
+CREATE TABLE unresolved (key TEXT, path TEXT, count INTEGER, PRIMARY KEY (key, path)) WITHOUT ROWID;
+CREATE INDEX unresolved_by_path ON unresolved (path);
+CREATE TABLE dependencies (path TEXT PRIMARY KEY, used BLOB, imported BLOB, dispatchers BLOB);
+CREATE TABLE breakages (breakage BLOB);
+CREATE TABLE todo (task TEXT, path TEXT, PRIMARY KEY (task, path)) WITHOUT ROWID;
+"""
+FACTS_SCHEMA = "CREATE TABLE facts (key TEXT PRIMARY KEY, scopes BLOB, uses BLOB, outline BLOB);"
+
+
+class Task(StrEnum):
+    """Work that was found and is not finished, so that the next update takes it up after a kill."""
+
+    # Of the whole index, with the path "".
+    FIRST_BUILD = auto()
+    """No update has ended yet, so every file is marked for everything already."""
+    REBUILT = auto()
+    """It was made anew, so it knows nothing of the shards of files that are gone."""
+    SETTLE = auto()
+    """Files were stored, and what spans many files is yet to be worked out."""
+    # Of one file, for the update.
+    RESOLVE = auto()
+    DISPATCH = auto()
+    """The calls that reach it through a base method may have changed."""
+    REACHED = auto()
+    """An edge into it came or went, so all that it reaches has another impact."""
+    # Of one file, for whoever writes the shards.
+    CALLS = auto()
+    DEPS = auto()
+    IMPACT = auto()
+    REMOVED = auto()
+
+
+SHARD_TASKS = Task.CALLS, Task.DEPS, Task.IMPACT
+
+
+class Row(Record, frozen=True):
+    """What the index knows of a source file or a manifest."""
+
+    stamp: str
+    content: str
+    skipped: str = ""

@@ -1,0 +1,71 @@
+"""Writing to an index. Every write passes through here, so nothing loaded can be out of date."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from trimmrog.graph.index.database import Database
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.index.read_search import ReadSearch
+from trimmrog.graph.index.schema import Row, Table, Task
+
+if TYPE_CHECKING:
+    from trimmrog.graph.facts import Scope
+    from trimmrog.graph.resolve.workspace import Listing
+
+
+class Tables:
+    """Make a new one when a write was rolled back, or another process has written."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.graph = Graph(db)
+        self.reads = ReadSearch(db)
+        self.listing: Listing | None = None
+        self.scopes: dict[tuple[str, str], dict[str, Scope]] = {}
+        """With `listing`, what one update leaves for the next: the decoded facts of versions."""
+
+    @cached_property
+    def rows(self) -> dict[str, Row]:
+        """The listed files. Whoever writes one changes it here too."""
+        found = self.db.run("SELECT path, stamp, content, skipped FROM files")
+        return {path: Row(stamp, content, why) for path, stamp, content, why in found}
+
+    def get(self, table: Table, columns: str, **where: str) -> list[Any]:
+        query = f"SELECT {columns} FROM {table} WHERE {_matching(where)}"
+        return self.db.run(query, *where.values()).fetchall()
+
+    def put(self, table: Table, *rows: Sequence[object]) -> None:
+        if rows:
+            marks = ", ".join("?" * len(rows[0]))
+            self._write(table, f"INSERT OR REPLACE INTO {table} VALUES ({marks})", rows)
+
+    def delete(self, table: Table, **where: object) -> None:
+        self._write(table, f"DELETE FROM {table} WHERE {_matching(where)}", [(*where.values(),)])
+
+    def change(self, table: Table, path: str, column: str, value: object) -> bool:
+        """Set one column of a file's row, and tell whether it differed."""
+        query = f"UPDATE {table} SET {column} = ?1 WHERE path = ?2 AND {column} != ?1"
+        return self._write(table, query, [(value, path)])
+
+    def todo(self, task: Task) -> set[str]:
+        return {path for (path,) in self.get(Table.TODO, "path", task=task)}
+
+    def add_todo(self, paths: Collection[str], *tasks: Task) -> None:
+        rows = [(task, path) for task in tasks for path in paths]
+        self._write(Table.TODO, "INSERT OR IGNORE INTO todo VALUES (?, ?)", rows)
+
+    def finish(self, *tasks: Task) -> None:
+        for task in tasks:
+            self.delete(Table.TODO, task=task)
+
+    def _write(self, table: Table, query: str, rows: Sequence[Sequence[object]]) -> bool:
+        if changed := self.db.run_each(query, rows) > 0:
+            self.graph.forget(table)
+        return changed
+
+
+def _matching(columns: Collection[str]) -> str:
+    return " AND ".join([f"{column} = ?" for column in columns]) or "1"
