@@ -15,6 +15,8 @@ from pathlib import Path
 
 from harness import TRIMMROG, Copy, commit, copy_of, output
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write import saving
+from trimmrog.lessons.write.writer import writing
 from trimmrog.repo import daemon_client
 
 BUSY_FILE = "django/db/models/query.py"
@@ -146,8 +148,8 @@ def with_lessons() -> Iterator[Copy]:
             commit(copy, ".")
             store = Store(copy.root)
             fields = {"type": "pattern", "title": "Seed", "content": "Seed"}
-            seed = store.save(fields).lesson
-            with store.writing() as writer:
+            seed = saving.save(store, fields).lesson
+            with writing(store) as writer:
                 for number in range(1, LESSONS):
                     body = words(80) + (" → done" if number % 4 == 0 else "")
                     row = {

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write.saving import save
 
 CAPTURE = ("lessons", "capture", "--type", "knowledge", "--content", "Check expiry.", "--title")
 
@@ -39,7 +40,7 @@ def test_capture_then_find(repo):
 
 def test_accept_and_reject(repo):
     fields = {"type": "process", "title": "A", "content": "B"}
-    id = Store(repo.root).save(fields, unreviewed=True).lesson.id
+    id = save(Store(repo.root), fields, unreviewed=True).lesson.id
     assert not answer(repo, "accept", id, "--materialize")["unreviewed"]
     repo.run("lessons", "reject", id)
     assert Store(repo.root).load() == []
@@ -75,7 +76,7 @@ def test_a_merge_keeps_the_last_replaced_texts(repo):
     assert "replaced" not in repo.run(*CAPTURE, "A").stdout
     store = Store(repo.root)
     for number in range(6):
-        id = store.save({"type": "knowledge", "title": "A", "content": f"v{number}"}).lesson.id
+        id = save(store, {"type": "knowledge", "title": "A", "content": f"v{number}"}).lesson.id
     assert "replaced earlier text" in repo.run(*CAPTURE, "a").stdout
     assert [old["body"] for old in store.get(id).replaced] == ["v5", "v4", "v3", "v2", "v1"]
     assert "  v5" in repo.run("lessons", "show", id).stdout

@@ -8,6 +8,7 @@ import wiring_support
 from trimmrog.cli.main import cli
 from trimmrog.hosts.install import inspect
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write.saving import save
 from wiring_support import ALL, PI, PROJECT, STATES, init, lay_out, run, tree
 
 programs = wiring_support.programs
@@ -37,7 +38,7 @@ def test_uninstall_restores_every_byte_and_keeps_the_lessons(repo, programs, nam
     (programs / "trimmrog").symlink_to(sys.executable)  # A shared hook file calls it by name.
     repo.commit(PROJECT)
     lay_out(repo, STATES[name])
-    Store(str(repo.root)).save({"type": "knowledge", "title": "Cents", "body": "Use cents."})
+    save(Store(str(repo.root)), {"type": "knowledge", "title": "Cents", "body": "Use cents."})
     before = tree(repo.root)
     install(repo.root, *ALL)
     assert all(status.wired for status in inspect(repo.root))

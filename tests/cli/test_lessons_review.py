@@ -5,6 +5,8 @@ import pytest
 
 from trimmrog.cli.lessons.review_app import Review
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write.saving import save
+from trimmrog.lessons.write.writer import accept, update
 
 MARKUP = "[bold]a[/nothing] \x1b[2J"
 
@@ -16,7 +18,7 @@ def store(repo):
         target = {"targetType": "user_script", "targetPath": f"{title}.sh", "action": "create"}
         fields = {"type": "automation", "title": f"{title} {MARKUP}", "body": f"Why {MARKUP}"}
         fields["target"] = {**target, "fileContent": f"echo {title}\n"}
-        store.save(fields, unreviewed=True)
+        save(store, fields, unreviewed=True)
     return store
 
 
@@ -71,8 +73,8 @@ def test_a_failed_write_keeps_the_lesson_in_the_queue_and_says_why(store, repo):
 
 def test_what_changed_behind_the_panel_is_not_acted_on(store):
     first, second, _ = store.awaiting_review()
-    steps = [lambda: store.accept(first.id), "r"]
-    steps += [lambda: store.update(second.id, {"body": "Other words"}), "a"]
+    steps = [lambda: accept(store, first.id), "r"]
+    steps += [lambda: update(store, second.id, {"body": "Other words"}), "a"]
     seen = screens(store, *steps)
     assert "Reviewed elsewhere" in seen[2] and len(store.load()) == 3
     assert "Other words" in seen[4] and len(store.awaiting_review()) == 2

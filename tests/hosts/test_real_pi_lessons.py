@@ -13,6 +13,7 @@ import pytest
 
 from agent_support import DONE, text_of
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write.saving import save
 
 EXTENSION = str(files("trimmrog.hosts") / "pi" / "trimmrog.ts")
 SCREEN_SECONDS = 30
@@ -71,7 +72,7 @@ def install(pi, repo, *args):
 
 
 def queue(store, title, **fields):
-    return store.save(NOTE | {"title": title} | fields, unreviewed=True).lesson.id
+    return save(store, NOTE | {"title": title} | fields, unreviewed=True).lesson.id
 
 
 def script_at(path):
@@ -151,7 +152,7 @@ def test_a_headless_run_captures_with_the_path_listed_in_settings(pi, repo, stor
 
 
 def test_each_tool_and_subcommand(pi, repo, store):
-    planned = store.save(NOTE | {"title": "Planned", "target": script_at("prices.sh")}).lesson.id
+    planned = save(store, NOTE | {"title": "Planned", "target": script_at("prices.sh")}).lesson.id
     script = NOTE | script_at("bin/warm.sh") | {"mode": "execute", "executable": True}
     calls = [
         ("reflect_capture", NOTE | {"tags": ["cache"], "evidence": "MARK_EVIDENCE"}, False),
@@ -186,7 +187,7 @@ def test_each_tool_and_subcommand(pi, repo, store):
 def test_two_copies_act_as_one_through_a_reload_a_loop_and_a_branch(pi, repo, store):
     install(pi, repo)
     install(pi, repo, "--user")
-    store.save(NOTE)
+    save(store, NOTE)
     pi.model.side_text = "## Goal\nTry sharding the ledger by month, which proved far too slow."
     with pi.rpc(repo.root, "-e", neighbour(pi, command="review")) as session:
         command(session, "/again")

@@ -6,10 +6,13 @@ import pytest
 
 from fault_support import killed_at_rename
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write import saving
 
 
 def save(repo, content, title="Dates"):
-    return Store(repo.root).save({"type": "pattern", "title": title, "content": content}).lesson
+    return saving.save(
+        Store(repo.root), {"type": "pattern", "title": title, "content": content}
+    ).lesson
 
 
 @pytest.mark.parametrize(

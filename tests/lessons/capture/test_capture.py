@@ -8,6 +8,7 @@ from hook_support import recorded
 from trimmrog.lessons.capture import transcripts
 from trimmrog.lessons.capture.detectors import branch_summary, detect
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write.writer import reject
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "capture" / "claude-transcript.jsonl"
 ERROR = "collected 1 item\nE   NameError: name 'check' is not defined\n1 failed"
@@ -188,7 +189,7 @@ def test_bug_10_nothing_is_captured_twice_even_after_a_reject(repo):
     branch = [{"type": "message", "message": m} for m in pi([*FIX, passes("ls")])]
     [same] = hook(repo, "session_before_compact", branchEntries=branch)
     assert same.row == lesson.row
-    Store(repo.root).reject(lesson.id)
+    reject(Store(repo.root), lesson.id)
     assert hook(repo, "session_before_compact", branchEntries=branch, session_id="resumed") == []
 
 

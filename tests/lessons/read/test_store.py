@@ -12,6 +12,8 @@ import pytest
 from support import Repo
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read.store import Store, find_root
+from trimmrog.lessons.write.saving import save
+from trimmrog.lessons.write.writer import accept, reject, update
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "reflect"
 INDEX = ".pi/reflect/index.jsonl"
@@ -38,7 +40,7 @@ def sample(store, name):
 def test_reading_creates_nothing(repo, store):
     assert store.load() == []
     with pytest.raises(TrimmrogError, match="No lesson has"):
-        store.reject("ref_1")
+        reject(store, "ref_1")
     assert not (repo.root / ".pi").exists()
 
 
@@ -54,10 +56,10 @@ def test_sample_stores_open_whole_and_keep_every_field(store, name):
     login = store.get(next(row["id"] for row in before if row["title"].startswith("Login")))
     assert login.text.count("never through check().") == 3
     assert login.section("context") == "A refactor skipped the expiry check."
-    store.save(note())
+    save(store, note())
     assert rows(store)[:-1] == before
     for row in before:
-        store.update(row["id"], {"ours": 1})
+        update(store, row["id"], {"ours": 1})
     for old, new in zip(before, rows(store)[:-1], strict=True):
         assert old.items() <= new.items()
     for path in (SAMPLES / name).rglob("*.md"):
@@ -67,13 +69,13 @@ def test_sample_stores_open_whole_and_keep_every_field(store, name):
 def test_old_rows_that_share_a_file_keep_their_own_text(store):
     sample(store, "v0.1.0")
     assert store.get("c132a5").text == "First wording."
-    store.reject("c132a5")
+    reject(store, "c132a5")
     assert os.path.exists(store.get("8678ad").page_path)
 
 
 def test_saving_again_merges(store):
-    first = store.save(note(importance="high", tags=["Time"], evidence="a.py")).lesson
-    again = store.save(note(" DATES ", "Always UTC.", importance="low", tags="utc"))
+    first = save(store, note(importance="high", tags=["Time"], evidence="a.py")).lesson
+    again = save(store, note(" DATES ", "Always UTC.", importance="low", tags="utc"))
     (lesson,) = store.load()
     assert again.merged
     assert (lesson.id, lesson.title, lesson.text) == (first.id, "Dates", "Always UTC.")
@@ -83,43 +85,43 @@ def test_saving_again_merges(store):
 
 
 def test_a_capture_never_replaces_accepted_words(store):
-    kept = store.save(note()).lesson
-    store.save(note(content="Use local time."), unreviewed=True)
-    assert store.save(note(), unreviewed=True).merged
+    kept = save(store, note()).lesson
+    save(store, note(content="Use local time."), unreviewed=True)
+    assert save(store, note(), unreviewed=True).merged
     assert store.get(kept.id).text == "Use UTC."
     assert [lesson.text for lesson in store.awaiting_review()] == ["Use local time."]
 
 
 def test_a_key_is_stored_once_even_after_a_reject(store):
-    lesson = store.save(note(), unreviewed=True, key="k").lesson
-    assert store.save(note(), unreviewed=True, key="k").lesson.occurrences == 1
-    store.reject(lesson.id)
-    assert store.save(note(), unreviewed=True, key="k").known
+    lesson = save(store, note(), unreviewed=True, key="k").lesson
+    assert save(store, note(), unreviewed=True, key="k").lesson.occurrences == 1
+    reject(store, lesson.id)
+    assert save(store, note(), unreviewed=True, key="k").known
     assert store.load() == []
     assert not os.path.exists(lesson.page_path)
 
 
 def test_secrets_reach_no_file(store):
     token = "ghp_" + "a1B2c3" * 6
-    store.save(note(f"Use {token}", f"It is {token}", evidence=token, tags=[token]))
+    save(store, note(f"Use {token}", f"It is {token}", evidence=token, tags=[token]))
     for path in Path(store.folder).rglob("*"):
         assert "a1b2c3a1" not in f"{path}{path.read_text() if path.is_file() else ''}".lower()
 
 
 def test_bug_4_a_critical_lesson_has_a_file_and_an_empty_name_is_harmless(store):
     sample(store, "2026-06")
-    assert "Use UTC." in Path(store.save(note(importance="critical")).lesson.page_path).read_text()
-    assert store.reject("de9883").importance == "critical"
+    assert "Use UTC." in Path(save(store, note(importance="critical")).lesson.page_path).read_text()
+    assert reject(store, "de9883").importance == "critical"
     assert len(store.load()) == 6
 
 
 def test_bug_5_foreign_rows_and_damaged_lines_survive(store):
-    first = store.save(note()).lesson
+    first = save(store, note()).lesson
     added = b'{"id":"x","title":"Theirs","odd":[1]}\n{"id": broken\n\xff\xfe\n[1]\n{"id":"x"}'
     with open(store.index_path, "ab") as file:
         file.write(added)
-    store.reject(first.id)
-    store.save(note("Other"))
+    reject(store, first.id)
+    save(store, note("Other"))
     assert Path(store.index_path).read_bytes().startswith(added + b"\n")
     assert [lesson.title for lesson in store.load()] == ["Theirs", "Other"]
     assert [fault.split()[1] for fault in store.damaged] == ["2", "3", "4", "5"]
@@ -127,10 +129,11 @@ def test_bug_5_foreign_rows_and_damaged_lines_survive(store):
 
 SAVER = """
 import sys
-from trimmrog.lessons.store import Store
+from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.write.saving import save
 for n in range(int(sys.argv[3])):
     fields = {"type": "pattern", "title": f"{sys.argv[2]} {n}", "content": "Text"}
-    print(Store(sys.argv[1]).save(fields).lesson.id, flush=True)
+    print(save(Store(sys.argv[1]), fields).lesson.id, flush=True)
 """
 
 
@@ -167,7 +170,7 @@ def test_bug_5_eight_writers_with_some_killed_lose_nothing_acknowledged(store):
 def test_bug_6_titles_with_one_slug_stay_apart(store):
     titles = ["日付", "時刻", "Даты", "C++ build", "C# build", "x" * 60 + "a", "x" * 60 + "b"]
     for title in titles:
-        assert not store.save(note(title, f"About {title}")).merged
+        assert not save(store, note(title, f"About {title}")).merged
     texts = [Path(lesson.page_path).read_text() for lesson in store.load()]
     assert all(f"About {title}" in text for title, text in zip(titles, texts, strict=True))
 
@@ -177,7 +180,7 @@ def test_bug_7_a_rows_file_cannot_lead_out_of_the_store(repo, store):
     repo.write({"a.md": "## Learning\n\nPrivate", INDEX: json.dumps(row)})
     Path(store.pages).mkdir()
     assert store.get("x").text == "Mine"
-    store.reject("x")
+    reject(store, "x")
     assert (repo.root / "a.md").exists()
 
 
@@ -188,14 +191,14 @@ def test_nothing_is_written_through_a_linked_folder(repo, store, tmp_path, name)
     link.parent.mkdir(parents=True, exist_ok=True)
     link.symlink_to(outside)
     with pytest.raises(TrimmrogError, match="symlink"):
-        store.save(note())
+        save(store, note())
     assert not list(outside.iterdir())
 
 
 def test_bom_crlf_half_pairs_and_odd_values(repo, store):
     line = b'{"id":"x","title":"A\xe2\x80\xa8B","type":"pattern","summary":"\\ud83d","tags":7}'
     repo.write({INDEX: b"\xef\xbb\xbf" + line + b"\r\n\r\n"})
-    store.update("x", {"importance": "high"})
+    update(store, "x", {"importance": "high"})
     (lesson,) = store.load()
     assert (lesson.title, lesson.summary, lesson.tags) == ("A\u2028B", "\ud83d", [])
     assert not store.damaged
@@ -203,7 +206,7 @@ def test_bom_crlf_half_pairs_and_odd_values(repo, store):
 
 
 def test_an_edit_of_the_markdown_is_read_and_outlives_a_merge(store):
-    path = Path(store.save(note(context="Old")).lesson.page_path)
+    path = Path(save(store, note(context="Old")).lesson.page_path)
     text = (
         path.read_text().replace("Use UTC.", "Use TAI.").replace("medium\n**Tags", "high\n**Tags")
     )
@@ -211,38 +214,38 @@ def test_an_edit_of_the_markdown_is_read_and_outlives_a_merge(store):
         "\ufeff" + text.replace("## Context", "A remark.\n\n## Context"), newline="\r\n"
     )
     assert [(x.text, x.importance) for x in store.load()] == [("Use TAI.", "high")]
-    store.save(note("Other"))
+    save(store, note("Other"))
     assert rows(store)[0]["body"] == "Use TAI."
     assert "A remark." in path.read_text()
-    store.save(note(content="Third"))
+    save(store, note(content="Third"))
     (backup,) = Path(store.local, "backups").iterdir()
     assert "A remark." in backup.read_text()
 
 
 def test_patterns_md_is_current_unless_a_person_wrote_it(store):
     overview = Path(store.folder, "patterns.md")
-    lesson = store.save(note("No <b>"), unreviewed=True).lesson
+    lesson = save(store, note("No <b>"), unreviewed=True).lesson
     assert "Use UTC." not in overview.read_text()
-    store.accept(lesson.id)
+    accept(store, lesson.id)
     assert r"[No \<b\>](reflections/" in overview.read_text()
-    store.reject(lesson.id)
+    reject(store, lesson.id)
     assert "Use UTC." not in overview.read_text()
     overview.write_text("Mine")
-    store.save(note())
+    save(store, note())
     assert overview.read_text() == "Mine"
 
 
 def test_a_tracked_store_has_no_litter_and_a_clone_knows_its_lessons_are_foreign(
     repo, store, tmp_path
 ):
-    assert not store.save(note()).lesson.from_clone
+    assert not save(store, note()).lesson.from_clone
     repo.commit()
     assert len(repo.git("ls-files").split()) == 3
     repo.git("add", "--force", ".pi")
     repo.commit()
     clone = Repo(tmp_path / "clone")
     clone.git("pull", "-q", str(repo.root), "main")
-    Store(clone.root).save(note("Here"))
+    save(Store(clone.root), note("Here"))
     assert [lesson.from_clone for lesson in Store(clone.root).load()] == [True, False]
 
 
@@ -252,5 +255,5 @@ def test_a_tracked_store_has_no_litter_and_a_clone_knows_its_lessons_are_foreign
 )
 def test_a_bad_field_is_named(store, fields):
     with pytest.raises(TrimmrogError, match=next(iter(fields))):
-        store.save(note() | fields)
+        save(store, note() | fields)
     assert not os.path.exists(store.folder)

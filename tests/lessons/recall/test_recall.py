@@ -12,6 +12,7 @@ from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.recall.quoting import MAX_FRAME_CHARS
 from trimmrog.lessons.recall.search import search
 from trimmrog.lessons.ties.finding import tie
+from trimmrog.lessons.write.saving import save
 
 CHARGE = (
     "def charge_card(order, gateway):\n    cents = round(order.total * 100)\n"
@@ -38,7 +39,7 @@ def write(repo, *rows):
 def learn(repo, title, text, unreviewed=False, **given):
     files, symbols = tie(str(repo.root), text, **given)
     fields = {"type": "pattern", "title": title, "content": text}
-    return Store(repo.root).save({**fields, "files": files, "symbols": symbols}, unreviewed).lesson
+    return save(Store(repo.root), {**fields, "files": files, "symbols": symbols}, unreviewed).lesson
 
 
 def ask(chat, prompt):

@@ -5,6 +5,8 @@ from trimmrog.lessons.recall import shortlist
 from trimmrog.lessons.recall.search import related
 from trimmrog.lessons.recall.words import Terms
 from trimmrog.lessons.ties.tie_table import TieTable
+from trimmrog.lessons.write.saving import save
+from trimmrog.lessons.write.writer import reject, update
 
 WORDS = [f"{a}{b}ing" for a in ("cach", "rout", "pars", "lock") for b in "bcdfghjklm"]
 
@@ -27,7 +29,7 @@ def test_the_word_index_gives_the_same_best_lessons_and_follows_changes(repo, mo
                 "content": words(12),
                 "tags": [words(1)],
             }
-            store.save(fields, unreviewed=chance.random() < 0.3)
+            save(store, fields, unreviewed=chance.random() < 0.3)
         for terms in [Terms(words(count)) for count in (1, 2, 3, 8) * 3]:
             found = shortlist.candidates(store, terms)
             assert len(found) <= shortlist.SHORTLIST_LESSONS
@@ -43,12 +45,12 @@ def test_a_write_leaves_the_word_index_ready_and_a_prompt_mends_it_after_a_pull(
         """Reading the whole store would give the other lessons too."""
         return [lesson.title for lesson in shortlist.candidates(store, Terms(word))]
 
-    store.save({"type": "pattern", "title": "Walrus", "content": "Text"})
-    saved = store.save({"type": "pattern", "title": "Heron", "content": "Text"}).lesson
+    save(store, {"type": "pattern", "title": "Walrus", "content": "Text"})
+    saved = save(store, {"type": "pattern", "title": "Heron", "content": "Text"}).lesson
     assert shortlisted("heron") == ["Heron"]
-    store.update(saved.id, {"title": "Otter"})
+    update(store, saved.id, {"title": "Otter"})
     assert shortlisted("otter") == ["Otter"]
-    store.reject(saved.id)
+    reject(store, saved.id)
     assert shortlisted("otter") == []
     with open(store.index_path, "a") as index:
         index.write('{"id": "pulled", "title": "Badger"}\n')
@@ -60,7 +62,7 @@ def test_a_word_index_that_cannot_be_written_loses_no_lesson(repo, monkeypatch):
     monkeypatch.setattr(shortlist, "MIN_INDEX_BYTES", 0)
     (repo.root / ".pi/reflect/.local" / shortlist.FILE_NAME).mkdir(parents=True)
     store = Store(repo.root)
-    store.save({"type": "pattern", "title": "Walrus", "content": "Text"})
+    save(store, {"type": "pattern", "title": "Walrus", "content": "Text"})
     assert [lesson.title for lesson in shortlist.candidates(store, Terms("walrus"))] == ["Walrus"]
 
 
@@ -68,7 +70,7 @@ def test_a_read_gets_the_lessons_of_its_file_its_old_name_and_its_callees(repo, 
     monkeypatch.setattr(shortlist, "MIN_INDEX_BYTES", 0)
     store, table = Store(repo.root), TieTable(str(repo.root))
     for name in ("é.py", "old.py", "callee.py", "far.py"):
-        store.save({"type": "pattern", "title": name, "content": "Text", "files": [name]})
+        save(store, {"type": "pattern", "title": name, "content": "Text", "files": [name]})
     table.places = {"old.py": "é.py", "callee.py": "callee.py", "far.py": "far.py"}
     table.callers = {"callee.py": ["é.py"]}
     found = shortlist.about(store, table, ["é.py"])

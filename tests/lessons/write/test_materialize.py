@@ -9,6 +9,8 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write import targets
 from trimmrog.lessons.write.materialize import apply, preview
+from trimmrog.lessons.write.saving import save
+from trimmrog.lessons.write.writer import update
 
 
 @pytest.fixture
@@ -30,7 +32,7 @@ def script(path="bin/run.sh", **fields):
 
 
 def plan(store, *args, **fields):
-    return store.save(script(*args, **fields)).lesson
+    return save(store, script(*args, **fields)).lesson
 
 
 def lessons(repo, *args, fields=None, status=0):
@@ -106,7 +108,7 @@ def test_bug_7_forbidden_targets_are_refused_on_saving_and_on_applying(repo, sto
     with pytest.raises(TrimmrogError, match="The target"):
         plan(store, path)
     lesson = plan(store)
-    lesson = store.update(lesson.id, {"target": lesson.target | {"targetPath": path}})
+    lesson = update(store, lesson.id, {"target": lesson.target | {"targetPath": path}})
     assert preview(store, lesson).startswith("Cannot be written")
     with pytest.raises(TrimmrogError, match="The target"):
         apply(store, lesson.id, force=True)

@@ -8,7 +8,7 @@ import click
 
 from trimmrog.cli.common import json_option, repo_option
 from trimmrog.cli.lessons.shared import force_option, headline, open_store, report
-from trimmrog.lessons.write import materialize
+from trimmrog.lessons.write import materialize, writer
 
 
 @click.command()
@@ -33,7 +33,7 @@ def accept(id: str, write: bool, force: bool, repo: Path, as_json: bool) -> None
     """Keep a lesson that awaits review."""
     store = open_store(repo)
     applied = materialize.apply(store, id, force) if write and store.get(id).target else None
-    lesson = applied.lesson if applied else store.accept(id)
+    lesson = applied.lesson if applied else writer.accept(store, id)
     report(lesson, [f"Accepted {headline(lesson)}"], as_json, applied)
 
 
@@ -43,5 +43,5 @@ def accept(id: str, write: bool, force: bool, repo: Path, as_json: bool) -> None
 @json_option
 def reject(id: str, repo: Path, as_json: bool) -> None:
     """Delete a lesson. A target that was written stays."""
-    lesson = open_store(repo).reject(id)
+    lesson = writer.reject(open_store(repo), id)
     report(lesson, [f"Deleted {headline(lesson)}"], as_json)

@@ -17,7 +17,7 @@ from trimmrog.cli.lessons import card
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
-from trimmrog.lessons.write import materialize
+from trimmrog.lessons.write import materialize, writer
 from trimmrog.text import printable
 
 _QUIET, _GOOD, _BAD, _ACCENT = "#8b95a7", "#8fd19e", "#ff8a8a", "#7cb7ff"
@@ -68,19 +68,19 @@ class Review(App[None]):
             self._show((self._place + step) % len(self._queue))
 
     def action_accept(self) -> None:
-        self._decide("Accepted", self._store.accept)
+        self._decide("Accepted", writer.accept)
 
     def action_materialize(self) -> None:
         self._decide("Accepted and wrote", self._write)
 
     def action_reject(self) -> None:
-        self._decide("Rejected", self._store.reject)
+        self._decide("Rejected", writer.reject)
 
-    def _write(self, id: str) -> None:
-        if (applied := materialize.apply(self._store, id)).backup:
+    def _write(self, store: Store, id: str) -> None:
+        if (applied := materialize.apply(store, id)).backup:
             self.done.append(f"The old {applied.path} is kept as {applied.backup}")
 
-    def _decide(self, verb: str, act: Callable[[str], object]) -> None:
+    def _decide(self, verb: str, act: Callable[[Store, str], object]) -> None:
         if not self._queue:
             return
         shown = self._queue[self._place]
@@ -93,7 +93,7 @@ class Review(App[None]):
                 self._queue[self._place] = current
                 raise TrimmrogError("This lesson changed just now. Read it again.")
             else:
-                act(shown.id)
+                act(self._store, shown.id)
                 self.done.append(f"{verb}: {shown.title}")
                 outcome = Text(printable(self.done[-1]), _GOOD)
         except (TrimmrogError, OSError) as error:

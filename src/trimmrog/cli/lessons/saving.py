@@ -19,7 +19,7 @@ from trimmrog.lessons.read import lesson as model
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.ties.finding import tie
 from trimmrog.lessons.write.materialize import apply
-from trimmrog.lessons.write.saving import checked_row
+from trimmrog.lessons.write.saving import checked_row, save
 
 MAX_INPUT_BYTES = 4_000_000
 _FIELDS = {
@@ -123,7 +123,7 @@ def _save(repo: Path, fields: dict[str, Any], as_json: bool, stdin: bool) -> Non
     text = "\n".join([new.title, new.text, *map(new.section, model.OPTIONAL_SECTIONS)])
     named = [_project_file(store, repo, name) for name in new.files]
     files, symbols = tie(store.root, text, named, new.symbols)
-    saved = store.save({**fields, "files": files, "symbols": symbols})
+    saved = save(store, {**fields, "files": files, "symbols": symbols})
     lesson, applied = saved.lesson, None
     lines = [f"{'Merged into' if saved.merged else 'Saved'} {headline(lesson)}"]
     # Only a target given in this very call is written, never that of the lesson merged into.

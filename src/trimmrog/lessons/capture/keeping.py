@@ -37,6 +37,7 @@ def _keep(root: str, findings: list[Finding], source: str) -> None:
     from trimmrog.lessons.read.store import Store
     from trimmrog.lessons.recall.search import CAPTURE_TAG
     from trimmrog.lessons.ties.finding import tie
+    from trimmrog.lessons.write.saving import save
     from trimmrog.repo.settings import load_settings
 
     if not load_settings(Path(root)).capture:
@@ -60,4 +61,4 @@ def _keep(root: str, findings: list[Finding], source: str) -> None:
                 "files": files,
                 "symbols": symbols,
             }
-            store.save(fields, unreviewed=True, key=finding.key)
+            save(store, fields, unreviewed=True, key=finding.key)

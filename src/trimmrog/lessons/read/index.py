@@ -6,7 +6,7 @@ import json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from trimmrog.lessons.read.lesson import Row
+    from trimmrog.lessons.read.page import Row
 
 
 class Index:

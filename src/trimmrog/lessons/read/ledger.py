@@ -9,7 +9,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from trimmrog.lessons.read.lesson import Row
+    from trimmrog.lessons.read.page import Row
 
 NAME = "ledger"
 

@@ -11,9 +11,7 @@ from trimmrog.lessons.read import page
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    Row = dict[str, Any]
+    from trimmrog.lessons.read.page import Row
 
 TYPES = ("knowledge", "process", "automation", "pattern")
 IMPORTANCES = ("low", "medium", "high", "critical")
@@ -152,6 +150,24 @@ class Lesson:
         """The row, with the text that only its Markdown file holds."""
         sections = {name: text for name in OPTIONAL_SECTIONS if (text := self.section(name))}
         return {**self.row, "body": self.text, **sections}
+
+    def as_page(self) -> str:
+        row, target = self.whole_row(), self.target or {}
+        headers = {
+            "Type": self.type,
+            "Mode": row.get("mode", "plan"),
+            "Confidence": row.get("confidence", "medium"),
+            "Importance": self.importance,
+            "Tags": ", ".join(self.tags),
+            "Source": self.source,
+            "Created": self.created_at,
+            "Target Type": target.get("targetType"),
+            "Target Path": target.get("targetPath"),
+            "Action": target.get("action"),
+            "Executable": "true" if target.get("executable") is True else None,
+        }
+        content = str(target.get("fileContent", "")) if target else None
+        return page.render(self.title, headers, row, content)
 
     def as_json(self) -> Row:
         return {

@@ -6,10 +6,11 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from trimmrog.lessons.read.lesson import Lesson, Row
+    from typing import Any
+
+    Row = dict[str, Any]
 
 MAX_PAGE_BYTES = 4_000_000
-MAX_SLUG_CHARACTERS = 50
 # Headings in their order, and the field of the row that each holds.
 _SECTIONS = {
     "Context": "context",
@@ -76,24 +77,11 @@ def parse(text: str) -> Row:
     return fields | {name: "\n".join(lines).strip() for name, lines in sections.items()}
 
 
-def render(lesson: Lesson) -> str:
-    row, target = lesson.whole_row(), lesson.target or {}
-    headers = {
-        "Type": lesson.type,
-        "Mode": row.get("mode", "plan"),
-        "Confidence": row.get("confidence", "medium"),
-        "Importance": lesson.importance,
-        "Tags": ", ".join(lesson.tags),
-        "Source": lesson.source,
-        "Created": lesson.created_at,
-        "Target Type": target.get("targetType"),
-        "Target Path": target.get("targetPath"),
-        "Action": target.get("action"),
-        "Executable": "true" if target.get("executable") is True else None,
-    }
-    row["fileContent"] = _fenced(str(target.get("fileContent", ""))) if target else ""
+def render(title: str, headers: Row, row: Row, content: str | None) -> str:
+    """The page of a row. `content` is that of the file that the lesson can become."""
+    row = {**row, "fileContent": "" if content is None else _fenced(content)}
     lines = [f"**{k}:** {one_line(str(v))}".rstrip() for k, v in headers.items() if v is not None]
-    parts = [f"# {one_line(lesson.title)}", "\n".join(lines)]
+    parts = [f"# {one_line(title)}", "\n".join(lines)]
     parts += [
         f"## {heading}\n\n{row[name]}" for heading, name in _SECTIONS.items() if row.get(name)
     ]
@@ -110,18 +98,3 @@ def _fenced(content: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def free_name(lesson: Lesson, taken: set[str]) -> str:
-    """A file name that is not in `taken`, which holds names in lower case."""
-    stem = f"{_slug(lesson.created_at[:10])}_{_slug(lesson.type)}_{_slug(lesson.title)}"
-    # With no slug, two people's lessons would get one name and clash when their branches meet.
-    name = f"{stem}{_slug(lesson.id[-6:])}.md" if stem.endswith("_") else f"{stem}.md"
-    while name in taken:
-        name = f"{stem}-{os.urandom(3).hex()}.md"
-    return name
-
-
-def _slug(text: str) -> str:
-    words = "".join(c if c.isascii() and c.isalnum() else " " for c in text.lower()).split()
-    return "-".join(words)[:MAX_SLUG_CHARACTERS]

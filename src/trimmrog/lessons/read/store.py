@@ -1,6 +1,6 @@
 """The lessons of one project, in `.pi/reflect/`.
 
-Reading takes no lock and creates nothing. Hooks import this, so the writing half loads late.
+Reading takes no lock and creates nothing. Hooks import this. Changes go through `write/`.
 """
 
 from __future__ import annotations
@@ -14,10 +14,7 @@ from trimmrog.lessons.read.lesson import IMPORTANCES, OPTIONAL_SECTIONS, Lesson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
-    from trimmrog.lessons.read.lesson import Row
-    from trimmrog.lessons.write.writer import Writer
+    from trimmrog.lessons.read.page import Row
 
 FOLDER = os.path.join(".pi", "reflect")
 COMING_PAGES = "coming"
@@ -35,19 +32,6 @@ def find_root(folder: str | os.PathLike[str]) -> str:
         if at == (at := os.path.dirname(at)):
             return start
     return at
-
-
-class Saved:
-    def __init__(
-        self, lesson: Lesson, merged: bool, known: bool = False, replaced: bool = False
-    ) -> None:
-        self.lesson = lesson
-        self.merged = merged
-        """No row was added."""
-        self.known = known
-        """Its key had been seen, so nothing was written. The lesson may have been rejected."""
-        self.replaced = replaced
-        """Earlier text gave way, and is now the first of the row's `replaced`."""
 
 
 class Store:
@@ -114,35 +98,6 @@ class Store:
     def awaiting_review(self) -> list[Lesson]:
         return [lesson for lesson in self.load() if lesson.unreviewed]
 
-    def writing(self) -> AbstractContextManager[Writer]:
-        """Hold the lock. What is changed inside is on the disk when the block ends."""
-        from trimmrog.lessons.write.writer import writing
-
-        return writing(self)
-
-    def save(self, fields: Row, unreviewed: bool = False, key: str = "") -> Saved:
-        """Check, redact and store a lesson, given under the tools' or the index's field names."""
-        from trimmrog.lessons.write.saving import save
-
-        return save(self, fields, unreviewed, key)
-
-    def update(self, id: str, fields: Row) -> Lesson:
-        """Set fields of a row as they are given. None removes one."""
-        self.get(id)  # A wrong id must not create a store.
-        with self.writing() as writer:
-            return writer.change(writer.get(id), fields)
-
-    def accept(self, id: str) -> Lesson:
-        return self.update(id, {"review": None})
-
-    def reject(self, id: str) -> Lesson:
-        """Delete the row and its Markdown file. A target that was written stays."""
-        self.get(id)
-        with self.writing() as writer:
-            lesson = writer.get(id)
-            writer.remove(lesson)
-        return lesson
-
 
 def full_id(index: Index, part: str) -> str:
     if part in index.rows:
@@ -198,7 +153,7 @@ def take_edit(lesson: Lesson) -> bool:
     text = _read_edit(lesson)[0] if "fileHash" in row else ""
     if not text:
         return False
-    now, before = page.parse(text), page.parse(page.render(lesson))
+    now, before = page.parse(text), page.parse(lesson.as_page())
     changed = {name for name in {*now, *before} if now.get(name) != before.get(name)}
     for name in changed & {"title", "body", *OPTIONAL_SECTIONS}:
         if now.get(name):

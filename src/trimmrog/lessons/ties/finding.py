@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trimmrog.errors import TrimmrogError
-from trimmrog.lessons.ties.mentions import names_in, paths_in
+from trimmrog.lessons.ties.mentions import definitions, named, relative
 from trimmrog.lessons.ties.tie_table import file_of
 from trimmrog.shards.brief_store import is_ours
 
 if TYPE_CHECKING:
     from trimmrog.graph.index.graph import Graph
 
-MAX_NAMED = 20
-"""Of files, and of symbols, that one text ties a lesson to."""
 MAX_CHOICES_SHOWN = 5
 
 
@@ -42,49 +40,6 @@ def tie(
     return [t for t in found if "::" not in t], [t for t in found if "::" in t]
 
 
-def relative(root: str, file: str) -> str:
-    """A path from the root, or "" for one that is outside the project or in git's folder."""
-    if not file or "\0" in file or not file.isprintable():
-        return ""
-    path = os.path.relpath(os.path.realpath(os.path.join(root, file)), root)
-    return "" if path.split("/")[0] in (".", "..", ".git") else path
-
-
-def named(root: str, graph: Graph | None, text: str, near: Iterable[str] = ()) -> list[str]:
-    """The files that a text names, then the symbols. `near` settles which namesake is meant."""
-    paths = []
-    for word in paths_in(text):
-        if os.path.isfile(os.path.join(root, word)):
-            paths.append(relative(root, word))
-        elif graph and len(found := graph.derived(_by_file_name).get(word, ())) == 1:
-            paths += found
-    paths = list(filter(None, paths))[:MAX_NAMED]
-    symbols: list[str] = []
-    for name in names_in(text) if graph else ():
-        if graph and len(found := _definitions(graph, name, {*near, *paths})) == 1:
-            symbols += found
-    return list(dict.fromkeys((*paths, *symbols[:MAX_NAMED])))
-
-
-def _by_file_name(graph: Graph) -> dict[str, list[str]]:
-    """Each source under every ending of its path: `auth.py`, `web/auth.py`."""
-    found: dict[str, list[str]] = {}
-    for path in graph.files:
-        ending = path
-        while ending := ending.partition("/")[2]:
-            found.setdefault(ending, []).append(path)
-    return found
-
-
-def _definitions(graph: Graph, name: str, near: set[str]) -> list[str]:
-    found = dict.fromkeys(
-        f"{path}::{symbol.name}"
-        for path, symbol in graph.named(name.rpartition(".")[2])
-        if f".{os.path.splitext(path)[0].replace('/', '.')}.{symbol.name}".endswith(f".{name}")
-    )
-    return [place for place in found if file_of(place) in near] or list(found)
-
-
 def _given(root: str, graph: Graph | None, symbol: str, near: list[str]) -> str:
     file, _, name = symbol.replace("::", ":").rpartition(":")
     path = relative(root, file)
@@ -92,7 +47,7 @@ def _given(root: str, graph: Graph | None, symbol: str, near: list[str]) -> str:
         if path and name:
             return f"{path}::{name}"
         raise TrimmrogError(f"There is no map to find {symbol!r} in. Give it as PATH::NAME.")
-    found = _definitions(graph, name, {path} if file else set(near))
+    found = definitions(graph, name, {path} if file else set(near))
     found = [place for place in found if not file or file_of(place) == path]
     if f"{path}::{name}" in found:
         return f"{path}::{name}"

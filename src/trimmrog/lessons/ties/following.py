@@ -15,8 +15,7 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import display_name
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
-from trimmrog.lessons.ties.finding import named
-from trimmrog.lessons.ties.mentions import paths_in
+from trimmrog.lessons.ties.mentions import named, paths_in
 from trimmrog.lessons.ties.tie_table import TABLE, TieTable, file_of, own_ties
 from trimmrog.lessons.ties.tracing import Sighting, Tracer
 from trimmrog.repo import daemon_client

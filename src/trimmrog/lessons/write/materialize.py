@@ -12,7 +12,7 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read.lesson import Lesson, string
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write import targets
-from trimmrog.lessons.write.writer import now
+from trimmrog.lessons.write.writer import now, writing
 from trimmrog.system.files import read_regular
 
 MAX_DIFF_BYTES = 1_000_000
@@ -44,7 +44,7 @@ def _planned(store: Store, lesson: Lesson, to: str = "") -> tuple[Path, bytes]:
 def apply(store: Store, id: str, force: bool = False, to: str = "") -> Applied:
     """Write a lesson's target, or the path `to`, which becomes its target. This accepts it."""
     _planned(store, store.get(id), to)
-    with store.writing() as writer:
+    with writing(store) as writer:
         lesson = writer.get(id)
         path, data = _planned(store, lesson, to)
         target = dict(lesson.target or {})

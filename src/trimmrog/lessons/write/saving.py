@@ -6,20 +6,20 @@ import os
 import unicodedata
 from datetime import UTC, datetime
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read import ledger
 from trimmrog.lessons.read import lesson as model
 from trimmrog.lessons.read.lesson import IMPORTANCES, OPTIONAL_SECTIONS, Lesson, strings
 from trimmrog.lessons.read.page import one_line
-from trimmrog.lessons.read.store import SUMMARY_CHARACTERS, Saved, Store
+from trimmrog.lessons.read.store import SUMMARY_CHARACTERS, Store
 from trimmrog.lessons.write.redact import redact
 from trimmrog.lessons.write.targets import portable
-from trimmrog.lessons.write.writer import now
+from trimmrog.lessons.write.writer import now, writing
 
 if TYPE_CHECKING:
-    from trimmrog.lessons.read.lesson import Row
+    from trimmrog.lessons.read.page import Row
 
 MAX_TITLE_CHARACTERS = 500
 MAX_SECTION_CHARACTERS = 50_000
@@ -33,14 +33,25 @@ _READ_FIELDS = {"content", "learning", "text", "target", "mode", "confidence", *
 _STORE_FIELDS = {"review", "fileHash", "fileEdited", "materializedAt", "captureKeys", "replaced"}
 
 
-def save(store: Store, fields: Row, unreviewed: bool, key: str) -> Saved:
+class Saved(NamedTuple):
+    lesson: Lesson
+    merged: bool
+    """No row was added."""
+    known: bool = False
+    """Its key had been seen, so nothing was written. The lesson may have been rejected."""
+    replaced: bool = False
+    """Earlier text gave way, and is now the first of the row's `replaced`."""
+
+
+def save(store: Store, fields: Row, unreviewed: bool = False, key: str = "") -> Saved:
+    """Check, redact and store a lesson, given under the tools' or the index's field names."""
     row = checked_row(store.root, fields)
     if unreviewed:
         row["review"] = "pending"
     if key:
         row["captureKeys"] = [key := ledger.digest(key)]
     new = Lesson(row, store.pages)
-    with store.writing() as writer:
+    with writing(store) as writer:
         lessons = writer.lessons()
         if key:
             holder = next((x for x in lessons if key in strings(x.row, "captureKeys")), None)

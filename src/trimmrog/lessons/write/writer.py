@@ -30,9 +30,10 @@ from trimmrog.system.files import clear_drafts, read_regular, real_folder, repla
 from trimmrog.system.locks import locked
 
 if TYPE_CHECKING:
-    from trimmrog.lessons.read.lesson import Row
+    from trimmrog.lessons.read.page import Row
 
 MAX_BACKUP_NAME_CHARACTERS = 50
+MAX_SLUG_CHARACTERS = 50
 
 
 def now() -> str:
@@ -41,6 +42,7 @@ def now() -> str:
 
 @contextmanager
 def writing(store: Store) -> Iterator[Writer]:
+    """Hold the lock. What is changed inside is on the disk when the block ends."""
     for folder in (os.path.dirname(store.folder), store.folder, store.pages, store.local):
         real_folder(Path(folder))
     with locked(Path(store.local, "lock")):
@@ -52,6 +54,26 @@ def writing(store: Store) -> Iterator[Writer]:
         yield writer
         writer.commit()
         shortlist.prepare(store)
+
+
+def update(store: Store, id: str, fields: Row) -> Lesson:
+    """Set fields of a row as they are given. None removes one."""
+    store.get(id)  # A wrong id must not create a store.
+    with writing(store) as writer:
+        return writer.change(writer.get(id), fields)
+
+
+def accept(store: Store, id: str) -> Lesson:
+    return update(store, id, {"review": None})
+
+
+def reject(store: Store, id: str) -> Lesson:
+    """Delete the row and its Markdown file. A target that was written stays."""
+    store.get(id)
+    with writing(store) as writer:
+        lesson = writer.get(id)
+        writer.remove(lesson)
+    return lesson
 
 
 class Writer:
@@ -91,7 +113,7 @@ class Writer:
         for name in [name for name, value in fields.items() if value is None]:
             del row[name]
         new = Lesson(row, self.store.pages)
-        if old.id not in self.index.rows or page.render(new) != page.render(old):
+        if old.id not in self.index.rows or new.as_page() != old.as_page():
             self._plan_page(old, new)
         if own or not old.from_clone:
             self.entries.add(ledger.saved(row))
@@ -102,10 +124,10 @@ class Writer:
         path = old.page_path
         if not self._owns_page(old):
             taken = [*os.listdir(self.store.pages), *(x.row.get("file") for x in self.lessons())]
-            new.row["file"] = page.free_name(new, {str(name).lower() for name in taken})
+            new.row["file"] = _free_name(new, {str(name).lower() for name in taken})
         elif new.row.get("fileEdited") or page.checksum(page.read(path)) != old.row.get("fileHash"):
             self.back_up(path)  # It may hold words that no field does.
-        text = page.render(new)
+        text = new.as_page()
         new.row.pop("fileEdited", None)
         new.row["fileHash"] = page.checksum(text)
         self._pages[new.page_path] = text
@@ -159,6 +181,21 @@ class Writer:
         overview = os.path.join(store.folder, patterns.NAME)
         if patterns.is_ours(overview):
             self.write(overview, patterns.render(self.lessons()))
+
+
+def _free_name(lesson: Lesson, taken: set[str]) -> str:
+    """A file name that is not in `taken`, which holds names in lower case."""
+    stem = f"{_slug(lesson.created_at[:10])}_{_slug(lesson.type)}_{_slug(lesson.title)}"
+    # With no slug, two people's lessons would get one name and clash when their branches meet.
+    name = f"{stem}{_slug(lesson.id[-6:])}.md" if stem.endswith("_") else f"{stem}.md"
+    while name in taken:
+        name = f"{stem}-{os.urandom(3).hex()}.md"
+    return name
+
+
+def _slug(text: str) -> str:
+    words = "".join(c if c.isascii() and c.isalnum() else " " for c in text.lower()).split()
+    return "-".join(words)[:MAX_SLUG_CHARACTERS]
 
 
 def _sync(folder: str) -> None:
