@@ -4,12 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import ClassVar, Literal, Protocol, TypeVar
+from typing import ClassVar, Protocol, TypeVar
 
 from msgspec import Struct
 from tree_sitter import Tree
 
 from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.facts.choices import (
+    Extensions,
+    Inheritance,
+    Namesakes,
+    Overloads,
+    Scoping,
+    Typing,
+)
 
 T = TypeVar("T")
 
@@ -89,8 +97,13 @@ def nearest(origin: str, paths: Iterable[str]) -> list[str]:
 class Language:
     """One language's syntax, module rules and habits. The defaults suit most."""
 
-    family: ClassVar[str]
-    """Calls bind only within a family."""
+    scoping: ClassVar[Scoping] = Scoping.LEXICAL
+    typing: ClassVar[Typing] = Typing.DECLARED
+    namesakes: ClassVar[Namesakes] = Namesakes.NONE
+    inheritance: ClassVar[Inheritance] = Inheritance.DEPTH_FIRST
+    overloads: ClassVar[Overloads] = Overloads.NONE
+    extensions: ClassVar[Extensions] = Extensions.NONE
+
     prelude: ClassVar[str]
     """The file beside the language's module that models its built-in types, in the language."""
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {}
@@ -101,8 +114,6 @@ class Language:
     """
     optional_operations: ClassVar[frozenset[str]] = frozenset({"await"})
     """The operations whose result is the value itself, if that lacks their members."""
-    prototypes: ClassVar[bool] = False
-    """A `SIGNATURE` stands for a body elsewhere, whose parameters bear the same names."""
     constructor: ClassVar[str] = ""
     """The member whose parameters a class is called with."""
     tuple_class: ClassVar[str] = ""
@@ -111,45 +122,6 @@ class Language:
     """The prelude class of which one value can be passed as all of a `rest` parameter."""
     primitives: ClassVar[frozenset[str]] = frozenset()
     """Prelude classes whose values are seldom passed as a type that the prelude lacks."""
-    base_order: ClassVar[Literal["depth", "breadth", "c3"]] = "depth"
-    narrows_on_assignment: ClassVar[Literal["always", "unions", "never"]] = "never"
-    """Whether an assigned value's type replaces a variable's declared one."""
-    follows_aliases: ClassVar[bool] = False
-    """A call of a variable that holds a function is a call of that function."""
-    global_types: ClassVar[bool] = False
-    """Libraries add types with no import, so a type that nothing declares is an outside one."""
-    members_in_scope: ClassVar[bool] = False
-    """Methods see their class's members by bare name."""
-    separate_methods: ClassVar[bool] = False
-    """A method and a field may bear one name."""
-    separate_statics: ClassVar[bool] = False
-    """A static member and an instance's may bear one name; see `static_name`."""
-    metaclasses: ClassVar[bool] = False
-    """A class lacks its instances' members. It has the statics and `stars` of all its bases."""
-    overloading: ClassVar[bool] = False
-    """Functions of one name are different functions, chosen by their arguments."""
-    argument_labels: ClassVar[bool] = False
-    """Labels are part of a function's name: a call's `keywords` must match `Param.name` in order.
-
-    "_" is the label of an argument with none, and "" that of a trailing closure.
-    """
-    nominal_types: ClassVar[bool] = False
-    """A value fits one of the project's types only by inheriting from it."""
-    implicit_generics: ClassVar[bool] = False
-    """A function is generic in any type variable that its signature mentions."""
-    extensions: ClassVar[bool] = False
-    """Its facts have scopes of kind `EXTENSION`, each named as the type that it extends."""
-    open_extensions: ClassVar[bool] = False
-    """Extensions may also add to prelude classes, outside types and type parameters."""
-    lexical_receivers: ClassVar[bool] = False
-    """A function or lambda may have a `RECEIVER`, whose members it sees by bare name, and an
-    extension applies only where its name is in scope; see `EXTENSION_MARK`."""
-    extension_functions: ClassVar[bool] = False
-    """Imported functions can be called as methods of their first parameter."""
-    structural_interfaces: ClassVar[bool] = False
-    """A type implements an interface by having its methods."""
-    guesses_by_imports: ClassVar[bool] = True
-    """A method in or imported by the caller's file is likelier than its namesakes elsewhere."""
     library_methods: ClassVar[frozenset[str]] = frozenset()
     """Common method names of libraries. Like those of the prelude, they are never guessed at."""
 

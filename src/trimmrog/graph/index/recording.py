@@ -46,7 +46,7 @@ def replace_file(
         del tables.rows[path]
     else:
         language = languages.load(name) if name and is_read else None
-        about = (language.family, language.is_test(path)) if language else ("", False)
+        about = (languages.family_of(path), language.is_test(path)) if language else ("", False)
         partial = parsed is not None and parsed.partial
         tables.put(Table.FILES, (path, row.stamp, row.content, name, *about, row.skipped, partial))
         tables.rows[path] = row

@@ -40,7 +40,7 @@ class Resolved(NamedTuple):
 
 
 def _encoded(path: str, answers: Answers) -> Resolved:
-    family = languages.load(languages.language_name(path)).family
+    family = languages.family_of(path)
     imported = {other for found in answers.imports for other in found.files} - {path}
     calls = sum(edge.kind is CALL for edges in answers.edges.values() for edge in edges)
     named = [call.name for call in answers.unresolved if call.name and not call.indirect]

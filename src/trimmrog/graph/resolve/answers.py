@@ -22,6 +22,10 @@ from trimmrog.graph.facts import (
     Site,
     Uses,
 )
+from trimmrog.graph.facts.choices import (
+    Extensions,
+    Overloads,
+)
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside
 from trimmrog.graph.model import CALL, REFERENCE, Edge, EdgeKind, Import, Unresolved
 from trimmrog.graph.resolve import calls, inheritance, members, modules, names, receivers
@@ -122,7 +126,7 @@ class _Linker:
         self._role = calls.callee_role(top)
         self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
         self._top_names = top.facts.names
-        self._overloading = file.language.overloading
+        self._overloading = file.language.overloads
         # A file makes the same few calls again and again.
         self._outcomes: dict[tuple[Value | None, str, Want | None], _Outcome] = {}
         self._guesses: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
@@ -131,7 +135,7 @@ class _Linker:
         self.edges[to.file.path].add(Edge(kind, source, line, to.key, likely))
 
     def add_sites(self, sites: list[Site], scope: Scope) -> None:
-        source, rewrites = _holder(scope), self._language.extension_functions
+        source, rewrites = _holder(scope), self._language.extensions is Extensions.FIRST_PARAMETER
         owners: dict[Name, Value] = {}
         for site in sites:
             use = site.use
@@ -205,7 +209,7 @@ class _Linker:
         if found is OUTSIDE:
             return _LEAVES
         values = calls.callable_options(self._r, found) if call else options(found)
-        if call and self._language.argument_labels:
+        if call and self._language.overloads is Overloads.BY_LABELS:
             # Under other labels, it is a library's function of the same name.
             values = [OUTSIDE if _refuses(value, call) else value for value in values]
         symbols, leaves = [], False
@@ -225,15 +229,15 @@ class _Linker:
         if type(value) is Func:
             if value.held:
                 return []
-            if call and language.overloading:
+            if call and language.overloads:
                 return [inheritance.body_of(r, calls.choose(r, value, call, scope), value.scopes)]
             return [inheritance.implementation(value.scopes)]
         if type(value) is Class:
             made = names.bound_of(r, value.of) if type(value.of) is Var else value.of
             classes = [option.scope for option in options(made) if type(option) is Instance]
-            if call and language.argument_labels:
+            if call and language.overloads is Overloads.BY_LABELS:
                 return _initialiser(r, made, classes, call, scope) or classes
-            if call and language.overloading and (new := calls.constructor(r, made, scope)):
+            if call and language.overloads and (new := calls.constructor(r, made, scope)):
                 lines = [members.lineage(r, cls) for cls in classes]
                 parts = [part.scope for line in lines for part in line.classes[: line.own]]
                 own = tuple([c for c in new.scopes if c.parent in parts and calls.takes(c, call)])

@@ -5,6 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import TRAILING, Argument, Call, Expr, Flag, Guard, Inline, Member
+from trimmrog.graph.facts.choices import (
+    Extensions,
+    Namesakes,
+    Overloads,
+    Typing,
+)
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import labels, members, modules, names, receivers
 from trimmrog.graph.resolve.generics import SUBTYPE, fit, nominal_fit, unify
@@ -36,11 +42,11 @@ _VALUE, _CALLEE = Want.VALUE, Want.CALLEE
 
 
 def callee_role(scope: Scope) -> Want:
-    return _CALLEE if scope.file.language.separate_methods else _VALUE
+    return _CALLEE if scope.file.language.namesakes is Namesakes.METHOD_AND_FIELD else _VALUE
 
 
 def result(r: Resolver, call: Call, scope: Scope, want: Want) -> Value:
-    repeats = call.args or scope.file.language.extension_functions
+    repeats = call.args or scope.file.language.extensions is Extensions.FIRST_PARAMETER
     if repeats:  # Without this, a chain of n calls with callbacks takes 2^n steps.
         return r.recall(scope.memo, call, UNKNOWN, _result, r, call, scope)
     return _result(r, call, scope)
@@ -148,7 +154,7 @@ def parameter_type(r: Resolver, function: Scope, position: int) -> Value:
 
 def _wanted(r: Resolver, function: Scope, call: Call, index: int) -> Value:
     """The type that a function takes for one argument of a call."""
-    if call.keywords and function.file.language.argument_labels:
+    if call.keywords and function.file.language.overloads is Overloads.BY_LABELS:
         places = labels.places(function.facts.params, call.keywords)
         return parameter_type(r, function, places[index]) if places else UNKNOWN
     keyword = index - (len(call.args) - len(call.keywords))
@@ -164,7 +170,7 @@ def _wanted(r: Resolver, function: Scope, call: Call, index: int) -> Value:
 
 def takes(function: Scope, call: Call) -> bool:
     """Can a function be called with this many arguments?"""
-    if function.file.language.argument_labels:
+    if function.file.language.overloads is Overloads.BY_LABELS:
         return labels.places(function.facts.params, call.keywords) is not None
     params = function.facts.params
     needed = sum(not (param.optional or param.rest) for param in params)
@@ -177,25 +183,25 @@ def takes(function: Scope, call: Call) -> bool:
 def choose(r: Resolver, function: Func, call: Call, scope: Scope) -> Scope:
     """The overload that a call's arguments fit best; the first, of equals."""
     candidates = list(function.scopes)
-    if len(candidates) > 1 and not scope.file.language.overloading:
+    if len(candidates) > 1 and not scope.file.language.overloads:
         candidates = [c for c in candidates if c.facts.flags & Flag.SIGNATURE] or candidates
     if len(candidates) > 1:
         candidates = [c for c in candidates if takes(c, call)] or candidates
-    if call.types and scope.file.language.nominal_types:
+    if call.types and scope.file.language.overloads is Overloads.NOMINAL:
         generic = [c for c in candidates if len(c.facts.type_params) == len(call.types)]
         candidates = generic or candidates
     if len(candidates) == 1:
         return candidates[0]
     args = [r.evaluate(arg, scope) for arg in call.args]
 
-    rate = nominal_fit if scope.file.language.nominal_types else fit
+    rate = nominal_fit if scope.file.language.overloads is Overloads.NOMINAL else fit
 
     def score(candidate: Scope) -> tuple[int, bool]:
         wanted = [_wanted(r, candidate, call, at) for at in range(len(args))]
         fits = [rate(r, a, substitute(w, function.env)) for a, w in zip(args, wanted, strict=True)]
         if _passes_whole(r, candidate, args):
             fits[-1] = SUBTYPE
-        if scope.file.language.argument_labels:
+        if scope.file.language.overloads is Overloads.BY_LABELS:
             fits += [_offers(r, w, a, scope) for a, w in zip(call.args, wanted, strict=True)]
         return sum(fits), not any(param.rest for param in candidate.facts.params)
 
@@ -269,7 +275,7 @@ def _infer(
 ) -> Env:
     """The function's type arguments for one call, after those of its receiver."""
     own = members.type_params(r, chosen)
-    implicit = chosen.file.language.implicit_generics and chosen.facts.returns is not None
+    implicit = chosen.file.language.typing is Typing.HINTED and chosen.facts.returns is not None
     if not own and not implicit:
         return function.env
     found: dict[Var, Value] = {

@@ -31,7 +31,7 @@ def loose(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Fu
     if not isinstance(owner, Instance | Var | Outside):
         return None
     language = viewer.file.language
-    published = r.workspace.published(added_key(language, name))
+    published = r.workspace.published(added_key(viewer.file.family, name))
     # Outside types cannot be told apart, so a name that libraries use is left to them.
     is_common = name in language.library_methods
     found: list[Func] = []
@@ -54,7 +54,7 @@ def loose(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Fu
         )
         r.reads.append(base.scope.name_set)
         return shared if type(shared) is Func else None
-    if not language.overloading:
+    if not language.overloads:
         return None
     return overloaded(found)
 

@@ -115,7 +115,7 @@ def fit(r: Resolver, given: Value, wanted: Value) -> int:
 
 
 def nominal_fit(r: Resolver, given: Value, wanted: Value) -> int:
-    """`fit`, with what more can be told where types are `Language.nominal_types`."""
+    """`fit`, with what more can be told where overloads are `NOMINAL`."""
     if type(given) is Var and given.name != SELF:
         given = names.bound_of(r, given)
     if not is_known(given) or not is_known(wanted):

@@ -8,6 +8,9 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Call, Kind
+from trimmrog.graph.facts.choices import (
+    Typing,
+)
 from trimmrog.graph.facts.language import Language
 from trimmrog.graph.model import definition_key
 from trimmrog.graph.resolve import calls, members
@@ -40,11 +43,11 @@ def guess(
     language, path = scope.file.language, scope.file.path
     if name in _library_names(language):
         return None
-    namesakes = r.workspace.published(definition_key(language.family, name))
+    namesakes = r.workspace.published(definition_key(scope.file.family, name))
     if len(namesakes) > MAX_NAMESAKES:
         return None
     distinctive = bool(_SEVERAL_WORDS.search(name))
-    if not language.guesses_by_imports:  # Then a namesake nearby has all the others as rivals.
+    if language.typing is Typing.DUCK:  # Then a namesake nearby has all the others as rivals.
         distinctive |= any(other == path or other in imported for other, _ in namesakes)
     methods = []
     for other, key in namesakes:

@@ -6,6 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Binds, Flag, Inline, Kind
+from trimmrog.graph.facts.choices import (
+    Inheritance,
+    Overloads,
+)
 from trimmrog.graph.model import INHERITS, OVERRIDES, EdgeKind
 from trimmrog.graph.resolve import calls, members
 from trimmrog.graph.resolve.keys import interface_key
@@ -27,7 +31,8 @@ def relations(r: Resolver, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Sco
     language = holder.file.language
     line = members.lineage(r, owner.scope)
     bases = [base.scope for base in line.classes[line.own :] if not base.scope.file.builtin]
-    structural = language.structural_interfaces and not holder.facts.flags & Flag.INTERFACE
+    embeds = language.inheritance is Inheritance.EMBEDDING
+    structural = embeds and not holder.facts.flags & Flag.INTERFACE
     if structural:  # An embedded type's methods are hidden, and never dispatch to the outer one's.
         bases = [base for base in bases if base.facts.flags & Flag.INTERFACE]
     elif not bases:
@@ -41,7 +46,7 @@ def relations(r: Resolver, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Sco
             implemented = _interfaces(r, owner, name) if structural else []
             for above in dict.fromkeys([*bases, *implemented]):
                 for inherited in _methods(r, above, name):
-                    if not language.overloading or _same_parameters(r, method, inherited):
+                    if not language.overloads or _same_parameters(r, method, inherited):
                         yield OVERRIDES, method, inherited
 
 
@@ -54,7 +59,7 @@ def _methods(r: Resolver, holder: Scope, name: str) -> list[Scope]:
         if binding.kind is Binds.FUNCTION and type(binding.value) is Inline
     ]
     found = [method for method in found if not method.facts.flags & Flag.CONSTRUCTOR]
-    return found if holder.file.language.overloading else [implementation(found)] if found else []
+    return found if holder.file.language.overloads else [implementation(found)] if found else []
 
 
 def implementation(overloads: list[Scope] | tuple[Scope, ...]) -> Scope:
@@ -66,7 +71,10 @@ def implementation(overloads: list[Scope] | tuple[Scope, ...]) -> Scope:
 
 def body_of(r: Resolver, header: Scope, overloads: tuple[Scope, ...]) -> Scope:
     """The definition that a prototype stands for. Any other function stands for itself."""
-    if not (header.file.language.prototypes and header.facts.flags & Flag.SIGNATURE):
+    if not (
+        header.file.language.overloads is Overloads.PROTOTYPES
+        and header.facts.flags & Flag.SIGNATURE
+    ):
         return header
     owner, params = _class_of(r, header), header.facts.params
     bodies = [
@@ -96,7 +104,7 @@ def _same_parameters(r: Resolver, one: Scope, other: Scope) -> bool:
         return False
     for position in range(len(one.facts.params)):
         named_alike = one.facts.params[position].name == other.facts.params[position].name
-        if one.file.language.argument_labels and not named_alike:
+        if one.file.language.overloads is Overloads.BY_LABELS and not named_alike:
             return False
         mine, theirs = (calls.parameter_type(r, method, position) for method in (one, other))
         if type(mine) is Instance and type(theirs) is Instance and mine.scope is not theirs.scope:
@@ -131,7 +139,7 @@ def _may_be_same(one: Value, other: Value) -> bool:
 
 def _interfaces(r: Resolver, owner: Instance, method: str) -> list[Scope]:
     """The interfaces that declare a method, and that a type has every method of."""
-    published = r.workspace.published(interface_key(owner.scope.file.language, method))
+    published = r.workspace.published(interface_key(owner.scope.file.family, method))
     interfaces = [r.workspace.scope(path, key) for path, key in published]
     return [
         interface

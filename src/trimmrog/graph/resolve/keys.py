@@ -4,24 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from trimmrog.graph import languages
 from trimmrog.graph.facts import Flag, Kind, Name, Scope
+from trimmrog.graph.facts.choices import (
+    Extensions,
+    Inheritance,
+)
 from trimmrog.graph.facts.language import Language
 from trimmrog.graph.model import definition_key, display_name
 
-_EXTENSION = Kind.EXTENSION
+EXTENSION_SCOPES = (Extensions.OWN_TYPES, Extensions.ANY_TYPE, Extensions.FIRST_PARAMETER)
+"""The choices under which a type gains members from scopes of kind `EXTENSION`."""
+_ALIAS, _EXTENSION = Kind.ALIAS, Kind.EXTENSION
 
 
-def extension_key(language: Language, path: str, type_name: str) -> str:
-    return f"{language.family}+{language.extension_space(path)}+{type_name}"
+def extension_key(family: str, space: str, type_name: str) -> str:
+    """The key of the extensions of a type, and of its aliases."""
+    return f"{family}+{space}+{type_name}"
 
 
-def added_key(language: Language, method: str) -> str:
+def added_key(family: str, method: str) -> str:
     """The key of the methods that extensions add under one name."""
-    return f"{language.family}&{method}"
+    return f"{family}&{method}"
 
 
-def interface_key(language: Language, method: str) -> str:
-    return f"{language.family}?{method}"
+def interface_key(family: str, method: str) -> str:
+    """The key of the interfaces that declare a method."""
+    return f"{family}?{method}"
 
 
 def published_by(
@@ -29,15 +38,19 @@ def published_by(
 ) -> set[tuple[str, str]]:
     """Every key of a file, each with the scope that it leads to."""
     keys = set(language.publishes(path, scopes))
+    family, space = languages.family_of(path), language.extension_space(path)
+    extends = language.extensions in EXTENSION_SCOPES
+    extends_any = language.extensions is Extensions.ANY_TYPE
     for key, scope in scopes.items():
-        if language.extensions and scope.kind is Kind.ALIAS and type(scope.returns) is Name:
-            keys.add((extension_key(language, path, scope.returns.id), key))
+        if extends and scope.kind is _ALIAS and type(scope.returns) is Name:
+            keys.add((extension_key(family, space, scope.returns.id), key))
         if scope.kind is _EXTENSION:
-            keys.add((extension_key(language, path, display_name(key).rpartition(".")[2]), key))
+            keys.add((extension_key(family, space, display_name(key).rpartition(".")[2]), key))
         elif scope.flags & Flag.SYMBOL:
-            if language.open_extensions and scopes[scope.parent or ""].kind is Kind.EXTENSION:
-                keys.add((added_key(language, display_name(key).rpartition(".")[2]), key))
-            keys.add((definition_key(language.family, display_name(key).rpartition(".")[2]), key))
-            if scope.flags & Flag.INTERFACE and language.structural_interfaces:
-                keys.update((interface_key(language, name), key) for name in scope.names)
+            name = display_name(key).rpartition(".")[2]
+            keys.add((definition_key(family, name), key))
+            if extends_any and scopes[scope.parent or ""].kind is _EXTENSION:
+                keys.add((added_key(family, name), key))
+            if scope.flags & Flag.INTERFACE and language.inheritance is Inheritance.EMBEDDING:
+                keys.update((interface_key(family, method), key) for method in scope.names)
     return keys

@@ -151,7 +151,7 @@ def _offered(r: Resolver, key: str, scope: Scope) -> Iterator[Value | None]:
         sources = [r.evaluate(star, scope) for star in scope.facts.stars]
         for source in (*language.ambient(r.workspace, scope.file.path, scope.facts), *sources):
             yield members.member(r, source, key, want, scope)
-        scope = r.workspace.prelude(language)
+        scope = r.workspace.prelude(scope.file)
     yield names.declared(r, scope, key, want)
     if receiver := receiver_of(r, scope):
         yield members.member(r, receiver, key, want, scope)

@@ -8,9 +8,14 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from trimmrog.graph.facts import Kind, static_name
+from trimmrog.graph.facts.choices import (
+    Extensions,
+    Inheritance,
+    Namesakes,
+)
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import calls, extensions, lexical, modules, names
-from trimmrog.graph.resolve.keys import extension_key
+from trimmrog.graph.resolve.keys import EXTENSION_SCOPES, extension_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
     SELF,
@@ -61,13 +66,13 @@ def member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> V
     language = viewer.file.language
     name = language.bound_as(name)
     found = _own_member(r, owner, name, want, viewer)
-    if language.lexical_receivers:
+    if language.extensions is Extensions.RECEIVER:
         return lexical.with_extensions(r, owner, name, want, viewer, found)
     if found is not None and type(found) is not Outside:
         return found
     if "deref" in language.operations and type(owner) in (Instance, Var):
         found = _through_deref(r, owner, name, want, viewer) or found
-    if language.open_extensions and (found is None or type(found) is Outside):
+    if language.extensions is Extensions.ANY_TYPE and (found is None or type(found) is Outside):
         return extensions.loose(r, owner, name, want, viewer) or found
     return found
 
@@ -102,9 +107,9 @@ def _own_member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope)
     if type(owner) is Module:
         return modules.member(r, owner, name, want, viewer)
     if type(owner) is Class:
-        if viewer.file.language.metaclasses:
+        if viewer.file.language.namesakes is Namesakes.METACLASS:
             return _of_metaclass(r, r.instance_of(owner), name, want, viewer)
-        if viewer.file.language.separate_statics:
+        if viewer.file.language.namesakes is Namesakes.STATIC_AND_INSTANCE:
             static = member(r, r.instance_of(owner), static_name(name), want, viewer)
             if static is not None and type(static) is not Outside:
                 return static
@@ -165,7 +170,7 @@ def _variant(r: Resolver, method: Func, name: str, want: Want, viewer: Scope) ->
 
 def _rivals(r: Resolver, extension: Scope, name: str, want: Want) -> dict[str, Func]:
     owner = extended(r, extension)
-    if type(owner) is not Instance or extension.file.language.overloading:
+    if type(owner) is not Instance or extension.file.language.overloads:
         return {}
     line = lineage(r, owner.scope)
     return {
@@ -185,7 +190,7 @@ def _search(r: Resolver, cls: Scope, name: str, want: Want, bases_only: bool) ->
         if found is None:
             continue
         found = substitute(found, holder.env)
-        if language.overloading and type(found) is Func and not found.held:
+        if language.overloads and type(found) is Func and not found.held:
             overloads.append(found)
         elif not is_known(found):  # Only assigned here; a base may declare its type.
             fallback = UNKNOWN
@@ -255,7 +260,7 @@ def _lineage(r: Resolver, cls: Scope) -> Lineage:
                 functions.append(base)
             elif type(base) is Outside:
                 outside = True
-    inherited = _merge([order for order in orders if order], cls.file.language.base_order)
+    inherited = _merge([order for order in orders if order], cls.file.language.inheritance)
     classes = (*own, *[holder for holder in inherited if holder.scope is not cls])
     return Lineage(classes, len(own), outside, tuple(functions))
 
@@ -268,14 +273,14 @@ def _seen_from(base: Instance, holder: Instance) -> Instance:
     return Instance(holder.scope, tuple([(k, substitute(v, base.env)) for k, v in holder.env]))
 
 
-def _merge(orders: list[list[Instance]], rule: str) -> list[Instance]:
+def _merge(orders: list[list[Instance]], rule: Inheritance) -> list[Instance]:
     """One lookup order from those of the direct bases."""
     if len(orders) == 1:
         return orders[0]
-    if rule == "c3":
+    if rule is Inheritance.C3:
         return _c3(orders)
     ranked = [(0, holder) for order in orders for holder in order]
-    if rule == "breadth":  # The direct bases with their extensions, then what they inherit.
+    if rule is Inheritance.EMBEDDING:  # Direct bases with their extensions, then their own bases.
         ranked = []
         for order in orders:
             level = -1
@@ -300,8 +305,8 @@ def _c3(orders: list[list[Instance]]) -> list[Instance]:
 
 
 def _extensions(r: Resolver, cls: Scope) -> list[Instance]:
-    language = cls.file.language
-    if not language.extensions or (cls.file.builtin and not language.open_extensions):
+    style = cls.file.language.extensions
+    if style not in EXTENSION_SCOPES or (cls.file.builtin and style is not Extensions.ANY_TYPE):
         return []
     found = []
     for extension in _extending(r, cls):
@@ -317,9 +322,9 @@ def _extensions(r: Resolver, cls: Scope) -> list[Instance]:
 def _extending(r: Resolver, cls: Scope) -> list[Scope]:
     """The extensions that bear a class's name, or the name of an alias of it."""
     found = []
-    named = [cls]
+    named, space = [cls], cls.file.language.extension_space(cls.file.path)
     for each in named:
-        key = extension_key(cls.file.language, cls.file.path, each.name)
+        key = extension_key(cls.file.family, space, each.name)
         for scope in filter(None, [r.workspace.scope(*at) for at in r.workspace.published(key)]):
             if scope.kind is Kind.EXTENSION:
                 found.append(scope)

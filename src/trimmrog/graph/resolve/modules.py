@@ -70,9 +70,8 @@ def _whole(r: Resolver, scope: Scope, want: Want) -> Value | None:
 
 
 def member(r: Resolver, module: Module, name: str, want: Want, viewer: Scope) -> Value | None:
-    language = viewer.file.language
     if module.path == PRELUDE:
-        prelude = r.workspace.prelude(language)
+        prelude = r.workspace.prelude(viewer.file)
         return names.declared(r, prelude, name, want) or OUTSIDE
     found = None
     if scope := exports(r, module):
@@ -80,7 +79,7 @@ def member(r: Resolver, module: Module, name: str, want: Want, viewer: Scope) ->
     if found is None and module.space:
         found = _published(r, module.space, name, want, viewer)
     if found is None or found is OUTSIDE:
-        return language.submodule(r.workspace, module, name) or found
+        return viewer.file.language.submodule(r.workspace, module, name) or found
     return found
 
 
@@ -95,7 +94,7 @@ def _published(r: Resolver, space: str, name: str, want: Want, viewer: Scope) ->
     scopes = visible(r, r.workspace.published(member_key(space, name)), viewer)
     found = [value for scope in scopes if (value := names.declared(r, scope, name, want))]
     functions = [value for value in found if type(value) is Func]
-    if len(functions) > 1 and viewer.file.language.overloading:
+    if len(functions) > 1 and viewer.file.language.overloads:
         return Func(tuple([scope for function in functions for scope in function.scopes]))
     return union(found) if found else None
 

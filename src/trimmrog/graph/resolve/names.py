@@ -6,6 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Binding, Binds, Flag, Kind, Name
+from trimmrog.graph.facts.choices import (
+    Namesakes,
+    Scoping,
+    Typing,
+)
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import lexical, members, modules
 from trimmrog.graph.resolve.reads import name_key
@@ -36,9 +41,13 @@ _ONLY_TYPES = (Binds.TYPE, Binds.TYPE_PARAMETER)
 _ASSIGNED = (Binds.VARIABLE, Binds.PARAMETER)
 _NOT_HOISTED = (Binds.VARIABLE, Binds.PARAMETER, Binds.NARROWING)
 _DEFINED = (Binds.FUNCTION, Binds.CLASS, Binds.IMPORT)
+_HOLDERS = (Kind.CLASS, Kind.EXTENSION)
+_FOLLOW_ALIASES = (Typing.NARROWED, Typing.HINTED)
 # Reading a member from its enum is slow before Python 3.12.
 _VALUE, _TYPE = Want.VALUE, Want.TYPE
 _VARIABLE, _TYPE_PARAMETER = Binds.VARIABLE, Binds.TYPE_PARAMETER
+_METHOD_AND_FIELD = Namesakes.METHOD_AND_FIELD
+_MEMBERS = Scoping.MEMBERS
 
 
 def lookup(r: Resolver, expr: Name, origin: Scope, want: Want) -> Value | None:
@@ -47,8 +56,8 @@ def lookup(r: Resolver, expr: Name, origin: Scope, want: Want) -> Value | None:
     if expr.flow:
         key = (name, want, expr.flow)
         return r.recall(origin.memo, key, UNKNOWN, _flowing, r, origin, expr, want)
-    scope, language = origin, origin.file.language
-    plain = not (language.members_in_scope or language.lexical_receivers)
+    scope, scoping = origin, origin.file.language.scoping
+    plain = scoping < _MEMBERS
     while (parent := scope.parent) is not None:
         r.reads.append(scope.name_set)
         if plain and name not in scope.facts.names and not scope.facts.stars:
@@ -64,11 +73,11 @@ def lookup(r: Resolver, expr: Name, origin: Scope, want: Want) -> Value | None:
                 found = declared(r, scope, name, want)
         elif scope.kind is Kind.NAMESPACE or scope.kind is Kind.MODULE:
             found = declared(r, scope, name, want)
-        elif scope.file.language.members_in_scope and (scope is not origin or want != Want.TYPE):
+        elif not plain and (scope is not origin or want != Want.TYPE):
             found = _inherited(r, scope, name, want)
         elif want is Want.TYPE and name in scope.facts.names:
             found = declared(r, scope, name, want)
-        if found is None and scope.file.language.lexical_receivers:
+        if found is None and scoping is Scoping.RECEIVERS:
             found = lexical.implicit_member(r, scope, name, want)
         if found is None and scope.facts.stars:
             found = modules.starred(r, scope, name, want)
@@ -97,8 +106,9 @@ def _global(r: Resolver, top: Scope, name: str, want: Want) -> Value | None:
     for module in language.ambient(r.workspace, top.file.path, top.facts):
         if (found := modules.member(r, module, name, want, top)) is not None:
             return found
-    found = declared(r, r.workspace.prelude(language), name, want) or starred
-    return found or (OUTSIDE if want is Want.TYPE and language.global_types else None)
+    found = declared(r, r.workspace.prelude(top.file), name, want) or starred
+    assumed = want is Want.TYPE and language.scoping >= Scoping.GLOBAL_TYPES
+    return found or (OUTSIDE if assumed else None)
 
 
 def declared(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
@@ -113,7 +123,11 @@ def declared(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
 def _declared(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
     r.reads.append(name_key(scope.header, name))
     bindings: Sequence[Binding] = scope.facts.names[name]
-    if len(bindings) == 1 and want is _VALUE and not scope.file.language.separate_methods:
+    if (
+        len(bindings) == 1
+        and want is _VALUE
+        and scope.file.language.namesakes is not _METHOD_AND_FIELD
+    ):
         only = bindings[0]  # Most names are plainly one import or definition.
         if only.kind in _DEFINED and only.home is None:
             return r.evaluate(only.value, scope)
@@ -163,15 +177,15 @@ def _narrowed(r: Resolver, scope: Scope, name: str, binding: Binding, type_: Val
     """What one binding makes of a variable that has a declared type."""
     if binding.kind is Binds.PARAMETER:
         return type_
-    rule = scope.file.language.narrows_on_assignment
-    if binding.kind is Binds.NARROWING or rule == "always":
+    typing = scope.file.language.typing
+    if binding.kind is Binds.NARROWING or typing is Typing.HINTED:
         value = _value(r, scope, name, binding, Want.VALUE)
         if binding.kind is Binds.NARROWING or type(value) is Func:
             return value
         if type(value) is Instance and not value.scope.file.builtin:
             same = type(type_) is Instance and type_.scope is value.scope
             return type_ if same else value  # The declaration knows the type arguments better.
-    if rule != "never" and type(type_) is Union:
+    if typing in (Typing.NARROWED, Typing.HINTED) and type(type_) is Union:
         value = _value(r, scope, name, binding, Want.VALUE)
         classes = [option for option in type_.options if type(option) is Instance]
         kept = [c for c in classes if any(members.view_as(r, v, c.scope) for v in options(value))]
@@ -189,7 +203,7 @@ def _in_role(scope: Scope, bindings: Sequence[Binding], want: Want) -> Sequence[
     bindings = [binding for binding in bindings if binding.kind is not Binds.NARROWING]
     if len(bindings) > 1:
         bindings = [binding for binding in bindings if binding.kind not in _ONLY_TYPES] or bindings
-    if scope.file.language.separate_methods and scope.kind in (Kind.CLASS, Kind.EXTENSION):
+    if scope.file.language.namesakes is _METHOD_AND_FIELD and scope.kind in _HOLDERS:
         called = want is Want.CALLEE
         return [b for b in bindings if (b.kind is Binds.FUNCTION) == called or b.kind in _TYPES]
     return bindings
@@ -200,7 +214,7 @@ def _declared_type(r: Resolver, scope: Scope, bindings: Sequence[Binding]) -> Va
         if binding.type is not None and binding.kind in _ASSIGNED:
             home = scope if binding.home is None else r.scope_in(scope, binding.home)
             value = r.typed(binding.type, home)
-            return value if scope.file.language.follows_aliases else _held(value)
+            return value if scope.file.language.typing in _FOLLOW_ALIASES else _held(value)
     return None
 
 
@@ -208,7 +222,7 @@ def _overloaded(r: Resolver, scope: Scope, bindings: Sequence[Binding]) -> tuple
     """The functions among the bindings, if they are overloads rather than redefinitions."""
     values = [_value(r, scope, "", b, Want.VALUE) for b in bindings if b.kind is Binds.FUNCTION]
     functions = tuple([f for value in values if type(value) is Func for f in value.scopes])
-    if scope.file.language.overloading or any(f.facts.flags & Flag.SIGNATURE for f in functions):
+    if scope.file.language.overloads or any(f.facts.flags & Flag.SIGNATURE for f in functions):
         return functions
     return ()
 
@@ -231,7 +245,7 @@ def _value(r: Resolver, scope: Scope, name: str, binding: Binding, want: Want) -
         return r.evaluate(binding.value, home, want)
     value = r.evaluate(binding.value, home, want if want is _TYPE else _VALUE)
     # Even where aliases are followed, a parameter is no alias: each caller may pass another.
-    follows = binding.kind is _VARIABLE and scope.file.language.follows_aliases
+    follows = binding.kind is _VARIABLE and scope.file.language.typing in _FOLLOW_ALIASES
     return value if follows else _held(value)
 
 

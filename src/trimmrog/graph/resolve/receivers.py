@@ -8,6 +8,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Call, Extending, Member, extending_name
+from trimmrog.graph.facts.choices import (
+    Extensions,
+)
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import calls, generics, members, modules, names
 from trimmrog.graph.resolve.values import (
@@ -28,7 +31,10 @@ if TYPE_CHECKING:
 def rewritten(r: Resolver, call: Call, scope: Scope) -> Call:
     """The call of an extension function that a method call stands for, or else the call itself."""
     callee = call.callee
-    if not scope.file.language.extension_functions or type(callee) is not Member:
+    if (
+        scope.file.language.extensions is not Extensions.FIRST_PARAMETER
+        or type(callee) is not Member
+    ):
         return call
     if not _in_sight(r, callee.name, scope):
         return call

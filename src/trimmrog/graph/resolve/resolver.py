@@ -7,6 +7,9 @@ from typing import Any
 
 from trimmrog.graph import facts
 from trimmrog.graph.facts import Expr, Flag, Kind
+from trimmrog.graph.facts.choices import (
+    Scoping,
+)
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import calls, lexical, members, modules, names, receivers
 from trimmrog.graph.resolve.values import (
@@ -79,7 +82,7 @@ class Resolver:
         return other
 
     def builtin(self, name: str, scope: Scope, want: Want = _TYPE) -> Value:
-        prelude = self.workspace.prelude(scope.file.language)
+        prelude = self.workspace.prelude(scope.file)
         return names.declared(self, prelude, name, want) or OUTSIDE
 
     def made(self, name: str, holds: list[Value], scope: Scope) -> Value:
@@ -162,7 +165,7 @@ def _receiver_by_context(r: Resolver, scope: Scope) -> Value:
 
 
 def _this(r: Resolver, expr: facts.This, scope: Scope, want: Want) -> Value:
-    if scope.file.language.lexical_receivers and (own := lexical.nearest(r, scope)):
+    if scope.file.language.scoping is Scoping.RECEIVERS and (own := lexical.nearest(r, scope)):
         return own
     receiver, static = _receiver(r, scope)
     if receiver is UNKNOWN and want is not _TYPE:

@@ -31,11 +31,14 @@ class Want(IntEnum):
 class File:
     """A file whose scopes are being evaluated."""
 
-    __slots__ = ("builtin", "facts", "language", "memo", "path", "scopes")
+    __slots__ = ("builtin", "facts", "family", "language", "memo", "path", "scopes")
 
-    def __init__(self, path: str, language: Language, scopes: Mapping[str, facts.Scope]) -> None:
+    def __init__(
+        self, path: str, language: Language, family: str, scopes: Mapping[str, facts.Scope]
+    ) -> None:
         self.path = path
         self.language = language
+        self.family = family
         self.facts = scopes
         self.builtin = path == PRELUDE
         self.scopes: dict[str, Scope] = {}

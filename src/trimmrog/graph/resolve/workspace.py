@@ -114,14 +114,17 @@ class Workspace:
         self.reads.extend(reads)
         return scope
 
-    def prelude(self, language: Language) -> Scope:
+    def prelude(self, viewer: File) -> Scope:
+        """The top scope of the prelude of a file's language."""
+        language = viewer.language
         if language not in self._preludes:
-            file = File(PRELUDE, language, prelude_facts(language))
+            file = File(PRELUDE, language, viewer.family, prelude_facts(language))
             self._preludes[language] = file.scope(facts.TOP)
         return self._preludes[language]
 
     def _load(self, path: str) -> File:
-        return File(path, languages.load(languages.language_name(path)), self._stored.scopes(path))
+        language = languages.load(languages.language_name(path))
+        return File(path, language, languages.family_of(path), self._stored.scopes(path))
 
     def exists(self, path: str) -> bool:
         self.reads.append(read_key("exists", path))

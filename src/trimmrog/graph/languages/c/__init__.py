@@ -11,6 +11,7 @@ from typing import ClassVar
 import tree_sitter
 
 from trimmrog.graph.facts import Facts, Scope
+from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Language, Module, Outside, Project
 from trimmrog.graph.languages.c import linkage
 from trimmrog.graph.languages.c.declarations import CONSTRUCTOR, FileReader
@@ -39,7 +40,6 @@ def _parse(data: bytes, suffix: str) -> tuple[tree_sitter.Tree, bool]:
 
 
 class C(Language):
-    family = "c"
     prelude = "standard.prelude"
     # Pointers and arrays are typed as what they hold, so these change only a class that has them.
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
@@ -51,11 +51,9 @@ class C(Language):
     }
     optional_operations = frozenset({"arrow", "star", "subscript", "iterate"})
     constructor = CONSTRUCTOR
-    prototypes = True
-    global_types = True
-    members_in_scope = True
-    overloading = True
-    extensions = True
+    scoping = Scoping.MEMBERS
+    overloads = Overloads.PROTOTYPES
+    extensions = Extensions.OWN_TYPES
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:

@@ -10,6 +10,7 @@ import tree_sitter
 import tree_sitter_c_sharp
 
 from trimmrog.graph.facts import Scope
+from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.languages.csharp import namespaces, projects
 from trimmrog.graph.languages.csharp.declarations import FileReader
@@ -25,7 +26,6 @@ _LIBRARY_METHODS = """
 
 
 class CSharp(OneGrammar):
-    family = "c#"
     prelude = "csharp.prelude"
     grammar = tree_sitter.Language(tree_sitter_c_sharp.language())
     reader = FileReader
@@ -36,14 +36,11 @@ class CSharp(OneGrammar):
         "await": ("Result",),
     }
     constructor = CONSTRUCTOR
-    global_types = True
-    members_in_scope = True
-    overloading = True
-    nominal_types = True
+    scoping = Scoping.MEMBERS
+    overloads = Overloads.NOMINAL
+    extensions = Extensions.FIRST_PARAMETER
     rest_class = ARRAY
     primitives = frozenset(("String", "Boolean", "Char", "Int32", "Int64", "Double"))
-    extensions = True
-    extension_functions = True
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:

@@ -9,6 +9,7 @@ import tree_sitter
 import tree_sitter_go
 
 from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.facts.choices import Extensions, Inheritance
 from trimmrog.graph.facts.language import Module, Outside, Project, folder_of
 from trimmrog.graph.languages.go import modules, packages
 from trimmrog.graph.languages.go.declarations import FileReader
@@ -22,7 +23,6 @@ _LIBRARY_METHODS = """
 
 
 class Go(OneGrammar):
-    family = "go"
     prelude = "prelude.go"
     grammar = tree_sitter.Language(tree_sitter_go.language())
     reader = FileReader
@@ -32,9 +32,8 @@ class Go(OneGrammar):
         "first": ("_first",),
         "second": ("_element",),
     }
-    base_order = "breadth"
-    extensions = True
-    structural_interfaces = True
+    inheritance = Inheritance.EMBEDDING
+    extensions = Extensions.OWN_TYPES
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:

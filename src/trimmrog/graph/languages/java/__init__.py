@@ -9,6 +9,7 @@ import tree_sitter
 import tree_sitter_java
 
 from trimmrog.graph.facts import ImportStatement
+from trimmrog.graph.facts.choices import Overloads, Scoping
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, member_key
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.declarations import CONSTRUCTOR, FUNCTIONAL, FileReader
@@ -29,7 +30,8 @@ class Java(Jvm, OneGrammar):
         "call": (FUNCTIONAL,),
     }
     constructor = CONSTRUCTOR
-    nominal_types = True
+    scoping = Scoping.MEMBERS
+    overloads = Overloads.NOMINAL
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from trimmrog.graph.facts import Scope
+from trimmrog.graph.facts.choices import Namesakes
 from trimmrog.graph.facts.language import Language, Project
 from trimmrog.graph.languages.java import packages
 
 
 class Jvm(Language):
-    family = packages.FAMILY
-    global_types = True
-    members_in_scope = True
-    separate_methods = True
-    overloading = True
+    namesakes = Namesakes.METHOD_AND_FIELD
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
         return packages.keys_of(scopes)

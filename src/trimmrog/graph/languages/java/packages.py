@@ -13,7 +13,6 @@ from trimmrog.graph.facts import TOP, Binds, ImportStatement, Inline, Kind, Scop
 from trimmrog.graph.facts.language import Module, Outside, Project, member_key, nearest
 from trimmrog.graph.languages.java import builds
 
-FAMILY = "jvm"
 _MARK = "<package>"
 _REVERSED_DOMAINS = ("com", "org", "net", "io", "dev")
 _TEST = re.compile(
@@ -34,7 +33,7 @@ def package_of(scopes: Mapping[str, Scope]) -> str:
 
 
 def space(package: str) -> str:
-    return f"{FAMILY} {package}"
+    return f"jvm {package}"
 
 
 def keys_of(scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,7 @@ from typing import ClassVar
 import tree_sitter
 
 from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.jvm import Jvm
@@ -33,7 +34,9 @@ class Kotlin(Jvm):
         "delegate": ("getValue",),
     }
     constructor = CONSTRUCTOR
-    lexical_receivers = True
+    scoping = Scoping.RECEIVERS
+    overloads = Overloads.BY_ARGUMENTS
+    extensions = Extensions.RECEIVER
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:

@@ -25,7 +25,6 @@ _LIBRARY_METHODS = """
 
 
 class Php(Language):
-    family = "php"
     prelude = "php.prelude"
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("offsetget",),

@@ -11,6 +11,7 @@ from typing import ClassVar
 from tree_sitter import Parser, Tree
 
 from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope
+from trimmrog.graph.facts.choices import Inheritance, Typing
 from trimmrog.graph.facts.language import (
     Language,
     Module,
@@ -30,7 +31,6 @@ _TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", 
 
 
 class Python(Language):
-    family = "python"
     prelude = "python.prelude"
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "call": ("__call__",),
@@ -43,10 +43,8 @@ class Python(Language):
     }
     constructor = "__init__"
     tuple_class = "tuple"
-    base_order = "c3"
-    narrows_on_assignment = "always"
-    follows_aliases = True
-    implicit_generics = True
+    typing = Typing.HINTED
+    inheritance = Inheritance.C3
     library_methods = frozenset(
         """
         accept acquire add_argument add_done_callback add_parser add_subparsers all assert_called

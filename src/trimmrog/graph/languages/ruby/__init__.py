@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from tree_sitter import Parser, Tree
 
 from trimmrog.graph.facts import TOP, Binds, Facts, Scope
+from trimmrog.graph.facts.choices import Inheritance, Namesakes, Typing
 from trimmrog.graph.facts.language import (
     Language,
     Module,
@@ -30,14 +31,12 @@ _LOAD_PATH = re.compile(r"(?:^|/)(?:lib|test|spec|app/[^/]+)/$|^$")
 
 
 class Ruby(Language):
-    family = "ruby"
     prelude = "ruby.prelude"
     constructor = "initialize"
     tuple_class = "Array"
-    base_order = "c3"
-    separate_statics = True
-    metaclasses = True
-    guesses_by_imports = False
+    typing = Typing.DUCK
+    namesakes = Namesakes.METACLASS
+    inheritance = Inheritance.C3
     library_methods = library.COMMON | library.OF_KERNEL | library.OF_OBJECTS
 
     def parse(self, data: bytes, suffix: str) -> Tree:

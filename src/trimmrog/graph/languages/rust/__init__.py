@@ -9,6 +9,7 @@ import tree_sitter
 import tree_sitter_rust
 
 from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.facts.choices import Extensions, Overloads
 from trimmrog.graph.facts.language import Module, Outside, Project, nearest
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.rust import crates
@@ -23,7 +24,6 @@ _LIBRARY_METHODS = """
 
 
 class Rust(OneGrammar):
-    family = "rust"
     prelude = "std.prelude"
     grammar = tree_sitter.Language(tree_sitter_rust.language())
     reader = FileReader
@@ -36,9 +36,8 @@ class Rust(OneGrammar):
         "deref": ("deref",),
     }
     tuple_class = "_Tuple"
-    overloading = True  # A type may implement `From<A>` and `From<B>`.
-    extensions = True
-    open_extensions = True
+    overloads = Overloads.BY_ARGUMENTS  # A type may implement `From<A>` and `From<B>`.
+    extensions = Extensions.ANY_TYPE
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:

@@ -10,6 +10,7 @@ import tree_sitter
 import tree_sitter_swift
 
 from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.facts.choices import Extensions, Namesakes, Overloads, Scoping
 from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.swift import modules
@@ -23,7 +24,6 @@ _LIBRARY_METHODS = """
 
 
 class Swift(OneGrammar):
-    family = "swift"
     prelude = "swift.prelude"
     grammar = tree_sitter.Language(tree_sitter_swift.language())
     reader = FileReader
@@ -33,13 +33,10 @@ class Swift(OneGrammar):
         "call": ("callAsFunction",),
     }
     constructor = "init"
-    global_types = True
-    members_in_scope = True
-    separate_methods = True
-    overloading = True
-    argument_labels = True
-    extensions = True
-    open_extensions = True
+    scoping = Scoping.MEMBERS
+    namesakes = Namesakes.METHOD_AND_FIELD
+    overloads = Overloads.BY_LABELS
+    extensions = Extensions.ANY_TYPE
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:

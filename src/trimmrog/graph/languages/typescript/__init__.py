@@ -11,6 +11,7 @@ from typing import ClassVar
 from tree_sitter import Tree
 
 from trimmrog.graph.facts import EXPORTS, TOP, Facts, Scope
+from trimmrog.graph.facts.choices import Namesakes, Scoping, Typing
 from trimmrog.graph.facts.language import Language, Module, Outside, Project, folder_of, member_key
 from trimmrog.graph.languages.typescript import (
     classes,
@@ -59,7 +60,6 @@ def _dialect(data: bytes, suffix: str) -> str:
 
 
 class TypeScript(Language):
-    family = "javascript"
     prelude = "prelude.d.ts"
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": (ELEMENT,),
@@ -70,10 +70,9 @@ class TypeScript(Language):
     }
     constructor = "constructor"
     tuple_class = "Array"
-    narrows_on_assignment = "unions"
-    follows_aliases = True
-    global_types = True
-    separate_statics = True
+    scoping = Scoping.GLOBAL_TYPES
+    typing = Typing.NARROWED
+    namesakes = Namesakes.STATIC_AND_INSTANCE
     library_methods = frozenset(
         """
         on once off emit addListener removeListener addEventListener removeEventListener
