@@ -57,13 +57,13 @@ def watching(copy: Copy) -> Iterator[int]:
         output(*TRIMMROG, "stop", "--repo", copy.root, env=copy.env)
 
 
-def save(copy: Copy, file: str, text: str, *, hail: bool = False) -> float:
+def save(copy: Copy, file: str, text: str, *, notify: bool = False) -> float:
     """The seconds from saving a file until the daemon has written its last shard."""
     shard = copy.root / f"{file}.calls"
     before, saved = shard.read_bytes(), time.time()
     (copy.root / file).write_text(text)
-    if hail:
-        daemon_client.hail(str(copy.root), [str(copy.root / file)])
+    if notify:
+        daemon_client.notify(str(copy.root), [str(copy.root / file)])
     _wait(lambda: shard.read_bytes() != before and _status(copy)["state"] == "idle")
     _wait(lambda: float(str(_status(copy)["updated"])) > saved)
     return float(str(_status(copy)["updated"])) - saved
@@ -82,7 +82,7 @@ def edit_often(copy: Copy, numbers: range) -> None:
     """Rename one function again and again. Each edit is awaited, so that none are merged."""
     text = (copy.root / SMALL_FILE).read_text().partition(PROBE_TARGET)[0] + PROBE_TARGET
     for number in numbers:
-        save(copy, SMALL_FILE, add_function(text, number), hail=True)
+        save(copy, SMALL_FILE, add_function(text, number), notify=True)
 
 
 def idle_percent(pid: int) -> float:

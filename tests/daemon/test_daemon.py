@@ -131,10 +131,10 @@ def test_there_is_one_daemon_whatever_the_pid_file_says(live):
 def test_a_hook_revives_a_dead_daemon_but_not_a_stopped_one(live):
     root = str(live.root)
     kill(live)
-    assert not daemon_client.hail(root, [])
+    assert not daemon_client.notify(root, [])
     eventually(lambda: is_idle(live), live)
     live.run("stop")
-    assert not daemon_client.hail(root, [])
+    assert not daemon_client.notify(root, [])
     assert daemon_client.read(root, daemon_client.LOG).count("starting it") == 1
 
 

@@ -257,7 +257,7 @@ def terminal(pi, repo):
             screen.tmux("kill-server", check=False)
 
 
-def test_bug_8_the_panel_draws_the_lesson_that_its_keys_act_on(pi, repo, store):
+def test_the_panel_draws_the_lesson_that_its_keys_act_on(pi, repo, store):
     wide = "\x1b]2;MARK_TITLE\x07" + "缓存" * 60 + "\n" + "row\n" * 40 + "MARK_END"
     queue(store, "Alpha", content=wide)
     queue(store, "Bravo")

@@ -11,8 +11,9 @@ import pytest
 
 from agent_support import DONE, RUN_SECONDS
 from trimmrog.errors import TrimmrogError
-from trimmrog.librarian.confinement import UnconfinedError, confine, describe, methods
+from trimmrog.librarian.confinement import UnconfinedError, confine, describe
 from trimmrog.librarian.task import Caps, Task
+from trimmrog.system import sandboxes
 
 COMMIT = "git -c user.name=A -c user.email=a@example.invalid commit -q --allow-empty -m x"
 WRITES = {
@@ -39,7 +40,7 @@ RENEWED = {"access": "a2", "refresh": "r2", "expires": 2}
 
 @pytest.fixture(params=["bubblewrap", "landlock"])
 def method(request, monkeypatch):
-    (chosen,) = (method for method in methods.METHODS if method.name == request.param)
+    (chosen,) = (method for method in sandboxes.METHODS if method.name == request.param)
     # Ask the system, so that a fault of ours fails the tests instead of skipping them.
     if sys.platform != "linux":
         pytest.skip("needs Linux")
@@ -53,7 +54,7 @@ def method(request, monkeypatch):
     }
     if subprocess.run(check[chosen.name], capture_output=True).returncode:
         pytest.skip(f"this system does not offer {chosen.name}")
-    monkeypatch.setattr(methods, "METHODS", (chosen,))
+    monkeypatch.setattr(sandboxes, "METHODS", (chosen,))
     return chosen.name
 
 
@@ -105,7 +106,7 @@ def test_a_write_outside_the_draft_is_refused(method, task, repo, home, write, m
     assert shell(task, WRITES[write]).returncode
     assert contents(repo.root, task.snapshot, home) == before
     # The same line works without a sandbox, so it was the sandbox that refused it.
-    monkeypatch.setattr(methods, "METHODS", ())
+    monkeypatch.setattr(sandboxes, "METHODS", ())
     assert shell(task, f"rm -f link; {WRITES[write]}", unconfined=True).returncode == 0
 
 
@@ -129,9 +130,9 @@ def test_no_code_from_the_draft_runs_before_the_sandbox_is_up(method, task, repo
 
 
 def test_without_a_method_it_takes_the_users_word(task, monkeypatch):
-    leaky = methods.Method("leaky", sys.platform, lambda command, _: list(command), "")
-    absent = methods.Method("absent", sys.platform, lambda *_: [str(task.draft / "no")], "")
-    monkeypatch.setattr(methods, "METHODS", (leaky, absent))
+    leaky = sandboxes.Method("leaky", sys.platform, lambda command, _: list(command), "")
+    absent = sandboxes.Method("absent", sys.platform, lambda *_: [str(task.draft / "no")], "")
+    monkeypatch.setattr(sandboxes, "METHODS", (leaky, absent))
     assert describe("claude")[0] is None
     with pytest.raises(UnconfinedError, match=r"leaky: it let.*absent: .*allow_unconfined"):
         shell(task, "echo x > ran")
@@ -142,7 +143,7 @@ def test_without_a_method_it_takes_the_users_word(task, monkeypatch):
 
 
 def test_landlock_steps_in_for_a_bubblewrap_that_fails(tmp_path, monkeypatch):
-    if sys.platform != "linux" or methods.fault(methods.METHODS[1]):
+    if sys.platform != "linux" or sandboxes.fault(sandboxes.METHODS[1]):
         pytest.skip("this system does not offer Landlock")
     (tmp_path / "bwrap").write_text("#!/bin/sh\nexit 1\n")
     (tmp_path / "bwrap").chmod(0o755)
@@ -159,7 +160,7 @@ def test_a_writable_place_may_not_overlap_a_protected_one(task, repo, home, tmp_
 
 
 def test_the_macos_profile_quotes_its_paths():
-    profile = methods.seatbelt_profile([Path('/a "b") (x\\')])
+    profile = sandboxes.seatbelt_profile([Path('/a "b") (x\\')])
     assert profile.endswith(r'(literal "/dev/null") (subpath "/a \"b\") (x\\"))' + "\n")
     assert profile.index("(deny file-write*)") < profile.index("(allow file-write*")
 

@@ -10,8 +10,8 @@ from agent_support import DONE, RUN_SECONDS, task_in
 from trimmrog.knowledge.folder import find
 from trimmrog.librarian import log
 from trimmrog.librarian.agents.run import run_agent
-from trimmrog.repo import daemon_client
 from trimmrog.repo.settings import Settings, load_settings
+from trimmrog.system import processes
 
 EVERY = ["pi", "pi-0.74", "claude", "codex", "api"]
 
@@ -152,7 +152,7 @@ def test_whole_cycles(key, agents, repo):
         agent.model.remaining[:] = steps
         chosen = {f"TRIMMROG_{name.upper()}": str(value) for name, value in settings.items()}
         env = agent.env | chosen | {"TRIMMROG_AGENT": agent.host}
-        command = daemon_client.command("reflect", "now", "MARK_NOTE")
+        command = processes.command("reflect", "now", "MARK_NOTE")
         ended = subprocess.run(
             command, cwd=repo.root, env=env, capture_output=True, text=True, timeout=RUN_SECONDS
         )

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import click
-
 from trimmrog.cli import call_lists
 from trimmrog.cli.asking import (
     Json,
@@ -13,22 +11,17 @@ from trimmrog.cli.asking import (
     asking,
     located,
     print_lines,
-    question_options,
     section,
+    symbol_command,
     symbol_json,
 )
 from trimmrog.cli.call_lists import call_json, marks, unresolved_json
 from trimmrog.graph.queries.calls import Calls
 
 
-@click.command("callees")
-@click.argument("symbol")
-@question_options
+@symbol_command("callees")
 def command(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
-    """List what a function, method or class calls.
-
-    SYMBOL is `name`, `Class.method`, `module.name`, `path:name` or `path:line`.
-    """
+    """List what a function, method or class calls."""
     with asking(repo, as_json) as (_, _, graph, lookup):
         target, calls = lookup.symbol(symbol), Calls(graph)
         subject = call_lists.target_json(graph, target)

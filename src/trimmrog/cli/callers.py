@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import click
-
 from trimmrog.cli import call_lists
 from trimmrog.cli.asking import (
     answer,
     asking,
     located,
     print_lines,
-    question_options,
     section,
+    symbol_command,
     symbol_json,
     unread_json,
     unread_notes,
@@ -22,14 +20,9 @@ from trimmrog.cli.call_lists import call_json, call_site, marks, unresolved_json
 from trimmrog.graph.queries.calls import Calls
 
 
-@click.command("callers")
-@click.argument("symbol")
-@question_options
+@symbol_command("callers")
 def command(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
-    """List the calls of a function, method or class.
-
-    SYMBOL is `name`, `Class.method`, `module.name`, `path:name` or `path:line`.
-    """
+    """List the calls of a function, method or class."""
     with asking(repo, as_json) as (_, _, graph, lookup):
         target, calls = lookup.symbol(symbol), Calls(graph)
         subject = call_lists.target_json(graph, target)

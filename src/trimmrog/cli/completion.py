@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 from click.shell_completion import CompletionItem, ShellComplete, get_completion_class
 
-from trimmrog.cli.main import COMPLETE_VARIABLE, cli
+from trimmrog.cli import COMPLETE_VARIABLE
 from trimmrog.errors import TrimmrogError
 
 SHELLS = ("bash", "zsh", "fish")
@@ -21,12 +21,12 @@ def command(shell: str) -> None:
     zsh, after compinit:   eval "$(trimmrog completion zsh)"
     fish, in config.fish:  trimmrog completion fish | source
     """
-    click.echo(_completer(shell).source())
+    click.echo(_completer(click.get_current_context().find_root().command, shell).source())
 
 
-def answer(request: str) -> None:
+def answer(cli: click.Command, request: str) -> None:
     """Answer a press of Tab. Click's scripts word the request as `SHELL_complete`."""
-    completer = _completer(request.removesuffix("_complete"))
+    completer = _completer(cli, request.removesuffix("_complete"))
     try:
         words, begun = completer.get_completion_args()
     except (KeyError, ValueError) as error:
@@ -38,7 +38,7 @@ def answer(request: str) -> None:
     click.echo("\n".join(map(completer.format_completion, items)))
 
 
-def _completer(shell: str) -> ShellComplete:
+def _completer(cli: click.Command, shell: str) -> ShellComplete:
     kind = get_completion_class(shell)
     if kind is None:
         raise _misused()

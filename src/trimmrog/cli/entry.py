@@ -1,8 +1,10 @@
-"""Where the program starts. Hooks come through here too, so it imports nothing up front."""
+"""Where the program starts. Hooks come through here too, so it imports next to nothing."""
 
 import gc
 import os
 import sys
+
+from trimmrog.system import refusal
 
 HOOK_COMMANDS = ("hook", "snapshot", "restore")
 QUESTIONS = ("show", "callers", "callees", "impact")
@@ -15,6 +17,9 @@ OBJECTS_PER_COLLECTION = 200_000
 def main() -> None:
     arguments = sys.argv[1:]
     command = arguments[0] if arguments and not {"-h", "--help"} & {*arguments} else ""
+    if reason := refusal():
+        print(reason, file=sys.stderr)
+        raise SystemExit(command not in HOOK_COMMANDS)
     if command in HOOK_COMMANDS:
         from trimmrog.cli.serving import serve
 
@@ -43,11 +48,7 @@ def _ask(arguments: list[str]) -> None:
     # A wrong guess at the folder only wastes the head start.
     named = "--repo" in arguments[:-1]
     head_start.begin(arguments[arguments.index("--repo") + 1] if named else ".")
-    try:
-        status = _run()
-    finally:
-        head_start.end()
-    os._exit(status)  # As for a hook.
+    os._exit(_run())  # As for a hook.
 
 
 def _run() -> int:

@@ -11,41 +11,17 @@ import sys
 
 import click
 
+from trimmrog.cli import COMPLETE_VARIABLE
 from trimmrog.cli.streams import abandon, tell
 from trimmrog.errors import TrimmrogError
 from trimmrog.text import printable
 
-# Each module has a click command called `command`. The help lists them in this order.
-COMMANDS = {
-    "init": "trimmrog.cli.init",
-    "analyze": "trimmrog.cli.analyze",
-    "show": "trimmrog.cli.show",
-    "callers": "trimmrog.cli.callers",
-    "callees": "trimmrog.cli.callees",
-    "impact": "trimmrog.cli.impact",
-    "export": "trimmrog.cli.export",
-    "watch": "trimmrog.cli.watch",
-    "start": "trimmrog.cli.start",
-    "stop": "trimmrog.cli.stop",
-    "hook": "trimmrog.cli.hook",
-    "snapshot": "trimmrog.cli.snapshot",
-    "restore": "trimmrog.cli.restore",
-    "config": "trimmrog.cli.config",
-    "skill": "trimmrog.cli.skill",
-    "doctor": "trimmrog.cli.doctor",
-    "reflect": "trimmrog.cli.reflect",
-    "changes": "trimmrog.cli.changes",
-    "check": "trimmrog.cli.check",
-    "open": "trimmrog.cli.open",
-    "publish": "trimmrog.cli.publish",
-    "tail": "trimmrog.cli.tail",
-    "lessons": "trimmrog.cli.lessons",
-    "completion": "trimmrog.cli.completion",
-    "uninstall": "trimmrog.cli.uninstall",
-}
-
-# Set by the completion script, at each press of Tab.
-COMPLETE_VARIABLE = "_TRIMMROG_COMPLETE"
+# Each is a module here, with a click command called `command`. The help lists them in this order.
+COMMANDS = (
+    *("init", "analyze", "show", "callers", "callees", "impact", "export", "watch", "start"),
+    *("stop", "hook", "snapshot", "restore", "config", "skill", "doctor", "reflect", "changes"),
+    *("check", "open", "publish", "tail", "lessons", "completion", "uninstall"),
+)
 
 _REFUSALS = (errno.EACCES, errno.EPERM, errno.EROFS)
 _PIPE_CLOSED = 141
@@ -61,7 +37,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(COMMANDS[cmd_name]).command
+        command: click.Command = importlib.import_module(f"trimmrog.cli.{cmd_name}").command
         return command
 
 
@@ -79,7 +55,7 @@ def run() -> int:
         if request := os.environ.get(COMPLETE_VARIABLE):
             from trimmrog.cli.completion import answer
 
-            answer(request)
+            answer(cli, request)
         else:
             with cli.make_context("trimmrog", sys.argv[1:]) as context:
                 cli.invoke(context)

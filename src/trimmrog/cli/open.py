@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,7 +12,9 @@ from trimmrog.cli.common import json_option, path_argument, print_json, say
 from trimmrog.cli.publish import book_of
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.state import state_folder
+from trimmrog.system import has_desktop
 from trimmrog.system.files import real_folder
+from trimmrog.system.processes import detach
 
 _TEXT_BROWSERS = frozenset({"browsh", "elinks", "links", "links2", "lynx", "w3m", "www-browser"})
 _LAUNCH = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
@@ -53,13 +54,6 @@ def _show(page: Path) -> None:
     ]
     if chosen:
         env["BROWSER"] = os.pathsep.join(chosen)
-    if chosen or sys.platform == "darwin" or env.get("DISPLAY") or env.get("WAYLAND_DISPLAY"):
+    if chosen or has_desktop():
         # Detached, since webbrowser waits for some browsers to end.
-        subprocess.Popen(
-            [sys.executable, "-I", "-c", _LAUNCH, page.as_uri()],
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        detach([sys.executable, "-I", "-c", _LAUNCH, page.as_uri()], env)

@@ -14,6 +14,7 @@ from trimmrog.cli.common import path_argument, say
 from trimmrog.daemon.status import current_version
 from trimmrog.repo import daemon_client
 from trimmrog.repo.discover import find_root
+from trimmrog.system import processes
 
 INSTALL_SETTLES_SECONDS = 2
 """An installer is given this long to finish before the new version is started."""
@@ -39,4 +40,4 @@ def command(path: Path, background: bool) -> None:
         time.sleep(INSTALL_SETTLES_SECONDS)
         if current_version() and (not background or daemon_client.is_wanted(str(root))):
             flags = ["--background"] if background else []
-            os.execv(sys.executable, daemon_client.command("watch", *flags, str(root)))
+            os.execv(sys.executable, processes.command("watch", *flags, str(root)))

@@ -13,7 +13,7 @@ from trimmrog.daemon.status import current_version, read_status
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo import daemon_client
 from trimmrog.repo.state import state_folder
-from trimmrog.system import files
+from trimmrog.system import files, processes
 from trimmrog.system.locks import locked
 
 START_WITHIN_SECONDS = 20
@@ -42,11 +42,10 @@ def start(root: Path) -> int:
             str(folder / daemon_client.WANTED), daemon_client.identity(str(root)).encode()
         )
         if not daemon_client.is_running(str(root)):
-            child = daemon_client.detach(["watch", "--background", str(root)])
+            child = processes.detach(processes.command("watch", "--background", str(root)))
             _wait(lambda: _is_ready(root) or _has_ended(child), START_WITHIN_SECONDS)
-        os.utime(
-            folder / daemon_client.WANTED, (0, 0)
-        )  # So the first hook to find it dead revives it.
+        # So that the first hook to find it dead revives it.
+        os.utime(folder / daemon_client.WANTED, (0, 0))
         if pid := running_pid(root):
             return pid
     last = daemon_client.read(str(root), daemon_client.LOG).strip().rpartition("\n")[2]

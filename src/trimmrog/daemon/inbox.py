@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from trimmrog.graph import languages
 from trimmrog.repo import daemon_client
 from trimmrog.repo.settings import PROJECT_FILE
+from trimmrog.system import as_git_spells
 
 QUIET_SECONDS = 0.015
 """An editor's save is several events within a few milliseconds."""
@@ -57,8 +58,9 @@ class Inbox:
 
     def relative(self, path: str) -> str | None:
         """A path's name inside the repository, if it lies there."""
-        full = os.path.normpath(os.path.join(self._prefix, path))
-        return full.removeprefix(self._prefix) if full.startswith(self._prefix) else None
+        full = as_git_spells(os.path.normpath(os.path.join(self._prefix, path)))
+        prefix = as_git_spells(self._prefix)
+        return full.removeprefix(prefix) if full.startswith(prefix) else None
 
     def post(self, news: News) -> None:
         with self._guard:

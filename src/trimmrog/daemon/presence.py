@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
-import time
 from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo import daemon_client
 from trimmrog.repo.state import state_folder
+from trimmrog.system import locks
 
-CLAIM_TRIES = 20
+CLAIM_SECONDS = 0.2
 """A hook that asks whether the lock is held holds it for a moment itself."""
 
 
@@ -21,17 +20,11 @@ class Presence:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._folder = state_folder(root)
-        flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
-        self._lock = os.open(self._folder / daemon_client.LOCK, flags, 0o644)
-        for _ in range(CLAIM_TRIES):
-            try:
-                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                time.sleep(0.01)
-        else:
-            os.close(self._lock)
-            raise TrimmrogError(f"A daemon is watching {root} already. `trimmrog stop` ends it.")
+        try:
+            self._lock = locks.acquire(self._folder / daemon_client.LOCK, CLAIM_SECONDS)
+        except BlockingIOError:
+            message = f"A daemon is watching {root} already. `trimmrog stop` ends it."
+            raise TrimmrogError(message) from None
         os.ftruncate(self._lock, 0)
         os.write(self._lock, f"{os.getpid()}\n".encode())
 

@@ -11,11 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from trimmrog.repo import daemon_client, git
+from trimmrog.repo import git
 from trimmrog.repo.discover import git_path
 from trimmrog.repo.operations import under_way
 from trimmrog.repo.settings import Settings
-from trimmrog.system import files
+from trimmrog.system import files, processes
 
 RETRY_SECONDS = (60, 300, 1800, 7200)
 """After a cycle that could not even say when to try again."""
@@ -92,9 +92,7 @@ class Scheduler:
                 self._quiet_since = now if tip else None
 
     def _begin(self) -> None:
-        command = daemon_client.command(
-            "reflect", "--automatic", "--json", "--repo", str(self._root)
-        )
+        command = processes.command("reflect", "--automatic", "--json", "--repo", str(self._root))
         output = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Literal
 
@@ -27,11 +26,7 @@ class Status(msgspec.Struct):
 
 def current_version() -> str:
     """Names this install. Any upgrade changes it, even one that keeps the version number."""
-    try:
-        status = os.stat(Path(__file__).parent.with_name("__init__.py"))
-    except FileNotFoundError:
-        return ""
-    return f"{status.st_ino:x}-{status.st_mtime_ns:x}"
+    return files.stamp(Path(__file__).parent.with_name("__init__.py"))
 
 
 def read_status(root: Path) -> Status | None:

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from trimmrog.repo import daemon_client, worktrees
-from trimmrog.system import files
+from trimmrog.system import files, processes
 
 
 class Tender:
@@ -24,7 +24,7 @@ class Tender:
             return
         if (stamps := [files.stamp(path) for path in self._signs]) != self._stamps:
             self._stamps, null = stamps, subprocess.DEVNULL
-            command = daemon_client.command("hook", "--tend", str(self._root))
+            command = processes.command("hook", "--tend", str(self._root))
             try:
                 self._process = subprocess.Popen(command, stdin=null, stdout=null, stderr=null)
             except OSError as error:

@@ -93,7 +93,7 @@ def _hail(event: Event, trees: Trees) -> list[Tree]:
         else:
             foreign.append(path)
     for tree, paths in edits.items():
-        tree.hail(paths)
+        tree.notify(paths)
         if not (paths and tree.is_mapped):
             tree.keep_up(event.kind in ("start", "prompt"))
     if foreign and edits:

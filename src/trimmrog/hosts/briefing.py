@@ -36,7 +36,7 @@ def attach(visit: Visit) -> str:
                 lines.append(BEHIND)
             if content != brief.content:
                 lines.append(STALE)
-                tree.hail([path])
+                tree.notify([path])
             lines.append(brief.text)
             if page := wiki_page(tree.root, name):
                 lines.append(f"wiki: {printable(page)}")

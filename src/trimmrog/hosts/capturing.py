@@ -7,6 +7,7 @@ import os
 
 from trimmrog.hosts.event import Event
 from trimmrog.repo import daemon_client
+from trimmrog.system import processes
 
 
 def capture(event: Event, root: str) -> None:
@@ -24,7 +25,7 @@ def capture(event: Event, root: str) -> None:
         file.write(json.dumps(job).encode())
         file.flush()
         os.set_inheritable(file.fileno(), True)
-        daemon_client.detach(["hook", "--capture", str(file.fileno())])
+        processes.detach(processes.command("hook", "--capture", str(file.fileno())))
 
 
 def take_over(descriptor: int) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
 import json
 import os
@@ -11,6 +10,7 @@ from contextlib import suppress
 
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import read_file
+from trimmrog.system import locks
 
 FOLDER = "conversations"
 FORMAT = 1
@@ -21,7 +21,6 @@ MAX_EDITS = 100
 MAX_TOLD = 400
 LOCK_WAIT_SECONDS = 1.0
 """A hook holds the lock for a few milliseconds; this only ends the wait for one that hangs."""
-LOCK_POLL_SECONDS = 0.002
 
 
 class Memory:
@@ -59,10 +58,9 @@ class Conversation:
         os.makedirs(self._folder, 0o700, exist_ok=True)
         if os.path.islink(self._folder):
             raise OSError(f"{self._folder} is a symlink; remove it")
-        flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
-        self._file = os.fdopen(os.open(os.path.join(self._folder, self._name), flags, 0o600), "r+b")
+        descriptor = locks.acquire(os.path.join(self._folder, self._name), LOCK_WAIT_SECONDS, 0o600)
+        self._file = os.fdopen(descriptor, "r+b")
         try:
-            self._lock()
             self._stored = self._file.read()
         except OSError:
             self._file.close()
@@ -88,18 +86,6 @@ class Conversation:
                 with suppress(OSError):
                     found.append(_decode(read_file(os.path.join(self._folder, name))))
         return found
-
-    def _lock(self) -> None:
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        while True:
-            try:
-                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(LOCK_POLL_SECONDS)
-            else:
-                return
 
     def _prune(self) -> None:
         with suppress(FileNotFoundError), os.scandir(self._folder) as entries:

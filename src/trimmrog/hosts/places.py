@@ -8,6 +8,7 @@ import os
 from trimmrog.hosts import guests, refreshing
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import DATABASE, BriefStore, is_ours, read_file
+from trimmrog.system import processes
 
 
 def resolve(path: str, cwd: str) -> str:
@@ -60,9 +61,9 @@ class Tree:
         self.is_behind = False
         """git has changed this guest since its map was last refreshed."""
 
-    def hail(self, paths: list[str]) -> None:
+    def notify(self, paths: list[str]) -> None:
         """Have the map look at changed paths, by the daemon or else by a detached `analyze`."""
-        self.has_daemon = daemon_client.hail(self.root, [self.relative(path) for path in paths])
+        self.has_daemon = daemon_client.notify(self.root, [self.relative(path) for path in paths])
         if paths and self.is_mapped and not (self.has_daemon or daemon_client.is_wanted(self.root)):
             daemon_client.log(self.root, "hook: no daemon; refreshing in the background")
             refreshing.request(self.root)
@@ -73,7 +74,7 @@ class Tree:
             return
         if not self.is_mapped:
             if at_turn:  # Only git can say that the state folder did not come with the branch.
-                daemon_client.detach(["hook", "--refresh", self.root])
+                processes.detach(processes.command("hook", "--refresh", self.root))
             return
         self.is_behind = guests.has_moved_since(self.root, refreshing.last_began(self.root))
         if at_turn or self.is_behind:

@@ -95,7 +95,7 @@ def _tied(root: str, paths: list[str], trees: Trees) -> list[tuple[Lesson, TieTa
     lessons.sort(key=lambda lesson: lesson.created_at, reverse=True)
     unknown = {lesson.id for lesson in lessons if not table.knows(lesson)}
     if tree and unknown:  # They came with a pull, or from another program.
-        tree.hail(paths[:1])
+        tree.notify(paths[:1])
     best = []
     for name in names:
         found = []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,7 +11,7 @@ import msgspec
 from trimmrog.librarian import log
 from trimmrog.librarian.task import Spend
 from trimmrog.system import files
-from trimmrog.system.locks import locked
+from trimmrog.system.locks import is_held, locked
 
 # Under .git, which an agent's draft does not have.
 _RECORD = ".git/trimmrog-running"
@@ -70,12 +69,12 @@ class Running:
 
 def current(folder: Path) -> Progress | None:
     """The cycle that is running now. Needs no lock."""
-    return _record(folder) if _is_alive(folder) else None
+    return _record(folder) if is_held(folder / _ALIVE) else None
 
 
 def killed(folder: Path) -> log.Row | None:
     """The row that a killed cycle is still owed. Needs no lock."""
-    cycle = None if _is_alive(folder) else _record(folder)
+    cycle = None if is_held(folder / _ALIVE) else _record(folder)
     if cycle is None or cycle.log_stamp != files.stamp(folder / log.FILE_NAME):
         return None
     return log.Row(
@@ -95,7 +94,7 @@ def recover(folder: Path) -> None:
     """Log the last cycle if it was killed. Hold the folder's lock."""
     if row := killed(folder):
         log.append(folder, row)
-    if not _is_alive(folder):
+    if not is_held(folder / _ALIVE):
         (folder / _RECORD).unlink(missing_ok=True)
 
 
@@ -104,13 +103,3 @@ def _record(folder: Path) -> Progress | None:
         return msgspec.json.decode((folder / _RECORD).read_bytes(), type=Progress)
     except (OSError, ValueError):
         return None
-
-
-def _is_alive(folder: Path) -> bool:
-    """A lock, unlike a process id, cannot outlive its process or pass to another."""
-    try:
-        with (folder / _ALIVE).open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False

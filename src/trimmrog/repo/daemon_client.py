@@ -1,12 +1,12 @@
-"""Finding, hailing and starting a working tree's daemon.
+"""Finding, notifying and starting a working tree's daemon.
 
 Hooks import this, so it uses plain strings for paths and only modules that load at once.
 """
 
-import fcntl
 import os
-import sys
 import time
+
+from trimmrog.system import locks, processes
 
 STATE_FOLDER = ".trimmrog"
 LOCK = "daemon.lock"
@@ -54,17 +54,8 @@ def log(root: str, message: str) -> None:
 
 
 def is_running(root: str) -> bool:
-    try:
-        descriptor = _open(root, LOCK, os.O_RDONLY)
-    except OSError:
-        return False
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    finally:
-        os.close(descriptor)
-    return False
+    is_real = not os.path.islink(os.path.join(root, STATE_FOLDER))
+    return is_real and locks.is_held(state_path(root, LOCK))
 
 
 def identity(root: str) -> str:
@@ -78,7 +69,7 @@ def is_wanted(root: str) -> bool:
     return bool(wanted) and wanted == identity(root)
 
 
-def hail(root: str, paths: list[str]) -> bool:
+def notify(root: str, paths: list[str]) -> bool:
     """Tell the daemon to look at paths, and say whether one is running.
 
     One that has died is started again, unless the user stopped it.
@@ -106,17 +97,4 @@ def revive(root: str) -> None:
     if abs(time.time() - os.lstat(marker).st_mtime) > REVIVE_EVERY_SECONDS:
         os.utime(marker)
         log(root, "the daemon was not running; starting it")
-        detach(["watch", "--background", root])
-
-
-def command(*args: str) -> list[str]:
-    """The command line that runs this trimmrog. `-P` keeps the repo's own modules off its path."""
-    return [sys.executable, "-P", "-m", "trimmrog", *args]
-
-
-def detach(args: list[str]) -> int:
-    """Run trimmrog in a session of its own, holding none of our pipes. Returns its process id."""
-    null = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in range(3)]
-    return os.posix_spawn(
-        sys.executable, command(*args), os.environ, file_actions=null, setsid=True
-    )
+        processes.detach(processes.command("watch", "--background", root))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import fcntl
 import os
 import re
 import stat
@@ -11,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
+from trimmrog.system import locks
 
 DRAFT_SUFFIX = ".trimmrog-tmp"
 _DRAFT_NAME = re.compile(rf"(?:\A|/)\.[0-9a-f]{{12}}{re.escape(DRAFT_SUFFIX)}\Z")
@@ -107,7 +107,7 @@ def _new_draft(folder: str) -> tuple[str, int]:
         draft = os.path.join(folder, f".{os.urandom(6).hex()}{DRAFT_SUFFIX}")
         descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
         with suppress(OSError):  # Where nothing can be locked, nothing is cleared either.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            locks.take(descriptor)
         if os.path.lexists(draft):
             return draft, descriptor
         os.close(descriptor)  # It was cleared before we had the lock.
@@ -163,7 +163,7 @@ def clear_drafts(folder: Path | str, *, dry_run: bool = False) -> list[str]:
             path = os.path.join(folder, name)
             flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
             with suppress(OSError), open(os.open(path, flags), "rb") as file:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                locks.take(file.fileno(), 0, shared=True)
                 if not dry_run:
                     os.unlink(path)
                 cleared.append(name)

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from trimmrog.system.processes import can_fork, cores
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -51,8 +53,7 @@ def spread(
 
     `meanwhile` is called if workers were started, and this process would only wait for them.
     """
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    workers = min(cores, MAX_WORKERS, len(items) // items_per_worker)
+    workers = min(cores(), MAX_WORKERS, len(items) // items_per_worker)
     if workers < 2:
         yield from map(work, items)
         return
@@ -78,9 +79,7 @@ def _until_broken(
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Forking is quick, but safe only with one thread, and not at all on macOS.
-    forks = sys.platform == "linux" and threading.active_count() == 1
-    context = get_context("fork" if forks else "spawn")
+    context = get_context("fork" if can_fork() else "spawn")
     with _safe_path():
         pool = ProcessPoolExecutor(workers, context, _begin, (work, os.getpid()))
     done = 0

@@ -160,14 +160,14 @@ def test_the_recordings_are_read_and_their_unrelated_successes_create_nothing(re
     assert [path.name for path in repo.root.iterdir()] == [".git"]
 
 
-def test_bug_1_bare_messages_at_the_end_of_a_run_are_captured(repo):
+def test_bare_messages_at_the_end_of_a_run_are_captured(repo):
     repo.write({"src/auth.py": "x = 1\n"})
     [lesson] = hook(repo, "agent_end", messages=pi(FIX))
     assert lesson.unreviewed
     assert (lesson.source, lesson.files) == ("auto-agent-end", ["src/auth.py"])
 
 
-def test_bug_9_no_secret_and_no_absolute_path_is_stored(repo):
+def test_no_secret_and_no_absolute_path_is_stored(repo):
     command = "DB_PASSWORD=swordfish pytest"
     calls = [
         fails(command, f"OSError: {repo.root}/a.py {'x ' * 85}{TOKEN}"),
@@ -184,7 +184,7 @@ def test_bug_9_no_secret_and_no_absolute_path_is_stored(repo):
         assert secret not in stored
 
 
-def test_bug_10_nothing_is_captured_twice_even_after_a_reject(repo):
+def test_nothing_is_captured_twice_even_after_a_reject(repo):
     [lesson] = hook(repo, "agent_end", messages=pi(FIX))
     branch = [{"type": "message", "message": m} for m in pi([*FIX, passes("ls")])]
     [same] = hook(repo, "session_before_compact", branchEntries=branch)

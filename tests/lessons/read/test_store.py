@@ -108,14 +108,14 @@ def test_secrets_reach_no_file(store):
         assert "a1b2c3a1" not in f"{path}{path.read_text() if path.is_file() else ''}".lower()
 
 
-def test_bug_4_a_critical_lesson_has_a_file_and_an_empty_name_is_harmless(store):
+def test_a_critical_lesson_has_a_file_and_an_empty_name_is_harmless(store):
     sample(store, "2026-06")
     assert "Use UTC." in Path(save(store, note(importance="critical")).lesson.page_path).read_text()
     assert reject(store, "de9883").importance == "critical"
     assert len(store.load()) == 6
 
 
-def test_bug_5_foreign_rows_and_damaged_lines_survive(store):
+def test_foreign_rows_and_damaged_lines_survive(store):
     first = save(store, note()).lesson
     added = b'{"id":"x","title":"Theirs","odd":[1]}\n{"id": broken\n\xff\xfe\n[1]\n{"id":"x"}'
     with open(store.index_path, "ab") as file:
@@ -137,7 +137,7 @@ for n in range(int(sys.argv[3])):
 """
 
 
-def test_bug_5_eight_writers_with_some_killed_lose_nothing_acknowledged(store):
+def test_eight_writers_with_some_killed_lose_nothing_acknowledged(store):
     chance = random.Random(5)
     savers = [
         subprocess.Popen(
@@ -167,7 +167,7 @@ def test_bug_5_eight_writers_with_some_killed_lose_nothing_acknowledged(store):
     assert all(os.path.isfile(x.page_path) and not x.from_clone for x in lessons)
 
 
-def test_bug_6_titles_with_one_slug_stay_apart(store):
+def test_titles_with_one_slug_stay_apart(store):
     titles = ["日付", "時刻", "Даты", "C++ build", "C# build", "x" * 60 + "a", "x" * 60 + "b"]
     for title in titles:
         assert not save(store, note(title, f"About {title}")).merged
@@ -175,7 +175,7 @@ def test_bug_6_titles_with_one_slug_stay_apart(store):
     assert all(f"About {title}" in text for title, text in zip(titles, texts, strict=True))
 
 
-def test_bug_7_a_rows_file_cannot_lead_out_of_the_store(repo, store):
+def test_a_rows_file_cannot_lead_out_of_the_store(repo, store):
     row = {"id": "x", "summary": "Mine", "file": "../../../a.md"}
     repo.write({"a.md": "## Learning\n\nPrivate", INDEX: json.dumps(row)})
     Path(store.pages).mkdir()

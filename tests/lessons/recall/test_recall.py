@@ -56,7 +56,7 @@ def read(repo):
 
 
 @pytest.mark.parametrize("query", ["zzzz qqqq", "the", "Please fix the failing tests", "auto", ""])
-def test_bug_2_boosts_and_common_words_match_nothing(repo, query):
+def test_boosts_and_common_words_match_nothing(repo, query):
     fields = {"importance": "critical", "createdAt": "2999", "tags": ["auto-captured"]}
     write(repo, row("Fix the failing tests of the parser", **fields))
     assert not search(Store(repo.root).load(), query)

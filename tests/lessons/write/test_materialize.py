@@ -70,7 +70,7 @@ def test_overwriting_needs_update_or_force_and_keeps_backup_and_mode(repo, store
     assert {p.stat().st_mode & 0o777 for p in (backup, repo.root / "bin/run.sh")} == {0o600}
 
 
-def test_bug_3_execute_reports_what_happened(repo):
+def test_execute_reports_what_happened(repo):
     done = lessons(repo, "materialize", fields=script(mode="execute"))
     assert (done["status"], done["path"]) == ("written", "bin/run.sh")
     fields = script(mode="execute", fileContent="newer\n")
@@ -100,7 +100,7 @@ def test_bug_3_execute_reports_what_happened(repo):
         "a\0b",
     ],
 )
-def test_bug_7_forbidden_targets_are_refused_on_saving_and_on_applying(repo, store, temp, path):
+def test_forbidden_targets_are_refused_on_saving_and_on_applying(repo, store, temp, path):
     path = path.format(root=repo.root, temp=temp)
     (repo.root / "link").symlink_to(temp)
     (repo.root / "hooks").symlink_to(".git/hooks")
@@ -122,7 +122,7 @@ def test_the_temp_folder_is_allowed_but_not_another_users_part(store, temp, monk
         plan(store, temp / "mine/b.sh")
 
 
-def test_bug_9_an_absolute_target_works_in_another_clone(repo, store, tmp_path):
+def test_an_absolute_target_works_in_another_clone(repo, store, tmp_path):
     lesson = plan(store, repo.root / "bin/run.sh")
     repo.commit()
     repo.git("clone", "-q", ".", str(tmp_path / "clone"))

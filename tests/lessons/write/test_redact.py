@@ -36,7 +36,7 @@ BEGIN, END = (f"-----{word} RSA PRIVATE" + " KEY-----" for word in ("BEGIN", "EN
         "mysql -u root -p@@",
     ],
 )
-def test_bug_9_secrets_are_redacted(form):
+def test_secrets_are_redacted(form):
     text = redact(form.replace("@@", RANDOM))
     assert RANDOM[:8] not in text and RANDOM[-8:] not in text
     assert "[redacted]" in text

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Literal
 
 from trimmrog.errors import TrimmrogError
-from trimmrog.repo import blocks, daemon_client, git
+from trimmrog.repo import blocks, git
 from trimmrog.repo.discover import git_path
+from trimmrog.system import processes
 from trimmrog.system.files import clear_drafts, read_regular, write_if_changed
 
 Change = Literal["created", "changed", "removed"]
@@ -147,7 +148,7 @@ class Site:
                 self.hide(path)
             # A `!` line in .gitignore overrules the exclude file.
             if self.is_ignored(path):
-                return daemon_client.command()
+                return processes.command()
         return ["trimmrog"]
 
     @cached_property

@@ -19,7 +19,7 @@ from trimmrog.repo import git
 from trimmrog.repo.discover import main_root
 from trimmrog.repo.settings import Settings
 from trimmrog.system.files import DRAFT_SUFFIX, NotRegularError, read_regular, write_if_changed
-from trimmrog.system.locks import locked
+from trimmrog.system.locks import FOREVER, locked
 
 MAX_NAME_BYTES = 255
 LAST_PROCESSED = "last_processed_commit"
@@ -41,7 +41,7 @@ class Folder:
 
     def locked(self, *, wait: bool = True) -> AbstractContextManager[None]:
         """The lock that all worktrees share. Hold it to write here."""
-        return locked(self.path / _LOCK, wait=wait)
+        return locked(self.path / _LOCK, FOREVER if wait else 0)
 
     def manifest(self) -> Manifest:
         return manifest.parse(read_regular(self.path / manifest.FILE_NAME) or b"", self.path)

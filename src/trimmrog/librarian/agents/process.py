@@ -11,16 +11,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 
 from trimmrog.librarian.agents.stream import Reader, passed_cap
 from trimmrog.librarian.task import Spend, Stop, Task
+from trimmrog.system import keeper
 
 MAX_LINE_BYTES = 8_000_000
 """A longer line is dropped. No event that is read comes near it."""
 CHUNK_BYTES = 65_536
 ERROR_LINE_BYTES = 4000
-_KEEPER = Path(__file__).with_name("keeper.py")
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ def _start(
         prompt.write(task.prompt.encode(errors="replace"))
         prompt.seek(0)
         process = subprocess.Popen(
-            [sys.executable, "-I", str(_KEEPER), str(theirs), *command],
+            [sys.executable, "-I", keeper.__file__, str(theirs), *command],
             cwd=task.draft,
             env=env,
             stdin=prompt,

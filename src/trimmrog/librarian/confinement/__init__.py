@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
-from trimmrog.librarian.confinement import methods
 from trimmrog.librarian.confinement.config import PROGRAMS, lend_config
 from trimmrog.librarian.task import Task
+from trimmrog.system import sandboxes
 
 
 class UnconfinedError(TrimmrogError):
@@ -31,7 +31,7 @@ def describe(agent: str) -> tuple[str | None, str]:
         return "tools", "It runs no program, and its tools write only to the draft."
     if PROGRAMS[agent].own_sandbox:
         return agent, "Its own sandbox lets commands write only to the draft."
-    method, explanation = methods.choose()
+    method, explanation = sandboxes.choose()
     return (method.name if method else None), explanation
 
 
@@ -47,7 +47,7 @@ def confine(
     program = PROGRAMS[agent]
     method = None
     if not program.own_sandbox:
-        method, explanation = methods.choose()
+        method, explanation = sandboxes.choose()
         if method is None and not allow_unconfined:
             raise UnconfinedError(explanation)
     # New folders for each run, so that a repair run inherits nothing from the run before it.

@@ -1,6 +1,6 @@
 """Give up writing outside some folders by Landlock, then become a command.
 
-Run as a script: launcher.py PACKAGES FOLDER... -- COMMAND...
+Run as a script: landlock_launcher.py PACKAGES FOLDER... -- COMMAND...
 """
 
 import os

@@ -43,7 +43,7 @@ def _landlock(command: Sequence[str], writable: Sequence[Path]) -> list[str]:
     if package is None or package.origin is None:
         raise FileNotFoundError("the Python package landlock is not installed")
     # The launcher starts unconfined in the draft: -I and -S keep it from importing from there.
-    launcher = [sys.executable, "-I", "-S", str(Path(__file__).with_name("launcher.py"))]
+    launcher = [sys.executable, "-I", "-S", str(Path(__file__).with_name("landlock_launcher.py"))]
     packages = str(Path(package.origin).parent.parent)
     return [*launcher, packages, *map(str, writable), "--", *command]
 
