@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+from contextlib import suppress
 
 from trimmrog.hosts import guests, refreshing
 from trimmrog.repo import daemon_client
@@ -76,8 +77,11 @@ class Tree:
             if at_turn:  # Only git can say that the state folder did not come with the branch.
                 processes.detach(processes.command("hook", "--refresh", self.root))
             return
-        self.is_behind = guests.has_moved_since(self.root, refreshing.last_began(self.root))
-        if at_turn or self.is_behind:
+        if has_moved := guests.has_moved_since(self.root, refreshing.last_began(self.root)):
+            with suppress(OSError):  # An `analyze` may have written the briefs since.
+                written = os.stat(daemon_client.state_path(self.root, DATABASE)).st_mtime
+                self.is_behind = guests.has_moved_since(self.root, written)
+        if at_turn or has_moved:
             refreshing.request(self.root)
 
     def relative(self, path: str) -> str:
