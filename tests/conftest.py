@@ -8,6 +8,18 @@ from scripted_model import ScriptedModel
 from support import Repo
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also drive real agents and a browser")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leave out what needs a download from npm or a browser, unless `--all` is given."""
+    heavy = [i for i in items if "agents" in i.fixturenames or i.get_closest_marker("browser")]
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=heavy)
+        items[:] = [item for item in items if item not in heavy]
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """A throw-away home folder, with no git identity and no trimmrog settings."""

@@ -54,4 +54,4 @@ jobs:
           chmod +x "$RUNNER_TEMP/bin/chromium"
           echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
 
-      - run: scripts/test
+      - run: scripts/test --all

@@ -8,6 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from site_support import ATTACK, knowledge
 
+pytestmark = pytest.mark.browser
+
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
 
