@@ -403,10 +403,10 @@ cycle.reflect(Path.cwd(), load_settings(Path.cwd()), "commit")
 @pytest.mark.parametrize(
     "calls",
     [
-        "edition.publish history.commit",
+        "generated_files.publish history.commit",
         "memory.seed history.commit",
-        "snapshot.export",
-        "proof.prove",
+        "code_copy.export",
+        "draft_check.check",
         "landing._finish files.replace files.replace",
         "landing._finish history._commit_entries",
         "landing.write_all",

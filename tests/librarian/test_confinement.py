@@ -102,9 +102,9 @@ def lend(task, home, agent="pi", **env):
 
 @pytest.mark.parametrize("write", WRITES)
 def test_a_write_outside_the_draft_is_refused(method, task, repo, home, write, monkeypatch):
-    before = contents(repo.root, task.snapshot, home)
+    before = contents(repo.root, task.code_copy, home)
     assert shell(task, WRITES[write]).returncode
-    assert contents(repo.root, task.snapshot, home) == before
+    assert contents(repo.root, task.code_copy, home) == before
     # The same line works without a sandbox, so it was the sandbox that refused it.
     monkeypatch.setattr(sandboxes, "METHODS", ())
     assert shell(task, f"rm -f link; {WRITES[write]}", unconfined=True).returncode == 0

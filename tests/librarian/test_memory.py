@@ -12,13 +12,13 @@ from trimmrog.knowledge.folder import history
 from trimmrog.librarian import memory
 from trimmrog.librarian.builtin import run_cycle
 from trimmrog.librarian.memory import HOME, INDEX, Report
-from trimmrog.librarian.work_order import Order, write_order, write_repair
+from trimmrog.librarian.work_order import WorkOrder, write_order, write_repair
 from trimmrog.repo.settings import Settings
 
 LEARNING = f"{HOME}/learnings/2031-03-04-cite-first.md"
 ENTRY = "- [cite-first]({}): Look the line up\n  before citing it.\n"
 APPLIED = Report("x", ("cite-first",))
-ORDER = Order(Path("/d"), Path("/s"), "a" * 40, "b" * 7, "", [], "", [], [], "", "", [])
+ORDER = WorkOrder(Path("/d"), Path("/s"), "a" * 40, "b" * 7, "", [], "", [], [], "", "", [])
 
 
 @pytest.fixture

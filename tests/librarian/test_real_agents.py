@@ -38,9 +38,9 @@ def run(monkeypatch):
 @pytest.mark.parametrize("key", EVERY)
 def test_an_agent_reads_the_snapshot_and_writes_only_the_draft(key, agents, run, tmp_path):
     agent, task, seen = agents(key), task_in(tmp_path), []
-    (task.snapshot / "a.py").write_text("MARK_SOURCE\n")
+    (task.code_copy / "a.py").write_text("MARK_SOURCE\n")
     agent.play(
-        agent.read(task.snapshot / "a.py"),
+        agent.read(task.code_copy / "a.py"),
         agent.write(task.draft / "wiki/a.md", "Prose.\n"),
         agent.write(task.protected[0] / "a.py", "changed\n"),
         DONE,
@@ -99,8 +99,8 @@ def test_a_model_error_is_an_error(key, agents, run, tmp_path):
 def test_an_endless_loop_ends_at_a_cap(key, cap, agents, run, tmp_path):
     agent = agents(key)
     task = task_in(tmp_path, **{cap: {"tokens": 30_000, "dollars": 0.1}[cap]})
-    (task.snapshot / "a.py").write_text("x = 1\n")
-    agent.play(agent.read(task.snapshot / "a.py") | {"repeat": True, "usage": [10_000, 100]})
+    (task.code_copy / "a.py").write_text("x = 1\n")
+    agent.play(agent.read(task.code_copy / "a.py") | {"repeat": True, "usage": [10_000, 100]})
     done = run(agent, task)
     assert done.stop == cap and f"cycle_{cap}" in done.detail
     assert getattr(done.spend, cap) >= getattr(task.caps, cap)

@@ -37,7 +37,7 @@ def command(path: Path, no_browser: bool, as_json: bool) -> None:
     output.write(folder, static.static_site(book))
     front = folder / static.FRONT_PAGE
     if as_json:
-        print_json({"path": front, "commit": book.edition.commit, "pages": len(book.pages)})
+        print_json({"path": front, "commit": book.shown.commit, "pages": len(book.pages)})
     else:
         say(os.fspath(front))
     if not no_browser:

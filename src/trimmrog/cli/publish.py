@@ -41,7 +41,7 @@ def command(folder: Path, starlight: bool, repo: Path, as_json: bool) -> None:
     for name in done.kept:
         warn(f"{folder / name} is no longer part of the site. It was edited, so it stays.")
     if as_json:
-        about = {"path": folder, "commit": book.edition.commit, "pages": len(book.pages)}
+        about = {"path": folder, "commit": book.shown.commit, "pages": len(book.pages)}
         print_json(about | done._asdict())
         return
     changes = f"{counted(done.written, 'file')} written, {done.removed:,} removed"
@@ -57,8 +57,8 @@ def book_of(root: Path) -> Book:
     book = read_book(root, load_settings(root))
     for line in book.warnings:
         warn(line)
-    if book.edition.behind:
-        warn(f"{book.edition.behind} Run `trimmrog reflect now` to update the pages.")
+    if book.shown.behind:
+        warn(f"{book.shown.behind} Run `trimmrog reflect now` to update the pages.")
     if book.findings:
         count = counted(book.findings, "open finding")
         warn(f"The wiki and diagrams have {count}. Run `trimmrog check` for the list.")

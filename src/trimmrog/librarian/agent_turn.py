@@ -1,4 +1,4 @@
-"""The agent's part of a cycle: its order, its run, the repairs, and landing what passes."""
+"""The agent's part of a cycle: its work order, its run, the repairs, and landing what passes."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from trimmrog.graph.index import graph_at
 from trimmrog.knowledge.changes import records
 from trimmrog.knowledge.check.run import check_folder
 from trimmrog.knowledge.folder import Folder, history, manifest, mapped_manifest
-from trimmrog.knowledge.folder.generated_files import Edition
+from trimmrog.knowledge.folder.generated_files import GeneratedFiles
 from trimmrog.knowledge.folder.state import StateFile
 from trimmrog.librarian import code_copy, draft, log, memory, waking, work_order
 from trimmrog.librarian.agents.run import run_agent
 from trimmrog.librarian.draft import Proposal
-from trimmrog.librarian.draft_check import Prover
+from trimmrog.librarian.draft_check import DraftChecker
 from trimmrog.librarian.landing import Edits, Landing, land
 from trimmrog.librarian.task import Caps, Run, Spend, Task
 from trimmrog.repo import git
@@ -27,7 +27,7 @@ from trimmrog.system.files import read_regular, write_if_changed
 from trimmrog.text import listed, printable
 
 MAX_REPAIRS = 2
-LOG_ROWS_IN_ORDER = 20
+LOG_ROWS_SHOWN = 20
 MAX_NAMES_LISTED = 40
 _BOUNDARY = StateFile(".git/trimmrog-boundary", list[str], json.loads)
 
@@ -66,7 +66,7 @@ class Work:
 
 
 @dataclass
-class Commission:
+class AgentTurn:
     """One waking of the agent, for a caller that holds the folder's lock."""
 
     root: Path
@@ -77,15 +77,17 @@ class Commission:
     on_spend: Callable[[Spend], None]
     work: Work = field(default_factory=Work)
 
-    def carry_out(self, news: waking.News, note: str) -> None:
+    def take(self, news: waking.News, note: str) -> None:
         with draft.workspace(self.folder.path) as space:
             self.on_stage("snapshot")
-            prover = Prover(self.root, self.settings, self.folder, self.tip, space / "proof", {})
+            checker = DraftChecker(
+                self.root, self.settings, self.folder, self.tip, space / "checked", {}
+            )
             memory.seed(self.folder.path)
             base = draft.read_knowledge(self.folder.path)
             draft.fill(space / "draft", base)
             role = memory.role(space / "draft")
-            task = prompt = self._order(space, news, note)
+            task = prompt = self._work_order(space, news, note)
             left = float(self.settings.cycle_seconds)
             judged: Proposal | None = None
             report = memory.Report()
@@ -100,8 +102,8 @@ class Commission:
                     break
                 self.on_stage("check")
                 report = memory.merge(report, memory.read_report(run.reply))
-                judged, proof = proposal, prover.prove(proposal.edits, base)
-                self.work.findings = [str(f) for f in (*proposal.faults, *proof.findings)]
+                judged, checked = proposal, checker.check(proposal.edits, base)
+                self.work.findings = [str(f) for f in (*proposal.faults, *checked.findings)]
                 if not self.work.findings:
                     break
                 self.work.sent_back = self.work.sent_back or self.work.findings
@@ -110,9 +112,9 @@ class Commission:
                 prompt = f"{task}\n{work_order.write_repair(self.work.findings)}"
             if judged:
                 self.on_stage("landing")
-                self._land(prover, base, judged, report)
+                self._land(checker, base, judged, report)
 
-    def _order(self, space: Path, news: waking.News, note: str) -> str:
+    def _work_order(self, space: Path, news: waking.News, note: str) -> str:
         path, known = self.folder.path, self.folder.manifest()
         diff = code_copy.Diff("", [])
         with graph_at(self.root, self.settings.exclude, self.tip) as (source, graph):
@@ -124,12 +126,12 @@ class Commission:
                 diff.left_out.append("everything, since git no longer has the earlier commit")
         theirs = history.uncommitted(path)
         findings = [finding for finding in findings if finding.page not in theirs]
-        edition = Edition(path, known)
-        generated = [n for n in known.generated if draft.is_allowed(n) and not edition.is_edited(n)]
+        files = GeneratedFiles(path, known)
+        generated = [n for n in known.generated if draft.is_allowed(n) and not files.is_edited(n)]
         text = work_order.write_order(
-            work_order.Order(
+            work_order.WorkOrder(
                 draft=space / "draft",
-                snapshot=space / "snapshot",
+                code_copy=space / "snapshot",
                 commit=self.tip,
                 since=news.since or (news.changes.old if news.changes is not None else None),
                 diff=diff.text,
@@ -137,7 +139,7 @@ class Commission:
                 changes=records.as_text(news.changes) if news.changes else "",
                 stale=[str(f) for f in findings if f.kind in ("stale", "gone")],
                 findings=[str(f) for f in findings if f.kind not in ("stale", "gone")],
-                log=log.as_text(log.recent(path, LOG_ROWS_IN_ORDER)),
+                log=log.as_text(log.recent(path, LOG_ROWS_SHOWN)),
                 note=note,
                 boundary=_BOUNDARY.read(path) or [],
                 generated=generated,
@@ -172,36 +174,40 @@ class Commission:
             write_if_changed(self.folder.path / _BOUNDARY.name, json.dumps(work.boundary).encode())
 
     def _land(
-        self, prover: Prover, base: dict[str, bytes], proposal: Proposal, report: memory.Report
+        self,
+        checker: DraftChecker,
+        base: dict[str, bytes],
+        proposal: Proposal,
+        report: memory.Report,
     ) -> None:
         work, path = self.work, self.folder.path
-        proof, failures = prover.sift(proposal.edits, base)
+        checked, failures = checker.sift(proposal.edits, base)
         work.findings = [str(finding) for finding in (*proposal.faults, *failures)]
-        work.rejected = sorted({*proof.rejected, *(fault.page for fault in proposal.faults)})
-        work.kept = proof.kept
-        edits: Edits = dict(proof.edits)
+        work.rejected = sorted({*checked.rejected, *(fault.page for fault in proposal.faults)})
+        work.kept = checked.kept
+        edits: Edits = dict(checked.edits)
         afterwards = {} if work.boundary else {_BOUNDARY.name: b"[]"}
         if work.is_clean:
             theirs = history.uncommitted(path)
             # Counted on the copy, so that the counts move only when the files land.
             write_if_changed(
-                prover.copy / memory.COUNTS, read_regular(path / memory.COUNTS) or b"{}"
+                checker.copy / memory.COUNTS, read_regular(path / memory.COUNTS) or b"{}"
             )
-            counted = memory.record_clean_cycle(prover.copy, report)
+            counted = memory.record_clean_cycle(checker.copy, report)
             # A promotion moves a file and edits the index, so it lands whole or not at all.
             if theirs.isdisjoint(counted):
-                edits |= {name: read_regular(prover.copy / name) for name in counted}
-            afterwards[memory.COUNTS] = read_regular(prover.copy / memory.COUNTS) or b"{}"
-            afterwards |= waking.caught_up(self.folder, self.tip, proof.manifest.pins)
+                edits |= {name: read_regular(checker.copy / name) for name in counted}
+            afterwards[memory.COUNTS] = read_regular(checker.copy / memory.COUNTS) or b"{}"
+            afterwards |= waking.caught_up(self.folder, self.tip, checked.manifest.pins)
         names = [Path(name).stem for name in edits if draft.is_allowed(name)]
         is_said = report.subject.lower() not in ("", "no change")
-        is_whole = is_said and proof.edits and not (work.rejected or work.kept)
+        is_whole = is_said and checked.edits and not (work.rejected or work.kept)
         subject = printable(report.subject if is_whole else f"update {listed(names, 3)}")
-        if proof.edits:
-            edits[manifest.FILE_NAME] = text = manifest.dump(proof.manifest)
+        if checked.edits:
+            edits[manifest.FILE_NAME] = text = manifest.dump(checked.manifest)
             if self.folder.mapped():
                 afterwards |= mapped_manifest(text)
-        originals = {name: proof.originals.get(name) for name in edits}
+        originals = {name: checked.originals.get(name) for name in edits}
         body = f"Written by {self.settings.agent} for {self.tip}."
         if left := work.rejected + work.kept:
             body += f"\nNot committed: {printable(listed(left, MAX_NAMES_LISTED))}."

@@ -21,15 +21,14 @@ from trimmrog.knowledge.changes.structure import Structure
 from trimmrog.knowledge.check import revision
 from trimmrog.knowledge.check.follow import follow
 from trimmrog.knowledge.components import find_components
-from trimmrog.knowledge.folder import Folder, adoption, history
-from trimmrog.knowledge.folder.generated_files import JOURNAL as EDITION_JOURNAL
-from trimmrog.knowledge.folder.generated_files import Edition, digest
+from trimmrog.knowledge.folder import Folder, adoption, generated_files, history
+from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Manifest
 from trimmrog.knowledge.wiki import hot_spots
 from trimmrog.knowledge.wiki.about import read_metadata
 from trimmrog.knowledge.wiki.diagrams import plan_diagrams
 from trimmrog.knowledge.wiki.generate import write_pages
-from trimmrog.knowledge.wiki.profiles import Atlas
+from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.librarian import landing, log, running
 from trimmrog.librarian.lessons import notes_by_page
 from trimmrog.repo import git
@@ -41,7 +40,7 @@ from trimmrog.system.workers import heavy_work
 from trimmrog.text import counted
 
 NAME = "built-in"
-JOURNALS = (landing.JOURNAL, revision.JOURNAL, EDITION_JOURNAL)
+JOURNALS = (landing.JOURNAL, revision.JOURNAL, generated_files.JOURNAL)
 """One that is there shows that a cycle was killed, or failed, while it was writing."""
 
 
@@ -107,8 +106,8 @@ def run_locked(
     owner = folders.identify(root, tip)
     last = folder.seen()
     seen = git.commit_id(root, last) if last else None
-    edition = Edition(folder.path, previous)
-    edition.add(".gitignore", folders.GITIGNORE.encode())
+    files = GeneratedFiles(folder.path, previous)
+    files.add(".gitignore", folders.GITIGNORE.encode())
     with Commit(root, tip) as source, opened(root, COMMIT) as index:
         before = structure.load(read_regular(folder.path / folders.STRUCTURE) or b"")
         if before is None and seen and previous.components:
@@ -117,32 +116,32 @@ def run_locked(
             before = replace(before, components=previous.components)
         now, found = structure_at(index, source, settings.exclude)
         now = replace(now, components=find_components(found, previous.components))
-        atlas = Atlas(index.graph, source, found, now.components)
+        profiles = Profiles(index.graph, source, found, now.components)
         about = read_metadata(source)
         title = about.name or owner.name
         # People's scripts hold citations too, so they are revised before they are drawn.
-        standing = replace(previous, generated=edition.standing())
+        standing = replace(previous, generated=files.standing())
         followed, revised = revision.revise(
             folder, previous, partial(follow, folder.path, source, index.graph, standing, seen)
         )
-        canvas = add_canvas(edition, plan_diagrams(atlas, title))
-        often = hot_spots.often_changed(root, tip, atlas)
-        homes = {path: lineage[-1].page for path, lineage in atlas.homes.items()}
+        canvas = add_canvas(files, plan_diagrams(profiles, title))
+        often = hot_spots.often_changed(root, tip, profiles)
+        homes = {path: lineage[-1].page for path, lineage in profiles.homes.items()}
         notes, unread = {}, []
         try:
             notes = notes_by_page(root, homes)
         except (TrimmrogError, OSError) as error:
             unread.append(f"The wiki lists no lessons: {error}")
-        pages = write_pages(atlas, title, about, canvas.drawn, often, notes)
-    pages = hot_spots.settled(pages, _present_pages(edition, pages))
+        pages = write_pages(profiles, title, about, canvas.drawn, often, notes)
+    pages = hot_spots.settled(pages, _present_pages(files, pages))
     for page, text in pages.items():
-        edition.add(f"wiki/{page}.md", text.encode())
+        files.add(f"wiki/{page}.md", text.encode())
 
     changes = None if before is None else compare(root, before, now)
     subject = _subject(previous, now, changes, len(followed.stale))
     updated = Manifest(owner, branch, components=now.components, pins=followed.pins)
     body = records.as_text(changes) if changes else ""
-    commit, kept = edition.publish(updated, subject, revised, body)
+    commit, kept = files.publish(updated, subject, revised, body)
     for journal in JOURNALS:
         journal.remove(folder.path)
     record_pages(root, folder.path / "wiki", homes)
@@ -155,10 +154,10 @@ def run_locked(
     warnings += [*about.problems, *canvas.problems, *unread]
     warnings += [
         f"{folder.path / name} was edited, so it is no longer kept up to date."
-        f" {'Unstage and delete' if name in edition.staged else 'Delete'} it to have it"
+        f" {'Unstage and delete' if name in files.staged else 'Delete'} it to have it"
         " generated again."
         for name in kept
-        if name in edition.staged or (name not in expected and not _is_agents(folder, name))
+        if name in files.staged or (name not in expected and not _is_agents(folder, name))
     ]
     if settings.canvas_server and "overview" in canvas.drawn:
         warnings += _share(folder, settings.canvas_server, tip)
@@ -200,13 +199,13 @@ def _is_agents(folder: Folder, name: str) -> bool:
     return is_there and history.is_last_author(folder.path, name)
 
 
-def _present_pages(edition: Edition, pages: Iterable[str]) -> dict[str, str]:
+def _present_pages(files: GeneratedFiles, pages: Iterable[str]) -> dict[str, str]:
     """The generated pages on disk that nobody has edited."""
     names = {page: f"wiki/{page}.md" for page in pages}
     return {
-        page: (read_regular(edition.folder / name) or b"").decode(errors="replace")
+        page: (read_regular(files.folder / name) or b"").decode(errors="replace")
         for page, name in names.items()
-        if not edition.is_edited(name)
+        if not files.is_edited(name)
     }
 
 

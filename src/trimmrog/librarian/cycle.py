@@ -12,7 +12,7 @@ from typing import Literal
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.folder import Folder, history
 from trimmrog.librarian import builtin, draft, landing, log, running, waking
-from trimmrog.librarian.agent_turn import Commission, Work
+from trimmrog.librarian.agent_turn import AgentTurn, Work
 from trimmrog.librarian.breakers import Breakers
 from trimmrog.librarian.builtin import CycleResult
 from trimmrog.librarian.task import Spend
@@ -133,12 +133,12 @@ class _Cycle:
             breakers.spending(spend)
             self._progress.spend(spend)
 
-        commission = Commission(root, settings, folder, outcome.tip, self._progress.stage, on_spend)
-        work = outcome.work = commission.work
+        turn = AgentTurn(root, settings, folder, outcome.tip, self._progress.stage, on_spend)
+        work = outcome.work = turn.work
         breakers.begin(self._automatic)
         is_clean = False
         try:
-            commission.carry_out(news, note)
+            turn.take(news, note)
             is_clean = work.is_clean
         finally:
             breakers.end(outcome.tip, is_clean, bool(work.boundary))

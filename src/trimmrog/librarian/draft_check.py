@@ -16,7 +16,7 @@ from trimmrog.knowledge.check.findings import Finding, new_findings
 from trimmrog.knowledge.check.follow import follow
 from trimmrog.knowledge.check.run import check_folder
 from trimmrog.knowledge.folder import Folder, history
-from trimmrog.knowledge.folder.generated_files import Edition, digest
+from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Generated, Manifest
 from trimmrog.librarian import draft
 from trimmrog.librarian.landing import Edits, holds
@@ -24,7 +24,9 @@ from trimmrog.repo.settings import Settings
 
 
 @dataclass(frozen=True)
-class Proof:
+class CheckedDraft:
+    """What the knowledge would be if the edits landed."""
+
     edits: Edits
     """The agent's files with their citations followed, and the exports of its scripts."""
     originals: dict[str, bytes]
@@ -37,31 +39,31 @@ class Proof:
 
 
 @dataclass(frozen=True)
-class Prover:
+class DraftChecker:
     root: Path
     settings: Settings
     folder: Folder
     tip: str
     copy: Path
-    """Holds the knowledge as the last proof would leave it."""
+    """Holds the knowledge as the last checked edits would leave it."""
     drawings: dict[bytes, dict[str, bytes]]
     """The exports by script, kept between rounds."""
 
-    def prove(self, edits: Edits, base: Mapping[str, bytes]) -> Proof:
+    def check(self, edits: Edits, base: Mapping[str, bytes]) -> CheckedDraft:
         """Lay edits, made to `base`, over the knowledge folder as it is by now."""
         path, manifest = self.folder.path, self.folder.manifest()
         present, theirs = draft.read_knowledge(path), history.uncommitted(path)
         kept = [name for name in edits if name in theirs or not holds(path, name, base.get(name))]
-        edition = Edition(path, manifest)
+        files = GeneratedFiles(path, manifest)
         edits = {
             name: data
             for name, data in edits.items()
             # A generated file that is deleted would only come back.
-            if name not in kept and (data is not None or edition.is_edited(name))
+            if name not in kept and (data is not None or files.is_edited(name))
         }
         draft.fill(self.copy, present)
         if not edits:
-            return Proof({}, present, manifest, [], kept)
+            return CheckedDraft({}, present, manifest, [], kept)
         with graph_at(self.root, self.settings.exclude, self.tip) as (source, graph):
             before = check_folder(self.copy, source, graph, manifest, self.tip)
             draft.fill(self.copy, present | edits)
@@ -70,7 +72,7 @@ class Prover:
             pins = {name: pins for name, pins in manifest.pins.items() if name not in edits}
             pins |= {name: pins for name, pins in followed.pins.items() if name in edits}
             generated = dict(manifest.generated)
-            undrawn = self._draw(edits, generated, edition)
+            undrawn = self._draw(edits, generated, files)
             # In the built-in librarian's order, so that its next cycle has nothing to commit.
             pins = {name: pins[name] for name in (*followed.pins, *pins) if name in pins}
             manifest = replace(manifest, pins=pins, generated=dict(sorted(generated.items())))
@@ -78,19 +80,19 @@ class Prover:
             after = check_folder(self.copy, source, graph, manifest, self.tip)
         added = new_findings(before, after)
         added += [fault for fault in undrawn if all(f.page != fault.page for f in added)]
-        return Proof(edits, present, manifest, added, kept)
+        return CheckedDraft(edits, present, manifest, added, kept)
 
-    def sift(self, edits: Edits, base: Mapping[str, bytes]) -> tuple[Proof, list[Finding]]:
+    def sift(self, edits: Edits, base: Mapping[str, bytes]) -> tuple[CheckedDraft, list[Finding]]:
         """Take out what fails, then what fails for want of that. Also returns the reasons."""
         passing, failures = dict(edits), []
-        while (proof := self.prove(passing, base)).findings:
-            failures += proof.findings
-            guilty = {name for found in proof.findings for name in _blamed(found, passing, base)}
+        while (checked := self.check(passing, base)).findings:
+            failures += checked.findings
+            guilty = {name for found in checked.findings for name in _blamed(found, passing, base)}
             passing = {name: data for name, data in passing.items() if name not in guilty}
-        return dataclasses.replace(proof, rejected=tuple(edits.keys() - passing.keys())), failures
+        return dataclasses.replace(checked, rejected=tuple(edits.keys() - passing.keys())), failures
 
     def _draw(
-        self, edits: Edits, generated: dict[str, Generated], edition: Edition
+        self, edits: Edits, generated: dict[str, Generated], files: GeneratedFiles
     ) -> list[Finding]:
         """Add the exports of changed scripts to `edits` and `generated`, or take them away."""
         faults = []
@@ -103,7 +105,7 @@ class Prover:
                 continue
             for kind in EXPORTS:
                 name = export_path(diagram_name(script), kind)
-                if edition.is_edited(name):
+                if files.is_edited(name):
                     continue
                 if text is None:
                     edits[name] = None

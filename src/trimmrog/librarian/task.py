@@ -33,8 +33,8 @@ class Caps:
 class Task:
     draft: Path
     """The working folder: a copy of the knowledge folder, and all that the agent may change."""
-    snapshot: Path
-    """The commit's files with their shards, to be read only."""
+    code_copy: Path
+    """The commit's files with their shards, read-only. Prompts call it the snapshot."""
     scratch: Path
     """An empty folder for the program's own needs, deleted after the cycle."""
     protected: tuple[Path, ...]

@@ -1,4 +1,7 @@
-"""The work order. It holds the rules of a cycle, since the agent may rewrite its other texts."""
+"""The work order: the prompt that tells the agent what to do in one cycle.
+
+It holds the rules too, since the agent may rewrite its other texts.
+"""
 
 from __future__ import annotations
 
@@ -37,9 +40,9 @@ Applied: <the slugs of the learnings whose rules you followed, with commas; or "
 
 
 @dataclass(frozen=True)
-class Order:
+class WorkOrder:
     draft: Path
-    snapshot: Path
+    code_copy: Path
     commit: str
     since: str | None
     """None on a first run, or if the bookmark's commit is gone."""
@@ -56,14 +59,14 @@ class Order:
     today: date = field(default_factory=lambda: datetime.now(UTC).date())
 
 
-def write_order(order: Order) -> str:
+def write_order(order: WorkOrder) -> str:
     since = f", last documented at {printable(order.since[:12])}" if order.since else ""
     editable = [name for name in order.generated if name.endswith((".md", ".py"))]
     parts = [
         f"# Work order for commit {order.commit[:12]}{since}",
         f"Today is {order.today}.\n"
         f"Your folder, where you write: {printable(str(order.draft))}\n"
-        f"The code with its shards, read-only: {printable(str(order.snapshot))}\n"
+        f"The code with its shards, read-only: {printable(str(order.code_copy))}\n"
         "Cite code by its path from the snapshot's root.",
         f"## To do\n\n{_jobs(order)}",
         f"## Rules\n\n{_RULES}",
@@ -87,7 +90,7 @@ def write_order(order: Order) -> str:
 
 
 def write_repair(findings: Sequence[object]) -> str:
-    """Ask for a repair. It is to follow the order, since a run remembers no earlier one."""
+    """Ask for a repair. It is to follow the work order, since a run remembers no earlier one."""
     return (
         "# Repair\n\n"
         "An earlier turn of yours has done the jobs above: do not do them again. Its work is in"
@@ -101,7 +104,7 @@ def write_repair(findings: Sequence[object]) -> str:
     )
 
 
-def _jobs(order: Order) -> str:
+def _jobs(order: WorkOrder) -> str:
     jobs = [
         (order.note.strip(), "Do what the user's note asks, within the rules."),
         (

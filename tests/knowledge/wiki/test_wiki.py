@@ -12,7 +12,7 @@ from trimmrog.knowledge.wiki.about import read_metadata
 from trimmrog.knowledge.wiki.generate import write_pages
 from trimmrog.knowledge.wiki.hot_spots import often_changed, settled
 from trimmrog.knowledge.wiki.loops import knots, shortest_loop
-from trimmrog.knowledge.wiki.profiles import Atlas
+from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.repo.sources import Commit
 from trimmrog.repo.state import state_folder
 
@@ -47,9 +47,9 @@ def wiki(repo, files):
     ):
         index.update(source, ())
         found = survey(index.graph)
-        atlas = Atlas(index.graph, source, found, find_components(found))
-        often = often_changed(repo.root, tip, atlas)
-        return write_pages(atlas, "Shop", read_metadata(source), (), often)
+        profiles = Profiles(index.graph, source, found, find_components(found))
+        often = often_changed(repo.root, tip, profiles)
+        return write_pages(profiles, "Shop", read_metadata(source), (), often)
 
 
 def padded(path, lines):

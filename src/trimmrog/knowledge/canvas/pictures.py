@@ -9,7 +9,7 @@ from typing import NamedTuple
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.canvas import script
 from trimmrog.knowledge.canvas.diagram import Diagram
-from trimmrog.knowledge.folder.generated_files import Edition, digest
+from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.system.files import read_regular
 
 EXPORTS = ("excalidraw", "svg", "png")
@@ -39,17 +39,17 @@ def draw_script(text: bytes, path: str) -> dict[str, bytes]:
     return {kind: getattr(pictures, kind) for kind in EXPORTS}
 
 
-def add_canvas(edition: Edition, generated: Mapping[str, Diagram]) -> Canvas:
-    """Add the scripts and their exports to an edition, drawing only what changed."""
-    edition.add(f"{_SCRIPTS}/diagram_lib.py", script.library_text().encode())
+def add_canvas(files: GeneratedFiles, generated: Mapping[str, Diagram]) -> Canvas:
+    """Add the scripts and their exports to a cycle's files, drawing only what changed."""
+    files.add(f"{_SCRIPTS}/diagram_lib.py", script.library_text().encode())
     scripts: dict[str, tuple[str, bytes]] = {}
     for name, diagram in generated.items():
         path = f"{_SCRIPTS}/diag_{name.replace('-', '_')}.py"
         scripts[name] = path, script.write_script(diagram).encode()
-        edition.add(*scripts[name])
-    for file in sorted((edition.folder / _SCRIPTS).glob("diag_?*.py")):
+        files.add(*scripts[name])
+    for file in sorted((files.folder / _SCRIPTS).glob("diag_?*.py")):
         path = f"{_SCRIPTS}/{file.name}"
-        if edition.is_edited(path) and file.is_file() and not file.is_symlink():
+        if files.is_edited(path) and file.is_file() and not file.is_symlink():
             scripts[diagram_name(path)] = path, read_regular(file) or b""
 
     problems = []
@@ -57,25 +57,27 @@ def add_canvas(edition: Edition, generated: Mapping[str, Diagram]) -> Canvas:
     for name, (path, text) in scripts.items():
         exports = [export_path(name, kind) for kind in EXPORTS]
         for export in exports:
-            edition.carry_over(export)
-        if not all(edition.is_current(export, digest(text)) for export in exports):
+            files.carry_over(export)
+        if not all(files.is_current(export, digest(text)) for export in exports):
             try:
                 wanted[name] = script.read_script(text, path)
             except TrimmrogError as error:
                 problems.append(str(error))
     try:
-        _draw(edition, wanted, {name: digest(scripts[name][1]) for name in wanted})
+        _draw(files, wanted, {name: digest(scripts[name][1]) for name in wanted})
     except TrimmrogError as error:
         problems.append(f"The pictures were not drawn: {error}")
         wanted = {}
-    drawn = [n for n in scripts if n in wanted or (edition.folder / export_path(n, "png")).exists()]
+    drawn = [n for n in scripts if n in wanted or (files.folder / export_path(n, "png")).exists()]
     return Canvas(drawn, problems)
 
 
-def _draw(edition: Edition, diagrams: Mapping[str, Diagram], sources: Mapping[str, str]) -> None:
+def _draw(
+    files: GeneratedFiles, diagrams: Mapping[str, Diagram], sources: Mapping[str, str]
+) -> None:
     if diagrams:
         from trimmrog.knowledge.canvas.draw import draw
 
         for name, pictures in zip(diagrams, draw(list(diagrams.values())), strict=True):
             for kind in EXPORTS:
-                edition.add(export_path(name, kind), getattr(pictures, kind), sources[name])
+                files.add(export_path(name, kind), getattr(pictures, kind), sources[name])

@@ -15,7 +15,7 @@ from trimmrog.repo.sources import Commit
 MAX_RENAMES_FOLLOWED = 10
 
 
-class Changes(NamedTuple):
+class FileChanges(NamedTuple):
     renamed: dict[str, str]
     written: list[str]
     """The files that were added or modified."""
@@ -31,7 +31,7 @@ class Versions:
         self.files = frozenset(source.paths())
         self._commits: dict[str, Commit | None] = {self.tip: source}
         self._codes: dict[tuple[str, str], Code] = {}
-        self._changes: dict[tuple[str, str], Changes] = {}
+        self._changes: dict[tuple[str, str], FileChanges] = {}
 
     def __enter__(self) -> Versions:
         return self
@@ -64,9 +64,9 @@ class Versions:
             self._codes[path, entry.content] = Code(path, source.read(path))
         return self._codes[path, entry.content]
 
-    def changes(self, since: str, until: str) -> Changes:
+    def changes(self, since: str, until: str) -> FileChanges:
         if (since, until) not in self._changes:
-            changes = self._changes[since, until] = Changes({}, [])
+            changes = self._changes[since, until] = FileChanges({}, [])
             old, new = self.at(since), self.at(until)
             if old and new:
                 command = ("diff-tree", "-r", old.commit, new.commit)

@@ -56,7 +56,7 @@ class Folder:
     def mapped(self) -> str | None:
         """The commit that the generated files describe. An agent's bookmark may lag behind it.
 
-        None once git has put another edition in their place, as a reset or a switch does.
+        None once git has put other versions in their place, as a reset or a switch does.
         """
         recorded = read_regular(self.path / _MAPPED_MANIFEST)
         return self._commit_in(_MAPPED) if recorded in (None, self._manifest_mark()) else None

@@ -31,7 +31,7 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-class Edition:
+class GeneratedFiles:
     """The generated files of one cycle. Nothing reaches the disk before `publish`."""
 
     def __init__(self, folder: Path, previous: Manifest) -> None:
@@ -51,7 +51,7 @@ class Edition:
         self._records[name] = Generated(digest(data), source)
 
     def carry_over(self, name: str) -> None:
-        """Leave a file of the last edition as it is."""
+        """Leave a file of the last cycle as it is."""
         if name in self._previous:
             self._records[name] = self._previous[name]
 

@@ -40,7 +40,9 @@ class Entry(NamedTuple):
             yield from part.walk()
 
 
-class Edition(NamedTuple):
+class ShownCommit(NamedTuple):
+    """The commit whose code the site quotes."""
+
     commit: str
     description: str
     behind: str
@@ -51,7 +53,7 @@ class Edition(NamedTuple):
 class Book:
     root: Path
     folder: Path
-    edition: Edition
+    shown: ShownCommit
     pages: dict[str, Page]
     navigation: dict[str, list[Entry]]
     """By heading. The first group has none."""
@@ -79,8 +81,8 @@ def read_book(root: Path, settings: Settings) -> Book:
         raise TrimmrogError(f"{root} has no wiki yet. Run `trimmrog init` to make one.")
     manifest = folder.manifest()
     branch, tip = followed(root, settings, manifest.branch)
-    edition = _edition(root, folder, branch, tip)
-    with Commit(root, edition.commit) as source:
+    shown = _shown_commit(root, folder, branch, tip)
+    with Commit(root, shown.commit) as source:
         files = set(source.paths())
     pages: dict[str, Page] = {}
     warnings = []
@@ -108,29 +110,29 @@ def read_book(root: Path, settings: Settings) -> Book:
     navigation = _navigation(manifest, pages, [page.name for page in gallery])
     findings = open_findings(root, settings, folder, tip)
     # Code that went after the commit shown is still there to be shown.
-    gone = gone_places(pages, manifest, findings if edition.commit == tip else ())
-    return Book(root, path, edition, pages, navigation, warnings, len(findings), gone)
+    gone = gone_places(pages, manifest, findings if shown.commit == tip else ())
+    return Book(root, path, shown, pages, navigation, warnings, len(findings), gone)
 
 
 def _title(page: Page) -> str:
     return md.printable(page.title or page.name)
 
 
-def _edition(root: Path, folder: Folder, branch: str | None, tip: str) -> Edition:
+def _shown_commit(root: Path, folder: Folder, branch: str | None, tip: str) -> ShownCommit:
     name = md.printable(branch or "HEAD")
     recorded = folder.seen()
     commit = recorded and git.commit_id(root, recorded)
     if not commit:
         unknown = "The commit that the pages were written for is unknown."
-        return Edition(tip, f"Shows the code of {name} at {tip[:7]}.", unknown)
+        return ShownCommit(tip, f"Shows the code of {name} at {tip[:7]}.", unknown)
     day = git.text(root, "log", "-1", "--format=%cs", commit, "--")
     shows = f"Shows commit {commit[:7]} of {day}"
     if commit == tip:
-        return Edition(commit, f"{shows}, the tip of {name} when this site was built.", "")
+        return ShownCommit(commit, f"{shows}, the tip of {name} when this site was built.", "")
     counts = git.text(root, "rev-list", "--left-right", "--count", f"{commit}...{tip}", "--")
     lost, gained = map(int, counts.split())
     moved = "no longer holds it" if lost else f"has moved on by {counted(gained, 'commit')}"
-    return Edition(commit, f"{shows}.", f"The branch {name} {moved}.")
+    return ShownCommit(commit, f"{shows}.", f"The branch {name} {moved}.")
 
 
 def _gallery(folder: Path, pages: dict[str, Page], routes: Container[str]) -> list[Page]:

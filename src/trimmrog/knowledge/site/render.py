@@ -60,7 +60,7 @@ class Rendering(NamedTuple):
 def render(book: Book, style: Style) -> Rendering:
     files: dict[str, bytes] = {}
     drawings = Drawings()
-    with Commit(book.root, book.edition.commit) as source:
+    with Commit(book.root, book.shown.commit) as source:
         code = excerpts.Excerpts(source)
         rendered = {
             name: _Writer(book, page, style, code, drawings, files).write()
@@ -78,8 +78,8 @@ def up(origin: str) -> str:
     return links.href(origin, "index")
 
 
-def edition_line(book: Book) -> str:
-    _, description, behind = book.edition
+def commit_line(book: Book) -> str:
+    _, description, behind = book.shown
     return escape(description) + (f' <span class="behind">{escape(behind)}</span>' * bool(behind))
 
 

@@ -14,7 +14,7 @@ from html import escape
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.markdown.links import route
 from trimmrog.knowledge.site.book import INDEX, Book, Entry
-from trimmrog.knowledge.site.render import Rendered, Style, edition_line, encode, render
+from trimmrog.knowledge.site.render import Rendered, Style, commit_line, encode, render
 from trimmrog.knowledge.site.static import asset
 
 _STYLE = Style("", 'popovertarget="{id}"')
@@ -99,7 +99,7 @@ def _page(book: Book, name: str, rendered: Rendered) -> str:
     head = json.dumps([{"tag": "title", "content": tab}])
     blocks = [
         f"---\ntitle: {json.dumps(title)}\nhead: {head}\n---",
-        _raw(f'<p class="edition" data-pagefind-ignore>{edition_line(book)}</p>'),
+        _raw(f'<p class="edition" data-pagefind-ignore>{commit_line(book)}</p>'),
     ]
     for section in rendered.sections:
         if heading := section.heading:

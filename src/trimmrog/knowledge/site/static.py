@@ -15,7 +15,7 @@ from trimmrog.knowledge.site.render import (
     Rendered,
     Style,
     address,
-    edition_line,
+    commit_line,
     encode,
     render,
     up,
@@ -66,7 +66,7 @@ def _page(frame: Template, book: Book, name: str, rendered: Rendered) -> str:
         project=escape(book.title()),
         title=escape(title),
         tab=escape(title if name == INDEX else f"{title} · {book.title()}"),
-        edition=edition_line(book),
+        commit_line=commit_line(book),
         navigation="".join(
             f"<h2>{escape(heading)}</h2>" * bool(heading) + _tree(entries, name)
             for heading, entries in book.navigation.items()

@@ -10,7 +10,7 @@ from trimmrog.knowledge.canvas.thinning import thin
 from trimmrog.knowledge.components.naming import label
 from trimmrog.knowledge.folder.manifest import Component
 from trimmrog.knowledge.markdown import writing as md
-from trimmrog.knowledge.wiki.profiles import Atlas
+from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.text import counted
 
 OVERVIEW = "overview"
@@ -19,27 +19,33 @@ MAX_DETAIL_CHARS = 28
 MAX_PURPOSE_CHARS = 60
 
 
-def plan_diagrams(atlas: Atlas, title: str) -> dict[str, Diagram]:
+def plan_diagrams(profiles: Profiles, title: str) -> dict[str, Diagram]:
     """Return the diagrams by name. That of a component is named like its page."""
-    diagrams = {OVERVIEW: _diagram(atlas, title, atlas.components)}
-    for page, lineage in atlas.lineage.items():
+    diagrams = {OVERVIEW: _diagram(profiles, title, profiles.components)}
+    for page, lineage in profiles.lineage.items():
         if parts := lineage[-1].parts:
-            diagrams[page] = _diagram(atlas, f"{title}: {atlas.title(page)}", parts)
+            diagrams[page] = _diagram(profiles, f"{title}: {profiles.title(page)}", parts)
     return diagrams
 
 
-def _diagram(atlas: Atlas, title: str, parts: Sequence[Component]) -> Diagram:
+def _diagram(profiles: Profiles, title: str, parts: Sequence[Component]) -> Diagram:
     if len(parts) > MAX_BOXES:
         title, parts = f"{title} (the {MAX_BOXES} largest of {len(parts)} parts)", parts[:MAX_BOXES]
     pages = {part.page for part in parts}
     arrows, omitted = thin(
         Arrow(part.page, page, weight=weight)
         for part in parts
-        for page, weight in sorted(atlas.uses(part).items())
+        for page, weight in sorted(profiles.uses(part).items())
         if page in pages
     )
     boxes = tuple(
-        Box(part.page, md.printable(label(part)), _detail(atlas, part), _code(part), page=part.page)
+        Box(
+            part.page,
+            md.printable(label(part)),
+            _detail(profiles, part),
+            _code(part),
+            page=part.page,
+        )
         for part in parts
     )
     return Diagram(md.printable(title), boxes, arrows, omitted=omitted)
@@ -52,15 +58,15 @@ def _code(part: Component) -> tuple[str, ...]:
     return tuple(filter(None, (part.folder, *outside)))
 
 
-def _detail(atlas: Atlas, part: Component) -> str:
+def _detail(profiles: Profiles, part: Component) -> str:
     """Say what is inside: in its own words if they fit, or by its folders or best-known symbols."""
-    purpose = atlas.purpose(part)
+    purpose = profiles.purpose(part)
     if purpose and not purpose.symbol and 0 < len(purpose.text) <= MAX_PURPOSE_CHARS:
         return md.printable(purpose.text.removesuffix("."))
     files = part.all_files()
     names = [inner.name for inner in part.parts if inner.folder]
     if len(names) * 2 <= len(part.parts) or not part.parts[0].folder:
-        names = [use.symbol.short_name for use in atlas.emblems(part)]
+        names = [use.symbol.short_name for use in profiles.main_symbols(part)]
     shown = names[:1]
     for name in names[1:3]:
         if name not in shown and len(", ".join((*shown, name))) <= MAX_DETAIL_CHARS:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from trimmrog.graph.model import CALL, Symbol, display_name
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.wiki.about import About, Command
-from trimmrog.knowledge.wiki.profiles import Atlas
+from trimmrog.knowledge.wiki.profiles import Profiles
 
 MAX_FLOWS = 4
 MAX_PROGRAM_FLOWS = 3
@@ -58,8 +58,8 @@ class Flow(NamedTuple):
 class _Calls:
     """The exact calls within the product, read a file at a time as they are needed."""
 
-    def __init__(self, atlas: Atlas) -> None:
-        self._atlas = atlas
+    def __init__(self, profiles: Profiles) -> None:
+        self._atlas = profiles
         self._files: dict[str, dict[str, list[Node]]] = {}
         self._reach: dict[tuple[Node, int], frozenset[Node]] = {}
 
@@ -97,18 +97,18 @@ class _Calls:
         return (1 + len(self.reach(node))) / (1 + len(use.code) / UTILITY_USERS) ** 2
 
 
-def find_flows(atlas: Atlas, about: About) -> list[Flow]:
+def find_flows(profiles: Profiles, about: About) -> list[Flow]:
     """The flows from the programs' entry points, and then from the public API."""
-    calls = _Calls(atlas)
+    calls = _Calls(profiles)
     flows: list[Flow] = []
     shown: set[Node] = set()
-    for node, command in _programs(atlas, about):
+    for node, command in _programs(profiles, about):
         if len(flows) < MAX_PROGRAM_FLOWS and node not in shown:
             start, steps = _trace(calls, node, shown)
             if steps:
                 flows.append(Flow(start, True, command))
                 shown |= {node, *steps}
-    for node in _api(atlas, calls):
+    for node in _api(profiles, calls):
         if len(flows) == MAX_FLOWS:
             break
         if node not in shown:
@@ -119,30 +119,30 @@ def find_flows(atlas: Atlas, about: About) -> list[Flow]:
     return flows
 
 
-def _programs(atlas: Atlas, about: About) -> Iterator[tuple[Node, Command | None]]:
+def _programs(profiles: Profiles, about: About) -> Iterator[tuple[Node, Command | None]]:
     for command in about.commands:
         module, _, name = command.target.partition(":")
         ending = f"/{module.strip().replace('.', '/')}"
         name = name.partition("[")[0].strip()
-        for path in atlas.homes:
+        for path in profiles.homes:
             bare = posixpath.splitext(f"/{path}")[0].removesuffix("/__init__")
-            if name and bare.endswith(ending) and name in atlas.named(path):
+            if name and bare.endswith(ending) and name in profiles.named(path):
                 yield Node(path, name), command
             elif path == posixpath.normpath(command.target):
                 yield Node(path, _TOP_LEVEL), command
-    for path in sorted(atlas.homes, key=lambda path: (path.count("/"), path)):
-        for key in atlas.graph.outline(path).entry_points:
+    for path in sorted(profiles.homes, key=lambda path: (path.count("/"), path)):
+        for key in profiles.graph.outline(path).entry_points:
             # A module that others use and that can also be run mostly runs a demo of itself.
-            is_program = naming.stem(path) == "main" or not atlas.survey.dependents[path]
+            is_program = naming.stem(path) == "main" or not profiles.survey.dependents[path]
             if key or (is_program and not about.commands):
                 yield Node(path, display_name(key)), None
 
 
-def _api(atlas: Atlas, calls: _Calls) -> Iterator[Node]:
+def _api(profiles: Profiles, calls: _Calls) -> Iterator[Node]:
     """The most-used functions and types' methods, by how much new code each sets in motion."""
     scores = {}
-    for owner in atlas.leading(atlas.homes)[:MAX_API_SYMBOLS]:
-        for name, use in atlas.named(owner.path).items():
+    for owner in profiles.leading(profiles.homes)[:MAX_API_SYMBOLS]:
+        for name, use in profiles.named(owner.path).items():
             is_method = use.symbol.kind == "method" and use.symbol.public
             if use is owner or (is_method and name.rpartition(".")[0] == owner.symbol.name):
                 fame = math.sqrt(1 + len(owner.code)) * math.log2(4 + use.score)

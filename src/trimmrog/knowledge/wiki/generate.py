@@ -16,7 +16,7 @@ from trimmrog.knowledge.wiki.diagrams import OVERVIEW
 from trimmrog.knowledge.wiki.flows import Flow, find_flows
 from trimmrog.knowledge.wiki.guide import FLOWS, flows_page, reading_order
 from trimmrog.knowledge.wiki.hot_spots import HOT_SPOTS, hot_spots_page
-from trimmrog.knowledge.wiki.profiles import Atlas, Use
+from trimmrog.knowledge.wiki.profiles import Profiles, Use
 from trimmrog.text import clipped, counted, listed
 
 INDEX = "index"
@@ -52,7 +52,7 @@ class Note(NamedTuple):
 
 
 def write_pages(
-    atlas: Atlas,
+    profiles: Profiles,
     title: str,
     about: About,
     drawn: Collection[str],
@@ -60,39 +60,41 @@ def write_pages(
     lessons: Mapping[str, Sequence[Note]] | None = None,
 ) -> dict[str, str]:
     """Return each page's text by its name. `drawn` names the diagrams that have a picture."""
-    flows = find_flows(atlas, about)
+    flows = find_flows(profiles, about)
     pages = {
-        INDEX: _index(atlas, title, about, flows, OVERVIEW in drawn),
-        FLOWS: flows_page(atlas, flows),
-        HOT_SPOTS: hot_spots_page(atlas, often_changed),
+        INDEX: _index(profiles, title, about, flows, OVERVIEW in drawn),
+        FLOWS: flows_page(profiles, flows),
+        HOT_SPOTS: hot_spots_page(profiles, often_changed),
     }
-    for page, lineage in atlas.lineage.items():
+    for page, lineage in profiles.lineage.items():
         notes = (lessons or {}).get(page, ())
-        pages[page] = _component(atlas, lineage[-1], title, page in drawn, notes)
+        pages[page] = _component(profiles, lineage[-1], title, page in drawn, notes)
     return {page: text for page, text in pages.items() if text}
 
 
-def _index(atlas: Atlas, title: str, about: About, flows: Sequence[Flow], has_picture: bool) -> str:
-    code = atlas.survey.files("code")
-    quotes = [quote for quote in (about.description, atlas.readmes.opening("")) if quote]
+def _index(
+    profiles: Profiles, title: str, about: About, flows: Sequence[Flow], has_picture: bool
+) -> str:
+    code = profiles.survey.files("code")
+    quotes = [quote for quote in (about.description, profiles.readmes.opening("")) if quote]
     if len(quotes) == 2 and quotes[0].text.rstrip(".").lower() in quotes[1].text.lower():
         del quotes[0]
     if not quotes:
         top = common_folder(code)
-        docs = (atlas.file_doc(path) for path in code if "/" not in path.removeprefix(top))
+        docs = (profiles.file_doc(path) for path in code if "/" not in path.removeprefix(top))
         fitting = (
             doc
             for doc in docs
             if doc and (naming.is_package_file(doc.path) or doc.text.startswith("Package "))
         )
         quotes = list(fitting)[:1]
-    languages = Counter(atlas.graph.files[path].language for path in code).most_common()
+    languages = Counter(profiles.graph.files[path].language for path in code).most_common()
     spread = ", ".join(f"{language} {count:,}" for language, count in languages)
-    size = f"{_size(atlas, code)} in {counted(len(atlas.components), 'component')}."
+    size = f"{_size(profiles, code)} in {counted(len(profiles.components), 'component')}."
     apart = [
         f"{label.lower()} ({counted(len(files), 'file')})"
         for role, label in _SET_APART.items()
-        if (files := atlas.survey.files(role))
+        if (files := profiles.survey.files(role))
     ]
     if len(languages) > 1:
         size += f" By language: {spread}."
@@ -105,46 +107,46 @@ def _index(atlas: Atlas, title: str, about: About, flows: Sequence[Flow], has_pi
         md.section(
             "Components",
             size,
-            _parts(atlas, atlas.components, INDEX),
+            _parts(profiles, profiles.components, INDEX),
         )
         if code
         else "This commit has no source file in a language that trimmrog reads.",
-        md.section("Reading order", reading_order(atlas, flows, INDEX)),
-        md.section("Entry points", _entry_points(atlas, about)),
-        md.section("Most-used symbols", _symbols(_used(atlas.leading(code))[:MAX_SYMBOLS])),
-        md.section("Set apart", _set_apart(atlas)),
+        md.section("Reading order", reading_order(profiles, flows, INDEX)),
+        md.section("Entry points", _entry_points(profiles, about)),
+        md.section("Most-used symbols", _symbols(_used(profiles.leading(code))[:MAX_SYMBOLS])),
+        md.section("Set apart", _set_apart(profiles)),
     )
 
 
 def _component(
-    atlas: Atlas, part: Component, project: str, has_picture: bool, notes: Sequence[Note]
+    profiles: Profiles, part: Component, project: str, has_picture: bool, notes: Sequence[Note]
 ) -> str:
     files = part.all_files()
-    above = [md.link(c.name, c.page, part.page) for c in atlas.lineage[part.page][:-1]]
+    above = [md.link(c.name, c.page, part.page) for c in profiles.lineage[part.page][:-1]]
     trail = " / ".join((md.link(project, INDEX, part.page), *above))
     folder = f"{part.folder}/" if part.folder else common_folder(files)
     where = f" in {md.code(folder)}" if folder else ""
     how = "" if part.folder or len(files) == 1 else ", grouped by their names and mutual use"
     if part.name == naming.OTHER and not part.folder:
         how = ", which belong to no group"
-    purpose = atlas.purpose(part)
-    leading = atlas.leading(files)
-    members = [use for use in atlas.ranked(files) if use.is_member and use.symbol.public]
+    purpose = profiles.purpose(part)
+    leading = profiles.leading(files)
+    members = [use for use in profiles.ranked(files) if use.is_member and use.symbol.public]
     methods = [use for use in _used(members) if use.symbol.kind == "method"]
-    tests = [md.code(path) for path in atlas.tests(part)]
-    has_tests = bool(atlas.survey.files("tests"))
+    tests = [md.code(path) for path in profiles.tests(part)]
+    has_tests = bool(profiles.survey.files("tests"))
     return md.page(
-        atlas.title(part.page),
+        profiles.title(part.page),
         _quoted(purpose) if purpose else "",
-        f"Part of {trail}. {_size(atlas, files)}{where}{how}.",
+        f"Part of {trail}. {_size(profiles, files)}{where}{how}.",
         _picture(part.page, part.name) if has_picture else "",
-        md.section("Parts", _parts(atlas, part.parts, part.page)),
+        md.section("Parts", _parts(profiles, part.parts, part.page)),
         md.section("Lessons", _capped([*map(_lesson, notes)], MAX_LESSONS, "lesson")),
         md.section("Most-used symbols", _symbols(_used(leading)[:MAX_SYMBOLS])),
         md.section("Most-used methods", _symbols(methods[:MAX_METHODS])),
-        md.section("Uses", _neighbours(atlas, part, outgoing=True)),
-        md.section("Used by", _neighbours(atlas, part, outgoing=False)),
-        md.section("Files", _files(atlas, part.files)),
+        md.section("Uses", _neighbours(profiles, part, outgoing=True)),
+        md.section("Used by", _neighbours(profiles, part, outgoing=False)),
+        md.section("Files", _files(profiles, part.files)),
         md.section(
             "Tests",
             _capped(tests, MAX_TESTS, "test file")
@@ -159,8 +161,8 @@ def _lesson(note: Note) -> str:
     return f"{title} ({marks}): {md.escape(clipped(note.text, MAX_LESSON_CHARS))}"
 
 
-def _size(atlas: Atlas, files: Sequence[str]) -> str:
-    return f"{counted(len(files), 'file')} with {counted(atlas.survey.size(files), 'symbol')}"
+def _size(profiles: Profiles, files: Sequence[str]) -> str:
+    return f"{counted(len(files), 'file')} with {counted(profiles.survey.size(files), 'symbol')}"
 
 
 def _picture(diagram: str, subject: str) -> str:
@@ -184,11 +186,11 @@ def _capped(items: Sequence[str], limit: int, noun: str) -> str:
     return md.bullets((*items[:limit], *more))
 
 
-def _parts(atlas: Atlas, parts: Sequence[Component], origin: str) -> str:
+def _parts(profiles: Profiles, parts: Sequence[Component], origin: str) -> str:
     rows = []
     for part in parts:
         files = part.all_files()
-        if quote := atlas.purpose(part):
+        if quote := profiles.purpose(part):
             source = md.cite(quote.path, quote.line, quote.symbol)
             text = _summary(quote.text)
             words = f"{source}: {text}" if quote.symbol else f"{text} {source}"
@@ -196,7 +198,7 @@ def _parts(atlas: Atlas, parts: Sequence[Component], origin: str) -> str:
             links = [md.link(naming.label(inner), inner.page, origin) for inner in part.parts]
             words = f"Parts: {listed(links, MAX_PLACES)}"
         else:
-            words = ", ".join(use.cited for use in atlas.emblems(part)[:MAX_EMBLEMS])
+            words = ", ".join(use.cited for use in profiles.main_symbols(part)[:MAX_EMBLEMS])
         rows.append((md.link(naming.label(part), part.page, origin), f"{len(files):,}", words))
     return md.table(("Component", "Files", "What it says of itself, or holds"), rows)
 
@@ -210,57 +212,57 @@ def _symbols(uses: Sequence[Use]) -> str:
     return md.table(("Symbol", "Used in", "Its doc comment"), rows)
 
 
-def _neighbours(atlas: Atlas, part: Component, *, outgoing: bool) -> str:
-    weights = atlas.uses(part) if outgoing else atlas.used_by(part)
+def _neighbours(profiles: Profiles, part: Component, *, outgoing: bool) -> str:
+    weights = profiles.uses(part) if outgoing else profiles.used_by(part)
     items: list[str] = []
     for page in sorted(weights, key=lambda page: (-weights[page], page)):
-        item = atlas.link(page, part.page)
+        item = profiles.link(page, part.page)
         if len(items) < MAX_NEIGHBOURS:
-            other = atlas.lineage[page][-1]
+            other = profiles.lineage[page][-1]
             user, used = (part, other) if outgoing else (other, part)
-            if uses := atlas.used_from(user, used):
+            if uses := profiles.used_from(user, used):
                 item += f", for {', '.join(use.cited for use in uses[:MAX_SYMBOLS_PER_NEIGHBOUR])}"
         items.append(item)
     return _capped(items, MAX_NEIGHBOURS, "component")
 
 
-def _files(atlas: Atlas, files: Sequence[str]) -> str:
+def _files(profiles: Profiles, files: Sequence[str]) -> str:
     items = []
-    for path in sorted(files, key=lambda path: (-atlas.survey.sizes[path], path)):
-        if doc := atlas.file_doc(path):
+    for path in sorted(files, key=lambda path: (-profiles.survey.sizes[path], path)):
+        if doc := profiles.file_doc(path):
             items.append(f"{md.cite(path, doc.line)}: {_summary(doc.text)}")
-        elif size := atlas.survey.sizes[path]:
+        elif size := profiles.survey.sizes[path]:
             items.append(f"{md.code(path)}, {counted(size, 'symbol')}")
         else:
             items.append(md.code(path))
     return _capped(items, MAX_FILES, "file")
 
 
-def _entry_points(atlas: Atlas, about: About) -> str:
+def _entry_points(profiles: Profiles, about: About) -> str:
     items = [
         f"The command {md.cite(command.path, command.line, command.name)}"
         f" runs {md.code(command.target)}"
         for command in about.commands
     ]
-    imported = {target for path in atlas.homes for target in atlas.survey.ties[path]}
-    runnable = [path for path in atlas.homes if "" in atlas.graph.outline(path).entry_points]
+    imported = {target for path in profiles.homes for target in profiles.survey.ties[path]}
+    runnable = [path for path in profiles.homes if "" in profiles.graph.outline(path).entry_points]
     # Where many modules end in a demo of themselves, none of those is the program.
     is_habit = len(imported.intersection(runnable)) > MAX_PLACES
     side_doors = []
-    for path in sorted(atlas.homes, key=lambda path: (path.count("/"), path)):
-        if not atlas.graph.outline(path).entry_points:
+    for path in sorted(profiles.homes, key=lambda path: (path.count("/"), path)):
+        if not profiles.graph.outline(path).entry_points:
             continue
-        where = f", in {atlas.home_link(path, INDEX)}"
-        symbols = atlas.graph.symbols(path)
-        for key in atlas.graph.outline(path).entry_points:
+        where = f", in {profiles.home_link(path, INDEX)}"
+        symbols = profiles.graph.symbols(path)
+        for key in profiles.graph.outline(path).entry_points:
             if symbol := symbols.get(key):
                 items.append(md.cite(path, symbol.line, symbol.name) + where)
             elif naming.stem(path) == "main" or not (is_habit or path in imported):
                 items.append(f"{md.code(path)} runs as a script{where}")
             else:
                 side_doors.append(md.code(path))
-    exports = atlas.survey.exports
-    code = atlas.survey.files("code")
+    exports = profiles.survey.exports
+    code = profiles.survey.files("code")
     fronts = [p for p in code if naming.is_package_file(p) and exports.get(p)]
     nearest = min((path.count("/") for path in fronts), default=0)
     for path in fronts:
@@ -282,12 +284,12 @@ def _places(files: Sequence[str]) -> str:
     return listed([md.code(place) if place else "the root" for place in places], MAX_PLACES)
 
 
-def _set_apart(atlas: Atlas) -> str:
+def _set_apart(profiles: Profiles) -> str:
     rows = []
     for role, label in _SET_APART.items():
-        if files := atlas.survey.files(role):
+        if files := profiles.survey.files(role):
             rows.append((label, f"{len(files):,}", _places(files)))
-    skipped = atlas.graph.skipped()
+    skipped = profiles.graph.skipped()
     for reason in sorted(set(skipped.values())):
         files = [path for path in skipped if skipped[path] == reason]
         rows.append((f"Not read: {reason}", f"{len(files):,}", _places(files)))

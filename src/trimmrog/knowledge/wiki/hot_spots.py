@@ -10,7 +10,7 @@ from pathlib import Path
 
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.loops import knots, shortest_loop
-from trimmrog.knowledge.wiki.profiles import Atlas
+from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.repo import git
 from trimmrog.text import counted, listed
 
@@ -28,7 +28,7 @@ _OFTEN_CHANGED = "Often changed"
 _HISTORY_SECTION = re.compile(rf"\n## {_OFTEN_CHANGED}\n.*?(?=\n## |\Z)", re.S)
 
 
-def often_changed(root: Path, tip: str, atlas: Atlas) -> list[str]:
+def often_changed(root: Path, tip: str, profiles: Profiles) -> list[str]:
     """The product's files that the latest commits up to `tip` changed, the most often first."""
     commits = git.run(root, "rev-list", "--no-merges", f"--max-count={MAX_COMMITS}", tip, "--")
     options = ("--stdin", "-r", "-z", "--name-only", "--no-renames")
@@ -40,7 +40,7 @@ def often_changed(root: Path, tip: str, atlas: Atlas) -> list[str]:
         else:
             changes[-1].append(record)
     counts = Counter(p for paths in changes if len(paths) <= MAX_FILES_PER_COMMIT for p in paths)
-    often = [path for path in atlas.homes if counts[path] >= MIN_CHANGES]
+    often = [path for path in profiles.homes if counts[path] >= MIN_CHANGES]
     return sorted(often, key=lambda path: (-counts[path], path))[:MAX_ROWS]
 
 
@@ -63,51 +63,54 @@ def settled(pages: Mapping[str, str], old: Mapping[str, str]) -> dict[str, str]:
     return dict(pages)
 
 
-def hot_spots_page(atlas: Atlas, often: Sequence[str]) -> str:
+def hot_spots_page(profiles: Profiles, often: Sequence[str]) -> str:
     """Return the page. Whether there is one does not depend on history, as others link to it."""
-    if not atlas.homes:
+    if not profiles.homes:
         return ""
-    cycles = [*_component_cycles(atlas), *_file_cycles(atlas)]
+    cycles = [*_component_cycles(profiles), *_file_cycles(profiles)]
     return md.page(
         "Hot spots",
-        md.section(_OFTEN_CHANGED, _often(atlas, often)),
-        md.section("Widely depended on", _depended_on(atlas) or "No file is used by another."),
+        md.section(_OFTEN_CHANGED, _often(profiles, often)),
+        md.section("Widely depended on", _depended_on(profiles) or "No file is used by another."),
         md.section("Dependency cycles", *cycles or ["None was found."]),
     )
 
 
-def _often(atlas: Atlas, paths: Sequence[str]) -> str:
+def _often(profiles: Profiles, paths: Sequence[str]) -> str:
     rows = [
-        (md.code(path), atlas.home_link(path, HOT_SPOTS), _users(atlas, path)) for path in paths
+        (md.code(path), profiles.home_link(path, HOT_SPOTS), _users(profiles, path))
+        for path in paths
     ]
     lead = f"The most often changed first, in up to {MAX_COMMITS} recent commits."
     return f"{lead}\n\n{md.table(('File', 'Component', 'Used by'), rows)}" if rows else ""
 
 
-def _users(atlas: Atlas, path: str) -> str:
-    count = atlas.survey.dependents[path]
+def _users(profiles: Profiles, path: str) -> str:
+    count = profiles.survey.dependents[path]
     return counted(count, "file") if count else ""
 
 
-def _depended_on(atlas: Atlas) -> str:
-    dependents = atlas.survey.dependents
-    paths = sorted((p for p in atlas.homes if dependents[p]), key=lambda p: (-dependents[p], p))
+def _depended_on(profiles: Profiles) -> str:
+    dependents = profiles.survey.dependents
+    paths = sorted((p for p in profiles.homes if dependents[p]), key=lambda p: (-dependents[p], p))
     rows = []
     for path in paths[:MAX_ROWS]:
         uses = sorted(
-            (use for use in atlas.leading([path]) if use.code), key=lambda u: -len(u.code)
+            (use for use in profiles.leading([path]) if use.code), key=lambda u: -len(u.code)
         )
         mostly = ", ".join(use.cited for use in uses[:MAX_SYMBOLS_PER_ROW])
-        rows.append((md.code(path), atlas.home_link(path, HOT_SPOTS), _users(atlas, path), mostly))
+        rows.append(
+            (md.code(path), profiles.home_link(path, HOT_SPOTS), _users(profiles, path), mostly)
+        )
     return md.table(("File", "Component", "Used by", "Mostly for"), rows)
 
 
-def _component_cycles(atlas: Atlas) -> list[str]:
-    parts = {part.page: part for part in atlas.components}
-    uses = {page: atlas.uses(part) for page, part in parts.items()}
+def _component_cycles(profiles: Profiles) -> list[str]:
+    parts = {part.page: part for part in profiles.components}
+    uses = {page: profiles.uses(part) for page, part in parts.items()}
     blocks = []
     for knot in knots(uses):
-        links = [atlas.link(page, HOT_SPOTS) for page in parts if page in knot]
+        links = [profiles.link(page, HOT_SPOTS) for page in parts if page in knot]
         names = listed(links, MAX_NAMES)
         blocks.append(f"Each of these components depends on the others, directly or not: {names}.")
     pairs = [
@@ -116,10 +119,10 @@ def _component_cycles(atlas: Atlas) -> list[str]:
     pairs.sort(key=lambda pair: (-uses[pair[1]][pair[0]], pair))
     rows = []
     for user, used in pairs[:MAX_ROWS]:
-        back = atlas.used_from(parts[used], parts[user])[:MAX_SYMBOLS_PER_ROW]
-        links = [atlas.link(page, HOT_SPOTS) for page in (user, used)]
+        back = profiles.used_from(parts[used], parts[user])[:MAX_SYMBOLS_PER_ROW]
+        links = [profiles.link(page, HOT_SPOTS) for page in (user, used)]
         # Variables are no symbols, so only their file can be named.
-        tied = {target for path in parts[used].all_files() for target in atlas.survey.ties[path]}
+        tied = {target for path in parts[used].all_files() for target in profiles.survey.ties[path]}
         files = [md.code(path) for path in parts[user].all_files() if path in tied]
         cited = ", ".join(use.cited for use in back)
         rows.append((*links, cited or listed(files, MAX_SYMBOLS_PER_ROW)))
@@ -130,12 +133,12 @@ def _component_cycles(atlas: Atlas) -> list[str]:
     return blocks
 
 
-def _file_cycles(atlas: Atlas) -> list[str]:
-    ties = {path: atlas.survey.ties[path] for path in atlas.homes}
+def _file_cycles(profiles: Profiles) -> list[str]:
+    ties = {path: profiles.survey.ties[path] for path in profiles.homes}
     found = knots(ties)
     items = []
     for knot in found[:MAX_KNOTS]:
-        hub = min(knot, key=lambda path: (-atlas.survey.dependents[path], path))
+        hub = min(knot, key=lambda path: (-profiles.survey.dependents[path], path))
         loop = shortest_loop(ties, hub)
         lead = f"{len(knot):,} files, for example " if len(knot) > len(loop) else ""
         items.append(lead + " → ".join(map(md.code, (*loop, hub))))

@@ -57,7 +57,9 @@ def _most_used_first(uses: Iterable[Use]) -> list[Use]:
     return sorted(uses, key=lambda use: (-use.score, use.path, use.symbol.line))
 
 
-class Atlas:
+class Profiles:
+    """Each component's purpose, main symbols, neighbours and tests, worked out on demand."""
+
     def __init__(
         self, graph: Graph, source: Source, survey: Survey, components: Sequence[Component]
     ) -> None:
@@ -73,7 +75,7 @@ class Atlas:
         self._uses: dict[str, dict[str, Use]] = {}
         self._outers: dict[str, list[Use]] = {}
         self._test_files = set(survey.files("tests"))
-        self._emblems: dict[str, list[Use]] = {}
+        self._main_symbols: dict[str, list[Use]] = {}
         self._purposes: dict[str, Quote | None] = {}
         self._tied_from: dict[str, Counter[str]] = defaultdict(Counter)
         for path, tied in survey.ties.items():
@@ -147,13 +149,13 @@ class Atlas:
         outer = _most_used_first(use for path in files for use in self._outer(path))
         return [use for use in outer if use.symbol.public] or outer
 
-    def emblems(self, part: Component) -> list[Use]:
+    def main_symbols(self, part: Component) -> list[Use]:
         """As `leading`, but headed by the main symbol of each file that gave it its name."""
-        if part.page not in self._emblems:
-            self._emblems[part.page] = self._find_emblems(part)
-        return self._emblems[part.page]
+        if part.page not in self._main_symbols:
+            self._main_symbols[part.page] = self._find_main_symbols(part)
+        return self._main_symbols[part.page]
 
-    def _find_emblems(self, part: Component) -> list[Use]:
+    def _find_main_symbols(self, part: Component) -> list[Use]:
         heads = []
         alike = [path for path in part.files if naming.is_alike(naming.stem(path), part.name)]
         for path in [path for path in part.namesakes if path in self.homes] or alike:
@@ -230,7 +232,7 @@ class Atlas:
 
     def _leading_words(self, part: Component) -> Quote | None:
         size = self.survey.size(part.all_files())
-        for use in self.emblems(part)[:3]:
+        for use in self.main_symbols(part)[:3]:
             is_main_type = use.members and (
                 use.path in part.namesakes or use.members > BULK_SHARE * size
             )

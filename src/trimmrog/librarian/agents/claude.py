@@ -28,7 +28,7 @@ def arguments(task: Task, model: str | None) -> list[str]:
         *("--tools", "Read,Write,Edit,Grep,Glob"),
         # In this mode an added folder can be read, and only the rule allows a write. The rule is
         # relative, because a full path would be read as a pattern.
-        *("--permission-mode", "dontAsk", "--add-dir", str(task.snapshot)),
+        *("--permission-mode", "dontAsk", "--add-dir", str(task.code_copy)),
         *("--allowedTools", "Edit(./**)"),
         # The user's settings may hold the login. Any in the draft would be the agent's own work.
         *("--setting-sources", "user", "--strict-mcp-config"),

@@ -61,10 +61,10 @@ class Tools:
         return f"Deleted {path}."
 
     def _readable(self, path: str) -> Path:
-        draft, snapshot = self._task.draft, self._task.snapshot
+        draft, code = self._task.draft, self._task.code_copy
         target = paths.real(path, draft)
-        if not paths.is_within(target, [draft, snapshot]):
-            raise TrimmrogError(f"Only {draft} and {snapshot} can be read.")
+        if not paths.is_within(target, [draft, code]):
+            raise TrimmrogError(f"Only {draft} and {code} can be read.")
         target.stat()
         return target
 

@@ -65,7 +65,7 @@ def confine(
 def _refuse_overlap(task: Task) -> None:
     # A sandbox grants whole trees. The rest of the scratch folder is not granted.
     draft, scratch = task.draft.resolve(), task.scratch.resolve()
-    for path in (*task.protected, task.snapshot):
+    for path in (*task.protected, task.code_copy):
         kept = path.resolve()
         for place in (draft, scratch):
             if place.is_relative_to(kept) or (place == draft and kept.is_relative_to(draft)):
