@@ -182,6 +182,7 @@ def test_only_news_wakes_the_agent(library, repo):
     [
         ("main.go", 'package main\nimport "%s"\nfunc Run() {}\n', "net/http", "example.com/x"),
         ("main.ts", 'import x from "%s";\nexport function run() {}\n', "node:fs", "left-pad"),
+        ("App.vue", '<script>import x from "%s";</script>\n', "node:fs", "left-pad"),
     ],
 )
 def test_no_languages_standard_library_wakes_it(library, repo, name, text, standard, outside):

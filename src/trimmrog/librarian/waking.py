@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from trimmrog.graph.languages import language_name
+from trimmrog.graph import languages
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.changes import structure
 from trimmrog.knowledge.changes.compare import between, compare
@@ -24,12 +23,6 @@ from trimmrog.system.files import read_regular, write_if_changed
 
 _NOTES = ".git/trimmrog-agent-notes"
 MAX_NOTES_CHARS = 20_000
-_NODE_MODULES = """
-    assert async_hooks buffer child_process cluster console constants crypto dgram
-    diagnostics_channel dns domain events fs http http2 https inspector module net os path
-    perf_hooks process punycode querystring readline repl stream string_decoder timers tls
-    trace_events tty url util v8 vm wasi worker_threads zlib
-"""
 
 
 class _Place(Struct, frozen=True):
@@ -120,12 +113,5 @@ def _is_structural(changes: Changes) -> bool:
 
 
 def _is_standard(change: DependencyChange) -> bool:
-    top = change.target.partition("/")[0]
-    match language_name(change.path):
-        case "python":
-            return top.partition(".")[0] in sys.stdlib_module_names
-        case "go":
-            return "." not in top
-        case "typescript" | "javascript":
-            return top.startswith("node:") or top in _NODE_MODULES.split()
-    return False
+    name = languages.language_name(change.path)
+    return bool(name) and languages.load(name).is_standard(change.target)

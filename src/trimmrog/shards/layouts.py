@@ -7,6 +7,7 @@ from functools import lru_cache
 from posixpath import splitext
 from typing import Literal, get_args
 
+from trimmrog.graph.languages import LANGUAGES, traits_of
 from trimmrog.repo.settings import Layout
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.render import MARK
@@ -20,11 +21,6 @@ CLASSIC_WARNING = (
     " packaging tools ship them. `trimmrog init --layout beside` goes back to the default."
 )
 
-# What a classic shard needs to be a valid source file that does nothing.
-_COMMENTS = {".py": "#", ".pyi": "#", ".pyw": "#", ".rb": "#", ".rake": "#"}
-_USUAL_COMMENT = "//"
-_PREAMBLES = {".go": "//go:build ignore\n\npackage ignore\n\n", ".php": "<?php\n"}
-
 # Android's build refuses a file of any other kind in these, and a module may keep them anywhere.
 _ANDROID_RESOURCES = (
     "anim|animator|color|drawable|font|interpolator|layout|menu|mipmap|navigation|raw|transition"
@@ -36,9 +32,8 @@ _SERVED = re.compile(
     r"|src/(?:main|test|debug|release|\w+(?:Main|Test))/(?:resources|webapp|res|assets))/"
 )
 _SHARD_NAME = re.compile(r"\.\w+\.(?:calls|deps|impact)\Z|\.(?:calls|deps|impact)\.\w+\Z")
-_OPENING = re.compile(
-    rf"\ufeff?(?:{'|'.join(map(re.escape, _PREAMBLES.values()))})?(?:#|//) {MARK}\b"
-)
+_STARTS = dict.fromkeys(re.escape(each.preamble + each.comment) for each in LANGUAGES.values())
+_OPENING = re.compile(rf"\ufeff?(?:{'|'.join(_STARTS)}) {MARK}\b")
 
 
 def shard_path(layout: Layout, source: str, kind: Kind) -> str:
@@ -58,11 +53,10 @@ def is_served(folder: str) -> bool:
 
 
 def as_comments(source: str, text: str) -> str:
-    """Turn a shard's text into a classic shard."""
-    suffix = splitext(source)[1].lower()
-    comment = _COMMENTS.get(suffix, _USUAL_COMMENT)
+    """Turn a shard's text into a classic shard: a valid source file that does nothing."""
+    traits = traits_of(source)
     lines = text.removeprefix("# ").splitlines()
-    return _PREAMBLES.get(suffix, "") + "".join(f"{comment} {line}\n" for line in lines)
+    return traits.preamble + "".join(f"{traits.comment} {line}\n" for line in lines)
 
 
 def has_shard_name(path: str) -> bool:

@@ -49,6 +49,7 @@ def test_nearest_tests_come_first_and_helpers_are_no_tests():
         "tests/test_all.py": ["app/query.py"],
         "tests/test_query.py": ["app/query.py"],
         "tests/conftest.py": ["app/query.py"],
+        "tests/stubs.pyi": ["app/query.py"],
         "tests/test_a_far.py": ["app/view.py"],
         "app/view.py": ["app/query.py"],
     }

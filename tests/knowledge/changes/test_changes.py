@@ -105,6 +105,7 @@ LONG = ", ".join(f"parameter_{number}=1" for number in range(40))
             "export function f(a: {\n b:\n | 1\n | 2;\n c: 3;\n}) {}",
             False,
         ),
+        ("a.rb", "def f(a, b)\nend", "def f(a, # why\n  b)\nend", False),
     ],
 )
 def test_formatting_changes_no_signature(repo, path, before, after, is_change):

@@ -18,6 +18,7 @@ from trimmrog.graph.facts.choices import (
     Scoping,
     Typing,
 )
+from trimmrog.graph.facts.node_types import NodeTypes
 
 T = TypeVar("T")
 
@@ -106,6 +107,7 @@ class Language:
 
     prelude: ClassVar[str]
     """The file beside the language's module that models its built-in types, in the language."""
+    node_types: ClassVar[NodeTypes]
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """For each implicit operation, the members that are read or called in turn to perform it.
 
@@ -153,6 +155,10 @@ class Language:
     def outside_package(self, module: str) -> str:
         """The package to name for an import that the prelude stands in for."""
         return module
+
+    def is_standard(self, package: str) -> bool:
+        """Is this outside package known to come with the language?"""
+        return False
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         """The modules whose members a file sees without importing them."""

@@ -16,6 +16,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from trimmrog.graph.index.graph import Graph, reachable
+from trimmrog.graph.languages import FOLDER_STEMS, traits_of
 
 HIGH_RISK_ABOVE_FILES = 20
 MEDIUM_RISK_ABOVE_FILES = 5
@@ -25,8 +26,6 @@ NEAREST_TEST_FILES = 5
 ROOT_FOLDER = "./"
 
 _TEST_MARK = re.compile(r"^test_?|[._-](?:test|spec)s?$|(?<=[a-z0-9])(?:Test|Spec)s?$")
-_RUN_BY_NAME_ONLY = (".py", ".go")
-_NAMED_AFTER_FOLDER = frozenset({"__init__", "index", "mod"})
 
 
 class Impact(NamedTuple):
@@ -92,7 +91,7 @@ class Impacts:
             return False
         if _TEST_MARK.search(_stem(path)):
             return True
-        return not path.endswith(_RUN_BY_NAME_ONLY) and path not in self._dependents
+        return not traits_of(path).tests_by_name and path not in self._dependents
 
     def _set_of(self, paths: Iterable[str]) -> int:
         return _set_of(map(self._numbers.__getitem__, paths))
@@ -213,7 +212,7 @@ class Impacts:
         """Sets of files whose paths suggest that they test this one, the strongest hint first."""
         folders = path.split("/")[:-1]
         stem = _stem(path)
-        subject = _subject(folders[-1] if folders and stem in _NAMED_AFTER_FOLDER else stem)
+        subject = _subject(folders[-1] if folders and stem in FOLDER_STEMS else stem)
         for word in (subject, subject + "/", *(_subject(name) + "/" for name in folders[::-1])):
             yield _set_of(self._tests_by_subject.get(word, ()))
         for depth in range(len(folders), 0, -1):

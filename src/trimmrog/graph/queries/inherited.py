@@ -5,6 +5,7 @@ from __future__ import annotations
 from posixpath import dirname
 
 from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.languages import traits_of
 from trimmrog.graph.model import INHERITS, Symbol, display_name
 
 _Type = tuple[str, str]
@@ -30,8 +31,7 @@ def inherited(graph: Graph, path: str, key: str, name: str) -> list[tuple[str, S
 
 def _is_member(graph: Graph, owner: _Type, path: str, symbol: Symbol) -> bool:
     home, key = owner
-    # A Go method may be in any file of its type's package.
-    in_package = graph.files[path].language == "go" and dirname(path) == dirname(home)
+    in_package = traits_of(path).folder_packages and dirname(path) == dirname(home)
     return (path == home or in_package) and symbol.name.rpartition(".")[0] == display_name(key)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.languages import module_path, traits_of
 from trimmrog.graph.model import SkipReason, Symbol
 from trimmrog.graph.queries.inherited import inherited
 from trimmrog.repo import git
@@ -25,8 +26,6 @@ _OVERLOAD_MARK = re.compile(r"#\d+")
 _PLACE = re.compile(r"([0-9]{1,9})(?::[0-9]+)?")
 _PARAMETERS = re.compile(r"(?<=\w)\((?:[^()]|\([^()]*\))*\)$")
 _MEMBER_MARK = re.compile(r"::|(?<=\w)#")
-# Elsewhere namesakes are stubs or variants of one function, which share its callers.
-_SEPARATE_OVERLOADS = (".java", ".kt", ".kts", ".cs", ".swift")
 _SKIPPED: Mapping[SkipReason, str] = {
     "excluded": "the `exclude` setting leaves it out. See `trimmrog config exclude`",
     "vendored": "it is vendored code",
@@ -254,7 +253,7 @@ class Lookup:
     def _at_line(self, path: str, line: int) -> Target:
         symbols = self._graph.outline(path).symbols
         if symbol := symbol_at(symbols, line):
-            if path.endswith(_SEPARATE_OVERLOADS) and symbol.kind in CALLABLE_KINDS:
+            if traits_of(path).separate_overloads and symbol.kind in CALLABLE_KINDS:
                 return Target(path, (symbol,), alone=True)
             return target_of(self._graph, path, symbol.key)
         nearest = sorted(symbols, key=lambda s: min(abs(s.start - line), abs(s.end - line)))
@@ -283,8 +282,7 @@ class Lookup:
         ]
 
     def _module(self, path: str) -> str:
-        dotted = os.path.splitext(path)[0].replace("/", ".").removesuffix(".__init__")
-        return f"{self._root.name}.{dotted}"
+        return f"{self._root.name}.{module_path(path).replace('/', '.')}"
 
     def _spelling(self, target: Target) -> str:
         """Text that finds this symbol and no other."""

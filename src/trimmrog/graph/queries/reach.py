@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.languages import traits_of
 from trimmrog.graph.model import INHERITS, display_name
 from trimmrog.graph.queries.calls import Calls, Node, within
 from trimmrog.graph.queries.impact import Impacts, risk_of
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from trimmrog.graph.queries.edits import FileEdit
 
 Reason = Literal["changed", "calls", "nearest", "reaches"]
-
-_RUST_TEST_MODULES = frozenset({"tests", "test"})
 
 
 class Reach(NamedTuple):
@@ -78,7 +77,7 @@ def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
                 namesakes[name] = unresolved[name]
     nearest: list[str] = []
     for path in changed:
-        own = [node for node in nodes if node[0] == path and _is_rust(path)]
+        own = [node for node in nodes if node[0] == path and traits_of(path).test_modules]
         nearest += _nearest_tests(impacts, path, _leading_to(calls, own))
     for path in sorted(former - {*changed}):
         if not any(path in graph.dependents().get(other, ()) for other in changed):
@@ -101,23 +100,20 @@ def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
     return queue
 
 
-def _is_rust(path: str) -> bool:
-    return path.endswith(".rs")
-
-
 def _calling_tests(impacts: Impacts, callers: Iterable[Node]) -> list[str]:
-    """The test files among these, and the Rust files where one lies in an inline test module."""
+    """The test files among these, and the files where one lies in an inline test module."""
     return [
         path
         for path, key in callers
         if impacts.is_runnable_test(path)
-        or (_is_rust(path) and _RUST_TEST_MODULES.intersection(display_name(key).split(".")[:-1]))
+        or traits_of(path).test_modules.intersection(display_name(key).split(".")[:-1])
     ]
 
 
 def _nearest_tests(impacts: Impacts, path: str, callers: Iterable[Node]) -> list[str]:
-    """A Rust integration test is near most of its crate, so it yields to any test that calls."""
-    return [] if _is_rust(path) and _calling_tests(impacts, callers) else impacts.of(path).tests
+    """Where most tests are inline, a test file is near all code, so it yields to any that calls."""
+    yields = traits_of(path).test_modules and _calling_tests(impacts, callers)
+    return [] if yields else impacts.of(path).tests
 
 
 def _tests(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from trimmrog.graph.languages import language_name
+from trimmrog.graph.languages import traits_of
 from trimmrog.knowledge.changes.records import Action, SignatureChange, SymbolChange
 from trimmrog.knowledge.changes.structure import Public, Shape
 
@@ -24,8 +24,10 @@ _CUT_CHARS = 8
 
 _STRING = r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' """
 _TOKEN = re.compile(rf"{_STRING} | [\w$]+ | => | \S", re.X)
-_PYTHON_COMMENT = re.compile(rf"{_STRING} | (?P<comment> \#.* | \\\s)", re.X)
-_C_COMMENT = re.compile(rf"{_STRING} | (?P<comment> //.* | /\*[\s\S]*?\*/)", re.X)
+_COMMENTS = {
+    "#": re.compile(rf"{_STRING} | (?P<comment> \#.* | \\\s)", re.X),
+    "//": re.compile(rf"{_STRING} | (?P<comment> //.* | /\*[\s\S]*?\*/)", re.X),
+}
 _WORD = re.compile(r"[\w$]+")
 # What formatters add or take away. Tokens stand between NUL characters.
 _FORMATTING = (
@@ -149,7 +151,7 @@ class SymbolDiff:
 
     def _uncommented(self, placed: Placed, signature: str) -> str:
         """A signature is kept on one line, so only the source shows where a comment in it ends."""
-        comment = _PYTHON_COMMENT if language_name(placed.path) == "python" else _C_COMMENT
+        comment = _COMMENTS[traits_of(placed.path).comment]
         if not any(found["comment"] for found in comment.finditer(signature)):
             return signature
         spaced = r"\s+".join(map(re.escape, signature.split()))

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from trimmrog.graph import languages
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.syntax import text_of
 from trimmrog.knowledge.folder.manifest import Fingerprint
 
@@ -20,14 +21,8 @@ MAX_PARSED_BYTES = 1024 * 1024
 DIGEST_CHARS = 16
 
 _WORD = re.compile(r"\w+|[^\w\s]")
-# The node types of all the grammars. They agree wherever they share a name.
-_BODIES = re.compile(
-    r"module|program|source_file|(statement_)?block|statement_list|(class|interface|enum)_body"
-    r"|field_declaration_list|interface_type|(const|var)_declaration|var_spec_list"
-)
-_WRAPPERS = re.compile(r"decorated_definition|export_statement|(lexical|variable|type)_declaration")
+# The node types in this file are those that grammars name alike. `NodeTypes` has the others.
 _NAMED = re.compile(r".*_(definition|declaration|declarator|signature|spec|elem)")
-_TEXT = re.compile(r"string_(content|fragment)|(interpreted|raw)_string_literal")
 # Where brackets round an expression cannot change what it means.
 _LOOSE = re.compile(r".*(statement|assignment|declarator|clause|pair|argument_list|arguments)")
 
@@ -95,8 +90,9 @@ class Code:
         name, data = languages.language_name(self.path), self._text.encode()
         if not name or len(data) > MAX_PARSED_BYTES:
             return Tokens()
-        tree = languages.load(name).parse(data, languages.suffix_of(self.path))
-        return _tokenize(tree.root_node)
+        language = languages.load(name)
+        tree = language.parse(data, languages.suffix_of(self.path))
+        return _tokenize(tree.root_node, language.node_types)
 
     def fingerprint(self, first: int, last: int) -> Fingerprint:
         tokens = self.tokens
@@ -141,14 +137,14 @@ class Code:
         return [s for s in self.tokens.statements if s.is_definition and s.scope == scope]
 
 
-def _tokenize(root: Node) -> Tokens:
+def _tokenize(root: Node, types: NodeTypes) -> Tokens:
     tokens = Tokens()
     texts, lines = tokens.texts, tokens.lines
     # An explicit stack, since generated code can nest deeper than Python may recurse.
     stack: list[tuple[Node, str, str] | Statement | None] = [(root, "", "")]
     while stack:
         item = stack.pop()
-        if item is None:  # The end of a block, which in Python nothing else shows.
+        if item is None:  # The end of a block, which without braces nothing else shows.
             if texts and texts[-1] != "}":
                 texts.append("\n")
                 lines.append(lines[-1])
@@ -159,22 +155,22 @@ def _tokenize(root: Node) -> Tokens:
             continue
         node, above, scope = item
         kind = node.type
-        if kind in ("comment", "line_continuation", ";") or _is_docstring(node):
+        if kind in ("comment", ";") or kind in types.skipped or _is_docstring(node):
             continue
-        is_statement = node.is_named and _BODIES.fullmatch(above) and kind != "statement_list"
-        if is_statement or kind == "method_definition":
-            name, line = _name(node)
+        is_statement = node.is_named and above in types.bodies and kind not in types.groups
+        if is_statement or kind in types.statements:
+            name, line = _name(node, types)
             scope = ".".join(filter(None, (scope, name)))
             stack.append(Statement(len(texts), 0, scope, line))
-        is_text = _TEXT.fullmatch(kind)
+        is_text = kind in types.texts
         if node.child_count and not is_text:
             if kind == "block":
                 stack.append(None)
-            stack += [(child, kind, scope) for child in reversed(_children(node, above))]
+            stack += [(child, kind, scope) for child in reversed(_children(node, above, types))]
             continue
         text = text_of(node)
         if not is_text:
-            is_quote = kind in ("'", "string_start", "string_end")
+            is_quote = kind == "'" or kind in types.quotes
             text = text.replace("'", '"') if is_quote else " ".join(text.split())
         if text:
             texts.append(text)
@@ -182,18 +178,18 @@ def _tokenize(root: Node) -> Tokens:
     return tokens
 
 
-def _children(node: Node, above: str) -> list[Node]:
+def _children(node: Node, above: str, types: NodeTypes) -> list[Node]:
     """Leave out the commas and brackets that formatters add and remove."""
     kind = node.type
     children = [child for child in node.children if child.type != "comment"]
     is_closed = len(children) > 2 and children[-1].type in (")", "]", "}", ">")
-    makes_tuple = kind in ("tuple", "subscript") and sum(c.type == "," for c in children) == 1
+    makes_tuple = kind in types.tuples and sum(c.type == "," for c in children) == 1
     if is_closed and children[-2].type == "," and not makes_tuple:
         del children[-2]
     if (
-        kind == "import_from_statement"
+        kind in types.loose
         or (kind == "parenthesized_expression" and _LOOSE.fullmatch(above))
-        or (kind == "formal_parameters" and above == "arrow_function")
+        or (kind, above) in types.loose_in
     ):
         return [child for child in children if child.type not in ("(", ")")]
     return children
@@ -204,8 +200,8 @@ def _is_docstring(node: Node) -> bool:
     return is_alone and node.children[0].type == "string"
 
 
-def _name(node: Node) -> tuple[str, int]:
-    while _WRAPPERS.fullmatch(node.type) and node.named_children:
+def _name(node: Node, types: NodeTypes) -> tuple[str, int]:
+    while node.type in types.wrappers and node.named_children:
         node = node.named_children[-1]
     name = node.child_by_field_name("name") if _NAMED.fullmatch(node.type) else None
     if name is None:

@@ -13,6 +13,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from trimmrog.graph.languages import DOC_STEMS, FOLDER_STEMS
 from trimmrog.knowledge.folder.manifest import Component
 from trimmrog.knowledge.folder.paths import numbered
 
@@ -27,7 +28,7 @@ NAMESAKE_SHARE = 0.4
 # A name like `_compat.py` or `types.ts` tells a reader little, so this share of its weight counts.
 VAGUE_SHARE = 0.3
 
-_PACKAGE_FILES = frozenset({"__init__", "index", "mod", "doc"})
+_PACKAGE_FILES = FOLDER_STEMS | DOC_STEMS
 _VAGUE = re.compile(r"_|(?:base|common|constants|misc|types?|typing|utils?)\.")
 _PAGE = re.compile(r"[a-z0-9-]+")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Literal
 
 from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.languages import traits_of
 
 Role = Literal["code", "tests", "examples", "tooling", "generated"]
 
@@ -20,8 +21,7 @@ _TOOLING = re.compile(
     | (?:^|/)(?:setup|noxfile|fabfile|gruntfile|gulpfile|magefile)\.\w+$""",
     re.I | re.X,
 )
-# `com/example/app` is a package name, and `doc/` beside a Go package is one of its libraries.
-_LOOKALIKES = re.compile(r"(?:^|/)(?:com|org|net)/example/|^doc/.*\.go$")
+_PACKAGE_NAME = re.compile(r"(?:^|/)(?:com|org|net)/example/")
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,8 @@ def _role_by_name(graph: Graph, path: str) -> Role:
         return "tests"
     if graph.outline(path).generated:
         return "generated"
-    if _LOOKALIKES.search(path):
+    # `com/example/app` is a package's name, and so is `doc/` where each folder is a package.
+    if _PACKAGE_NAME.search(path) or (path.startswith("doc/") and traits_of(path).folder_packages):
         return "code"
     if _EXAMPLES.search(path):
         return "examples"

@@ -43,8 +43,7 @@ _INLINE = re.compile(
 _BEFORE_CITATION = re.compile(r"[*_]*[\s>]*(?:\([\s>]*)?(?:(?:in|at)[\s>]+)?\[?")
 # What tells `setup.cfg:3` from `example.com:80` when the repository has no such file.
 _OTHER_SUFFIXES = (
-    ".c .cc .cfg .cpp .cs .css .h .hpp .html .ini .java .json .kt .md .mod .php .proto .rb .rs"
-    " .rst .sh .sql .swift .toml .txt .vue .xml .yaml .yml"
+    ".cfg .css .html .ini .json .md .mod .proto .rst .sh .sql .toml .txt .xml .yaml .yml"
 )
 _FILE_SUFFIXES = frozenset({*SUFFIXES, *_OTHER_SUFFIXES.split()})
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from trimmrog.graph.languages import module_path
 from trimmrog.graph.model import CALL, Symbol, display_name
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.wiki.about import About, Command
@@ -125,7 +126,7 @@ def _programs(profiles: Profiles, about: About) -> Iterator[tuple[Node, Command 
         ending = f"/{module.strip().replace('.', '/')}"
         name = name.partition("[")[0].strip()
         for path in profiles.homes:
-            bare = posixpath.splitext(f"/{path}")[0].removesuffix("/__init__")
+            bare = module_path(f"/{path}")
             if name and bare.endswith(ending) and name in profiles.named(path):
                 yield Node(path, name), command
             elif path == posixpath.normpath(command.target):

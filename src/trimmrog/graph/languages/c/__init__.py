@@ -13,6 +13,7 @@ import tree_sitter
 from trimmrog.graph.facts import Facts, Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Language, Module, Outside, Project
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.c import linkage
 from trimmrog.graph.languages.c.declarations import CONSTRUCTOR, FileReader
 from trimmrog.graph.languages.c.preprocessor import preprocess
@@ -41,6 +42,9 @@ def _parse(data: bytes, suffix: str) -> tuple[tree_sitter.Tree, bool]:
 
 class C(Language):
     prelude = "standard.prelude"
+    node_types = NodeTypes(
+        bodies=("field_declaration_list",), texts=("string_content", "raw_string_literal")
+    )
     # Pointers and arrays are typed as what they hold, so these change only a class that has them.
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "arrow": ("operator->",),

@@ -12,6 +12,7 @@ import tree_sitter_c_sharp
 from trimmrog.graph.facts import Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Module, Outside, Project
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.csharp import namespaces, projects
 from trimmrog.graph.languages.csharp.declarations import FileReader
 from trimmrog.graph.languages.csharp.types import ARRAY, CONSTRUCTOR, INDEXER
@@ -27,6 +28,11 @@ _LIBRARY_METHODS = """
 
 class CSharp(OneGrammar):
     prelude = "csharp.prelude"
+    node_types = NodeTypes(
+        bodies=("block",),
+        texts=("string_content", "raw_string_literal"),
+        wrappers=("variable_declaration",),
+    )
     grammar = tree_sitter.Language(tree_sitter_c_sharp.language())
     reader = FileReader
     ending = b"\n"  # After a directive on the last line.

@@ -11,6 +11,7 @@ import tree_sitter_go
 from trimmrog.graph.facts import ImportStatement, Scope
 from trimmrog.graph.facts.choices import Extensions, Inheritance
 from trimmrog.graph.facts.language import Module, Outside, Project, folder_of
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.go import modules, packages
 from trimmrog.graph.languages.go.declarations import FileReader
 from trimmrog.graph.languages.one_grammar import OneGrammar
@@ -24,6 +25,21 @@ _LIBRARY_METHODS = """
 
 class Go(OneGrammar):
     prelude = "prelude.go"
+    node_types = NodeTypes(
+        bodies=(
+            "source_file",
+            "block",
+            "statement_list",
+            "field_declaration_list",
+            "interface_type",
+            "const_declaration",
+            "var_declaration",
+            "var_spec_list",
+        ),
+        texts=("interpreted_string_literal", "raw_string_literal"),
+        wrappers=("type_declaration",),
+        groups=("statement_list",),
+    )
     grammar = tree_sitter.Language(tree_sitter_go.language())
     reader = FileReader
     ending = b"\n"  # After the last declaration.
@@ -46,6 +62,9 @@ class Go(OneGrammar):
         self, project: Project, module: Module, statement: ImportStatement
     ) -> Sequence[str]:
         return packages.files_of(project, module)
+
+    def is_standard(self, package: str) -> bool:
+        return "." not in package.partition("/")[0]
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return packages.seen_from(project, path)

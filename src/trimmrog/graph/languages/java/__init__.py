@@ -11,6 +11,7 @@ import tree_sitter_java
 from trimmrog.graph.facts import ImportStatement
 from trimmrog.graph.facts.choices import Overloads, Scoping
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, member_key
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.declarations import CONSTRUCTOR, FUNCTIONAL, FileReader
 from trimmrog.graph.languages.java.jvm import Jvm
@@ -22,6 +23,10 @@ _LIBRARY_METHODS = "build builder create debug error execute getId getType info 
 
 class Java(Jvm, OneGrammar):
     prelude = "java.prelude"
+    node_types = NodeTypes(
+        bodies=("program", "block", "class_body", "interface_body", "enum_body"),
+        texts=("string_fragment",),
+    )
     grammar = tree_sitter.Language(tree_sitter_java.language())
     reader = FileReader
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {

@@ -10,6 +10,7 @@ import tree_sitter
 from trimmrog.graph.facts import Facts, ImportStatement, Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Module, Outside, Project
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.jvm import Jvm
 from trimmrog.graph.languages.kotlin import grammar
@@ -27,6 +28,11 @@ _LIBRARY_METHODS = """
 
 class Kotlin(Jvm):
     prelude = "kotlin.prelude"
+    node_types = NodeTypes(
+        bodies=("source_file", "block", "class_body"),
+        texts=("string_content",),
+        wrappers=("variable_declaration",),
+    )
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("get",),
         "iterate": ("iterator", "next"),

@@ -11,6 +11,7 @@ import tree_sitter_php
 
 from trimmrog.graph.facts import Facts, ImportStatement, Scope
 from trimmrog.graph.facts.language import Language, Module, Outside, Project
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.php import autoload
 from trimmrog.graph.languages.php.declarations import FileReader
 
@@ -26,6 +27,11 @@ _LIBRARY_METHODS = """
 
 class Php(Language):
     prelude = "php.prelude"
+    node_types = NodeTypes(
+        bodies=("program", "const_declaration"),
+        texts=("string_content",),
+        loose_in=(("formal_parameters", "arrow_function"),),
+    )
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("offsetget",),
         "iterate": ("_element",),

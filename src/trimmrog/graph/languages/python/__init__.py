@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import sys
 import tokenize
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
@@ -22,6 +23,7 @@ from trimmrog.graph.facts.language import (
     joined,
     member_key,
 )
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.python import imports
 from trimmrog.graph.languages.python.definitions import FIXTURE, PythonWalker
 from trimmrog.graph.languages.python.syntax import GRAMMAR
@@ -32,6 +34,15 @@ _TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", 
 
 class Python(Language):
     prelude = "python.prelude"
+    node_types = NodeTypes(
+        bodies=("module", "block"),
+        texts=("string_content",),
+        wrappers=("decorated_definition",),
+        skipped=("line_continuation",),
+        quotes=("string_start", "string_end"),
+        tuples=("tuple", "subscript"),
+        loose=("import_from_statement",),
+    )
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "call": ("__call__",),
         "index": ("__getitem__",),
@@ -98,6 +109,9 @@ class Python(Language):
         elif name == "conftest.py":
             fixtures = [bound for bound in scopes[TOP].names if bound.startswith(FIXTURE)]
             yield from ((member_key(f"conftest {folder}", bound), TOP) for bound in fixtures)
+
+    def is_standard(self, package: str) -> bool:
+        return re.split("[./]", package)[0] in sys.stdlib_module_names
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         """The fixtures of each `conftest.py` above a test."""

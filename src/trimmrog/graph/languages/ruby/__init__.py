@@ -19,6 +19,7 @@ from trimmrog.graph.facts.language import (
     member_key,
     nearest,
 )
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.ruby import constants, library
 from trimmrog.graph.languages.ruby.definitions import RubyReader
 from trimmrog.graph.languages.ruby.expressions import GRAMMAR
@@ -32,6 +33,7 @@ _LOAD_PATH = re.compile(r"(?:^|/)(?:lib|test|spec|app/[^/]+)/$|^$")
 
 class Ruby(Language):
     prelude = "ruby.prelude"
+    node_types = NodeTypes(bodies=("program", "module", "block"), texts=("string_content",))
     constructor = "initialize"
     tuple_class = "Array"
     typing = Typing.DUCK

@@ -11,6 +11,7 @@ import tree_sitter_rust
 from trimmrog.graph.facts import ImportStatement, Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads
 from trimmrog.graph.facts.language import Module, Outside, Project, nearest
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.rust import crates
 from trimmrog.graph.languages.rust.items import FileReader
@@ -25,6 +26,10 @@ _LIBRARY_METHODS = """
 
 class Rust(OneGrammar):
     prelude = "std.prelude"
+    node_types = NodeTypes(
+        bodies=("source_file", "block", "field_declaration_list"),
+        texts=("string_content", "raw_string_literal"),
+    )
     grammar = tree_sitter.Language(tree_sitter_rust.language())
     reader = FileReader
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {

@@ -12,6 +12,7 @@ import tree_sitter_swift
 from trimmrog.graph.facts import ImportStatement, Scope
 from trimmrog.graph.facts.choices import Extensions, Namesakes, Overloads, Scoping
 from trimmrog.graph.facts.language import Module, Outside, Project
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.swift import modules
 from trimmrog.graph.languages.swift.declarations import FileReader
@@ -25,6 +26,7 @@ _LIBRARY_METHODS = """
 
 class Swift(OneGrammar):
     prelude = "swift.prelude"
+    node_types = NodeTypes(bodies=("source_file", "class_body"), texts=("raw_string_literal",))
     grammar = tree_sitter.Language(tree_sitter_swift.language())
     reader = FileReader
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {

@@ -13,6 +13,7 @@ from tree_sitter import Tree
 from trimmrog.graph.facts import EXPORTS, TOP, Facts, Scope
 from trimmrog.graph.facts.choices import Namesakes, Scoping, Typing
 from trimmrog.graph.facts.language import Language, Module, Outside, Project, folder_of, member_key
+from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.typescript import (
     classes,
     comments,
@@ -41,6 +42,12 @@ _TYPE_RULES: dict[str, Rule] = {
     "constructor_type": functions.function,
 }
 _Reader = Reader.with_rules({**expressions.RULES, **statements.RULES}, _TYPE_RULES)
+_NODE_MODULES = """
+    assert async_hooks buffer child_process cluster console constants crypto dgram
+    diagnostics_channel dns domain events fs http http2 https inspector module net os path
+    perf_hooks process punycode querystring readline repl stream string_decoder timers tls
+    trace_events tty url util v8 vm wasi worker_threads zlib
+"""
 _GLOBALS = Module(space="javascript globals")
 _TEST = re.compile(
     r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",
@@ -61,6 +68,20 @@ def _dialect(data: bytes, suffix: str) -> str:
 
 class TypeScript(Language):
     prelude = "prelude.d.ts"
+    node_types = NodeTypes(
+        bodies=(
+            "program",
+            "module",
+            "statement_block",
+            "class_body",
+            "interface_body",
+            "enum_body",
+        ),
+        texts=("string_fragment",),
+        wrappers=("export_statement", "lexical_declaration", "variable_declaration"),
+        statements=("method_definition",),
+        loose_in=(("formal_parameters", "arrow_function"),),
+    )
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": (ELEMENT,),
         "member": (ANY_MEMBER,),
@@ -109,6 +130,9 @@ class TypeScript(Language):
         return project.remember(
             ("javascript module", folder, module), lambda: specifiers.find(project, folder, module)
         )
+
+    def is_standard(self, package: str) -> bool:
+        return package.startswith("node:") or package.partition("/")[0] in _NODE_MODULES.split()
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return (_GLOBALS,)
