@@ -11,7 +11,7 @@ from trimmrog.graph.index import Index, fresh_graph
 from trimmrog.repo.settings import LAYOUTS, Settings
 from trimmrog.repo.state import state_folder
 from trimmrog.shards import render
-from trimmrog.shards.layouts import as_comments, is_marked
+from trimmrog.shards.layouts import MARK, as_comments, is_marked
 from trimmrog.shards.refresh import refresh_shards
 
 PROJECT = {
@@ -138,8 +138,8 @@ def test_deleted_and_damaged_shards_come_back(repo):
 
 
 def test_what_is_not_ours_is_never_touched(repo, home):
-    mention = f"Shards say {render.MARK}.\n"
-    sample = f"# {render.MARK}\nsample\n"
+    mention = f"Shards say {MARK}.\n"
+    sample = f"# {MARK}\nsample\n"
     repo.commit({**PROJECT, "auth.py.impact": sample, "gone.py.calls": sample})
     repo.write({"auth.py.calls": mention, "notes.py.deps": mention, "Dockerfile.deps": "FROM x"})
     (repo.root / "auth.py.deps").symlink_to(home / "outside")
@@ -175,8 +175,8 @@ def test_classic_neither_hides_nor_overwrites_a_users_file(repo):
 
 
 def test_classic_go_shards_are_left_out_of_the_build():
-    text = as_comments("a.go", f"# {render.MARK}\n[callers]\n")
-    assert text == f"//go:build ignore\n\npackage ignore\n\n// {render.MARK}\n// [callers]\n"
+    text = as_comments("a.go", f"# {MARK}\n[callers]\n")
+    assert text == f"//go:build ignore\n\npackage ignore\n\n// {MARK}\n// [callers]\n"
     assert is_marked(text.encode())
 
 

@@ -19,7 +19,6 @@ from trimmrog.cli.call_lists import call_json, confidence, target_json, unresolv
 from trimmrog.cli.reach_report import reach_json
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.queries.calls import Call, Via
-from trimmrog.graph.queries.impact import Impacts
 from trimmrog.graph.queries.lookup import Target
 from trimmrog.graph.queries.reach import file_reach
 from trimmrog.shards import render
@@ -41,12 +40,7 @@ def command(file: str, show_all: bool, as_json: bool, repo: Path) -> None:
 
 
 def _as_text(graph: Graph, path: str, show_all: bool) -> str:
-    limit = None if show_all else render.MAX_ENTRIES
-    shards = {
-        "calls": render.calls_text(graph, path, limit=limit),
-        "deps": render.deps_text(graph, path, limit=limit),
-        "impact": render.impact_text(graph, path, Impacts(graph).of(path), limit=limit),
-    }
+    shards = render.texts(graph, path, limit=None if show_all else render.MAX_ENTRIES)
     # The first line of a shard only marks the file on disk as ours.
     bodies = {kind: text.partition("\n")[2] for kind, text in shards.items()}
     text = "\n".join(f"# {printable(path)}.{kind}\n{body}" for kind, body in bodies.items())

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.queries.impact import Impacts
 from trimmrog.knowledge.components.survey import survey
 from trimmrog.repo import git
 from trimmrog.repo.sources import Commit
@@ -45,14 +44,8 @@ def export(source: Commit, graph: Graph, target: Path) -> None:
             else:
                 data = b"Left out: this partial clone has not downloaded this file.\n"
             _put(target, path, data)
-    impacts = graph.derived(Impacts)
     for path in filter(_stays_inside, graph.files):
-        shards = {
-            "calls": render.calls_text(graph, path),
-            "deps": render.deps_text(graph, path),
-            "impact": render.impact_text(graph, path, impacts.of(path)),
-        }
-        for kind, text in shards.items():
+        for kind, text in render.texts(graph, path).items():
             _put(target, f"{path}.{kind}", text.encode(errors="replace"))
 
 

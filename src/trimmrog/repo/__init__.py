@@ -1,1 +1,1 @@
-"""Git, file listing, careful writes, settings and state paths."""
+"""Git, file listing, settings and state paths."""

@@ -65,13 +65,7 @@ class Placer:
     def _render(self, job: Job) -> tuple[Row, dict[Kind, str]]:
         graph, source = self._graph, job.source
         impact = graph.derived(Impacts).of(source)
-        texts: dict[Kind, str] = {}
-        if "calls" in job.earlier:
-            texts["calls"] = render.calls_text(graph, source)
-        if "deps" in job.earlier:
-            texts["deps"] = render.deps_text(graph, source)
-        if "impact" in job.earlier:
-            texts["impact"] = render.impact_text(graph, source, impact)
+        texts = render.texts(graph, source, job.earlier, impact=impact)
         return brief_row(graph, source, impact), texts
 
     def _put(self, job: Job, brief: Row, texts: dict[Kind, str]) -> Done:

@@ -11,7 +11,6 @@ from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.daemon.status import read_status
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.queries.impact import Impacts
 from trimmrog.hosts import guests
 from trimmrog.repo import daemon_client
 from trimmrog.repo.sources import WorkTree
@@ -67,15 +66,9 @@ def _compare(subject: Subject) -> Finding:
 
 def _wrong_shards(subject: Subject, graph: Graph) -> Iterator[str]:
     root, layout = subject.root, subject.settings.layout
-    impacts = Impacts(graph)
     for source in graph.files:
-        texts = {
-            "calls": render.calls_text(graph, source),
-            "deps": render.deps_text(graph, source),
-            "impact": render.impact_text(graph, source, impacts.of(source)),
-        }
-        for kind in KINDS:
-            path, text = shard_path(layout, source, kind), texts[kind]
+        for kind, text in render.texts(graph, source).items():
+            path = shard_path(layout, source, kind)
             commented = layout == "classic" and not path.startswith(MIRROR)
             if not (
                 _holds(root / path, as_comments(source, text) if commented else text)
