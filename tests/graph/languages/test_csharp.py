@@ -135,6 +135,24 @@ def test_extension_methods(repo):
     check(repo, {"Item.cs": ITEM, "E.cs": extensions, "Use.cs": use})
 
 
+def test_extension_methods_of_delegates_and_type_parameters(repo):
+    source = """
+    delegate void Job();
+    static class E {
+        public static void Retry(this Job job) {}
+        public static void AddShop(this IServiceCollection services) {}
+    }
+    class Use {
+        void Run<S, T>(Job job, S services, T anything) where S : IServiceCollection {
+            job.Retry(); // -> E.Retry
+            services.AddShop(); // -> E.AddShop
+            anything.AddShop();
+        }
+    }
+    """
+    check(repo, {"Use.cs": source})
+
+
 def test_receivers(repo):
     body = """
     Item Item => new(); // -> Item

@@ -239,3 +239,20 @@ def test_a_module_with_a_file_for_each_system(repo):
     """
     part = "pub fn open() { crate::f(); } // -> f"
     check(repo, {"lib.rs": root, "unix.rs": part, "windows.rs": part})
+
+
+def test_a_blanket_impl_takes_closures_and_outside_types(repo):
+    source = """
+        trait Pairs { fn in_pairs(self); }
+        impl<I: Iterator> Pairs for I { fn in_pairs(self) {} }
+        trait Retry { fn with_retry(self); }
+        impl<F> Retry for F { fn with_retry(self) {} }
+        struct Plain;
+        fn f(lines: other::Lines, plain: Plain) {
+            lines.in_pairs(); // -> I.in_pairs
+            plain.in_pairs();
+            let job = || 1;
+            job.with_retry(); // -> F.with_retry
+        }
+    """
+    check(repo, {"lib.rs": source})

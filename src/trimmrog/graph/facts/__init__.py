@@ -33,11 +33,6 @@ def static_name(name: str) -> str:
     return f"static {name}"
 
 
-def extending_name(name: str) -> str:
-    """What a function is also bound as, if it can be called as a method of its first parameter."""
-    return f"this {name}"
-
-
 class _Record(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     pass
 
@@ -188,7 +183,7 @@ class Guard(_Node, frozen=True, tag=21):
 
 
 class Extending(_Node, frozen=True, tag=30):
-    """The functions in sight that can be called as a method of a value; see `extending_name`."""
+    """The functions in sight that can be called as a method of a value; see `EXTENSION_MARK`."""
 
     receiver: Expr | None
     name: str

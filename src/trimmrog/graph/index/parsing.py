@@ -14,7 +14,7 @@ from trimmrog.graph.index import selection
 from trimmrog.graph.index.database import MissingFacts
 from trimmrog.graph.index.fact_cache import SCOPES, FactCache, Version
 from trimmrog.graph.index.graph import OUTLINE
-from trimmrog.graph.resolve.keys import published_by
+from trimmrog.graph.resolve.published import published_by
 from trimmrog.repo.sources import ChangedMeanwhile, Source
 
 

@@ -17,7 +17,7 @@ from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.graph import OUTLINE, Graph
 from trimmrog.graph.index.read_search import packed
 from trimmrog.graph.model import CALL, Unresolved, definition_key
-from trimmrog.graph.resolve.answers import Answers, resolve_file
+from trimmrog.graph.resolve.edges import Answers, resolve_file
 from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.workspace import Listing, Workspace
 from trimmrog.repo.sources import ChangedMeanwhile, Source

@@ -1,72 +1,160 @@
-"""Extension methods whose receiver is an outside type or a type parameter.
+"""Extension methods that are found by their name, and the receivers that they can take.
 
-No class of the repository leads to these, so they are found by their name.
+An `EXTENSION` scope for a known class is simply part of that class's `lineage`. Any other
+extension is found here in two steps: those that the caller may use, then those whose receiver fits.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from trimmrog.graph.facts.language import Outside
-from trimmrog.graph.resolve import members, modules, names
-from trimmrog.graph.resolve.keys import added_key
+from trimmrog.graph.facts import EXTENSION_MARK, Flag, Kind
+from trimmrog.graph.facts.choices import Extensions, Overloads
+from trimmrog.graph.facts.language import Language, Outside
+from trimmrog.graph.resolve import modules
+from trimmrog.graph.resolve.bindings import declared
+from trimmrog.graph.resolve.classes import bound_of, extended, lineage, view_as
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import parameter_type, receiver_of
+from trimmrog.graph.resolve.generics import POSSIBLE, fit, takes_anything, unify
+from trimmrog.graph.resolve.published import added_key
 from trimmrog.graph.resolve.values import (
+    SELF,
     UNKNOWN,
+    File,
     Func,
     Instance,
+    Role,
     Scope,
+    TypeParam,
     Value,
-    Var,
-    Want,
-    overloaded,
+    is_known,
+    options,
     substitute,
 )
 
-if TYPE_CHECKING:
-    from trimmrog.graph.resolve.resolver import Resolver
+
+def applicable(r: Evaluator, receiver: Value, name: str, role: Role, viewer: Scope) -> list[Func]:
+    """The extensions of one name that can take a receiver, the best fit first.
+
+    Each comes with the type arguments that the receiver gives it.
+    """
+    if not isinstance(receiver, Instance | TypeParam | Outside | Func):
+        return []
+    ranked = []
+    for function, wanted in _candidates(r, name, role, viewer):
+        rank = _rank(r, receiver, wanted, name, function.scopes[0].file)
+        if rank is not None:
+            learned: dict[TypeParam, Value] = {}
+            unify(r, wanted, receiver, learned)
+            env = (*function.env, *learned.items())
+            ranked.append((rank, Func(function.scopes, env, function.held)))
+    return [function for _, function in sorted(ranked, key=lambda pair: -pair[0])]
 
 
-def loose(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Func | None:
-    """The extension methods of that name that may apply to a receiver which lacks the member."""
-    if not isinstance(owner, Instance | Var | Outside):
-        return None
+def _candidates(r: Evaluator, name: str, role: Role, viewer: Scope) -> Iterator[tuple[Func, Value]]:
+    """The extensions of one name that a scope may use, each with the receiver that it asks for."""
     language = viewer.file.language
-    published = r.workspace.published(added_key(viewer.file.family, name))
+    if language.extensions is Extensions.FIRST_PARAMETER:
+        for function in in_sight(r, name, viewer):
+            yield function, parameter_type(r, function.scopes[0], 0)
+    elif language.extensions is Extensions.RECEIVER:
+        for function in in_sight(r, name, viewer):
+            scope = function.scopes[0]
+            if (role is Role.CALLEE) != bool(scope.facts.flags & Flag.GETTER):
+                yield function, substitute(receiver_of(r, scope) or UNKNOWN, function.env)
+    elif name not in language.library_methods:  # These need no import, so anything would match.
+        methods = r.workspace.published(added_key(viewer.file.family, name))
+        for holder in dict.fromkeys(each.parent for each in modules.visible(r, methods, viewer)):
+            assert holder
+            target = extended(r, holder)
+            loose = target is UNKNOWN or isinstance(target, TypeParam | Outside)
+            if loose and type(method := declared(r, holder, name, role)) is Func:
+                yield method, target
+
+
+def _rank(r: Evaluator, given: Value, wanted: Value, name: str, home: File) -> int | None:
+    """How well a receiver fits an extension that is declared in `home`, or None if it does not."""
+    language = home.language
+    if type(wanted) is TypeParam:
+        wanted = bound_of(r, wanted)
+        # Where any type can be extended, it may meet an outside bound with no sign of that here.
+        unchecked = language.extensions is Extensions.ANY_TYPE and type(wanted) is not Instance
+        if unchecked or not is_known(wanted):
+            return POSSIBLE
+    if type(wanted) is Instance and (view := view_as(r, given, wanted.scope)):
+        held = dict(view.env)
+        inner = [fit(r, held.get(param, UNKNOWN), value) for param, value in wanted.env]
+        return fit(r, given, wanted) + sum(inner)
+    if language.overloads is Overloads.NOMINAL and takes_anything(wanted):
+        return POSSIBLE
+    if type(given) is TypeParam:
+        given = bound_of(r, given)
+    if type(given) is Func:
+        return POSSIBLE if type(wanted) is Func else None
     # Outside types cannot be told apart, so a name that libraries use is left to them.
-    is_common = name in language.library_methods
-    found: list[Func] = []
-    for holder in dict.fromkeys(method.parent for method in modules.visible(r, published, viewer)):
-        assert holder
-        target = members.extended(r, holder)
-        if not is_common and _applies(r, target, owner):
-            function = names.declared(r, holder, name, want)
-            env = ((None, owner), *([(target, owner)] if type(target) is Var else []))
-            if function and type(function := substitute(function, env)) is Func:
-                found.append(function)
-    if len(found) < 2:
-        return found[0] if found else None
-    holders = [function.scopes[0].parent for function in found]
-    bases = [members.direct_bases(r, holder) for holder in holders if holder]
-    if bases[0] and type(base := bases[0][0]) is Instance and all(base in each for each in bases):
-        # Which of the types that implement an interface is meant is unknown; the interface is not.
-        shared = (
-            members.member(r, base, name, want, viewer) if name in base.scope.facts.names else None
-        )
-        r.reads.append(base.scope.name_set)
-        return shared if type(shared) is Func else None
-    if not language.overloads:
+    if not home.builtin and name in language.library_methods:
         return None
-    return overloaded(found)
+    possible = any(_may_fit_unseen(r, option, wanted, language) for option in options(given))
+    return POSSIBLE - 1 if possible else None
 
 
-def _applies(r: Resolver, target: Value, owner: Value) -> bool:
-    if type(target) is Var:
-        bound = names.bound_of(r, target)
-        return type(bound) is not Instance or bool(members.view_as(r, owner, bound.scope))
-    if type(target) is not Outside and target is not UNKNOWN:
+def _may_fit_unseen(r: Evaluator, given: Value, wanted: Value, language: Language) -> bool:
+    """Might a value be of a type through declarations that are outside the repository?"""
+    if type(wanted) is Instance and not wanted.scope.file.builtin:
         return False
-    if type(owner) is Var:
-        owner = names.bound_of(r, owner)
-    return type(owner) is Outside or (
-        type(owner) is Instance and members.lineage(r, owner.scope).outside
-    )
+    if type(given) is not Instance:
+        return is_known(given)
+    if not lineage(r, given.scope).outside:
+        return False
+    if language.overloads is Overloads.NOMINAL:  # Its prelude lists the bases that matter.
+        return not given.scope.file.builtin
+    return type(wanted) is not Instance
+
+
+def in_sight(r: Evaluator, name: str, scope: Scope) -> list[Func]:
+    """The extension functions of one name that a scope sees, nearest first."""
+    if scope.file.language.extensions is Extensions.FIRST_PARAMETER:  # Only imports offer them.
+        while scope.parent is not None and not scope.facts.stars:
+            scope = scope.parent
+    none: list[Func] = []
+    return r.recall(scope.memo, (name, "in sight"), none, _in_sight, r, name, scope)
+
+
+def _in_sight(r: Evaluator, name: str, scope: Scope) -> list[Func]:
+    only_imported = scope.file.language.extensions is Extensions.FIRST_PARAMETER
+    offered = (_imported if only_imported else _in_scope)(r, EXTENSION_MARK + name, scope)
+    found = [
+        Func((function,), option.env)
+        for value in offered
+        for option in options(value or UNKNOWN)
+        if type(option) is Func
+        for function in option.scopes
+    ]
+    around = in_sight(r, name, scope.parent) if scope.parent is not None else []
+    return list(dict.fromkeys([*found, *around]))
+
+
+def _imported(r: Evaluator, key: str, scope: Scope) -> Iterator[Value | None]:
+    sources = modules.star_sources(r, scope)[::-1]
+    if scope.parent is None:
+        for module in scope.file.language.ambient(r.workspace, scope.file.path, scope.facts):
+            exports = modules.exports(r, module)
+            sources += modules.star_sources(r, exports) if exports else [module]
+    return (r.member(source, key, Role.VALUE, scope) for source in sources)
+
+
+def _in_scope(r: Evaluator, key: str, scope: Scope) -> Iterator[Value | None]:
+    role = Role.CALLEE
+    if scope.kind is Kind.CLASS:
+        yield r.member(TypeParam(scope, SELF), key, role, scope)
+        return
+    if scope.parent is None and not scope.file.builtin:
+        yield declared(r, scope, key, role)
+        ambient = scope.file.language.ambient(r.workspace, scope.file.path, scope.facts)
+        for source in (*ambient, *modules.star_sources(r, scope)):
+            yield r.member(source, key, role, scope)
+        scope = r.workspace.prelude(scope.file)
+    yield declared(r, scope, key, role)
+    if receiver := receiver_of(r, scope):
+        yield r.member(receiver, key, role, scope)

@@ -1,12 +1,12 @@
-"""Holding an argument against a parameter's type."""
+"""Holding an argument against a parameter's type: how well it fits, and what it implies."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from trimmrog.graph.facts import Flag, Kind
 from trimmrog.graph.facts.language import Outside
-from trimmrog.graph.resolve import calls, members, names
+from trimmrog.graph.resolve.classes import bound_of, lineage, view_as
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import perform, result_of, signatures
 from trimmrog.graph.resolve.values import (
     MAX_TYPE_DEPTH,
     SELF,
@@ -14,38 +14,35 @@ from trimmrog.graph.resolve.values import (
     Func,
     Instance,
     Tuple,
+    TypeParam,
     Union,
     Value,
-    Var,
     is_known,
     options,
     substitute,
     union,
 )
 
-if TYPE_CHECKING:
-    from trimmrog.graph.resolve.resolver import Resolver
-
 # How well an argument fits. One mismatch outweighs any number of good fits.
 MISMATCH, POSSIBLE, SUBTYPE, EXACT = -1000, 0, 10, 20
 
 
 def unify(
-    r: Resolver, wanted: Value, given: Value, found: dict[Var, Value], depth: int = 0
+    r: Evaluator, wanted: Value, given: Value, found: dict[TypeParam, Value], depth: int = 0
 ) -> None:
     """Add to `found` what the type parameters in `wanted` must be, for `given` to be of it."""
     if depth > MAX_TYPE_DEPTH or not is_known(given):
         return
     depth += 1
-    if type(wanted) is Var:
+    if type(wanted) is TypeParam:
         found.setdefault(wanted, given)
     elif type(wanted) is Union:
         known = len(found)
-        for option in sorted(wanted.options, key=lambda option: type(option) is Var):
-            if type(option) is not Var or len(found) == known:
+        for option in sorted(wanted.options, key=lambda option: type(option) is TypeParam):
+            if type(option) is not TypeParam or len(found) == known:
                 unify(r, option, given, found, depth)
     elif type(given) is Union:
-        alternatives: list[dict[Var, Value]] = [{} for _ in given.options]
+        alternatives: list[dict[TypeParam, Value]] = [{} for _ in given.options]
         for option, learned in zip(given.options, alternatives, strict=True):
             unify(r, wanted, option, learned, depth)
         for variable in [variable for learned in alternatives for variable in learned]:
@@ -62,62 +59,62 @@ def unify(
 
 
 def _unify_result(
-    r: Resolver, wanted: Func, given: Value, found: dict[Var, Value], depth: int
+    r: Evaluator, wanted: Func, given: Value, found: dict[TypeParam, Value], depth: int
 ) -> None:
     signature = wanted.scopes[0]
-    inner = substitute(calls.result_of(r, signature), wanted.env)
+    inner = substitute(result_of(r, signature), wanted.env)
     if type(given) is Class:
         unify(r, inner, r.instance_of(given), found, depth)
-    for function in calls.signatures(r, given, signature):
-        result = substitute(calls.result_of(r, function.scopes[0]), function.env)
+    for function in signatures(r, given, signature):
+        result = substitute(result_of(r, function.scopes[0]), function.env)
         unify(r, inner, result, found, depth)
 
 
 def _unify_arguments(
-    r: Resolver, wanted: Instance, given: Value, found: dict[Var, Value], depth: int
+    r: Evaluator, wanted: Instance, given: Value, found: dict[TypeParam, Value], depth: int
 ) -> None:
     cls = wanted.scope
     if type(given) is Func:
-        for signature in calls.signatures(r, wanted, cls):
+        for signature in signatures(r, wanted, cls):
             _unify_result(r, signature, given, found, depth)
-    elif view := members.view_as(r, given, cls):
+    elif view := view_as(r, given, cls):
         arguments = dict(view.env)
         for param, inner in wanted.env:
             if param is not None:
                 unify(r, inner, arguments.get(param, param), found, depth)
     elif cls.file.builtin and len(wanted.env) == 1:  # Anything that iterates is an Iterable.
-        element = calls.perform(r, "iterate", given, cls)
-        if element and calls.perform(r, "iterate", wanted, cls):
+        element = perform(r, "iterate", given, cls)
+        if element and perform(r, "iterate", wanted, cls):
             unify(r, wanted.env[0][1], element, found, depth)
 
 
-def fit(r: Resolver, given: Value, wanted: Value) -> int:
+def fit(r: Evaluator, given: Value, wanted: Value) -> int:
     """How well an argument fits a parameter, for choosing between overloads."""
-    if not is_known(given) or not is_known(wanted) or type(wanted) is Var:
+    if not is_known(given) or not is_known(wanted) or type(wanted) is TypeParam:
         return POSSIBLE
     if type(wanted) is Union or type(given) is Union:
         return max(fit(r, g, w) for g in options(given) for w in options(wanted))
-    if type(given) is Var:
+    if type(given) is TypeParam:
         return fit(r, Instance(given.scope), wanted) if given.name == SELF else POSSIBLE
     if type(wanted) is Outside or type(given) is Outside:
         return POSSIBLE
     if type(given) is Func:
-        return SUBTYPE if calls.signatures(r, wanted, given.scopes[0]) else _loosely(wanted)
+        return SUBTYPE if signatures(r, wanted, given.scopes[0]) else _loosely(wanted)
     if type(wanted) is not Instance:
         return SUBTYPE if type(wanted) is type(given) else MISMATCH
     if type(given) is Instance:
         if given.scope is wanted.scope:
             return EXACT
-        for distance, base in enumerate(members.lineage(r, given.scope).classes):
+        for distance, base in enumerate(lineage(r, given.scope).classes):
             if base.scope is wanted.scope:
                 return max(SUBTYPE - distance, 1)
-    return SUBTYPE if members.view_as(r, given, wanted.scope) else _loosely(wanted)
+    return SUBTYPE if view_as(r, given, wanted.scope) else _loosely(wanted)
 
 
-def nominal_fit(r: Resolver, given: Value, wanted: Value) -> int:
+def nominal_fit(r: Evaluator, given: Value, wanted: Value) -> int:
     """`fit`, with what more can be told where overloads are `NOMINAL`."""
-    if type(given) is Var and given.name != SELF:
-        given = names.bound_of(r, given)
+    if type(given) is TypeParam and given.name != SELF:
+        given = bound_of(r, given)
     if not is_known(given) or not is_known(wanted):
         return POSSIBLE
     if type(wanted) is Union or type(given) is Union:
@@ -132,7 +129,7 @@ def nominal_fit(r: Resolver, given: Value, wanted: Value) -> int:
     score = fit(r, given, wanted)
     if type(given) is Func and not given.scopes[0].facts.flags & Flag.SYMBOL:
         params = given.scopes[0].facts.params
-        expected = [f.scopes[0].facts.params for f in calls.signatures(r, wanted, given.scopes[0])]
+        expected = [f.scopes[0].facts.params for f in signatures(r, wanted, given.scopes[0])]
         if expected and len(expected[0]) != len(params) and not any(p.rest for p in params):
             return POSSIBLE - SUBTYPE
     elif score == EXACT and type(given) is Instance and type(wanted) is Instance:

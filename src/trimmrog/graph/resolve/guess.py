@@ -5,20 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Call, Kind
-from trimmrog.graph.facts.choices import (
-    Typing,
-)
+from trimmrog.graph.facts.choices import Typing
 from trimmrog.graph.facts.language import Language
 from trimmrog.graph.model import definition_key
-from trimmrog.graph.resolve import calls, members
+from trimmrog.graph.resolve.classes import extended, lineage
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.overloads import takes
 from trimmrog.graph.resolve.values import Instance, Scope
 from trimmrog.graph.resolve.workspace import prelude_facts
-
-if TYPE_CHECKING:
-    from trimmrog.graph.resolve.resolver import Resolver
 
 MAX_NAMESAKES = 24
 """A name with more definitions than this says too little to guess from."""
@@ -37,7 +33,7 @@ def _is_test(language: Language, path: str) -> bool:
 
 
 def guess(
-    r: Resolver, name: str, call: Call, scope: Scope, imported: Collection[str]
+    r: Evaluator, name: str, call: Call, scope: Scope, imported: Collection[str]
 ) -> Scope | None:
     """The method that a call probably means, given the files that its own file imports."""
     language, path = scope.file.language, scope.file.path
@@ -54,7 +50,7 @@ def guess(
         near = other == path or other in imported
         if near or (distinctive and not _is_test(language, other)):
             method = r.workspace.scope(other, key)
-            if method and _is_method(method) and calls.takes(method, call):
+            if method and _is_method(method) and takes(method, call):
                 methods.append(method)
     if not methods:
         return None
@@ -75,10 +71,10 @@ def _is_method(scope: Scope) -> bool:
     )
 
 
-def _owners(r: Resolver, method: Scope) -> list[Scope]:
+def _owners(r: Evaluator, method: Scope) -> list[Scope]:
     """A method's class, then that class's bases."""
     holder = method.parent
     assert holder
-    if holder.kind is Kind.EXTENSION and type(target := members.extended(r, holder)) is Instance:
+    if holder.kind is Kind.EXTENSION and type(target := extended(r, holder)) is Instance:
         holder = target.scope
-    return [base.scope for base in members.lineage(r, holder).classes]
+    return [base.scope for base in lineage(r, holder).classes]

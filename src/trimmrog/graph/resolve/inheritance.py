@@ -1,35 +1,31 @@
-"""Which types a type inherits from, and which methods a method implements or overrides."""
+"""The edges from a type to its bases, and from a method to those that it overrides."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import Binds, Flag, Inline, Kind
-from trimmrog.graph.facts.choices import (
-    Inheritance,
-    Overloads,
-)
+from trimmrog.graph.facts.choices import Inheritance, Overloads
 from trimmrog.graph.model import INHERITS, OVERRIDES, EdgeKind
-from trimmrog.graph.resolve import calls, members
-from trimmrog.graph.resolve.keys import interface_key
+from trimmrog.graph.resolve.classes import direct_bases, extended, lineage
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import callee_role, parameter_type, result_of
+from trimmrog.graph.resolve.overloads import implementation
+from trimmrog.graph.resolve.published import interface_key
 from trimmrog.graph.resolve.reads import name_key, name_keys
-from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Scope, Tuple, Value, Var
-
-if TYPE_CHECKING:
-    from trimmrog.graph.resolve.resolver import Resolver
+from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Scope, Tuple, TypeParam, Value
 
 
-def relations(r: Resolver, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Scope]]:
+def relations(r: Evaluator, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Scope]]:
     """The links that start at a class or an extension, or at its methods."""
-    for base in members.direct_bases(r, holder):
+    for base in direct_bases(r, holder):
         if type(base) is Instance:
             yield INHERITS, holder, base.scope
-    owner = members.extended(r, holder) if holder.kind is Kind.EXTENSION else Instance(holder)
+    owner = extended(r, holder) if holder.kind is Kind.EXTENSION else Instance(holder)
     if type(owner) is not Instance:
         return
     language = holder.file.language
-    line = members.lineage(r, owner.scope)
+    line = lineage(r, owner.scope)
     bases = [base.scope for base in line.classes[line.own :] if not base.scope.file.builtin]
     embeds = language.inheritance is Inheritance.EMBEDDING
     structural = embeds and not holder.facts.flags & Flag.INTERFACE
@@ -50,11 +46,11 @@ def relations(r: Resolver, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Sco
                         yield OVERRIDES, method, inherited
 
 
-def _methods(r: Resolver, holder: Scope, name: str) -> list[Scope]:
+def _methods(r: Evaluator, holder: Scope, name: str) -> list[Scope]:
     """The methods of that name that calls can end at, and that a subclass can replace."""
     r.reads.append(name_key(holder.header, name))
     found = [
-        r.scope_in(holder, binding.value.scope)
+        r.workspace.beside(holder, binding.value.scope)
         for binding in holder.facts.names.get(name, ())
         if binding.kind is Binds.FUNCTION and type(binding.value) is Inline
     ]
@@ -62,61 +58,24 @@ def _methods(r: Resolver, holder: Scope, name: str) -> list[Scope]:
     return found if holder.file.language.overloads else [implementation(found)] if found else []
 
 
-def implementation(overloads: list[Scope] | tuple[Scope, ...]) -> Scope:
-    """Of the headers of one function, the one with the body."""
-    if len(overloads) == 1:
-        return overloads[0]
-    return next((o for o in overloads if not o.facts.flags & Flag.SIGNATURE), overloads[0])
-
-
-def body_of(r: Resolver, header: Scope, overloads: tuple[Scope, ...]) -> Scope:
-    """The definition that a prototype stands for. Any other function stands for itself."""
-    if not (
-        header.file.language.overloads is Overloads.PROTOTYPES
-        and header.facts.flags & Flag.SIGNATURE
-    ):
-        return header
-    owner, params = _class_of(r, header), header.facts.params
-    bodies = [
-        other
-        for other in overloads
-        if not other.facts.flags & Flag.SIGNATURE
-        and len(other.facts.params) == len(params)
-        and _class_of(r, other) is owner
-    ]
-
-    def likeness(body: Scope) -> int:
-        return sum(a.name == b.name for a, b in zip(params, body.facts.params, strict=True))
-
-    return max(bodies, key=likeness, default=header)
-
-
-def _class_of(r: Resolver, function: Scope) -> Scope | None:
-    holder = function.parent
-    if holder and holder.kind is Kind.EXTENSION:
-        owner = members.extended(r, holder)
-        return owner.scope if type(owner) is Instance else None
-    return holder if holder and holder.kind is Kind.CLASS else None
-
-
-def _same_parameters(r: Resolver, one: Scope, other: Scope) -> bool:
+def _same_parameters(r: Evaluator, one: Scope, other: Scope) -> bool:
     if len(one.facts.params) != len(other.facts.params):
         return False
     for position in range(len(one.facts.params)):
         named_alike = one.facts.params[position].name == other.facts.params[position].name
         if one.file.language.overloads is Overloads.BY_LABELS and not named_alike:
             return False
-        mine, theirs = (calls.parameter_type(r, method, position) for method in (one, other))
+        mine, theirs = (parameter_type(r, method, position) for method in (one, other))
         if type(mine) is Instance and type(theirs) is Instance and mine.scope is not theirs.scope:
             return False
     return True
 
 
-def _same_signature(r: Resolver, one: Scope, other: Scope) -> bool:
+def _same_signature(r: Evaluator, one: Scope, other: Scope) -> bool:
     mine, theirs = (
         [
-            calls.result_of(r, method) if method.facts.returns else Tuple(()),
-            *[calls.parameter_type(r, method, at) for at in range(len(method.facts.params))],
+            result_of(r, method) if method.facts.returns else Tuple(()),
+            *[parameter_type(r, method, at) for at in range(len(method.facts.params))],
         ]
         for method in (one, other)
     )
@@ -134,10 +93,12 @@ def _may_be_same(one: Value, other: Value) -> bool:
         return all(
             not (v.scope.file.builtin or v.scope.facts.flags & Flag.SYMBOL) for v in (one, other)
         )
-    return type(one) is type(other) or any(v is UNKNOWN or type(v) is Var for v in (one, other))
+    return type(one) is type(other) or any(
+        v is UNKNOWN or type(v) is TypeParam for v in (one, other)
+    )
 
 
-def _interfaces(r: Resolver, owner: Instance, method: str) -> list[Scope]:
+def _interfaces(r: Evaluator, owner: Instance, method: str) -> list[Scope]:
     """The interfaces that declare a method, and that a type has every method of."""
     published = r.workspace.published(interface_key(owner.scope.file.family, method))
     interfaces = [r.workspace.scope(path, key) for path, key in published]
@@ -149,12 +110,12 @@ def _interfaces(r: Resolver, owner: Instance, method: str) -> list[Scope]:
     ]
 
 
-def _satisfies(r: Resolver, owner: Instance, interface: Scope) -> bool:
-    for part in members.lineage(r, interface).classes:
+def _satisfies(r: Evaluator, owner: Instance, interface: Scope) -> bool:
+    for part in lineage(r, interface).classes:
         r.reads.append(part.scope.name_set)
         for name in part.scope.facts.names:
             for wanted in _methods(r, part.scope, name):
-                found = members.member(r, owner, name, calls.callee_role(interface), interface)
+                found = r.member(owner, name, callee_role(interface), interface)
                 if type(found) is not Func or not _same_signature(r, found.scopes[0], wanted):
                     return False
     return True

@@ -1,21 +1,17 @@
-"""Members of values: through a receiver's type, its extensions and its bases."""
+"""What `owner.name` means: found through the owner's type, its bases and its extensions."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
-from trimmrog.graph.facts import Kind, static_name
-from trimmrog.graph.facts.choices import (
-    Extensions,
-    Inheritance,
-    Namesakes,
-)
+from trimmrog.graph.facts import EXTENSION_MARK, Kind, static_name
+from trimmrog.graph.facts.choices import Extensions, Namesakes
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import calls, extensions, lexical, modules, names
-from trimmrog.graph.resolve.keys import EXTENSION_SCOPES, extension_key
+from trimmrog.graph.resolve import extensions, modules
+from trimmrog.graph.resolve.bindings import declared
+from trimmrog.graph.resolve.classes import as_sequence, bound_of, direct_bases, extended, lineage
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import perform, result_of
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
     SELF,
@@ -24,12 +20,12 @@ from trimmrog.graph.resolve.values import (
     Class,
     Func,
     Instance,
+    Role,
     Scope,
     Tuple,
+    TypeParam,
     Union,
     Value,
-    Var,
-    Want,
     is_known,
     options,
     overloaded,
@@ -37,99 +33,118 @@ from trimmrog.graph.resolve.values import (
     union,
 )
 
-if TYPE_CHECKING:
-    from trimmrog.graph.resolve.resolver import Resolver
-
-
 MAX_DEREFS = 3
 """Pointers within pointers that a member is looked for through."""
+# Reading a member from its enum is slow before Python 3.12.
+_RECEIVER, _ANY_TYPE = Extensions.RECEIVER, Extensions.ANY_TYPE
 
 
-class Lineage(Struct, frozen=True):
-    """Where a class's members come from."""
-
-    classes: tuple[Instance, ...]
-    """Itself, its extensions and its bases, in lookup order, in terms of its type parameters."""
-    own: int = 1
-    """How many of those are itself and its extensions."""
-    outside: bool = False
-    """It has a base whose members are not all known."""
-    functions: tuple[Func, ...] = ()
-    """Function types that it is based on."""
-
-
-_NO_LINEAGE = Lineage(())
-
-
-def member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Value | None:
-    """A member's value, or None if the owner is not known to have it."""
+def member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope) -> Value | None:
+    """Implements `Evaluator.member`."""
     language = viewer.file.language
     name = language.bound_as(name)
-    found = _own_member(r, owner, name, want, viewer)
-    if language.extensions is Extensions.RECEIVER:
-        return lexical.with_extensions(r, owner, name, want, viewer, found)
+    found = _own_member(r, owner, name, role, viewer)
+    if language.extensions is _RECEIVER:
+        return _with_extensions(r, owner, name, role, viewer, found)
     if found is not None and type(found) is not Outside:
         return found
-    if "deref" in language.operations and type(owner) in (Instance, Var):
-        found = _through_deref(r, owner, name, want, viewer) or found
-    if language.extensions is Extensions.ANY_TYPE and (found is None or type(found) is Outside):
-        return extensions.loose(r, owner, name, want, viewer) or found
+    if "deref" in language.operations and type(owner) in (Instance, TypeParam):
+        found = _through_deref(r, owner, name, role, viewer) or found
+    if language.extensions is _ANY_TYPE and (found is None or type(found) is Outside):
+        return _only_extension(r, owner, name, role, viewer) or found
     return found
 
 
-def _through_deref(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Value | None:
+def _with_extensions(
+    r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope, own: Value | None
+) -> Value | None:
+    """The owner's own methods with the extensions as further overloads, or else a property."""
+    if role is Role.TYPE or name.startswith(EXTENSION_MARK):
+        return own
+    called = role is Role.CALLEE
+    if not (own is None or type(own) is Outside or (called and type(own) is Func)):
+        return own
+    receiver = r.instance_of(owner) if type(owner) is Class else owner
+    found = extensions.applicable(r, receiver, name, role, viewer)
+    if not found:
+        return own
+    if not called:
+        return substitute(result_of(r, found[0].scopes[0]), found[0].env)
+    return overloaded([own, *found] if type(own) is Func else found)
+
+
+def _only_extension(
+    r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope
+) -> Func | None:
+    """The extension for an owner that lacks the member; of several, the method they implement."""
+    applicable = extensions.applicable(r, owner, name, role, viewer)
+    found = [Func(each.scopes, ((None, owner), *each.env), each.held) for each in applicable]
+    if len(found) < 2:
+        return found[0] if found else None
+    holders = [function.scopes[0].parent for function in found]
+    bases = [direct_bases(r, holder) for holder in holders if holder]
+    if bases[0] and type(base := bases[0][0]) is Instance and all(base in each for each in bases):
+        # Which of the types that implement an interface is meant is unknown; the interface is not.
+        r.reads.append(base.scope.name_set)
+        shared = member(r, base, name, role, viewer) if name in base.scope.facts.names else None
+        return shared if type(shared) is Func else None
+    return overloaded(found)
+
+
+def _through_deref(
+    r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope
+) -> Value | None:
     for _ in range(MAX_DEREFS if name not in viewer.file.language.operations["deref"] else 0):
-        inner = calls.perform(r, "deref", owner, viewer)
+        inner = perform(r, "deref", owner, viewer)
         if inner is None:
             return None
-        found = _own_member(r, inner, name, want, viewer)
+        found = _own_member(r, inner, name, role, viewer)
         if found is not None and type(found) is not Outside:
             return found
         owner = inner
     return None
 
 
-def _own_member(r: Resolver, owner: Value, name: str, want: Want, viewer: Scope) -> Value | None:
+def _own_member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope) -> Value | None:
     if owner is UNKNOWN:
         return None
     if type(owner) is Instance:
-        return _bound(r, owner, owner, name, want, viewer)
-    if type(owner) is Var:
+        return _of_instance(r, owner, owner, name, role, viewer)
+    if type(owner) is TypeParam:
         if owner.name == SELF:
-            return _bound(r, Instance(owner.scope), owner, name, want, viewer)
+            return _of_instance(r, Instance(owner.scope), owner, name, role, viewer)
         found = []
-        for bound in options(names.bound_of(r, owner)):
+        for bound in options(bound_of(r, owner)):
             if type(bound) is Instance:
-                found.append(_bound(r, bound, owner, name, want, viewer))
+                found.append(_of_instance(r, bound, owner, name, role, viewer))
             else:
-                found.append(member(r, bound, name, want, viewer))
+                found.append(member(r, bound, name, role, viewer))
         return _any_found(found)
     if type(owner) is Module:
-        return modules.member(r, owner, name, want, viewer)
+        return modules.member(r, owner, name, role, viewer)
     if type(owner) is Class:
         if viewer.file.language.namesakes is Namesakes.METACLASS:
-            return _of_metaclass(r, r.instance_of(owner), name, want, viewer)
+            return _of_metaclass(r, r.instance_of(owner), name, role, viewer)
         if viewer.file.language.namesakes is Namesakes.STATIC_AND_INSTANCE:
-            static = member(r, r.instance_of(owner), static_name(name), want, viewer)
+            static = member(r, r.instance_of(owner), static_name(name), role, viewer)
             if static is not None and type(static) is not Outside:
                 return static
-        return member(r, r.instance_of(owner), name, want, viewer)
+        return member(r, r.instance_of(owner), name, role, viewer)
     if type(owner) is Union:
-        return _any_found([member(r, option, name, want, viewer) for option in owner.options])
+        return _any_found([member(r, option, name, role, viewer) for option in owner.options])
     if type(owner) is Bases:
         cls = owner.scope
-        return r.recall(cls.memo, (name, want, "super"), None, _search, r, cls, name, want, True)
+        return r.recall(cls.memo, (name, role, "super"), None, _search, r, cls, name, role, True)
     if type(owner) is Tuple:
-        sequence = r.made(viewer.file.language.tuple_class, [union(owner.items)], viewer)
-        return member(r, sequence, name, want, viewer)
+        return member(r, as_sequence(r, owner, viewer), name, role, viewer)
     return OUTSIDE
 
 
-def _of_metaclass(r: Resolver, made: Value, name: str, want: Want, viewer: Scope) -> Value | None:
-    found = member(r, made, static_name(name), want, viewer)
-    if (found is None or type(found) is Outside) and isinstance(made, Instance | Var):
+def _of_metaclass(r: Evaluator, made: Value, name: str, role: Role, viewer: Scope) -> Value | None:
+    found = member(r, made, static_name(name), role, viewer)
+    if (found is None or type(found) is Outside) and isinstance(made, Instance | TypeParam):
         for holder in lineage(r, made.scope).classes:
-            mixed_in = modules.starred(r, holder.scope, name, want)
+            mixed_in = modules.starred(r, holder.scope, name, role)
             if mixed_in is not None and type(mixed_in) is not Outside:
                 return mixed_in
             found = found or mixed_in
@@ -143,32 +158,32 @@ def _any_found(found: Sequence[Value | None]) -> Value | None:
     return union(values) if values else None
 
 
-def _bound(
-    r: Resolver, owner: Instance, receiver: Value, name: str, want: Want, viewer: Scope
+def _of_instance(
+    r: Evaluator, owner: Instance, receiver: Value, name: str, role: Role, viewer: Scope
 ) -> Value | None:
     cls = owner.scope
-    found = r.recall(cls.memo, (name, want, "member"), None, _search, r, cls, name, want, False)
+    found = r.recall(cls.memo, (name, role, "member"), None, _search, r, cls, name, role, False)
     if found is None or found is OUTSIDE:
         return found
     if type(found) is Func and cls.file.language.extensions:
-        found = _variant(r, found, name, want, viewer)
+        found = _build_variant(r, found, name, role, viewer)
     return substitute(found, ((None, receiver), *owner.env))
 
 
-def _variant(r: Resolver, method: Func, name: str, want: Want, viewer: Scope) -> Value:
+def _build_variant(r: Evaluator, method: Func, name: str, role: Role, viewer: Scope) -> Value:
     """Where several files give a type the same method, the one that the viewer's file means."""
     holder = method.scopes[0].parent
     if holder is None or holder.kind is not Kind.EXTENSION or method.held:
         return method
     none: dict[str, Func] = {}
-    rivals = r.recall(holder.memo, (name, want, "rivals"), none, _rivals, r, holder, name, want)
+    rivals = r.recall(holder.memo, (name, role, "rivals"), none, _rivals, r, holder, name, role)
     if len(rivals) < 2:
         return method
     path = viewer.file.language.choose_files(r.workspace, viewer.file.path, list(rivals))[0]
     return Func(rivals[path].scopes, method.env)
 
 
-def _rivals(r: Resolver, extension: Scope, name: str, want: Want) -> dict[str, Func]:
+def _rivals(r: Evaluator, extension: Scope, name: str, role: Role) -> dict[str, Func]:
     owner = extended(r, extension)
     if type(owner) is not Instance or extension.file.language.overloads:
         return {}
@@ -176,17 +191,17 @@ def _rivals(r: Resolver, extension: Scope, name: str, want: Want) -> dict[str, F
     return {
         part.scope.file.path: found
         for part in line.classes[: line.own]
-        if type(found := names.declared(r, part.scope, name, want)) is Func
+        if type(found := declared(r, part.scope, name, role)) is Func
     }
 
 
-def _search(r: Resolver, cls: Scope, name: str, want: Want, bases_only: bool) -> Value | None:
+def _search(r: Evaluator, cls: Scope, name: str, role: Role, bases_only: bool) -> Value | None:
     line = lineage(r, cls)
     language = cls.file.language
     overloads: list[Func] = []
     fallback = None
     for holder in line.classes[line.own if bases_only else 0 :]:
-        found = names.declared(r, holder.scope, name, want)
+        found = declared(r, holder.scope, name, role)
         if found is None:
             continue
         found = substitute(found, holder.env)
@@ -200,150 +215,7 @@ def _search(r: Resolver, cls: Scope, name: str, want: Want, bases_only: bool) ->
         return overloaded(overloads)
     if fallback is None and name not in (open_ended := language.operations.get("member", ())):
         for other in open_ended if name.isidentifier() else ():
-            fallback = _search(r, cls, other, want, bases_only)
+            fallback = _search(r, cls, other, role, bases_only)
     if fallback is None and cls.facts.stars and cls.kind is Kind.NAMESPACE:
-        fallback = modules.starred(r, cls, name, want)
+        fallback = modules.starred(r, cls, name, role)
     return fallback or (OUTSIDE if line.outside else None)
-
-
-def type_params(r: Resolver, scope: Scope) -> tuple[Var, ...]:
-    if not scope.facts.type_params:
-        return ()
-    return r.recall(scope.memo, "type params", (), _type_params, r, scope)
-
-
-def _type_params(r: Resolver, scope: Scope) -> tuple[Var, ...]:
-    values = [r.typed(expr, scope) for expr in scope.facts.type_params]
-    return tuple(dict.fromkeys([value for value in values if type(value) is Var]))
-
-
-def extended(r: Resolver, extension: Scope) -> Value:
-    """An instance of the type that an extension adds to."""
-    context = extension.facts.context
-    return r.recall(extension.memo, "extends", UNKNOWN, r.typed, context, extension)
-
-
-def direct_bases(r: Resolver, scope: Scope) -> list[Value]:
-    if not scope.facts.bases:
-        return []
-    return r.recall(scope.memo, "bases", [], _direct_bases, r, scope)
-
-
-def _direct_bases(r: Resolver, scope: Scope) -> list[Value]:
-    bases = [option for base in scope.facts.bases for option in options(r.typed(base, scope))]
-    bases = [names.bound_of(r, base) if type(base) is Var else base for base in bases]
-    return [base for base in bases if not (type(base) is Instance and base.scope is scope)]
-
-
-def lineage(r: Resolver, cls: Scope) -> Lineage:
-    return r.recall(cls.memo, "lineage", _NO_LINEAGE, _lineage, r, cls)
-
-
-def _lineage(r: Resolver, cls: Scope) -> Lineage:
-    own = [Instance(cls), *_extensions(r, cls)]
-    for at in cls.file.language.openings(r.workspace, cls.key):
-        if (other := r.workspace.scope(*at)) and other is not cls:
-            own.append(Instance(other))
-    outside = cls.file.builtin
-    functions: list[Func] = []
-    orders: list[list[Instance]] = []
-    for part in own:
-        for base in direct_bases(r, part.scope):
-            base = substitute(base, part.env)
-            if type(base) is Instance:
-                above = lineage(r, base.scope)
-                orders.append([_seen_from(base, holder) for holder in above.classes])
-                outside |= above.outside
-                for function in above.functions:
-                    functions.append(Func(function.scopes, (*function.env, *base.env)))
-            elif type(base) is Func:
-                functions.append(base)
-            elif type(base) is Outside:
-                outside = True
-    inherited = _merge([order for order in orders if order], cls.file.language.inheritance)
-    classes = (*own, *[holder for holder in inherited if holder.scope is not cls])
-    return Lineage(classes, len(own), outside, tuple(functions))
-
-
-def _seen_from(base: Instance, holder: Instance) -> Instance:
-    if holder.scope is base.scope:
-        return base
-    if not holder.env:
-        return holder
-    return Instance(holder.scope, tuple([(k, substitute(v, base.env)) for k, v in holder.env]))
-
-
-def _merge(orders: list[list[Instance]], rule: Inheritance) -> list[Instance]:
-    """One lookup order from those of the direct bases."""
-    if len(orders) == 1:
-        return orders[0]
-    if rule is Inheritance.C3:
-        return _c3(orders)
-    ranked = [(0, holder) for order in orders for holder in order]
-    if rule is Inheritance.EMBEDDING:  # Direct bases with their extensions, then their own bases.
-        ranked = []
-        for order in orders:
-            level = -1
-            for holder in order:
-                level += holder.scope.kind is not Kind.EXTENSION
-                ranked.append((level, holder))
-    merged: dict[Scope, Instance] = {}
-    for _, holder in sorted(ranked, key=lambda pair: pair[0]):
-        merged.setdefault(holder.scope, holder)
-    return list(merged.values())
-
-
-def _c3(orders: list[list[Instance]]) -> list[Instance]:
-    merged = []
-    while orders:
-        waiting = {holder.scope for order in orders for holder in order[1:]}
-        head = next((o[0] for o in orders if o[0].scope not in waiting), orders[0][0])
-        merged.append(head)
-        orders = [[holder for holder in o if holder.scope is not head.scope] for o in orders]
-        orders = [order for order in orders if order]
-    return merged
-
-
-def _extensions(r: Resolver, cls: Scope) -> list[Instance]:
-    style = cls.file.language.extensions
-    if style not in EXTENSION_SCOPES or (cls.file.builtin and style is not Extensions.ANY_TYPE):
-        return []
-    found = []
-    for extension in _extending(r, cls):
-        for target in options(extended(r, extension)):
-            if type(target) is Instance and target.scope is cls:
-                # Its own type parameters stand for the class's, position by position.
-                env = tuple([(v, k) for k, v in target.env if k and type(v) is Var])
-                same = tuple([(param, param) for param in type_params(r, cls)])
-                found.append(Instance(extension, env + same))
-    return found
-
-
-def _extending(r: Resolver, cls: Scope) -> list[Scope]:
-    """The extensions that bear a class's name, or the name of an alias of it."""
-    found = []
-    named, space = [cls], cls.file.language.extension_space(cls.file.path)
-    for each in named:
-        key = extension_key(cls.file.family, space, each.name)
-        for scope in filter(None, [r.workspace.scope(*at) for at in r.workspace.published(key)]):
-            if scope.kind is Kind.EXTENSION:
-                found.append(scope)
-            elif scope not in named:
-                named.append(scope)
-    return found
-
-
-def view_as(r: Resolver, value: Value, cls: Scope) -> Instance | None:
-    """A value as an instance of its class or one of its bases, with that one's type arguments."""
-    if type(value) is Var:
-        value = Instance(value.scope) if value.name == SELF else names.bound_of(r, value)
-    elif type(value) is Tuple:
-        value = r.made(cls.file.language.tuple_class, [union(value.items)], cls)
-    if type(value) is not Instance:
-        return None
-    if value.scope is cls:
-        return value
-    for holder in lineage(r, value.scope).classes:
-        if holder.scope is cls:
-            return _seen_from(value, holder)
-    return None

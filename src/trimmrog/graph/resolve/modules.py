@@ -1,31 +1,28 @@
-"""Imports, and the members of modules."""
+"""What an import means, and what a module offers under a name."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from trimmrog.graph.facts import WHOLE_MODULE, Binds, Imported
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, member_key
-from trimmrog.graph.resolve import members, names
+from trimmrog.graph.resolve.bindings import declared
+from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
     Class,
     File,
     Func,
+    Role,
     Scope,
     Value,
-    Want,
     options,
     union,
 )
 
-if TYPE_CHECKING:
-    from trimmrog.graph.resolve.resolver import Resolver
 
-
-def find(r: Resolver, file: File, module: str) -> Module | Outside | None:
+def find(r: Evaluator, file: File, module: str) -> Module | Outside | None:
     """The module that a file's import names."""
     if file.builtin:
         return OUTSIDE
@@ -33,7 +30,7 @@ def find(r: Resolver, file: File, module: str) -> Module | Outside | None:
     return r.recall(file.memo, module, None, follow, r.workspace, file.path, module)
 
 
-def imported(r: Resolver, expr: Imported, scope: Scope, want: Want) -> Value | None:
+def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | None:
     module = find(r, scope.file, expr.module)
     if type(module) is not Module:
         return None if module is None else OUTSIDE
@@ -44,62 +41,62 @@ def imported(r: Resolver, expr: Imported, scope: Scope, want: Want) -> Value | N
         inner := scope.file.language.submodule(r.workspace, module, expr.name)
     ):
         return inner
-    return member(r, module, expr.name, want, scope)
+    return member(r, module, expr.name, role, scope)
 
 
-def exports(r: Resolver, module: Module) -> Scope | None:
+def exports(r: Evaluator, module: Module) -> Scope | None:
     """The scope that holds what a module's file offers."""
     if not module.path or module.path == PRELUDE:
         return None
     return r.workspace.offered(module.path)
 
 
-def whole(r: Resolver, module: Module, want: Want = Want.VALUE) -> Value | None:
+def whole(r: Evaluator, module: Module, role: Role = Role.VALUE) -> Value | None:
     """The value that a module has put in its own place, if any."""
     scope = exports(r, module)
     if scope is None:
         return None
-    return r.recall(scope.memo, (WHOLE_MODULE, want, "whole"), None, _whole, r, scope, want)
+    return r.recall(scope.memo, (WHOLE_MODULE, role, "whole"), None, _whole, r, scope, role)
 
 
-def _whole(r: Resolver, scope: Scope, want: Want) -> Value | None:
-    value = names.declared(r, scope, WHOLE_MODULE, want)
+def _whole(r: Evaluator, scope: Scope, role: Role) -> Value | None:
+    value = declared(r, scope, WHOLE_MODULE, role)
     if value is None:
         return None
-    return union([(whole(r, o, want) or o) if type(o) is Module else o for o in options(value)])
+    return union([(whole(r, o, role) or o) if type(o) is Module else o for o in options(value)])
 
 
-def member(r: Resolver, module: Module, name: str, want: Want, viewer: Scope) -> Value | None:
+def member(r: Evaluator, module: Module, name: str, role: Role, viewer: Scope) -> Value | None:
     if module.path == PRELUDE:
         prelude = r.workspace.prelude(viewer.file)
-        return names.declared(r, prelude, name, want) or OUTSIDE
+        return declared(r, prelude, name, role) or OUTSIDE
     found = None
     if scope := exports(r, module):
-        found = r.recall(scope.memo, (name, want, 0), None, _exported, r, scope, name, want)
+        found = r.recall(scope.memo, (name, role, 0), None, _exported, r, scope, name, role)
     if found is None and module.space:
-        found = _published(r, module.space, name, want, viewer)
+        found = _published(r, module.space, name, role, viewer)
     if found is None or found is OUTSIDE:
         return viewer.file.language.submodule(r.workspace, module, name) or found
     return found
 
 
-def _exported(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
-    found = names.declared(r, scope, name, want) or starred(r, scope, name, want)
-    if found is None and (value := names.declared(r, scope, WHOLE_MODULE, Want.VALUE)):
-        return value if name == "default" else members.member(r, value, name, want, scope)
+def _exported(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None:
+    found = declared(r, scope, name, role) or starred(r, scope, name, role)
+    if found is None and (value := declared(r, scope, WHOLE_MODULE, Role.VALUE)):
+        return value if name == "default" else r.member(value, name, role, scope)
     return found
 
 
-def _published(r: Resolver, space: str, name: str, want: Want, viewer: Scope) -> Value | None:
+def _published(r: Evaluator, space: str, name: str, role: Role, viewer: Scope) -> Value | None:
     scopes = visible(r, r.workspace.published(member_key(space, name)), viewer)
-    found = [value for scope in scopes if (value := names.declared(r, scope, name, want))]
+    found = [value for scope in scopes if (value := declared(r, scope, name, role))]
     functions = [value for value in found if type(value) is Func]
     if len(functions) > 1 and viewer.file.language.overloads:
         return Func(tuple([scope for function in functions for scope in function.scopes]))
     return union(found) if found else None
 
 
-def ambient_variable(r: Resolver, name: str, origin: Scope) -> list[Scope]:
+def ambient_variable(r: Evaluator, name: str, origin: Scope) -> list[Scope]:
     """The scopes of other files that declare a variable which is used here with no import.
 
     A variable is no symbol, so without a link to its file nothing would show the dependency.
@@ -112,7 +109,7 @@ def ambient_variable(r: Resolver, name: str, origin: Scope) -> list[Scope]:
     return r.recall(top.memo, (name, "variable"), [], _ambient_variable, r, name, top)
 
 
-def _ambient_variable(r: Resolver, name: str, top: Scope) -> list[Scope]:
+def _ambient_variable(r: Evaluator, name: str, top: Scope) -> list[Scope]:
     found = []
     for module in top.file.language.ambient(r.workspace, top.file.path, top.facts):
         for scope in visible(r, r.workspace.published(member_key(module.space, name)), top):
@@ -122,7 +119,7 @@ def _ambient_variable(r: Resolver, name: str, top: Scope) -> list[Scope]:
     return found
 
 
-def visible(r: Resolver, published: Sequence[tuple[str, str]], viewer: Scope) -> list[Scope]:
+def visible(r: Evaluator, published: Sequence[tuple[str, str]], viewer: Scope) -> list[Scope]:
     """The published scopes that the viewer's file means, where several files offer one."""
     published = viewer.file.language.choose_scopes(r.workspace, viewer.file.path, published)
     paths: Sequence[str] = list(dict.fromkeys([path for path, _ in published]))
@@ -132,7 +129,7 @@ def visible(r: Resolver, published: Sequence[tuple[str, str]], viewer: Scope) ->
     return [scope for scope in scopes if scope]
 
 
-def starred(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
+def starred(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None:
     """A name that a star import brings into a scope. Later imports hide earlier ones."""
     if not scope.facts.stars:
         return None
@@ -141,7 +138,7 @@ def starred(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
         offering = exports(r, source) if type(source) is Module else None
         if offering and not scope.file.language.star_offers(offering.facts, name):
             continue
-        found = members.member(r, source, name, want, scope)
+        found = r.member(source, name, role, scope)
         if type(found) is Outside:
             # A class with an outside base might have any name, and so would hide all others.
             outside = outside if type(source) is Class else found
@@ -150,9 +147,9 @@ def starred(r: Resolver, scope: Scope, name: str, want: Want) -> Value | None:
     return outside
 
 
-def star_sources(r: Resolver, scope: Scope) -> list[Value]:
+def star_sources(r: Evaluator, scope: Scope) -> list[Value]:
     return r.recall(scope.memo, "stars", [], _star_sources, r, scope)
 
 
-def _star_sources(r: Resolver, scope: Scope) -> list[Value]:
+def _star_sources(r: Evaluator, scope: Scope) -> list[Value]:
     return [r.evaluate(star, scope) for star in scope.facts.stars]

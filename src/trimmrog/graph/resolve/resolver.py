@@ -1,4 +1,4 @@
-"""Evaluates expressions. Names, members and calls each have a module of their own."""
+"""The evaluator itself: one rule for each kind of expression."""
 
 from __future__ import annotations
 
@@ -6,12 +6,21 @@ from collections.abc import Callable
 from typing import Any
 
 from trimmrog.graph import facts
-from trimmrog.graph.facts import Expr, Flag, Kind
-from trimmrog.graph.facts.choices import (
-    Scoping,
-)
+from trimmrog.graph.facts import RECEIVER, Expr, Flag, Kind
+from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import calls, lexical, members, modules, names, receivers
+from trimmrog.graph.resolve import calls, members, modules, names
+from trimmrog.graph.resolve.bindings import declared
+from trimmrog.graph.resolve.classes import extended, prelude_instance, type_params, view_as
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import (
+    expected,
+    parameter_type,
+    perform,
+    receiver_of,
+    result_of,
+    signatures,
+)
 from trimmrog.graph.resolve.values import (
     NOTHING,
     OUTSIDE,
@@ -21,12 +30,12 @@ from trimmrog.graph.resolve.values import (
     Class,
     Func,
     Instance,
+    Role,
     Scope,
     Tuple,
+    TypeParam,
     Union,
     Value,
-    Var,
-    Want,
     class_of,
     is_known,
     options,
@@ -36,25 +45,26 @@ from trimmrog.graph.resolve.values import (
 from trimmrog.graph.resolve.workspace import Workspace
 
 # Reading a member from its enum is slow before Python 3.12.
-_VALUE, _TYPE = Want.VALUE, Want.TYPE
+_VALUE, _TYPE = Role.VALUE, Role.TYPE
 _FUNCTION, _CLASS, _ALIAS, _OBJECT = Kind.FUNCTION, Kind.CLASS, Kind.ALIAS, Kind.OBJECT
 
 
 class Resolver:
-    """Answers what an expression stands for, lazily, for one state of the repository."""
+    """The `Evaluator` for one state of the repository."""
+
+    member = members.member
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.reads = workspace.reads
         self.recall = workspace.memory.recall
 
-    def evaluate(self, expr: Expr | None, scope: Scope, want: Want = _VALUE) -> Value:
+    def evaluate(self, expr: Expr | None, scope: Scope, role: Role = _VALUE) -> Value:
         if expr is None:
             return UNKNOWN
-        return _RULES[type(expr)](self, expr, scope, want) or UNKNOWN
+        return _RULES[type(expr)](self, expr, scope, role) or UNKNOWN
 
     def typed(self, type_: Expr | None, scope: Scope) -> Value:
-        """Some value of a type."""
         return self.instance_of(self.evaluate(type_, scope, _TYPE))
 
     def instance_of(self, type_: Value) -> Value:
@@ -75,53 +85,28 @@ class Resolver:
             return UNKNOWN  # A type that is computed at run time.
         return type_
 
-    def scope_in(self, scope: Scope, key: str) -> Scope:
-        """Another scope of the same file."""
-        other = scope.file.scope(key)
-        self.reads.append(other.header)
-        return other
 
-    def builtin(self, name: str, scope: Scope, want: Want = _TYPE) -> Value:
-        prelude = self.workspace.prelude(scope.file)
-        return names.declared(self, prelude, name, want) or OUTSIDE
-
-    def made(self, name: str, holds: list[Value], scope: Scope) -> Value:
-        """An instance of a prelude class."""
-        value = self.instance_of(self.builtin(name, scope))
-        if not holds or type(value) is not Instance:
-            return value
-        params = members.type_params(self, value.scope)
-        return Instance(value.scope, tuple(zip(params, holds, strict=False)))
-
-    def expected(self, scope: Scope) -> Value:
-        """A value of the type that the code around a lambda or literal expects of it."""
-        context, parent = scope.facts.context, scope.parent
-        if context is None or parent is None:
-            return UNKNOWN
-        return self.recall(scope.memo, "context", UNKNOWN, self.evaluate, context, parent)
+def _member(r: Evaluator, expr: facts.Member, scope: Scope, role: Role) -> Value | None:
+    owner = r.evaluate(expr.owner, scope, role if role is _TYPE else _VALUE)
+    return r.member(owner, expr.name, Role.CALLEE if expr.method else role, scope)
 
 
-def _member(r: Resolver, expr: facts.Member, scope: Scope, want: Want) -> Value | None:
-    owner = r.evaluate(expr.owner, scope, want if want is _TYPE else _VALUE)
-    return members.member(r, owner, expr.name, Want.CALLEE if expr.method else want, scope)
-
-
-def _index(r: Resolver, expr: facts.Index, scope: Scope, want: Want) -> Value:
+def _index(r: Evaluator, expr: facts.Index, scope: Scope, role: Role) -> Value:
     found: list[Value] = []
-    for owner in options(r.evaluate(expr.owner, scope, want)):
+    for owner in options(r.evaluate(expr.owner, scope, role)):
         if type(owner) is Class and type(owner.of) is Instance:
-            params = members.type_params(r, owner.of.scope)
+            params = type_params(r, owner.of.scope)
             env = tuple([(p, r.typed(a, scope)) for p, a in zip(params, expr.args, strict=False)])
             found.append(Class(Instance(owner.of.scope, env)))
-        elif want is _TYPE or type(owner) is Func:
+        elif role is _TYPE or type(owner) is Func:
             found.append(owner)
         else:
-            found.append(calls.perform(r, "index", owner, scope) or UNKNOWN)
+            found.append(perform(r, "index", owner, scope) or UNKNOWN)
     return union(found)
 
 
-def _inline(r: Resolver, expr: facts.Inline, scope: Scope, want: Want) -> Value:
-    inner = r.scope_in(scope, expr.scope)
+def _inline(r: Evaluator, expr: facts.Inline, scope: Scope, role: Role) -> Value:
+    inner = r.workspace.beside(scope, expr.scope)
     if inner.kind is _FUNCTION:
         return Func((inner,))
     if inner.kind is _CLASS or inner.kind is _ALIAS:
@@ -129,11 +114,11 @@ def _inline(r: Resolver, expr: facts.Inline, scope: Scope, want: Want) -> Value:
     return Instance(inner)
 
 
-def _either(r: Resolver, expr: facts.Either, scope: Scope, want: Want) -> Value:
-    return union([r.evaluate(option, scope, want) for option in expr.options])
+def _either(r: Evaluator, expr: facts.Either, scope: Scope, role: Role) -> Value:
+    return union([r.evaluate(option, scope, role) for option in expr.options])
 
 
-def _receiver(r: Resolver, scope: Scope | None) -> tuple[Value, bool]:
+def _receiver(r: Evaluator, scope: Scope | None) -> tuple[Value, bool]:
     """What `this` is inside a scope, and whether the method around it is static."""
     method = None
     while scope is not None:
@@ -148,93 +133,106 @@ def _receiver(r: Resolver, scope: Scope | None) -> tuple[Value, bool]:
             method = None
         elif kind is _CLASS or kind is Kind.EXTENSION:
             static = method is not None and bool(method.facts.flags & Flag.STATIC)
-            return (Var(scope, SELF) if kind is _CLASS else members.extended(r, scope)), static
+            return (TypeParam(scope, SELF) if kind is _CLASS else extended(r, scope)), static
         scope = scope.parent
     return UNKNOWN, False
 
 
-def _receiver_by_context(r: Resolver, scope: Scope) -> Value:
+def _receiver_by_context(r: Evaluator, scope: Scope) -> Value:
     """The receiver that a callback's expected type declares, as a parameter named `this`."""
     while scope.parent is not None and not scope.facts.flags & Flag.OWN_THIS:
         scope = scope.parent
     found: list[Value] = [UNKNOWN]
-    for signature in calls.signatures(r, r.expected(scope), scope):
-        if receiver := names.declared(r, signature.scopes[0], "this", _VALUE):
+    for signature in signatures(r, expected(r, scope), scope):
+        if receiver := declared(r, signature.scopes[0], RECEIVER, _VALUE):
             found.append(substitute(receiver, signature.env))
     return union(found)
 
 
-def _this(r: Resolver, expr: facts.This, scope: Scope, want: Want) -> Value:
-    if scope.file.language.scoping is Scoping.RECEIVERS and (own := lexical.nearest(r, scope)):
+def _nearest_receiver(r: Evaluator, scope: Scope) -> Value | None:
+    """The receiver of the innermost function that has one, short of the class around it."""
+    while scope.kind is Kind.FUNCTION and scope.parent is not None:
+        if receiver := receiver_of(r, scope):
+            return receiver
+        scope = scope.parent
+    return None
+
+
+def _this(r: Evaluator, expr: facts.This, scope: Scope, role: Role) -> Value:
+    if scope.file.language.scoping is Scoping.RECEIVERS and (own := _nearest_receiver(r, scope)):
         return own
     receiver, static = _receiver(r, scope)
-    if receiver is UNKNOWN and want is not _TYPE:
+    if receiver is UNKNOWN and role is not _TYPE:
         return _receiver_by_context(r, scope)
-    return class_of(receiver) if static or want is _TYPE else receiver
+    return class_of(receiver) if static or role is _TYPE else receiver
 
 
-def _super(r: Resolver, expr: facts.Super, scope: Scope, want: Want) -> Value:
+def _super(r: Evaluator, expr: facts.Super, scope: Scope, role: Role) -> Value:
     receiver, _ = _receiver(r, scope)
-    return Bases(receiver.scope) if isinstance(receiver, Var | Instance) else UNKNOWN
+    return Bases(receiver.scope) if isinstance(receiver, TypeParam | Instance) else UNKNOWN
 
 
-def _made(r: Resolver, expr: facts.Made, scope: Scope, want: Want) -> Value:
-    return r.made(expr.name, [r.evaluate(held, scope) for held in expr.holds], scope)
+def _builtin(r: Evaluator, expr: facts.Builtin, scope: Scope, role: Role) -> Value:
+    return declared(r, r.workspace.prelude(scope.file), expr.name, role) or OUTSIDE
 
 
-def _items(r: Resolver, expr: facts.Items, scope: Scope, want: Want) -> Value:
-    if want is _TYPE:
+def _made(r: Evaluator, expr: facts.Made, scope: Scope, role: Role) -> Value:
+    return prelude_instance(r, expr.name, [r.evaluate(held, scope) for held in expr.holds], scope)
+
+
+def _items(r: Evaluator, expr: facts.Items, scope: Scope, role: Role) -> Value:
+    if role is _TYPE:
         return Class(Tuple(tuple([r.typed(item, scope) for item in expr.items])))
     return Tuple(tuple([r.evaluate(item, scope) for item in expr.items]))
 
 
-def _part(r: Resolver, expr: facts.Part, scope: Scope, want: Want) -> Value:
+def _part(r: Evaluator, expr: facts.Part, scope: Scope, role: Role) -> Value:
     found = []
     for whole in options(r.evaluate(expr.of, scope)):
         if type(whole) is Tuple:
             size = len(whole.items)
             found.append(whole.items[expr.index] if -size <= expr.index < size else UNKNOWN)
         else:
-            element = calls.perform(r, "index", whole, scope)
-            found.append(element or calls.perform(r, "iterate", whole, scope) or UNKNOWN)
+            element = perform(r, "index", whole, scope)
+            found.append(element or perform(r, "iterate", whole, scope) or UNKNOWN)
     return union(found)
 
 
-def _implicit(r: Resolver, expr: facts.Implicit, scope: Scope, want: Want) -> Value:
+def _implicit(r: Evaluator, expr: facts.Implicit, scope: Scope, role: Role) -> Value:
     keeps = expr.operation in scope.file.language.optional_operations
     return union(
         [
-            calls.perform(r, expr.operation, value, scope) or (value if keeps else UNKNOWN)
+            perform(r, expr.operation, value, scope) or (value if keeps else UNKNOWN)
             for value in options(r.evaluate(expr.of, scope))
         ]
     )
 
 
-def _returned(r: Resolver, expr: facts.Returned, scope: Scope, want: Want) -> Value:
+def _returned(r: Evaluator, expr: facts.Returned, scope: Scope, role: Role) -> Value:
     if scope.facts.returns is not None:
-        return calls.result_of(r, scope)
+        return result_of(r, scope)
     return union(
         [
-            substitute(calls.result_of(r, signature.scopes[0]), signature.env)
-            for signature in calls.signatures(r, r.expected(scope), scope)
+            substitute(result_of(r, signature.scopes[0]), signature.env)
+            for signature in signatures(r, expected(r, scope), scope)
         ]
     )
 
 
-def _parameter(r: Resolver, expr: facts.Parameter, scope: Scope, want: Want) -> Value:
+def _parameter(r: Evaluator, expr: facts.Parameter, scope: Scope, role: Role) -> Value:
     found: list[Value] = [UNKNOWN]
-    for signature in calls.signatures(r, r.expected(scope), scope):
+    for signature in signatures(r, expected(r, scope), scope):
         function = signature.scopes[0]
-        found.append(substitute(calls.parameter_type(r, function, expr.index), signature.env))
+        found.append(substitute(parameter_type(r, function, expr.index), signature.env))
     return union(found)
 
 
-def _narrowed(r: Resolver, expr: facts.Narrowed, scope: Scope, want: Want) -> Value:
-    value, tested = r.evaluate(expr.value, scope, want), r.typed(expr.type, scope)
+def _narrowed(r: Evaluator, expr: facts.Narrowed, scope: Scope, role: Role) -> Value:
+    value, tested = r.evaluate(expr.value, scope, role), r.typed(expr.type, scope)
     if not is_known(tested):
         return value
     classes = [option.scope for option in options(tested) if type(option) is Instance]
-    matching = [o for o in options(value) if any(members.view_as(r, o, c) for c in classes)]
+    matching = [o for o in options(value) if any(view_as(r, o, c) for c in classes)]
     if expr.keep:
         # The value keeps what it had, as it may be of both types at once.
         unrelated = type(tested) is Outside and type(value) is not Union
@@ -243,7 +241,7 @@ def _narrowed(r: Resolver, expr: facts.Narrowed, scope: Scope, want: Want) -> Va
     return value if rest is NOTHING else rest
 
 
-_RULES: dict[type, Callable[[Resolver, Any, Scope, Want], Value | None]] = {
+_RULES: dict[type, Callable[[Evaluator, Any, Scope, Role], Value | None]] = {
     facts.Name: names.lookup,
     facts.Member: _member,
     facts.Call: calls.result,
@@ -252,19 +250,19 @@ _RULES: dict[type, Callable[[Resolver, Any, Scope, Want], Value | None]] = {
     facts.Either: _either,
     facts.This: _this,
     facts.Super: _super,
-    facts.Typed: lambda r, expr, scope, want: r.typed(expr.type, scope),
-    facts.TypeOf: lambda r, expr, scope, want: class_of(r.evaluate(expr.value, scope)),
-    facts.Builtin: lambda r, expr, scope, want: r.builtin(expr.name, scope, want),
+    facts.Typed: lambda r, expr, scope, role: r.typed(expr.type, scope),
+    facts.TypeOf: lambda r, expr, scope, role: class_of(r.evaluate(expr.value, scope)),
+    facts.Builtin: _builtin,
     facts.Made: _made,
     facts.Items: _items,
     facts.Part: _part,
     facts.Implicit: _implicit,
     facts.Imported: modules.imported,
     facts.Argument: calls.expected_argument,
-    facts.Expected: lambda r, expr, scope, want: r.expected(r.scope_in(scope, expr.scope)),
+    facts.Expected: lambda r, expr, scope, role: expected(r, r.workspace.beside(scope, expr.scope)),
     facts.Returned: _returned,
     facts.Parameter: _parameter,
     facts.Narrowed: _narrowed,
-    facts.Extending: receivers.applicable,
+    facts.Extending: calls.extending,
     facts.Guard: calls.guarded_type,
 }

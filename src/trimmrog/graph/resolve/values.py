@@ -1,4 +1,4 @@
-"""What an expression can evaluate to, and the algebra of those values."""
+"""What an expression can evaluate to, and how such values are joined and specialised."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ MAX_TYPE_DEPTH = 6
 """Levels of type arguments that substitution and inference go through."""
 
 
-class Want(IntEnum):
+class Role(IntEnum):
     """The role of a name, for languages where one name can mean several things."""
 
     VALUE = 0
@@ -74,7 +74,7 @@ class Scope:
         return f"{self.file.path}::{self.key}"
 
 
-class Var(Struct, frozen=True):
+class TypeParam(Struct, frozen=True):
     """A value whose type is a type parameter of `scope`, or with `SELF`, its receiver's."""
 
     scope: Scope
@@ -121,8 +121,8 @@ class Unknown(Struct, frozen=True):
     pass
 
 
-Value = Var | Instance | Class | Func | Tuple | Union | Bases | Module | Outside | Unknown
-Env = tuple[tuple[Var | None, Value], ...]
+Value = TypeParam | Instance | Class | Func | Tuple | Union | Bases | Module | Outside | Unknown
+Env = tuple[tuple[TypeParam | None, Value], ...]
 """The types that type parameters stand for. The key None is the receiver's."""
 
 SELF: Final = "<self>"
@@ -181,7 +181,7 @@ def substitute(value: Value, env: Env, depth: int = 0) -> Value:
         if not value.env:
             return value
         return Instance(value.scope, tuple([(k, substitute(v, env, depth)) for k, v in value.env]))
-    if type(value) is Var:
+    if type(value) is TypeParam:
         wanted = None if value.name == SELF else value
         for key, replacement in env:
             if key == wanted:

@@ -1,4 +1,4 @@
-"""The resolver's window on the repository, which notes everything that is looked at."""
+"""The repository's files and scopes as the resolver gets them, with each look-up noted."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from trimmrog.graph.resolve.values import File, Scope
 T = TypeVar("T")
 
 
-class Stored(Protocol):
+class FactStore(Protocol):
     """Where the resolver gets facts from."""
 
     def scopes(self, path: str) -> Mapping[str, facts.Scope]: ...
@@ -69,7 +69,7 @@ def prelude_facts(language: Language) -> Mapping[str, facts.Scope]:
 class Workspace:
     """Implements `Project` for the languages, and loads files for the resolver."""
 
-    def __init__(self, listing: Listing, stored: Stored) -> None:
+    def __init__(self, listing: Listing, stored: FactStore) -> None:
         self.memory = Memory()
         self.reads = self.memory.reads
         self._listing = listing
@@ -101,6 +101,12 @@ class Workspace:
             self._files[path] = file
         self.reads.append(header_key(path, key))
         return file.scope(key) if key in file.facts else None
+
+    def beside(self, scope: Scope, key: str) -> Scope:
+        """Another scope of the same file."""
+        other = scope.file.scope(key)
+        self.reads.append(other.header)
+        return other
 
     def offered(self, path: str) -> Scope | None:
         """The scope that importers see of a source file that exists."""

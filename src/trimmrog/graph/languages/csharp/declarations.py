@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     EXPORTS,
+    EXTENSION_MARK,
     TOP,
     Binds,
     Builtin,
@@ -24,7 +25,6 @@ from trimmrog.graph.facts import (
     This,
     Typed,
     TypeOf,
-    extending_name,
 )
 from trimmrog.graph.languages.csharp import namespaces
 from trimmrog.graph.languages.csharp.comments import prose
@@ -284,7 +284,7 @@ class FileReader(StatementReader):
         if field("body") or "partial" not in self.modifiers(node):
             self.bind_in(holder, bound, Binds.FUNCTION, Inline(self.key))
         if extends or (first and "this" in self.modifiers(first)):
-            self.bind_in(holder, extending_name(name), Binds.FUNCTION, Inline(self.key))
+            self.bind_in(holder, EXTENSION_MARK + name, Binds.FUNCTION, Inline(self.key))
         if chained := part(node, "constructor_initializer"):
             to_base = any(child.type == "base" for child in chained.children)
             callee = Super() if to_base else TypeOf(This())

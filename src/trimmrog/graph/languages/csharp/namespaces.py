@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from trimmrog.graph.facts import EXPORTS, TOP, Binds, Imported, Kind, Scope, extending_name
+from trimmrog.graph.facts import EXPORTS, EXTENSION_MARK, TOP, Binds, Imported, Kind, Scope
 from trimmrog.graph.facts.language import Module, Outside, Project, member_key
 from trimmrog.graph.languages.csharp import projects
 
@@ -96,7 +96,7 @@ def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]
             if scope.offers:
                 yield _PARTIAL + scope.offers[0], key
                 yield member_key(f"{_PARTIAL}{path} {key}", PART), key
-            names = [name for name in scope.names if name.startswith(extending_name(""))]
+            names = [name for name in scope.names if name.startswith(EXTENSION_MARK)]
             while holder.kind is not Kind.NAMESPACE and holder.parent is not None:
                 holder = scopes[holder.parent]
         for name in names:

@@ -1,4 +1,4 @@
-"""Resolving one file: its imports, calls and inheritance become edges."""
+"""The way in: `resolve_file` turns one file's imports, calls and classes into edges."""
 
 from __future__ import annotations
 
@@ -22,16 +22,16 @@ from trimmrog.graph.facts import (
     Site,
     Uses,
 )
-from trimmrog.graph.facts.choices import (
-    Extensions,
-    Overloads,
-)
+from trimmrog.graph.facts.choices import Extensions, Overloads
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside
 from trimmrog.graph.model import CALL, REFERENCE, Edge, EdgeKind, Import, Unresolved
-from trimmrog.graph.resolve import calls, inheritance, members, modules, names, receivers
+from trimmrog.graph.resolve import calls, inheritance, modules, names
+from trimmrog.graph.resolve.classes import bound_of, extended, lineage
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import callee_role, constructor
 from trimmrog.graph.resolve.guess import guess
+from trimmrog.graph.resolve.overloads import body_of, choose, implementation, takes
 from trimmrog.graph.resolve.reads import TooDeep
-from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
     UNKNOWN,
@@ -39,15 +39,15 @@ from trimmrog.graph.resolve.values import (
     File,
     Func,
     Instance,
+    Role,
     Scope,
+    TypeParam,
     Value,
-    Var,
-    Want,
     is_known,
     options,
 )
 
-_VALUE = Want.VALUE
+_VALUE = Role.VALUE
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 _IN_ORDER = attrgetter("line", "target", "kind", "source", "likely")
 
@@ -62,7 +62,7 @@ class Answers(NamedTuple):
     reads: set[int]
 
 
-def resolve_file(r: Resolver, path: str, uses: Uses, lines: Mapping[str, int]) -> Answers:
+def resolve_file(r: Evaluator, path: str, uses: Uses, lines: Mapping[str, int]) -> Answers:
     """Resolve a file, given the line of each of its symbols."""
     file = r.workspace.visit(path)
     imports = list(dict.fromkeys(_import(r, file, statement) for statement in uses.imports))
@@ -74,7 +74,7 @@ def resolve_file(r: Resolver, path: str, uses: Uses, lines: Mapping[str, int]) -
             with suppress(TooDeep, RecursionError):
                 for kind, source, target in inheritance.relations(r, file.scope(key)):
                     if source.kind is Kind.EXTENSION and source.key not in lines:
-                        owner = members.extended(r, source)
+                        owner = extended(r, source)
                         if type(owner) is Instance and owner.scope.file is file:
                             source = owner.scope
                     if source.key in lines and _is_symbol(target):
@@ -84,7 +84,7 @@ def resolve_file(r: Resolver, path: str, uses: Uses, lines: Mapping[str, int]) -
     return Answers(imports, edges, unresolved, r.workspace.memory.file_reads())
 
 
-def _import(r: Resolver, file: File, statement: ImportStatement) -> Import:
+def _import(r: Evaluator, file: File, statement: ImportStatement) -> Import:
     module = modules.find(r, file, statement.module)
     if type(module) is Module and module.path == PRELUDE:
         module = Outside(file.language.outside_package(statement.module))
@@ -116,19 +116,19 @@ _LEAVES = _Outcome(settled=True, found=True)
 
 
 class _Linker:
-    def __init__(self, r: Resolver, file: File, imported: set[str]) -> None:
+    def __init__(self, r: Evaluator, file: File, imported: set[str]) -> None:
         self.edges: dict[str, set[Edge]] = defaultdict(set)
         self.unresolved: list[Unresolved] = []
         self._r = r
         self._imported = imported
         self._language = file.language
         top = file.scope(TOP)
-        self._role = calls.callee_role(top)
+        self._role = callee_role(top)
         self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
         self._top_names = top.facts.names
         self._overloading = file.language.overloads
         # A file makes the same few calls again and again.
-        self._outcomes: dict[tuple[Value | None, str, Want | None], _Outcome] = {}
+        self._outcomes: dict[tuple[Value | None, str, Role | None], _Outcome] = {}
         self._guesses: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
 
     def add(self, kind: EdgeKind, source: str, line: int, to: Scope, likely: bool = False) -> None:
@@ -142,7 +142,7 @@ class _Linker:
             try:
                 if type(use) is Call:
                     if rewrites:
-                        use = receivers.rewritten(self._r, use, scope)
+                        use = calls.as_written_out(self._r, use, scope)
                     self._add_use(use.callee, use, scope, owners, source, site.line)
                 else:
                     self._add_use(use, None, scope, owners, source, site.line)
@@ -180,9 +180,7 @@ class _Linker:
         key = subject, member, role if call is None else None
         outcome = None if self._overloading and call else self._outcomes.get(key)
         if outcome is None:
-            found = (
-                members.member(r, subject, member, role, scope) if subject and member else subject
-            )
+            found = r.member(subject, member, role, scope) if subject and member else subject
             outcome = self._outcomes[key] = self._outcome(found, call, scope)
         if call is None:
             for target in outcome.symbols:
@@ -230,20 +228,20 @@ class _Linker:
             if value.held:
                 return []
             if call and language.overloads:
-                return [inheritance.body_of(r, calls.choose(r, value, call, scope), value.scopes)]
-            return [inheritance.implementation(value.scopes)]
+                return [body_of(r, choose(r, value, call, scope), value.scopes)]
+            return [implementation(value.scopes)]
         if type(value) is Class:
-            made = names.bound_of(r, value.of) if type(value.of) is Var else value.of
+            made = bound_of(r, value.of) if type(value.of) is TypeParam else value.of
             classes = [option.scope for option in options(made) if type(option) is Instance]
             if call and language.overloads is Overloads.BY_LABELS:
                 return _initialiser(r, made, classes, call, scope) or classes
-            if call and language.overloads and (new := calls.constructor(r, made, scope)):
-                lines = [members.lineage(r, cls) for cls in classes]
+            if call and language.overloads and (new := constructor(r, made, scope)):
+                lines = [lineage(r, cls) for cls in classes]
                 parts = [part.scope for line in lines for part in line.classes[: line.own]]
-                own = tuple([c for c in new.scopes if c.parent in parts and calls.takes(c, call)])
+                own = tuple([c for c in new.scopes if c.parent in parts and takes(c, call)])
                 if own:
-                    chosen = calls.choose(r, Func(own, new.env), call, scope)
-                    return [inheritance.body_of(r, chosen, new.scopes)]
+                    chosen = choose(r, Func(own, new.env), call, scope)
+                    return [body_of(r, chosen, new.scopes)]
             return classes
         return []
 
@@ -254,29 +252,28 @@ class _Linker:
 
 
 def _refuses(value: Value, call: Call) -> bool:
-    return type(value) is Func and not any(calls.takes(each, call) for each in value.scopes)
+    return type(value) is Func and not any(takes(each, call) for each in value.scopes)
 
 
 def _initialiser(
-    r: Resolver, made: Value, classes: list[Scope], call: Call, scope: Scope
+    r: Evaluator, made: Value, classes: list[Scope], call: Call, scope: Scope
 ) -> list[Scope]:
     """The constructor with a call's labels, which an extension or a base may supply."""
-    new = calls.constructor(r, made, scope)
+    new = constructor(r, made, scope)
     if new is None:
         return []
     fitting = [
         each
         for each in new.scopes
-        if calls.takes(each, call)
-        and (each.parent in classes or not each.facts.flags & Flag.SIGNATURE)
+        if takes(each, call) and (each.parent in classes or not each.facts.flags & Flag.SIGNATURE)
     ]
-    chosen = [calls.choose(r, Func(tuple(fitting), new.env), call, scope)] if fitting else []
+    chosen = [choose(r, Func(tuple(fitting), new.env), call, scope)] if fitting else []
     return list(filter(_is_symbol, chosen))
 
 
 def _could_be_anything(owner: Value) -> bool:
     """Nothing is known of the receiver, or it is a mixin's own, which another class completes."""
-    return not is_known(owner) or type(owner) is Var
+    return not is_known(owner) or type(owner) is TypeParam
 
 
 def _holder(scope: Scope) -> str:

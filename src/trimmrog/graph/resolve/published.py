@@ -1,4 +1,4 @@
-"""The keys under which a file's scopes can be found without an import."""
+"""The keys under which a file's scopes are published, to be found without an import."""
 
 from __future__ import annotations
 
@@ -6,10 +6,7 @@ from collections.abc import Mapping
 
 from trimmrog.graph import languages
 from trimmrog.graph.facts import Flag, Kind, Name, Scope
-from trimmrog.graph.facts.choices import (
-    Extensions,
-    Inheritance,
-)
+from trimmrog.graph.facts.choices import Extensions, Inheritance
 from trimmrog.graph.facts.language import Language
 from trimmrog.graph.model import definition_key, display_name
 

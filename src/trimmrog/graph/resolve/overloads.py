@@ -1,0 +1,137 @@
+"""Choosing the overload that a call means, and the definition that a header stands for."""
+
+from __future__ import annotations
+
+from trimmrog.graph.facts import TRAILING, Call, Expr, Flag, Kind, Member
+from trimmrog.graph.facts.choices import Overloads
+from trimmrog.graph.facts.language import Outside
+from trimmrog.graph.resolve import labels
+from trimmrog.graph.resolve.classes import extended, prelude_instance, view_as
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import parameter_type
+from trimmrog.graph.resolve.generics import POSSIBLE, SUBTYPE, fit, nominal_fit
+from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Role, Scope, Value, substitute
+
+
+def argument_type(r: Evaluator, function: Scope, call: Call, index: int) -> Value:
+    """The type that a function takes for one argument of a call."""
+    if call.keywords and function.file.language.overloads is Overloads.BY_LABELS:
+        places = labels.places(function.facts.params, call.keywords)
+        return parameter_type(r, function, places[index]) if places else UNKNOWN
+    keyword = index - (len(call.args) - len(call.keywords))
+    if keyword < 0:
+        return parameter_type(r, function, index)
+    if call.keywords[keyword] == TRAILING:
+        return parameter_type(r, function, len(function.facts.params) - 1)
+    for at, param in enumerate(function.facts.params):
+        if param.name == call.keywords[keyword]:
+            return r.recall(function.memo, at, UNKNOWN, r.typed, param.type, function)
+    return UNKNOWN
+
+
+def takes(function: Scope, call: Call) -> bool:
+    """Can a function be called with this many arguments?"""
+    if function.file.language.overloads is Overloads.BY_LABELS:
+        return labels.places(function.facts.params, call.keywords) is not None
+    params = function.facts.params
+    needed = sum(not (param.optional or param.rest) for param in params)
+    if len(call.args) < needed and not call.spread:
+        return False
+    positional = len(call.args) - len(call.keywords)
+    return positional <= len(params) or any(param.rest for param in params)
+
+
+def choose(r: Evaluator, function: Func, call: Call, scope: Scope) -> Scope:
+    """The overload that a call's arguments fit best; the first, of equals."""
+    candidates = list(function.scopes)
+    if len(candidates) > 1 and not scope.file.language.overloads:
+        candidates = [c for c in candidates if c.facts.flags & Flag.SIGNATURE] or candidates
+    if len(candidates) > 1:
+        candidates = [c for c in candidates if takes(c, call)] or candidates
+    if call.types and scope.file.language.overloads is Overloads.NOMINAL:
+        generic = [c for c in candidates if len(c.facts.type_params) == len(call.types)]
+        candidates = generic or candidates
+    if len(candidates) == 1:
+        return candidates[0]
+    args = [r.evaluate(arg, scope) for arg in call.args]
+
+    rate = nominal_fit if scope.file.language.overloads is Overloads.NOMINAL else fit
+
+    def score(candidate: Scope) -> tuple[int, bool]:
+        wanted = [argument_type(r, candidate, call, at) for at in range(len(args))]
+        fits = [rate(r, a, substitute(w, function.env)) for a, w in zip(args, wanted, strict=True)]
+        if _passes_whole(r, candidate, args):
+            fits[-1] = SUBTYPE
+        if scope.file.language.overloads is Overloads.BY_LABELS:
+            fits += [_has_member(r, w, a, scope) for a, w in zip(call.args, wanted, strict=True)]
+        return sum(fits), not any(param.rest for param in candidate.facts.params)
+
+    return max(candidates, key=score)
+
+
+def _passes_whole(r: Evaluator, function: Scope, args: list[Value]) -> bool:
+    """Is the last argument an array that stands for the function's whole `rest` parameter?"""
+    params, name = function.facts.params, function.file.language.rest_class
+    if not name or not params or not params[-1].rest or len(args) != len(params):
+        return False
+    given, array = args[-1], prelude_instance(r, name, [], function)
+    if type(given) is not Instance or type(array) is not Instance or given.scope is not array.scope:
+        return False
+    each = parameter_type(r, function, len(params) - 1)
+    return all(
+        element == each or (type(each) is Instance and view_as(r, element, each.scope))
+        for _, element in given.env
+    )
+
+
+def _has_member(r: Evaluator, wanted: Value, arg: Expr | None, scope: Scope) -> bool:
+    """For an argument written `.name`, with no owner: has the parameter's type such a member?"""
+    if type(arg) is not Member or arg.owner is not None:
+        return False
+    found = [r.member(wanted, arg.name, role, scope) for role in (Role.VALUE, Role.CALLEE)]
+    return any(each is not None and type(each) is not Outside for each in found)
+
+
+def accepts(r: Evaluator, function: Func, call: Call, scope: Scope) -> bool:
+    """Does the best overload take a call's arguments, with none known not to fit?"""
+    chosen = choose(r, function, call, scope)
+    wanted = (argument_type(r, chosen, call, at) for at in range(len(call.args)))
+    return takes(chosen, call) and all(
+        fit(r, r.evaluate(arg, scope), substitute(type_, function.env)) >= POSSIBLE
+        for arg, type_ in zip(call.args, wanted, strict=True)
+    )
+
+
+def implementation(overloads: list[Scope] | tuple[Scope, ...]) -> Scope:
+    """Of the headers of one function, the one with the body."""
+    if len(overloads) == 1:
+        return overloads[0]
+    return next((o for o in overloads if not o.facts.flags & Flag.SIGNATURE), overloads[0])
+
+
+def body_of(r: Evaluator, header: Scope, overloads: tuple[Scope, ...]) -> Scope:
+    """The definition that a prototype stands for. Any other function stands for itself."""
+    prototypes = header.file.language.overloads is Overloads.PROTOTYPES
+    if not (prototypes and header.facts.flags & Flag.SIGNATURE):
+        return header
+    owner, params = _class_of(r, header), header.facts.params
+    bodies = [
+        other
+        for other in overloads
+        if not other.facts.flags & Flag.SIGNATURE
+        and len(other.facts.params) == len(params)
+        and _class_of(r, other) is owner
+    ]
+
+    def likeness(body: Scope) -> int:
+        return sum(a.name == b.name for a, b in zip(params, body.facts.params, strict=True))
+
+    return max(bodies, key=likeness, default=header)
+
+
+def _class_of(r: Evaluator, function: Scope) -> Scope | None:
+    holder = function.parent
+    if holder and holder.kind is Kind.EXTENSION:
+        owner = extended(r, holder)
+        return owner.scope if type(owner) is Instance else None
+    return holder if holder and holder.kind is Kind.CLASS else None
