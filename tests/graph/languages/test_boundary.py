@@ -4,12 +4,14 @@ import ast
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import trimmrog
 from trimmrog.graph import languages
+from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import LANGUAGES, SUFFIXES
 
 SOURCE = Path(trimmrog.__file__).parent
@@ -75,9 +77,14 @@ def test_traits_are_known_without_loading_a_grammar():
 
 
 @pytest.mark.parametrize("name", LANGUAGES)
-def test_the_node_types_that_a_language_declares_exist(name):
+def test_a_language_names_only_node_types_that_its_grammars_have(name):
+    """A misspelled method would never be called."""
     language = languages.load(name)
     suffixes = [s for s, other in SUFFIXES.items() if languages.load(other) is language]
     grammars = {language.parse(b"", suffix).language for suffix in suffixes}
     known = {g.node_kind_for_id(kind) for g in grammars for kind in range(g.node_kind_count)}
     assert set(re.findall(r"'(\w+)'", repr(language.node_types))) <= known
+    reader = import_module(f"{type(language).__module__}.declarations").FileReader
+    handled = set(re.findall(r"\b(?:on|as_type)_(\w+)", " ".join(dir(reader))))
+    assert issubclass(reader, Walker) and handled
+    assert handled - known == set()

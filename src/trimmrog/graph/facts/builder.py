@@ -107,6 +107,7 @@ class Builder:
         self._blocks: list[dict[str, str]] = []
         self._own_blocks_from = 0
         self._counts: dict[str, int] = {}
+        self._mentioned: set[tuple[str, Expr]] = set()
 
     @property
     def data(self) -> bytes:
@@ -258,6 +259,12 @@ class Builder:
     def site(self, name: Node, use: Expr) -> None:
         """Record a call, or a mention of a function or type, at the token that names it."""
         self.sites.append(Site(name.start_point[0] + 1, use))
+
+    def site_once(self, name: Node, use: Expr) -> None:
+        """Record a mention, if it is the first of its kind in the current scope."""
+        if (self.key, use) not in self._mentioned:
+            self._mentioned.add((self.key, use))
+            self.site(name, use)
 
     @contextmanager
     def without_sites(self) -> Iterator[None]:

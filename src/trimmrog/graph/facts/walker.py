@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, cast
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.facts import Expr
+from trimmrog.graph.facts import Expr, Facts
 from trimmrog.graph.facts.builder import MAX_NESTING, Builder
 
 Handler = Callable[[Any, Node], Expr | None]
@@ -18,11 +19,20 @@ _ERROR_KINDS = (0xFFFE, 0xFFFF)
 
 
 class Walker(Builder):
-    """Calls `on_<node type>` for a node. A node with no such method has its children visited."""
+    """Calls `on_<node type>` for a node. A node with no such method has its children visited.
+
+    A language's walker is a chain of subclasses, one a file, each of which builds on those before:
+    `TypeReader` in `types.py`, `ExpressionReader`, `StatementReader`, and last `FileReader` in
+    `declarations.py`.
+    """
 
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data)
-        self._handlers = _handlers(cast(Hashable, type(self)), grammar)
+        self._handlers, self._type_handlers = _handlers(cast(Hashable, type(self)), grammar)
+
+    def read(self, root: Node) -> Facts:
+        self.visit_children(root)
+        return self.finish(root)
 
     def visit(self, node: Node | None) -> Expr | None:
         """Record the facts in a node, and return it as an expression if it is one."""
@@ -44,11 +54,42 @@ class Walker(Builder):
     def visit_field(self, node: Node, name: str) -> Expr | None:
         return self.visit(node.child_by_field_name(name))
 
+    def visit_type(self, node: Node | None) -> Expr | None:
+        """For a grammar in which one node may be a value or a type: call `as_type_<node type>`."""
+        handler = self._type_handlers.get(node.kind_id) if node else None
+        if node is None or handler is None or not self.descend():
+            return None
+        type_ = handler(self, node)
+        self.depth -= 1
+        return type_
+
+    def descend(self) -> bool:
+        """Count one more level of nesting, unless that is too deep."""
+        if self.depth >= MAX_NESTING:
+            self.partial = True
+            return False
+        self.depth += 1
+        return True
+
+    @contextmanager
+    def reading(self, data: bytes, grammar: Language) -> Iterator[None]:
+        """Visit the nodes of another tree for a while: a type written in a string or comment."""
+        outer = self.data, self._handlers, self._type_handlers
+        self.data = data
+        self._handlers, self._type_handlers = _handlers(cast(Hashable, type(self)), grammar)
+        yield
+        self.data, self._handlers, self._type_handlers = outer
+
 
 @cache
-def _handlers(walker: Hashable, grammar: Language) -> dict[int, Handler]:
+def _handlers(walker: Hashable, grammar: Language) -> tuple[dict[int, Handler], dict[int, Handler]]:
+    """By the id of a node's type, the methods for `visit` and those for `visit_type`."""
     kinds = range(grammar.node_kind_count)
     found: dict[int, Handler] = dict.fromkeys((*kinds, *_ERROR_KINDS), Walker.visit_children)
+    for_types: dict[int, Handler] = {}
     for kind in filter(grammar.node_kind_is_named, kinds):
-        found[kind] = getattr(walker, f"on_{grammar.node_kind_for_id(kind)}", found[kind])
-    return found
+        name = grammar.node_kind_for_id(kind)
+        found[kind] = getattr(walker, f"on_{name}", found[kind])
+        if handler := getattr(walker, f"as_type_{name}", None):
+            for_types[kind] = handler
+    return found, for_types

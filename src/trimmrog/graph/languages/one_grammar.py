@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
 import tree_sitter
 
 from trimmrog.graph.facts import Facts
 from trimmrog.graph.facts.language import Language
-
-
-class Reader(Protocol):
-    def __init__(self, data: bytes, grammar: tree_sitter.Language) -> None: ...
-
-    def read(self, root: tree_sitter.Node, /) -> Facts: ...
+from trimmrog.graph.facts.walker import Walker
 
 
 class OneGrammar(Language):
     grammar: ClassVar[tree_sitter.Language]
-    reader: ClassVar[type[Reader]]
+    reader: ClassVar[type[Walker]]
+    prelude_reader: ClassVar[type[Walker] | None] = None
+    """For a prelude that is not read as other files are."""
     ending: ClassVar[bytes] = b""
     """What the grammar wants at the end of a file, though the language does not."""
 
@@ -26,4 +23,5 @@ class OneGrammar(Language):
         return tree_sitter.Parser(self.grammar).parse(data + self.ending)
 
     def extract(self, data: bytes, suffix: str) -> Facts:
-        return self.reader(data, self.grammar).read(self.parse(data, suffix).root_node)
+        reader = (suffix == ".prelude" and self.prelude_reader) or self.reader
+        return reader(data, self.grammar).read(self.parse(data, suffix).root_node)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 _COMMENTS = frozenset(("comment", "line_comment", "block_comment"))
@@ -28,3 +30,15 @@ def child(node: Node | None, *types: str) -> Node | None:
 
 def text_of(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def head_comments(root: Node) -> Iterator[list[Node]]:
+    """Each run of comments that opens a file and that a blank line parts from what follows."""
+    run: list[Node] = []
+    for node in root.children:
+        if run and node.start_point[0] > run[-1].end_point[0] + 1:
+            yield run
+            run = []
+        if not node.type.endswith("comment"):
+            return
+        run.append(node)

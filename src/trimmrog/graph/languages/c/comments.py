@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from trimmrog.graph.facts.builder import first_paragraph
-from trimmrog.graph.languages.syntax import text_of
+from trimmrog.graph.languages.syntax import head_comments, text_of
 
 _MARKS = re.compile(r"^[ \t]*(?://[/!]?|/\*[*!]?|\*(?!/))|\*+/\s*$|[@\\]brief\b", re.MULTILINE)
 _FILE_TAG = re.compile(r"[@\\]file\b.*")
@@ -35,14 +35,8 @@ def doc_above(node: Node) -> str:
 
 def file_doc(root: Node) -> tuple[str, int]:
     """The first comment that is no licence and belongs to no definition, with its line."""
-    block: list[Node] = []
-    for node in root.children:
-        if block and node.start_point[0] > block[-1].end_point[0] + 1:
-            text = _prose(block)
-            if not _LICENCE.search(text) and (doc := first_paragraph(text)):
-                return doc, block[0].start_point[0] + 1
-            block = []
-        if node.type != "comment":
-            break
-        block.append(node)
+    for block in head_comments(root):
+        text = _prose(block)
+        if not _LICENCE.search(text) and (doc := first_paragraph(text)):
+            return doc, block[0].start_point[0] + 1
     return "", 0

@@ -100,7 +100,7 @@ class FileReader(StatementReader):
 
     def on_attribute(self, node: Node) -> None:
         name = node.child_by_field_name("name")
-        if name and type(named := self.type(name)) is Name:
+        if name and type(named := self.visit_type(name)) is Name:
             self.site(name, TypeOf(Typed(Name(f"{named.id}Attribute"))))
         self.visit(part(node, "attribute_argument_list"))
 
@@ -118,12 +118,12 @@ class FileReader(StatementReader):
         path = "".join(self.text(target).split()).removeprefix("global::").partition("<")[0]
         outer, _, last = path.rpartition(".")
         if alias and "=" in words:
-            self.bind_in(key, self.word(alias), Binds.IMPORT, self.type(target))
+            self.bind_in(key, self.word(alias), Binds.IMPORT, self.visit_type(target))
         else:
             star = namespaces.used(path, self._namespace)
             if "static" in words:
                 star = namespaces.used(outer, self._namespace, last)
-                self.type(target)
+                self.visit_type(target)
             # They come first, as the types of the namespace itself hide those that it imports.
             self.scopes[key].stars = (star, *self.scopes[key].stars)
         module = outer if words & {"static", "="} else path
@@ -193,7 +193,7 @@ class FileReader(StatementReader):
         if node.type == "enum_declaration":
             return (Builtin("Enum"),)
         return tuple(
-            self.type(part(base) if base.type.startswith("primary") else base, mention=False)
+            self.unmentioned_type(part(base) if base.type.startswith("primary") else base)
             for base in parts(part(node, "base_list"))
             if base.type != "argument_list"
         )
@@ -220,7 +220,7 @@ class FileReader(StatementReader):
         self._define("type", node, node.child_by_field_name("name"))
         self.bind_in(holder, name, Binds.CLASS, Inline(self.key))
         signature = self.open(Kind.FUNCTION)
-        self.scope.returns = self.type(node.child_by_field_name("type"))
+        self.scope.returns = self.visit_type(node.child_by_field_name("type"))
         self.parameters(node.child_by_field_name("parameters"))
         self.close()
         self.scope.returns = Inline(signature)
@@ -233,7 +233,7 @@ class FileReader(StatementReader):
 
     def on_field_declaration(self, node: Node) -> None:
         declaration = part(node, "variable_declaration")
-        type_ = self.type(declaration and declaration.child_by_field_name("type"))
+        type_ = self.visit_type(declaration and declaration.child_by_field_name("type"))
         for declarator in parts(declaration, "variable_declarator"):
             self.bind_in(self.key, self.word(part(declarator)), type=type_)
             self.value(after(declarator, "="), Typed(type_))
@@ -245,7 +245,7 @@ class FileReader(StatementReader):
         name = self.word(field("name")) or INDEXER
         self.open(Kind.FUNCTION, name)
         self._define("method", node, field("name"))
-        self.scope.returns = type_ = self.type(field("type"))
+        self.scope.returns = type_ = self.visit_type(field("type"))
         self.bind_in(holder, name, type=type_)
         self._extension_receiver()
         self.parameters(field("parameters"))
@@ -277,7 +277,7 @@ class FileReader(StatementReader):
             self.entry_points.append(self.key)
         extends = kind == "method" and not static and self._extension_receiver()
         self.type_parameters(node)
-        self.scope.returns = self.type(field("returns") or field("type"))
+        self.scope.returns = self.visit_type(field("returns") or field("type"))
         self.parameters(field("parameters"))
         first = part(field("parameters"), "parameter")
         # A partial method's header gives way to the part with the body.
@@ -307,6 +307,6 @@ class FileReader(StatementReader):
         if receiver is None or receiver.parent is None:
             return False
         self.type_parameters(receiver.parent)
-        type_ = self.type(receiver.child_by_field_name("type"))
+        type_ = self.visit_type(receiver.child_by_field_name("type"))
         self.parameter(self.word(receiver.child_by_field_name("name")), type_)
         return True

@@ -68,7 +68,7 @@ class ExpressionReader(TypeReader):
             self.declare(self.word(name))
             self.bind(self.word(name), value=None if type_ else value, type=type_)
         elif name.type == "declaration_expression":
-            declared = self.type(name.child_by_field_name("type"))
+            declared = self.visit_type(name.child_by_field_name("type"))
             self.local(parts(name)[-1], value, declared)
         elif self.descend():
             for at, item in enumerate(parts(name)):
@@ -83,7 +83,7 @@ class ExpressionReader(TypeReader):
         return self.name(self.word(node))
 
     def on_generic_name(self, node: Node) -> Expr | None:
-        return self.type(node, mention=False)
+        return self.unmentioned_type(node)
 
     on_predefined_type = on_alias_qualified_name = on_qualified_name = on_generic_name
 
@@ -172,7 +172,7 @@ class ExpressionReader(TypeReader):
 
     def on_object_creation_expression(self, node: Node) -> Expr | None:
         named = node.child_by_field_name("type")
-        return self._create(node, named or node, Typed(self.type(named, mention=False)))
+        return self._create(node, named or node, Typed(self.unmentioned_type(named)))
 
     def on_implicit_object_creation_expression(self, node: Node) -> Expr | None:
         return self._create(node, node, None)
@@ -257,13 +257,13 @@ class ExpressionReader(TypeReader):
         return Implicit("await", self.visit(operand(node)))
 
     def on_cast_expression(self, node: Node) -> Expr:
-        cast = Typed(self.type(node.child_by_field_name("type")))
+        cast = Typed(self.visit_type(node.child_by_field_name("type")))
         self.value(node.child_by_field_name("value"), cast)
         return cast
 
     def on_as_expression(self, node: Node) -> Expr:
         self.visit_field(node, "left")
-        return Typed(self.type(node.child_by_field_name("right")))
+        return Typed(self.visit_type(node.child_by_field_name("right")))
 
     def on_is_expression(self, node: Node) -> Expr:
         self.on_as_expression(node)
@@ -275,16 +275,16 @@ class ExpressionReader(TypeReader):
     # Literals
 
     def on_default_expression(self, node: Node) -> Expr:
-        return Typed(self.type(node.child_by_field_name("type")))
+        return Typed(self.visit_type(node.child_by_field_name("type")))
 
     def on_typeof_expression(self, node: Node) -> Expr:
-        self.type(node.child_by_field_name("type"))
+        self.visit_type(node.child_by_field_name("type"))
         return Made("Type")
 
     def on_array_creation_expression(self, node: Node) -> Expr:
         named = node.child_by_field_name("type")
         self.visit(named and named.child_by_field_name("rank"))
-        made = Typed(self.type(named))
+        made = Typed(self.visit_type(named))
         self._initialize(part(node, "initializer_expression"), made)
         return made
 

@@ -20,19 +20,19 @@ class StatementReader(ExpressionReader):
     on_for_statement = on_using_statement = on_catch_clause = on_block
 
     def on_variable_declaration(self, node: Node) -> None:
-        type_ = self.type(node.child_by_field_name("type"))
+        type_ = self.visit_type(node.child_by_field_name("type"))
         for declarator in parts(node, "variable_declarator"):
             value = self.value(operand(declarator) if _is_set(declarator) else None, Typed(type_))
             self.local(part(declarator), value, type_)
 
     def on_catch_declaration(self, node: Node) -> None:
-        type_ = self.type(node.child_by_field_name("type"))
+        type_ = self.visit_type(node.child_by_field_name("type"))
         self.local(node.child_by_field_name("name"), None, type_)
 
     def on_foreach_statement(self, node: Node) -> None:
         element = Implicit("iterate", self.visit_field(node, "right"))
         self.open_block()
-        type_ = self.type(node.child_by_field_name("type"))
+        type_ = self.visit_type(node.child_by_field_name("type"))
         self.local(node.child_by_field_name("left"), element, type_)
         self.visit_field(node, "body")
         self.close_block()
@@ -89,7 +89,7 @@ class StatementReader(ExpressionReader):
             for at, item in enumerate(parts(node)):
                 self._pattern(operand(item), Part(subject, at))
         else:
-            type_ = self.type(node.child_by_field_name("type"))
+            type_ = self.visit_type(node.child_by_field_name("type"))
             subject = Typed(type_) if type_ else subject
             each = Implicit("iterate", subject) if node.type == "list_pattern" else subject
             for child in parts(node):
@@ -126,7 +126,7 @@ class StatementReader(ExpressionReader):
             return
         element = Implicit("iterate", self.visit(source))
         before = [child for child in parts(clause) if child.start_byte < source.start_byte]
-        type_ = self.type(clause.child_by_field_name("type"))
+        type_ = self.visit_type(clause.child_by_field_name("type"))
         self.local(before[-1] if before else None, element, type_)
         for child in parts(clause)[len(before) + 1 :]:
             if child.type == "join_into_clause":

@@ -18,7 +18,6 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
-from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.csharp import namespaces
 
@@ -43,6 +42,11 @@ _KEYWORDS = {
     "double": "Double",
     "decimal": "Decimal",
 }
+_AROUND_TYPES = ("nullable_type", "ref_type", "scoped_type", "pointer_type")
+_NAMES = (
+    *("identifier", "generic_name", "qualified_name", "alias_qualified_name"),
+    "member_access_expression",
+)
 _TRANSPARENT = ("Nullable`1", "Expression`1")
 """Library types that behave as their argument does."""
 
@@ -84,49 +88,45 @@ class TypeReader(Walker):
         if node is None or node.type != "generic_name":
             return self.word(node), ()
         listed = part(node, "type_argument_list")
-        arguments = tuple([self.type(argument) for argument in parts(listed)])
+        arguments = tuple([self.visit_type(argument) for argument in parts(listed)])
         if listed and not arguments:
             arguments = (None,) * (self.text(listed).count(",") + 1)
         return self.word(part(node)), arguments
 
-    def type(self, node: Node | None, mention: bool = True) -> Expr | None:
-        """A type, recorded as a mention. `var` gives None."""
-        if node is None or not self.descend():
-            return None
-        found = self._type(node, mention)
+    def unmentioned_type(self, node: Node | None) -> Expr | None:
+        """A type, whose own name is not recorded as a mention, though its arguments are."""
+        while node and node.type in _AROUND_TYPES:
+            node = node.child_by_field_name("type")
+        if node is None or node.type not in _NAMES or not self.descend():
+            return self.visit_type(node)
+        found = self.as_type_identifier(node, mention=False)
         self.depth -= 1
         return found
 
-    def descend(self) -> bool:
-        """Count one more level of nesting, unless that is too deep."""
-        if self.depth >= MAX_NESTING:
-            self.partial = True
-            return False
-        self.depth += 1
-        return True
+    def as_type_predefined_type(self, node: Node) -> Expr:
+        return Builtin(_KEYWORDS.get(self.text(node), self.text(node)))
 
-    def _type(self, node: Node, mention: bool) -> Expr | None:
+    def as_type_nullable_type(self, node: Node) -> Expr | None:
+        return self.visit_type(node.child_by_field_name("type"))
+
+    as_type_ref_type = as_type_scoped_type = as_type_pointer_type = as_type_nullable_type
+
+    def as_type_array_type(self, node: Node) -> Expr:
+        return Index(Builtin(ARRAY), (self.as_type_nullable_type(node),))
+
+    def as_type_tuple_type(self, node: Node) -> Expr:
+        return Items(tuple([self.as_type_nullable_type(element) for element in parts(node)]))
+
+    def as_type_identifier(self, node: Node, mention: bool = True) -> Expr | None:
+        """`var` gives None."""
         field = node.child_by_field_name
-        owner = None
-        match node.type:
-            case "predefined_type":
-                return Builtin(_KEYWORDS.get(self.text(node), self.text(node)))
-            case "array_type":
-                return Index(Builtin(ARRAY), (self.type(field("type")),))
-            case "nullable_type" | "ref_type" | "scoped_type" | "pointer_type":
-                return self.type(field("type"), mention)
-            case "tuple_type":
-                return Items(tuple([self.type(e.child_by_field_name("type")) for e in parts(node)]))
-            case "qualified_name" | "member_access_expression":
-                qualifier = field("qualifier") or field("expression")
-                owner, last = self.type(qualifier, mention=False), field("name")
-            case "alias_qualified_name":
-                alias, last = self.word(field("alias")), field("name")
-                owner = namespaces.whole("") if alias == "global" else Name(alias)
-            case "identifier" | "generic_name":
-                last = node
-            case _:
-                return None
+        owner: Expr | None = None
+        last = node if node.type in ("identifier", "generic_name") else field("name")
+        if node.type == "alias_qualified_name":
+            alias = self.word(field("alias"))
+            owner = namespaces.whole("") if alias == "global" else Name(alias)
+        elif last is not node:
+            owner = self.unmentioned_type(field("qualifier") or field("expression"))
         name, arguments = self.simple_name(last)
         name = with_arity(name, len(arguments))
         if name in _TRANSPARENT:
@@ -140,12 +140,15 @@ class TypeReader(Walker):
             self.site(last or node, TypeOf(Typed(named)))
         return Index(named, arguments) if arguments else named
 
+    as_type_generic_name = as_type_qualified_name = as_type_identifier
+    as_type_alias_qualified_name = as_type_member_access_expression = as_type_identifier
+
     def type_parameters(self, node: Node) -> None:
         """Bind a declaration's type parameters in the current scope."""
         bounds = {}
         for clause in parts(node, "type_parameter_constraints_clause"):
             types = [c.child_by_field_name("type") for c in parts(clause)]
-            bounds[self.word(part(clause))] = tuple([self.type(t) for t in types if t])
+            bounds[self.word(part(clause))] = tuple([self.visit_type(t) for t in types if t])
         for parameter in parts(part(node, "type_parameter_list")):
             name = self.word(parameter.child_by_field_name("name"))
             bound = Either(bounds[name]) if bounds.get(name) else None
@@ -159,11 +162,13 @@ class TypeReader(Walker):
         if node.type == "implicit_parameter":
             self.parameter(self.word(node), None)
         for child in parts(node, "parameter"):
-            type_ = self.type(child.child_by_field_name("type"))
+            type_ = self.visit_type(child.child_by_field_name("type"))
             name = self.word(child.child_by_field_name("name"))
             self.parameter(name, type_, optional=after(child, "=") is not None)
         if rest := node.child_by_field_name("name"):
-            self.parameter(self.word(rest), self.type(node.child_by_field_name("type")), rest=True)
+            self.parameter(
+                self.word(rest), self.visit_type(node.child_by_field_name("type")), rest=True
+            )
 
     def parameter(
         self, name: str, type_: Expr | None, optional: bool = False, rest: bool = False

@@ -23,11 +23,15 @@ from trimmrog.graph.languages.go import constraints
 from trimmrog.graph.languages.go.comments import doc_text, documented
 from trimmrog.graph.languages.go.modules import UNDER_OWN_NAME, usual_name
 from trimmrog.graph.languages.go.packages import Clause
-from trimmrog.graph.languages.go.statements import BodyReader
+from trimmrog.graph.languages.go.statements import StatementReader
 from trimmrog.graph.languages.go.types import named_by, type_parameter_at
 from trimmrog.graph.languages.syntax import code_in
 from trimmrog.graph.model import SymbolKind
 
+_DECLARATIONS = (
+    *("package_clause", "import_declaration", "function_declaration", "method_declaration"),
+    *("type_declaration", "var_declaration", "const_declaration"),
+)
 _MODELLED = {
     "cmp": "cmp",
     "errors": "errors",
@@ -41,7 +45,7 @@ _MODELLED = {
 """The packages whose generic members the prelude declares, each with their prefix there."""
 
 
-class FileReader(BodyReader):
+class FileReader(StatementReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._package = ""
@@ -55,7 +59,8 @@ class FileReader(BodyReader):
             if node.type == "ERROR":
                 pending += list(documented(node))[::-1]
             else:
-                self._declaration(node, comments, root)
+                self.comments[node.id] = comments
+                self._at_top(node)
         usual = Counter(map(usual_name, self._unnamed_imports))
         for path in self._unnamed_imports:
             name = usual_name(path)
@@ -63,39 +68,32 @@ class FileReader(BodyReader):
                 self.scope.stars += (Imported(UNDER_OWN_NAME + path),)
         return self.finish(root)
 
-    def _declaration(self, node: Node, comments: Sequence[Node], root: Node) -> None:
-        kind = node.type
-        if kind == "function_declaration":
-            self._function_declaration(node, comments)
-        elif kind == "method_declaration":
-            self._method(node, comments)
-        elif kind == "type_declaration":
-            self.on_type_declaration(node, comments)
-        elif kind == "var_declaration":
-            self._package_variables(node, comments)
-        elif kind == "const_declaration":
+    def _at_top(self, node: Node) -> None:
+        if node.type in _DECLARATIONS:
             self.visit(node)
-        elif kind == "import_declaration":
-            for group in code_in(node):
-                for spec in code_in(group) if group.type == "import_spec_list" else (group,):
-                    self._import(spec)
-        elif kind == "package_clause":
-            self._package_clause(node, comments, root)
         else:  # Statements that a syntax error has left outside their function.
             self.open_with_block(Kind.FUNCTION)
             self.visit(node)
             self.close_with_block()
 
-    def _package_clause(self, node: Node, comments: Sequence[Node], root: Node) -> None:
+    def on_package_clause(self, node: Node) -> None:
         if self._package:
             return
         self._package = self.text(node.children[-1])
+        root, comments = node, self.comments_on(node)
+        while root.parent:
+            root = root.parent
         above = [self.text(c) for c in root.named_children if c.end_byte <= node.start_byte]
         clause = Clause(self._package, constraints.written_in(above))
         self.scopes[clause.scope_key] = Scope(Kind.NAMESPACE, TOP)
         doc = doc_text(comments)
         if doc and not doc.lower().startswith(("copyright", "spdx-", "code generated")):
             self.doc, self.doc_line = doc, comments[0].start_point[0] + 1
+
+    def on_import_declaration(self, node: Node) -> None:
+        for group in code_in(node):
+            for spec in code_in(group) if group.type == "import_spec_list" else (group,):
+                self._import(spec)
 
     def _import(self, spec: Node) -> None:
         literal, name = spec.child_by_field_name("path"), spec.child_by_field_name("name")
@@ -122,14 +120,20 @@ class FileReader(BodyReader):
         if text != "_" and (kind, text) != ("function", "init"):  # Nothing can refer to these.
             self.scopes[holder].names.setdefault(text, []).append(Binding(Binds.FUNCTION, value))
 
-    def _function_declaration(self, node: Node, comments: Sequence[Node]) -> None:
+    def on_function_declaration(self, node: Node) -> None:
         for name in named_by(node):
-            self._begin("function", name, node, node, comments)
+            self._begin("function", name, node, node, self.comments_on(node))
             if self.text(name) == "main" == self._package:
                 self.entry_points.append(self.key)
             self.type_parameters(node)
             self.body(node, self.signature(node))
             self.close_with_block()
+
+    def on_var_declaration(self, node: Node) -> None:
+        if self.key == TOP:
+            self._package_variables(node, self.comments_on(node))
+        else:
+            super().on_var_declaration(node)
 
     def _package_variables(self, node: Node, comments: Sequence[Node]) -> None:
         """`var f = func() {...}` counts as a function: callers see no difference."""
@@ -148,18 +152,18 @@ class FileReader(BodyReader):
             else:
                 self.specs([spec])
 
-    def _method(self, node: Node, comments: Sequence[Node]) -> None:
+    def on_method_declaration(self, node: Node) -> None:
         name, receiver = node.child_by_field_name("name"), node.child_by_field_name("receiver")
         owner, type_parameters = self._receiver_type(receiver)
         if name is None or not owner:
-            self._declaration(node.children[-1], (), node)
+            self._at_top(node.children[-1])
             return
         if owner in self._extensions:
             self.enter(self._extensions[owner])
         else:
             self._extensions[owner] = self.open(Kind.EXTENSION, owner)
             self.scope.context = Name(owner)
-        self._begin("method", name, node, node, comments)
+        self._begin("method", name, node, node, self.comments_on(node))
         for at, text in enumerate(type_parameters):
             self.declare(text)
             self.stand_for(text, Member(Name(owner), type_parameter_at(at)))

@@ -12,7 +12,7 @@ from trimmrog.graph.languages.go.types import Variables, named_by
 from trimmrog.graph.languages.syntax import code_in
 
 
-class BodyReader(ExpressionReader):
+class StatementReader(ExpressionReader):
     def body(self, node: Node, variables: Variables) -> None:
         """Read a function's body inside its scope, once its signature has been read."""
         for name, type_ in variables:

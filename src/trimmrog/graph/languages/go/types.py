@@ -46,6 +46,8 @@ class TypeReader(Walker):
 
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
+        self.comments: dict[int, Sequence[Node]] = {}
+        """By node, those above a top-level declaration."""
         self.packages: dict[str, str] = {}
         """The imported names, each with its prefix in the prelude if that models the package."""
         self.used_packages: set[str] = set()
@@ -186,9 +188,12 @@ class TypeReader(Walker):
         self.placeholders.add(id)
         self.bind(id, Binds.TYPE, parameter)
 
-    def on_type_declaration(self, node: Node, comments: Sequence[Node] = ()) -> None:
+    def comments_on(self, node: Node) -> Sequence[Node]:
+        return self.comments.get(node.id, ())
+
+    def on_type_declaration(self, node: Node) -> None:
         specs = list(documented(node))
-        shared = comments if len(specs) == 1 else ()
+        shared = self.comments_on(node) if len(specs) == 1 else ()
         for spec, own_comments in specs:
             name, body = spec.child_by_field_name("name"), spec.child_by_field_name("type")
             if name and body:

@@ -23,7 +23,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.comments import javadoc
-from trimmrog.graph.languages.java.expressions import BodyReader
+from trimmrog.graph.languages.java.expressions import ExpressionReader
 from trimmrog.graph.languages.java.types import MEMBERS_OF
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.model import SymbolKind
@@ -56,7 +56,7 @@ def _members(body: Node | None) -> Iterator[Node]:
             yield node
 
 
-class FileReader(BodyReader):
+class FileReader(ExpressionReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._package = ""

@@ -43,7 +43,7 @@ _OF_EVERY_ENUM = ("values", "valueOf")
 _MAX_PACKAGE_BYTES = 200
 
 
-class BodyReader(TypeReader):
+class ExpressionReader(TypeReader):
     def anonymous_class(self, base: Expr | None, body: Node) -> Expr:
         raise NotImplementedError
 

@@ -42,13 +42,10 @@ class TypeReader(Walker):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.type_names: set[str] = set()
-        self._mentioned: set[tuple[str, Expr]] = set()
 
     def mention(self, node: Node, type_: Expr) -> Expr:
         """Record that the current scope names a type, the first time that it does."""
-        if (self.key, type_) not in self._mentioned:
-            self._mentioned.add((self.key, type_))
-            self.site(node, type_)
+        self.site_once(node, type_)
         return type_
 
     def named_type(self, node: Node) -> Expr | None:

@@ -7,14 +7,15 @@ from typing import ClassVar
 
 import tree_sitter
 
-from trimmrog.graph.facts import Facts, ImportStatement, Scope
+from trimmrog.graph.facts import ImportStatement, Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.jvm import Jvm
-from trimmrog.graph.languages.kotlin import grammar
 from trimmrog.graph.languages.kotlin.declarations import CONSTRUCTOR, FileReader
+from trimmrog.graph.languages.kotlin.grammar import GRAMMAR, parse
+from trimmrog.graph.languages.one_grammar import OneGrammar
 
 _LIBRARY_METHODS = """
     add addAll all any append appendLine apply also associate clear close collect compareTo contains
@@ -26,8 +27,10 @@ _LIBRARY_METHODS = """
 """
 
 
-class Kotlin(Jvm):
+class Kotlin(Jvm, OneGrammar):
     prelude = "kotlin.prelude"
+    grammar = GRAMMAR
+    reader = FileReader
     node_types = NodeTypes(
         bodies=("source_file", "block", "class_body"),
         texts=("string_content",),
@@ -46,10 +49,7 @@ class Kotlin(Jvm):
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
-        return grammar.parse(data)
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        return FileReader(data).read(self.parse(data, suffix).root_node)
+        return parse(data)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return packages.find(project, module)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     EXTENSION_MARK,
@@ -15,7 +15,6 @@ from trimmrog.graph.facts import (
     Binds,
     Builtin,
     Expr,
-    Facts,
     Flag,
     Implicit,
     Imported,
@@ -44,15 +43,11 @@ _LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
 
 
 class FileReader(ExpressionReader):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data)
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
         self._constructors: dict[str, tuple[str, dict[str, str]]] = {}
         """For a class, its primary constructor and the names that its parameters were given."""
         self._hidden = False
-
-    def read(self, root: Node) -> Facts:
-        self.visit_children(root)
-        return self.finish(root)
 
     def on_package_header(self, node: Node) -> None:
         package = ".".join(self._words(node))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     NULL,
@@ -41,8 +41,8 @@ MAX_TESTS = 32
 
 
 class ExpressionReader(TypeReader):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data)
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
         self.labels: dict[str, Expr | None] = {}
         """What `this@label` means."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     RECEIVER,
@@ -20,7 +20,6 @@ from trimmrog.graph.facts import (
     Param,
 )
 from trimmrog.graph.facts.walker import Walker
-from trimmrog.graph.languages.kotlin.grammar import GRAMMAR
 from trimmrog.graph.languages.syntax import child, children, code_in
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
@@ -38,8 +37,8 @@ def qualified(words: Sequence[str]) -> Expr:
 
 
 class TypeReader(Walker):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data, GRAMMAR)
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
         self.callables: set[str] = set()
         """The variables that hold a function. Any other leaves its name free for calls."""
 

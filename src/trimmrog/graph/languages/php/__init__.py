@@ -9,13 +9,13 @@ from typing import ClassVar
 import tree_sitter
 import tree_sitter_php
 
-from trimmrog.graph.facts import Facts, ImportStatement, Scope
-from trimmrog.graph.facts.language import Language, Module, Outside, Project
+from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.facts.node_types import NodeTypes
+from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.php import autoload
-from trimmrog.graph.languages.php.declarations import FileReader
+from trimmrog.graph.languages.php.declarations import FileReader, PreludeReader
 
-_GRAMMAR = tree_sitter.Language(tree_sitter_php.language_php())
 _TEST_FILE = re.compile(r"[a-z0-9](?:Test|Cest|Spec)\.php$")
 _LIBRARY_METHODS = """
     __get __invoke __set __toString
@@ -25,8 +25,11 @@ _LIBRARY_METHODS = """
 """
 
 
-class Php(Language):
+class Php(OneGrammar):
     prelude = "php.prelude"
+    grammar = tree_sitter.Language(tree_sitter_php.language_php())
+    reader = FileReader
+    prelude_reader = PreludeReader
     node_types = NodeTypes(
         bodies=("program", "const_declaration"),
         texts=("string_content",),
@@ -40,13 +43,6 @@ class Php(Language):
     constructor = "__construct"
     tuple_class = "_array"
     library_methods = frozenset(_LIBRARY_METHODS.split())
-
-    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
-        return tree_sitter.Parser(_GRAMMAR).parse(data)
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        reader = FileReader(data, _GRAMMAR)
-        return reader.read(self.parse(data, suffix).root_node, is_prelude=suffix == ".prelude")
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return autoload.find(project, importer, module)

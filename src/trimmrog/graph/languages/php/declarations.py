@@ -37,8 +37,7 @@ _BOILERPLATE = re.compile(r"copyright|licen[sc]e|this file is part of", re.IGNOR
 
 
 class FileReader(StatementReader):
-    def read(self, root: Node, is_prelude: bool) -> Facts:
-        self.is_prelude = is_prelude
+    def read(self, root: Node) -> Facts:
         self.visit_children(root)
         self._describe(root)
         if self.sites and _STARTS_PROGRAM.search(self.data):
@@ -277,3 +276,7 @@ class FileReader(StatementReader):
         self.bind(name, Binds.PARAMETER, value)
         if node.type == "property_promotion_parameter" and self.owner:
             self._property(self.owner.key, name, type_, None)
+
+
+class PreludeReader(FileReader):
+    is_prelude = True

@@ -70,9 +70,10 @@ class Owner:
 
 
 class TypeReader(Walker):
+    is_prelude = False
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
-        self.is_prelude = False
         self.namespace = ""
         self.aliases: dict[tuple[str, str], str] = {}
         self.templates: frozenset[str] = frozenset()

@@ -9,12 +9,9 @@ import tokenize
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from tree_sitter import Parser, Tree
-
-from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope
+from trimmrog.graph.facts import TOP, ImportStatement, Scope
 from trimmrog.graph.facts.choices import Inheritance, Typing
 from trimmrog.graph.facts.language import (
-    Language,
     Module,
     Outside,
     Project,
@@ -24,16 +21,19 @@ from trimmrog.graph.facts.language import (
     member_key,
 )
 from trimmrog.graph.facts.node_types import NodeTypes
+from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.python import imports
-from trimmrog.graph.languages.python.definitions import FIXTURE, PythonWalker
+from trimmrog.graph.languages.python.declarations import FIXTURE, FileReader
 from trimmrog.graph.languages.python.syntax import GRAMMAR
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$")
 _TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", re.IGNORECASE)
 
 
-class Python(Language):
+class Python(OneGrammar):
     prelude = "python.prelude"
+    grammar = GRAMMAR
+    reader = FileReader
     node_types = NodeTypes(
         bodies=("module", "block"),
         texts=("string_content",),
@@ -79,12 +79,6 @@ class Python(Language):
             return data if encoding == "utf-8" else data.decode(encoding).encode()
         except (SyntaxError, LookupError, UnicodeError):  # Python would refuse the file too.
             return data
-
-    def parse(self, data: bytes, suffix: str) -> Tree:
-        return Parser(GRAMMAR).parse(data)
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        return PythonWalker(data).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return imports.find_module(project, folder_of(importer), module, self.is_test)

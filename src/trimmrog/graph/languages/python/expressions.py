@@ -24,7 +24,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
-from trimmrog.graph.languages.python.narrowing import Narrowing
+from trimmrog.graph.languages.python.narrowing import NarrowingReader
 from trimmrog.graph.languages.python.syntax import (
     ARGUMENT_LIST,
     ARGUMENTS_FIELD,
@@ -42,7 +42,7 @@ from trimmrog.graph.languages.python.syntax import (
     kind_id,
     last_name,
 )
-from trimmrog.graph.languages.python.typings import is_generic
+from trimmrog.graph.languages.python.types import is_generic
 from trimmrog.graph.languages.syntax import parts
 
 MAX_TUPLE_ITEMS = 8
@@ -60,7 +60,7 @@ _SEQUENCE_TARGETS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", 
 _OPERATORS = {"/": "__truediv__", "+": "__add__", "-": "__sub__", "&": "__and__", "*": "__mul__"}
 
 
-class Expressions(Narrowing):
+class ExpressionReader(NarrowingReader):
     def assign_to(self, target: Node, value: Expr | None, declare: bool = False) -> None:
         """Bind the names in an assignment's or a loop's target."""
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     Binds,
@@ -15,15 +15,15 @@ from trimmrog.graph.facts import (
     Name,
 )
 from trimmrog.graph.facts.builder import Flow
-from trimmrog.graph.languages.python.typings import Annotations
+from trimmrog.graph.languages.python.types import TypeReader
 from trimmrog.graph.languages.syntax import parts
 
 _TESTS = frozenset({"parenthesized_expression", "not_operator", "boolean_operator", "call"})
 
 
-class Narrowing(Annotations):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data)
+class NarrowingReader(TypeReader):
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
         self.narrowed_attributes: set[str] = set()
         """Those that some test in the file has narrowed, which `flow` holds as `owner.name`."""
 

@@ -26,7 +26,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
-from trimmrog.graph.languages.python.expressions import Expressions, is_sequence_target
+from trimmrog.graph.languages.python.expressions import ExpressionReader, is_sequence_target
 from trimmrog.graph.languages.python.syntax import (
     ATTRIBUTE,
     EXPRESSION_STATEMENT,
@@ -46,7 +46,7 @@ _RECEIVERS = (This(), TypeOf(This()))
 _QUOTED_NAME = re.compile(r"""['"](\w+)['"]""")
 
 
-class Statements(Expressions):
+class StatementReader(ExpressionReader):
     yields: tuple[Expr | None, ...] = ()
     """What the current function yields."""
     outer_names: frozenset[str] = frozenset()

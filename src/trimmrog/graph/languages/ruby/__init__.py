@@ -6,12 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from tree_sitter import Parser, Tree
+import tree_sitter
+import tree_sitter_ruby
 
-from trimmrog.graph.facts import TOP, Binds, Facts, Scope
+from trimmrog.graph.facts import TOP, Binds, Scope
 from trimmrog.graph.facts.choices import Inheritance, Namesakes, Typing
 from trimmrog.graph.facts.language import (
-    Language,
     Module,
     Outside,
     Project,
@@ -20,9 +20,9 @@ from trimmrog.graph.facts.language import (
     nearest,
 )
 from trimmrog.graph.facts.node_types import NodeTypes
+from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.ruby import constants, library
-from trimmrog.graph.languages.ruby.definitions import RubyReader
-from trimmrog.graph.languages.ruby.expressions import GRAMMAR
+from trimmrog.graph.languages.ruby.declarations import FileReader
 from trimmrog.graph.languages.ruby.prelude import PreludeReader
 
 _TOP_LEVEL = "ruby"
@@ -31,8 +31,11 @@ _TEST = re.compile(r"(?:^|/)(?:tests?|spec|features)/|_(?:test|spec)\.rb$")
 _LOAD_PATH = re.compile(r"(?:^|/)(?:lib|test|spec|app/[^/]+)/$|^$")
 
 
-class Ruby(Language):
+class Ruby(OneGrammar):
     prelude = "ruby.prelude"
+    grammar = tree_sitter.Language(tree_sitter_ruby.language())
+    reader = FileReader
+    prelude_reader = PreludeReader
     node_types = NodeTypes(bodies=("program", "module", "block"), texts=("string_content",))
     constructor = "initialize"
     tuple_class = "Array"
@@ -40,17 +43,6 @@ class Ruby(Language):
     namesakes = Namesakes.METACLASS
     inheritance = Inheritance.C3
     library_methods = library.COMMON | library.OF_KERNEL | library.OF_OBJECTS
-
-    def parse(self, data: bytes, suffix: str) -> Tree:
-        return Parser(GRAMMAR).parse(data)
-
-    def extract(self, data: bytes, suffix: str) -> Facts:
-        root = self.parse(data, suffix).root_node
-        if suffix != ".prelude":
-            return RubyReader(data).read(root)
-        reader = PreludeReader(data)
-        reader.visit(root)
-        return reader.finish(root)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         if module.startswith(constants.MARK):

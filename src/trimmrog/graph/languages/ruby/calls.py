@@ -21,7 +21,7 @@ from trimmrog.graph.facts import (
     TypeOf,
     static_name,
 )
-from trimmrog.graph.languages.ruby.expressions import BLOCK, Expressions, field
+from trimmrog.graph.languages.ruby.expressions import BLOCK, ExpressionReader, field
 from trimmrog.graph.languages.ruby.library import OF_KERNEL, OF_OBJECTS
 from trimmrog.graph.languages.syntax import parts
 
@@ -32,7 +32,7 @@ _SENDS = ("send", "public_send", "__send__")
 _SPLATS = ("splat_argument", "hash_splat_argument", "forward_argument")
 
 
-class Calls(Expressions):
+class CallReader(ExpressionReader):
     top_methods: frozenset[str] = frozenset()
     """The methods that this file defines outside any class, and in none."""
 

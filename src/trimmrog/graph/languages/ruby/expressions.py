@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from dataclasses import field as default
 
-import tree_sitter_ruby
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
@@ -36,7 +35,6 @@ from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.ruby import constants
 from trimmrog.graph.languages.syntax import parts
 
-GRAMMAR = Language(tree_sitter_ruby.language())
 BLOCK = "&"
 """The parameter that stands for a method's block."""
 MAX_SAMPLES = 4
@@ -79,9 +77,9 @@ class Frame:
     locals: set[str] = default(default_factory=set)
 
 
-class Expressions(Walker):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data, GRAMMAR)
+class ExpressionReader(Walker):
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
         self.frame = Frame()
         self.nesting: list[str] = []
         self._containers: dict[tuple[str, str], str] = {}

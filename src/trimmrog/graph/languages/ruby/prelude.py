@@ -5,11 +5,11 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import TOP, Binds, Expr, Inline, Kind, Made, Name, This, Typed
-from trimmrog.graph.languages.ruby.expressions import Expressions, field
+from trimmrog.graph.languages.ruby.expressions import ExpressionReader, field
 from trimmrog.graph.languages.syntax import parts
 
 
-class PreludeReader(Expressions):
+class PreludeReader(ExpressionReader):
     def on_class(self, node: Node) -> None:
         name = self.text(field(node, "name"))
         self.bind_in(TOP, name, Binds.CLASS, Inline(self.open(Kind.CLASS, name)))

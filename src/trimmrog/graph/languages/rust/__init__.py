@@ -14,7 +14,7 @@ from trimmrog.graph.facts.language import Module, Outside, Project, nearest
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.rust import crates
-from trimmrog.graph.languages.rust.items import FileReader
+from trimmrog.graph.languages.rust.declarations import FileReader
 
 _LIBRARY_METHODS = """
     add as_bytes as_str build call close cmp deserialize display div drop eq exists extend

@@ -30,7 +30,7 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
-from trimmrog.graph.languages.rust.paths import POINTERS, SCOPED, TypeReader, code_in, is_type
+from trimmrog.graph.languages.rust.types import POINTERS, SCOPED, TypeReader, code_in, is_type
 
 _WRAPPERS = ("Some", "Ok", "Err")
 _TYPED_BY_ARGUMENT = ("collect", "parse", "sum", "product")
@@ -39,7 +39,7 @@ _PATHS = ("identifier", *SCOPED)
 _BOOL = Made("bool")
 
 
-class BodyReader(TypeReader):
+class ExpressionReader(TypeReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._expected: dict[int, Expr] = {}

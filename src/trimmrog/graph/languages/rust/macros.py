@@ -15,7 +15,7 @@ from trimmrog.graph.facts import (
     Imported,
     Made,
 )
-from trimmrog.graph.languages.rust.expressions import BodyReader
+from trimmrog.graph.languages.rust.expressions import ExpressionReader
 
 MAX_MACRO_NESTING = 12
 """Macros within macros whose arguments are parsed."""
@@ -26,7 +26,7 @@ _STANDARD_MACROS = frozenset(_STD_MACROS.split())
 _QUOTING_MACROS = frozenset(["cfg", "parse_quote", "quote", "quote_spanned", "stringify"])
 
 
-class MacroReader(BodyReader):
+class MacroReader(ExpressionReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._parser = Parser(grammar)

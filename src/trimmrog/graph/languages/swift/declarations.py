@@ -29,7 +29,7 @@ from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.swift.modules import OWN_MODULE
 from trimmrog.graph.languages.swift.statements import StatementReader
 from trimmrog.graph.languages.swift.types import after
-from trimmrog.graph.languages.syntax import child, parts
+from trimmrog.graph.languages.syntax import child, head_comments, parts
 from trimmrog.graph.model import SymbolKind
 
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?://+|/\*+|\*(?!/))|\*+/\s*$", re.MULTILINE)
@@ -56,16 +56,10 @@ class FileReader(StatementReader):
         return _COMMENT_MARKS.sub("", "\n".join(map(self.text, comments)))
 
     def _file_doc(self, root: Node) -> None:
-        comments: list[Node] = []
-        for node in root.children:
-            if comments and node.start_point[0] > comments[-1].end_point[0] + 1:
-                if not _BANNER.search(text := self._prose(comments)):
-                    self.doc, self.doc_line = first_paragraph(text), comments[0].start_point[0] + 1
-                    return
-                comments = []
-            if not node.type.endswith("comment"):
+        for comments in head_comments(root):
+            if not _BANNER.search(text := self._prose(comments)):
+                self.doc, self.doc_line = first_paragraph(text), comments[0].start_point[0] + 1
                 return
-            comments.append(node)
 
     def _doc(self, node: Node) -> str:
         comments: list[Node] = []

@@ -14,34 +14,11 @@ from trimmrog.graph.facts import EXPORTS, TOP, Facts, Scope
 from trimmrog.graph.facts.choices import Namesakes, Scoping, Typing
 from trimmrog.graph.facts.language import Language, Module, Outside, Project, folder_of, member_key
 from trimmrog.graph.facts.node_types import NodeTypes
-from trimmrog.graph.languages.typescript import (
-    classes,
-    comments,
-    components,
-    exchange,
-    expressions,
-    functions,
-    specifiers,
-    statements,
-    typings,
-)
-from trimmrog.graph.languages.typescript.reader import (
-    ANY_MEMBER,
-    CALL,
-    ELEMENT,
-    Reader,
-    Rule,
-    parser,
-)
+from trimmrog.graph.languages.typescript import components, specifiers
+from trimmrog.graph.languages.typescript.declarations import GLOBALS, FileReader
+from trimmrog.graph.languages.typescript.reader import ANY_MEMBER, CALL, ELEMENT, parser
 
 FLOW_MARK_WITHIN_BYTES = 1000
-_TYPE_RULES: dict[str, Rule] = {
-    **typings.TYPE_RULES,
-    "object_type": classes.object_type,
-    "function_type": functions.function,
-    "constructor_type": functions.function,
-}
-_Reader = Reader.with_rules({**expressions.RULES, **statements.RULES}, _TYPE_RULES)
 _NODE_MODULES = """
     assert async_hooks buffer child_process cluster console constants crypto dgram
     diagnostics_channel dns domain events fs http http2 https inspector module net os path
@@ -52,10 +29,6 @@ _GLOBALS = Module(space="javascript globals")
 _TEST = re.compile(
     r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",
     re.IGNORECASE,
-)
-_CONSTRUCTOR = re.compile(
-    rb"\b([A-Z][\w$]*)\.prototype\b|\bnew ([A-Z][\w$]*)"
-    rb"|function ([A-Z][\w$]*) ?\([^(){}]*\)\s*\{\s*this\."
 )
 
 
@@ -113,17 +86,7 @@ class TypeScript(Language):
 
     def extract(self, data: bytes, suffix: str) -> Facts:
         data, suffix = components.scripts_of(data, suffix)
-        root = self.parse(data, suffix).root_node
-        w = _Reader(data, _dialect(data, suffix))
-        w.doc, w.doc_line = comments.file_doc(data)
-        if not w.typed:
-            found = _CONSTRUCTOR.findall(data)
-            w.constructors = frozenset(b"".join(groups).decode() for groups in found)
-        if data.startswith(b"#!"):
-            w.entry_points.append(TOP)
-        functions.statements(w, root)
-        exchange.finish(w)
-        return w.finish(root)
+        return FileReader(data, _dialect(data, suffix)).read(self.parse(data, suffix).root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         folder = folder_of(importer)
@@ -139,7 +102,7 @@ class TypeScript(Language):
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
         """A script's top-level names are global, as are those of a `declare global` block."""
-        key = statements.GLOBALS if EXPORTS in scopes else TOP
+        key = GLOBALS if EXPORTS in scopes else TOP
         if key not in scopes or self.is_test(path) or path.lower().endswith(components.SUFFIXES):
             return ()
         names = scopes[key].names.keys() - self._built_in

@@ -8,28 +8,13 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import Binds, Expr, Imported, Member, Part
 from trimmrog.graph.languages.syntax import parts
-from trimmrog.graph.languages.typescript.reader import Reader, either, first
+from trimmrog.graph.languages.typescript.reader import either, first
+from trimmrog.graph.languages.typescript.types import TypeReader
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _DEFAULTED = ("assignment_pattern", "object_assignment_pattern")
 MAX_PATTERN_DEPTH = 16
 """Levels of a pattern through which a value is followed."""
-
-
-def names_in(w: Reader, pattern: Node | None) -> Iterator[str]:
-    pending = [pattern]
-    while pending:
-        node = pending.pop()
-        if node is None:
-            continue
-        if node.type in _NAMES:
-            yield w.text(node)
-        elif node.type in _DEFAULTED:
-            pending.append(node.child_by_field_name("left"))
-        elif node.type == "pair_pattern":
-            pending.append(node.child_by_field_name("value"))
-        elif node.type in ("object_pattern", "array_pattern", "rest_pattern"):
-            pending += node.named_children
 
 
 def is_import(value: Expr | None) -> bool:
@@ -38,43 +23,63 @@ def is_import(value: Expr | None) -> bool:
     return type(value) is Imported
 
 
-def bind(
-    w: Reader, node: Node | None, value: Expr | None, kind: Binds | None, depth: int = 0
-) -> None:
-    """Bind the names of a pattern, or with no kind, assign to them."""
-    if node is None:
-        return
-    shape = node.type
-    if shape in _NAMES:
-        if kind is None:
-            w.assign(w.text(node), value)
-        elif is_import(value):
-            w.hoist(w.text(node), Binds.IMPORT, value)
-        else:
-            w.bind(w.text(node), kind, value)
-    elif depth > MAX_PATTERN_DEPTH:
-        w.partial = True
-        for name in names_in(w, node) if kind is not None else ():
-            w.bind(name)
-    elif shape in _DEFAULTED:
-        default = w.passed(node.child_by_field_name("right"))
-        w.expect(default, value)
-        bind(w, node.child_by_field_name("left"), either(value, default), kind, depth + 1)
-    elif shape == "object_pattern":
-        for part in parts(node):
-            key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
-            whole = part.type == "rest_pattern" or value is None
-            taken = value if whole else Member(value, w.member_name(key))
-            bind(w, part.child_by_field_name("value") or part, taken, kind, depth + 1)
-    elif shape == "array_pattern":
-        position = 0
-        for part in node.children:
-            if part.type == ",":
-                position += 1
-            elif part.is_named and not part.is_extra:
+class PatternReader(TypeReader):
+    def names_in(self, pattern: Node | None) -> Iterator[str]:
+        pending = [pattern]
+        while pending:
+            node = pending.pop()
+            if node is None:
+                continue
+            if node.type in _NAMES:
+                yield self.text(node)
+            elif node.type in _DEFAULTED:
+                pending.append(node.child_by_field_name("left"))
+            elif node.type == "pair_pattern":
+                pending.append(node.child_by_field_name("value"))
+            elif node.type in ("object_pattern", "array_pattern", "rest_pattern"):
+                pending += node.named_children
+
+    def bind_pattern(
+        self, node: Node | None, value: Expr | None, kind: Binds | None, depth: int = 0
+    ) -> None:
+        """Bind the names of a pattern, or with no kind, assign to them."""
+        if node is None:
+            return
+        shape = node.type
+        if shape in _NAMES:
+            if kind is None:
+                self.assign(self.text(node), value)
+            elif is_import(value):
+                self.hoist(self.text(node), Binds.IMPORT, value)
+            else:
+                self.bind(self.text(node), kind, value)
+        elif depth > MAX_PATTERN_DEPTH:
+            self.partial = True
+            for name in self.names_in(node) if kind is not None else ():
+                self.bind(name)
+        elif shape in _DEFAULTED:
+            default = self.passed(node.child_by_field_name("right"))
+            self.expect(default, value)
+            self.bind_pattern(
+                node.child_by_field_name("left"), either(value, default), kind, depth + 1
+            )
+        elif shape == "object_pattern":
+            for part in parts(node):
+                key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
                 whole = part.type == "rest_pattern" or value is None
-                bind(w, part, value if whole else Part(value, position), kind, depth + 1)
-    elif shape == "rest_pattern":
-        bind(w, first(node), value, kind, depth + 1)
-    else:
-        w.visit(node)
+                taken = value if whole else Member(value, self.member_name(key))
+                self.bind_pattern(part.child_by_field_name("value") or part, taken, kind, depth + 1)
+        elif shape == "array_pattern":
+            position = 0
+            for part in node.children:
+                if part.type == ",":
+                    position += 1
+                elif part.is_named and not part.is_extra:
+                    whole = part.type == "rest_pattern" or value is None
+                    self.bind_pattern(
+                        part, value if whole else Part(value, position), kind, depth + 1
+                    )
+        elif shape == "rest_pattern":
+            self.bind_pattern(first(node), value, kind, depth + 1)
+        else:
+            self.visit(node)

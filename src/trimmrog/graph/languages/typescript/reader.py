@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
 from functools import cache
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
@@ -24,13 +23,10 @@ from trimmrog.graph.facts import (
     Scope,
     This,
 )
-from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import comments
 from trimmrog.graph.model import SymbolKind
-
-Rule = Callable[["Reader", Node], Expr | None]
 
 ELEMENT = "[element]"
 """The member that an index signature declares."""
@@ -91,15 +87,6 @@ def either(*options: Expr | None) -> Expr | None:
 
 
 class Reader(Walker):
-    """Its rules are functions that need this class, so `with_rules` adds them afterwards."""
-
-    _type_rules: ClassVar[Mapping[str, Rule]]
-
-    @classmethod
-    def with_rules(cls, rules: Mapping[str, Rule], type_rules: Mapping[str, Rule]) -> type[Reader]:
-        methods = {f"on_{kind}": rule for kind, rule in rules.items()}
-        return type(cls.__name__, (cls,), {**methods, "_type_rules": type_rules})
-
     def __init__(self, data: bytes, dialect: str) -> None:
         super().__init__(data, grammar(dialect))
         self.typed = dialect != "javascript"
@@ -124,37 +111,12 @@ class Reader(Walker):
         """The functions that are used as classes."""
         self.exported: set[str] = set()
         """The top-level names and keys that other files can reach."""
-        self.type_parameters: set[str] = set()
+        self.type_variables: set[str] = set()
         self.inferred: frozenset[str] = frozenset()
         """The names that `infer` gives to types, which are not worked out."""
         self.in_comment = False
         self.uses_commonjs = False
-        self._mentioned: set[tuple[str, Expr]] = set()
         self._narrowed: dict[str, None] = {}
-
-    def read_type(self, node: Node | None) -> Expr | None:
-        if node is None or (rule := self._type_rules.get(node.type)) is None:
-            return None
-        if self.depth >= MAX_NESTING:
-            self.partial = True
-            return None
-        self.depth += 1
-        type_ = rule(self, node)
-        self.depth -= 1
-        return type_
-
-    def read_comment_type(self, text: str) -> Expr | None:
-        """Read a type in TypeScript's grammar, which numbers nodes unlike the file's own."""
-        source = f"type T = {text}".encode()
-        root = parser("typescript").parse(source).root_node
-        if root.has_error:
-            return None
-        data, handlers = self.data, self._handlers
-        self.data, self.in_comment = source, True
-        self._handlers = type(self)(source, "typescript")._handlers
-        type_ = self.read_type(root.children[0].child_by_field_name("value"))
-        self.data, self._handlers, self.in_comment = data, handlers, False
-        return type_
 
     def passed(self, node: Node | None) -> Expr | None:
         """Read a value that is handed on, and so may be a function that is called elsewhere."""
@@ -165,9 +127,8 @@ class Reader(Walker):
         return value
 
     def mention(self, node: Node, use: Expr) -> None:
-        if not self.in_comment and use is not THIS and (self.key, use) not in self._mentioned:
-            self._mentioned.add((self.key, use))
-            self.site(node, use)
+        if not self.in_comment and use is not THIS:
+            self.site_once(node, use)
 
     def expect(self, value: Expr | None, context: Expr | None) -> None:
         """Tell the lambdas and object literals that a value is made of what is expected of it."""

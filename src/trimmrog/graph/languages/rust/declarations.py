@@ -28,9 +28,14 @@ from trimmrog.graph.facts import (
 from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages.rust.attributes import Item, doc_text, items_in
 from trimmrog.graph.languages.rust.macros import MacroReader
-from trimmrog.graph.languages.rust.paths import MAX_PATH_SEGMENTS, STD, Level, code_in, is_type
+from trimmrog.graph.languages.rust.types import MAX_PATH_SEGMENTS, STD, Level, code_in, is_type
 from trimmrog.graph.model import SymbolKind
 
+_DEFINITIONS = (
+    *("mod_item", "macro_definition", "function_item", "function_signature_item", "const_item"),
+    *("static_item", "type_item", "associated_type", "struct_item", "union_item", "enum_item"),
+    *("trait_item", "impl_item"),
+)
 _USES = ("use_declaration", "extern_crate_declaration")
 _AROUND_ITEMS = ("ERROR", "foreign_mod_item", "declaration_list")
 _AROUND_MACRO_ITEMS = ("block", "if_expression", "else_clause", "expression_statement")
@@ -40,6 +45,8 @@ _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 class FileReader(MacroReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
+        self._above: dict[int, Sequence[Node]] = {}
+        """The comments and attributes of the item that begins at a byte."""
         self._inline_modules: dict[int, str] = {}
         """The scope of the module that begins at a byte."""
 
@@ -52,10 +59,8 @@ class FileReader(MacroReader):
 
     def statements(self, node: Node) -> Expr | None:
         """Read a list of items or a block, and return the block's value."""
-        if self.depth >= MAX_NESTING:
-            self.partial = True
+        if not self.descend():
             return None
-        self.depth += 2
         in_body = self.scope.kind is Kind.FUNCTION
         items = list(items_in(node) if in_body else self._flattened(node))
         if not in_body:  # Of the variants of one item, calls go to the first.
@@ -65,8 +70,9 @@ class FileReader(MacroReader):
         value = None
         for item in items:
             kind, value = item.node.type, None
-            if read := getattr(self, f"_read_{kind}", None):
-                read(item)
+            if kind in _DEFINITIONS:
+                self._above[item.node.start_byte] = item.above
+                self.visit(item.node)
             elif kind in _USES:
                 continue
             elif not in_body:
@@ -76,7 +82,7 @@ class FileReader(MacroReader):
             else:
                 self.visit(item.node)
         self.used = used
-        self.depth -= 2
+        self.depth -= 1
         return value
 
     def _flattened(self, parent: Node, in_macro: bool = False) -> Iterator[Item]:
@@ -195,10 +201,10 @@ class FileReader(MacroReader):
         for value in values:
             self._add(name, Binds.IMPORT, value)
 
-    def _read_mod_item(self, item: Item) -> None:
-        if body := item.node.child_by_field_name("body"):
-            key = self._inline_modules[item.node.start_byte]
-            name = self.word(item.node.child_by_field_name("name"))
+    def on_mod_item(self, node: Node) -> None:
+        key, body = self._inline_modules.get(node.start_byte), node.child_by_field_name("body")
+        if key is not None and body:
+            name = self.word(node.child_by_field_name("name"))
             self.enter(key)
             self.levels.append(Level(key, f"{self.levels[-1].folder}{name}/", {}))
             self.statements(body)
@@ -207,9 +213,12 @@ class FileReader(MacroReader):
 
     # Definitions
 
-    def _begin(self, item: Item, kind: Kind, shown: SymbolKind, suffix: str = "") -> str:
+    def _item(self, node: Node) -> Item:
+        return Item(node, self._above.get(node.start_byte, ()))
+
+    def _begin(self, node: Node, kind: Kind, shown: SymbolKind, suffix: str = "") -> str:
         """Bind a definition and enter its scope."""
-        node, holder = item.node, self.scope
+        item, holder = self._item(node), self.scope
         name = node.child_by_field_name("name") or node
         text, first = self.word(name), node.children[0]
         public = self.text(first) == "pub" if first.type == "visibility_modifier" else False
@@ -227,14 +236,14 @@ class FileReader(MacroReader):
         self.generics(node)
         return text
 
-    def _read_macro_definition(self, item: Item) -> None:
-        self._begin(item, Kind.FUNCTION, "function", "!")
+    def on_macro_definition(self, node: Node) -> None:
+        self._begin(node, Kind.FUNCTION, "function", "!")
         self.close()
 
-    def _read_function_item(self, item: Item) -> None:
-        node, top = item.node, self.key == TOP
+    def on_function_item(self, node: Node) -> None:
+        top = self.key == TOP
         shown: SymbolKind = "method" if self.scope.kind in _HOLDERS else "function"
-        if self._begin(item, Kind.FUNCTION, shown) == "main" and top:
+        if self._begin(node, Kind.FUNCTION, shown) == "main" and top:
             self.entry_points.append(self.key)
         with self.block():
             for param in code_in(node.child_by_field_name("parameters")):
@@ -244,26 +253,25 @@ class FileReader(MacroReader):
             self.expecting(node.child_by_field_name("body"), Returned())
         self.close()
 
-    _read_function_signature_item = _read_function_item
+    on_function_signature_item = on_function_item
 
-    def _read_const_item(self, item: Item) -> None:
-        name = self.word(item.node.child_by_field_name("name"))
-        self._add(name, Binds.VARIABLE, None, self.visit_field(item.node, "type"))
-        self._outside_functions(item.node.child_by_field_name("value"))
+    def on_const_item(self, node: Node) -> None:
+        name = self.word(node.child_by_field_name("name"))
+        self._add(name, Binds.VARIABLE, None, self.visit_field(node, "type"))
+        self._outside_functions(node.child_by_field_name("value"))
 
-    _read_static_item = _read_const_item
+    on_static_item = on_const_item
 
-    def _read_type_item(self, item: Item) -> None:
-        node = item.node
+    def on_type_item(self, node: Node) -> None:
         if self.scope.kind in _HOLDERS:  # Marked, so that `type Error = Error` means another type.
             value = self.visit_field(node, "type") or self.visit_field(node, "bounds")
             self._add(f"::{self.word(node.child_by_field_name('name'))}", Binds.TYPE, value)
         else:
-            self._begin(item, Kind.ALIAS, "type")
+            self._begin(node, Kind.ALIAS, "type")
             self.scope.returns = self.visit_field(node, "type")
             self.close()
 
-    _read_associated_type = _read_type_item
+    on_associated_type = on_type_item
 
     def _fields_of(self, node: Node, prefixes: Sequence[str]) -> list[Param]:
         found = []
@@ -278,17 +286,17 @@ class FileReader(MacroReader):
                 self._add(f"{prefix}.{name}", Binds.VARIABLE, None, found[-1].type)
         return found
 
-    def _read_struct_item(self, item: Item) -> None:
-        name = self._begin(item, Kind.CLASS, "class")
-        if any("derive" in text for text in item.attributes()):
+    def on_struct_item(self, node: Node) -> None:
+        name = self._begin(node, Kind.CLASS, "class")
+        if any("derive" in text for text in self._item(node).attributes()):
             self.scope.bases = (Builtin("_Derived"),)
-        if item.node.type == "enum_item":
-            self._variants(item.node)
+        if node.type == "enum_item":
+            self._variants(node)
         else:
-            self._fields_of(item.node, ("", f".{name}"))
+            self._fields_of(node, ("", f".{name}"))
         self.close()
 
-    _read_union_item = _read_enum_item = _read_struct_item
+    on_union_item = on_enum_item = on_struct_item
 
     def _variants(self, node: Node) -> None:
         params = self.scope.type_params
@@ -304,15 +312,14 @@ class FileReader(MacroReader):
             else:
                 self._add(name, Binds.VARIABLE, None, own)
 
-    def _read_trait_item(self, item: Item) -> None:
-        self._begin(item, Kind.CLASS, "interface")
+    def on_trait_item(self, node: Node) -> None:
+        self._begin(node, Kind.CLASS, "interface")
         self.scope.flags |= Flag.INTERFACE
-        if bounds := self.visit_field(item.node, "bounds"):
+        if bounds := self.visit_field(node, "bounds"):
             self.scope.bases = (bounds,)
-        self._members(item.node)
+        self._members(node)
 
-    def _read_impl_item(self, item: Item) -> None:
-        node = item.node
+    def on_impl_item(self, node: Node) -> None:
         self.open(Kind.EXTENSION, self._type_name(node.child_by_field_name("type")))
         self.generics(node)
         self.scope.context = self.visit_field(node, "type")

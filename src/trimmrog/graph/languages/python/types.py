@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node, Parser
+from tree_sitter import Language, Node, Parser
 
 from trimmrog.graph.facts import (
     Either,
@@ -36,9 +36,9 @@ def is_generic(owner: Expr | None) -> bool:
     )
 
 
-class Annotations(Walker):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data, GRAMMAR)
+class TypeReader(Walker):
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
         self.in_type = False
         """An annotation is being read, where a string is a type and `|` a union."""
 
@@ -55,11 +55,8 @@ class Annotations(Walker):
         statements = Parser(GRAMMAR).parse(source).root_node.named_children
         if not statements or statements[0].has_error:
             return None
-        data, self.data = self.data, source
-        with self.without_sites():
-            value = self.visit(statements[0].named_child(0))
-        self.data = data
-        return value
+        with self.reading(source, GRAMMAR), self.without_sites():
+            return self.visit(statements[0].named_child(0))
 
     def on_member_type(self, node: Node) -> Expr | None:
         owner, *_, name = parts(node)

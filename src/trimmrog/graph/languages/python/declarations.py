@@ -32,7 +32,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.python.expressions import STR
-from trimmrog.graph.languages.python.statements import Statements
+from trimmrog.graph.languages.python.statements import StatementReader
 from trimmrog.graph.languages.python.syntax import (
     ARGUMENT_LIST,
     BLOCK,
@@ -80,7 +80,7 @@ def fixture_name(name: str) -> str:
     return f"{FIXTURE} {name}"
 
 
-class PythonWalker(Statements):
+class FileReader(StatementReader):
     def read(self, root: Node) -> Facts:
         self.doc, self.doc_line = self._docstring(root)
         self.visit(root)

@@ -28,7 +28,7 @@ from trimmrog.graph.facts import (
     static_name,
 )
 from trimmrog.graph.facts.builder import first_paragraph
-from trimmrog.graph.languages.ruby.calls import Calls
+from trimmrog.graph.languages.ruby.calls import CallReader
 from trimmrog.graph.languages.ruby.expressions import Frame, either, field
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.model import SymbolKind, display_name
@@ -50,7 +50,7 @@ _ACCESSORS = {
 _CALLBACK = re.compile(r"(?:before|after|around)_\w+|validate|helper_method")
 
 
-class RubyReader(Calls):
+class FileReader(CallReader):
     def read(self, root: Node) -> Facts:
         self._lines = self.data.decode(errors="replace").split("\n")
         top = {self.text(field(n, "name")) for n in root.named_children if n.type == "method"}

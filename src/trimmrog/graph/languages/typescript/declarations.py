@@ -1,0 +1,167 @@
+"""A file, and the declarations in it."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import (
+    NULL,
+    TOP,
+    Binds,
+    Expr,
+    Facts,
+    Flag,
+    Inline,
+    Kind,
+    Typed,
+)
+from trimmrog.graph.languages.syntax import parts
+from trimmrog.graph.languages.typescript import comments
+from trimmrog.graph.languages.typescript.patterns import is_import
+from trimmrog.graph.languages.typescript.reader import Naming, first
+from trimmrog.graph.languages.typescript.statements import StatementReader
+
+GLOBALS = "global"
+"""The key of a `declare global` block."""
+_AROUND_DECLARATIONS = ("export_statement", "ambient_declaration")
+_CONSTRUCTOR = re.compile(
+    rb"\b([A-Z][\w$]*)\.prototype\b|\bnew ([A-Z][\w$]*)"
+    rb"|function ([A-Z][\w$]*) ?\([^(){}]*\)\s*\{\s*this\."
+)
+
+
+class FileReader(StatementReader):
+    def read(self, root: Node) -> Facts:
+        self.doc, self.doc_line = comments.file_doc(self.data)
+        if not self.typed:
+            found = _CONSTRUCTOR.findall(self.data)
+            self.constructors = frozenset(b"".join(groups).decode() for groups in found)
+        if self.data.startswith(b"#!"):
+            self.entry_points.append(TOP)
+        self.statements(root)
+        self.settle_exports()
+        return self.finish(root)
+
+    def _whole(self, node: Node) -> Node:
+        """A declaration with its `export` or `declare`."""
+        outer = self.statement
+        return outer if outer and outer.type in _AROUND_DECLARATIONS else node
+
+    def _naming(self, node: Node) -> Naming | None:
+        token = node.child_by_field_name("name")
+        return Naming(self.text(token), token, self._whole(node)) if token else None
+
+    def _hold(self, name: str, value: Expr | None) -> None:
+        if type(value) is Inline:
+            scope = self.scopes[value.scope]
+            if scope.kind is not Kind.FUNCTION and scope.parent == self.key:
+                self.holders[self.key, self.type_name(name).id] = value.scope
+
+    def on_function_declaration(self, node: Node) -> None:
+        if naming := self._naming(node):
+            if naming.name in self.constructors:
+                made = self.constructor_function(node, naming)
+                self.hoist(naming.name, Binds.CLASS, made)
+                self._hold(naming.name, made)
+                return
+            defined = self.function(node, naming)
+            self.hoist(naming.name, Binds.FUNCTION, defined)
+            if defined.scope == "main":
+                self.entry_points.append("main")
+
+    on_generator_function_declaration = on_function_signature = on_function_declaration
+
+    def on_class_declaration(self, node: Node) -> None:
+        if naming := self._naming(node):
+            made = (self.enum if node.type == "enum_declaration" else self.class_)(node, naming)
+            self.hoist(
+                naming.name,
+                Binds.TYPE if node.type == "interface_declaration" else Binds.CLASS,
+                made,
+            )
+            self._hold(naming.name, made)
+
+    on_abstract_class_declaration = on_interface_declaration = on_class_declaration
+    on_enum_declaration = on_class_declaration
+
+    def on_type_alias_declaration(self, node: Node) -> None:
+        if naming := self._naming(node):
+            key = self.open(Kind.ALIAS, naming.name, Flag.ERASED)
+            meaning = node.child_by_field_name("value")
+            body = meaning if meaning and meaning.type == "object_type" else None
+            self.define("type", naming.token, naming.whole, body)
+            self.type_parameters(node)
+            self.scope.returns = self.visit_type(meaning)
+            self.close()
+            self.hoist(naming.name, Binds.TYPE, Inline(key))
+
+    def on_comment(self, node: Node) -> None:
+        if not self.typed and self.data.find(b"@typedef", node.start_byte, node.end_byte) >= 0:
+            for tag, text, name in comments.typed_tags(self.text(node)):
+                if tag == "typedef" and (type_ := self.comment_type(text)):
+                    self.hoist(name, Binds.TYPE, type_)
+
+    def on_internal_module(self, node: Node) -> None:
+        token, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if token is None or body is None:
+            return
+        path = [""] if token.type == "string" else self.text(token).split(".")
+        keys = [self.open(Kind.NAMESPACE, name.strip()) for name in path]
+        self.statements(body)
+        for name, key in zip(reversed(path), reversed(keys), strict=True):
+            self.close()
+            self.hoist(name.strip(), Binds.CLASS, Inline(key))
+
+    on_module = on_internal_module
+
+    def on_ambient_declaration(self, node: Node) -> None:
+        inner = first(node)
+        if inner and inner.type == "statement_block":
+            self.open(Kind.NAMESPACE, GLOBALS)
+            self.statements(inner)
+            self.close()
+        else:
+            self.visit(inner)
+
+    def on_lexical_declaration(self, node: Node) -> None:
+        declarators = parts(node)
+        for declarator in declarators:
+            pattern = declarator.child_by_field_name("name")
+            if pattern is None:
+                self.visit(declarator)
+                continue
+            if node.type == "variable_declaration":
+                for name in self.names_in(pattern):
+                    self.declare_var(name)
+            self._variable(
+                declarator, pattern, self._whole(node) if len(declarators) == 1 else declarator
+            )
+
+    on_variable_declaration = on_using_declaration = on_lexical_declaration
+
+    def _variable(self, node: Node, pattern: Node, whole: Node) -> None:
+        type_ = self.visit_type(node.child_by_field_name("type"))
+        type_ = type_ or self.comment_type(self.documented_types(whole).get("@type"))
+        initial = node.child_by_field_name("value")
+        if pattern.type != "identifier":
+            value = self.visit(initial)
+            self.bind_pattern(pattern, Typed(type_) if type_ else value, Binds.VARIABLE)
+            return
+        name = self.text(pattern)
+        kind, value = Binds.VARIABLE, None
+        if initial and initial.type == "function_expression" and name in self.constructors:
+            kind = Binds.CLASS
+            value = self.constructor_function(initial, Naming(name, pattern, whole))
+        elif initial:
+            kind, value = self.definition(initial, Naming(name, pattern, whole))
+            self.expect(value, type_ and Typed(type_))
+        if type_ is None:
+            self._hold(name, value)
+        if kind is not Binds.VARIABLE:
+            self.hoist(name, kind, value)
+        elif type_ is None and is_import(value):
+            self.hoist(name, Binds.IMPORT, value)
+        else:
+            self.bind(name, kind, value if initial else NULL, type_)
