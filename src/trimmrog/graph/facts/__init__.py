@@ -3,6 +3,8 @@
 Scopes hold meaning and no positions, so comparing two versions of a file tells which names
 changed. Values and types share one expression tree: a type is an expression that names a class.
 `None` stands for an expression that was not understood.
+
+Each kind has a line of code and what it becomes. There, a bare `order` stands for `Name("order")`.
 """
 
 from __future__ import annotations
@@ -42,12 +44,22 @@ class _Node(_Record, frozen=True, tag_field="op"):
 
 
 class Name(_Node, frozen=True, tag=0):
+    """A use of a name.
+
+    order  →  Name("order")
+    """
+
     id: str
     flow: tuple[int, ...] = ()
     """Which of its own scope's bindings reach this use. Empty: search the scopes around it."""
 
 
 class Member(_Node, frozen=True, tag=1):
+    """A field, a method, or a name inside a module or type.
+
+    order.total  →  Member(order, "total")
+    """
+
     owner: Expr | None
     name: str
     method: bool = False
@@ -55,7 +67,10 @@ class Member(_Node, frozen=True, tag=1):
 
 
 class Call(_Node, frozen=True, tag=2):
-    """The result of a call, or of constructing a class."""
+    """The result of a call, or of constructing a class.
+
+    pay(order, fast=yes)  →  Call(pay, (order, yes), ("fast",))
+    """
 
     callee: Expr | None
     args: tuple[Expr | None, ...] = ()
@@ -67,109 +82,163 @@ class Call(_Node, frozen=True, tag=2):
 
 
 class Index(_Node, frozen=True, tag=3):
-    """A generic type with its arguments, or an element of a value."""
+    """A generic type with its arguments, or an element of a value.
+
+    list[Order]  →  Index(list, (Order,))
+    """
 
     owner: Expr | None
     args: tuple[Expr | None, ...] = ()
 
 
 class Inline(_Node, frozen=True, tag=4):
-    """The function, class, object or namespace that a scope of this file makes."""
+    """The function, class, object or namespace that a scope of this file makes.
+
+    def pay(): ...  →  pay is bound to Inline("pay")
+    """
 
     scope: str
 
 
 class Either(_Node, frozen=True, tag=5):
-    """One of several values, or a union or intersection of types. With no options, null."""
+    """One of several values, or a union or intersection of types. With no options, null.
+
+    card if online else cash  →  Either((card, cash))
+    """
 
     options: tuple[Expr | None, ...] = ()
 
 
 class This(_Node, frozen=True, tag=6):
-    """The receiver of the enclosing method. In a type, the receiver's own type."""
+    """The receiver of the enclosing method. In a type, the receiver's own type.
+
+    this.total  →  Member(This(), "total")
+    """
 
 
 class Super(_Node, frozen=True, tag=7):
-    """The receiver, with members looked up from its class's bases on."""
+    """The receiver, with members looked up from its class's bases on.
+
+    super().save()  →  Call(Member(Super(), "save"))
+    """
 
 
 class Typed(_Node, frozen=True, tag=8):
-    """Some value of a type: a cast, or a composite literal."""
+    """Some value of a type: a cast, or a composite literal.
+
+    row as Order  →  Typed(Order)
+    """
 
     type: Expr | None
 
 
 class TypeOf(_Node, frozen=True, tag=9):
-    """The type of a value."""
+    """The type of a value.
+
+    let copy: typeof order  →  copy has the type TypeOf(order)
+    """
 
     value: Expr | None
 
 
 class Builtin(_Node, frozen=True, tag=10):
-    """A name of the language's prelude, which the file cannot shadow."""
+    """A name of the language's prelude, which the file cannot shadow.
+
+    let name: string  →  name has the type Builtin("String")
+    """
 
     name: str
 
 
 class Made(_Node, frozen=True, tag=11):
-    """A literal: an instance of a prelude class, with a sample value for each type parameter."""
+    """A literal: an instance of a prelude class, with a sample value for each type parameter.
+
+    [order]  →  Made("list", (order,))
+    """
 
     name: str
     holds: tuple[Expr | None, ...] = ()
 
 
 class Items(_Node, frozen=True, tag=12):
-    """A tuple of values, or of types."""
+    """A tuple of values, or of types.
+
+    (order, count)  →  Items((order, count))
+    """
 
     items: tuple[Expr | None, ...]
 
 
 class Part(_Node, frozen=True, tag=13):
-    """One position of a tuple, or else any element of a collection."""
+    """One position of a tuple, or else any element of a collection.
+
+    order, count = pair  →  count is bound to Part(pair, 1)
+    """
 
     of: Expr | None
     index: int
 
 
 class Implicit(_Node, frozen=True, tag=14):
-    """The result of an operation of `Language.operations`, such as "iterate" or "await"."""
+    """The result of an operation of `Language.operations`, such as "iterate" or "await".
+
+    for order in orders: ...  →  order is bound to Implicit("iterate", orders)
+    """
 
     operation: str
     of: Expr | None
 
 
 class Imported(_Node, frozen=True, tag=15):
-    """A module, or one of its members."""
+    """A module, or one of its members.
+
+    from shop import cart  →  cart is bound to Imported("shop", "cart")
+    """
 
     module: str
     name: str = ""
 
 
 class Argument(_Node, frozen=True, tag=16):
-    """Some value of the type that a call expects at one position."""
+    """Some value of the type that a call expects at one position.
+
+    each(order => order.pay())  →  the lambda's context is Argument(<the call of each>, 0)
+    """
 
     call: Call
     index: int
 
 
 class Expected(_Node, frozen=True, tag=17):
-    """The `context` of a scope of this file."""
+    """The `context` of a scope of this file.
+
+    on({click: e => {}})  →  the lambda's context is Member(Expected(<the object>), "click")
+    """
 
     scope: str
 
 
 class Returned(_Node, frozen=True, tag=18):
-    """Some value of the type that the enclosing function is declared or expected to return."""
+    """Some value of the type that the enclosing function is declared or expected to return.
+
+    return order => order.pay()  →  the lambda's context is Returned()
+    """
 
 
 class Parameter(_Node, frozen=True, tag=19):
-    """What the enclosing function's `context` passes it at one position."""
+    """What the enclosing function's `context` passes it at one position.
+
+    lambda order: order.pay()  →  order is bound to Parameter(0)
+    """
 
     index: int
 
 
 class Narrowed(_Node, frozen=True, tag=20):
-    """A value that was found to be of a type, or with `keep` off, not to be."""
+    """A value that was found to be of a type, or with `keep` off, not to be.
+
+    if isinstance(row, Order): ...  →  there, row is bound to Narrowed(row, Order)
+    """
 
     value: Expr | None
     type: Expr | None
@@ -177,13 +246,19 @@ class Narrowed(_Node, frozen=True, tag=20):
 
 
 class Guard(_Node, frozen=True, tag=21):
-    """The type that a called type guard tests for."""
+    """The type that a called type guard tests for.
+
+    if (isOrder(row)) {}  →  there, row is bound to Narrowed(row, Guard(Call(isOrder, (row,))))
+    """
 
     call: Call
 
 
 class Extending(_Node, frozen=True, tag=30):
-    """The functions in sight that can be called as a method of a value; see `EXTENSION_MARK`."""
+    """The functions in sight that can be called as a method of a value; see `EXTENSION_MARK`.
+
+    cards.Shuffle()  →  with no such member, the resolver tries Extending(cards, "Shuffle")
+    """
 
     receiver: Expr | None
     name: str
@@ -220,21 +295,24 @@ NULL: Final = Either()
 class Binds(IntEnum):
     """What a binding makes of its name."""
 
-    VARIABLE = 0
-    PARAMETER = 1
-    FUNCTION = 2
-    CLASS = 3
+    VARIABLE = 0  # total = 0
+    PARAMETER = 1  # def pay(order)
+    FUNCTION = 2  # def pay()
+    CLASS = 3  # class Order
     """Both a value and a type; a namespace too."""
-    TYPE = 4
+    TYPE = 4  # interface Order {}
     """A type that leaves the name free for a value."""
-    TYPE_PARAMETER = 5
+    TYPE_PARAMETER = 5  # class Box<T extends Item = Book> {}
     """Its `type` is the bound, and its `value` the default type."""
-    IMPORT = 6
-    NARROWING = 7
+    IMPORT = 6  # import shop
+    NARROWING = 7  # if isinstance(row, Order)
 
 
 class Binding(_Record, frozen=True):
-    """One declaration of, or assignment to, a name."""
+    """One declaration of, or assignment to, a name.
+
+    order: Order = load()  →  Binding(Binds.VARIABLE, Call(load), Order)
+    """
 
     kind: Binds
     value: Expr | None = None
@@ -244,6 +322,11 @@ class Binding(_Record, frozen=True):
 
 
 class Param(_Record, frozen=True):
+    """A parameter, as a caller sees it.
+
+    def pay(order: Order = last): ...  →  Param("order", Order, optional=True)
+    """
+
     name: str
     type: Expr | None = None
     optional: bool = False
@@ -254,17 +337,17 @@ class Param(_Record, frozen=True):
 class Kind(IntEnum):
     """What a scope is."""
 
-    MODULE = 0
-    FUNCTION = 1
+    MODULE = 0  # The file itself.
+    FUNCTION = 1  # def pay()
     """A function, method or lambda, or a function type."""
-    CLASS = 2
-    OBJECT = 3
+    CLASS = 2  # class Order
+    OBJECT = 3  # {total: 0}
     """An object literal, or an anonymous type."""
-    ALIAS = 4
+    ALIAS = 4  # type Orders = Order[]
     """A named type that stands for its `returns`."""
-    EXTENSION = 5
+    EXTENSION = 5  # func (o Order) Pay()
     """Members and bases added to the type in its `context`, as Go's methods are."""
-    NAMESPACE = 6
+    NAMESPACE = 6  # namespace Shop {}
 
 
 class Flag:
@@ -286,7 +369,10 @@ class Flag:
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
-    """A region that binds names. Its expressions are evaluated inside it, except `context`."""
+    """A region that binds names. Its expressions are evaluated inside it, except `context`.
+
+    def load() -> Order: ...  →  Scope(Kind.FUNCTION, TOP, Flag.SYMBOL, returns=Order)
+    """
 
     kind: Kind
     parent: str | None
@@ -310,13 +396,21 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
 
 
 class Site(_Record, frozen=True):
-    """A call; or with any other expression, a mention of a function or type."""
+    """A call; or with any other expression, a mention of a function or type.
+
+    order.pay()  →  Site(<its line>, Call(Member(order, "pay")))
+    """
 
     line: int
     use: Expr
 
 
 class ImportStatement(_Record, frozen=True):
+    """What makes one file depend on another.
+
+    from shop import cart  →  ImportStatement("shop", <its line>, ("cart",))
+    """
+
     module: str
     line: int
     names: tuple[str, ...] = ()
