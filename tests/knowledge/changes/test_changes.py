@@ -85,6 +85,20 @@ def test_each_kind_of_change(repo, after, wanted):
     assert rows(repo, after) == wanted
 
 
+def test_the_same_words_in_another_order_are_no_rename(repo):
+    other = "def tally(place, order):\n    number = len(order)\n    return place.append(place)\n"
+    found = rows(repo, {"shop/store/orders.py": other})
+    assert [row.split()[0] for row in found] == ["removed", "added"]
+
+
+def test_a_symbol_that_grew_as_it_moved_is_followed(repo):
+    grown = SAVE.replace(
+        "    return", "    log.info('kept %s for %s days', order.id, 30)\n" * 3 + " " * 4 + "return"
+    )
+    found = rows(repo, {"shop/store/orders.py": "", "shop/store/kept.py": grown})
+    assert found == ["moved function save (shop/store/orders.py → shop/store/kept.py:1)"]
+
+
 LONG = ", ".join(f"parameter_{number}=1" for number in range(40))
 
 

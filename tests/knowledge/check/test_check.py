@@ -215,6 +215,16 @@ def test_a_twin_is_not_taken_for_changed_or_gone_code(wiki):
     assert wiki.body() == f"- {ORDERS}:3{MARK}\n- Makefile:2{MARK}\n"
 
 
+@pytest.mark.parametrize("is_twin", [False, True])
+def test_of_two_new_namesakes_the_more_alike_is_followed(wiki, is_twin):
+    wiki.pinned(f"`save` `{ORDERS}:1`")
+    changed = SAVE.replace("None", "order")
+    other = changed if is_twin else "def save(picture, file):\n    file.write(picture.bytes)\n"
+    wiki.repo.commit({ORDERS: REST, "shop/store/kept.py": changed, "shop/web/images.py": other})
+    assert wiki.check("--fix") == [(4, "gone" if is_twin else "stale")]
+    assert wiki.body() == f"`save` `{ORDERS if is_twin else 'shop/store/kept.py'}:1`{MARK}"
+
+
 def test_a_changed_definition_is_cited_at_its_name(wiki):
     wiki.pinned(f"`save` `{ORDERS}:1`")
     wiki.repo.commit({ORDERS: "@hooks.save\n" + SAVE + REST})

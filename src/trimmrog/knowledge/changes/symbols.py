@@ -11,11 +11,9 @@ from typing import NamedTuple
 from trimmrog.graph.languages import traits_of
 from trimmrog.knowledge.changes.records import Action, SignatureChange, SymbolChange
 from trimmrog.knowledge.changes.structure import Public, Shape
+from trimmrog.repo import moves
+from trimmrog.repo.moves import FULL_NAME_LIKENESS, RENAMED_LIKENESS
 
-# The share of words that two definitions must have in common to be one. A kept name is evidence
-# too, so a move needs less.
-MOVED_LIKENESS = 0.5
-RENAMED_LIKENESS = 0.8
 # With more candidate pairs than this in one group, they are reported as removed and added.
 MAX_PAIRS = 10_000
 
@@ -28,7 +26,6 @@ _COMMENTS = {
     "#": re.compile(rf"{_STRING} | (?P<comment> \#.* | \\\s)", re.X),
     "//": re.compile(rf"{_STRING} | (?P<comment> //.* | /\*[\s\S]*?\*/)", re.X),
 }
-_WORD = re.compile(r"[\w$]+")
 # What formatters add or take away. Tokens stand between NUL characters.
 _FORMATTING = (
     (re.compile(r";\0"), ",\0"),
@@ -61,7 +58,7 @@ class SymbolDiff:
 
     def __init__(self, old: Mapping[str, Shape], new: Mapping[str, Shape], read: Read) -> None:
         self._lines = cache(lambda blob: read(blob).decode(errors="replace").split("\n"))
-        self._words = cache(self._count_words)
+        self._sketch = cache(self._sketch_body)
         self._gone, self._come = (
             {(p, s.name): Placed(p, shape.blob, s) for p, shape in side for s in shape.symbols}
             for side in (old.items(), new.items())
@@ -71,9 +68,9 @@ class SymbolDiff:
         self.moved_files = _same_blobs(old, new)
         """For each file that is gone, the new one that continues it."""
         self._follow()
-        self._match(lambda p: (p.symbol.name, p.symbol.kind), MOVED_LIKENESS, top_only=True)
+        self._match(lambda p: (p.symbol.name, p.symbol.kind), FULL_NAME_LIKENESS, top_only=True)
         self._follow()
-        self._match(lambda p: (p.symbol.name, p.symbol.kind), MOVED_LIKENESS)
+        self._match(lambda p: (p.symbol.name, p.symbol.kind), FULL_NAME_LIKENESS)
         targets: dict[str, Counter[str]] = defaultdict(Counter)
         for before, after in self._pairs:
             if before.path not in new and after.path not in old:
@@ -111,25 +108,19 @@ class SymbolDiff:
                 if not (top_only and placed.owner):
                     groups[group(placed)][side].append(placed)
         for gone, come in groups.values():
-            if not 0 < len(gone) * len(come) <= MAX_PAIRS:
-                continue
-            scores = [[self._likeness(before, after) for after in come] for before in gone]
-            for before, row in zip(gone, scores, strict=True):
-                best = max(row)
-                column = [other[row.index(best)] for other in scores]
-                # With two equally good candidates, naming either would be a guess.
-                if needed <= best == max(column) and row.count(best) == column.count(best) == 1:
-                    self._pair(before, come[row.index(best)])
+            if len(gone) * len(come) <= MAX_PAIRS:
+                for before, after in moves.pairs(gone, come, self._likeness, needed):
+                    self._pair(before, after)
 
     def _likeness(self, before: Placed, after: Placed) -> float:
-        one, other = self._words(before), self._words(after)
+        one, other = self._sketch(before), self._sketch(after)
         if one and other:
-            return 2 * (one & other).total() / (one.total() + other.total())
+            return moves.likeness(one, other)
         return float(before.short_name == after.short_name and self._is_alike(before, after))
 
-    def _count_words(self, placed: Placed) -> Counter[str]:
+    def _sketch_body(self, placed: Placed) -> moves.Sketch:
         text = "\n".join(self._lines(placed.blob)[placed.symbol.start - 1 : placed.symbol.end])
-        return Counter("" if word == placed.short_name else word for word in _WORD.findall(text))
+        return moves.sketch(text, placed.short_name)
 
     def _is_alike(self, before: Placed, after: Placed) -> bool:
         """Say whether two symbols have the same signatures, but for names and formatting."""

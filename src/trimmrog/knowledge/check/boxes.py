@@ -14,6 +14,7 @@ from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.prose import did_you_mean
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.folder.manifest import Component
+from trimmrog.repo import moves
 
 Extent = frozenset[tuple[str, str]]
 """What a box stands for: files, each with a symbol's name or "" for all of it."""
@@ -63,7 +64,9 @@ def _box_fix(code: str, versions: Versions) -> str:
     path = posixpath.normpath(path)
     if path in versions.files:
         return f"Name a function, method or type of {path}."
-    if new := versions.renamed_to(path):
+    if new := moves.renamed_to(
+        versions.source.root, versions.tip, path, versions.files.__contains__
+    ):
         return f"The file was renamed to {new}: write {new + separator + symbol!r} in code=."
     return "Name a committed file, folder or path::Symbol, or mark it outside=True."
 

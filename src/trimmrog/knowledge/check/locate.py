@@ -11,6 +11,7 @@ from trimmrog.graph.languages import suffix_of
 from trimmrog.knowledge.check.tokens import Code, Match
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.folder.manifest import Pin
+from trimmrog.repo import moves
 
 # Shorter code, such as `return nil`, turns up elsewhere by chance.
 MIN_DISTINCTIVE_TOKENS = 8
@@ -45,14 +46,8 @@ def locate(pin: Pin, versions: Versions, commit: str) -> Pin | None:
             arrived = [pair for pair in arrived if pair[1].scope == pin.code.scope]
         if len(arrived) == 1:
             return _moved(pin, *arrived[0], commit)
-    heirs = [
-        (code, line)
-        for code, before in others
-        if (line := _namesake(pin, None, code))
-        if not (before and before.definitions(pin.code.scope))
-    ]
-    if len(heirs) == 1:
-        code, line = heirs[0]
+    if heir := _heir(pin, old, others):
+        code, line = heir
         return _changed(pin, code, line, line, commit)
     if new and (lines := _rewritten(pin, old, new)):
         return _changed(pin, new, *lines, commit)
@@ -103,6 +98,29 @@ def _namesake(pin: Pin, old: Code | None, new: Code) -> int | None:
     lines = [found.name_line for found in new.definitions(pin.code.scope)]
     guess = (_aligned(old, new, pin.first) if old and lines[1:] else None) or pin.first
     return min(lines, key=lambda line: abs(line - guess), default=None)
+
+
+def _heir(
+    pin: Pin, old: Code | None, others: list[tuple[Code, Code | None]]
+) -> tuple[Code, int] | None:
+    """The definition of the pinned one's name that is new to another file, and its header."""
+    heirs = [
+        (code, line)
+        for code, before in others
+        if (line := _namesake(pin, None, code))
+        if not (before and before.definitions(pin.code.scope))
+    ]
+    if len(heirs) > 1 and old:
+        sketches = {heir: _sketch(*heir) for heir in heirs}
+        return moves.successor(_sketch(old, pin.first), sketches, moves.MOVED_LIKENESS)
+    # A lone one needs no likeness: its citation is marked stale, for a reader to judge.
+    return heirs[0] if len(heirs) == 1 else None
+
+
+def _sketch(code: Code, line: int) -> moves.Sketch:
+    tokens = code.tokens
+    held = tokens.around(tokens.on(line, line)[0])
+    return moves.sketch(" ".join(tokens.texts[held.start : held.end]) if held else "")
 
 
 def _other_files(

@@ -13,6 +13,7 @@ from trimmrog.knowledge.check.findings import Finding, Kind
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.markdown import links
 from trimmrog.knowledge.markdown.pages import Link, Page
+from trimmrog.repo import moves
 
 MAX_PATHS_LOOKED_UP = 500
 
@@ -84,7 +85,8 @@ def check_paths(documents: Collection[Document], versions: Versions) -> Iterator
         if not os.path.lexists(versions.source.root / path)
         if not any(f"/{path}/" in f"{file}/" for file in versions.files)
     ]
-    deleted = versions.deleted(sorted({path for _, _, path in missing})[:MAX_PATHS_LOOKED_UP])
+    paths = sorted({path for _, _, path in missing})[:MAX_PATHS_LOOKED_UP]
+    deleted = moves.deleted(versions.source.root, versions.tip, paths)
     for name, span, path in missing:
         if any(f"{file}/".startswith(f"{path}/") for file in deleted):
             fix = "Give its new path, or drop the backticks if the past is meant."

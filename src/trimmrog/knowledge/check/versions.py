@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,8 +10,6 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.check.tokens import Code
 from trimmrog.repo import git
 from trimmrog.repo.sources import Commit
-
-MAX_RENAMES_FOLLOWED = 10
 
 
 class FileChanges(NamedTuple):
@@ -77,18 +74,6 @@ class Versions:
                         changes.written.append(path)
         return self._changes[since, until]
 
-    def renamed_to(self, path: str) -> str | None:
-        """Where a file that is gone is at the tip, if git sees that it was renamed."""
-        if path.startswith(("/", "../")) or path == ".." or not path.isprintable():
-            return None
-        args = ("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D")
-        for _ in range(MAX_RENAMES_FOLLOWED):
-            commit = git.text(self.source.root, *args, self.tip, "--", f":(top,literal){path}")
-            path = self.changes(f"{commit}^", commit).renamed.get(path, "") if commit else ""
-            if not path or path in self.files:
-                return path or None
-        return None
-
     def tip_at(self, seconds: float, seen: str | None) -> str:
         """The newest commit made before a time, but none older than `seen`."""
         floor = self.at(seen) if seen else None
@@ -99,11 +84,3 @@ class Versions:
         before = f"--min-age={max(int(seconds) - 1, 0)}"
         found = git.text(self.source.root, "rev-list", "-1", "--first-parent", before, span, "--")
         return found or (floor.commit if floor else self.tip)
-
-    def deleted(self, paths: Collection[str]) -> list[str]:
-        """The files at or below these paths that some commit on the way to the tip deleted."""
-        if not paths:
-            return []
-        args = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D")
-        literal = (f":(top,literal){path}" for path in paths)
-        return git.records(self.source.root, *args, self.tip, "--", *literal)

@@ -1,35 +1,27 @@
-"""Finding where a file or a symbol went, from a sketch of it as it was last seen."""
+"""Finding a lesson's file or symbol in the working tree, from a sketch as it was last seen."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from zlib import crc32
 
 from msgspec import Struct
 
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import Symbol
 from trimmrog.lessons.ties.tie_table import file_of
-from trimmrog.repo import git
+from trimmrog.repo import git, moves
+from trimmrog.repo.moves import MOVED_LIKENESS, RENAMED_LIKENESS, Sketch, sketch, successor
 from trimmrog.repo.sources import WorkTree
 from trimmrog.shards.brief_store import read_file
 from trimmrog.system.files import stamp
 
-SKETCH_SIZE = 64
-"""Hashes of word pairs. Keeping the smallest makes two sketches samples of the same kind."""
-MOVED_LIKENESS = 0.35
-RENAMED_LIKENESS = 0.6
-"""The share of two sketches that must agree. A kept name is evidence too, so a move needs less."""
 MAX_CANDIDATES = 300
 MAX_COMMITS = 20
-MAX_SKETCHED_CHARS = 100_000
-
-_WORD = re.compile(r"[\w$]+")
 
 
 class Sighting(Struct, frozen=True):
@@ -38,28 +30,11 @@ class Sighting(Struct, frozen=True):
     place: str
     version: str = ""
     commit: str = ""
-    sketch: tuple[int, ...] = ()
+    sketch: Sketch = ()
     neighbours: tuple[str, ...] = ()
     """The names that stood beside a symbol, none of which is its new name."""
     namesakes: tuple[str, ...] = ()
     """Where others of its name stood, none of which is its new place."""
-
-
-def _sketch(text: str, own_name: str = "") -> tuple[int, ...]:
-    words = ["" if w == own_name else w for w in _WORD.findall(text[:MAX_SKETCHED_CHARS])]
-    hashes = {crc32(f"{a} {b}".encode()) for a, b in zip(["", *words], words, strict=False)}
-    return tuple(sorted(hashes)[:SKETCH_SIZE])
-
-
-def _best(old: tuple[int, ...], new: Mapping[str, tuple[int, ...]], needed: float) -> str:
-    """With two equally good candidates, naming either would be a guess."""
-    scores = {}
-    for place, sketch in new.items():
-        sample = sorted({*old, *sketch})[:SKETCH_SIZE]
-        scores[place] = len(set(sample).intersection(old, sketch)) / max(len(sample), 1)
-    top = max(scores.values(), default=0.0)
-    winners = [place for place, score in scores.items() if score == top]
-    return winners[0] if top >= needed and len(winners) == 1 else ""
 
 
 def _short(place: str) -> str:
@@ -95,7 +70,7 @@ class Tracer:
         if earlier and (earlier.place, earlier.version) == (place, version):
             return earlier
         if not (symbol := self._symbol(place)):
-            return Sighting(place, version, self._head, _sketch(self._text(path)))
+            return Sighting(place, version, self._head, sketch(self._text(path)))
         return Sighting(
             place,
             version,
@@ -108,16 +83,19 @@ class Tracer:
     def recover(self, place: str) -> Sighting:
         """Look in git's history for code that this working tree never saw."""
         path, name = file_of(place), _short(place)
-        if not self._head or not _is_inside(path):
+        if not self._head or not moves.is_inside(path):
             return Sighting(place)
         pickaxe = [f"-S{name}"] if name else []
-        commits = self._log(path, f"-{MAX_COMMITS}", "--no-textconv", "--format=%H", *pickaxe)
+        args = ("log", f"-{MAX_COMMITS}", "--no-textconv", "--format=%H", *pickaxe)
+        commits = []
+        with suppress(git.NotDownloaded):
+            commits = git.text(self._root, *args, "--", f":(literal){path}").split()
         for commit in (self._head, *(f"{commit}^" for commit in commits)):
             blob = git.run(self._root, "cat-file", "blob", f"{commit}:{path}", accept=(0, 128))
             text = blob.decode(errors="replace")
             if body := (_definition(text, name) if name else text):
-                words = tuple(set(_WORD.findall(text))) if name else ()
-                return Sighting(place, "", commit, _sketch(body, name), words)
+                words = tuple(set(moves.WORD.findall(text))) if name else ()
+                return Sighting(place, "", commit, sketch(body, name), words)
         return Sighting(place)
 
     def trace(self, seen: Sighting) -> str:
@@ -126,8 +104,8 @@ class Tracer:
             return ""
         path, _, name = seen.place.partition("::")
         if not name:
-            added = {p: _sketch(self._text(p)) for p in self._candidates(seen)}
-            return self._renamed(seen) or _best(seen.sketch, added, MOVED_LIKENESS)
+            added = {p: sketch(self._text(p)) for p in self._candidates(seen)}
+            return self._renamed(seen) or successor(seen.sketch, added, MOVED_LIKENESS) or ""
         graph = self._graph
         if self._is_there(path):
             homes = [path]
@@ -144,8 +122,8 @@ class Tracer:
         ]
         for found, needed in ((namesakes, MOVED_LIKENESS), (newcomers, RENAMED_LIKENESS)):
             sketches = {f"{p}::{s.name}": self._body(p, s) for p, s in found[:MAX_CANDIDATES]}
-            if place := _best(seen.sketch, sketches, needed):
-                return place
+            if best := successor(seen.sketch, sketches, needed):
+                return best
         return ""
 
     def is_back(self, seen: Sighting | None) -> bool:
@@ -156,32 +134,13 @@ class Tracer:
         found = self._graph.named(_short(seen.place))
         return [(p, symbol) for p, symbol in found if f"{p}::{symbol.name}" not in seen.namesakes]
 
-    def once_there(self, paths: Iterable[str]) -> set[str]:
+    def once_there(self, paths: Sequence[str]) -> list[str]:
         """Those of these paths that a commit has removed or renamed."""
-        inside = [f":(literal){path}" for path in paths if _is_inside(path)][:MAX_CANDIDATES]
-        if not inside or not self._head:
-            return set()
-        options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D")
-        return set(git.records(self._root, "log", *options, "--", *inside))
+        return moves.deleted(self._root, self._head, paths[:MAX_CANDIDATES]) if self._head else []
 
     def _renamed(self, seen: Sighting) -> str:
-        """Follow a file through committed renames, however much it has changed between them."""
         path = file_of(seen.place)
-        for _ in range(MAX_COMMITS if self._head and _is_inside(path) else 0):
-            if not (commits := self._log(path, "-1", "--format=%H", "--diff-filter=D")):
-                break
-            found = git.changed_paths(self._root, "diff-tree", "-r", "--no-commit-id", commits[0])
-            if not (path := {old: new for code, old, new in found if code == "R"}.get(path, "")):
-                break
-            if self.exists(path):
-                return path
-        return ""
-
-    def _log(self, path: str, *options: str) -> list[str]:
-        args = ("log", *options, "--", f":(literal){path}")
-        with suppress(git.NotDownloaded):
-            return git.text(self._root, *args).split()
-        return []
+        return self._head and moves.renamed_to(self._root, self._head, path, self.exists)
 
     def _candidates(self, seen: Sighting) -> list[str]:
         """The files of its kind that are new since, those of its name first."""
@@ -205,20 +164,15 @@ class Tracer:
         symbols = self._graph.symbols(path).values() if name else ()
         return next((symbol for symbol in reversed([*symbols]) if symbol.name == name), None)
 
-    def _body(self, path: str, symbol: Symbol) -> tuple[int, ...]:
+    def _body(self, path: str, symbol: Symbol) -> Sketch:
         lines = self._text(path).split("\n")[symbol.line - 1 : symbol.end]
-        return _sketch("\n".join(lines), symbol.short_name)
+        return sketch("\n".join(lines), symbol.short_name)
 
     def _read(self, path: str) -> str:
         with suppress(OSError, ValueError):
-            if _is_inside(path):
+            if moves.is_inside(path):
                 return read_file(os.fspath(self._root / path)).decode(errors="replace")
         return ""
-
-
-def _is_inside(path: str) -> bool:
-    """A tie may have come with a clone, and say anything."""
-    return path.isprintable() and not {"", ".", "..", ".git"} & set(path.split("/"))
 
 
 def _definition(text: str, name: str) -> str:
@@ -227,6 +181,6 @@ def _definition(text: str, name: str) -> str:
     method = r"(?:(?:public|private|protected|static|async|get|set) )*"
     for header in (f".*?{keyword}{re.escape(name)}\\b", f"{method}{re.escape(name)}[(<].*\\{{"):
         block = rf"^([ \t]*+){header}.*(?:\n(?:\1[ \t)].*|\r?$))*"
-        if found := re.search(block, text[:MAX_SKETCHED_CHARS], re.M):
+        if found := re.search(block, text[: moves.MAX_SKETCHED_CHARS], re.M):
             return found[0]
     return ""
