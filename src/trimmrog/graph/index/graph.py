@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import wraps
 from itertools import chain
-from types import MethodType
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from msgspec.msgpack import Decoder
 from msgspec.structs import replace
@@ -40,17 +39,27 @@ PATHS = Decoder(tuple[str, ...])
 _IMPORTS = Decoder(list[Import])
 _UNRESOLVED = Decoder(list[Unresolved])
 
-_KEPT: dict[Table, list[str]] = defaultdict(list)
 
+def _kept(
+    table: Table, scope: Literal["table", "file", "last"] = "table"
+) -> Callable[[Read], Read]:
+    """Keep a method's answers until the table that they come from is written.
 
-def _kept(*tables: Table, last_only: bool = False) -> Callable[[Read], Read]:
-    """Keep a method's answers until one of the tables that they come from is written."""
+    With the scope "file", only a write about the method's first argument counts. With "last", one
+    answer is kept.
+    """
 
     def keep(read: Read) -> Read:
-        for table in tables:
-            _KEPT[table].append(read.__name__)
-        remember = lru_cache(1 if last_only else None)
-        return cast(Read, cached_property(lambda graph: remember(MethodType(read, graph))))
+        @wraps(read)
+        def method(graph: Graph, *args: Any) -> object:
+            known = graph._loaded[table][args[0] if scope == "file" else None][read]
+            if args not in known:
+                if scope == "last":
+                    known.clear()
+                known[args] = read(graph, *args)
+            return known[args]
+
+        return cast(Read, method)
 
     return keep
 
@@ -94,22 +103,24 @@ class Graph:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._loaded: dict[Table, dict[object, dict[object, dict[object, object]]]] = {
+            table: defaultdict(lambda: defaultdict(dict)) for table in Table
+        }
+        """By table, file (or None), method and arguments."""
 
     def __reduce__(self) -> tuple[type, tuple[Database]]:
         return Graph, (self._db,)
 
-    def forget(self, table: Table) -> None:
-        """Drop what was loaded from a table that has just been written."""
-        for name in _KEPT[table]:
-            vars(self).pop(name, None)
+    def forget(self, table: Table, files: Iterable[object]) -> None:
+        """Drop what was loaded from a table, whose rows about these files have been written."""
+        if loaded := self._loaded[table]:
+            for file in (None, *files):
+                loaded.pop(file, None)
 
     @property
+    @_kept(Table.FILES)
     def files(self) -> Mapping[str, File]:
         """Every source file, in the order of their paths."""
-        return self._files()
-
-    @_kept(Table.FILES)
-    def _files(self) -> dict[str, File]:
         rows = self._db.run(
             "SELECT path, language, family, test, content FROM files"
             " WHERE language != '' AND skipped = '' ORDER BY path"
@@ -141,7 +152,7 @@ class Graph:
         query = "SELECT path FROM files WHERE partial ORDER BY path"
         return [path for (path,) in self._db.run(query)]
 
-    @_kept(Table.OUTLINES)
+    @_kept(Table.OUTLINES, "file")
     def outline(self, path: str) -> Outline:
         blob = self._db.value("SELECT outline FROM outlines WHERE path = ?", path)
         outline = OUTLINE.decode(blob) if blob else Outline()
@@ -149,7 +160,7 @@ class Graph:
             return replace(outline, entry_points=("",))
         return outline
 
-    @_kept(Table.OUTLINES)
+    @_kept(Table.OUTLINES, "file")
     def symbols(self, path: str) -> Mapping[str, Symbol]:
         """A file's symbols by key, in source order."""
         return {symbol.key: symbol for symbol in self.outline(path).symbols}
@@ -172,19 +183,19 @@ class Graph:
         blob = self._db.value("SELECT imports FROM answers WHERE path = ?", path)
         return _IMPORTS.decode(blob) if blob else []
 
-    @_kept(Table.EDGES, last_only=True)  # A shard asks twice.
+    @_kept(Table.EDGES, "last")  # A shard asks twice.
     def outgoing(self, path: str) -> dict[str, list[Edge]]:
         """The edges that start in a file, by target file (itself included)."""
         query = "SELECT target, edges FROM edges WHERE source = ? ORDER BY target"
         return {target: EDGES.decode(blob) for target, blob in self._db.run(query, path)}
 
-    @_kept(Table.EDGES)
+    @_kept(Table.EDGES, "file")
     def incoming(self, path: str) -> Mapping[str, list[Edge]]:
         """The edges that end in a file, by source file (itself included)."""
         query = "SELECT source, edges FROM edges WHERE target = ? ORDER BY source"
         return {source: EDGES.decode(blob) for source, blob in self._db.run(query, path)}
 
-    @_kept(Table.EDGES)
+    @_kept(Table.EDGES, "file")
     def direct_callers(self, path: str) -> Mapping[str, list[Caller]]:
         """The calls and references that name each symbol of a file, by its key."""
         found = defaultdict(list)
@@ -214,7 +225,7 @@ class Graph:
                 if through := self._callers_via(base_path, edge.target, only):
                     yield edge.source, through
 
-    @_kept(Table.EDGES)
+    @_kept(Table.EDGES, "file")
     def _callers_via(self, path: str, key: str, only: str) -> list[Caller]:
         """The calls of a base method, in any file or `only` one. Its implementations share them."""
         direct = self.direct_callers(path).get(key, ())
@@ -238,7 +249,6 @@ class Graph:
         query = "SELECT path, count FROM unresolved WHERE key = ? ORDER BY path"
         return dict(self._db.run(query, definition_key(family, short_name)))
 
-    @_kept(Table.PUBLISHED, Table.UNRESOLVED, last_only=True)  # Two shards ask in turn.
     def unresolved_namesakes(self, path: str) -> dict[str, int]:
         """The short names defined in a file that unresolved calls bear, with their number."""
         query = (

@@ -63,7 +63,8 @@ class Tables:
 
     def _write(self, table: Table, query: str, rows: Sequence[Sequence[object]]) -> bool:
         if changed := self.db.run_each(query, rows) > 0:
-            self.graph.forget(table)
+            # Where answers are kept by file, a row and its key both begin with their files.
+            self.graph.forget(table, (file for row in rows for file in row[:2]))
         return changed
 
 
