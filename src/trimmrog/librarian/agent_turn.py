@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,7 +28,7 @@ from trimmrog.text import listed, printable
 MAX_REPAIRS = 2
 LOG_ROWS_SHOWN = 20
 MAX_NAMES_LISTED = 40
-_BOUNDARY = StateFile(".git/trimmrog-boundary", list[str], json.loads)
+_BOUNDARY = StateFile(".git/trimmrog-boundary", list[str], as_json=True)
 
 
 @dataclass
@@ -171,7 +170,7 @@ class AgentTurn:
         work.dropped = sorted({*work.dropped, *proposal.dropped})
         work.boundary = list(dict.fromkeys((*work.boundary, *run.refused, *proposal.boundary)))
         if work.boundary:
-            write_if_changed(self.folder.path / _BOUNDARY.name, json.dumps(work.boundary).encode())
+            _BOUNDARY.write(self.folder.path, work.boundary)
 
     def _land(
         self,
@@ -186,7 +185,7 @@ class AgentTurn:
         work.rejected = sorted({*checked.rejected, *(fault.page for fault in proposal.faults)})
         work.kept = checked.kept
         edits: Edits = dict(checked.edits)
-        afterwards = {} if work.boundary else {_BOUNDARY.name: b"[]"}
+        afterwards = {} if work.boundary else {_BOUNDARY.name: _BOUNDARY.dump([])}
         if work.is_clean:
             theirs = history.uncommitted(path)
             # Counted on the copy, so that the counts move only when the files land.

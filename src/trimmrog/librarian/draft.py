@@ -8,13 +8,13 @@ import re
 import shutil
 import stat
 import tempfile
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from trimmrog.knowledge.canvas import diagram_lib
+from trimmrog.knowledge.canvas.script import syntax_tree
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.librarian.landing import Edits
 from trimmrog.librarian.memory import is_deletion
@@ -158,8 +158,7 @@ def _fault(name: str, data: bytes | None, changed: int) -> tuple[str, str] | Non
 def _reaches_out(script: bytes) -> bool:
     """Tell a script that would act on the world, if it were ever run, from a merely faulty one."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(script)
+        tree = syntax_tree(script)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     for node in ast.walk(tree):

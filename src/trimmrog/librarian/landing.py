@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from trimmrog.knowledge.folder import history
 from trimmrog.knowledge.folder.paths import has_plain_way
@@ -34,7 +34,7 @@ JOURNAL = StateFile(".git/trimmrog-landing", Landing)
 
 def land(folder: Path, landing: Landing) -> str | None:
     """Return the commit, if anything changed. Hold the folder's lock."""
-    write_if_changed(folder / JOURNAL.name, msgpack.encode(landing))
+    JOURNAL.write(folder, landing)
     return _finish(folder, landing)
 
 

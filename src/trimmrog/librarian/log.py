@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from trimmrog.system.files import read_regular, write_if_changed
-from trimmrog.text import printable
+from trimmrog.text import clipped, printable
 
 FILE_NAME = "reflect.log"
 MAX_ROWS = 2000
@@ -125,9 +125,7 @@ def _line(row: Row) -> str:
 
 def _cell(text: str) -> str:
     # A model's words must not answer a search for `flags=boundary`.
-    text = printable(text.strip()).replace(_FLAG, "flags =")
-    if len(text) > MAX_CELL_CHARACTERS:
-        text = f"{text[: MAX_CELL_CHARACTERS - 1]}…"
+    text = clipped(printable(text.strip()).replace(_FLAG, "flags ="), MAX_CELL_CHARACTERS)
     return f"'{text}" if text.startswith(_SPECIAL_TO_SPREADSHEETS) else text or _EMPTY
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 from msgspec.structs import replace
 
 from trimmrog.graph import languages
@@ -93,7 +93,7 @@ def caught_up(folder: Folder, tip: str, pins: Pins) -> dict[str, bytes]:
     mapped = read_regular(folder.path / folders.STRUCTURE) or b""
     place = _Place(mapped, _stale(pins, history.uncommitted(folder.path)))
     bookmark = f"{tip}\n".encode()
-    return {_PLACE.name: msgpack.encode(place), _NOTES: b"", folders.LAST_PROCESSED: bookmark}
+    return {_PLACE.name: _PLACE.dump(place), _NOTES: b"", folders.LAST_PROCESSED: bookmark}
 
 
 def _stale(pins: Pins, uncommitted: Collection[str]) -> frozenset[str]:

@@ -6,12 +6,12 @@ import re
 import pytest
 
 from trimmrog.graph.index import Index
+from trimmrog.graph.queries.loops import knots, shortest_loop
 from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.components.survey import survey
 from trimmrog.knowledge.wiki.about import read_metadata
 from trimmrog.knowledge.wiki.generate import write_pages
 from trimmrog.knowledge.wiki.hot_spots import often_changed, settled
-from trimmrog.knowledge.wiki.loops import knots, shortest_loop
 from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.repo.sources import Commit
 from trimmrog.repo.state import state_folder

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from trimmrog.graph.index.graph import Graph, reachable
 from trimmrog.graph.languages import FOLDER_STEMS, traits_of
+from trimmrog.graph.queries.loops import groups_from
 
 HIGH_RISK_ABOVE_FILES = 20
 MEDIUM_RISK_ABOVE_FILES = 5
@@ -110,36 +111,12 @@ class Impacts:
             found = reachable([self._paths[start]], self._dependents, self._dispatchers)
             self._reach[start] = self._set_of(found)
         elif start not in self._reach:
-            self._search_cycles(start)
+            for cycle in groups_from(start, self._step, self._reach):
+                self._settle(cycle)
         return self._reach[start]
 
-    def _search_cycles(self, start: int) -> None:
-        """Tarjan's search, which settles every file on its way. Those of a cycle share one set."""
-        reach = self._reach
-        order, lowest, waiting = {start: 0}, {start: 0}, [start]
-        trail = [(start, iter(self._step(start)))]
-        while trail:
-            number, sources = trail[-1]
-            for source in sources:
-                if source in reach:
-                    continue
-                if source not in order:
-                    order[source] = lowest[source] = len(order)
-                    waiting.append(source)
-                    trail.append((source, iter(self._step(source))))
-                    break
-                lowest[number] = min(lowest[number], order[source])
-            else:
-                trail.pop()
-                if lowest[number] == order[number]:
-                    first = bisect_left(waiting, order[number], key=order.__getitem__)
-                    self._settle(waiting[first:])
-                    del waiting[first:]
-                else:
-                    above = trail[-1][0]
-                    lowest[above] = min(lowest[above], lowest[number])
-
     def _settle(self, cycle: list[int]) -> None:
+        """The files of a cycle share one set."""
         found = _set_of(cycle)
         for source in {source for number in cycle for source in self._step(number)}:
             found |= self._reach.get(source, 0)

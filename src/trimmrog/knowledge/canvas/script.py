@@ -24,6 +24,7 @@ __all__ = [
     "ScriptError",
     "library_text",
     "read_script",
+    "syntax_tree",
     "validate",
     "write_script",
 ]
@@ -153,14 +154,17 @@ def read_script(data: bytes, name: str) -> Diagram:
     )
 
 
+def syntax_tree(data: bytes) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):  # Such as on "\d" in a label.
+        return ast.parse(data)
+
+
 def _parse(data: bytes, name: str) -> ast.Module:
     if len(data) > MAX_SCRIPT_BYTES:
         problem = f"a script may have {MAX_SCRIPT_BYTES // 1024} KiB; name folders, not every file"
         raise ScriptError(name, [(1, problem)])
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # such as on "\d" in a label
-            return ast.parse(data)
+        return syntax_tree(data)
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None) or 1
         reason = getattr(error, "msg", error)

@@ -15,7 +15,7 @@ from trimmrog.knowledge.changes.structure import Structure, describe
 from trimmrog.knowledge.changes.symbols import SymbolDiff
 from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.components.survey import Survey, survey
-from trimmrog.knowledge.folder.manifest import Component
+from trimmrog.knowledge.folder.manifest import Component, lineages
 from trimmrog.repo import git
 from trimmrog.repo.sources import Commit
 
@@ -65,7 +65,7 @@ def compare(root: Path, old: Structure, new: Structure) -> Changes:
         diff = SymbolDiff(next(sides), next(sides), read)
         signatures = diff.signatures()
     moved = diff.moved_files
-    old_parts, new_parts = (dict(_walk(side.components)) for side in (old, new))
+    old_parts, new_parts = (_by_lineage(side.components) for side in (old, new))
     became = _successors(old_parts, new_parts, moved)
     homes = {path: lineage for lineage, part in new_parts.items() for path in part.files}
     # Old files are placed in today's components, so that regrouping alone changes no dependency.
@@ -87,10 +87,8 @@ def compare(root: Path, old: Structure, new: Structure) -> Changes:
     )
 
 
-def _walk(parts: Sequence[Component], above: Lineage = ()) -> Iterator[tuple[Lineage, Component]]:
-    for part in parts:
-        yield (*above, part.name), part
-        yield from _walk(part.parts, (*above, part.name))
+def _by_lineage(parts: Sequence[Component]) -> dict[Lineage, Component]:
+    return {tuple(part.name for part in line): line[-1] for line in lineages(parts)}
 
 
 def _title(lineage: Lineage) -> str:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import ast
 import re
-import warnings
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from trimmrog.knowledge.canvas.diagram import Diagram
-from trimmrog.knowledge.canvas.script import ScriptError, read_script
+from trimmrog.knowledge.canvas.script import ScriptError, read_script, syntax_tree
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.tokens import short_hash
 from trimmrog.knowledge.folder.generated_files import digest
@@ -94,8 +93,7 @@ def _unreadable(name: str, message: str, fix: str) -> Document:
 
 def _runtime_citations(data: bytes, text: str) -> Iterator[Citation]:
     starts = [*pages.line_starts(text), len(text)]
-    with warnings.catch_warnings(action="ignore"):
-        calls = [node for node in ast.walk(ast.parse(data)) if isinstance(node, ast.Call)]
+    calls = [node for node in ast.walk(syntax_tree(data)) if isinstance(node, ast.Call)]
     for call in calls:
         for keyword in call.keywords:
             value = keyword.value

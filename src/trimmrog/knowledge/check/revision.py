@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 from msgspec.structs import replace
 
 from trimmrog.errors import TrimmrogError
@@ -65,7 +65,7 @@ def revise(
     if followed.texts:
         pinned = manifest.dump(replace(previous, pins=followed.pins))
         journal = _Journal(followed.originals, followed.texts, pinned, ours)
-        write_if_changed(path / JOURNAL.name, msgpack.encode(journal))
+        JOURNAL.write(path, journal)
         _apply(path, journal)
     return followed, ours
 
@@ -79,4 +79,4 @@ def _apply(folder: Path, journal: _Journal) -> None:
         if read_regular(folder / name) == journal.originals.get(name, b""):
             write_if_changed(folder / name, text)
     write_if_changed(folder / manifest.FILE_NAME, journal.manifest)
-    write_if_changed(folder / JOURNAL.name, msgpack.encode(_Journal(ours=journal.ours)))
+    JOURNAL.write(folder, _Journal(ours=journal.ours))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 from collections.abc import Mapping
 from functools import cached_property
@@ -24,7 +23,7 @@ from trimmrog.system.files import (
 )
 
 # Lists what a cycle is about to write. After a kill, it tells those files from a person's edits.
-JOURNAL = StateFile(".git/trimmrog-journal.json", dict[str, list[str]], json.loads)
+JOURNAL = StateFile(".git/trimmrog-journal.json", dict[str, list[str]], as_json=True)
 
 
 def digest(data: bytes) -> str:
@@ -103,7 +102,7 @@ class GeneratedFiles:
         journal = {name: self._journal.get(name, []) for name in names}
         for name in self._contents:
             journal[name] = sorted({*journal[name], self._records[name].sha256})
-        write_if_changed(self.folder / JOURNAL.name, json.dumps(journal).encode())
+        JOURNAL.write(self.folder, journal)
 
         kept, written, generated = [], [manifest.FILE_NAME], {}
         for name in names:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -54,6 +54,13 @@ class Component(Struct, frozen=True, omit_defaults=True):
 
     def all_files(self) -> list[str]:
         return [path for component in self.walk() for path in component.files]
+
+
+def lineages(parts: Sequence[Component]) -> Iterator[tuple[Component, ...]]:
+    """For each component, those from the top level down to itself."""
+    for part in parts:
+        yield (part,)
+        yield from ((part, *below) for below in lineages(part.parts))
 
 
 class Fingerprint(Struct, frozen=True, omit_defaults=True):

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from trimmrog.graph.queries.loops import knots, shortest_loop
 from trimmrog.knowledge.markdown import writing as md
-from trimmrog.knowledge.wiki.loops import knots, shortest_loop
 from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.repo import git
 from trimmrog.text import counted, listed

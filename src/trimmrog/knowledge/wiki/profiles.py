@@ -11,7 +11,7 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import Symbol
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.components.survey import Survey
-from trimmrog.knowledge.folder.manifest import Component
+from trimmrog.knowledge.folder.manifest import Component, lineages
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import Quote, Readmes, plain, read_metadata
 from trimmrog.repo.sources import Source
@@ -68,9 +68,9 @@ class Profiles:
         self.survey = survey
         self.components = components
         self.readmes = Readmes(source)
-        self.lineage: dict[str, tuple[Component, ...]] = {}
+        self.lineage = {line[-1].page: line for line in lineages(components)}
         """For each page, the components from the top level down to its own."""
-        self.homes: dict[str, tuple[Component, ...]] = {}
+        self.homes = {path: line for line in self.lineage.values() for path in line[-1].files}
         """For each file of the product, the lineage of the component that holds it."""
         self._uses: dict[str, dict[str, Use]] = {}
         self._outers: dict[str, list[Use]] = {}
@@ -81,13 +81,6 @@ class Profiles:
         for path, tied in survey.ties.items():
             for target, weight in tied.items():
                 self._tied_from[target][path] = weight
-        self._trace(components, ())
-
-    def _trace(self, parts: Sequence[Component], above: tuple[Component, ...]) -> None:
-        for part in parts:
-            lineage = self.lineage[part.page] = (*above, part)
-            self.homes.update(dict.fromkeys(part.files, lineage))
-            self._trace(part.parts, lineage)
 
     def title(self, page: str) -> str:
         return " / ".join(map(naming.label, self.lineage[page]))
