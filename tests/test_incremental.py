@@ -211,7 +211,7 @@ def test_a_manifest_that_changes_between_two_reads_leaves_no_wrong_edge(tmp_path
 
 def test_every_kind_of_manifest_is_varied_by_a_sample():
     varied = {path for path, _ in Project(SAMPLES, Random(0)).other_manifests()}
-    for name, row in languages._LANGUAGES.items():
+    for name, row in languages.LANGUAGES.items():
         found = any(re.fullmatch(row.manifests, os.path.basename(path)) for path in varied)
         assert found or not row.manifests, name
 
