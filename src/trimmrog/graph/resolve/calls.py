@@ -30,7 +30,8 @@ from trimmrog.graph.resolve.values import (
     union,
 )
 
-_FIRST_PARAMETER = Extensions.FIRST_PARAMETER
+# Reading a member from its enum is slow before Python 3.12.
+_FIRST_PARAMETER, _HINTED = Extensions.FIRST_PARAMETER, Typing.HINTED
 
 
 def result(r: Evaluator, call: Call, scope: Scope, role: Role) -> Value:
@@ -164,7 +165,7 @@ def _infer(
 ) -> Env:
     """The function's type arguments for one call, after those of its receiver."""
     own = type_params(r, chosen)
-    implicit = chosen.file.language.typing is Typing.HINTED and chosen.facts.returns is not None
+    implicit = chosen.file.language.typing is _HINTED and chosen.facts.returns is not None
     if not own and not implicit:
         return function.env
     found: dict[TypeParam, Value] = {

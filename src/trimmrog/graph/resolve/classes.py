@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from trimmrog.graph.facts import Binds, Builtin, Kind
+from trimmrog.graph.facts import Binds, Kind
 from trimmrog.graph.facts.choices import Extensions, Inheritance
 from trimmrog.graph.facts.language import Outside
+from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.published import EXTENSION_SCOPES, extension_key
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
+    OUTSIDE,
     SELF,
     UNKNOWN,
     Func,
     Instance,
+    Role,
     Scope,
     Tuple,
     TypeParam,
@@ -39,11 +42,12 @@ class Lineage(Struct, frozen=True):
 
 
 _NO_LINEAGE = Lineage(())
+_TYPE = Role.TYPE
 
 
 def prelude_instance(r: Evaluator, name: str, holds: list[Value], scope: Scope) -> Value:
     """An instance of a prelude class, given a value for each of its type parameters."""
-    value = r.typed(Builtin(name), scope)
+    value = r.instance_of(declared(r, r.workspace.prelude(scope.file), name, _TYPE) or OUTSIDE)
     if not holds or type(value) is not Instance:
         return value
     return Instance(value.scope, tuple(zip(type_params(r, value.scope), holds, strict=False)))

@@ -121,12 +121,13 @@ class _Linker:
         self.unresolved: list[Unresolved] = []
         self._r = r
         self._imported = imported
-        self._language = file.language
         top = file.scope(TOP)
         self._role = callee_role(top)
         self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
         self._top_names = top.facts.names
         self._overloading = file.language.overloads
+        self._writes_out = file.language.extensions is Extensions.FIRST_PARAMETER
+        self._by_labels = file.language.overloads is Overloads.BY_LABELS
         # A file makes the same few calls again and again.
         self._outcomes: dict[tuple[Value | None, str, Role | None], _Outcome] = {}
         self._guesses: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
@@ -135,13 +136,13 @@ class _Linker:
         self.edges[to.file.path].add(Edge(kind, source, line, to.key, likely))
 
     def add_sites(self, sites: list[Site], scope: Scope) -> None:
-        source, rewrites = _holder(scope), self._language.extensions is Extensions.FIRST_PARAMETER
+        source = _holder(scope)
         owners: dict[Name, Value] = {}
         for site in sites:
             use = site.use
             try:
                 if type(use) is Call:
-                    if rewrites:
+                    if self._writes_out:
                         use = calls.as_written_out(self._r, use, scope)
                     self._add_use(use.callee, use, scope, owners, source, site.line)
                 else:
@@ -207,7 +208,7 @@ class _Linker:
         if found is OUTSIDE:
             return _LEAVES
         values = calls.callable_options(self._r, found) if call else options(found)
-        if call and self._language.overloads is Overloads.BY_LABELS:
+        if call and self._by_labels:
             # Under other labels, it is a library's function of the same name.
             values = [OUTSIDE if _refuses(value, call) else value for value in values]
         symbols, leaves = [], False
@@ -223,19 +224,19 @@ class _Linker:
 
     def _targets(self, value: Value, call: Call | None, scope: Scope) -> list[Scope]:
         """The definitions that calling, or with no call mentioning, a value leads to."""
-        r, language = self._r, self._language
+        r = self._r
         if type(value) is Func:
             if value.held:
                 return []
-            if call and language.overloads:
+            if call and self._overloading:
                 return [body_of(r, choose(r, value, call, scope), value.scopes)]
             return [implementation(value.scopes)]
         if type(value) is Class:
             made = bound_of(r, value.of) if type(value.of) is TypeParam else value.of
             classes = [option.scope for option in options(made) if type(option) is Instance]
-            if call and language.overloads is Overloads.BY_LABELS:
+            if call and self._by_labels:
                 return _initialiser(r, made, classes, call, scope) or classes
-            if call and language.overloads and (new := constructor(r, made, scope)):
+            if call and self._overloading and (new := constructor(r, made, scope)):
                 lines = [lineage(r, cls) for cls in classes]
                 parts = [part.scope for line in lines for part in line.classes[: line.own]]
                 own = tuple([c for c in new.scopes if c.parent in parts and takes(c, call)])

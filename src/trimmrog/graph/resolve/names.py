@@ -39,7 +39,8 @@ from trimmrog.graph.resolve.values import (
 )
 
 _NOT_HOISTED = (Binds.VARIABLE, Binds.PARAMETER, Binds.NARROWING)
-_MEMBERS = Scoping.MEMBERS  # Reading a member from its enum is slow before Python 3.12.
+# Reading a member from its enum is slow before Python 3.12.
+_FUNCTION, _MEMBERS, _RECEIVERS = Kind.FUNCTION, Scoping.MEMBERS, Scoping.RECEIVERS
 
 
 def lookup(r: Evaluator, expr: Name, origin: Scope, role: Role) -> Value | None:
@@ -56,7 +57,7 @@ def lookup(r: Evaluator, expr: Name, origin: Scope, role: Role) -> Value | None:
             scope = parent
             continue
         found = None
-        if scope.kind is Kind.FUNCTION:
+        if scope.kind is _FUNCTION:
             bindings = scope.facts.names.get(name)
             # With no assignment before it, a use cannot mean its own function's variable.
             if bindings and (
@@ -69,7 +70,7 @@ def lookup(r: Evaluator, expr: Name, origin: Scope, role: Role) -> Value | None:
             found = _of_class(r, scope, name, role)
         elif role is Role.TYPE and name in scope.facts.names:
             found = declared(r, scope, name, role)
-        if found is None and scoping is Scoping.RECEIVERS:
+        if found is None and scoping is _RECEIVERS:
             found = _of_receiver(r, scope, name, role)
         if found is None and scope.facts.stars:
             found = modules.starred(r, scope, name, role)
