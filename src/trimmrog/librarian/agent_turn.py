@@ -79,11 +79,10 @@ class AgentTurn:
     def take(self, news: waking.News, note: str) -> None:
         with draft.workspace(self.folder.path) as space:
             self.on_stage("snapshot")
-            checker = DraftChecker(
-                self.root, self.settings, self.folder, self.tip, space / "checked", {}
-            )
             memory.seed(self.folder.path)
             base = draft.read_knowledge(self.folder.path)
+            copy = space / "checked"
+            checker = DraftChecker(self.root, self.settings, self.folder, self.tip, copy, base)
             draft.fill(space / "draft", base)
             role = memory.role(space / "draft")
             task = prompt = self._work_order(space, news, note)
@@ -101,7 +100,7 @@ class AgentTurn:
                     break
                 self.on_stage("check")
                 report = memory.merge(report, memory.read_report(run.reply))
-                judged, checked = proposal, checker.check(proposal.edits, base)
+                judged, checked = proposal, checker.check(proposal.edits)
                 self.work.findings = [str(f) for f in (*proposal.faults, *checked.findings)]
                 if not self.work.findings:
                     break
@@ -111,7 +110,7 @@ class AgentTurn:
                 prompt = f"{task}\n{work_order.write_repair(self.work.findings)}"
             if judged:
                 self.on_stage("landing")
-                self._land(checker, base, judged, report)
+                self._land(checker, judged, report)
 
     def _work_order(self, space: Path, news: waking.News, note: str) -> str:
         path, known = self.folder.path, self.folder.manifest()
@@ -127,24 +126,22 @@ class AgentTurn:
         findings = [finding for finding in findings if finding.page not in theirs]
         files = GeneratedFiles(path, known)
         generated = [n for n in known.generated if draft.is_allowed(n) and not files.is_edited(n)]
-        text = work_order.write_order(
-            work_order.WorkOrder(
-                draft=space / "draft",
-                code_copy=space / "snapshot",
-                commit=self.tip,
-                since=news.since or (news.changes.old if news.changes is not None else None),
-                diff=diff.text,
-                left_out=diff.left_out,
-                changes=records.as_text(news.changes) if news.changes else "",
-                stale=[str(f) for f in findings if f.kind in ("stale", "gone")],
-                findings=[str(f) for f in findings if f.kind not in ("stale", "gone")],
-                log=log.as_text(log.recent(path, LOG_ROWS_SHOWN)),
-                note=note,
-                boundary=_BOUNDARY.read(path) or [],
-                generated=generated,
-            )
+        order = work_order.WorkOrder(
+            draft=space / "draft",
+            code_copy=space / "snapshot",
+            commit=self.tip,
+            since=news.since or (news.changes.old if news.changes is not None else None),
+            diff=diff.text,
+            left_out=diff.left_out,
+            changes=records.as_text(news.changes) if news.changes else "",
+            stale=[str(f) for f in findings if f.kind in ("stale", "gone")],
+            findings=[str(f) for f in findings if f.kind not in ("stale", "gone")],
+            log=log.as_text(log.recent(path, LOG_ROWS_SHOWN)),
+            note=note,
+            boundary=_BOUNDARY.read(path) or [],
+            generated=generated,
         )
-        return text + _remarks(sorted(filter(draft.is_allowed, theirs)))
+        return work_order.write_order(order) + _remarks(sorted(filter(draft.is_allowed, theirs)))
 
     def _run(self, space: Path, role: str, prompt: str, seconds: float) -> Run:
         settings, spent = self.settings, self.work.spend
@@ -172,15 +169,9 @@ class AgentTurn:
         if work.boundary:
             _BOUNDARY.write(self.folder.path, work.boundary)
 
-    def _land(
-        self,
-        checker: DraftChecker,
-        base: dict[str, bytes],
-        proposal: Proposal,
-        report: memory.Report,
-    ) -> None:
+    def _land(self, checker: DraftChecker, proposal: Proposal, report: memory.Report) -> None:
         work, path = self.work, self.folder.path
-        checked, failures = checker.sift(proposal.edits, base)
+        checked, failures = checker.sift(proposal.edits)
         work.findings = [str(finding) for finding in (*proposal.faults, *failures)]
         work.rejected = sorted({*checked.rejected, *(fault.page for fault in proposal.faults)})
         work.kept = checked.kept

@@ -47,7 +47,7 @@ def reflect(
 ) -> Outcome:
     """Run a cycle if one is due, or with the trigger "now" in any case. Waits for the lock."""
     folder = folders.find_or_create(root, settings)
-    with _turn(folder, on_wait):
+    with _locked(folder, on_wait):
         history.require_at_rest(folder.path)
         running.recover(folder.path)
         draft.sweep(folder.path)
@@ -63,13 +63,13 @@ def reflect(
 def resume(root: Path, settings: Settings, on_wait: Callable[[], None] = lambda: None) -> Path:
     """Clear the breakers, and return the knowledge folder."""
     folder = folders.find_or_create(root, settings)
-    with _turn(folder, on_wait):
+    with _locked(folder, on_wait):
         Breakers(folder.path, settings).resume()
     return folder.path
 
 
 @contextmanager
-def _turn(folder: Folder, on_wait: Callable[[], None]) -> Iterator[None]:
+def _locked(folder: Folder, on_wait: Callable[[], None]) -> Iterator[None]:
     with ExitStack() as held:
         try:
             held.enter_context(folder.locked(wait=False))

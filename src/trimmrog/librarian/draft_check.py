@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -23,8 +23,7 @@ from trimmrog.librarian.landing import Edits, holds
 from trimmrog.repo.settings import Settings
 
 
-@dataclass(frozen=True)
-class CheckedDraft:
+class CheckedDraft(NamedTuple):
     """What the knowledge would be if the edits landed."""
 
     edits: Edits
@@ -46,14 +45,16 @@ class DraftChecker:
     tip: str
     copy: Path
     """Holds the knowledge as the last checked edits would leave it."""
-    drawings: dict[bytes, dict[str, bytes]]
+    base: Mapping[str, bytes]
+    """The files that the agent's draft was made from."""
+    drawings: dict[bytes, dict[str, bytes]] = field(default_factory=dict)
     """The exports by script, kept between rounds."""
 
-    def check(self, edits: Edits, base: Mapping[str, bytes]) -> CheckedDraft:
-        """Lay edits, made to `base`, over the knowledge folder as it is by now."""
+    def check(self, edits: Edits) -> CheckedDraft:
+        """Lay edits over the knowledge folder as it is by now."""
         path, manifest = self.folder.path, self.folder.manifest()
         present, theirs = draft.read_knowledge(path), history.uncommitted(path)
-        kept = [name for name in edits if name in theirs or not holds(path, name, base.get(name))]
+        kept = [n for n in edits if n in theirs or not holds(path, n, self.base.get(n))]
         files = GeneratedFiles(path, manifest)
         edits = {
             name: data
@@ -82,14 +83,14 @@ class DraftChecker:
         added += [fault for fault in undrawn if all(f.page != fault.page for f in added)]
         return CheckedDraft(edits, present, manifest, added, kept)
 
-    def sift(self, edits: Edits, base: Mapping[str, bytes]) -> tuple[CheckedDraft, list[Finding]]:
+    def sift(self, edits: Edits) -> tuple[CheckedDraft, list[Finding]]:
         """Take out what fails, then what fails for want of that. Also returns the reasons."""
         passing, failures = dict(edits), []
-        while (checked := self.check(passing, base)).findings:
+        while (checked := self.check(passing)).findings:
             failures += checked.findings
-            guilty = {name for found in checked.findings for name in _blamed(found, passing, base)}
+            guilty = {name for f in checked.findings for name in _blamed(f, passing, self.base)}
             passing = {name: data for name, data in passing.items() if name not in guilty}
-        return dataclasses.replace(checked, rejected=tuple(edits.keys() - passing.keys())), failures
+        return checked._replace(rejected=tuple(edits.keys() - passing.keys())), failures
 
     def _draw(
         self, edits: Edits, generated: dict[str, Generated], files: GeneratedFiles

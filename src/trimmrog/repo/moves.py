@@ -7,6 +7,7 @@ the choice to this module.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -67,6 +68,13 @@ def successor(old: Sketch, candidates: Mapping[New, Sketch], needed: float) -> N
     """The candidate that one piece of code has become, if that is clear."""
     found = pairs([old], [*candidates], lambda _, new: likeness(old, candidates[new]), needed)
     return found[0][1] if found else None
+
+
+def by_key(gone: Mapping[str, str], come: Mapping[str, str]) -> dict[str, str]:
+    """Pair the paths that alone, on either side, have some key, such as a blob or a file name."""
+    left, arrived = Counter(gone.values()), Counter(come.values())
+    homes = {key: path for path, key in come.items()}
+    return {path: homes[key] for path, key in gone.items() if left[key] == arrived[key] == 1}
 
 
 def renamed_to(root: Path, tip: str, path: str, exists: Callable[[str], bool]) -> str:

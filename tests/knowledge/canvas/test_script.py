@@ -4,9 +4,8 @@ import sys
 import pytest
 
 from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram, Group
+from trimmrog.knowledge.canvas.diagram_lib import MAX_ARROWS, MAX_BOXES
 from trimmrog.knowledge.canvas.script import (
-    MAX_ARROWS,
-    MAX_BOXES,
     MAX_SCRIPT_BYTES,
     ScriptError,
     library_text,

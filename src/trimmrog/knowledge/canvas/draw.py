@@ -1,7 +1,7 @@
 """Diagrams in, the bytes of their pictures out. The same diagrams give the same bytes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import quote
 
 from trimmrog.knowledge.canvas.diagram import Diagram
@@ -11,8 +11,7 @@ from trimmrog.knowledge.canvas.script import validate
 from trimmrog.knowledge.canvas.svg import png, svg
 
 
-@dataclass(frozen=True, slots=True)
-class Pictures:
+class Pictures(NamedTuple):
     excalidraw: bytes
     svg: bytes
     png: bytes

@@ -32,11 +32,13 @@ def diagram_name(script_path: str) -> str:
 
 def draw_script(text: bytes, path: str) -> dict[str, bytes]:
     """One script's exports, by kind."""
-    diagram = script.read_script(text, path)
+    return _exports([script.read_script(text, path)])[0]
+
+
+def _exports(diagrams: list[Diagram]) -> list[dict[str, bytes]]:
     from trimmrog.knowledge.canvas.draw import draw
 
-    (pictures,) = draw([diagram])
-    return {kind: getattr(pictures, kind) for kind in EXPORTS}
+    return [pictures._asdict() for pictures in draw(diagrams)]
 
 
 def add_canvas(files: GeneratedFiles, generated: Mapping[str, Diagram]) -> Canvas:
@@ -64,20 +66,11 @@ def add_canvas(files: GeneratedFiles, generated: Mapping[str, Diagram]) -> Canva
             except TrimmrogError as error:
                 problems.append(str(error))
     try:
-        _draw(files, wanted, {name: digest(scripts[name][1]) for name in wanted})
+        for name, made in zip(wanted, _exports([*wanted.values()]) if wanted else (), strict=True):
+            for kind, data in made.items():
+                files.add(export_path(name, kind), data, digest(scripts[name][1]))
     except TrimmrogError as error:
         problems.append(f"The pictures were not drawn: {error}")
         wanted = {}
     drawn = [n for n in scripts if n in wanted or (files.folder / export_path(n, "png")).exists()]
     return Canvas(drawn, problems)
-
-
-def _draw(
-    files: GeneratedFiles, diagrams: Mapping[str, Diagram], sources: Mapping[str, str]
-) -> None:
-    if diagrams:
-        from trimmrog.knowledge.canvas.draw import draw
-
-        for name, pictures in zip(diagrams, draw(list(diagrams.values())), strict=True):
-            for kind in EXPORTS:
-                files.add(export_path(name, kind), getattr(pictures, kind), sources[name])

@@ -15,19 +15,7 @@ from typing import Any
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.canvas import diagram_lib
 from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram, Group
-from trimmrog.knowledge.canvas.diagram_lib import MAX_ARROWS, MAX_BOXES, Mistake, Sketch
-
-__all__ = [
-    "MAX_ARROWS",
-    "MAX_BOXES",
-    "MAX_SCRIPT_BYTES",
-    "ScriptError",
-    "library_text",
-    "read_script",
-    "syntax_tree",
-    "validate",
-    "write_script",
-]
+from trimmrog.knowledge.canvas.diagram_lib import Mistake, Sketch
 
 MAX_SCRIPT_BYTES = 512 * 1024
 MAX_PROBLEMS_SHOWN = 20

@@ -65,7 +65,10 @@ class SymbolDiff:
         )
         kept = [key for key in self._come if key in self._gone]
         self._pairs = [(self._gone.pop(key), self._come.pop(key)) for key in kept]
-        self.moved_files = _same_blobs(old, new)
+        self.moved_files = moves.by_key(
+            {path: shape.blob for path, shape in old.items() if path not in new},
+            {path: shape.blob for path, shape in new.items() if path not in old},
+        )
         """For each file that is gone, the new one that continues it."""
         self._follow()
         self._match(lambda p: (p.symbol.name, p.symbol.kind), FULL_NAME_LIKENESS, top_only=True)
@@ -183,15 +186,6 @@ class SymbolDiff:
 def _change(action: Action, placed: Placed, old_name: str = "", old_path: str = "") -> SymbolChange:
     path, _, symbol = placed
     return SymbolChange(action, symbol.name, symbol.kind, path, symbol.line, old_name, old_path)
-
-
-def _same_blobs(old: Mapping[str, Shape], new: Mapping[str, Shape]) -> dict[str, str]:
-    gone, come = defaultdict(list), defaultdict(list)
-    for path in old.keys() - new.keys():
-        gone[old[path].blob].append(path)
-    for path in new.keys() - old.keys():
-        come[new[path].blob].append(path)
-    return {paths[0]: come[b][0] for b, paths in gone.items() if len(paths) == len(come[b]) == 1}
 
 
 def _bare(signature: str, renames: Mapping[str, str]) -> str:

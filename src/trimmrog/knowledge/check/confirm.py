@@ -9,7 +9,7 @@ from pathlib import Path
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.check.documents import Document, read_documents
-from trimmrog.knowledge.check.follow import Followed, citable, follow_documents
+from trimmrog.knowledge.check.follow import Followed, follow_documents
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.folder.manifest import Manifest
 from trimmrog.knowledge.markdown.pages import Citation
@@ -24,7 +24,7 @@ def confirm(
     Refuses them all if one would still have a finding.
     """
     with Versions(source, graph) as versions:
-        documents = list(read_documents(folder, manifest, citable(versions, manifest)))
+        documents = list(read_documents(folder, manifest, versions))
         chosen = {pair for text in places for pair in _chosen(text, documents, folder)}
         followed = follow_documents(
             documents,

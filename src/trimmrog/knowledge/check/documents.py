@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from trimmrog.knowledge.canvas.diagram import Diagram
 from trimmrog.knowledge.canvas.script import ScriptError, read_script, syntax_tree
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.tokens import short_hash
+from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.folder.generated_files import digest
 from trimmrog.knowledge.folder.manifest import Manifest
 from trimmrog.knowledge.markdown import pages
@@ -50,8 +51,9 @@ class Document:
 
 
 def read_documents(
-    folder: Path, manifest: Manifest, files: Container[str], *, with_generated: bool = True
+    folder: Path, manifest: Manifest, versions: Versions, *, with_generated: bool = True
 ) -> Iterator[Document]:
+    files = versions.files | {pin.path for pins in manifest.pins.values() for pin in pins}
     scripts = sorted((folder / "canvas/scripts").glob("diag_?*.py"))
     for path in (*pages.page_files(folder).values(), *scripts):
         name = path.relative_to(folder).as_posix()

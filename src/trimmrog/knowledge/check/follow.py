@@ -50,14 +50,8 @@ def follow(
     `seen` is the oldest commit that a citation with no pin can have been written against.
     """
     with Versions(source, graph) as versions:
-        documents = read_documents(
-            folder, previous, citable(versions, previous), with_generated=False
-        )
+        documents = read_documents(folder, previous, versions, with_generated=False)
         return follow_documents(documents, versions, previous.pins, seen)
-
-
-def citable(versions: Versions, manifest: Manifest) -> frozenset[str]:
-    return versions.files | {pin.path for pins in manifest.pins.values() for pin in pins}
 
 
 def follow_documents(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from trimmrog.graph.languages import suffix_of
 from trimmrog.knowledge.check.tokens import Code, Match
 from trimmrog.knowledge.check.versions import Versions
-from trimmrog.knowledge.folder.manifest import Pin
+from trimmrog.knowledge.folder.manifest import Fingerprint, Pin
 from trimmrog.repo import moves
 
 # Shorter code, such as `return nil`, turns up elsewhere by chance.
@@ -32,7 +32,7 @@ def locate(pin: Pin, versions: Versions, commit: str) -> Pin | None:
     if new and (match := _unchanged(pin, old, new)):
         return _moved(pin, new, match, commit)
     if new and (line := _namesake(pin, old, new)):
-        return _changed(pin, new, line, line, commit)
+        return _repinned(pin, new, line, line, commit)
     others = list(_other_files(pin, old, versions, commit))
     if pin.code.kind == "definition" or pin.code.size >= MIN_DISTINCTIVE_TOKENS:
         arrived = [
@@ -48,24 +48,22 @@ def locate(pin: Pin, versions: Versions, commit: str) -> Pin | None:
             return _moved(pin, *arrived[0], commit)
     if heir := _heir(pin, old, others):
         code, line = heir
-        return _changed(pin, code, line, line, commit)
+        return _repinned(pin, code, line, line, commit)
     if new and (lines := _rewritten(pin, old, new)):
-        return _changed(pin, new, *lines, commit)
+        return _repinned(pin, new, *lines, commit)
     return None
 
 
 def _moved(pin: Pin, code: Code, match: Match, commit: str) -> Pin:
-    where = (code.path, match.first, match.last, match.scope)
-    if where == (pin.path, pin.first, pin.last, pin.code.scope):
-        return pin
     found = replace(pin.code, scope=match.scope)
-    return replace(
-        pin, path=code.path, first=match.first, last=match.last, commit=commit, code=found
-    )
+    return _repinned(pin, code, match.first, match.last, commit, found)
 
 
-def _changed(pin: Pin, code: Code, first: int, last: int, commit: str) -> Pin:
-    found = code.fingerprint(first, last)
+def _repinned(
+    pin: Pin, code: Code, first: int, last: int, commit: str, found: Fingerprint | None = None
+) -> Pin:
+    """Without `found`, the code has changed, and is fingerprinted anew."""
+    found = found or code.fingerprint(first, last)
     if (code.path, first, last, found) == (pin.path, pin.first, pin.last, pin.code):
         return pin
     return replace(pin, path=code.path, first=first, last=last, commit=commit, code=found)

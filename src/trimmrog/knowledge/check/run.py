@@ -12,7 +12,7 @@ from trimmrog.knowledge.check.boxes import check_diagram, check_overview
 from trimmrog.knowledge.check.citations import fault
 from trimmrog.knowledge.check.documents import Document, read_documents
 from trimmrog.knowledge.check.findings import Finding
-from trimmrog.knowledge.check.follow import citable, follow_documents
+from trimmrog.knowledge.check.follow import follow_documents
 from trimmrog.knowledge.check.prose import check_page, check_paths
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.components import find_components
@@ -42,7 +42,7 @@ def check_folder(
     """
     is_behind = seen != source.commit
     with Versions(source, graph) as versions:
-        documents = list(read_documents(folder, manifest, citable(versions, manifest)))
+        documents = list(read_documents(folder, manifest, versions))
         followed = follow_documents(documents, versions, manifest.pins, seen)
         components: Sequence[Component] = manifest.components
         if is_behind:

@@ -18,6 +18,7 @@ from trimmrog.knowledge.components.grouping import SLACK, as_folder, common_fold
 from trimmrog.knowledge.components.naming import OTHER
 from trimmrog.knowledge.components.survey import Survey
 from trimmrog.knowledge.folder.manifest import Component
+from trimmrog.repo import moves
 
 MAX_LEVELS = 3
 # With more folders than this on one level, they are grouped like files.
@@ -47,11 +48,8 @@ def _follow_moves(previous: Sequence[Component], files: list[str]) -> list[Compo
     """Drop the files that are gone, unless just one new file bears the same name."""
     present = set(files)
     known = {path for top in previous for path in top.all_files()}
-    arrived: dict[str, list[str]] = defaultdict(list)
-    left: dict[str, list[str]] = defaultdict(list)
-    for path in present ^ known:
-        (arrived if path in present else left)[posixpath.basename(path)].append(path)
-    moved = {old[0]: arrived[n][0] for n, old in left.items() if len(old) == len(arrived[n]) == 1}
+    gone, come = ({p: posixpath.basename(p) for p in s} for s in (known - present, present - known))
+    moved = moves.by_key(gone, come)
 
     def follow(part: Component) -> Component:
         return replace(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from trimmrog.errors import TrimmrogError
+from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.run import open_findings
 from trimmrog.knowledge.folder import Folder, find, followed
 from trimmrog.knowledge.folder.manifest import Component, Manifest
@@ -16,7 +17,6 @@ from trimmrog.knowledge.markdown import links
 from trimmrog.knowledge.markdown import pages as reader
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.markdown.pages import Page
-from trimmrog.knowledge.site.audit import gone_places
 from trimmrog.repo import git
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
@@ -110,8 +110,31 @@ def read_book(root: Path, settings: Settings) -> Book:
     navigation = _navigation(manifest, pages, [page.name for page in gallery])
     findings = open_findings(root, settings, folder, tip)
     # Code that went after the commit shown is still there to be shown.
-    gone = gone_places(pages, manifest, findings if shown.commit == tip else ())
+    gone = _gone_places(pages, manifest, findings if shown.commit == tip else ())
     return Book(root, path, shown, pages, navigation, warnings, len(findings), gone)
+
+
+def _gone_places(
+    pages: dict[str, Page], manifest: Manifest, findings: Iterable[Finding]
+) -> frozenset[tuple[str, str]]:
+    """Each page's name with each place whose cited code is gone.
+
+    The findings know of pages that were written or renamed since the pins were saved.
+    """
+    flagged = {
+        (found.page, found.line, found.subject) for found in findings if found.kind == "gone"
+    }
+    gone = set()
+    for name, page in pages.items():
+        file = f"wiki/{name}.md"
+        pins = manifest.pins.get(file, ())
+        gone |= {(name, reader.place(pin.path, pin.first, pin.last)) for pin in pins if pin.gone}
+        gone |= {
+            (name, cited.place)
+            for cited in page.citations
+            if (file, cited.line, f"{cited.symbol} {cited.path}") in flagged
+        }
+    return frozenset(gone)
 
 
 def _title(page: Page) -> str:

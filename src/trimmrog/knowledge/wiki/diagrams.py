@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram
-from trimmrog.knowledge.canvas.script import MAX_BOXES
+from trimmrog.knowledge.canvas.diagram_lib import MAX_BOXES
 from trimmrog.knowledge.canvas.thinning import thin
 from trimmrog.knowledge.components.naming import label
 from trimmrog.knowledge.folder.manifest import Component
@@ -39,14 +39,8 @@ def _diagram(profiles: Profiles, title: str, parts: Sequence[Component]) -> Diag
         if page in pages
     )
     boxes = tuple(
-        Box(
-            part.page,
-            md.printable(label(part)),
-            _detail(profiles, part),
-            _code(part),
-            page=part.page,
-        )
-        for part in parts
+        Box(p.page, md.printable(label(p)), _detail(profiles, p), _code(p), page=p.page)
+        for p in parts
     )
     return Diagram(md.printable(title), boxes, arrows, omitted=omitted)
 

@@ -23,7 +23,7 @@ INDEX = "index"
 MAX_SUMMARY_CHARS = 140
 MAX_SYMBOLS = 8
 MAX_METHODS = 6
-MAX_EMBLEMS = 3
+MAX_MAIN_SYMBOLS = 3
 MAX_NEIGHBOURS = 10
 MAX_SYMBOLS_PER_NEIGHBOUR = 2
 MAX_FILES = 25
@@ -104,11 +104,7 @@ def _index(
         title,
         *map(_quoted, quotes),
         _picture(OVERVIEW, title) if has_picture and code else "",
-        md.section(
-            "Components",
-            size,
-            _parts(profiles, profiles.components, INDEX),
-        )
+        md.section("Components", size, _parts(profiles, profiles.components, INDEX))
         if code
         else "This commit has no source file in a language that trimmrog reads.",
         md.section("Reading order", reading_order(profiles, flows, INDEX)),
@@ -198,7 +194,7 @@ def _parts(profiles: Profiles, parts: Sequence[Component], origin: str) -> str:
             links = [md.link(naming.label(inner), inner.page, origin) for inner in part.parts]
             words = f"Parts: {listed(links, MAX_PLACES)}"
         else:
-            words = ", ".join(use.cited for use in profiles.main_symbols(part)[:MAX_EMBLEMS])
+            words = ", ".join(use.cited for use in profiles.main_symbols(part)[:MAX_MAIN_SYMBOLS])
         rows.append((md.link(naming.label(part), part.page, origin), f"{len(files):,}", words))
     return md.table(("Component", "Files", "What it says of itself, or holds"), rows)
 

@@ -77,17 +77,15 @@ def hot_spots_page(profiles: Profiles, often: Sequence[str]) -> str:
 
 
 def _often(profiles: Profiles, paths: Sequence[str]) -> str:
-    rows = [
-        (md.code(path), profiles.home_link(path, HOT_SPOTS), _users(profiles, path))
-        for path in paths
-    ]
+    rows = [_file_cells(profiles, path) for path in paths]
     lead = f"The most often changed first, in up to {MAX_COMMITS} recent commits."
     return f"{lead}\n\n{md.table(('File', 'Component', 'Used by'), rows)}" if rows else ""
 
 
-def _users(profiles: Profiles, path: str) -> str:
-    count = profiles.survey.dependents[path]
-    return counted(count, "file") if count else ""
+def _file_cells(profiles: Profiles, path: str) -> tuple[str, str, str]:
+    users = profiles.survey.dependents[path]
+    used_by = counted(users, "file") if users else ""
+    return md.code(path), profiles.home_link(path, HOT_SPOTS), used_by
 
 
 def _depended_on(profiles: Profiles) -> str:
@@ -95,13 +93,9 @@ def _depended_on(profiles: Profiles) -> str:
     paths = sorted((p for p in profiles.homes if dependents[p]), key=lambda p: (-dependents[p], p))
     rows = []
     for path in paths[:MAX_ROWS]:
-        uses = sorted(
-            (use for use in profiles.leading([path]) if use.code), key=lambda u: -len(u.code)
-        )
-        mostly = ", ".join(use.cited for use in uses[:MAX_SYMBOLS_PER_ROW])
-        rows.append(
-            (md.code(path), profiles.home_link(path, HOT_SPOTS), _users(profiles, path), mostly)
-        )
+        uses = sorted(profiles.leading([path]), key=lambda use: -len(use.code))
+        mostly = ", ".join(use.cited for use in uses[:MAX_SYMBOLS_PER_ROW] if use.code)
+        rows.append((*_file_cells(profiles, path), mostly))
     return md.table(("File", "Component", "Used by", "Mostly for"), rows)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from trimmrog.graph.index.graph import Graph
@@ -72,8 +73,8 @@ class Profiles:
         """For each page, the components from the top level down to its own."""
         self.homes = {path: line for line in self.lineage.values() for path in line[-1].files}
         """For each file of the product, the lineage of the component that holds it."""
-        self._uses: dict[str, dict[str, Use]] = {}
-        self._outers: dict[str, list[Use]] = {}
+        self.named = cache(self._named)
+        self._outer = cache(self._non_members)
         self._test_files = set(survey.files("tests"))
         self._main_symbols: dict[str, list[Use]] = {}
         self._purposes: dict[str, Quote | None] = {}
@@ -131,11 +132,8 @@ class Profiles:
         """The symbols of these files that a reader can name, the most used first."""
         return _most_used_first(use for path in files for use in self.named(path).values())
 
-    def _outer(self, path: str) -> list[Use]:
-        """A file's symbols that are not members."""
-        if path not in self._outers:
-            self._outers[path] = [use for use in self.named(path).values() if not use.is_member]
-        return self._outers[path]
+    def _non_members(self, path: str) -> list[Use]:
+        return [use for use in self.named(path).values() if not use.is_member]
 
     def leading(self, files: Iterable[str]) -> list[Use]:
         """As `ranked`, but without members, and with private symbols only if nothing is public."""
@@ -169,34 +167,32 @@ class Profiles:
         )
         return sorted(uses, key=lambda use: (not use.symbol.public, -len(use.code & files)))
 
-    def named(self, path: str) -> Mapping[str, Use]:
+    def _named(self, path: str) -> Mapping[str, Use]:
         """The symbols of a file that a reader can name, by that name."""
-        if path not in self._uses:
-            symbols = self.graph.symbols(path)
-            # Overloads share a name, and the documented one speaks for them.
-            named: dict[str, Symbol] = {}
-            for symbol in sorted(symbols.values(), key=lambda symbol: not symbol.doc):
-                if "<" not in symbol.key:
-                    named.setdefault(symbol.name, symbol)
-            users: dict[str, set[str]] = defaultdict(set)
-            for key, paths in self.survey.users.get(path, {}).items():
-                if key in symbols:
-                    name = symbols[key].name
-                    users[name] |= paths
-                    users[name.rpartition(".")[0]] |= paths
-            members = Counter(name.rpartition(".")[0] for name in named)
-            self._uses[path] = {
-                name: _use(
-                    path,
-                    symbol,
-                    users[name],
-                    self._test_files,
-                    members[name],
-                    name.rpartition(".")[0] in named,
-                )
-                for name, symbol in named.items()
-            }
-        return self._uses[path]
+        symbols = self.graph.symbols(path)
+        # Overloads share a name, and the documented one speaks for them.
+        named: dict[str, Symbol] = {}
+        for symbol in sorted(symbols.values(), key=lambda symbol: not symbol.doc):
+            if "<" not in symbol.key:
+                named.setdefault(symbol.name, symbol)
+        users: dict[str, set[str]] = defaultdict(set)
+        for key, paths in self.survey.users.get(path, {}).items():
+            if key in symbols:
+                name = symbols[key].name
+                users[name] |= paths
+                users[name.rpartition(".")[0]] |= paths
+        members = Counter(name.rpartition(".")[0] for name in named)
+        return {
+            name: _use(
+                path,
+                symbol,
+                users[name],
+                self._test_files,
+                members[name],
+                name.rpartition(".")[0] in named,
+            )
+            for name, symbol in named.items()
+        }
 
     def file_doc(self, path: str) -> Quote | None:
         outline = self.graph.outline(path)
