@@ -59,11 +59,13 @@ def test_the_readme_lists_every_page():
     assert {f"docs/{page.name}" for page in DOCS} - {*links(ROOT / "README.md")} == set()
 
 
-def test_the_tests_that_the_architecture_names_exist():
+def test_the_files_that_the_architecture_names_exist():
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
-    named = re.findall(r"`(tests/[^`]*)`", page)
+    named = set(re.findall(r"`([\w/]+(?:\.py|/))`", page)) - {"cart.py"}
+    paths = [path for top in ("src", "tests") for path in (ROOT / top, *(ROOT / top).rglob("*"))]
+    found = [path.as_posix() + "/" * path.is_dir() for path in paths]
     assert named
-    assert [path for path in named if not (ROOT / path).exists()] == []
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in found)] == []
 
 
 def test_the_generated_pages_match_the_code():
