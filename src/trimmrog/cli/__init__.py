@@ -1,4 +1,4 @@
-"""The commands, one module each."""
+"""The commands. `main.COMMANDS` says which module holds each."""
 
 COMPLETE_VARIABLE = "_TRIMMROG_COMPLETE"
 """Set by the completion script, at each press of Tab."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 
 import click
@@ -136,8 +135,7 @@ def describe(analysis: Analysis) -> None:
 
 def warn_of(warnings: list[str]) -> None:
     """Print the first few warnings of one kind, and count the rest."""
-    for warning in islice(warnings, MAX_WARNINGS_OF_A_KIND):
-        warn(warning)
+    warn(*warnings[:MAX_WARNINGS_OF_A_KIND])
     if len(warnings) > MAX_WARNINGS_OF_A_KIND:
         warn(f"and {len(warnings) - MAX_WARNINGS_OF_A_KIND:,} more like these")
 

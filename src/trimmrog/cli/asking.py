@@ -35,17 +35,6 @@ def question_options(command: _Command) -> _Command:
     return all_option(json_option(repo_option(command)))
 
 
-def symbol_command(name: str) -> Callable[[Callable[..., None]], click.Command]:
-    """Make a command that asks about one `symbol: str`, and has the `question_options`."""
-
-    def make(function: Callable[..., None]) -> click.Command:
-        forms = "SYMBOL is `name`, `Class.method`, `module.name`, `path:name` or `path:line`."
-        command = click.command(name, help=f"{function.__doc__}\n\n{forms}")
-        return command(click.argument("symbol")(question_options(function)))
-
-    return make
-
-
 class Question(NamedTuple):
     """An up-to-date graph, and where it is from."""
 

@@ -84,6 +84,5 @@ def _fix(
             )
         confirmed = followed.confirmed
         cycles.append(run_locked(root, settings, folder, move_bookmark=False))
-    for warning in cycles[-1].warnings:
-        warn(warning)
+    warn(*cycles[-1].warnings)
     return [cycle.subject for cycle in cycles if cycle.subject], confirmed

@@ -34,7 +34,7 @@ def main() -> None:
             _ask(arguments)
         status = _run()
     except KeyboardInterrupt:  # Caught here, since it may come while code is still loading.
-        from trimmrog.cli.streams import tell
+        from trimmrog.cli.common import tell
 
         tell("\nInterrupted.", err=True)
         status = INTERRUPTED

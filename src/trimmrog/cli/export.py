@@ -11,8 +11,7 @@ import click
 
 from trimmrog.cli.asking import asking, unread_json, unread_notes
 from trimmrog.cli.call_lists import confidence
-from trimmrog.cli.common import path_argument
-from trimmrog.cli.streams import tell
+from trimmrog.cli.common import path_argument, tell
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import CALL, display_name

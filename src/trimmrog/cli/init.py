@@ -86,8 +86,7 @@ def command(
 
     wired = install.wire(site, [] if no_hooks else [*install.found(root), *names])
     site.clear_drafts([site.exclude_file.parent])
-    for line in (*site.notices, *site.problems):
-        warn(line)
+    warn(*site.notices, *site.problems)
     if any(status.name == pi.HOST.name for status in wired):
         for warning in old_extension.warnings(root):
             warn(f"{warning} {old_extension.FIX}")
@@ -127,8 +126,7 @@ def _map(root: Path, settings: Settings, quiet: bool) -> _Mapped:
         if progress:
             progress("Wiki", 0, 0)
         cycle = run_cycle(root, settings)
-    for warning in cycle.warnings:
-        warn(warning)
+    warn(*cycle.warnings)
     if not quiet:
         say(f"The wiki has {counted(cycle.pages, 'page')}.")
     sights = [("wiki", cycle.folder / "wiki" / "index.md")]
@@ -174,8 +172,7 @@ def _start_daemon(root: Path) -> int | None:
     try:
         return control.start(root)
     except TrimmrogError as error:
-        for line in str(error).splitlines():
-            warn(line)
+        warn(*str(error).splitlines())
         return None
 
 

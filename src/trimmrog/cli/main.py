@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import importlib
 import io
 import os
 import sqlite3
@@ -12,15 +11,16 @@ import sys
 import click
 
 from trimmrog.cli import COMPLETE_VARIABLE
-from trimmrog.cli.streams import abandon, tell
+from trimmrog.cli.common import LazyGroup, abandon, tell
 from trimmrog.errors import TrimmrogError
 from trimmrog.text import printable
 
-# Each is a module here, with a click command called `command`. The help lists them in this order.
 COMMANDS = (
-    *("init", "analyze", "show", "callers", "callees", "impact", "export", "watch", "start"),
-    *("stop", "hook", "snapshot", "restore", "config", "skill", "doctor", "reflect", "changes"),
-    *("check", "open", "publish", "tail", "lessons", "completion", "uninstall"),
+    *("init", "analyze", "show", "calls:callers", "calls:callees", "impact", "export"),
+    *("daemon:watch", "daemon:start", "daemon:stop"),
+    *("hook_help:hook", "hook_help:snapshot", "hook_help:restore"),
+    *("config", "skill", "doctor", "reflect", "changes", "check", "open", "publish", "tail"),
+    *("lessons", "completion", "uninstall"),
 )
 
 _REFUSALS = (errno.EACCES, errno.EPERM, errno.EROFS)
@@ -28,20 +28,12 @@ _PIPE_CLOSED = 141
 """As a shell reports death by SIGPIPE."""
 
 
-class _LazyGroup(click.Group):
-    """Imports only the command that is run."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f"trimmrog.cli.{cmd_name}").command
-        return command
-
-
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=LazyGroup,
+    package=__package__,
+    table=COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="trimmrog", message="trimmrog %(version)s")
 def cli() -> None:
     """A map of your git repository that stays true. Start with `trimmrog init`."""

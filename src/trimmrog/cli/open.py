@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.common import json_option, path_argument, print_json, say
+from trimmrog.cli.common import conclude, json_option, path_argument
 from trimmrog.cli.publish import book_of
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.state import state_folder
@@ -36,10 +36,8 @@ def command(path: Path, no_browser: bool, as_json: bool) -> None:
     folder = real_folder(state_folder(root) / "site")
     output.write(folder, static.static_site(book))
     front = folder / static.FRONT_PAGE
-    if as_json:
-        print_json({"path": front, "commit": book.shown.commit, "pages": len(book.pages)})
-    else:
-        say(os.fspath(front))
+    fields = {"path": front, "commit": book.shown.commit, "pages": len(book.pages)}
+    conclude(as_json, fields, os.fspath(front))
     if not no_browser:
         _show(front)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
+from trimmrog.cli.common import conclude, json_option, repo_option, warn
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import load_settings
@@ -40,14 +40,12 @@ def command(folder: Path, starlight: bool, repo: Path, as_json: bool) -> None:
     done = output.write(folder, starlight_project(book) if starlight else static_site(book))
     for name in done.kept:
         warn(f"{folder / name} is no longer part of the site. It was edited, so it stays.")
-    if as_json:
-        about = {"path": folder, "commit": book.shown.commit, "pages": len(book.pages)}
-        print_json(about | done._asdict())
-        return
+    about = {"path": folder, "commit": book.shown.commit, "pages": len(book.pages)}
     changes = f"{counted(done.written, 'file')} written, {done.removed:,} removed"
-    say(f"Published {counted(len(book.pages), 'page')} to {folder}: {changes}.")
+    summary = f"Published {counted(len(book.pages), 'page')} to {folder}: {changes}."
     build = "Build it there with `npm install && npm run build`."
-    say(build if starlight else f"Start at {folder / FRONT_PAGE}")
+    onward = build if starlight else f"Start at {folder / FRONT_PAGE}"
+    conclude(as_json, about | done._asdict(), summary, onward)
 
 
 def book_of(root: Path) -> Book:
@@ -55,8 +53,7 @@ def book_of(root: Path) -> Book:
     from trimmrog.knowledge.site.book import read_book
 
     book = read_book(root, load_settings(root))
-    for line in book.warnings:
-        warn(line)
+    warn(*book.warnings)
     if book.shown.behind:
         warn(f"{book.shown.behind} Run `trimmrog reflect now` to update the pages.")
     if book.findings:

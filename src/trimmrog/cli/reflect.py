@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from trimmrog.cli.common import json_option, print_json, repo_option, say, warn
-from trimmrog.cli.streams import tell
+from trimmrog.cli.common import conclude, json_option, print_json, repo_option, say, tell, warn
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import load_settings
 from trimmrog.text import counted
@@ -50,18 +49,16 @@ def command(words: tuple[str, ...], automatic: bool, repo: Path, as_json: bool) 
     settings = load_settings(root)
     if words == ("resume",):
         folder = cycle.resume(root, settings, _say_waiting)
-        if as_json:
-            print_json({"resumed": True, "folder": folder})
-        else:
-            say("The breakers are cleared. `trimmrog reflect` takes up where the agent left off.")
+        line = "The breakers are cleared. `trimmrog reflect` takes up where the agent left off."
+        conclude(as_json, {"resumed": True, "folder": folder}, line)
         return
     note = " ".join(words[1:]).strip()
     trigger: cycle.Trigger = "commit" if automatic else "now" if words else "reflect"
     outcome = cycle.reflect(root, settings, trigger, note, _is_attended(), _say_waiting)
     if note and settings.agent == "none":
         warn("No agent is configured, so the note was not used.")
-    for warning in outcome.mapped.warnings if outcome.mapped else ():
-        warn(warning)
+    if outcome.mapped:
+        warn(*outcome.mapped.warnings)
     is_skipped = outcome.row is not None and outcome.row.stop == "skipped"
     if outcome.row and is_skipped:
         warn(f"The agent was not run. {outcome.row.detail}")

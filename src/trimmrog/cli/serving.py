@@ -32,24 +32,22 @@ def serve(name: str, arguments: list[str]) -> None:
         options = _parse(name, arguments)
         if "--refresh" in options:
             _refresh(folder := options["--refresh"])
-            return
-        if "--tend" in options:
+        elif "--tend" in options:
             from trimmrog.hosts.install.tending import tend
 
             tend(folder := options["--tend"])
-            return
-        if "--capture" in options:
+        elif "--capture" in options:
             from trimmrog.hosts.capturing import take_over
 
             take_over(int(options["--capture"]))
-            return
-        if "--edited" in options:
-            event = payloads.edited_by_hand(options["--edited"])
         else:
-            host = options.get("--host", "")
-            event = payloads.parse(_read_stdin(), name, options.get("--repo"), host)
-        folder = event.cwd
-        _print(payloads.reply(event, answers.answer(event)))
+            if "--edited" in options:
+                event = payloads.edited_by_hand(options["--edited"])
+            else:
+                host = options.get("--host", "")
+                event = payloads.parse(_read_stdin(), name, options.get("--repo"), host)
+            folder = event.cwd
+            _print(payloads.reply(event, answers.answer(event)))
     except (Exception, KeyboardInterrupt) as error:
         _log(folder, f"{name}: {type(error).__name__}: {error}")
 

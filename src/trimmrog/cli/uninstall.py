@@ -47,8 +47,7 @@ def command(path: Path, dry_run: bool, as_json: bool) -> None:
                 shutil.rmtree(site.root / STATE_FOLDER)
             site.changes[f"{STATE_FOLDER}/"] = "removed"
 
-    for line in (*site.notices, *site.problems):
-        warn(line)
+    warn(*site.notices, *site.problems)
     if as_json:
         done = {"stopped": stopped, "shards": shards, "changes": site.changes}
         print_json({"root": site.root, "dry_run": dry_run, **done, "problems": site.problems})

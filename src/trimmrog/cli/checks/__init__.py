@@ -1,4 +1,4 @@
-"""The checks of `trimmrog doctor`. To add an area, add a module and a row in `AREAS`.
+"""The checks of `trimmrog doctor`. To add an area, add a function and a row in `AREAS`.
 
 A check only reads.
 """
@@ -12,19 +12,7 @@ from pathlib import Path
 
 from msgspec import DecodeError
 
-from trimmrog.cli.checks import (
-    compaction,
-    daemon,
-    hooks,
-    knowledge,
-    leftovers,
-    lessons,
-    librarian,
-    manifests,
-    packaging,
-    shards,
-    sources,
-)
+from trimmrog.cli.checks import hosts, leftovers, lessons, librarian, shards, sources
 from trimmrog.cli.checks.finding import Finding, cause_and_fix, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.errors import TrimmrogError
@@ -35,14 +23,14 @@ from trimmrog.repo.state import STATE_FOLDER
 Check = Callable[[Subject], Iterator[Finding]]
 
 AREAS: Mapping[str, Check] = {
-    "daemon": daemon.check,
-    "shards": shards.check,
-    "sources": sources.check,
-    "manifests": manifests.check,
-    "hooks": hooks.check,
-    "snapshot": compaction.check,
-    "packaging": packaging.check,
-    "knowledge": knowledge.check,
+    "daemon": shards.daemon,
+    "shards": shards.shards,
+    "sources": sources.sources,
+    "manifests": sources.manifests,
+    "hooks": hosts.hooks,
+    "snapshot": hosts.snapshot,
+    "packaging": shards.packaging,
+    "knowledge": librarian.knowledge,
     "agent": librarian.agent,
     "confinement": librarian.boundary,
     "breakers": librarian.breakers,

@@ -1,4 +1,4 @@
-"""Does the index match the sources, and do the shards match the index?"""
+"""Checks of the shards: that they are kept current, and stay out of packages and commits."""
 
 from __future__ import annotations
 
@@ -6,27 +6,57 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from trimmrog.cli.checks.daemon import RESTART
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
-from trimmrog.daemon.status import read_status
+from trimmrog.daemon.status import current_version, read_status
 from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.languages import language_name
 from trimmrog.hosts import guests
 from trimmrog.repo import daemon_client
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards import render
-from trimmrog.shards.layouts import KINDS, MIRROR, as_comments, shard_path
+from trimmrog.shards.layouts import CLASSIC_WARNING, KINDS, MIRROR, as_comments, shard_path
 from trimmrog.shards.ledger import has_ledger
+from trimmrog.shards.packaging import packaging_hazards
 from trimmrog.system.files import NotRegularError, read_regular
 from trimmrog.text import counted
 
+LOG = f"{daemon_client.STATE_FOLDER}/{daemon_client.LOG}"
+RESTART = "Run `trimmrog stop`, then `trimmrog start`."
 GRACE_SECONDS = 1.5
 """What a running daemon is given to catch up with an edit that was just made."""
 ANALYZE = "Run `trimmrog analyze`."
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def daemon(subject: Subject) -> Iterator[Finding]:
+    """Is a daemon of this version keeping the shards up to date?"""
+    root = str(subject.root)
+    if not daemon_client.is_running(root):
+        if daemon_client.is_wanted(root):
+            yield failure("It was started, and has died.", f"Run `trimmrog start`. See {LOG}.")
+        elif guests.main_of(root):
+            yield ok("This worktree needs none: an agent's hooks refresh its map.")
+        else:
+            yield note("It is off, so shards do not follow edits.", "Run `trimmrog start`.")
+        return
+    status = read_status(subject.root)
+    if status is None:
+        yield failure("It is running, but its status cannot be read.", RESTART)
+    elif status.version != current_version():
+        yield failure("It runs another version or install of trimmrog.", RESTART)
+    elif status.error or status.state == "failing":
+        fix = f"Remove that cause; {LOG} may say more. {RESTART}"
+        yield failure(f"Its last update failed: {status.error}", fix)
+    else:
+        yield ok(f"It is {status.state}, as process {status.pid}.")
+    if status and status.watching == "polling":
+        fix = f"See {LOG} for why. On Linux, raise fs.inotify.max_user_watches and restart it."
+        yield note("It polls for changes, which is slower than file events.", fix)
+
+
+def shards(subject: Subject) -> Iterator[Finding]:
+    """Does the index match the sources, and do the shards match the index?"""
     found = _compare(subject)
     if found.fix == ANALYZE and daemon_client.is_running(str(subject.root)):
         time.sleep(GRACE_SECONDS)
@@ -83,3 +113,21 @@ def _holds(path: Path, text: str) -> bool:
         return read_regular(path, len(data) + 1) == data
     except (OSError, NotRegularError):
         return False
+
+
+def packaging(subject: Subject) -> Iterator[Finding]:
+    """Could shards end up in a package or a commit?"""
+    layout = subject.settings.layout
+    sources = [path for path in subject.paths if language_name(path)]
+    hazards = packaging_hazards(subject.root, layout, sources)
+    for hazard in hazards:
+        fix = "Exclude shards in that rule, or run `trimmrog init --layout mirror`."
+        yield failure(f"{hazard}.", fix)
+    if layout == "classic":
+        yield note(CLASSIC_WARNING)
+    elif not hazards:
+        yield ok("No packaging rule was found that would ship shards.")
+    places = {shard_path(layout, source, kind) for source in sources for kind in KINDS}
+    if seen := [path for path in subject.paths if path in places and subject.is_shard(path)]:
+        fix = "Untrack them with `git rm --cached`, and run `trimmrog init` to have them ignored."
+        yield failure(f"git does not ignore {counted(len(seen), 'shard')}", fix, seen)

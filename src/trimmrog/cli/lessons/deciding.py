@@ -1,14 +1,19 @@
-"""`lessons apply`, `accept` and `reject`."""
+"""The subcommands of `lessons` that decide a lesson's fate: review, accept, reject and apply."""
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 
 import click
 
-from trimmrog.cli.common import json_option, repo_option
+from trimmrog.cli.common import json_option, print_json, repo_option, say
+from trimmrog.cli.lessons import card
 from trimmrog.cli.lessons.shared import force_option, headline, open_store, report
+from trimmrog.lessons.read.lesson import Lesson
+from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write import materialize, writer
+from trimmrog.text import counted
 
 
 @click.command()
@@ -45,3 +50,35 @@ def reject(id: str, repo: Path, as_json: bool) -> None:
     """Delete a lesson. A target that was written stays."""
     lesson = writer.reject(open_store(repo), id)
     report(lesson, [f"Deleted {headline(lesson)}"], as_json)
+
+
+@click.command()
+@repo_option
+@json_option
+def review(repo: Path, as_json: bool) -> None:
+    """Accept or reject what was captured. Without a terminal, list it."""
+    store = open_store(repo)
+    queue = store.awaiting_review()
+    if as_json:
+        print_json([_as_json(store, lesson) for lesson in queue])
+        return
+    if queue and sys.stdin.isatty() and sys.stdout.isatty():
+        from trimmrog.cli.lessons.review_app import Review
+
+        panel = Review(store)
+        panel.run()
+        for line in panel.done:
+            say(line)
+        if panel.return_code:
+            raise click.exceptions.Exit(panel.return_code)
+        queue = store.awaiting_review()
+    elif queue:
+        for lesson in queue:
+            say(headline(lesson))
+        say("Decide with `trimmrog lessons accept ID [--materialize]` or `reject ID`.")
+    say(f"To review: {counted(len(queue), 'lesson')}." if queue else "No lessons await review.")
+
+
+def _as_json(store: Store, lesson: Lesson) -> dict[str, object]:
+    shown = {"facts": card.facts(lesson), "sections": card.sections(lesson)}
+    return {**lesson.as_json(), **shown, "diff": materialize.preview(store, lesson)}

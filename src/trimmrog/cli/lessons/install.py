@@ -50,8 +50,7 @@ def command(names: tuple[str, ...], user: bool, remove: bool, repo: Path, as_jso
     has_pi = any(status.name == pi.HOST.name for status in statuses)
     old = old_extension.warnings(root) if has_pi else []
 
-    for line in [*site.notices, *site.problems, *(f"{x} {old_extension.FIX}" for x in old)]:
-        warn(line)
+    warn(*site.notices, *site.problems, *(f"{x} {old_extension.FIX}" for x in old))
     if as_json:
         done = {"hosts": [asdict(status) for status in statuses], "changes": site.changes}
         found = {"extension": pi.SHIPPED, "old_extension": old, "problems": site.problems}

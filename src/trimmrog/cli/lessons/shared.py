@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.common import print_json, say, warn
+from trimmrog.cli.common import conclude, warn
 from trimmrog.lessons.read.lesson import IMPORTANCE_MARKS, IMPORTANCES, STATUS_MARKS, TYPES, Lesson
 from trimmrog.lessons.read.page import one_line
 from trimmrog.lessons.read.store import Store, find_root
@@ -60,8 +60,4 @@ def report(
             lines.append(f"What it held before is in {applied.backup}")
         if lesson.from_clone:
             lines.append("This lesson was saved elsewhere. Read the file before you run it.")
-    if as_json:
-        print_json({**lesson.as_json(), **extra, "message": "\n".join(lines)})
-    else:
-        for line in lines:
-            say(line)
+    conclude(as_json, {**lesson.as_json(), **extra, "message": "\n".join(lines)}, *lines)

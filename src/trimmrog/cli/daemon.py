@@ -1,4 +1,4 @@
-"""`trimmrog watch`."""
+"""`trimmrog start`, `stop` and `watch`."""
 
 from __future__ import annotations
 
@@ -10,20 +10,45 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.common import path_argument, say
+from trimmrog.cli.common import conclude, json_option, path_argument, repo_option, say
+from trimmrog.daemon import control
 from trimmrog.daemon.status import current_version
 from trimmrog.repo import daemon_client
 from trimmrog.repo.discover import find_root
+from trimmrog.repo.settings import load_settings
 from trimmrog.system import processes
 
 INSTALL_SETTLES_SECONDS = 2
 """An installer is given this long to finish before the new version is started."""
 
 
-@click.command("watch")
+@click.command()
+@repo_option
+@json_option
+def start(repo: Path, as_json: bool) -> None:
+    """Start the daemon that keeps the shards live. Safe to run again."""
+    root = find_root(repo)
+    load_settings(root)  # A bad setting is better reported here than in the log.
+    pid = control.start(root)
+    line = f"The daemon is watching {root} as process {pid}."
+    conclude(as_json, {"root": root, "pid": pid}, line)
+
+
+@click.command()
+@repo_option
+@json_option
+def stop(repo: Path, as_json: bool) -> None:
+    """Stop the daemon. Hooks leave it stopped until `start` or `init`."""
+    root = find_root(repo)
+    stopped = control.stop(root)
+    line = "Stopped the daemon." if stopped else "No daemon was running."
+    conclude(as_json, {"root": root, "stopped": stopped}, line)
+
+
+@click.command()
 @path_argument
 @click.option("--background", is_flag=True, hidden=True)
-def command(path: Path, background: bool) -> None:
+def watch(path: Path, background: bool) -> None:
     """Keep the shards live, in the foreground. `start` does so in the background."""
     from trimmrog.daemon.loop import Daemon
 

@@ -1,20 +1,26 @@
-"""Are the coding agents on this machine wired to trimmrog?"""
+"""Checks of what coding agents get from trimmrog."""
 
 from __future__ import annotations
 
+import os
+import time
 from collections.abc import Iterator
 
 from trimmrog.cli.checks.finding import Finding, failure, note, ok
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.hosts import guests
+from trimmrog.hosts.compaction import SNAPSHOT
 from trimmrog.hosts.install import HOSTS, inspect, pi
 from trimmrog.hosts.install.plain_site import PlainSite
 from trimmrog.hosts.install.site import Site
 from trimmrog.hosts.instruction_files import AGENTS, has_block, host_sees_block
+from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.brief_store import is_ours
+from trimmrog.system.files import read_regular
 
 
-def check(subject: Subject) -> Iterator[Finding]:
+def hooks(subject: Subject) -> Iterator[Finding]:
+    """Are the coding agents on this machine wired to trimmrog?"""
     root = str(subject.root)
     statuses = [status for status in inspect(subject.root) if status.wired or status.problem]
     if not statuses:
@@ -38,3 +44,17 @@ def check(subject: Subject) -> Iterator[Finding]:
     if any(status.wired for status in statuses) and not is_ours(root) and not guests.main_of(root):
         message = "The hooks stay silent, as no briefs were made in this copy of the repository."
         yield failure(message, "Run `trimmrog analyze`.")
+
+
+def snapshot(subject: Subject) -> Iterator[Finding]:
+    """Can a snapshot be saved before an agent's context is compacted?"""
+    path, shown = subject.state / SNAPSHOT, f"{STATE_FOLDER}/{SNAPSHOT}"
+    if subject.state.is_dir() and not os.access(subject.state, os.W_OK):
+        yield failure(f"{shown} cannot be written.", f"Make {STATE_FOLDER}/ writable.")
+    elif (start := read_regular(path, 1)) is None:
+        yield note("None was taken yet.", "A compaction takes one, as does `trimmrog snapshot`.")
+    elif not start:
+        yield failure(f"{shown} is empty.", "Run `trimmrog snapshot`.")
+    else:
+        taken = time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime))
+        yield ok(f"{shown} was taken at {taken}.")

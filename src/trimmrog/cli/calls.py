@@ -1,0 +1,91 @@
+"""`trimmrog callers` and `trimmrog callees`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from trimmrog.cli import call_lists
+from trimmrog.cli.asking import (
+    Json,
+    answer,
+    asking,
+    located,
+    print_lines,
+    question_options,
+    section,
+    symbol_json,
+    unread_json,
+    unread_notes,
+)
+from trimmrog.cli.call_lists import call_json, call_site, marks, unresolved_json
+from trimmrog.graph.queries.calls import Calls
+
+
+def _symbol_command(function: Callable[..., None]) -> click.Command:
+    """Make a command that asks about one `symbol: str`, and has the `question_options`."""
+    forms = "SYMBOL is `name`, `Class.method`, `module.name`, `path:name` or `path:line`."
+    command = click.command(help=f"{function.__doc__}\n\n{forms}")
+    return command(click.argument("symbol")(question_options(function)))
+
+
+@_symbol_command
+def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
+    """List the calls of a function, method or class."""
+    with asking(repo, as_json) as (_, _, graph, lookup):
+        target, calls = lookup.symbol(symbol), Calls(graph)
+        subject = call_lists.target_json(graph, target)
+        callers = [call_json(graph, call) for call in calls.callers(target)]
+        heirs = [symbol_json(graph, *node) for node in calls.implementations(target)]
+        unresolved = [unresolved_json(*pair) for pair in calls.namesakes(target)]
+        unread = unread_json(graph, [target.path])
+    if as_json:
+        lists = {"callers": callers, "implementations": heirs, "unresolved": unresolved}
+        answer({"symbol": subject, **lists, "unread": unread})
+        return
+    lines = [call_lists.heading(subject)]
+    entries = [f"← {call_site(call)}{marks(call)}" for call in callers]
+    lines += section("callers", entries or [call_lists.NO_CALLERS], show_all)
+    if heirs:
+        lines += section("implementations", list(map(located, heirs)), show_all)
+    if unresolved:
+        entries = [f"? {call_site(call)} calls some {call['name']}" for call in unresolved]
+        lines += section("unresolved-callers", entries, show_all)
+    print_lines(lines + unread_notes(unread))
+
+
+@_symbol_command
+def callees(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
+    """List what a function, method or class calls."""
+    with asking(repo, as_json) as (_, _, graph, lookup):
+        target, calls = lookup.symbol(symbol), Calls(graph)
+        subject = call_lists.target_json(graph, target)
+        callees = []
+        for call in calls.callees(target):
+            heirs = calls.implementations_of((call.target_path, call.edge.target))
+            implementations = [symbol_json(graph, *node) for node in heirs]
+            callees.append(call_json(graph, call) | {"implementations": implementations})
+        unresolved = [unresolved_json(target.path, c) for c in calls.unresolved_callees(target)]
+    if as_json:
+        answer({"symbol": subject, "callees": callees, "unresolved": unresolved})
+        return
+    lines = [call_lists.heading(subject)]
+    lines += section("callees", _callee_entries(callees) or ["none found"], show_all)
+    if unresolved:
+        entries = [f"? {c['name'] or '<expression>'} (line {c['line']})" for c in unresolved]
+        lines += section("unresolved-callees", list(dict.fromkeys(entries)), show_all)
+    print_lines(lines)
+
+
+def _callee_entries(callees: list[Json]) -> list[str]:
+    """One line for all calls of a symbol, followed by what may run in its place."""
+    entries: dict[str, list[Json]] = {}
+    for call in callees:
+        entries[f"→ {located(call['target'])}{marks(call)}"] = call["implementations"]
+    return [
+        line
+        for entry, heirs in entries.items()
+        for line in (entry, *(f"  → {located(heir)} [implementation]" for heir in heirs))
+    ]
