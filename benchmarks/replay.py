@@ -14,10 +14,11 @@ from pathlib import Path
 
 from harness import Copy, copy_of, output, print_table
 from trimmrog.graph.index import Index
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.settings import Settings
-from trimmrog.repo.state import STATE_FOLDER, state_folder
+from trimmrog.repo.state import state_folder
 from trimmrog.shards.layouts import MIRROR, has_shard_name
-from trimmrog.shards.refresh import refresh_shards
+from trimmrog.shards.writer import refresh_shards
 
 
 def git(copy: Copy, *args: str) -> str:

@@ -20,11 +20,12 @@ from random_edits import SAMPLES, Project, templates
 from support import Repo
 from trimmrog.graph import languages
 from trimmrog.graph.index import Index, database, recording, update
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
-from trimmrog.repo.state import STATE_FOLDER, state_folder
+from trimmrog.repo.state import state_folder
 from trimmrog.shards import briefs, disk, ledger, placing, writer
-from trimmrog.shards.refresh import refresh_shards
+from trimmrog.shards.writer import refresh_shards
 from trimmrog.system import files as careful_files
 
 SEEDS = range(*map(int, os.environ.get("INCREMENTAL_SEEDS", "0:1").split(":")))

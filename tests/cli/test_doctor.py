@@ -10,7 +10,7 @@ from trimmrog.knowledge.folder import find
 from trimmrog.repo import daemon_client
 from trimmrog.repo.settings import load_settings
 from trimmrog.repo.state import state_folder
-from trimmrog.shards.refresh import refresh_shards
+from trimmrog.shards.writer import refresh_shards
 from trimmrog.system.locks import locked
 
 FILES = {"lib.py": "def used(): ...\n", "app.py": "import lib\nlib.used()\n"}

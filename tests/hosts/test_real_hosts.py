@@ -11,7 +11,7 @@ from daemon_support import await_refreshes, eventually, is_idle
 from support import Repo
 from trimmrog.daemon import control
 from trimmrog.hosts import refreshing
-from trimmrog.hosts.room import MAX_ANSWER_BYTES
+from trimmrog.hosts.event import MAX_ANSWER_BYTES
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import BriefStore
 from trimmrog.system.locks import locked

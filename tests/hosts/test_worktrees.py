@@ -16,6 +16,7 @@ from trimmrog.hosts import refreshing
 from trimmrog.hosts.briefing import BEHIND, BORROWED
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import BriefStore
+from trimmrog.system.files import DRAFT_SUFFIX
 from wiring_support import ALL, PI, tree
 
 WITH_TOKEN = AUTH.replace("(user)", "(user, token)")
@@ -186,6 +187,7 @@ def test_uninstall_undoes_the_worktrees_but_changes_no_tracked_file_there(repo, 
     started(side), started(gone)
     side.run("analyze"), gone.run("analyze")
     repo.git("worktree", "remove", str(gone.root))
+    (side.root / f"src/.{'0' * 12}{DRAFT_SUFFIX}").write_text("left by a killed run")
     wired = tree(side.root)
     planned = json.loads(repo.run("uninstall", "--dry-run", "--json").stdout)
     assert tree(side.root) == wired

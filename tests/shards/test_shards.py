@@ -12,7 +12,7 @@ from trimmrog.repo.settings import LAYOUTS, Settings
 from trimmrog.repo.state import state_folder
 from trimmrog.shards import render
 from trimmrog.shards.layouts import MARK, as_comments, is_marked
-from trimmrog.shards.refresh import refresh_shards
+from trimmrog.shards.writer import refresh_shards
 
 PROJECT = {
     "auth.py": "import hashlib\n\ndef check(word):\n    return hashlib.md5(word)\n",

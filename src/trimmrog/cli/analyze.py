@@ -15,15 +15,14 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index import Index
 from trimmrog.graph.languages import SUFFIXES, language_name
 from trimmrog.lessons.ties.following import follow
-from trimmrog.repo import git
+from trimmrog.repo import STATE_FOLDER, git
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import Settings, load_settings
 from trimmrog.repo.sources import WorkTree
-from trimmrog.repo.state import STATE_FOLDER, state_folder
+from trimmrog.repo.state import state_folder
 from trimmrog.shards.ignore import source_suffixes
 from trimmrog.shards.layouts import MIRROR
-from trimmrog.shards.refresh import refresh_shards
-from trimmrog.shards.writer import ShardReport
+from trimmrog.shards.writer import ShardReport, refresh_shards
 from trimmrog.text import counted, listed
 
 MAX_WARNINGS_OF_A_KIND = 5

@@ -19,8 +19,8 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.hosts import install
 from trimmrog.hosts.install import old_extension, pi
 from trimmrog.hosts.install.host import HostStatus
-from trimmrog.hosts.install.site import Site
-from trimmrog.repo import git
+from trimmrog.hosts.install.installer import Installer
+from trimmrog.repo import STATE_FOLDER, git
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import (
     AGENTS,
@@ -32,7 +32,7 @@ from trimmrog.repo.settings import (
     set_setting,
 )
 from trimmrog.repo.sources import WorkTree
-from trimmrog.repo.state import STATE_FOLDER, state_folder
+from trimmrog.repo.state import state_folder
 from trimmrog.shards.ignore import source_suffixes, write_gitignore
 from trimmrog.shards.layouts import CLASSIC_WARNING
 from trimmrog.shards.ledger import load_ledger
@@ -77,16 +77,16 @@ def command(
     settings = _remember(root, settings, layout)
     if agent:
         set_setting(root, "agent", agent)
-    site = Site(root)
-    _set_up(site, settings, suffixes)
+    installer = Installer(root)
+    _set_up(installer, settings, suffixes)
     report: dict[str, object] = {"root": root, "layout": settings.layout}
     mapped = None if skip_analyze else _map(root, settings, as_json)
     if mapped:
         report |= mapped.report
 
-    wired = install.wire(site, [] if no_hooks else [*install.found(root), *names])
-    site.clear_drafts([site.exclude_file.parent])
-    warn(*site.notices, *site.problems)
+    wired = install.wire(installer, [] if no_hooks else [*install.found(root), *names])
+    installer.clear_drafts([installer.exclude_file.parent])
+    warn(*installer.notices, *installer.problems)
     if any(status.name == pi.HOST.name for status in wired):
         for warning in old_extension.warnings(root):
             warn(f"{warning} {old_extension.FIX}")
@@ -94,10 +94,10 @@ def command(
     librarian = _librarian(root, settings)
     if as_json:
         statuses = [asdict(status) for status in wired]
-        added = {"hosts": statuses, "changes": site.changes, "problems": site.problems}
+        added = {"hosts": statuses, "changes": installer.changes, "problems": installer.problems}
         print_json({**report, **added, "daemon": pid, "librarian": librarian._asdict()})
     else:
-        _summarize(site, wired, pid, no_hooks)
+        _summarize(installer, wired, pid, no_hooks)
         _introduce(librarian, settings, pid)
         _point_onward(root, mapped, pid)
     if (mapped and mapped.failed) or not (pid or no_daemon):
@@ -176,9 +176,11 @@ def _start_daemon(root: Path) -> int | None:
         return None
 
 
-def _summarize(site: Site, wired: list[HostStatus], pid: int | None, no_hooks: bool) -> None:
+def _summarize(
+    installer: Installer, wired: list[HostStatus], pid: int | None, no_hooks: bool
+) -> None:
     for verb in ("created", "changed"):
-        if names := [name for name, done in site.changes.items() if done == verb]:
+        if names := [name for name, done in installer.changes.items() if done == verb]:
             say(f"{verb.capitalize()} {', '.join(names)}.")
     say_wired(wired)
     if not wired and not no_hooks:
@@ -208,16 +210,16 @@ def _remember(root: Path, settings: Settings, layout: Layout | None) -> Settings
     return settings
 
 
-def _set_up(site: Site, settings: Settings, suffixes: set[str]) -> None:
+def _set_up(installer: Installer, settings: Settings, suffixes: set[str]) -> None:
     """Write the `.gitignore` block, and warn of what the layout may break."""
     from trimmrog.shards.packaging import packaging_hazards
 
-    root = site.root
+    root = installer.root
     # Our own extension must not make a second `init` take this for a TypeScript project.
     sources = [p for p in WorkTree(root).paths() if p.endswith(tuple(suffixes)) and p != pi.FILE]
     try:
-        with site.noting(root / ".gitignore"):
-            site.notices += write_gitignore(root, settings.layout, source_suffixes(sources))
+        with installer.noting(root / ".gitignore"):
+            installer.notices += write_gitignore(root, settings.layout, source_suffixes(sources))
     except (TrimmrogError, OSError) as error:
         warn(f"{error} Until then git ignores the shards, but packaging tools may not.")
     if settings.layout == "classic":

@@ -33,9 +33,9 @@ def serve(name: str, arguments: list[str]) -> None:
         if "--refresh" in options:
             _refresh(folder := options["--refresh"])
         elif "--tend" in options:
-            from trimmrog.hosts.install.tending import tend
+            from trimmrog.hosts.install import keep_wired
 
-            tend(folder := options["--tend"])
+            keep_wired(folder := options["--tend"])
         elif "--capture" in options:
             from trimmrog.hosts.capturing import take_over
 

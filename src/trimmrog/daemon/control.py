@@ -11,7 +11,7 @@ from pathlib import Path
 
 from trimmrog.daemon.status import current_version, read_status
 from trimmrog.errors import TrimmrogError
-from trimmrog.repo import daemon_client
+from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.state import state_folder
 from trimmrog.system import files, processes
 from trimmrog.system.locks import locked
@@ -54,7 +54,7 @@ def start(root: Path) -> int:
 
 def stop(root: Path) -> bool:
     """Stop the daemon, so that hooks leave it stopped. Says whether one was running."""
-    if not os.path.lexists(root / daemon_client.STATE_FOLDER):
+    if not os.path.lexists(root / STATE_FOLDER):
         return False
     folder = state_folder(root)
     with locked(folder / "control.lock"):

@@ -11,20 +11,17 @@ from pathlib import Path
 from typing import Literal
 
 from trimmrog.daemon.inbox import Inbox, News
-from trimmrog.daemon.presence import Presence
-from trimmrog.daemon.scheduler import Scheduler
-from trimmrog.daemon.status import Status, current_version, write_status
-from trimmrog.daemon.tender import Tender
+from trimmrog.daemon.scheduler import Scheduler, WiringScheduler
+from trimmrog.daemon.status import DaemonLock, Status, current_version, write_status
 from trimmrog.daemon.watcher import Watcher
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index import Index
 from trimmrog.lessons.ties.following import follow
-from trimmrog.repo import daemon_client
+from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.discover import git_path
 from trimmrog.repo.settings import Settings, config_path, load_settings
-from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.ledger import load_ledger
-from trimmrog.shards.refresh import refresh_shards
+from trimmrog.shards.writer import refresh_shards
 from trimmrog.system import files
 from trimmrog.text import counted
 
@@ -64,8 +61,8 @@ class Daemon:
 
     def run(self) -> Ending:
         with ExitStack() as stack:
-            self._presence = Presence(self._root)
-            stack.callback(self._presence.release)
+            self._lock = DaemonLock(self._root)
+            stack.callback(self._lock.release)
             stack.callback(self._index.close)
             self._inbox = Inbox(str(self._root))
             stack.callback(self._inbox.close)
@@ -73,8 +70,8 @@ class Daemon:
             stack.callback(self._watcher.stop)
             self._scheduler = Scheduler(self._root, self._log)
             stack.callback(self._scheduler.close)
-            self._tender = Tender(self._root)
-            stack.callback(self._tender.close)
+            self._wiring = WiringScheduler(self._root)
+            stack.callback(self._wiring.close)
             for name, number in (
                 (daemon_client.PID, os.getpid()),
                 (daemon_client.PORT, self._inbox.port),
@@ -88,10 +85,10 @@ class Daemon:
 
     def _serve(self) -> Ending:
         news = News(rescan=True, replan=True)
-        while self._presence.is_at_home():
+        while self._lock.is_at_home():
             if current_version() != self._status.version:
                 return "upgraded"
-            self._tender.tick()
+            self._wiring.tick()
             if news:
                 self._handle(news)
             if self._untidy >= (TIDY_EVERY_UPDATES if news else 1):
@@ -201,11 +198,11 @@ class Daemon:
 
     def _publish(self) -> None:
         with suppress(OSError):
-            if self._presence.is_at_home():
+            if self._lock.is_at_home():
                 write_status(self._root, self._status)
 
     def _log(self, message: str) -> None:
-        if self._presence.is_at_home():  # A new file would make the tree's removal fail.
+        if self._lock.is_at_home():  # A new file would make the tree's removal fail.
             daemon_client.log(str(self._root), message)
         if self._echo:
             self._echo(message)

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from trimmrog.graph.facts.language import folders_above, joined
-from trimmrog.repo import git
-from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.repo import STATE_FOLDER, git
 
 LARGE_TREE_FOLDERS = 12
 """A smaller ignored tree, such as `__pycache__`, is cheaper to overhear than to plan around."""
@@ -25,9 +24,8 @@ class Plan(NamedTuple):
 
 
 def plan_watches(root: Path) -> Plan:
-    options = ("--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames")
     # Here git names a folder only if it is ignored or is a repository of its own.
-    records = git.records(root, "status", *options, "--ignore-submodules=all")
+    records = git.records(root, *git.STATUS_WITH_IGNORED)
     foreign = {record[3:-1] for record in records if record.endswith("/")}
     staged = git.records(root, "ls-files", "-z", "--stage")
     foreign |= {record.partition("\t")[2] for record in staged if record.startswith("160000")}

@@ -1,19 +1,21 @@
-"""Starting the librarian once the followed branch has moved and settled."""
+"""Deciding when to start the librarian, and when to have the hosts' wiring looked after.
+
+Each runs as a process of its own, so the daemon stays small and the shards stay live.
+"""
 
 from __future__ import annotations
 
 import json
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, STDOUT, Popen, TimeoutExpired
 from typing import IO
 
-from trimmrog.repo import git
+from trimmrog.repo import daemon_client, git, worktrees
 from trimmrog.repo.discover import git_path
-from trimmrog.repo.operations import under_way
 from trimmrog.repo.settings import Settings
 from trimmrog.system import files, processes
 
@@ -25,7 +27,7 @@ END_WITHIN_SECONDS = 2
 
 
 class Scheduler:
-    """Is asked every few seconds. A cycle is a process of its own, so shards stay live."""
+    """Starts a cycle once the followed branch has moved and settled. Is asked every few seconds."""
 
     def __init__(
         self, root: Path, log: Callable[[str], None], clock: Callable[[], float] = time.monotonic
@@ -43,7 +45,7 @@ class Scheduler:
         """Set while a cycle is owed."""
         self._not_before = 0.0
         self._failures = 0
-        self._cycle: tuple[subprocess.Popen[bytes], IO[bytes]] | None = None
+        self._cycle: tuple[Popen[bytes], IO[bytes]] | None = None
 
     def tick(self, settings: Settings) -> None:
         now = self._clock()
@@ -55,7 +57,7 @@ class Scheduler:
             self._collect(now)
         elif self._quiet_since is None:
             return
-        elif under_way(self._git_folder):
+        elif git.under_way(self._git_folder):
             self._quiet_since = now
         elif now >= max(self._quiet_since + settings.quiet_seconds, self._not_before):
             self._quiet_since = None
@@ -65,11 +67,7 @@ class Scheduler:
         """End a running cycle. The next one takes up its work."""
         if self._cycle:
             process, output = self._cycle
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(END_WITHIN_SECONDS)
-            process.kill()
-            process.wait()
+            _end(process)
             output.close()
 
     def _recorded_branch(self, settings: Settings) -> str | None:
@@ -92,12 +90,9 @@ class Scheduler:
                 self._quiet_since = now if tip else None
 
     def _begin(self) -> None:
-        command = processes.command("reflect", "--automatic", "--json", "--repo", str(self._root))
         output = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
-        process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
-        )
-        self._cycle = process, output
+        arguments = ("reflect", "--automatic", "--json", "--repo", str(self._root))
+        self._cycle = _start(*arguments, output=output), output
 
     def _collect(self, now: float) -> None:
         assert self._cycle
@@ -124,3 +119,40 @@ class Scheduler:
             wait = min(max(report["retry_at"] - time.time(), 1), MAX_WAIT_SECONDS)
         if self._quiet_since is None:  # Otherwise the branch has moved again meanwhile.
             self._quiet_since, self._not_before = now, now + wait
+
+
+class WiringScheduler:
+    """Starts `hook --tend` at first, and when worktrees come or go. Is asked every few seconds."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        # A worktree that came and went between two looks has left its lines in the exclude file.
+        self._signs = [root / worktrees.FOLDER, root / ".git/info/exclude"]
+        self._stamps: list[str] = []
+        self._process: Popen[bytes] | None = None
+
+    def tick(self) -> None:
+        if self._process and self._process.poll() is None:
+            return
+        if (stamps := [files.stamp(path) for path in self._signs]) != self._stamps:
+            self._stamps = stamps
+            try:
+                self._process = _start("hook", "--tend", str(self._root))
+            except OSError as error:
+                daemon_client.log(str(self._root), f"cannot wire the worktrees: {error}")
+
+    def close(self) -> None:
+        if self._process:
+            _end(self._process)
+
+
+def _start(*arguments: str, output: IO[bytes] | int = DEVNULL) -> Popen[bytes]:
+    return Popen(processes.command(*arguments), stdin=DEVNULL, stdout=output, stderr=STDOUT)
+
+
+def _end(process: Popen[bytes]) -> None:
+    process.terminate()
+    with suppress(TimeoutExpired):
+        process.wait(END_WITHIN_SECONDS)
+    process.kill()
+    process.wait()

@@ -5,10 +5,9 @@ from __future__ import annotations
 import gc
 import sys
 
-from trimmrog.hosts import breakages, briefing, compaction, instructing, recalling
-from trimmrog.hosts.event import Event
+from trimmrog.hosts import breakages, briefing, compaction, recalling
+from trimmrog.hosts.event import GAP, Event
 from trimmrog.hosts.places import Tree, Trees
-from trimmrog.hosts.room import GAP
 from trimmrog.hosts.visit import Visit
 from trimmrog.repo import daemon_client
 from trimmrog.text import printable
@@ -20,10 +19,10 @@ if TYPE_CHECKING:
     from trimmrog.hosts.event import Kind
 
 # Each returns text for the model, or "". One that has text to give checks `event.channel` first,
-# and records the text as told only once `event.room` has taken it.
+# and records the text as told only once `event.space` has taken it.
 HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
-    "start": (breakages.tell, compaction.restore, instructing.give),
-    "prompt": (breakages.tell, compaction.restore, instructing.give),
+    "start": (breakages.tell, compaction.restore, briefing.instruct),
+    "prompt": (breakages.tell, compaction.restore, briefing.instruct),
     "tool": (
         compaction.note_files,
         breakages.note_edits,
@@ -35,13 +34,12 @@ HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
     "compacting": (compaction.save,),
     "compacted": (
         briefing.forget,
-        instructing.forget,
         compaction.mark_due,
         breakages.tell,
         compaction.restore,
-        instructing.give,
+        briefing.instruct,
     ),
-    "cleared": (briefing.forget, instructing.forget),
+    "cleared": (briefing.forget,),
     "other": (),
 }
 # These run in any folder, mapped or not.
@@ -61,7 +59,7 @@ def answer(event: Event) -> str:
     trees = Trees()
     try:
         touched = _hail(event, trees)
-        # Lessons get their room first, since they are called up by this very prompt or read.
+        # Lessons get their space first, since they are called up by this very prompt or read.
         handlers = LESSON_HANDLERS.get(event.kind, ()) if event.conversation else ()
         lessons = "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
         text = _from_map(event, trees, touched)

@@ -52,7 +52,7 @@ def tell(visit: Visit) -> str:
             told = set(memory.told)
             notices = [n for n in tree.store.notices() if n.name not in told]
             if notices := [n for n in notices if _is_own(visit, memory, tree, n)]:
-                if text := visit.event.room.take_or_cut(_report(notices, visit.whereabouts(tree))):
+                if text := visit.event.space.take_or_cut(_report(notices, visit.whereabouts(tree))):
                     memory.told += [notice.name for notice in notices]
                 return text
     return ""

@@ -1,9 +1,9 @@
-"""Attaching a file's brief to a read, once for each version of the file."""
+"""Telling a conversation about the map: how to use it, and the brief of each file it reads."""
 
 from __future__ import annotations
 
+from trimmrog.hosts.event import GAP
 from trimmrog.hosts.places import content_of
-from trimmrog.hosts.room import GAP
 from trimmrog.hosts.visit import Visit
 from trimmrog.shards.brief_store import wiki_page
 from trimmrog.text import printable
@@ -14,7 +14,26 @@ STALE = "stale: the file has changed since this was worked out; a refresh is und
 BEHIND = "stale: git has changed this worktree since; a refresh is under way"
 
 
+def instruct(visit: Visit) -> str:
+    """Give the instructions for the map, where no file of the host does."""
+    event = visit.event
+    if event.channel != "context" or not event.host:
+        return ""
+    with visit.conversation as memory:
+        if memory.is_instructed:
+            return ""
+        from trimmrog.hosts.instruction_files import LINES, has_block, host_sees_block
+
+        # Whoever took the block out of AGENTS.md does not want it back by another way.
+        is_wanted = any(map(has_block, filter(None, (visit.home.root, visit.home.main))))
+        is_missed = is_wanted and not host_sees_block(event.host, visit.home.root)
+        text = "\n".join(LINES) if is_missed else ""
+        memory.is_instructed = event.space.take(text)
+        return text if memory.is_instructed else ""
+
+
 def attach(visit: Visit) -> str:
+    """Attach a file's brief to a read, once for each version of the file."""
     if visit.event.channel == "none" or not visit.event.reads:
         return ""
     texts: list[str] = []
@@ -40,7 +59,7 @@ def attach(visit: Visit) -> str:
             lines.append(brief.text)
             if page := wiki_page(tree.root, name):
                 lines.append(f"wiki: {printable(page)}")
-            if not visit.event.room.take(text := "\n".join(lines)):
+            if not visit.event.space.take(text := "\n".join(lines)):
                 break
             memory.briefed.pop(path, None)
             memory.briefed[path] = version
@@ -51,7 +70,8 @@ def attach(visit: Visit) -> str:
 
 
 def forget(visit: Visit) -> str:
-    """The context no longer holds the briefs, so they may be given again."""
+    """The context no longer holds the instructions and briefs, so they may be given again."""
     with visit.conversation as memory:
         memory.briefed.clear()
+        memory.is_instructed = False
     return ""

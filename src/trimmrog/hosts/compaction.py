@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from trimmrog.hosts.visit import Visit
-from trimmrog.repo import daemon_client
+from trimmrog.repo import STATE_FOLDER, daemon_client
 
 SNAPSHOT = "snapshot.md"
 SAME_COMPACTION_SECONDS = 10
@@ -49,7 +49,7 @@ def restore(visit: Visit) -> str:
     with visit.conversation as memory:
         if not memory.is_restore_due:  # A hook beside this one was faster.
             return ""
-        if text := visit.event.room.take_or_cut(saved):
+        if text := visit.event.space.take_or_cut(saved):
             memory.is_restore_due, memory.restored_at = False, time.time()
         memory.snapshot = "" if text else saved
     return text
@@ -60,9 +60,7 @@ def by_hand(visit: Visit) -> str:
     if visit.event.kind == "compacted":
         return daemon_client.read(visit.home.root, SNAPSHOT).rstrip() or _take(visit)
     _take(visit)
-    return (
-        f"Wrote {daemon_client.STATE_FOLDER}/{SNAPSHOT}" if visit.event.channel == "plain" else ""
-    )
+    return f"Wrote {STATE_FOLDER}/{SNAPSHOT}" if visit.event.channel == "plain" else ""
 
 
 def _take(visit: Visit) -> str:

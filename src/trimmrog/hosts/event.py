@@ -6,14 +6,44 @@ and `pathlib`, which would cost more than all their work.
 
 from __future__ import annotations
 
-from trimmrog.hosts.room import Room
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
     Kind = Literal["start", "prompt", "tool", "stop", "compacting", "compacted", "cleared", "other"]
     Channel = Literal["context", "another turn", "plain", "none"]
+
+MAX_ANSWER_BYTES = 9900
+"""Codex cuts at 2,500 tokens, which it takes to be 10,000 bytes. Over 10,000 characters, Claude
+Code gives the model a short preview in place of the text."""
+GAP = "\n\n"
+CUT = "\n… cut short"
+
+
+def size(text: str) -> int:
+    return len(text.encode(errors="backslashreplace"))
+
+
+class AnswerSpace:
+    """What an answer can still hold. What does not fit is not noted as told, and comes later."""
+
+    def __init__(self) -> None:
+        self.left = MAX_ANSWER_BYTES
+
+    def take(self, text: str) -> bool:
+        """Set room aside for one part of the answer, if it fits."""
+        if size(text) > self.left:
+            return False
+        if text:
+            self.left = max(self.left - size(text + GAP), 0)
+        return True
+
+    def take_or_cut(self, text: str) -> str:
+        """Return the text if it fits, its start if no answer could hold it, and otherwise ""."""
+        if size(text) > MAX_ANSWER_BYTES == self.left:
+            start = text.encode(errors="backslashreplace")[: self.left - size(CUT)]
+            text = start.decode(errors="ignore") + CUT
+        return text if self.take(text) else ""
 
 
 class Event:
@@ -33,8 +63,7 @@ class Event:
         self.failed = False
         self.fields: dict[str, object] = {}
         """The payload as the host sent it."""
-        self.room = Room()
-        """What its answer can still hold."""
+        self.space = AnswerSpace()
         self.reads: list[str] = []
         """Absolute paths without symlinks, as are `edits`."""
         self.edits: list[str] = []

@@ -1,24 +1,20 @@
-"""The slow side of a guest's map: refreshing it, and taking it away again."""
+"""Refreshing a guest's map, which is too slow for the hook that asks for it."""
 
 from __future__ import annotations
 
-import os
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from trimmrog.graph.index import Index
 from trimmrog.graph.queries.impact import Impacts
 from trimmrog.lessons.ties.following import follow
-from trimmrog.repo import git, worktrees
+from trimmrog.repo import STATE_FOLDER, git, worktrees
 from trimmrog.repo.settings import load_settings
 from trimmrog.repo.sources import Commit, WorkTree
-from trimmrog.repo.state import STATE_FOLDER, state_folder
-from trimmrog.shards import folders
+from trimmrog.repo.state import state_folder
 from trimmrog.shards.brief_store import DATABASE, is_ours
 from trimmrog.shards.briefs import brief_row, update_briefs
 from trimmrog.shards.ledger import has_ledger
-from trimmrog.shards.removal import among_sources
 from trimmrog.system.workers import heavy_work
 
 
@@ -58,15 +54,3 @@ def _begin(index: Index, root: Path, mains_state: Path, exclude: Sequence[str]) 
             with Commit(root, head) as commit:
                 index.update(commit, exclude)
             index.mark_fresh()
-
-
-def remove(root: Path, *, dry_run: bool) -> int:
-    """Delete the shards and the state folder. Returns the number of shards among the sources."""
-    shards = among_sources(root).shards
-    if not dry_run:
-        for shard in shards:
-            os.unlink(root / shard)
-        folders.record(root, set())
-        if is_ours(str(root)):
-            shutil.rmtree(root / STATE_FOLDER)
-    return len(shards)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from trimmrog.repo import daemon_client, worktrees
+from trimmrog.repo import STATE_FOLDER, daemon_client, worktrees
 from trimmrog.shards.brief_store import OWNER, is_ours, owner_mark
 
 
@@ -22,7 +22,7 @@ def main_of(root: str) -> str | None:
 def admit(root: str) -> None:
     """Make the state folder. One that is there already may have come with the branch."""
     with suppress(OSError):
-        os.mkdir(os.path.join(root, daemon_client.STATE_FOLDER))
+        os.mkdir(os.path.join(root, STATE_FOLDER))
         for name, text in ((".gitignore", "*\n"), (OWNER, owner_mark(root))):
             with open(daemon_client.state_path(root, name), "x") as file:
                 file.write(text)

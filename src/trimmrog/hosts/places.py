@@ -7,7 +7,7 @@ import os
 from contextlib import suppress
 
 from trimmrog.hosts import guests, refreshing
-from trimmrog.repo import daemon_client
+from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.shards.brief_store import DATABASE, BriefStore, is_ours, read_file
 from trimmrog.system import processes
 
@@ -31,7 +31,7 @@ def _top_of(path: str) -> str | None:
 
 
 def _has_state(root: str) -> bool:
-    state = os.path.join(root, daemon_client.STATE_FOLDER)
+    state = os.path.join(root, STATE_FOLDER)
     return os.path.isdir(state) and not os.path.islink(state)
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from trimmrog.hosts.conversations import Conversation
-from trimmrog.hosts.event import Event
+from trimmrog.hosts.event import Event, size
 from trimmrog.hosts.places import Trees
-from trimmrog.hosts.room import size
 from trimmrog.lessons.read.store import Store, find_root
 
 TYPE_CHECKING = False
@@ -133,10 +132,10 @@ def _tell(event: Event, trees: Trees, found: Sequence[tuple[Lesson, TieTable, st
                 continue
             line = note(lesson, table.gone(lesson), called)
             text = frame([*notes, line])
-            if len(text) <= MAX_FRAME_CHARS and size(text) <= event.room.left:
+            if len(text) <= MAX_FRAME_CHARS and size(text) <= event.space.left:
                 notes.append(line)
                 memory.recalled.append(lesson.id)
-    return event.room.take_or_cut(frame(notes))
+    return event.space.take_or_cut(frame(notes))
 
 
 def _conversation(event: Event, trees: Trees) -> Conversation:

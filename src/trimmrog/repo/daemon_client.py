@@ -6,9 +6,9 @@ Hooks import this, so it uses plain strings for paths and only modules that load
 import os
 import time
 
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.system import locks, processes
 
-STATE_FOLDER = ".trimmrog"
 LOCK = "daemon.lock"
 """Held by the daemon for as long as it lives."""
 PID, PORT, STATUS, LOG = "pid", "port", "status", "log"

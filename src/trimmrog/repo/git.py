@@ -67,6 +67,21 @@ _SETTINGS = {
 }
 """Every setting that changes what our commands do or print, with the value that we count on."""
 _GIT = ("git", *(word for pair in _SETTINGS.items() for word in ("-c", "=".join(pair))))
+STATUS_WITH_IGNORED = (
+    *("status", "--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames"),
+    "--ignore-submodules=all",
+)
+"""Unlike ls-files, this lists ignored files without entering ignored folders."""
+_HALF_DONE = {
+    "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick or revert",
+    "BISECT_LOG": "bisect",
+}
 
 
 class GitError(TrimmrogError):
@@ -163,6 +178,11 @@ def current_branch(cwd: Path) -> str | None:
     """Return the checked-out branch, or None when HEAD is detached."""
     name = os.fsdecode(run(cwd, "symbolic-ref", "--quiet", "HEAD", accept=(0, 1))).strip()
     return name.removeprefix("refs/heads/") or None
+
+
+def under_way(git_folder: Path) -> str | None:
+    """Name the command that has stopped half-way in a working tree, and waits for a person."""
+    return next((name for sign, name in _HALF_DONE.items() if (git_folder / sign).exists()), None)
 
 
 def changed_paths(cwd: Path, *command: str) -> list[tuple[str, str, str]]:

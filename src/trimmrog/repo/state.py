@@ -6,20 +6,22 @@ import os
 from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
-from trimmrog.repo import git
+from trimmrog.repo import STATE_FOLDER, git
 from trimmrog.system.files import real_folder, write_if_changed
-
-STATE_FOLDER = ".trimmrog"
 
 
 class ReadOnly(TrimmrogError):
     """The state folder cannot be written."""
 
 
+def is_state_tracked(root: Path) -> bool:
+    """Whatever git tracks there came with a clone: a forged index, or symlinks that lead out."""
+    return bool(git.records(root, "ls-files", "-z", "--", f":(icase){STATE_FOLDER}"))
+
+
 def state_folder(root: Path) -> Path:
     """Return the repository's state folder, which is created and hidden from git if need be."""
-    # Whatever git tracks here came with a clone: a forged index, or symlinks that lead outside.
-    if git.records(root, "ls-files", "-z", "--", f":(icase){STATE_FOLDER}"):
+    if is_state_tracked(root):
         raise TrimmrogError(
             f"git tracks {root / STATE_FOLDER}, so trimmrog cannot trust what it holds."
             f" Run `git rm -rf {STATE_FOLDER}`; trimmrog will rebuild it."

@@ -18,9 +18,9 @@ from trimmrog.graph.index.database import is_damage
 from trimmrog.graph.index.dispatch import outside_callers
 from trimmrog.graph.model import display_name
 from trimmrog.graph.queries.impact import Impact, Impacts
-from trimmrog.repo import daemon_client
+from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.discover import main_root
-from trimmrog.repo.state import STATE_FOLDER, state_folder
+from trimmrog.repo.state import state_folder
 from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, owner_mark
 from trimmrog.shards.render import unread_note
 from trimmrog.system.files import replace

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from trimmrog.repo import git
+from trimmrog.repo import STATE_FOLDER, git
 from trimmrog.repo.discover import git_path
-from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.shards import folders
 from trimmrog.shards.layouts import KINDS, MARK_WITHIN_BYTES, MIRROR, has_shard_name, is_marked
+from trimmrog.shards.ledger import load_ledger
 from trimmrog.system import files
 
 
@@ -78,13 +80,11 @@ class Disk:
 
         Drafts that a killed run left in the tree are cleared on the way.
         """
-        # Unlike ls-files, this lists ignored files without entering ignored folders.
-        options = ("--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames")
-        with git.records_later(self._root, "status", *options, "--ignore-submodules=all") as status:
+        with git.records_later(self._root, *git.STATUS_WITH_IGNORED) as status:
             yield lambda: list(self._lookalikes(status()))
 
     def _lookalikes(self, status: list[str]) -> Iterator[str]:
-        for folder in {STATE_FOLDER, *draft_folders(status)}:
+        for folder in {STATE_FOLDER, *_draft_folders(status)}:
             files.clear_drafts(self._prefix + folder)
         for record in status:
             path = record[3:]
@@ -115,7 +115,7 @@ class Disk:
         return True
 
 
-def draft_folders(status: list[str]) -> set[str]:
+def _draft_folders(status: list[str]) -> set[str]:
     """The folders in which `git status` shows an untracked draft."""
     return {x[3:].rpartition("/")[0] for x in status if x[0] in "?!" and files.is_draft(x[3:])}
 
@@ -130,3 +130,42 @@ def _tracked_lookalikes(root: Path, index_stamp: str) -> frozenset[str]:
     """Git is asked again only when its index has changed."""
     patterns = (f"*.{kind}*" for kind in KINDS)
     return frozenset(git.records(root, "ls-files", "-z", "--", *patterns))
+
+
+class Removable(NamedTuple):
+    """What an uninstall must take out of the working tree."""
+
+    shards: list[str]
+    unreadable: list[str]
+    """Shards that were written, and cannot be looked at now."""
+    draft_folders: list[Path]
+
+
+def find_removable(root: Path) -> Removable:
+    """List our untracked shards outside the state folder, of any layout, even with no ledger."""
+    try:
+        known = {placed.path for placed in load_ledger(root).shards.values()}
+    except files.NotRegularError:
+        known = set()
+    # Ignored folders are not entered: a shard there is a build's copy, unless we have a record.
+    status = git.records(root, *git.STATUS_WITH_IGNORED)
+    seen = {*(x[3:] for x in status), *folders.lookalikes_in(root, folders.recorded(root))}
+    tracked = set(git.records(root, "ls-files", "-z"))
+    found = Removable([], [], [root / folder for folder in _draft_folders(status)])
+    for path in sorted((known | seen) - tracked):
+        try:
+            if has_shard_name(path) and not path.startswith(MIRROR) and _is_ours(root, path, known):
+                found.shards.append(path)
+        except (OSError, files.NotRegularError) as error:
+            if path in known and isinstance(error, PermissionError):
+                found.unreadable.append(path)
+    return found
+
+
+def _is_ours(root: Path, path: str, known: set[str]) -> bool:
+    full = f"{root}/{path}"
+    if os.path.realpath(full) != full:
+        return False
+    head = files.read_regular(full, MARK_WITHIN_BYTES)
+    # Shards are not synced to disk, so a power cut can leave one empty.
+    return head is not None and (is_marked(head) or (not head and path in known))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from trimmrog.repo.discover import git_path
 from trimmrog.shards.layouts import MIRROR, has_shard_name
-from trimmrog.system.files import NotRegularError, read_regular, write_if_changed
+from trimmrog.system.files import NotRegularError, read_or_empty, write_if_changed
 
 
 @cache
@@ -27,10 +27,8 @@ def folders_of(shards: Iterable[str]) -> set[str]:
 
 
 def recorded(root: Path) -> set[str]:
-    with suppress(OSError, NotRegularError):
-        names = os.fsdecode(read_regular(record_path(root)) or b"").split("\0")
-        return {name for name in names if {"", ".", ".."}.isdisjoint(name.split("/"))}
-    return set()
+    names = os.fsdecode(read_or_empty(record_path(root))).split("\0")
+    return {name for name in names if {"", ".", ".."}.isdisjoint(name.split("/"))}
 
 
 def record(root: Path, folders: set[str]) -> None:

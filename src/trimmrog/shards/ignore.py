@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from trimmrog.graph.languages import SUFFIXES
-from trimmrog.repo import git
+from trimmrog.repo import STATE_FOLDER, git
 from trimmrog.repo.blocks import Block, read_block, remove_block, write_block
 from trimmrog.repo.discover import git_path
 from trimmrog.repo.settings import Layout
-from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.layouts import KINDS, MIRROR
 
 _SPECIAL = re.compile(r"[\\*?\[]")
@@ -21,6 +20,13 @@ _SUFFIX = f"(?i:{'|'.join(map(re.escape, SUFFIXES))})"
 _PATTERN = re.compile(rf"/{re.escape(STATE_FOLDER)}/|\*{_SUFFIX}\.{_KIND}")
 _CLASSIC_PATH = re.compile(rf"/.*\.{_KIND}{_SUFFIX}")
 GITIGNORE_BLOCK = Block(_PATTERN.fullmatch)
+
+
+def block_name(root: Path, name: str = "trimmrog") -> str:
+    """Worktrees share the exclude file, so each has blocks of its own there."""
+    if (root / ".git").is_dir():
+        return name
+    return f"{name} in {Path(git.text(root, 'rev-parse', '--git-dir')).name}"
 
 
 def exclude_block(path: Path, name: str) -> Block:
@@ -50,13 +56,9 @@ def hide_locally(
         lines = sorted({_literal(path) for path in shards if not path.startswith(MIRROR)})
     else:
         lines = _patterns({*SUFFIXES, *source_suffixes(sources)}) if layout == "beside" else []
-    name, path = "trimmrog", root / ".git/info/exclude"
-    if not (root / ".git").is_dir():
-        # Worktrees share the file, and each has its own shards.
-        name += f" in {Path(git.text(root, 'rev-parse', '--git-dir')).name}"
-        path = git_path(root, "info/exclude")
-    path = path.resolve()
-    block = exclude_block(path, name)
+    is_main = (root / ".git").is_dir()
+    path = (root / ".git/info/exclude" if is_main else git_path(root, "info/exclude")).resolve()
+    block = exclude_block(path, block_name(root))
     return write_block(path, block, lines) if lines else remove_block(path, block)
 
 

@@ -8,8 +8,8 @@ from posixpath import splitext
 from typing import Literal, get_args
 
 from trimmrog.graph.languages import LANGUAGES, traits_of
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.settings import Layout
-from trimmrog.repo.state import STATE_FOLDER
 
 Kind = Literal["calls", "deps", "impact"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -50,6 +50,12 @@ def shard_path(layout: Layout, source: str, kind: Kind) -> str:
 def is_served(folder: str) -> bool:
     """Say whether every file below a folder (`web/static/`) is served or packed as it is."""
     return _SERVED.search(folder) is not None
+
+
+def shard_bytes(layout: Layout, source: str, path: str, text: str) -> bytes:
+    """What the file at `path` holds for a shard's text."""
+    commented = layout == "classic" and not path.startswith(MIRROR)
+    return (as_comments(source, text) if commented else text).encode()
 
 
 def as_comments(source: str, text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.shards.layouts import Kind
 from trimmrog.system import files
 
@@ -22,7 +22,7 @@ class Placed(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 class Ledger(msgspec.Struct):
     version: int = _VERSION
-    edition: str = ""
+    written_as: str = msgspec.field(default="", name="edition")
     """The layout and text format that every shard is in. Empty while that is being changed."""
     shards: dict[tuple[str, Kind], Placed] = {}
 

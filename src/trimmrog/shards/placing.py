@@ -12,7 +12,7 @@ from trimmrog.repo.settings import Layout
 from trimmrog.shards import render
 from trimmrog.shards.briefs import Row, brief_row
 from trimmrog.shards.disk import Disk, TakenError
-from trimmrog.shards.layouts import MIRROR, Kind, as_comments, shard_path
+from trimmrog.shards.layouts import Kind, shard_bytes, shard_path
 from trimmrog.shards.ledger import Placed
 from trimmrog.system.workers import spread
 
@@ -78,8 +78,7 @@ class Placer:
             path = shard_path(layout, job.source, kind)
             if path in obstacles:
                 break
-            commented = layout == "classic" and not path.startswith(MIRROR)
-            data = (as_comments(job.source, text) if commented else text).encode()
+            data = shard_bytes(layout, job.source, path, text)
             try:
                 written = self._disk.write(path, data, known=job.earlier[kind] == path)
             except TakenError as error:

@@ -1,14 +1,16 @@
-"""Making the shards on disk match the graph."""
+"""Bringing the graph, and the shards that show it, up to date with the working tree."""
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
 from trimmrog.graph.index import Index, Stale
 from trimmrog.graph.model import Progress
-from trimmrog.repo.settings import Layout
+from trimmrog.repo.settings import Layout, Settings
+from trimmrog.repo.sources import WorkTree
 from trimmrog.shards import folders, render
 from trimmrog.shards.briefs import Row, update_briefs
 from trimmrog.shards.disk import Disk
@@ -16,6 +18,7 @@ from trimmrog.shards.ignore import hide_locally
 from trimmrog.shards.layouts import KINDS, MIRROR, Kind, shard_path
 from trimmrog.shards.ledger import Placed, keep_ledger, save_ledger, take_ledger
 from trimmrog.shards.placing import Job, Placer
+from trimmrog.system.workers import heavy_work
 
 
 @dataclass
@@ -35,6 +38,33 @@ class ShardReport:
     """What else the user must be told."""
 
 
+@heavy_work()
+def refresh_shards(
+    root: Path,
+    index: Index,
+    settings: Settings,
+    *,
+    thorough: bool = False,
+    progress: Progress | None = None,
+    only: Collection[str] | None = None,
+) -> ShardReport:
+    """Update the index and write the shards that went stale. The caller holds `index.locked()`.
+
+    `thorough` also restores shards that were deleted or damaged, and looks for strays. `only`
+    names the files that may have changed, all of which the index knows.
+    """
+    index.update(WorkTree(root), settings.exclude, progress, only)
+    report = ShardWriter(root, index, settings.layout).run(thorough=thorough, progress=progress)
+    if settings.layout == "classic" and report.displaced:
+        # A source saved over a classic shard was hidden from git, and so from us, until now.
+        update = index.update(WorkTree(root), settings.exclude)
+        if update.changed:
+            again = ShardWriter(root, index, settings.layout).run(thorough=thorough)
+            report.total, report.mirrored = again.total, again.mirrored
+            report.written += again.written
+    return report
+
+
 class ShardWriter:
     """One pass over the shards of an updated index, whose lock the caller holds."""
 
@@ -52,12 +82,12 @@ class ShardWriter:
 
     def run(self, *, thorough: bool, progress: Progress | None = None) -> ShardReport:
         """Write what is stale. `thorough` also looks for shards that were lost, harmed or moved."""
-        edition = f"{self._layout} {render.FORMAT}"
-        everything = self._ledger.edition != edition
+        written_as = f"{self._layout} {render.FORMAT}"
+        everything = self._ledger.written_as != written_as
         stale = self._index.stale()
         thorough = thorough or everything or stale.rebuilt
         if everything:
-            self._ledger.edition = ""
+            self._ledger.written_as = ""
             save_ledger(self._root, self._ledger)
         self._drop_unwanted(stale, everything, thorough)
         due = self._due(stale, everything, thorough)
@@ -71,7 +101,7 @@ class ShardWriter:
                 self._sweep(found())
         else:
             briefs = self._place(due, progress)
-        self._ledger.edition = edition
+        self._ledger.written_as = written_as
         # A stamp that is out of date only costs the next thorough pass a comparison.
         if self._moved or everything or (thorough and due):
             self._hide([])

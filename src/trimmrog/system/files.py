@@ -34,6 +34,14 @@ def read_regular(path: Path | str, limit: int = -1) -> bytes | None:
         return file.read(limit)
 
 
+def read_or_empty(path: Path | str, limit: int = -1) -> bytes:
+    """As `read_regular`, for a file whose absence or trouble is no fault."""
+    try:
+        return read_regular(path, limit) or b""
+    except (OSError, NotRegularError):
+        return b""
+
+
 def stamp(path: Path | str) -> str:
     """Return text that changes whenever the file does, or "" if there is no file."""
     try:

@@ -17,8 +17,8 @@ from trimmrog.cli.checks.finding import Finding, cause_and_fix, failure, note, o
 from trimmrog.cli.checks.subject import Subject
 from trimmrog.errors import TrimmrogError
 from trimmrog.hosts import guests
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.settings import load_settings
-from trimmrog.repo.state import STATE_FOLDER
 
 Check = Callable[[Subject], Iterator[Finding]]
 

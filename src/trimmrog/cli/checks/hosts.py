@@ -11,10 +11,9 @@ from trimmrog.cli.checks.subject import Subject
 from trimmrog.hosts import guests
 from trimmrog.hosts.compaction import SNAPSHOT
 from trimmrog.hosts.install import HOSTS, inspect, pi
-from trimmrog.hosts.install.plain_site import PlainSite
-from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.installer import Installer, PlainInstaller
 from trimmrog.hosts.instruction_files import AGENTS, has_block, host_sees_block
-from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.shards.brief_store import is_ours
 from trimmrog.system.files import read_regular
 
@@ -37,9 +36,9 @@ def hooks(subject: Subject) -> Iterator[Finding]:
                 " file in its place. It gets the instructions only through its hooks."
             )
     is_pi_wired = any(status.wired and status.name == pi.HOST.name for status in statuses)
-    if is_pi_wired and (old := pi.outdated(Site(subject.root, dry_run=True))):
+    if is_pi_wired and (old := pi.outdated(Installer(subject.root, dry_run=True))):
         yield note(old, "Run `trimmrog init --host pi`.")
-    if old := pi.outdated(PlainSite(pi.user_folder()), for_user=True):
+    if old := pi.outdated(PlainInstaller(pi.user_folder()), for_user=True):
         yield note(old, "Run `trimmrog lessons install --user`.")
     if any(status.wired for status in statuses) and not is_ours(root) and not guests.main_of(root):
         message = "The hooks stay silent, as no briefs were made in this copy of the repository."

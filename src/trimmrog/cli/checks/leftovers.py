@@ -12,10 +12,10 @@ from trimmrog.cli.checks.subject import Subject
 from trimmrog.graph.languages import language_name
 from trimmrog.knowledge.folder.adoption import OLD_ROOT
 from trimmrog.knowledge.folder.manifest import FILE_NAME
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.discover import main_root
-from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards.layouts import KINDS, shard_path
-from trimmrog.system.files import NotRegularError, read_regular
+from trimmrog.system.files import read_or_empty
 from trimmrog.text import counted
 
 OLD_SETTINGS = ".claude/settings.json"
@@ -66,7 +66,4 @@ def _has_old_block(text: str) -> bool:
 
 
 def _text(path: Path) -> str:
-    try:
-        return (read_regular(path, MAX_READ_BYTES) or b"").decode("utf-8-sig", errors="replace")
-    except (OSError, NotRegularError):
-        return ""
+    return read_or_empty(path, MAX_READ_BYTES).decode("utf-8-sig", errors="replace")

@@ -12,17 +12,16 @@ from trimmrog.daemon.status import current_version, read_status
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import language_name
 from trimmrog.hosts import guests
-from trimmrog.repo import daemon_client
+from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.sources import WorkTree
-from trimmrog.repo.state import STATE_FOLDER
 from trimmrog.shards import render
-from trimmrog.shards.layouts import CLASSIC_WARNING, KINDS, MIRROR, as_comments, shard_path
+from trimmrog.shards.layouts import CLASSIC_WARNING, KINDS, shard_bytes, shard_path
 from trimmrog.shards.ledger import has_ledger
 from trimmrog.shards.packaging import packaging_hazards
-from trimmrog.system.files import NotRegularError, read_regular
+from trimmrog.system.files import read_or_empty
 from trimmrog.text import counted
 
-LOG = f"{daemon_client.STATE_FOLDER}/{daemon_client.LOG}"
+LOG = f"{STATE_FOLDER}/{daemon_client.LOG}"
 RESTART = "Run `trimmrog stop`, then `trimmrog start`."
 GRACE_SECONDS = 1.5
 """What a running daemon is given to catch up with an edit that was just made."""
@@ -99,20 +98,14 @@ def _wrong_shards(subject: Subject, graph: Graph) -> Iterator[str]:
     for source in graph.files:
         for kind, text in render.texts(graph, source).items():
             path = shard_path(layout, source, kind)
-            commented = layout == "classic" and not path.startswith(MIRROR)
-            if not (
-                _holds(root / path, as_comments(source, text) if commented else text)
-                or _holds(root / shard_path("mirror", source, kind), text)
-            ):
+            mirrored = root / shard_path("mirror", source, kind)
+            data = shard_bytes(layout, source, path, text)
+            if not (_holds(root / path, data) or _holds(mirrored, text.encode())):
                 yield path
 
 
-def _holds(path: Path, text: str) -> bool:
-    data = text.encode()
-    try:
-        return read_regular(path, len(data) + 1) == data
-    except (OSError, NotRegularError):
-        return False
+def _holds(path: Path, data: bytes) -> bool:
+    return read_or_empty(path, len(data) + 1) == data
 
 
 def packaging(subject: Subject) -> Iterator[Finding]:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from trimmrog.graph.index import Index, as_stored
 from trimmrog.graph.index.graph import Graph
-from trimmrog.repo import git
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
-from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.repo.state import is_state_tracked
 from trimmrog.shards.layouts import MARK_WITHIN_BYTES, is_marked
-from trimmrog.system.files import NotRegularError, read_regular
+from trimmrog.system.files import read_or_empty
 
 
 class Subject:
@@ -36,7 +36,7 @@ class Subject:
 
     @cached_property
     def state_is_tracked(self) -> bool:
-        return bool(git.records(self.root, "ls-files", "-z", "--", f":(icase){STATE_FOLDER}"))
+        return is_state_tracked(self.root)
 
     @cached_property
     def index(self) -> Index | None:
@@ -48,10 +48,7 @@ class Subject:
         return self.index.graph if self.index else None
 
     def is_shard(self, path: str) -> bool:
-        try:
-            return is_marked(read_regular(self.root / path, MARK_WITHIN_BYTES) or b"")
-        except (OSError, NotRegularError):
-            return False
+        return is_marked(read_or_empty(self.root / path, MARK_WITHIN_BYTES))
 
     def look_again(self) -> None:
         """Forget the graph, which a daemon may have changed."""

@@ -14,8 +14,7 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.hosts import install
 from trimmrog.hosts.install import old_extension, pi
 from trimmrog.hosts.install.host import HostStatus
-from trimmrog.hosts.install.plain_site import PlainSite
-from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.installer import Installer, PlainInstaller
 from trimmrog.lessons.read.store import find_root
 from trimmrog.repo import discover
 
@@ -33,15 +32,15 @@ def command(names: tuple[str, ...], user: bool, remove: bool, repo: Path, as_jso
     if not repo.exists():
         raise TrimmrogError(f"{repo} does not exist. Name a folder of your project.")
     root = Path(find_root(str(repo)))
-    site = PlainSite(pi.user_folder()) if user else _project_site(root)
+    installer = PlainInstaller(pi.user_folder()) if user else _project_installer(root)
     usual = install.HOSTS if remove else [pi.HOST.name]
     hosts = [pi.FOR_USER] if user else [install.HOSTS[n] for n in dict.fromkeys(names or usual)]
     statuses: list[HostStatus] = []
     if not remove:
-        statuses = install.wire_hosts(site, hosts)
-        site.clear_drafts()
-    elif isinstance(site, PlainSite):
-        install.unwire_hosts(site, hosts)
+        statuses = install.wire_hosts(installer, hosts)
+        installer.clear_drafts()
+    elif isinstance(installer, PlainInstaller):
+        install.unwire_hosts(installer, hosts)
     else:
         raise TrimmrogError(
             "In a repository the same hooks serve the map. `trimmrog uninstall` removes them and"
@@ -50,33 +49,35 @@ def command(names: tuple[str, ...], user: bool, remove: bool, repo: Path, as_jso
     has_pi = any(status.name == pi.HOST.name for status in statuses)
     old = old_extension.warnings(root) if has_pi else []
 
-    warn(*site.notices, *site.problems, *(f"{x} {old_extension.FIX}" for x in old))
+    warn(*installer.notices, *installer.problems, *(f"{x} {old_extension.FIX}" for x in old))
     if as_json:
-        done = {"hosts": [asdict(status) for status in statuses], "changes": site.changes}
-        found = {"extension": pi.SHIPPED, "old_extension": old, "problems": site.problems}
-        print_json({"root": site.root, **done, **found})
+        done = {"hosts": [asdict(status) for status in statuses], "changes": installer.changes}
+        found = {"extension": pi.SHIPPED, "old_extension": old, "problems": installer.problems}
+        print_json({"root": installer.root, **done, **found})
     else:
-        _summarize(site, statuses)
+        _summarize(installer, statuses)
         if has_pi:
             say('Instead of a copy, "extensions" in pi\'s settings.json can list this path,')
             say(f"if trimmrog is on PATH: {pi.SHIPPED}")
         if not remove:
-            undo = "lessons install --remove" if isinstance(site, PlainSite) else "uninstall"
+            undo = (
+                "lessons install --remove" if isinstance(installer, PlainInstaller) else "uninstall"
+            )
             say(f"To undo, run `trimmrog {undo}{' --user' if user else ''}`.")
-    if site.problems:
+    if installer.problems:
         raise click.exceptions.Exit(1)
 
 
-def _project_site(root: Path) -> Site:
+def _project_installer(root: Path) -> Installer:
     if os.path.samefile(root, Path.home()):
         raise TrimmrogError(f"{root} is your home folder. Go to a project, or add --user.")
-    return Site(discover.find_root(root)) if (root / ".git").exists() else PlainSite(root)
+    return Installer(discover.find_root(root)) if (root / ".git").exists() else PlainInstaller(root)
 
 
-def _summarize(site: Site, statuses: list[HostStatus]) -> None:
+def _summarize(installer: Installer, statuses: list[HostStatus]) -> None:
     for verb in ("created", "changed", "removed"):
-        if names := [name for name, done in site.changes.items() if done == verb]:
-            say(f"{verb.capitalize()} in {site.root}: {', '.join(names)}.")
-    if not site.changes and not site.problems:
-        say(f"Nothing had to change in {site.root}.")
+        if names := [name for name, done in installer.changes.items() if done == verb]:
+            say(f"{verb.capitalize()} in {installer.root}: {', '.join(names)}.")
+    if not installer.changes and not installer.problems:
+        say(f"Nothing had to change in {installer.root}.")
     say_wired(statuses)

@@ -21,9 +21,10 @@ from trimmrog.graph.index.scan import scan, suspects
 from trimmrog.graph.index.schema import FACTS_SCHEMA, SCHEMA, SHARD_TASKS, Table, Task
 from trimmrog.graph.index.tables import Tables
 from trimmrog.graph.model import Breakage, Progress, Update
+from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import ChangedMeanwhile, Commit, Source, WorkTree
-from trimmrog.repo.state import STATE_FOLDER, ReadOnly, state_folder
+from trimmrog.repo.state import ReadOnly, state_folder
 from trimmrog.system import locks
 from trimmrog.text import listed
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from trimmrog.hosts.install import instructions
 from trimmrog.hosts.install.hook_file import CONVERSATION_EVENTS, HookFile
 from trimmrog.hosts.install.host import Host
-from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.installer import Installer
 from trimmrog.hosts.install.skill import Skill
 from trimmrog.hosts.instruction_files import AGENTS, CLAUDE_RULE, LINES, claude_reads_agents_file
 
@@ -18,20 +18,20 @@ _HOOKS = HookFile(
 )
 
 
-def _instruct(site: Site) -> None:
-    with site.attempt("Claude Code lacks trimmrog's instructions: "):
-        if site.existing(AGENTS) and claude_reads_agents_file(str(site.root)):
-            instructions.remove(site, CLAUDE_RULE)
+def _instruct(installer: Installer) -> None:
+    with installer.attempt("Claude Code lacks trimmrog's instructions: "):
+        if installer.existing(AGENTS) and claude_reads_agents_file(str(installer.root)):
+            instructions.remove(installer, CLAUDE_RULE)
         else:
-            path = site.locate(CLAUDE_RULE)
-            site.hide(path)
-            site.write_block(path, instructions.BLOCK, LINES)
+            path = installer.locate(CLAUDE_RULE)
+            installer.hide(path)
+            installer.write_block(path, instructions.BLOCK, LINES)
 
 
-def _unwire(site: Site) -> None:
-    with site.attempt():
-        instructions.remove(site, CLAUDE_RULE)
-    _HOOKS.unwire(site)
+def _unwire(installer: Installer) -> None:
+    with installer.attempt():
+        instructions.remove(installer, CLAUDE_RULE)
+    _HOOKS.unwire(installer)
 
 
 HOST = Host(

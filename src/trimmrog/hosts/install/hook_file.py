@@ -10,8 +10,8 @@ from typing import Any
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.hosts.install import json_text
+from trimmrog.hosts.install.installer import Installer
 from trimmrog.hosts.install.json_text import Route
-from trimmrog.hosts.install.site import Site
 
 TIMEOUT_SECONDS = 10
 CONVERSATION_EVENTS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "PreCompact", "Stop"), "")
@@ -27,9 +27,9 @@ class HookFile:
     personal: bool
     """By the host's convention, the file is not committed."""
 
-    def wire(self, site: Site) -> None:
-        path = site.locate(self.name)
-        present = site.read(path)
+    def wire(self, installer: Installer) -> None:
+        path = installer.locate(self.name)
+        present = installer.read(path)
         text = present or ""
         was_empty = {}
         if not text.strip(_BLANK):
@@ -37,7 +37,9 @@ class HookFile:
                 was_empty[self._fact(None)] = present
             text = "{}\n"
         self._parse(text)
-        program = site.program_for(path, personal=self.personal and site.name(path) == self.name)
+        program = installer.program_for(
+            path, personal=self.personal and installer.name(path) == self.name
+        )
         command = shlex.join(program) + self._ending.removeprefix("trimmrog")
         for route, _ in self._ours(text):
             text = json_text.replace(text, (*route, "command"), json.dumps(command))
@@ -48,14 +50,14 @@ class HookFile:
             if not json.loads(container) and (present or "").strip(_BLANK):
                 was_empty[self._fact(route)] = container
             text = json_text.append(text, route, value, key)
-        site.remember(was_empty)
-        site.write(path, text)
+        installer.remember(was_empty)
+        installer.write(path, text)
 
-    def unwire(self, site: Site) -> None:
-        path = site.existing(self.name)
+    def unwire(self, installer: Installer) -> None:
+        path = installer.existing(self.name)
         if path is None or self._ending.encode() not in path.read_bytes():
             return
-        present = text = site.read(path) or ""
+        present = text = installer.read(path) or ""
         while ours := self._ours(text):
             route = ours[0][0]
             # What held nothing but our entry goes too, unless it was there before, empty.
@@ -65,17 +67,17 @@ class HookFile:
                 is_bare_group = len(route) == 3 and "hooks" not in rest
                 if rest and not is_bare_group:
                     break
-                if before := site.receipt.get(self._fact(route)):
+                if before := installer.receipt.get(self._fact(route)):
                     text = json_text.replace(text, route, before)
                     break
             else:
-                site.write(path, site.receipt.get(self._fact(None)))
+                installer.write(path, installer.receipt.get(self._fact(None)))
                 return
         if text != present:
-            site.write(path, text)
+            installer.write(path, text)
 
-    def program(self, site: Site) -> str | None:
-        text = site.read(site.locate(self.name)) or ""
+    def program(self, installer: Installer) -> str | None:
+        text = installer.read(installer.locate(self.name)) or ""
         commands = {route[1]: c for route, c in self._ours(text)} if text.strip(_BLANK) else {}
         if not commands.keys() >= self.events.keys():
             return None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.installer import Installer
 from trimmrog.hosts.install.skill import Skill
 
 
@@ -19,15 +19,15 @@ class Host:
     """Its config folder, in the home folder and in a repository."""
     folder_variable: str
     """The environment variable that moves the one in the home folder."""
-    wire: Callable[[Site], None]
-    unwire: Callable[[Site], None]
-    program: Callable[[Site], str | None]
+    wire: Callable[[Installer], None]
+    unwire: Callable[[Installer], None]
+    program: Callable[[Installer], str | None]
     """The program that its hooks run, or None unless all of them are in place."""
     skill: Skill
     note: str = ""
     in_worktree: Literal["own", "main", "both"] = "own"
     """Whose hooks it runs in a linked worktree. For "main", its folder must exist there too."""
-    instruct: Callable[[Site], None] | None = None
+    instruct: Callable[[Installer], None] | None = None
     """Gives it the instructions for the map, if AGENTS.md may not reach it."""
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.installer import Installer
 from trimmrog.hosts.instruction_files import AGENTS, LINES
 from trimmrog.repo import blocks
 
@@ -24,14 +24,14 @@ def block_text() -> str:
     return "\n".join(blocks.marked(LINES, "trimmrog", blocks.MARKDOWN))
 
 
-def write(site: Site) -> None:
-    path = site.locate(AGENTS)
+def write(installer: Installer) -> None:
+    path = installer.locate(AGENTS)
     # pi reads CLAUDE.md only while there is no AGENTS.md, so one that we create must lead there.
     is_ours = blocks.without_block(path, BLOCK) is None
-    hides_claude = is_ours and site.existing("CLAUDE.md") not in (None, path)
-    site.write_block(path, BLOCK, [*LINES, _CLAUDE_LINE] if hides_claude else LINES)
+    hides_claude = is_ours and installer.existing("CLAUDE.md") not in (None, path)
+    installer.write_block(path, BLOCK, [*LINES, _CLAUDE_LINE] if hides_claude else LINES)
 
 
-def remove(site: Site, name: str = AGENTS) -> None:
-    if path := site.existing(name):
-        site.remove_block(path, BLOCK)
+def remove(installer: Installer, name: str = AGENTS) -> None:
+    if path := installer.existing(name):
+        installer.remove_block(path, BLOCK)

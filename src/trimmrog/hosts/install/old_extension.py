@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from trimmrog.errors import TrimmrogError
 from trimmrog.hosts.install import pi
-from trimmrog.hosts.install.site import MAX_FILE_BYTES
-from trimmrog.system.files import read_regular
+from trimmrog.hosts.install.installer import MAX_FILE_BYTES
+from trimmrog.system.files import read_or_empty
 
 FIX = "Remove it. trimmrog reads the lessons that it saved."
 _PACKAGE = re.compile(r"(?:^|[/:])pi-reflect(?:\.git)?/?(?:[@#][^/]*)?$", re.IGNORECASE)
@@ -64,6 +63,6 @@ def _holds_it(path: Path) -> bool:
 
 
 def _read(path: Path) -> bytes:
-    with suppress(OSError, ValueError, TrimmrogError):
-        return read_regular(Path(os.path.realpath(path)), MAX_FILE_BYTES) or b""
+    with suppress(OSError, ValueError):
+        return read_or_empty(os.path.realpath(path), MAX_FILE_BYTES)
     return b""

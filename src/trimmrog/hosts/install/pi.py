@@ -9,8 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from trimmrog.hosts.install.host import Host
-from trimmrog.hosts.install.own_files import SealedFile
-from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.installer import Installer
+from trimmrog.hosts.install.own_files import OwnFile
 from trimmrog.hosts.install.skill import Skill
 
 FILE = ".pi/extensions/trimmrog.ts"
@@ -25,11 +25,11 @@ def user_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get(_FOLDER_VARIABLE) or "~/.pi/agent"))
 
 
-def outdated(site: Site, *, for_user: bool = False) -> str:
-    """Say so if the site's copy of the extension is from another version."""
+def outdated(installer: Installer, *, for_user: bool = False) -> str:
+    """Say so if the installed copy of the extension is from another version."""
     extension = _extension("" if for_user else _PROJECT)
-    path = site.locate(extension.name)
-    text = site.read(path) or ""
+    path = installer.locate(extension.name)
+    text = installer.read(path) or ""
     if not (line := _PROGRAM.search(text)):
         return ""
     if "parentToolCallId" not in text:
@@ -37,22 +37,22 @@ def outdated(site: Site, *, for_user: bool = False) -> str:
             f"{path} is from an older trimmrog. Under `pi --no-session` it adds briefs to what a"
             " codemode script reads, and the script may write them to your files."
         )
-    is_old = extension.is_outdated(site, _shipped(line[2]))
+    is_old = extension.is_outdated(installer, _shipped(line[2]))
     return f"{path} is from another version of trimmrog." if is_old else ""
 
 
-def renew(site: Site) -> None:
+def renew(installer: Installer) -> None:
     """Bring the project's copy up to date, unless someone has edited or committed it."""
-    extension, path = _extension(_PROJECT), site.existing(FILE)
-    if not path or site.is_tracked(path):
+    extension, path = _extension(_PROJECT), installer.existing(FILE)
+    if not path or installer.is_tracked(path):
         return
-    line = _PROGRAM.search(site.read(path) or "")
-    if line and extension.is_outdated(site, body := _shipped(line[2])):
-        extension.write(site, body)
+    line = _PROGRAM.search(installer.read(path) or "")
+    if line and extension.is_outdated(installer, body := _shipped(line[2])):
+        extension.write(installer, body)
 
 
-def _extension(prefix: str) -> SealedFile:
-    return SealedFile(f"{prefix}extensions/trimmrog.ts", "// {}")
+def _extension(prefix: str) -> OwnFile:
+    return OwnFile(f"{prefix}extensions/trimmrog.ts", "// {}")
 
 
 def _shipped(program: str) -> str:
@@ -63,12 +63,12 @@ def _shipped(program: str) -> str:
 def _host(prefix: str, note: str = "") -> Host:
     extension = _extension(prefix)
 
-    def wire(site: Site) -> None:
-        program = site.program_for(site.locate(extension.name), personal=True)
-        extension.write(site, _shipped(json.dumps(program)))
+    def wire(installer: Installer) -> None:
+        program = installer.program_for(installer.locate(extension.name), personal=True)
+        extension.write(installer, _shipped(json.dumps(program)))
 
-    def program(site: Site) -> str | None:
-        line = _PROGRAM.search(site.read(site.locate(extension.name)) or "")
+    def program(installer: Installer) -> str | None:
+        line = _PROGRAM.search(installer.read(installer.locate(extension.name)) or "")
         try:
             return str(json.loads(line[2])[0]) if line else None
         except (ValueError, IndexError):
@@ -83,4 +83,4 @@ HOST = _host(
     "It skips the extension until you trust this project: say yes when it asks, or pass --approve.",
 )
 FOR_USER = _host("")
-"""For a site in `user_folder`."""
+"""For installing in `user_folder`."""

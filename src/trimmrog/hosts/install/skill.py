@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from trimmrog.hosts.install.own_files import SealedFile
-from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.installer import Installer
+from trimmrog.hosts.install.own_files import OwnFile
 
 NAME = "trimmrog-lessons"
 _DESCRIPTION = (
@@ -95,15 +95,15 @@ class Skill:
     """Where one host, and no other, looks for skills."""
     has_tools: bool = False
 
-    def write(self, site: Site) -> None:
-        site.hide(site.locate(self._file.name))
+    def write(self, installer: Installer) -> None:
+        installer.hide(installer.locate(self._file.name))
         usage = _WITH_TOOLS if self.has_tools else _WITH_COMMANDS
-        self._file.write(site, _TEXT.format(name=NAME, description=_DESCRIPTION, **usage))
+        self._file.write(installer, _TEXT.format(name=NAME, description=_DESCRIPTION, **usage))
 
-    def remove(self, site: Site) -> None:
-        self._file.remove(site)
+    def remove(self, installer: Installer) -> None:
+        self._file.remove(installer)
 
     @property
-    def _file(self) -> SealedFile:
-        # The seal follows the front matter, which has to open the file.
-        return SealedFile(f"{self.folder}/{NAME}/SKILL.md", "<!-- {} -->", line=4)
+    def _file(self) -> OwnFile:
+        # The checksum follows the front matter, which has to open the file.
+        return OwnFile(f"{self.folder}/{NAME}/SKILL.md", "<!-- {} -->", line=4)

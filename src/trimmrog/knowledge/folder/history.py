@@ -8,7 +8,6 @@ from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo import git
-from trimmrog.repo.operations import under_way
 
 AUTHOR = "pi-reflect"
 _ADDRESS = "pi-reflect@trimmrog.invalid"
@@ -51,7 +50,7 @@ def create(folder: Path) -> None:
 
 def require_at_rest(folder: Path) -> None:
     """Raise while a person is at work with git, where a commit would be lost or get in the way."""
-    if command := under_way(folder / ".git"):
+    if command := git.under_way(folder / ".git"):
         cause, fix = f"A git {command} is under way in {folder}", "Finish or abort it"
     elif _git(folder, "ls-files", "--unmerged"):
         cause, fix = f"{folder} has unresolved conflicts", "Resolve them"

@@ -18,8 +18,7 @@ from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.ties.mentions import named, paths_in
 from trimmrog.lessons.ties.tie_table import TABLE, TieTable, file_of, own_ties
 from trimmrog.lessons.ties.tracing import Sighting, Tracer
-from trimmrog.repo import daemon_client
-from trimmrog.repo.state import STATE_FOLDER
+from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.system import locks
 from trimmrog.system.files import read_regular, replace
 

@@ -14,6 +14,7 @@ from typing import Literal
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo import blocks, git
 from trimmrog.repo.discover import git_path
+from trimmrog.shards import ignore
 from trimmrog.system import processes
 from trimmrog.system.files import clear_drafts, read_regular, write_if_changed
 
@@ -26,8 +27,8 @@ class OutsideError(TrimmrogError):
     """A symlink leads to a place where trimmrog does not write."""
 
 
-class Site:
-    """One visit to a repository: what it changed, and what it had to leave alone."""
+class Installer:
+    """Changes one repository's files, and notes what it did and what it had to leave alone."""
 
     def __init__(self, root: Path, *, dry_run: bool = False) -> None:
         self.root = Path(os.path.realpath(root))
@@ -124,7 +125,7 @@ class Site:
             self.changes[self.name(path)] = "removed" if rest is None else "changed"
 
     def clear_drafts(self, others: Iterable[Path] = ()) -> None:
-        """Remove what killed runs left in these folders, and in those that this visit looked at."""
+        """Remove what killed runs left in these folders, and in those looked at so far."""
         for folder in sorted({*self._visited, *others}):
             for name in clear_drafts(folder, dry_run=self.dry_run):
                 self.changes[self.name(folder / name)] = "removed"
@@ -156,10 +157,11 @@ class Site:
         return git_path(self.root, "info/exclude").resolve()
 
     def block_name(self, name: str) -> str:
-        """Worktrees share the exclude file, so each has blocks of its own there."""
-        if (self.root / ".git").is_dir():
-            return name
-        return f"{name} in {Path(git.text(self.root, 'rev-parse', '--git-dir')).name}"
+        return ignore.block_name(self.root, name)
+
+    def uncover_shards(self) -> None:
+        block = ignore.exclude_block(self.exclude_file, self.block_name("trimmrog"))
+        self.remove_block(self.exclude_file, block)
 
     @cached_property
     def receipt(self) -> dict[str, str]:
@@ -215,3 +217,37 @@ class Site:
     def _note_folders(self, path: Path) -> None:
         if missing := [folder for folder in path.parents if not os.path.lexists(folder)]:
             self.remember({_FOLDER + self.name(folder): "" for folder in missing})
+
+
+class PlainInstaller(Installer):
+    """For a folder outside git: pi's in the user's home, or a project with no repository.
+
+    Nothing here came with a clone or leaves with one, and there is no place for a receipt.
+    """
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self.receipt = {}
+
+    def locate(self, name: str) -> Path:
+        path = Path(os.path.realpath(self.root / name))
+        self._visited.add(path.parent)
+        return path
+
+    def is_tracked(self, path: Path) -> bool:
+        return False
+
+    def is_ignored(self, path: Path) -> bool:
+        return True
+
+    def remember(self, facts: dict[str, str]) -> None:
+        pass
+
+    def leave(self) -> None:
+        """Remove the folders that held nothing but trimmrog's files."""
+        self.clear_drafts()
+        for name in [name for name, done in self.changes.items() if done == "removed"]:
+            with suppress(OSError):
+                for folder in (self.root / name).parents:
+                    if self.root in folder.parents:
+                        folder.rmdir()

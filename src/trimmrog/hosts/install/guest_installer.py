@@ -1,4 +1,4 @@
-"""Sites in linked worktrees where nobody ran `init`, and in those that are gone."""
+"""Installing in linked worktrees where nobody ran `init`, and tidying after removed ones."""
 
 from __future__ import annotations
 
@@ -6,15 +6,14 @@ import os
 import re
 from pathlib import Path
 
-from trimmrog.hosts.install.site import Site
+from trimmrog.hosts.install.installer import Installer
 from trimmrog.repo import blocks, worktrees
-from trimmrog.shards.ignore import exclude_block
 from trimmrog.system.files import read_regular
 
 _OPENING = re.compile(r"^# trimmrog(?: hosts)? in (\S+): begin", re.MULTILINE)
 
 
-class GuestSite(Site):
+class GuestInstaller(Installer):
     """It changes nothing that git shows, so the worktree stays clean and can be removed."""
 
     def write(self, path: Path, text: str | None) -> None:
@@ -25,16 +24,11 @@ class GuestSite(Site):
         if path == self.exclude_file or self.is_ignored(path):
             super().remove_block(path, block)
 
-    def uncover_shards(self) -> None:
-        self.remove_block(
-            self.exclude_file, exclude_block(self.exclude_file, self.block_name("trimmrog"))
-        )
 
-
-class _GoneSite(GuestSite):
+class _GoneInstaller(GuestInstaller):
     """The blocks that a removed worktree left in the exclude file of the main checkout."""
 
-    def __init__(self, main: Site, name: str) -> None:
+    def __init__(self, main: Installer, name: str) -> None:
         super().__init__(main.root, dry_run=main.dry_run)
         self.changes, self.notices = main.changes, main.notices
         self._name = name
@@ -47,10 +41,10 @@ class _GoneSite(GuestSite):
         self.remove_block(self.exclude_file, self._receipt_block())
 
 
-def forget_removed(main: Site) -> None:
+def forget_removed(main: Installer) -> None:
     if not (main.root / ".git").is_dir():
         return
     text = os.fsdecode(read_regular(main.exclude_file) or b"")
     present = map(os.path.basename, worktrees.git_folders(str(main.root)))
     for name in sorted(set(_OPENING.findall(text)).difference(present)):
-        _GoneSite(main, name).clear()
+        _GoneInstaller(main, name).clear()
