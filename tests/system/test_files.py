@@ -6,6 +6,7 @@ import pytest
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo.blocks import Block, remove_block, write_block
 from trimmrog.system import files
+from trimmrog.system.files import MAX_TEXT_BYTES, read_text
 from trimmrog.text import printable
 
 BLOCK = Block({"one", "two"}.__contains__)
@@ -149,3 +150,16 @@ def test_a_dead_writers_draft_is_cleared_and_a_live_ones_is_not(tmp_path, monkey
     monkeypatch.setattr(os, "replace", cleared_meanwhile)
     files.write_if_changed(tmp_path / "file", b"x")
     assert sorted(os.listdir(tmp_path)) == [".mine.trimmrog-tmp", "file"]
+
+
+def test_a_users_text_keeps_its_form_or_is_refused_by_name(tmp_path):
+    path = tmp_path / "hooks.json"
+    assert read_text(path) is None
+    path.write_bytes(b"\xef\xbb\xbf{}\r\n")
+    assert read_text(path) == "\ufeff{}\r\n"
+    path.write_text("{}", encoding="utf-16")
+    with pytest.raises(TrimmrogError, match=r"^hooks\.json is not UTF-8 text\. Save it as UTF-8"):
+        read_text(path, path.name)
+    path.write_bytes(b" " * (MAX_TEXT_BYTES + 1))
+    with pytest.raises(TrimmrogError, match="is over 1,000,000 bytes"):
+        read_text(path)

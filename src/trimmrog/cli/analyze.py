@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.common import json_option, path_argument, print_json, say, warn
+from trimmrog.cli.common import json_option, path_argument, print_json, say, warn_of
 from trimmrog.cli.progress import progress_bar
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index import Index
@@ -24,8 +24,6 @@ from trimmrog.shards.ignore import source_suffixes
 from trimmrog.shards.layouts import MIRROR
 from trimmrog.shards.writer import ShardReport, refresh_shards
 from trimmrog.text import counted, listed
-
-MAX_WARNINGS_OF_A_KIND = 5
 
 
 @dataclass(frozen=True)
@@ -130,13 +128,6 @@ def describe(analysis: Analysis) -> None:
     warn_of([f"{p}: {why}, so that shard is in {MIRROR}" for p, why in shards.displaced.items()])
     warn_of([f"{path} was not written: {why}" for path, why in shards.failed.items()])
     warn_of(shards.notices)
-
-
-def warn_of(warnings: list[str]) -> None:
-    """Print the first few warnings of one kind, and count the rest."""
-    warn(*warnings[:MAX_WARNINGS_OF_A_KIND])
-    if len(warnings) > MAX_WARNINGS_OF_A_KIND:
-        warn(f"and {len(warnings) - MAX_WARNINGS_OF_A_KIND:,} more like these")
 
 
 def _tally(counts: Mapping[str, int]) -> str:

@@ -14,6 +14,8 @@ import click
 
 from trimmrog.text import printable
 
+MAX_WARNINGS_OF_A_KIND = 5
+
 # Each gives the command a parameter: `repo: Path`, `path: Path` and `as_json: bool`.
 repo_option = click.option(
     "--repo",
@@ -47,6 +49,10 @@ class LazyGroup(click.Group):
         return command
 
 
+def choice(options: Iterable[str]) -> click.Choice[str]:
+    return click.Choice(options, case_sensitive=False)
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, default=str))
 
@@ -59,6 +65,13 @@ def say(line: str = "") -> None:
 def warn(*lines: str) -> None:
     for line in lines:
         tell(f"warning: {printable(line)}", err=True)
+
+
+def warn_of(warnings: list[str], rest: str = "and {:,} more like these") -> None:
+    """Print the first few warnings of one kind, and count the rest."""
+    warn(*warnings[:MAX_WARNINGS_OF_A_KIND])
+    if len(warnings) > MAX_WARNINGS_OF_A_KIND:
+        warn(rest.format(len(warnings) - MAX_WARNINGS_OF_A_KIND))
 
 
 def conclude(as_json: bool, fields: object, *lines: str) -> None:

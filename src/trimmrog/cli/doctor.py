@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.checks import examine
-from trimmrog.cli.checks.finding import Finding
+from trimmrog.cli.checks.common import Finding
 from trimmrog.cli.common import json_option, print_json, repo_option, say
 from trimmrog.repo.discover import find_root
 from trimmrog.text import counted

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import click
 
-from trimmrog.cli.analyze import analyze, describe, require_commit, supported_suffixes, warn_of
-from trimmrog.cli.common import json_option, path_argument, print_json, say, warn
+from trimmrog.cli.analyze import analyze, describe, require_commit, supported_suffixes
+from trimmrog.cli.common import choice, json_option, path_argument, print_json, say, warn, warn_of
 from trimmrog.cli.progress import progress_bar
 from trimmrog.cli.wiring import host_option, say_wired
 from trimmrog.daemon import control
@@ -42,9 +42,7 @@ from trimmrog.text import counted
 @click.command("init")
 @path_argument
 @click.option(
-    "--layout",
-    type=click.Choice(LAYOUTS, case_sensitive=False),
-    help="Where shards go. It is remembered for this repository.",
+    "--layout", type=choice(LAYOUTS), help="Where shards go. It is remembered for this repository."
 )
 @click.option("--skip-analyze", is_flag=True, help="Leave the shards to the daemon; no wiki yet.")
 @click.option("--no-daemon", is_flag=True, help="Do not start the daemon.")
@@ -52,7 +50,7 @@ from trimmrog.text import counted
 @click.option("--no-hooks", is_flag=True, help="Wire no coding agent.")
 @click.option(
     "--agent",
-    type=click.Choice(AGENTS, case_sensitive=False),
+    type=choice(AGENTS),
     help="Let this agent add prose to the wiki. It spends money, and sends code to your model.",
 )
 @json_option

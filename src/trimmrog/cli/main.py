@@ -19,8 +19,8 @@ COMMANDS = (
     *("init", "analyze", "show", "calls:callers", "calls:callees", "impact", "export"),
     *("daemon:watch", "daemon:start", "daemon:stop"),
     *("hook_help:hook", "hook_help:snapshot", "hook_help:restore"),
-    *("config", "skill", "doctor", "reflect", "changes", "check", "open", "publish", "tail"),
-    *("lessons", "completion", "uninstall"),
+    *("config", "skill", "doctor", "reflect", "changes", "check"),
+    *("site:open", "site:publish", "tail", "lessons", "completion", "uninstall"),
 )
 
 _REFUSALS = (errno.EACCES, errno.EPERM, errno.EROFS)

@@ -23,44 +23,35 @@ from trimmrog.text import counted
 @json_option
 def command(path: Path, dry_run: bool, as_json: bool) -> None:
     """Undo `init` and `lessons install` in a repository. Knowledge and lessons are kept."""
-    installer = Installer(find_root(path), dry_run=dry_run)
-    has_state = _has_own_state(installer)
-    stopped = False
-    if has_state:
-        stopped = (
-            bool(control.running_pid(installer.root)) if dry_run else control.stop(installer.root)
-        )
+    root = find_root(path)
+    installer = Installer(root, dry_run=dry_run)
+    state, gitignore = root / STATE_FOLDER, root / ".gitignore"
+    # A state folder that is a symlink, or that git tracks, is not one that trimmrog made.
+    has_state = state.is_dir() and not state.is_symlink() and not installer.is_tracked(state)
+    stopped = has_state and (bool(control.running_pid(root)) if dry_run else control.stop(root))
     shards = install.unwire_guests(installer) + install.remove_shards(installer)
     # Shards that could not be removed stay hidden from git.
     if not installer.problems:
         with installer.attempt():
-            if not (installer.root / ".gitignore").is_symlink():
-                installer.remove_block(installer.root / ".gitignore", GITIGNORE_BLOCK)
+            if not gitignore.is_symlink():
+                installer.remove_block(gitignore, GITIGNORE_BLOCK)
         with installer.attempt():
             installer.uncover_shards()
     install.unwire(installer)
     if has_state:
         with installer.attempt():
             if not dry_run:
-                shutil.rmtree(installer.root / STATE_FOLDER)
+                shutil.rmtree(state)
             installer.changes[f"{STATE_FOLDER}/"] = "removed"
 
     warn(*installer.notices, *installer.problems)
     if as_json:
-        done = {"stopped": stopped, "shards": shards, "changes": installer.changes}
-        print_json(
-            {"root": installer.root, "dry_run": dry_run, **done, "problems": installer.problems}
-        )
+        about = {"root": root, "dry_run": dry_run, "stopped": stopped, "shards": shards}
+        print_json({**about, "changes": installer.changes, "problems": installer.problems})
     else:
         _summarize(installer, stopped, shards)
     if installer.problems:
         raise click.exceptions.Exit(1)
-
-
-def _has_own_state(installer: Installer) -> bool:
-    """A state folder that is a symlink, or that git tracks, is not one that trimmrog made."""
-    folder = installer.root / STATE_FOLDER
-    return folder.is_dir() and not folder.is_symlink() and not installer.is_tracked(folder)
 
 
 def _summarize(installer: Installer, stopped: bool, shards: int) -> None:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import click
 
-from trimmrog.cli.common import say
+from trimmrog.cli.common import choice, say
 from trimmrog.hosts import install
 from trimmrog.hosts.install.host import HostStatus
 
@@ -20,7 +20,7 @@ def host_option(purpose: str) -> Callable[[Command], Command]:
         "--host",
         "names",
         multiple=True,
-        type=click.Choice(list(install.HOSTS), case_sensitive=False),
+        type=choice(install.HOSTS),
         help=f"{purpose} May be repeated.",
     )
 

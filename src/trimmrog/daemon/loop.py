@@ -6,7 +6,7 @@ import gc
 import os
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -61,22 +61,14 @@ class Daemon:
 
     def run(self) -> Ending:
         with ExitStack() as stack:
-            self._lock = DaemonLock(self._root)
-            stack.callback(self._lock.release)
+            self._lock = stack.enter_context(closing(DaemonLock(self._root)))
             stack.callback(self._index.close)
-            self._inbox = Inbox(str(self._root))
-            stack.callback(self._inbox.close)
+            self._inbox = stack.enter_context(closing(Inbox(str(self._root))))
             self._watcher = Watcher(self._root, self._inbox)
             stack.callback(self._watcher.stop)
-            self._scheduler = Scheduler(self._root, self._log)
-            stack.callback(self._scheduler.close)
-            self._wiring = WiringScheduler(self._root)
-            stack.callback(self._wiring.close)
-            for name, number in (
-                (daemon_client.PID, os.getpid()),
-                (daemon_client.PORT, self._inbox.port),
-            ):
-                files.replace(daemon_client.state_path(str(self._root), name), b"%d\n" % number)
+            self._scheduler = stack.enter_context(closing(Scheduler(self._root, self._log)))
+            self._wiring = stack.enter_context(closing(WiringScheduler(self._root)))
+            self._lock.announce(self._inbox.port)
             self._publish()
             self._log(f"watching {self._root} as process {os.getpid()}")
             ending = self._serve()

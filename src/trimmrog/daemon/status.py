@@ -72,7 +72,11 @@ class DaemonLock:
             return False
         return there and os.path.exists(self._root / ".git")
 
-    def release(self) -> None:
+    def announce(self, port: int) -> None:
+        for name, number in ((daemon_client.PID, os.getpid()), (daemon_client.PORT, port)):
+            files.replace(os.fspath(self._folder / name), b"%d\n" % number)
+
+    def close(self) -> None:
         if self.is_at_home():
             for name in (daemon_client.PORT, daemon_client.PID, daemon_client.STATUS):
                 (self._folder / name).unlink(missing_ok=True)

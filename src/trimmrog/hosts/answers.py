@@ -58,7 +58,7 @@ def answer(event: Event) -> str:
     gc.disable()  # A hook is over in a moment, and thousands of rows would set off many passes.
     trees = Trees()
     try:
-        touched = _hail(event, trees)
+        touched = _notify_trees(event, trees)
         # Lessons get their space first, since they are called up by this very prompt or read.
         handlers = LESSON_HANDLERS.get(event.kind, ()) if event.conversation else ()
         lessons = "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
@@ -79,7 +79,7 @@ def _from_map(event: Event, trees: Trees, touched: list[Tree]) -> str:
     return GAP.join(filter(None, (_run(h, visit) for h in HANDLERS[event.kind])))
 
 
-def _hail(event: Event, trees: Trees) -> list[Tree]:
+def _notify_trees(event: Event, trees: Trees) -> list[Tree]:
     """Tell each tree of its edits. Returns the trees, that of the working folder first."""
     edits: dict[Tree, list[str]] = {}
     foreign = []

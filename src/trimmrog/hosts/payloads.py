@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
 
 from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import resolve
@@ -48,6 +49,9 @@ _LOOP_TOOL = "ralph_start"
 _READ_TOOLS = ("read", "read_file")
 _EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "replace")
 _SHELL_TOOLS = ("bash", "shell", "exec_command", "run_shell_command")
+_SCRIPT_TOOL = "codemode"
+TAIL_BYTES = 1_000_000
+"""The message that made the running calls lies within this much of a transcript's end."""
 
 
 def parse(data: bytes, command: str, repo: str | None = None, host: str = "") -> Event:
@@ -77,11 +81,8 @@ def parse(data: bytes, command: str, repo: str | None = None, host: str = "") ->
         event.kind, event.channel = "prompt", "context"
         event.prompt = _text(given, "taskContent") if isinstance(given, dict) else ""
     event.failed = name == "PostToolUseFailure" or fields.get("isError") is True
-    if name in ("tool_call", "tool_result"):
-        from trimmrog.hosts.pi_scripts import is_scripts_call
-
-        if is_scripts_call(fields, event.transcript):
-            event.channel = "none"
+    if name in ("tool_call", "tool_result") and _is_scripts_call(fields, event.transcript):
+        event.channel = "none"
     if kind == "tool":
         _add_files(event, fields)
     return event
@@ -161,3 +162,27 @@ def _workspace(fields: Fields) -> str:
 def _text(fields: Fields, *names: str) -> str:
     """The first of these fields that holds text."""
     return next((value for n in names if isinstance(value := fields.get(n), str) and value), "")
+
+
+def _is_scripts_call(fields: Fields, transcript: str) -> bool:
+    """Did one of pi's scripts make this tool call, and not the model?
+
+    A script gets the result as data, and may write it to a file, so nothing may be added to it.
+    """
+    if "parentToolCallId" in fields:
+        return bool(fields["parentToolCallId"])
+    # The extension of trimmrog 0.1.0 does not pass that field on.
+    return _SCRIPT_TOOL in _running_tools(transcript)
+
+
+def _running_tools(transcript: str) -> list[str]:
+    """The tools that the model's last message called."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        with open(os.open(transcript, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
+            lines = file.read(TAIL_BYTES).split(b"\n")
+        for line in reversed(lines):
+            if b'"role":"assistant"' in line:
+                blocks = json.loads(line)["message"]["content"]
+                return [block["name"] for block in blocks if block["type"] == "toolCall"]
+    return []

@@ -8,6 +8,7 @@ import time
 
 from trimmrog.repo import STATE_FOLDER
 from trimmrog.system import locks, processes
+from trimmrog.text import printable
 
 LOCK = "daemon.lock"
 """Held by the daemon for as long as it lives."""
@@ -42,8 +43,7 @@ def read(root: str, name: str) -> str:
 
 def log(root: str, message: str) -> None:
     """Add a line to the repository's log. Never fails."""
-    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in message[:2000])
-    line = f"{time.strftime('%Y-%m-%dT%H:%M:%S')} {text}\n"
+    line = f"{time.strftime('%Y-%m-%dT%H:%M:%S')} {printable(message[:2000])}\n"
     try:
         with open(_open(root, LOG, os.O_WRONLY | os.O_CREAT | os.O_APPEND), "ab") as file:
             file.write(line.encode())

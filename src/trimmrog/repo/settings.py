@@ -16,7 +16,7 @@ import platformdirs
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo import values
 from trimmrog.repo.discover import main_root
-from trimmrog.system.files import read_regular, write_if_changed
+from trimmrog.system.files import read_text, write_if_changed
 from trimmrog.system.locks import locked
 
 Layout = Literal["beside", "mirror", "classic"]
@@ -24,7 +24,6 @@ LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 Agent = Literal["none", "pi", "claude", "codex", "api"]
 AGENTS: tuple[Agent, ...] = get_args(Agent)
 PROJECT_FILE = ".trimmrog.toml"
-MAX_FILE_BYTES = 1_000_000
 _SECTIONS = "repos"
 
 
@@ -194,13 +193,7 @@ def _section_name(sections: Mapping[str, object], root: Path) -> str:
 
 
 def _read(path: Path) -> str:
-    data = read_regular(path, MAX_FILE_BYTES + 1) or b""
-    if len(data) > MAX_FILE_BYTES:
-        raise TrimmrogError(f"{path} is over {MAX_FILE_BYTES:,} bytes. Shorten it.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise TrimmrogError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    return (read_text(path) or "").removeprefix("\ufeff")
 
 
 def _table(text: str, path: Path) -> dict[str, Any]:

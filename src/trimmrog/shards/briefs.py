@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shlex
 import sqlite3
 import time
 from collections.abc import Collection, Mapping, Sequence
@@ -22,7 +21,7 @@ from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.discover import main_root
 from trimmrog.repo.state import state_folder
 from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, owner_mark
-from trimmrog.shards.render import unread_note
+from trimmrog.shards.render import as_argument, unread_note
 from trimmrog.system.files import replace
 from trimmrog.text import counted
 
@@ -174,8 +173,7 @@ def _brief(graph: Graph, path: str, impact: Impact, uses: Mapping[str, list[Call
     if not graph.files[path].test:
         tail.append(f"nearest tests: {', '.join(impact.tests[:MAX_TESTS]) or 'none found'}")
     if uses:
-        argument = shlex.quote(f"./{path}" if path.startswith("-") else path)
-        tail.append(f"all callers, and unresolved calls: trimmrog show {argument}")
+        tail.append(f"all callers, and unresolved calls: trimmrog show {as_argument(path)}")
     head, tail = [*map(_fitted, head)], [*map(_fitted, tail)]
 
     users = {key: {caller.path for caller in callers} for key, callers in uses.items()}

@@ -136,7 +136,7 @@ def _linked(
         f"{name} {verb} {other} ({file}:{line}){marks}"
         for name, file, line, verb, other, marks in sorted(entries)[:limit]
     ]
-    return [f"[{title}]", *shown, *_left_out(len(entries) - len(shown) + more, path)]
+    return _section(title, shown, path, limit, len(entries) - len(shown) + more)
 
 
 def _namesakes(graph: Graph, path: str) -> list[str]:
@@ -168,16 +168,19 @@ def _opening(graph: Graph, path: str, risk: str = "") -> list[str]:
     return lines + unread_note(graph, path, risk)
 
 
-def _section(title: str, entries: Sequence[str], path: str, limit: int | None) -> list[str]:
+def _section(
+    title: str, entries: Sequence[str], path: str, limit: int | None, more: int = 0
+) -> list[str]:
+    """`more` counts entries that were left out already."""
     shown = entries[:limit]
-    return [f"[{title}]", *shown, *_left_out(len(entries) - len(shown), path)]
+    more += len(entries) - len(shown)
+    rest = [f"… {more} more left out: trimmrog show --all {as_argument(path)}"] if more else []
+    return [f"[{title}]", *shown, *rest]
 
 
-def _left_out(number: int, path: str) -> list[str]:
-    if not number:
-        return []
-    argument = shlex.quote(f"./{path}" if path.startswith("-") else path)
-    return [f"… {number} more left out: trimmrog show --all {argument}"]
+def as_argument(path: str) -> str:
+    """A path as it must be typed after a command."""
+    return shlex.quote(f"./{path}" if path.startswith("-") else path)
 
 
 def _joined(lines: list[str]) -> str:

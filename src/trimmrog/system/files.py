@@ -12,6 +12,7 @@ from pathlib import Path
 from trimmrog.errors import TrimmrogError
 from trimmrog.system import locks
 
+MAX_TEXT_BYTES = 1_000_000
 DRAFT_SUFFIX = ".trimmrog-tmp"
 _DRAFT_NAME = re.compile(rf"(?:\A|/)\.[0-9a-f]{{12}}{re.escape(DRAFT_SUFFIX)}\Z")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -40,6 +41,17 @@ def read_or_empty(path: Path | str, limit: int = -1) -> bytes:
         return read_regular(path, limit) or b""
     except (OSError, NotRegularError):
         return b""
+
+
+def read_text(path: Path, shown: str = "") -> str | None:
+    """Return a file that people edit, with its BOM and line endings. Errors call it `shown`."""
+    data = read_regular(path, MAX_TEXT_BYTES + 1)
+    if data and len(data) > MAX_TEXT_BYTES:
+        raise TrimmrogError(f"{shown or path} is over {MAX_TEXT_BYTES:,} bytes. Shorten it.")
+    try:
+        return None if data is None else data.decode()
+    except UnicodeDecodeError as error:
+        raise TrimmrogError(f"{shown or path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def stamp(path: Path | str) -> str:

@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from site_support import GUIDE, SECRET, knowledge
-from trimmrog.cli.open import _show
+from trimmrog.cli.site import _show
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.site import output
 

@@ -8,13 +8,13 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec import DecodeError
 
 from trimmrog.cli.checks import hosts, leftovers, lessons, librarian, shards, sources
-from trimmrog.cli.checks.finding import Finding, cause_and_fix, failure, note, ok
-from trimmrog.cli.checks.subject import Subject
+from trimmrog.cli.checks.common import Finding, Subject, cause_and_fix, failure, note, ok
 from trimmrog.errors import TrimmrogError
 from trimmrog.hosts import guests
 from trimmrog.repo import STATE_FOLDER
@@ -52,7 +52,8 @@ def examine(root: Path) -> list[tuple[str, Finding]]:
         found.append(note("The other checks need the settings, and were not run."))
         return [("settings", finding) for finding in found]
     findings = [("settings", ok(f"They are valid. The layout is {settings.layout}."))]
-    with Subject(root, settings) as subject:
+    with ExitStack() as stack:
+        subject = Subject(root, settings, stack)
         before = (*BEFORE_INIT, "hooks") if guests.main_of(str(root)) else BEFORE_INIT
         for area in AREAS if os.path.lexists(subject.state) else before:
             findings += [(area, finding) for finding in _guarded(AREAS[area], subject)]

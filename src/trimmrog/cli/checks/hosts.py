@@ -6,8 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 
-from trimmrog.cli.checks.finding import Finding, failure, note, ok
-from trimmrog.cli.checks.subject import Subject
+from trimmrog.cli.checks.common import Finding, Subject, failure, note, ok
 from trimmrog.hosts import guests
 from trimmrog.hosts.compaction import SNAPSHOT
 from trimmrog.hosts.install import HOSTS, inspect, pi

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from trimmrog.cli.checks.finding import Finding, note
-from trimmrog.cli.checks.subject import Subject
+from trimmrog.cli.checks.common import Finding, Subject, note
 from trimmrog.graph.languages import language_name
 from trimmrog.knowledge.folder.adoption import OLD_ROOT
 from trimmrog.knowledge.folder.manifest import FILE_NAME

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from trimmrog.cli.checks.finding import Finding, failure, note, ok
-from trimmrog.cli.checks.subject import Subject
+from trimmrog.cli.checks.common import Finding, Subject, failure, note, ok
 from trimmrog.hosts.install import old_extension
 from trimmrog.lessons.read.store import FOLDER, Store
 from trimmrog.text import counted, listed

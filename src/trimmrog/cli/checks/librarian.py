@@ -7,8 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from trimmrog.cli.checks.finding import Finding, cause_and_fix, failure, note, ok
-from trimmrog.cli.checks.subject import Subject
+from trimmrog.cli.checks.common import Finding, Subject, cause_and_fix, failure, note, ok
 from trimmrog.knowledge.folder import find, followed, history
 from trimmrog.librarian import confinement, log, running
 from trimmrog.librarian.agents.run import found_agents, readiness

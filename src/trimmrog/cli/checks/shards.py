@@ -6,8 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from trimmrog.cli.checks.finding import Finding, failure, note, ok
-from trimmrog.cli.checks.subject import Subject
+from trimmrog.cli.checks.common import Finding, Subject, failure, note, ok
 from trimmrog.daemon.status import current_version, read_status
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import language_name

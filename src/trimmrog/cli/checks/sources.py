@@ -8,8 +8,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from posixpath import basename
 
-from trimmrog.cli.checks.finding import Finding, failure, note, ok
-from trimmrog.cli.checks.subject import Subject
+from trimmrog.cli.checks.common import Finding, Subject, failure, note, ok
 from trimmrog.graph.index.selection import MAX_FILE_BYTES, Selection, reason_by_entry
 from trimmrog.graph.languages import text_of
 from trimmrog.repo.sources import WorkTree

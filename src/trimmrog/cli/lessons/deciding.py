@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say
-from trimmrog.cli.lessons import card
-from trimmrog.cli.lessons.shared import force_option, headline, open_store, report
+from trimmrog.cli.lessons.shared import facts, force_option, headline, open_store, report, sections
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write import materialize, writer
@@ -80,5 +79,5 @@ def review(repo: Path, as_json: bool) -> None:
 
 
 def _as_json(store: Store, lesson: Lesson) -> dict[str, object]:
-    shown = {"facts": card.facts(lesson), "sections": card.sections(lesson)}
+    shown = {"facts": facts(lesson), "sections": sections(lesson)}
     return {**lesson.as_json(), **shown, "diff": materialize.preview(store, lesson)}

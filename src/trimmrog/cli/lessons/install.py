@@ -33,13 +33,14 @@ def command(names: tuple[str, ...], user: bool, remove: bool, repo: Path, as_jso
         raise TrimmrogError(f"{repo} does not exist. Name a folder of your project.")
     root = Path(find_root(str(repo)))
     installer = PlainInstaller(pi.user_folder()) if user else _project_installer(root)
+    is_outside_git = isinstance(installer, PlainInstaller)
     usual = install.HOSTS if remove else [pi.HOST.name]
     hosts = [pi.FOR_USER] if user else [install.HOSTS[n] for n in dict.fromkeys(names or usual)]
     statuses: list[HostStatus] = []
     if not remove:
         statuses = install.wire_hosts(installer, hosts)
         installer.clear_drafts()
-    elif isinstance(installer, PlainInstaller):
+    elif is_outside_git:
         install.unwire_hosts(installer, hosts)
     else:
         raise TrimmrogError(
@@ -60,9 +61,7 @@ def command(names: tuple[str, ...], user: bool, remove: bool, repo: Path, as_jso
             say('Instead of a copy, "extensions" in pi\'s settings.json can list this path,')
             say(f"if trimmrog is on PATH: {pi.SHIPPED}")
         if not remove:
-            undo = (
-                "lessons install --remove" if isinstance(installer, PlainInstaller) else "uninstall"
-            )
+            undo = "lessons install --remove" if is_outside_git else "uninstall"
             say(f"To undo, run `trimmrog {undo}{' --user' if user else ''}`.")
     if installer.problems:
         raise click.exceptions.Exit(1)

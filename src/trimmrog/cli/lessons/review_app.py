@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Footer, Static
 
-from trimmrog.cli.lessons import card
+from trimmrog.cli.lessons import shared
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
@@ -125,10 +125,10 @@ def _page(lesson: Lesson, diff: str) -> Group:
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style=_QUIET, no_wrap=True)
     facts.add_column(overflow="fold")
-    for label, value in card.facts(lesson):
+    for label, value in shared.facts(lesson):
         facts.add_row(label, Text(printable(value)))
     parts = [_lines(lesson.text)]
-    for heading, text in card.sections(lesson):
+    for heading, text in shared.sections(lesson):
         parts += [Text(f"\n{heading}", f"bold {_ACCENT}"), _lines(text)]
     if diff:
         parts.append(Text("\nWhat it would write", f"bold {_ACCENT}"))

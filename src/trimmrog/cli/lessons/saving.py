@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from trimmrog.cli.common import json_option, repo_option
+from trimmrog.cli.common import choice, json_option, repo_option
 from trimmrog.cli.lessons.shared import IMPORTANCE, TYPE, headline, open_store, report
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read import lesson as model
@@ -57,10 +57,6 @@ def _lesson_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _choice(options: tuple[str, ...]) -> click.Choice[str]:
-    return click.Choice(options, case_sensitive=False)
-
-
 @click.command()
 @_lesson_options
 def capture(repo: Path, as_json: bool, stdin: bool, **options: Any) -> None:
@@ -70,11 +66,11 @@ def capture(repo: Path, as_json: bool, stdin: bool, **options: Any) -> None:
 
 @click.command()
 @_lesson_options
-@click.option("--mode", type=_choice(model.MODES), help="execute writes now. Default: plan.")
-@click.option("--confidence", type=_choice(model.CONFIDENCES))
-@click.option("--target-type", type=_choice(model.TARGET_TYPES), help="Required.")
+@click.option("--mode", type=choice(model.MODES), help="execute writes now. Default: plan.")
+@click.option("--confidence", type=choice(model.CONFIDENCES))
+@click.option("--target-type", type=choice(model.TARGET_TYPES), help="Required.")
 @click.option("--target-path", help="From the project's top, or absolute.")
-@click.option("--action", type=_choice(model.ACTIONS), help="update overwrites. Default: create.")
+@click.option("--action", type=choice(model.ACTIONS), help="update overwrites. Default: create.")
 @click.option("--executable", is_flag=True, default=None, help="Set the executable bit.")
 @click.option("--file-content", help="All that the file is to hold.")
 def materialize(repo: Path, as_json: bool, stdin: bool, **options: Any) -> None:

@@ -6,15 +6,21 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.common import conclude, warn
-from trimmrog.lessons.read.lesson import IMPORTANCE_MARKS, IMPORTANCES, STATUS_MARKS, TYPES, Lesson
+from trimmrog.cli.common import choice, conclude, warn_of
+from trimmrog.lessons.read.lesson import (
+    IMPORTANCE_MARKS,
+    IMPORTANCES,
+    OPTIONAL_SECTIONS,
+    STATUS_MARKS,
+    TYPES,
+    Lesson,
+    string,
+)
 from trimmrog.lessons.read.page import one_line
 from trimmrog.lessons.read.store import Store, find_root
 from trimmrog.lessons.write.materialize import Applied
 
-MAX_DAMAGE_WARNINGS = 5
-TYPE = click.Choice(TYPES, case_sensitive=False)
-IMPORTANCE = click.Choice(IMPORTANCES, case_sensitive=False)
+TYPE, IMPORTANCE = choice(TYPES), choice(IMPORTANCES)
 force_option = click.option(
     "--force", is_flag=True, help="Overwrite a file that exists, and keep a backup."
 )
@@ -24,15 +30,12 @@ def open_store(repo: Path) -> Store:
     """The store of the project that holds `repo`. Warns of what it cannot use."""
     store = Store(find_root(repo))
     index = store.read_index()
-    damaged, unused = index.damaged, store.unused_pages(index)
-    for fault in damaged[:MAX_DAMAGE_WARNINGS]:
-        warn(f"{store.index_path}: {fault}. It is kept but not used; mend or delete it.")
-    if len(damaged) > MAX_DAMAGE_WARNINGS:
-        warn(f"{len(damaged) - MAX_DAMAGE_WARNINGS} more; `lessons stats --json` lists them all.")
-    for fault in unused[:MAX_DAMAGE_WARNINGS]:
-        warn(f"{fault}. Until then the lesson has the text of the index.")
-    if len(unused) > MAX_DAMAGE_WARNINGS:
-        warn(f"{len(unused) - MAX_DAMAGE_WARNINGS} more; `trimmrog doctor` lists them all.")
+    kept = "It is kept but not used; mend or delete it."
+    damaged = [f"{store.index_path}: {fault}. {kept}" for fault in index.damaged]
+    warn_of(damaged, "{} more; `lessons stats --json` lists them all.")
+    meanwhile = "Until then the lesson has the text of the index."
+    unused = [f"{fault}. {meanwhile}" for fault in store.unused_pages(index)]
+    warn_of(unused, "{} more; `trimmrog doctor` lists them all.")
     return store
 
 
@@ -61,3 +64,25 @@ def report(
         if lesson.from_clone:
             lines.append("This lesson was saved elsewhere. Read the file before you run it.")
     conclude(as_json, {**lesson.as_json(), **extra, "message": "\n".join(lines)}, *lines)
+
+
+def facts(lesson: Lesson) -> list[tuple[str, str]]:
+    """What a reviewer is told of a lesson, in pi's panel and in trimmrog's."""
+    where = "none"
+    if target := lesson.target:
+        how = [string(target, "targetType"), string(target, "action")]
+        how.append("executable" if target.get("executable") is True else "")
+        where = f"{string(target, 'targetPath')} ({', '.join(filter(None, how))})"
+    known = {
+        "type": f"{lesson.type}, {lesson.importance} importance",
+        "source": lesson.source + (", came with a clone" if lesson.from_clone else ""),
+        "tags": ", ".join(lesson.tags),
+        "about": ", ".join([*lesson.files, *lesson.symbols]),
+        "target": where,
+        "id": lesson.id,
+    }
+    return [(label, value) for label, value in known.items() if value]
+
+
+def sections(lesson: Lesson) -> list[tuple[str, str]]:
+    return [(n.capitalize(), text) for n in OPTIONAL_SECTIONS if (text := lesson.section(n))]

@@ -37,9 +37,8 @@ class HookFile:
                 was_empty[self._fact(None)] = present
             text = "{}\n"
         self._parse(text)
-        program = installer.program_for(
-            path, personal=self.personal and installer.name(path) == self.name
-        )
+        is_personal = self.personal and installer.name(path) == self.name
+        program = installer.program_for(path, personal=is_personal)
         command = shlex.join(program) + self._ending.removeprefix("trimmrog")
         for route, _ in self._ours(text):
             text = json_text.replace(text, (*route, "command"), json.dumps(command))

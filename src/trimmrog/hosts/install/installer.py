@@ -16,10 +16,9 @@ from trimmrog.repo import blocks, git
 from trimmrog.repo.discover import git_path
 from trimmrog.shards import ignore
 from trimmrog.system import processes
-from trimmrog.system.files import clear_drafts, read_regular, write_if_changed
+from trimmrog.system.files import clear_drafts, read_regular, read_text, write_if_changed
 
 Change = Literal["created", "changed", "removed"]
-MAX_FILE_BYTES = 1_000_000
 _FOLDER, _HIDDEN = "made folder ", "hid "
 
 
@@ -89,14 +88,7 @@ class Installer:
         return None
 
     def read(self, path: Path) -> str | None:
-        """Return a file's text, with its BOM and line endings."""
-        data = read_regular(path, MAX_FILE_BYTES + 1)
-        if data and len(data) > MAX_FILE_BYTES:
-            raise TrimmrogError(f"{self.name(path)} is over {MAX_FILE_BYTES:,} bytes. Shorten it.")
-        try:
-            return None if data is None else data.decode()
-        except UnicodeDecodeError as error:
-            raise TrimmrogError(f"{self.name(path)} is not UTF-8 text. Save it so.") from error
+        return read_text(path, self.name(path))
 
     def write(self, path: Path, text: str | None) -> None:
         """Give a file this text, or remove it."""

@@ -20,10 +20,6 @@ _OWN_WORDS = [_words(line) for line in (*LINES, _CLAUDE_LINE, *RETIRED_LINES)]
 BLOCK = blocks.Block(lambda line: _words(line) in _OWN_WORDS, comment=blocks.MARKDOWN)
 
 
-def block_text() -> str:
-    return "\n".join(blocks.marked(LINES, "trimmrog", blocks.MARKDOWN))
-
-
 def write(installer: Installer) -> None:
     path = installer.locate(AGENTS)
     # pi reads CLAUDE.md only while there is no AGENTS.md, so one that we create must lead there.

@@ -10,8 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from trimmrog.hosts.install import pi
-from trimmrog.hosts.install.installer import MAX_FILE_BYTES
-from trimmrog.system.files import read_or_empty
+from trimmrog.system.files import MAX_TEXT_BYTES, read_or_empty
 
 FIX = "Remove it. trimmrog reads the lessons that it saved."
 _PACKAGE = re.compile(r"(?:^|[/:])pi-reflect(?:\.git)?/?(?:[@#][^/]*)?$", re.IGNORECASE)
@@ -64,5 +63,5 @@ def _holds_it(path: Path) -> bool:
 
 def _read(path: Path) -> bytes:
     with suppress(OSError, ValueError):
-        return read_or_empty(os.path.realpath(path), MAX_FILE_BYTES)
+        return read_or_empty(os.path.realpath(path), MAX_TEXT_BYTES)
     return b""

@@ -1,29 +1,74 @@
-"""`trimmrog publish`."""
+"""`trimmrog open` and `trimmrog publish`, which turn the knowledge into a site."""
 
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from trimmrog.cli.common import conclude, json_option, repo_option, warn
+from trimmrog.cli.common import conclude, json_option, path_argument, repo_option, warn
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import load_settings
+from trimmrog.repo.state import state_folder
+from trimmrog.system import has_desktop
+from trimmrog.system.files import real_folder
+from trimmrog.system.processes import detach
 from trimmrog.text import counted
 
 if TYPE_CHECKING:
     from trimmrog.knowledge.site.book import Book
 
+_TEXT_BROWSERS = frozenset({"browsh", "elinks", "links", "links2", "lynx", "w3m", "www-browser"})
+_LAUNCH = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
 
-@click.command("publish")
+
+@click.command()
+@path_argument
+@click.option("--no-browser", is_flag=True, help="Only build the site and print its path.")
+@json_option
+def open(path: Path, no_browser: bool, as_json: bool) -> None:
+    """Read the wiki and its diagrams in a browser.
+
+    Builds a site that needs no server, prints its path, and opens it if there is a desktop.
+    """
+    from trimmrog.knowledge.site import output, static
+
+    root = find_root(path)
+    book = _book_of(root)
+    folder = real_folder(state_folder(root) / "site")
+    output.write(folder, static.static_site(book))
+    front = folder / static.FRONT_PAGE
+    fields = {"path": front, "commit": book.shown.commit, "pages": len(book.pages)}
+    conclude(as_json, fields, os.fspath(front))
+    if not no_browser:
+        _show(front)
+
+
+def _show(page: Path) -> None:
+    # Without TERM, webbrowser knows of no text browser but those that BROWSER names.
+    env = {name: value for name, value in os.environ.items() if name not in ("TERM", "BROWSER")}
+    chosen = [
+        line
+        for line in os.environ.get("BROWSER", "").split(os.pathsep)
+        if line.strip() and os.path.basename(line.split()[0]) not in _TEXT_BROWSERS
+    ]
+    if chosen:
+        env["BROWSER"] = os.pathsep.join(chosen)
+    if chosen or has_desktop():
+        # Detached, since webbrowser waits for some browsers to end.
+        detach([sys.executable, "-I", "-c", _LAUNCH, page.as_uri()], env)
+
+
+@click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--starlight", is_flag=True, help="Write an Astro Starlight project instead.")
 @repo_option
 @json_option
-def command(folder: Path, starlight: bool, repo: Path, as_json: bool) -> None:
+def publish(folder: Path, starlight: bool, repo: Path, as_json: bool) -> None:
     """Write the wiki and its diagrams to DIR as a static site.
 
     The site includes the code that the pages cite. Files in DIR that trimmrog did not write are
@@ -33,7 +78,7 @@ def command(folder: Path, starlight: bool, repo: Path, as_json: bool) -> None:
     from trimmrog.knowledge.site.starlight import starlight_project
     from trimmrog.knowledge.site.static import FRONT_PAGE, static_site
 
-    book = book_of(find_root(repo))
+    book = _book_of(find_root(repo))
     folder = Path(os.path.realpath(folder))
     if folder.is_relative_to(book.folder):
         raise TrimmrogError(f"{folder} is part of the knowledge folder. Name one outside it.")
@@ -48,7 +93,7 @@ def command(folder: Path, starlight: bool, repo: Path, as_json: bool) -> None:
     conclude(as_json, about | done._asdict(), summary, onward)
 
 
-def book_of(root: Path) -> Book:
+def _book_of(root: Path) -> Book:
     """Read a repository's knowledge, and warn of what a reader would miss."""
     from trimmrog.knowledge.site.book import read_book
 
