@@ -31,7 +31,7 @@ class LazyGroup(click.Group):
     """Imports only the command that is run.
 
     The table names modules of the package, in the order of the help. `show` stands for `command`
-    in `show.py`, and `calls:callers` for `callers` in `calls.py`.
+    in `show.py`, and `daemon:stop` for `stop` in `daemon.py`.
     """
 
     def __init__(self, package: str, table: Iterable[str], **options: Any) -> None:

@@ -16,7 +16,7 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.text import printable
 
 COMMANDS = (
-    *("init", "analyze", "show", "calls:callers", "calls:callees", "impact", "export"),
+    *("init", "analyze", "show", "callers:callers", "callers:callees", "impact", "export"),
     *("daemon:watch", "daemon:start", "daemon:stop"),
     *("hook_help:hook", "hook_help:snapshot", "hook_help:restore"),
     *("config", "skill", "doctor", "reflect", "changes", "check"),
