@@ -123,6 +123,10 @@ class Builder:
     def text(self, node: Node) -> str:
         return self.chars[node.start_byte : node.end_byte]
 
+    def field_text(self, node: Node, name: str) -> str:
+        child = node.child_by_field_name(name)
+        return self.text(child) if child else ""
+
     def finish(self, root: Node) -> Facts:
         head = self.data[:GENERATED_WITHIN_BYTES]
         outline = Outline(
@@ -167,6 +171,12 @@ class Builder:
 
     def close_block(self) -> None:
         self._renamed = self._blocks.pop()
+
+    @contextmanager
+    def new_block(self) -> Iterator[None]:
+        self.open_block()
+        yield
+        self.close_block()
 
     def symbol(
         self, kind: SymbolKind, name: Node, whole: Node, header: str, doc: str, public: bool

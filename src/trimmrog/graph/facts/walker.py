@@ -54,6 +54,29 @@ class Walker(Builder):
     def visit_field(self, node: Node, name: str) -> Expr | None:
         return self.visit(node.child_by_field_name(name))
 
+    @staticmethod
+    def code_in(node: Node | None, /) -> list[Node]:
+        """The children that count as a node's parts. A grammar may call for another choice."""
+        return [each for each in node.named_children if not each.is_extra] if node else []
+
+    def visit_all(self, node: Node | None) -> tuple[Expr | None, ...]:
+        return tuple([self.visit(part) for part in self.code_in(node)])
+
+    def visit_first(self, node: Node) -> Expr | None:
+        """Read every part, and return the first."""
+        values = [self.visit(part) for part in self.code_in(node)]
+        return values[0] if values else None
+
+    def visit_last(self, node: Node) -> Expr | None:
+        """Read every part, and return the last."""
+        value = None
+        for part in self.code_in(node):
+            value = self.visit(part)
+        return value
+
+    def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
+        return self.visit_all(node.child_by_field_name("type_arguments"))
+
     def visit_type(self, node: Node | None) -> Expr | None:
         """For a grammar in which one node may be a value or a type: call `as_type_<node type>`."""
         handler = self._type_handlers.get(node.kind_id) if node else None

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from trimmrog.graph.facts.walker import Walker
+
 _COMMENTS = frozenset(("comment", "line_comment", "block_comment"))
 
-
-def parts(node: Node | None) -> list[Node]:
-    """A node's named children, without comments and whatever else the parser skipped."""
-    return [each for each in node.named_children if not each.is_extra] if node else []
+parts = Walker.code_in
+"""A node's named children, without comments and whatever else the parser skipped."""
 
 
 def code_in(node: Node | None) -> list[Node]:

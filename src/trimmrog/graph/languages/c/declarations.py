@@ -21,6 +21,7 @@ from trimmrog.graph.facts import (
     Param,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.c.comments import doc_above, file_doc
 from trimmrog.graph.languages.c.expressions import path_of
 from trimmrog.graph.languages.c.linkage import LINKED, LOCAL, PROMISED
@@ -60,6 +61,8 @@ def _unwrap(node: Node | None) -> _Declarator:
 class FileReader(ScopeReader):
     private = False
     """The members being read are private to their class."""
+
+    on_compound_statement = on_for_statement = on_if_statement = on_while_statement = handlers.block
 
     def read(self, root: Node) -> Facts:
         self.doc, self.doc_line = file_doc(root)
@@ -168,11 +171,11 @@ class FileReader(ScopeReader):
         self.scope.params = tuple(params)
         for child in code_in(function):
             if child.type == "trailing_return_type":
-                self.scope.returns = self.on_parenthesized_expression(child)
+                self.scope.returns = self.visit_last(child)
 
     def on_field_initializer(self, node: Node) -> None:
         parts = code_in(node)
-        args = self.arguments(parts[-1])
+        args = self.visit_all(parts[-1])
         # Only its letter case tells a base class from a field here.
         if self.word(path_of(parts[0])[-1])[:1].isupper():
             self.site(node, Call(self.named(parts[0], is_type=True)[0], args))
@@ -186,18 +189,11 @@ class FileReader(ScopeReader):
         return Inline(key)
 
     def on_return_statement(self, node: Node) -> None:
-        value = self.on_parenthesized_expression(node)
+        value = self.visit_last(node)
         if self.scope.returns is None and not self.is_c:
             self.result(value)
 
     # Variables
-
-    def on_compound_statement(self, node: Node) -> None:
-        self.open_block()
-        self.visit_children(node)
-        self.close_block()
-
-    on_for_statement = on_if_statement = on_while_statement = on_compound_statement
 
     def on_catch_clause(self, node: Node) -> None:
         self.open_block()
@@ -246,7 +242,7 @@ class FileReader(ScopeReader):
                     continue
                 plain = function == declarator
             elif given and given.type in ("argument_list", "initializer_list"):
-                args = self.arguments(given)
+                args = self.visit_all(given)
                 plain = plain and b"=" not in self.data[declarator.start_byte : given.start_byte]
             else:
                 value = self.visit(given)
@@ -285,7 +281,7 @@ class FileReader(ScopeReader):
                 self._outline("type" if node.type[0] == "e" else "class", parts[-1], node)
             for clause in code_in(node):
                 if clause.type == "base_class_clause":
-                    self.scope.bases = tuple(filter(None, self.arguments(clause)))
+                    self.scope.bases = tuple(filter(None, self.visit_all(clause)))
             private, self.private = self.private, node.type == "class_specifier"
             self.visit_children(body)
             self.private = private

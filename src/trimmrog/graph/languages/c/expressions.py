@@ -7,7 +7,6 @@ from tree_sitter import Language, Node
 from trimmrog.graph.facts import (
     Builtin,
     Call,
-    Either,
     Expr,
     Implicit,
     Imported,
@@ -20,6 +19,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.facts.walker import Walker
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.c.linkage import GLOBAL
 from trimmrog.graph.languages.syntax import code_in
 
@@ -27,7 +27,6 @@ _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
 _FACTORIES = {"make_unique": "unique_ptr", "make_shared": "shared_ptr"}
 _TEMPLATES = ("template_type", "template_function", "template_method")
 _PRIMITIVES = {"float": "_real", "double": "_real", "bool": "_bool", "char": "_char", "void": ""}
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 
 def path_of(node: Node) -> list[Node]:
@@ -44,6 +43,20 @@ def path_of(node: Node) -> list[Node]:
 
 
 class ExpressionReader(Walker):
+    code_in = staticmethod(code_in)
+
+    on_this = handlers.constant(This())
+    on_string_literal = on_concatenated_string = handlers.constant(Made("_char"))
+    on_raw_string_literal = on_char_literal = handlers.constant(Made("_char"))
+    on_true = on_false = handlers.constant(Made("_bool"))
+    on_type_descriptor = handlers.inside("type")
+    on_parenthesized_expression = on_comma_expression = Walker.visit_last
+    on_update_expression = Walker.visit_last
+    on_binary_expression = handlers.binary(Made("_bool"))
+    on_conditional_expression = handlers.ternary
+    on_subscript_expression = handlers.implicit("subscript")
+    on_cast_expression = handlers.cast("value", "type")
+
     def __init__(self, data: bytes, grammar: Language, is_c: bool) -> None:
         super().__init__(data, grammar)
         self.is_c = is_c
@@ -56,9 +69,9 @@ class ExpressionReader(Walker):
         return "".join(self.text(named or node).split())
 
     def template_arguments(self, node: Node) -> tuple[Expr | None, ...]:
-        if node.type not in _TEMPLATES:
-            return ()
-        return tuple([self.visit(arg) for arg in code_in(node.child_by_field_name("arguments"))])
+        return (
+            self.visit_all(node.child_by_field_name("arguments")) if node.type in _TEMPLATES else ()
+        )
 
     def named(self, node: Node, is_type: bool = False) -> tuple[Expr, Node]:
         """What a name, qualified or not, refers to, and its last part."""
@@ -104,60 +117,19 @@ class ExpressionReader(Walker):
 
     on_sized_type_specifier = on_primitive_type
 
-    def on_type_descriptor(self, node: Node) -> Expr | None:
-        return self.visit_field(node, "type")
-
     def on_decltype(self, node: Node) -> Expr:
-        return TypeOf(self.on_parenthesized_expression(node))
-
-    def on_this(self, node: Node) -> Expr:
-        return This()
+        return TypeOf(self.visit_last(node))
 
     def on_number_literal(self, node: Node) -> Expr:
         return Made("_real" if "." in self.text(node) else "_integer")
-
-    def on_string_literal(self, node: Node) -> Expr:
-        return Made("_char")
-
-    on_concatenated_string = on_raw_string_literal = on_char_literal = on_string_literal
-
-    def on_true(self, node: Node) -> Expr:
-        return Made("_bool")
-
-    on_false = on_true
-
-    def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        return [None, *[self.visit(child) for child in code_in(node)]][-1]
-
-    on_comma_expression = on_update_expression = on_parenthesized_expression
 
     def on_assignment_expression(self, node: Node) -> Expr | None:
         self.visit_field(node, "right")
         return self.visit_field(node, "left")
 
-    def on_binary_expression(self, node: Node) -> Expr | None:
-        left = self.visit_field(node, "left")
-        self.visit_field(node, "right")
-        operator = node.child_by_field_name("operator")
-        return Made("_bool") if operator and operator.type in _COMPARISONS else left
-
-    def on_conditional_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "condition")
-        return Either(
-            (self.visit_field(node, "consequence"), self.visit_field(node, "alternative"))
-        )
-
     def on_pointer_expression(self, node: Node) -> Expr | None:
         value = self.visit_field(node, "argument")
         return Implicit("star", value) if self.data[node.start_byte] == ord("*") else value
-
-    def on_subscript_expression(self, node: Node) -> Expr:
-        values = [self.visit(child) for child in code_in(node)]
-        return Implicit("subscript", values[0])
-
-    def on_cast_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "value")
-        return Typed(self.visit_field(node, "type"))
 
     def on_compound_literal_expression(self, node: Node) -> Expr | None:
         if self.data[node.start_byte] == ord("("):
@@ -170,11 +142,8 @@ class ExpressionReader(Walker):
         kind = node.child_by_field_name("type")
         return self.construct(kind, node.child_by_field_name("arguments"))
 
-    def arguments(self, node: Node | None) -> tuple[Expr | None, ...]:
-        return tuple([self.visit(argument) for argument in code_in(node)])
-
     def construct(self, kind: Node | None, arguments: Node | None) -> Expr | None:
-        made, args = self.visit(kind), self.arguments(arguments)
+        made, args = self.visit(kind), self.visit_all(arguments)
         if kind and made:
             self.site(kind, Call(made, args))
         return Typed(made)
@@ -185,8 +154,11 @@ class ExpressionReader(Walker):
             return None
         if field.type == "qualified_identifier":
             return self.named(field)[0]
-        operator = node.child_by_field_name("operator")
-        if operator and operator.type == "->" and not self.is_c and not isinstance(owner, This):
+        if (
+            self.field_text(node, "operator") == "->"
+            and not self.is_c
+            and not isinstance(owner, This)
+        ):
             owner = Implicit("arrow", owner)
         return Member(owner, self.word(path_of(field)[-1]))
 
@@ -203,7 +175,7 @@ class ExpressionReader(Walker):
             callee = self.visit(function)
             last = path_of(function.child_by_field_name("field") or function)[-1]
         types = self.template_arguments(last)
-        args = self.arguments(node.child_by_field_name("arguments"))
+        args = self.visit_all(node.child_by_field_name("arguments"))
         if function.type == "primitive_type":
             return Typed(callee)
         if types and (word := self.word(last)) in _CASTS:

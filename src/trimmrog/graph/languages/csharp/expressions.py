@@ -13,7 +13,6 @@ from trimmrog.graph.facts import (
     Implicit,
     Index,
     Inline,
-    Items,
     Kind,
     Made,
     Member,
@@ -25,19 +24,30 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.csharp.types import ARRAY, TypeReader, after, part, parts, with_arity
 
 _LAMBDAS = ("lambda_expression", "anonymous_method_expression")
 _NAMES = ("identifier", "member_access_expression")
 _TARGET_TYPED = "implicit_object_creation_expression"
-_TESTS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
-_NUMBERS = {"l": "Int64", "f": "Single", "d": "Double", "m": "Decimal"}
 BOOLEAN, STRING = Made("Boolean"), Made("String")
 
 
 class ExpressionReader(TypeReader):
     _subject: Expr | None = None
     """What stands before the `?.` that is being read."""
+
+    on_string_literal = on_verbatim_string_literal = on_raw_string_literal = handlers.giving(STRING)
+    on_interpolated_string_expression = handlers.giving(STRING)
+    on_integer_literal = handlers.by_suffix(Made("Int32"), l=Made("Int64"))
+    on_real_literal = handlers.by_suffix(Made("Double"), f=Made("Single"), m=Made("Decimal"))
+    on_boolean_literal = handlers.constant(BOOLEAN)
+    on_character_literal = handlers.constant(Made("Char"))
+    on_null_literal = handlers.constant(NULL)
+    on_tuple_expression = handlers.items
+    on_with_expression = TypeReader.visit_first
+    on_generic_name = on_predefined_type = TypeReader.unmentioned_type
+    on_alias_qualified_name = on_qualified_name = TypeReader.unmentioned_type
 
     def value(self, node: Node | None, expected: Expr | None) -> Expr | None:
         """An expression whose type, as that of a lambda or of `new()`, may come from its place."""
@@ -81,11 +91,6 @@ class ExpressionReader(TypeReader):
 
     def on_identifier(self, node: Node) -> Expr:
         return self.name(self.word(node))
-
-    def on_generic_name(self, node: Node) -> Expr | None:
-        return self.unmentioned_type(node)
-
-    on_predefined_type = on_alias_qualified_name = on_qualified_name = on_generic_name
 
     def _owner(self, node: Node) -> Expr | None:
         """What a member is taken from."""
@@ -237,7 +242,7 @@ class ExpressionReader(TypeReader):
         left = self.visit_field(node, "left")
         operator = self.word(node.child_by_field_name("operator"))
         right = self.value(node.child_by_field_name("right"), left)
-        if operator in _TESTS:
+        if operator in handlers.TESTS:
             return BOOLEAN
         return STRING if operator == "+" and right == STRING else left
 
@@ -269,9 +274,6 @@ class ExpressionReader(TypeReader):
         self.on_as_expression(node)
         return BOOLEAN
 
-    def on_with_expression(self, node: Node) -> Expr | None:
-        return next(iter([self.visit(child) for child in parts(node)]), None)
-
     # Literals
 
     def on_default_expression(self, node: Node) -> Expr:
@@ -292,9 +294,6 @@ class ExpressionReader(TypeReader):
         items = [self.value(item, None) for item in parts(part(node, "initializer_expression"))]
         return Made(ARRAY, (Either(tuple(items[:1])),))
 
-    def on_tuple_expression(self, node: Node) -> Expr:
-        return Items(tuple([self.visit(item) for item in parts(node)]))
-
     def on_anonymous_object_creation_expression(self, node: Node) -> Expr:
         key = self.open(Kind.OBJECT)
         self.close()
@@ -307,29 +306,6 @@ class ExpressionReader(TypeReader):
                 self.bind_in(key, name or self.word(last), value=self.visit(child))
                 name = ""
         return Inline(key)
-
-    def on_string_literal(self, node: Node) -> Expr:
-        for hole in parts(node, "interpolation"):
-            self.visit(hole)
-        return STRING
-
-    on_verbatim_string_literal = on_raw_string_literal = on_string_literal
-    on_interpolated_string_expression = on_string_literal
-
-    def on_integer_literal(self, node: Node) -> Expr:
-        return Made("Int64" if self.text(node)[-1:] in "lL" else "Int32")
-
-    def on_real_literal(self, node: Node) -> Expr:
-        return Made(_NUMBERS.get(self.text(node)[-1:].lower(), "Double"))
-
-    def on_boolean_literal(self, node: Node) -> Expr:
-        return BOOLEAN
-
-    def on_character_literal(self, node: Node) -> Expr:
-        return Made("Char")
-
-    def on_null_literal(self, node: Node) -> Expr:
-        return NULL
 
 
 def operand(node: Node) -> Node | None:

@@ -5,25 +5,22 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import Expr, Implicit, Made, Member, Part, Returned, Typed
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.csharp.expressions import BOOLEAN, ExpressionReader, operand
 from trimmrog.graph.languages.csharp.types import after, part, parts
+from trimmrog.graph.languages.syntax import children
 
 _SEQUENCE = "IEnumerable`1"
 
 
 class StatementReader(ExpressionReader):
-    def on_block(self, node: Node) -> None:
-        self.open_block()
-        self.visit_children(node)
-        self.close_block()
-
-    on_for_statement = on_using_statement = on_catch_clause = on_block
+    on_block = on_for_statement = on_using_statement = on_catch_clause = handlers.block
 
     def on_variable_declaration(self, node: Node) -> None:
         type_ = self.visit_type(node.child_by_field_name("type"))
         for declarator in parts(node, "variable_declarator"):
-            value = self.value(operand(declarator) if _is_set(declarator) else None, Typed(type_))
-            self.local(part(declarator), value, type_)
+            given = operand(declarator) if children(declarator, "=") else None
+            self.local(part(declarator), self.value(given, Typed(type_)), type_)
 
     def on_catch_declaration(self, node: Node) -> None:
         type_ = self.visit_type(node.child_by_field_name("type"))
@@ -112,7 +109,7 @@ class StatementReader(ExpressionReader):
             elif clause.type == "select_clause":
                 element = self.visit(operand(clause))
             elif clause.type == "group_clause":
-                element = Made("IGrouping`2", tuple([self.visit(c) for c in parts(clause)][::-1]))
+                element = Made("IGrouping`2", self.visit_all(clause)[::-1])
             elif clause.type == "identifier":  # It follows `into`.
                 self.local(clause, element)
             else:
@@ -133,7 +130,3 @@ class StatementReader(ExpressionReader):
                 self.local(part(child), Made(_SEQUENCE, (element,)))
             else:
                 self.visit(child)
-
-
-def _is_set(declarator: Node) -> bool:
-    return any(child.type == "=" for child in declarator.children)

@@ -76,6 +76,8 @@ def after(node: Node, token: str) -> Node | None:
 
 
 class TypeReader(Walker):
+    code_in = staticmethod(parts)
+
     def word(self, node: Node | None) -> str:
         """An identifier, without the `@` that lets it be a keyword."""
         return self.text(node).removeprefix("@") if node else ""

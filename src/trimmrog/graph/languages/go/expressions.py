@@ -5,6 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import Call, Expr, Implicit, Index, Member, Name, Typed
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.go.types import BASIC_TYPES, TypeReader
 from trimmrog.graph.languages.syntax import code_in
 
@@ -12,6 +13,10 @@ from trimmrog.graph.languages.syntax import code_in
 class ExpressionReader(TypeReader):
     _callee_at = -1
     """The byte where the name being called starts. A call of it is not also a mention."""
+
+    on_interpreted_string_literal = on_raw_string_literal = handlers.constant(None)
+    on_parenthesized_expression = on_slice_expression = TypeReader.visit_first
+    on_type_assertion_expression = handlers.cast("operand", "type")
 
     def value(self, node: Node | None) -> Expr | None:
         """Read a value that is passed on or stored, and so may be a method that is not called."""
@@ -23,11 +28,6 @@ class ExpressionReader(TypeReader):
 
     def values(self, node: Node | None) -> list[Expr | None]:
         return [self.value(child) for child in code_in(node)]
-
-    def on_interpreted_string_literal(self, node: Node) -> None:
-        """There is no code in it."""
-
-    on_raw_string_literal = on_interpreted_string_literal
 
     def on_identifier(self, node: Node) -> Expr:
         text = self.text(node)
@@ -81,7 +81,7 @@ class ExpressionReader(TypeReader):
         return self._called(name, Call(Index(owner, types), (operand,), (), types))
 
     def on_type_instantiation_expression(self, node: Node) -> Expr:
-        owner, *types = [self.visit(child) for child in code_in(node)]
+        owner, *types = self.visit_all(node)
         return Index(owner, tuple(types))
 
     def on_index_expression(self, node: Node) -> Expr:
@@ -89,33 +89,20 @@ class ExpressionReader(TypeReader):
         index = self.value(node.child_by_field_name("index"))
         return Index(owner, (index,))
 
-    def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        """Brackets and slicing keep the type of the first child."""
-        found = [self.visit(child) for child in code_in(node)]
-        return found[0] if found else None
-
-    on_slice_expression = on_parenthesized_expression
-
     def on_unary_expression(self, node: Node) -> Expr | None:
         operand = self.visit_field(node, "operand")
         return Implicit("first", operand) if node.children[0].type == "<-" else operand
 
     def on_binary_expression(self, node: Node) -> Expr | None:
         """Long sums lean to the left, and are read without recursion."""
-        arithmetic = True
         operands = []
         left: Node | None = node
         while left is not None and left.type == "binary_expression":
             operands.append(left.child_by_field_name("right"))
             left = left.child_by_field_name("left")
-        if operator := node.child_by_field_name("operator"):
-            arithmetic = operator.type not in ("==", "!=", "<", "<=", ">", ">=", "&&", "||")
         found = [self.visit(operand) for operand in (left, *reversed(operands))]
-        return next(filter(None, found), None) if arithmetic else None
-
-    def on_type_assertion_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "operand")
-        return Typed(self.visit_field(node, "type"))
+        tests = self.field_text(node, "operator") in handlers.TESTS
+        return None if tests else next(filter(None, found), None)
 
     def on_composite_literal(self, node: Node) -> Expr:
         type_ = self.visit_field(node, "type")

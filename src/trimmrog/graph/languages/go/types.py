@@ -22,6 +22,7 @@ from trimmrog.graph.facts import (
     Param,
 )
 from trimmrog.graph.facts.walker import Walker
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.go.comments import doc_text, documented
 from trimmrog.graph.languages.syntax import code_in
 
@@ -43,6 +44,16 @@ class TypeReader(Walker):
 
     That keeps `func f(url url.URL)` apart from its package, and tells locals from globals.
     """
+
+    code_in = staticmethod(code_in)
+
+    # A pointer has the members of what it points at, so the two are not told apart.
+    on_pointer_type = on_parenthesized_type = on_negated_type = on_type_elem = handlers.union
+    on_type_constraint = handlers.union
+    on_slice_type = on_array_type = handlers.container("_slice", "element")
+    on_implicit_length_array_type = handlers.container("_slice", "element")
+    on_map_type = handlers.container("_map", "key", "value")
+    on_channel_type = handlers.container("_channel", "value")
 
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
@@ -96,35 +107,8 @@ class TypeReader(Walker):
         self.site(node, found)
         return found
 
-    def on_pointer_type(self, node: Node) -> Expr | None:
-        """A pointer has the members of what it points at, so the two are not told apart."""
-        found = [self.visit(child) for child in code_in(node)]
-        return found[0] if len(found) == 1 else Either(tuple(found))
-
-    on_parenthesized_type = on_pointer_type
-    on_negated_type = on_pointer_type
-    on_type_elem = on_pointer_type
-    on_type_constraint = on_pointer_type
-
-    def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
-        arguments = code_in(node.child_by_field_name("type_arguments"))
-        return tuple([self.visit(argument) for argument in arguments])
-
     def on_generic_type(self, node: Node) -> Expr:
         return Index(self.visit_field(node, "type"), self.type_arguments(node))
-
-    def on_slice_type(self, node: Node) -> Expr:
-        return Index(Builtin("_slice"), (self.visit_field(node, "element"),))
-
-    on_array_type = on_slice_type
-    on_implicit_length_array_type = on_slice_type
-
-    def on_map_type(self, node: Node) -> Expr:
-        key = self.visit_field(node, "key")
-        return Index(Builtin("_map"), (key, self.visit_field(node, "value")))
-
-    def on_channel_type(self, node: Node) -> Expr:
-        return Index(Builtin("_channel"), (self.visit_field(node, "value"),))
 
     def on_function_type(self, node: Node) -> Expr:
         function = self.open_with_block(Kind.FUNCTION)

@@ -136,9 +136,9 @@ class FileReader(ExpressionReader):
         self.type_parameters(node)
         for part in node.named_children:
             if part.type == "superclass":
-                self.scope.bases += self.types_in(part)
+                self.scope.bases += self.visit_all(part)
             elif part.type in ("super_interfaces", "extends_interfaces"):
-                self.scope.bases += self.types_in(part.children[-1])
+                self.scope.bases += self.visit_all(part.children[-1])
         if node.type == "enum_declaration":
             self.scope.bases += (Index(Builtin("Enum"), (Inline(key),)),)
         elif node.child_by_field_name("superclass") is None:

@@ -31,6 +31,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.java.types import TypeReader, array_of, primitive, qualified
 from trimmrog.graph.languages.syntax import parts
 
@@ -38,12 +39,27 @@ _STRING = Made("String")
 _BOOLEAN, _CHAR, _INT, _LONG, _FLOAT, _DOUBLE = (
     Typed(primitive(name)) for name in ("boolean", "char", "int", "long", "float", "double")
 )
-_TESTS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
 _OF_EVERY_ENUM = ("values", "valueOf")
 _MAX_PACKAGE_BYTES = 200
 
 
 class ExpressionReader(TypeReader):
+    on_this = handlers.constant(This())
+    on_super = handlers.constant(Super())
+    on_null_literal = handlers.constant(NULL)
+    on_string_literal = handlers.constant(_STRING)
+    on_character_literal = handlers.constant(_CHAR)
+    on_true = on_false = handlers.constant(_BOOLEAN)
+    on_decimal_integer_literal = on_hex_integer_literal = handlers.by_suffix(_INT, l=_LONG)
+    on_octal_integer_literal = on_binary_integer_literal = handlers.by_suffix(_INT, l=_LONG)
+    on_decimal_floating_point_literal = handlers.by_suffix(_DOUBLE, f=_FLOAT)
+    on_parenthesized_expression = on_unary_expression = TypeReader.visit_first
+    on_update_expression = TypeReader.visit_first
+    on_ternary_expression = handlers.ternary
+    on_array_access = handlers.implicit("index")
+    on_block = on_for_statement = on_try_with_resources_statement = on_catch_clause = handlers.block
+    on_switch_block = on_switch_rule = handlers.block
+
     def anonymous_class(self, base: Expr | None, body: Node) -> Expr:
         raise NotImplementedError
 
@@ -63,7 +79,7 @@ class ExpressionReader(TypeReader):
     def parameter(self, node: Node) -> tuple[Node | None, Expr | None]:
         """The name and type of a parameter, or of anything that is declared like one."""
         if node.type == "spread_parameter":
-            types = self.types_in(node)[:-1]
+            types = self.visit_all(node)[:-1]
             name = parts(node)[-1].child_by_field_name("name")
             return name, array_of(next(filter(None, types), None))
         type_ = self.with_dimensions(self.visit_field(node, "type"), node)
@@ -110,14 +126,6 @@ class ExpressionReader(TypeReader):
 
     # Statements
 
-    def on_block(self, node: Node) -> None:
-        self.open_block()
-        self.visit_children(node)
-        self.close_block()
-
-    on_for_statement = on_try_with_resources_statement = on_catch_clause = on_block
-    on_switch_block = on_switch_rule = on_block
-
     def on_enhanced_for_statement(self, node: Node) -> None:
         element = Implicit("iterate", self.visit_field(node, "value"))
         self.open_block()
@@ -144,47 +152,12 @@ class ExpressionReader(TypeReader):
     def on_identifier(self, node: Node) -> Expr:
         return self.name(self.text(node))
 
-    def on_this(self, node: Node) -> Expr:
-        return This()
-
-    def on_super(self, node: Node) -> Expr:
-        return Super()
-
-    def on_null_literal(self, node: Node) -> Expr:
-        return NULL
-
-    def on_string_literal(self, node: Node) -> Expr:
-        return _STRING
-
-    def on_character_literal(self, node: Node) -> Expr:
-        return _CHAR
-
-    def on_true(self, node: Node) -> Expr:
-        return _BOOLEAN
-
-    on_false = on_true
-
-    def on_decimal_integer_literal(self, node: Node) -> Expr:
-        return _LONG if self.text(node).endswith(("l", "L")) else _INT
-
-    on_hex_integer_literal = on_octal_integer_literal = on_decimal_integer_literal
-    on_binary_integer_literal = on_decimal_integer_literal
-
-    def on_decimal_floating_point_literal(self, node: Node) -> Expr:
-        return _FLOAT if self.text(node).endswith(("f", "F")) else _DOUBLE
-
     def on_class_literal(self, node: Node) -> Expr:
         return Made("Class", (Typed(self.visit(node.children[0])),))
 
-    def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        return next(iter(self.types_in(node)), None)
-
-    on_unary_expression = on_update_expression = on_parenthesized_expression
-
     def on_binary_expression(self, node: Node) -> Expr | None:
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
-        operator = node.child_by_field_name("operator")
-        if operator and operator.type in _TESTS:
+        if self.field_text(node, "operator") in handlers.TESTS:
             return _BOOLEAN
         for widest in (_STRING, _DOUBLE, _FLOAT, _LONG):
             if widest in (left, right):
@@ -192,10 +165,6 @@ class ExpressionReader(TypeReader):
         return (
             _INT if left == _CHAR and right in (_CHAR, _INT) else right if left == _CHAR else left
         )
-
-    def on_ternary_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "condition")
-        return Either(tuple([self.visit_field(node, f) for f in ("consequence", "alternative")]))
 
     def on_assignment_expression(self, node: Node) -> Expr | None:
         left = self.visit_field(node, "left")
@@ -206,11 +175,6 @@ class ExpressionReader(TypeReader):
         value = Typed(self.visit_field(node, "type"))
         self.expecting(node.child_by_field_name("value"), value)
         return value
-
-    def on_array_access(self, node: Node) -> Expr:
-        array = self.visit_field(node, "array")
-        self.visit_field(node, "index")
-        return Implicit("index", array)
 
     def on_array_creation_expression(self, node: Node) -> Expr:
         self.visit_children(node)
@@ -241,8 +205,8 @@ class ExpressionReader(TypeReader):
     # Calls and functions
 
     def call(self, name: Node | None, callee: Expr | None, node: Node) -> Call:
-        args = self.types_in(node.child_by_field_name("arguments"))
-        call = Call(callee, args, types=self.types_in(node.child_by_field_name("type_arguments")))
+        args = self.visit_all(node.child_by_field_name("arguments"))
+        call = Call(callee, args, types=self.type_arguments(node))
         for at, arg in enumerate(args):
             self._expect(arg, Argument(call, at))
         if name is not None:
@@ -280,7 +244,7 @@ class ExpressionReader(TypeReader):
             return None
         arguments: tuple[Expr | None, ...] = ()
         if name.type == "generic_type":
-            name, arguments = name.children[0], self.types_in(name.children[-1])
+            name, arguments = name.children[0], self.visit_all(name.children[-1])
         if node.children[0].type == "new":
             class_ = self.named_type(name)
         else:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.facts import Binds, Builtin, Either, Expr, Imported, Index, Member, Name
+from trimmrog.graph.facts import Binds, Builtin, Expr, Imported, Index, Member, Name
 from trimmrog.graph.facts.walker import Walker
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.syntax import parts
 
 MEMBERS_OF = ":"
@@ -39,6 +40,9 @@ def qualified(segments: Sequence[str]) -> Imported | None:
 
 
 class TypeReader(Walker):
+    on_annotated_type = on_wildcard = Walker.visit_last
+    on_catch_type = on_type_bound = handlers.union
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.type_names: set[str] = set()
@@ -70,26 +74,10 @@ class TypeReader(Walker):
     on_floating_point_type = on_boolean_type = on_void_type = on_integral_type
 
     def on_generic_type(self, node: Node) -> Expr:
-        return Index(self.visit(node.children[0]), self.types_in(node.children[-1]))
+        return Index(self.visit(node.children[0]), self.visit_all(node.children[-1]))
 
     def on_array_type(self, node: Node) -> Expr | None:
         return self.with_dimensions(self.visit_field(node, "element"), node)
-
-    def on_annotated_type(self, node: Node) -> Expr | None:
-        return self.types_in(node)[-1]
-
-    def on_wildcard(self, node: Node) -> Expr | None:
-        bounds = self.types_in(node)
-        return bounds[-1] if bounds else None
-
-    def on_catch_type(self, node: Node) -> Expr | None:
-        types = self.types_in(node)
-        return types[0] if len(types) == 1 else Either(types)
-
-    on_type_bound = on_catch_type
-
-    def types_in(self, node: Node | None) -> tuple[Expr | None, ...]:
-        return tuple([self.visit(child) for child in parts(node)])
 
     def with_dimensions(self, type_: Expr | None, holder: Node) -> Expr | None:
         marks = holder.child_by_field_name("dimensions")

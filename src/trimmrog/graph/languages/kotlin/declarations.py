@@ -270,7 +270,7 @@ class FileReader(ExpressionReader):
             self.labels = {**self.labels, label: Typed(type_)}
 
     def _body(self, body: Node | None) -> None:
-        value = self.last(body) if body else None
+        value = self.visit_last(body) if body else None
         if child(body, "="):
             self.expect(value, Returned())
             self.result(value)
@@ -343,5 +343,5 @@ class FileReader(ExpressionReader):
 
     def _initial(self, node: Node) -> Expr | None:
         if delegate := child(node, "property_delegate"):
-            return Implicit("delegate", self.last(delegate))
+            return Implicit("delegate", self.visit_last(delegate))
         return self.visit(after(node, "="))

@@ -27,6 +27,7 @@ from trimmrog.graph.facts import (
     This,
     Typed,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.kotlin.grammar import after
 from trimmrog.graph.languages.kotlin.types import TYPES, TypeReader, qualified
 from trimmrog.graph.languages.syntax import child, children, code_in
@@ -41,6 +42,18 @@ MAX_TESTS = 32
 
 
 class ExpressionReader(TypeReader):
+    on_string_literal = on_multiline_string_literal = handlers.giving(Made("String"))
+    on_number_literal = handlers.by_suffix(Made("Int"), l=Made("Long"))
+    on_float_literal = handlers.by_suffix(Made("Double"), f=Made("Float"))
+    on_character_literal = handlers.constant(Made("Char"))
+    on_as_expression = handlers.cast("left", "right")
+    on_is_expression = on_in_expression = handlers.giving(_BOOLEAN)
+    on_parenthesized_expression = on_annotated_lambda = TypeReader.visit_last
+    on_spread_expression = on_annotated_expression = TypeReader.visit_last
+    on_labeled_expression = TypeReader.visit_last
+    # The grammar reads `!a.f()` as `(!a).f()`, so an operator must leave its operand's type.
+    on_unary_expression = TypeReader.visit_last
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.labels: dict[str, Expr | None] = {}
@@ -50,18 +63,6 @@ class ExpressionReader(TypeReader):
         """Tell a lambda what is expected of it."""
         if type(value) is Inline and self.scopes[value.scope].parent == self.key:
             self.scopes[value.scope].context = context
-
-    def last(self, node: Node) -> Expr | None:
-        """Read every child, and return the last."""
-        value = None
-        for each in code_in(node):
-            value = self.visit(each)
-        return value
-
-    on_parenthesized_expression = on_annotated_lambda = on_spread_expression = last
-    on_annotated_expression = on_labeled_expression = last
-    # The grammar reads `!a.f()` as `(!a).f()`, so an operator must leave its operand's type.
-    on_unary_expression = last
 
     def on_identifier(self, node: Node) -> Expr | None:
         word = self.word(node)
@@ -75,22 +76,6 @@ class ExpressionReader(TypeReader):
             self.site(node, name)
         return name
 
-    def on_string_literal(self, node: Node) -> Expr:
-        for each in children(node, "interpolation"):
-            self.visit_children(each)
-        return Made("String")
-
-    on_multiline_string_literal = on_string_literal
-
-    def on_number_literal(self, node: Node) -> Expr:
-        return Made("Long" if self.text(node).endswith("L") else "Int")
-
-    def on_float_literal(self, node: Node) -> Expr:
-        return Made("Float" if self.text(node)[-1:] in "fF" else "Double")
-
-    def on_character_literal(self, node: Node) -> Expr:
-        return Made("Char")
-
     def on_this_expression(self, node: Node) -> Expr | None:
         label = child(node, "identifier")
         return self.labels.get(self.word(label)) if label else This()
@@ -101,7 +86,7 @@ class ExpressionReader(TypeReader):
     def on_navigation_expression(self, node: Node) -> Expr | None:
         nodes = code_in(node)
         if len(nodes) < 2:
-            return self.last(node)
+            return self.visit_last(node)
         if _QUALIFIED.fullmatch(self.data, node.start_byte, node.end_byte):
             self.site(node, found := qualified(self.text(node).split(".")))
             return found
@@ -170,27 +155,15 @@ class ExpressionReader(TypeReader):
     def on_infix_expression(self, node: Node) -> Expr | None:
         nodes = code_in(node)
         if len(nodes) != 3:
-            return self.last(node)
+            return self.visit_last(node)
         callee = Member(self.visit(nodes[0]), self.word(nodes[1]))
         return self._called(nodes[1], Call(callee, (self.visit(nodes[2]),)))
 
     def on_index_expression(self, node: Node) -> Expr:
-        values = [self.visit(each) for each in code_in(node)]
-        return Index(values[0] if values else None)
-
-    def on_as_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "left")
-        return Typed(self.visit_field(node, "right"))
-
-    def on_is_expression(self, node: Node) -> Expr:
-        self.visit_children(node)
-        return _BOOLEAN
-
-    on_in_expression = on_is_expression
+        return Index(self.visit_first(node))
 
     def on_binary_expression(self, node: Node) -> Expr | None:
-        sign = node.child_by_field_name("operator")
-        operator = sign.type if sign else ""
+        operator = self.field_text(node, "operator")
         left = self.visit_field(node, "left")
         if operator in ("&&", "||", "?:"):
             with self.branches() as branches, branches.path():
@@ -257,10 +230,8 @@ class ExpressionReader(TypeReader):
     # Control flow
 
     def on_block(self, node: Node) -> Expr | None:
-        self.open_block()
-        value = self.last(node)
-        self.close_block()
-        return value
+        with self.new_block():
+            return self.visit_last(node)
 
     def on_assignment(self, node: Node) -> None:
         target = self.visit_field(node, "left")

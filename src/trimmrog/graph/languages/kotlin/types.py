@@ -37,6 +37,8 @@ def qualified(words: Sequence[str]) -> Expr:
 
 
 class TypeReader(Walker):
+    code_in = staticmethod(code_in)
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.callables: set[str] = set()

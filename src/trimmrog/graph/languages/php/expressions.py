@@ -22,6 +22,7 @@ from trimmrog.graph.facts import (
     This,
     Typed,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.php.autoload import ANY_FOLDER
 from trimmrog.graph.languages.php.types import ARRAY, NAMES, Doc, TypeReader
 from trimmrog.graph.languages.syntax import code_in
@@ -41,9 +42,10 @@ def constant(name: str) -> str:
 
 
 class ExpressionReader(TypeReader):
-    def field_text(self, node: Node, name: str) -> str:
-        child = node.child_by_field_name(name)
-        return self.text(child) if child else ""
+    on_null = handlers.constant(NULL)
+    on_parenthesized_expression = on_clone_expression = TypeReader.visit_last
+    on_error_suppression_expression = on_array_element_initializer = TypeReader.visit_last
+    on_by_ref = TypeReader.visit_last
 
     def _literal(self, node: Node) -> str:
         inner = node.named_children if node.type in _STRINGS else []
@@ -61,15 +63,6 @@ class ExpressionReader(TypeReader):
         text = self.text(node)
         return This() if text == "$this" else self.name(text) if text in self.flow else None
 
-    def on_null(self, node: Node) -> Expr:
-        return NULL
-
-    def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        return [None, *map(self.visit, code_in(node))][-1]
-
-    on_clone_expression = on_error_suppression_expression = on_parenthesized_expression
-    on_array_element_initializer = on_by_ref = on_parenthesized_expression
-
     def on_array_creation_expression(self, node: Node) -> Expr:
         items = code_in(node)
         values = [self.visit(item) for item in items]
@@ -81,8 +74,8 @@ class ExpressionReader(TypeReader):
         return Made(ARRAY, (Either(samples) if samples else None,))
 
     def on_subscript_expression(self, node: Node) -> Expr | None:
-        values = [self.visit(child) for child in code_in(node)]
-        return Implicit("index", values[0]) if values and values[0] else None
+        owner = self.visit_first(node)
+        return owner and Implicit("index", owner)
 
     def on_member_access_expression(self, node: Node) -> Expr | None:
         owner, name = self.visit_field(node, "object"), node.child_by_field_name("name")

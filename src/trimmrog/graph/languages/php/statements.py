@@ -73,7 +73,7 @@ class StatementReader(ExpressionReader):
             self.visit_field(node, "body")
 
     def on_return_statement(self, node: Node) -> None:
-        value = self.on_parenthesized_expression(node)
+        value = self.visit_last(node)
         if self.scope.kind is Kind.FUNCTION and self.scope.returns is None:
             self.result(value)
         self.ended = True

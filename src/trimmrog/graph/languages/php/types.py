@@ -26,6 +26,7 @@ from trimmrog.graph.facts import (
 from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.php.autoload import CLASS, FUNCTION, OR_GLOBAL
+from trimmrog.graph.languages.syntax import code_in
 
 MAX_TYPE_TOKENS = 120
 """A docblock type that is longer than this is not understood."""
@@ -70,6 +71,7 @@ class Owner:
 
 
 class TypeReader(Walker):
+    code_in = staticmethod(code_in)
     is_prelude = False
 
     def __init__(self, data: bytes, grammar: Language) -> None:

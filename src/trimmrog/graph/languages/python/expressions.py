@@ -24,6 +24,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.python.narrowing import NarrowingReader
 from trimmrog.graph.languages.python.syntax import (
     ARGUMENT_LIST,
@@ -61,6 +62,15 @@ _OPERATORS = {"/": "__truediv__", "+": "__add__", "-": "__sub__", "&": "__and__"
 
 
 class ExpressionReader(NarrowingReader):
+    on_none = handlers.constant(NULL)
+    on_integer = on_float = handlers.constant(INT)
+    on_true = on_false = handlers.constant(BOOL)
+    on_comment = handlers.constant(None)
+    on_concatenated_string = handlers.giving(STR)
+    on_comparison_operator = on_not_operator = handlers.giving(BOOL)
+    on_parenthesized_expression = on_type = NarrowingReader.visit_first
+    on_await = handlers.implicit("await")
+
     def assign_to(self, target: Node, value: Expr | None, declare: bool = False) -> None:
         """Bind the names in an assignment's or a loop's target."""
         raise NotImplementedError
@@ -94,22 +104,6 @@ class ExpressionReader(NarrowingReader):
             return This() if text == "Self" else None if text == "Any" else self.type_name(text)
         return self.name(text)
 
-    def on_none(self, node: Node) -> Expr:
-        return NULL
-
-    def on_integer(self, node: Node) -> Expr:
-        return INT
-
-    on_float = on_integer
-
-    def on_true(self, node: Node) -> Expr:
-        return BOOL
-
-    on_false = on_true
-
-    def on_comment(self, node: Node) -> None:
-        pass
-
     def on_string(self, node: Node) -> Expr | None:
         if self.in_type:
             return self.quoted_type(node)
@@ -119,16 +113,6 @@ class ExpressionReader(NarrowingReader):
                 if part.type == "interpolation":
                     self.visit_children(part)
         return STR
-
-    def on_concatenated_string(self, node: Node) -> Expr:
-        self.visit_children(node)
-        return STR
-
-    def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        values = [self.visit(part) for part in parts(node)]
-        return values[0] if values else None
-
-    on_type = on_parenthesized_expression
 
     def on_attribute(self, node: Node) -> Expr | None:
         owner, attribute = self._owner(node), node.child_by_field_id(ATTRIBUTE_FIELD)
@@ -182,12 +166,6 @@ class ExpressionReader(NarrowingReader):
         method = _OPERATORS.get(symbol)
         return Call(Member(values[0], method)) if method and values[0] else None
 
-    def on_comparison_operator(self, node: Node) -> Expr:
-        self.visit_children(node)
-        return BOOL
-
-    on_not_operator = on_comparison_operator
-
     def on_boolean_operator(self, node: Node) -> Expr | None:
         left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
         both = operator is not None and operator.type == "and"
@@ -220,18 +198,13 @@ class ExpressionReader(NarrowingReader):
             self.bind(self.text(name), value=value)
         return value
 
-    def on_await(self, node: Node) -> Expr:
-        return Implicit(
-            "await", self.visit(node.named_child(0)) if node.named_child_count else None
-        )
-
     # Collections
 
     def _elements(self, node: Node) -> list[Expr | None]:
         return [self.passed(part) for part in node.named_children if not part.is_extra]
 
     def on_list_splat(self, node: Node) -> Expr:
-        return Implicit("iterate", self.on_parenthesized_expression(node))
+        return Implicit("iterate", self.visit_first(node))
 
     def on_list(self, node: Node) -> Expr:
         return Made(node.type, (any_of(self._elements(node)),))

@@ -200,7 +200,7 @@ class StatementReader(ExpressionReader):
         self.ended = True
 
     def on_yield(self, node: Node) -> None:
-        value = self.on_parenthesized_expression(node)
+        value = self.visit_first(node)
         delegates = node.child_count > 2 and node.children[1].type == "from"
         self.yields = (*self.yields, Implicit("iterate", value) if delegates else value)
 

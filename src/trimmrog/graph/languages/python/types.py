@@ -17,6 +17,7 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.facts.walker import Walker
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.python.syntax import (
     GRAMMAR,
     last_name,
@@ -37,6 +38,8 @@ def is_generic(owner: Expr | None) -> bool:
 
 
 class TypeReader(Walker):
+    on_union_type = handlers.union
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.in_type = False
@@ -61,9 +64,6 @@ class TypeReader(Walker):
     def on_member_type(self, node: Node) -> Expr | None:
         owner, *_, name = parts(node)
         return Member(self.visit(owner), self.text(name))
-
-    def on_union_type(self, node: Node) -> Expr:
-        return Either(tuple([self.visit(part) for part in parts(node)]))
 
     def on_generic_type(self, node: Node) -> Expr | None:
         owner, *_, arguments = parts(node)

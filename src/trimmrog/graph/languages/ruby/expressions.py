@@ -32,6 +32,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.facts.walker import Walker
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.ruby import constants
 from trimmrog.graph.languages.syntax import parts
 
@@ -39,17 +40,6 @@ BLOCK = "&"
 """The parameter that stands for a method's block."""
 MAX_SAMPLES = 4
 """Elements of a literal, or branches of a condition, that a type is inferred from."""
-_LITERALS = {
-    "string": "String",
-    "chained_string": "String",
-    "heredoc_beginning": "String",
-    "simple_symbol": "Symbol",
-    "delimited_symbol": "Symbol",
-    "integer": "Integer",
-    "float": "Float",
-    "regex": "Regexp",
-    "range": "Range",
-}
 _LISTS = ("left_assignment_list", "destructured_left_assignment", "destructured_parameter")
 
 
@@ -78,15 +68,21 @@ class Frame:
 
 
 class ExpressionReader(Walker):
+    on_nil = handlers.constant(NULL)
+    on_string = on_chained_string = on_heredoc_beginning = handlers.giving(Made("String"))
+    on_simple_symbol = on_delimited_symbol = handlers.giving(Made("Symbol"))
+    on_integer = handlers.constant(Made("Integer"))
+    on_float = handlers.constant(Made("Float"))
+    on_regex = handlers.giving(Made("Regexp"))
+    on_range = handlers.giving(Made("Range"))
+    on_string_array = handlers.giving(Made("Array", (Made("String"),)))
+    on_right_assignment_list = handlers.items
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.frame = Frame()
         self.nesting: list[str] = []
         self._containers: dict[tuple[str, str], str] = {}
-
-    def visit(self, node: Node | None) -> Expr | None:
-        value = super().visit(node)
-        return Made(_LITERALS[node.type]) if node and node.type in _LITERALS else value
 
     def literal(self, node: Node) -> str:
         """The text of a symbol or of a plain string, or "" for anything else."""
@@ -107,9 +103,6 @@ class ExpressionReader(Walker):
             return This()
         # A block in a class's body is often run on an instance: a callback, or a test.
         return Inline(frame.cls) if self.key == frame.cls else Either((Inline(frame.cls), This()))
-
-    def on_nil(self, node: Node) -> Expr:
-        return NULL
 
     def on_instance_variable(self, node: Node) -> Expr | None:
         return Member(self.on_self(), self.text(node))
@@ -226,18 +219,11 @@ class ExpressionReader(Walker):
     def on_array(self, node: Node) -> Expr:
         return Made("Array", (either([self.visit(child) for child in node.named_children]),))
 
-    def on_string_array(self, node: Node) -> Expr:
-        self.visit_children(node)
-        return Made("Array", (Made("String"),))
-
     def on_hash(self, node: Node) -> Expr:
         return Made("Hash", (None, either([self.visit(child) for child in node.named_children])))
 
-    def on_right_assignment_list(self, node: Node) -> Expr:
-        return Items(tuple([self.visit(child) for child in parts(node)]))
-
     def on_element_reference(self, node: Node) -> Expr:
-        owner, *keys = [self.visit(child) for child in parts(node)]
+        owner, *keys = self.visit_all(node)
         return Call(Member(owner, "[]"), (None,) * len(keys))
 
     def on_binary(self, node: Node) -> Expr | None:
@@ -270,7 +256,7 @@ class ExpressionReader(Walker):
     on_else = on_begin = on_body_statement = on_block_body = on_parenthesized_statements = on_then
 
     def on_rescue(self, node: Node) -> Expr | None:
-        classes = [self.visit(child) for child in parts(node.child_by_field_name("exceptions"))]
+        classes = self.visit_all(node.child_by_field_name("exceptions"))
         for variable in parts(node.child_by_field_name("variable")):
             self.store(variable, Typed(either(classes) or self.constant(["StandardError"])))
         return self.visit_field(node, "body")
@@ -293,7 +279,7 @@ class ExpressionReader(Walker):
     on_while_modifier = on_until_modifier = on_if_modifier
 
     def on_for(self, node: Node) -> None:
-        values = [self.visit(child) for child in parts(node.child_by_field_name("value"))]
+        values = self.visit_all(node.child_by_field_name("value"))
         with self.branches() as branches, branches.path():
             self.store(field(node, "pattern"), Call(Member(either(values), "first")))
             self.visit_field(node, "body")

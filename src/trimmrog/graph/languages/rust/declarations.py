@@ -105,7 +105,7 @@ class FileReader(MacroReader):
     def _outside_functions(self, node: Node | None) -> None:
         if node and node.named_child_count:
             self.open(Kind.FUNCTION)
-            with self.block():
+            with self.new_block():
                 self.visit(node)
             self.close()
 
@@ -245,7 +245,7 @@ class FileReader(MacroReader):
         shown: SymbolKind = "method" if self.scope.kind in _HOLDERS else "function"
         if self._begin(node, Kind.FUNCTION, shown) == "main" and top:
             self.entry_points.append(self.key)
-        with self.block():
+        with self.new_block():
             for param in code_in(node.child_by_field_name("parameters")):
                 if param.type == "parameter":
                     self.parameter(param)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from tree_sitter import Language, Node
 
@@ -16,7 +14,6 @@ from trimmrog.graph.facts import (
     Expr,
     Implicit,
     Inline,
-    Items,
     Kind,
     Made,
     Member,
@@ -30,6 +27,7 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.rust.types import POINTERS, SCOPED, TypeReader, code_in, is_type
 
 _WRAPPERS = ("Some", "Ok", "Err")
@@ -40,6 +38,19 @@ _BOOL = Made("bool")
 
 
 class ExpressionReader(TypeReader):
+    on_self = handlers.constant(This())
+    on_string_literal = on_raw_string_literal = handlers.constant(Made("str"))
+    on_boolean_literal = handlers.constant(_BOOL)
+    on_integer_literal = on_float_literal = handlers.constant(Made("_number"))
+    on_attribute_item = on_inner_attribute_item = on_label = on_lifetime = handlers.constant(None)
+    on_binary_expression = handlers.binary(_BOOL)
+    on_range_expression = handlers.giving(Made("Iterator", (Made("_number"),)))
+    on_type_cast_expression = handlers.cast("value", "type")
+    on_try_expression = handlers.implicit("try")
+    on_await_expression = handlers.implicit("await")
+    on_tuple_expression = handlers.items
+    on_while_expression = handlers.block
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._expected: dict[int, Expr] = {}
@@ -58,12 +69,6 @@ class ExpressionReader(TypeReader):
 
     def passing_on(self, outer: Node, inner: Node | None) -> Expr | None:
         return self.expecting(inner, self._expected.get(outer.id))
-
-    @contextmanager
-    def block(self) -> Iterator[None]:
-        self.open_block()
-        yield
-        self.close_block()
 
     def held(self, value: Expr | None) -> Expr | None:
         """A short expression for a value that is about to be used more than once."""
@@ -135,22 +140,18 @@ class ExpressionReader(TypeReader):
     # Control
 
     def on_block(self, node: Node) -> Expr | None:
-        with self.block():
+        with self.new_block():
             return self.statements(node)
 
     def on_if_expression(self, node: Node) -> Expr | None:
-        with self.block():
+        with self.new_block():
             self.visit_field(node, "condition")
             first = self.passing_on(node, node.child_by_field_name("consequence"))
         return self.any_of([first, self.passing_on(node, node.child_by_field_name("alternative"))])
 
-    def on_while_expression(self, node: Node) -> None:
-        with self.block():
-            self.visit_children(node)
-
     def on_for_expression(self, node: Node) -> None:
         source = self.visit_field(node, "value")
-        with self.block():
+        with self.new_block():
             self.pattern(node.child_by_field_name("pattern"), Implicit("loop", source))
             self.visit_field(node, "body")
 
@@ -158,7 +159,7 @@ class ExpressionReader(TypeReader):
         subject = self.held(self.visit_field(node, "value"))
         values = []
         for arm in code_in(node.child_by_field_name("body")):
-            with self.block():
+            with self.new_block():
                 if test := arm.child_by_field_name("pattern"):
                     self.pattern(test.child(0), subject)
                     self.visit_field(test, "condition")
@@ -168,7 +169,7 @@ class ExpressionReader(TypeReader):
     def on_closure_expression(self, node: Node) -> Expr:
         key = self.open(Kind.FUNCTION)
         self.scope.context = self._expected.get(node.id)
-        with self.block():
+        with self.new_block():
             listed = node.child_by_field_name("parameters")
             for at, param in _positions(listed) if listed else ():
                 if param.type == "parameter":
@@ -201,9 +202,6 @@ class ExpressionReader(TypeReader):
     on_reference_expression = on_unary_expression = on_else_clause = on_parenthesized_expression
     on_unsafe_block = on_async_block = on_expression_statement = on_parenthesized_expression
 
-    def on_self(self, node: Node) -> Expr:
-        return This()
-
     def on_identifier(self, node: Node) -> Expr:
         name = self.name(self.word(node))
         return name if "'" in name.id else self.mention(node, name)
@@ -211,54 +209,13 @@ class ExpressionReader(TypeReader):
     def on_scoped_identifier(self, node: Node) -> Expr:
         return self.mention(node.children[-1], self.named(node))
 
-    def on_string_literal(self, node: Node) -> Expr:
-        return Made("str")
-
-    on_raw_string_literal = on_string_literal
-
-    def on_boolean_literal(self, node: Node) -> Expr:
-        return _BOOL
-
-    def on_integer_literal(self, node: Node) -> Expr:
-        return Made("_number")
-
-    on_float_literal = on_integer_literal
-
-    def on_attribute_item(self, node: Node) -> None:
-        """Nothing in it is code."""
-
-    on_inner_attribute_item = on_label = on_lifetime = on_attribute_item
-
-    def on_binary_expression(self, node: Node) -> Expr | None:
-        left = self.visit_field(node, "left")
-        self.visit_field(node, "right")
-        operator = self.word(node.child_by_field_name("operator"))
-        return _BOOL if operator in ("==", "!=", "<", ">", "<=", ">=", "&&", "||") else left
-
-    def on_range_expression(self, node: Node) -> Expr:
-        self.visit_children(node)
-        return Made("Iterator", (Made("_number"),))
-
-    def on_type_cast_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "value")
-        return Typed(self.visit_field(node, "type"))
-
-    def on_try_expression(self, node: Node) -> Expr:
-        return Implicit("try", self.visit(node.child(0)))
-
-    def on_await_expression(self, node: Node) -> Expr:
-        return Implicit("await", self.visit(node.child(0)))
-
     def on_index_expression(self, node: Node) -> Expr | None:
         parts = code_in(node)
         owner, *_ = [self.visit(part) for part in parts]
         return owner if parts[-1].type == "range_expression" else Implicit("index", owner)
 
-    def on_tuple_expression(self, node: Node) -> Expr:
-        return Items(tuple([self.visit(item) for item in code_in(node)]))
-
     def on_array_expression(self, node: Node) -> Expr:
-        return Made("_Slice", tuple([self.visit(item) for item in code_in(node)][:1]))
+        return Made("_Slice", self.visit_all(node)[:1])
 
     def on_field_expression(self, node: Node) -> Expr:
         """A field is bound as `.name`, since a method may bear the same name."""

@@ -25,6 +25,7 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.facts.walker import Walker
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.rust.crates import STANDARD
 
 MAX_PATH_SEGMENTS = 32
@@ -61,6 +62,12 @@ class Level(NamedTuple):
 
 
 class TypeReader(Walker):
+    code_in = staticmethod(code_in)
+
+    on_unit_type = handlers.constant(Items(()))
+    on_reference_type = on_pointer_type = on_type_binding = handlers.inside("type")
+    on_higher_ranked_trait_bound = handlers.inside("type")
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.levels = [Level(TOP, "", {})]
@@ -153,14 +160,6 @@ class TypeReader(Walker):
     def on_primitive_type(self, node: Node) -> Expr:
         return Builtin(self.text(node))
 
-    def on_unit_type(self, node: Node) -> Expr:
-        return Items(())
-
-    def on_reference_type(self, node: Node) -> Expr | None:
-        return self.visit_field(node, "type")
-
-    on_pointer_type = on_type_binding = on_higher_ranked_trait_bound = on_reference_type
-
     def on_qualified_type(self, node: Node) -> Expr | None:
         self.visit_field(node, "alias")
         return self.visit_field(node, "type")
@@ -178,10 +177,6 @@ class TypeReader(Walker):
     def is_function(self, type_: Expr | None) -> bool:
         return type(type_) is Inline and self.scopes[type_.scope].kind is Kind.FUNCTION
 
-    def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
-        arguments = code_in(node.child_by_field_name("type_arguments"))
-        return tuple([self.visit(argument) for argument in arguments])
-
     def on_generic_type(self, node: Node) -> Expr | None:
         name = node.child_by_field_name("type")
         owner = self.mention(name, self.named(name)) if name else None
@@ -193,7 +188,7 @@ class TypeReader(Walker):
     on_generic_type_with_turbofish = on_generic_type
 
     def on_tuple_type(self, node: Node) -> Expr | None:
-        items = tuple([self.visit(item) for item in code_in(node)])
+        items = self.visit_all(node)
         return items[0] if len(items) == 1 and node.child_count == 3 else Items(items)
 
     def on_array_type(self, node: Node) -> Expr:

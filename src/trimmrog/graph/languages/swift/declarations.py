@@ -114,7 +114,7 @@ class FileReader(StatementReader):
         bases = [each for each in parts(node) if each.type == "inheritance_specifier"]
         # A type's own bases are linked as inheritance.
         with nullcontext() if extends else self.without_sites():
-            self.scope.bases = tuple([self.last_part(base) for base in bases])
+            self.scope.bases = tuple([self.visit_last(base) for base in bases])
         outer, self._in_private = self._in_private, self._is_private(node)
         self.visit(body)
         self._in_private = outer

@@ -31,6 +31,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.swift.modules import TARGET
 from trimmrog.graph.languages.swift.types import TypeReader, after
 from trimmrog.graph.languages.syntax import child, parts
@@ -59,6 +60,17 @@ def _awaiting_type(node: Node) -> Node | None:
 
 
 class ExpressionReader(TypeReader):
+    on_self_expression = handlers.constant(This())
+    on_super_expression = handlers.constant(Super())
+    on_line_string_literal = on_multi_line_string_literal = handlers.giving(Made("String"))
+    on_raw_string_literal = handlers.giving(Made("String"))
+    on_integer_literal = handlers.constant(Typed(Name("Int")))
+    on_boolean_literal = handlers.constant(Made("Bool"))
+    on_nil_literal = handlers.constant(NULL)
+    on_try_expression = on_await_expression = TypeReader.visit_last
+    on_directly_assignable_expression = TypeReader.visit_last
+    on_postfix_expression = handlers.inside("target")
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._expected: dict[int, Expr | None] = {}
@@ -88,27 +100,6 @@ class ExpressionReader(TypeReader):
             self.site(node, name)
         return name
 
-    def on_self_expression(self, node: Node) -> Expr:
-        return This()
-
-    def on_super_expression(self, node: Node) -> Expr:
-        return Super()
-
-    def on_line_string_literal(self, node: Node) -> Expr:
-        self.visit_children(node)
-        return Made("String")
-
-    on_multi_line_string_literal = on_raw_string_literal = on_line_string_literal
-
-    def on_integer_literal(self, node: Node) -> Expr:
-        return Typed(Name("Int"))
-
-    def on_boolean_literal(self, node: Node) -> Expr:
-        return Made("Bool")
-
-    def on_nil_literal(self, node: Node) -> Expr:
-        return NULL
-
     def on_array_literal(self, node: Node) -> Expr:
         whole = self._expected.get(node.id)
         element = None
@@ -120,22 +111,14 @@ class ExpressionReader(TypeReader):
         return Made("Array", (first,))
 
     def on_dictionary_literal(self, node: Node) -> Expr:
-        return Made("Dictionary", tuple([self.visit(each) for each in parts(node)][:2]))
+        return Made("Dictionary", self.visit_all(node)[:2])
 
     def on_tuple_expression(self, node: Node) -> Expr | None:
         items = [self.visit(each) for each in node.children_by_field_name("value") if each.is_named]
         return items[0] if len(items) == 1 else Items(tuple(items))
 
-    def on_try_expression(self, node: Node) -> Expr | None:
-        return self.last_part(node)
-
-    on_await_expression = on_directly_assignable_expression = on_try_expression
-
-    def on_postfix_expression(self, node: Node) -> Expr | None:
-        return self.visit_field(node, "target")
-
     def on_as_expression(self, node: Node) -> Expr:
-        return Typed(self.last_part(node))
+        return Typed(self.visit_last(node))
 
     def on_nil_coalescing_expression(self, node: Node) -> Expr | None:
         inner = parts(node)
@@ -143,12 +126,11 @@ class ExpressionReader(TypeReader):
         self.value(inner[-1], first)
         return first
 
+    on_additive_expression = on_nil_coalescing_expression
+
     def on_equality_expression(self, node: Node) -> Expr:
         self.on_nil_coalescing_expression(node)
         return Made("Bool")
-
-    def on_additive_expression(self, node: Node) -> Expr | None:
-        return self.on_nil_coalescing_expression(node)
 
     def on_ternary_expression(self, node: Node) -> Expr:
         expected = self._expected.get(node.id)

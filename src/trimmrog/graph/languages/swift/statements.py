@@ -6,11 +6,14 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import Argument, Call, Expr, Implicit, Member, Part, Returned, Typed
 from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.swift.expressions import ExpressionReader
 from trimmrog.graph.languages.syntax import child, parts
 
 
 class StatementReader(ExpressionReader):
+    on_statements = handlers.block
+
     def variable(self, name: Node, value: Expr | None, declared: Expr | None = None) -> None:
         self.declare(self.word(name))
         self.bind(self.word(name), value=value, type=declared)
@@ -70,11 +73,6 @@ class StatementReader(ExpressionReader):
         self.close_block()
 
     on_while_statement = on_if_statement
-
-    def on_statements(self, node: Node) -> None:
-        self.open_block()
-        self.visit_children(node)
-        self.close_block()
 
     def on_for_statement(self, node: Node) -> None:
         element = Implicit("iterate", self.visit_field(node, "collection"))

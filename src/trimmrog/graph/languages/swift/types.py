@@ -32,22 +32,18 @@ def after(node: Node | None, token: str) -> Node | None:
 
 
 class TypeReader(Walker):
+    on_optional_type = on_opaque_type = on_existential_type = Walker.visit_last
+    on_type_annotation = on_tuple_type_item = on_metatype = Walker.visit_last
+
     def word(self, node: Node) -> str:
         return self.text(node).strip("`")
-
-    def last_part(self, node: Node) -> Expr | None:
-        values = [self.visit(each) for each in parts(node)]
-        return values[-1] if values else None
-
-    on_optional_type = on_opaque_type = on_existential_type = on_type_annotation = last_part
-    on_tuple_type_item = on_metatype = last_part
 
     def on_user_type(self, node: Node) -> Expr | None:
         found: Expr | None = None
         for each in parts(node):
             name = self.word(each)
             if each.type == "type_arguments":
-                args = tuple([self.visit(arg) for arg in parts(each)])
+                args = self.visit_all(each)
                 found = args[0] if args and found == Name("Optional") else Index(found, args)
             elif found is None and name == "Self":
                 found = This()
@@ -59,17 +55,17 @@ class TypeReader(Walker):
         return found
 
     def on_array_type(self, node: Node) -> Expr:
-        return Index(Builtin("Array"), (self.last_part(node),))
+        return Index(Builtin("Array"), (self.visit_last(node),))
 
     def on_dictionary_type(self, node: Node) -> Expr:
-        return Index(Builtin("Dictionary"), tuple([self.visit(each) for each in parts(node)]))
+        return Index(Builtin("Dictionary"), self.visit_all(node))
 
     def on_tuple_type(self, node: Node) -> Expr | None:
-        items = tuple([self.visit(each) for each in parts(node)])
+        items = self.visit_all(node)
         return items[0] if len(items) == 1 else Items(items)
 
     def on_protocol_composition_type(self, node: Node) -> Expr:
-        return Either(tuple([self.visit(each) for each in parts(node)]))
+        return Either(self.visit_all(node))
 
     def on_function_type(self, node: Node) -> Expr:
         key = self.open(Kind.FUNCTION)

@@ -23,6 +23,7 @@ from trimmrog.graph.facts import (
     Super,
     Typed,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.assignments import AssignmentReader
 from trimmrog.graph.languages.typescript.functions import LAMBDAS
@@ -45,6 +46,17 @@ def _token(callee: Node) -> Node:
 
 
 class ExpressionReader(AssignmentReader):
+    on_super = handlers.constant(Super())
+    on_string = handlers.constant(_STRING)
+    on_template_string = handlers.giving(_STRING)
+    on_number = handlers.constant(_NUMBER)
+    on_regex = handlers.constant(Made("RegExp"))
+    on_true = on_false = handlers.constant(_BOOLEAN)
+    on_null = on_undefined = handlers.constant(NULL)
+    on_meta_property = handlers.constant(Made("Object"))
+    on_parenthesized_expression = on_sequence_expression = AssignmentReader.visit_last
+    on_await_expression = handlers.implicit("await")
+
     def on_identifier(self, node: Node) -> Expr:
         text = self.text(node)
         if text == "exports" and self._is_free(text):
@@ -155,7 +167,7 @@ class ExpressionReader(AssignmentReader):
         attributes = node.children_by_field_name("attribute")
         if name is None or (name.type != "member_expression" and not self.text(name)[:1].isupper()):
             for attribute in attributes:
-                self.expect(self.on_parenthesized_expression(attribute), _LISTENER)
+                self.expect(self.visit_last(attribute), _LISTENER)
             return
         props = self.open(Kind.OBJECT)
         self.close()
@@ -205,11 +217,7 @@ class ExpressionReader(AssignmentReader):
             start = start.child_by_field_name("left")
         value, left = self.visit(start), start
         for link in reversed(chain):
-            operator, right = (
-                link.child_by_field_name("operator"),
-                link.child_by_field_name("right"),
-            )
-            symbol = operator.type if operator else ""
+            symbol, right = self.field_text(link, "operator"), link.child_by_field_name("right")
             if symbol in _LOGICAL:
                 with self.branches() as branches, branches.path():
                     if symbol != "??":
@@ -267,14 +275,6 @@ class ExpressionReader(AssignmentReader):
             delegates = any(child.type == "*" for child in node.children)
             self.result(Implicit("iterate", value) if delegates else value)
 
-    def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        value = None
-        for child in parts(node):
-            value = self.visit(child)
-        return value
-
-    on_sequence_expression = on_parenthesized_expression
-
     def on_non_null_expression(self, node: Node) -> Expr | None:
         inner = first(node)
         value = self.visit(inner)
@@ -286,43 +286,11 @@ class ExpressionReader(AssignmentReader):
         self.last_operand = self.visit_field(node, "argument")
         return _BOOLEAN
 
-    def on_template_string(self, node: Node) -> Expr:
-        self.on_parenthesized_expression(node)
-        return _STRING
-
     def on_this(self, node: Node) -> Expr:
         return self.name("this") if type(self.this) is Name else self.this
-
-    def on_super(self, node: Node) -> Expr:
-        return Super()
 
     def on_jsx_expression(self, node: Node) -> Expr | None:
         return self.passed(first(node))
 
-    def on_await_expression(self, node: Node) -> Expr:
-        return Implicit("await", self.visit(first(node)))
-
     def on_instantiation_expression(self, node: Node) -> Expr | None:
         return self.visit(first(node))
-
-    def on_string(self, node: Node) -> Expr:
-        return _STRING
-
-    def on_number(self, node: Node) -> Expr:
-        return _NUMBER
-
-    def on_regex(self, node: Node) -> Expr:
-        return Made("RegExp")
-
-    def on_true(self, node: Node) -> Expr:
-        return _BOOLEAN
-
-    on_false = on_true
-
-    def on_meta_property(self, node: Node) -> Expr:
-        return Made("Object")
-
-    def on_null(self, node: Node) -> Expr:
-        return NULL
-
-    on_undefined = on_null

@@ -23,6 +23,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import comments
 from trimmrog.graph.languages.typescript.reader import THIS, Reader, either, first, parser
@@ -45,6 +46,10 @@ _SAYS_NOTHING = ("Object", "object", "*", "any")
 
 
 class TypeReader(Reader):
+    as_type_template_literal_type = handlers.constant(_KEYWORDS["string"])
+    as_type_index_type_query = handlers.constant(_KEYWORDS["string"])
+    as_type_this_type = handlers.constant(THIS)
+
     def type_parameters(self, node: Node) -> None:
         """Bind a definition's type parameters in its scope, which is the current one."""
         declared = []
@@ -188,11 +193,3 @@ class TypeReader(Reader):
 
     def as_type_array_type(self, node: Node) -> Expr:
         return Index(Builtin("Array"), (self.as_type_type_annotation(node),))
-
-    def as_type_template_literal_type(self, node: Node) -> Expr:
-        return _KEYWORDS["string"]
-
-    as_type_index_type_query = as_type_template_literal_type
-
-    def as_type_this_type(self, node: Node) -> Expr:
-        return THIS

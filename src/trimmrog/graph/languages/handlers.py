@@ -1,0 +1,96 @@
+"""Handlers for the constructs that many languages have, each under node types of its own.
+
+A walker lists those that suit it at the top of its class: `on_true = handlers.constant(BOOLEAN)`.
+"""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from trimmrog.graph.facts import Builtin, Either, Expr, Implicit, Index, Items, Typed
+from trimmrog.graph.facts.walker import Handler, Walker
+
+TESTS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
+"""The operators that give a truth value, in languages that write them as C does."""
+
+
+def constant(value: Expr | None) -> Handler:
+    """A literal or keyword with no code in it: `"text"`, `true`, `this`."""
+    return lambda walker, node: value
+
+
+def by_suffix(plain: Expr, **marked: Expr) -> Handler:
+    """A number whose last letter, in either case, may tell its type: `1L`."""
+    return lambda walker, node: marked.get(walker.text(node)[-1:].lower(), plain)
+
+
+def giving(value: Expr) -> Handler:
+    """Code whose value does not depend on its parts: `a < b`, `"total: ${sum()}"`."""
+
+    def read(walker: Walker, node: Node) -> Expr:
+        walker.visit_children(node)
+        return value
+
+    return read
+
+
+def inside(field: str) -> Handler:
+    """A node that stands for one of its fields, as `&T` does for `T`."""
+    return lambda walker, node: walker.visit_field(node, field)
+
+
+def implicit(operation: str) -> Handler:
+    """An operation on the first part: `await job`, `rows[0]`."""
+    return lambda walker, node: Implicit(operation, walker.visit_first(node))
+
+
+def cast(value: str, type: str) -> Handler:
+    """`row as Order`, by the fields that hold its two sides."""
+
+    def read(walker: Walker, node: Node) -> Expr:
+        walker.visit_field(node, value)
+        return Typed(walker.visit_field(node, type))
+
+    return read
+
+
+def container(name: str, *fields: str) -> Handler:
+    """A prelude type with a syntax of its own, and its arguments in fields: `map[K]V`."""
+    return lambda walker, node: Index(
+        Builtin(name), tuple([walker.visit_field(node, field) for field in fields])
+    )
+
+
+def binary(boolean: Expr) -> Handler:
+    """`a + b` is taken to be like `a`, and `a < b` is a truth value."""
+
+    def read(walker: Walker, node: Node) -> Expr | None:
+        left = walker.visit_field(node, "left")
+        walker.visit_field(node, "right")
+        return boolean if walker.field_text(node, "operator") in TESTS else left
+
+    return read
+
+
+def ternary(walker: Walker, node: Node) -> Expr:
+    """`a ? b : c`, where the flow of assignments is not followed."""
+    walker.visit_field(node, "condition")
+    one = walker.visit_field(node, "consequence")
+    return Either((one, walker.visit_field(node, "alternative")))
+
+
+def items(walker: Walker, node: Node) -> Expr:
+    """`(a, b)`."""
+    return Items(walker.visit_all(node))
+
+
+def union(walker: Walker, node: Node) -> Expr | None:
+    """`A | B`, or one type alone."""
+    options = walker.visit_all(node)
+    return options[0] if len(options) == 1 else Either(options)
+
+
+def block(walker: Walker, node: Node) -> None:
+    """Statements whose declarations end with them."""
+    with walker.new_block():
+        walker.visit_children(node)
