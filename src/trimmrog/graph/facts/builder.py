@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import dropwhile, islice, takewhile
 from operator import attrgetter
@@ -12,15 +12,19 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     TOP,
+    Argument,
     Binding,
     Binds,
+    Call,
     Expr,
     Facts,
     Flag,
     ImportStatement,
+    Inline,
     Kind,
     Name,
     Narrowed,
+    Param,
     Scope,
     Site,
     Uses,
@@ -165,6 +169,26 @@ class Builder:
         self._renamed = self._blocks.pop()
         self.scope, self.sites = self.scopes[self.key], self._sites[self.key]
 
+    @contextmanager
+    def new_scope(self, kind: Kind, name: str = "", flags: int = 0) -> Iterator[Inline]:
+        """Read inside a new scope, and give the function, class or object that it makes."""
+        yield Inline(self.open(kind, name, flags))
+        self.close()
+
+    @contextmanager
+    def in_scope(self, key: str) -> Iterator[None]:
+        self.enter(key)
+        yield
+        self.close()
+
+    def bare_scope(
+        self, kind: Kind, name: str = "", params: Iterable[Param] = (), returns: Expr | None = None
+    ) -> Inline:
+        """Add a scope with no code to read, such as a method that the compiler writes."""
+        with self.new_scope(kind, name) as made:
+            self.scope.params, self.scope.returns = tuple(params), returns
+        return made
+
     def open_block(self) -> None:
         """Begin a region whose declarations end with it, until `close_block`."""
         self._blocks.append(self._renamed)
@@ -269,6 +293,22 @@ class Builder:
     def site(self, name: Node, use: Expr) -> None:
         """Record a call, or a mention of a function or type, at the token that names it."""
         self.sites.append(Site(name.start_point[0] + 1, use))
+
+    def call_site(self, name: Node | None, call: Call) -> Call:
+        """Record a call, and tell the lambdas among its arguments where they are passed."""
+        for at, argument in enumerate(call.args):
+            self.expect(argument, Argument(call, at))
+        if name:
+            self.site(name, call)
+        return call
+
+    def expect(self, value: Expr | None, context: Expr | None) -> None:
+        """Tell a lambda what is expected of it."""
+        if type(value) is Inline:
+            self.scopes[value.scope].context = context
+
+    def add_import(self, module: str, at: Node, names: tuple[str, ...] = ()) -> None:
+        self.imports.append(ImportStatement(module, at.start_point[0] + 1, names))
 
     def site_once(self, name: Node, use: Expr) -> None:
         """Record a mention, if it is the first of its kind in the current scope."""

@@ -13,6 +13,7 @@ from trimmrog.graph.facts import Expr, Facts
 from trimmrog.graph.facts.builder import MAX_NESTING, Builder
 
 Handler = Callable[[Any, Node], Expr | None]
+Reader = Callable[[Node | None], Expr | None]
 
 _ERROR_KINDS = (0xFFFE, 0xFFFF)
 """The ids that tree-sitter gives to broken code in every grammar."""
@@ -76,6 +77,21 @@ class Walker(Builder):
 
     def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
         return self.visit_all(node.child_by_field_name("type_arguments"))
+
+    def assume(self, test: Node | None, holds: bool, /) -> None:
+        """Narrow the variables that a test, already visited, says something about."""
+
+    def fork(
+        self, test: Node | None, one: Node | None, other: Node | None, read: Reader | None = None
+    ) -> tuple[Expr | None, Expr | None]:
+        """Read the two ways on from a test, already visited, and return their values."""
+        read = read or self.visit
+        with self.branches() as branches:
+            with branches.path():
+                self.assume(test, True)
+                first = read(one)
+            self.assume(test, False)
+            return first, read(other)
 
     def visit_type(self, node: Node | None) -> Expr | None:
         """For a grammar in which one node may be a value or a type: call `as_type_<node type>`."""

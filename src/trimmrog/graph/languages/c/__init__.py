@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import ClassVar
@@ -12,7 +12,7 @@ import tree_sitter
 
 from trimmrog.graph.facts import Facts, Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
-from trimmrog.graph.facts.language import Language, Module, Outside, Project
+from trimmrog.graph.facts.language import Language, Module, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.c import linkage
 from trimmrog.graph.languages.c.declarations import CONSTRUCTOR, FileReader
@@ -60,6 +60,10 @@ class C(Language):
     extensions = Extensions.OWN_TYPES
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
+    find_module = staticmethod(linkage.find)
+    submodule = staticmethod(linkage.inner_namespace)
+    publishes = staticmethod(linkage.keys_of)
+
     def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
         return _parse(data, suffix)[0]
 
@@ -72,17 +76,8 @@ class C(Language):
             reader.become_prelude()
         return facts
 
-    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
-        return linkage.find(project, importer, module)
-
-    def submodule(self, project: Project, module: Module, name: str) -> Module | None:
-        return linkage.inner_namespace(project, module, name)
-
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return (Module(space=linkage.GLOBAL),)
-
-    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return linkage.keys_of(path, scopes)
 
     def choose_scopes(
         self, project: Project, viewer: str, published: Sequence[tuple[str, str]]

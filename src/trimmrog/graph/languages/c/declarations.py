@@ -114,11 +114,11 @@ class FileReader(ScopeReader):
         untyped = self.in_namespace and node.child_by_field_name("type") is None
         if untyped and self.text(name).isupper() and words and words[-1].named_child_count == 1:
             # `TEST_F(Fixture, Name) {}` defines a method, whatever the macro makes of it.
-            with self.inside([word for word in words[:-1][:1] if self.text(word).isidentifier()]):
-                self.open(Kind.FUNCTION, re.sub(r"\W+", "_", self.text(words[-1])))
+            fixture = [word for word in words[:-1][:1] if self.text(word).isidentifier()]
+            test = re.sub(r"\W+", "_", self.text(words[-1]))
+            with self.inside(fixture), self.new_scope(Kind.FUNCTION, test):
                 self._outline("function", name, node)
                 self.visit_field(node, "body")
-                self.close()
             return
         with self.inside(parts[:-1]):
             self._function(node, parts[-1], function)
@@ -134,22 +134,21 @@ class FileReader(ScopeReader):
         static = self._has(node, "static")
         flags = Flag.CONSTRUCTOR * builds | Flag.STATIC * static | Flag.SIGNATURE * (not defined)
         # A prototype has no name in its key, which leaves the plain key to the definition.
-        key = self.open(Kind.FUNCTION, word if defined else "", flags)
-        self._type_parameters(node)
-        self.scope.returns = self.visit_field(node, "type")
-        self._parameters(function)
-        if defined:
-            kind: SymbolKind = "constructor" if builds else "method" if member else "function"
-            self._outline(kind, name, node, static and not member)
-            if key in _MAINS:
-                self.entry_points.append(key)
-        for child in code_in(node):
-            if child.type == "field_initializer_list":
-                self.visit(child)
-        self.visit(body)
-        self.close()
+        with self.new_scope(Kind.FUNCTION, word if defined else "", flags) as made:
+            self._type_parameters(node)
+            self.scope.returns = self.visit_field(node, "type")
+            self._parameters(function)
+            if defined:
+                kind: SymbolKind = "constructor" if builds else "method" if member else "function"
+                self._outline(kind, name, node, static and not member)
+                if self.key in _MAINS:
+                    self.entry_points.append(self.key)
+            for child in code_in(node):
+                if child.type == "field_initializer_list":
+                    self.visit(child)
+            self.visit(body)
         table = LOCAL if static else LINKED if defined else PROMISED
-        self.define_callable(CONSTRUCTOR if builds else word, Inline(key), node.start_byte, table)
+        self.define_callable(CONSTRUCTOR if builds else word, made, node.start_byte, table)
 
     def _parameters(self, function: Node | None) -> None:
         params = []
@@ -181,12 +180,11 @@ class FileReader(ScopeReader):
             self.site(node, Call(self.named(parts[0], is_type=True)[0], args))
 
     def on_lambda_expression(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        self.visit_field(node, "captures")
-        self._parameters(node.child_by_field_name("declarator"))
-        self.visit_field(node, "body")
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            self.visit_field(node, "captures")
+            self._parameters(node.child_by_field_name("declarator"))
+            self.visit_field(node, "body")
+        return function
 
     def on_return_statement(self, node: Node) -> None:
         value = self.visit_last(node)
@@ -196,20 +194,18 @@ class FileReader(ScopeReader):
     # Variables
 
     def on_catch_clause(self, node: Node) -> None:
-        self.open_block()
-        for param in code_in(node.child_by_field_name("parameters")):
-            self.on_declaration(param)
-        self.visit_field(node, "body")
-        self.close_block()
+        with self.new_block():
+            for param in code_in(node.child_by_field_name("parameters")):
+                self.on_declaration(param)
+            self.visit_field(node, "body")
 
     def on_for_range_loop(self, node: Node) -> None:
-        self.open_block()
-        self.visit_field(node, "initializer")
-        element = Implicit("iterate", self.visit_field(node, "right"))
-        name = _unwrap(node.child_by_field_name("declarator")).name
-        self._variable(name, element, self.visit_field(node, "type"))
-        self.visit_field(node, "body")
-        self.close_block()
+        with self.new_block():
+            self.visit_field(node, "initializer")
+            element = Implicit("iterate", self.visit_field(node, "right"))
+            name = _unwrap(node.child_by_field_name("declarator")).name
+            self._variable(name, element, self.visit_field(node, "type"))
+            self.visit_field(node, "body")
 
     def _variable(
         self, name: Node | None, value: Expr | None, kind: Expr | None, table: str = LINKED
@@ -275,20 +271,19 @@ class FileReader(ScopeReader):
             return self.visit(name)
         parts = path_of(name) if name else []
         with self.inside(parts[:-1]):
-            key = self.open(Kind.CLASS, self.word(parts[-1]) if parts else "")
-            self._type_parameters(node)
-            if parts:
-                self._outline("type" if node.type[0] == "e" else "class", parts[-1], node)
-            for clause in code_in(node):
-                if clause.type == "base_class_clause":
-                    self.scope.bases = tuple(filter(None, self.visit_all(clause)))
-            private, self.private = self.private, node.type == "class_specifier"
-            self.visit_children(body)
-            self.private = private
-            self.close()
+            with self.new_scope(Kind.CLASS, self.word(parts[-1]) if parts else "") as class_:
+                self._type_parameters(node)
+                if parts:
+                    self._outline("type" if node.type[0] == "e" else "class", parts[-1], node)
+                for clause in code_in(node):
+                    if clause.type == "base_class_clause":
+                        self.scope.bases = tuple(filter(None, self.visit_all(clause)))
+                private, self.private = self.private, node.type == "class_specifier"
+                self.visit_children(body)
+                self.private = private
             if parts and parts[-1].type != "template_type":  # A specialisation takes no name.
-                self.define(self.word(parts[-1]), Binds.CLASS, Inline(key))
-        return Inline(key)
+                self.define(self.word(parts[-1]), Binds.CLASS, class_)
+        return class_
 
     on_class_specifier = on_union_specifier = on_enum_specifier = on_struct_specifier
 

@@ -21,7 +21,6 @@ from trimmrog.graph.facts import (
     Index,
     Inline,
     Kind,
-    Member,
     Name,
     Param,
     Scope,
@@ -32,6 +31,7 @@ from trimmrog.graph.languages.c.conditions import STANDARD_FUNCTIONS
 from trimmrog.graph.languages.c.expressions import ExpressionReader
 from trimmrog.graph.languages.c.linkage import INCLUDE, LINKED, LOCAL, PROMISED, space_of
 from trimmrog.graph.languages.c.preprocessor import Directive, Source, without_text
+from trimmrog.graph.languages.names import dotted
 from trimmrog.graph.languages.syntax import code_in
 from trimmrog.graph.model import Symbol
 
@@ -168,10 +168,7 @@ class ScopeReader(ExpressionReader):
     def on_namespace_alias_definition(self, node: Node) -> None:
         name, *_, target = [*code_in(node)[:1], *code_in(node)]
         first, *rest = re.findall(r"\w+", self.text(target)) or [""]
-        value: Expr = Name(first)
-        for part in rest:
-            value = Member(value, part)
-        self.define(self.text(name), Binds.IMPORT, value, table=LOCAL)
+        self.define(self.text(name), Binds.IMPORT, dotted(Name(first), rest), table=LOCAL)
 
     def directive(self, directive: Directive) -> None:
         text = directive.rest.decode(errors="replace")

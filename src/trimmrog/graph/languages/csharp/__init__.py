@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import tree_sitter
@@ -11,7 +11,7 @@ import tree_sitter_c_sharp
 
 from trimmrog.graph.facts import Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
-from trimmrog.graph.facts.language import Module, Outside, Project
+from trimmrog.graph.facts.language import Module, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.csharp import namespaces, projects
 from trimmrog.graph.languages.csharp.declarations import FileReader
@@ -49,20 +49,13 @@ class CSharp(OneGrammar):
     primitives = frozenset(("String", "Boolean", "Char", "Int32", "Int64", "Double"))
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
-    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
-        return namespaces.find(project, importer, module)
-
-    def submodule(self, project: Project, module: Module, name: str) -> Module | None:
-        return namespaces.inner(project, module, name)
+    find_module = staticmethod(namespaces.find)
+    submodule = staticmethod(namespaces.inner)
+    publishes = staticmethod(namespaces.keys_of)
+    choose_files = staticmethod(projects.referenced)
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return namespaces.global_usings(project, path)
-
-    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return namespaces.keys_of(path, scopes)
-
-    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
-        return projects.referenced(project, viewer, paths)
 
     def is_test(self, path: str) -> bool:
         return super().is_test(path) or bool(_TEST.search(path))

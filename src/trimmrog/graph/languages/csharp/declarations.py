@@ -15,7 +15,6 @@ from trimmrog.graph.facts import (
     Expr,
     Facts,
     Flag,
-    ImportStatement,
     Index,
     Inline,
     Kind,
@@ -128,7 +127,7 @@ class FileReader(StatementReader):
             self.scopes[key].stars = (star, *self.scopes[key].stars)
         module = outer if words & {"static", "="} else path
         if module:
-            self.imports.append(ImportStatement(module, node.start_point[0] + 1))
+            self.add_import(module, node)
 
     def on_namespace_declaration(self, node: Node) -> None:
         outer = self._namespace
@@ -219,11 +218,10 @@ class FileReader(StatementReader):
         name, holder = self._open_type(node, Kind.ALIAS)
         self._define("type", node, node.child_by_field_name("name"))
         self.bind_in(holder, name, Binds.CLASS, Inline(self.key))
-        signature = self.open(Kind.FUNCTION)
-        self.scope.returns = self.visit_type(node.child_by_field_name("type"))
-        self.parameters(node.child_by_field_name("parameters"))
-        self.close()
-        self.scope.returns = Inline(signature)
+        with self.new_scope(Kind.FUNCTION) as function:
+            self.scope.returns = self.visit_type(node.child_by_field_name("type"))
+            self.parameters(node.child_by_field_name("parameters"))
+        self.scope.returns = function
         self.close()
 
     def on_enum_member_declaration(self, node: Node) -> None:
@@ -243,21 +241,19 @@ class FileReader(StatementReader):
     def on_property_declaration(self, node: Node) -> None:
         field, holder = node.child_by_field_name, self.key
         name = self.word(field("name")) or INDEXER
-        self.open(Kind.FUNCTION, name)
-        self._define("method", node, field("name"))
-        self.scope.returns = type_ = self.visit_type(field("type"))
-        self.bind_in(holder, name, type=type_)
-        self._extension_receiver()
-        self.parameters(field("parameters"))
-        for accessor in parts(field("accessors")):
-            self.open_block()
-            if self.word(accessor.child_by_field_name("name")) != "get":
-                self.declare("value")
-                self.bind("value", type=type_)
-            self.body(accessor.child_by_field_name("body"))
-            self.close_block()
-        self.body(field("value"))
-        self.close()
+        with self.new_scope(Kind.FUNCTION, name):
+            self._define("method", node, field("name"))
+            self.scope.returns = type_ = self.visit_type(field("type"))
+            self.bind_in(holder, name, type=type_)
+            self._extension_receiver()
+            self.parameters(field("parameters"))
+            for accessor in parts(field("accessors")):
+                with self.new_block():
+                    if self.word(accessor.child_by_field_name("name")) != "get":
+                        self.declare("value")
+                        self.bind("value", type=type_)
+                    self.body(accessor.child_by_field_name("body"))
+            self.body(field("value"))
 
     on_indexer_declaration = on_event_declaration = on_property_declaration
 

@@ -12,7 +12,6 @@ from trimmrog.graph.facts import (
     Expr,
     Implicit,
     Index,
-    Inline,
     Kind,
     Made,
     Member,
@@ -59,8 +58,8 @@ class ExpressionReader(TypeReader):
             self._initialize(node, expected)
             return expected
         found = self.visit(node)
-        if node.type in _LAMBDAS and type(found) is Inline:
-            self.scopes[found.scope].context = expected
+        if node.type in _LAMBDAS:
+            self.expect(found, expected)
         elif node.type in _NAMES:
             self._mention(node, found)
         return found
@@ -171,8 +170,8 @@ class ExpressionReader(TypeReader):
                 self.value(node, Argument(call, at))
             elif node.type == "declaration_expression":
                 self.local(node, Argument(call, at))
-            elif node.type in _LAMBDAS and type(value) is Inline:
-                self.scopes[value.scope].context = Argument(call, at)
+            elif node.type in _LAMBDAS:
+                self.expect(value, Argument(call, at))
         return call
 
     def on_object_creation_expression(self, node: Node) -> Expr | None:
@@ -204,11 +203,10 @@ class ExpressionReader(TypeReader):
         self.depth -= 1
 
     def on_lambda_expression(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        self.parameters(node.child_by_field_name("parameters"))
-        self.body(node.child_by_field_name("body") or part(node, "block"))
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            self.parameters(node.child_by_field_name("parameters"))
+            self.body(node.child_by_field_name("body") or part(node, "block"))
+        return function
 
     on_anonymous_method_expression = on_lambda_expression
 
@@ -295,17 +293,16 @@ class ExpressionReader(TypeReader):
         return Made(ARRAY, (Either(tuple(items[:1])),))
 
     def on_anonymous_object_creation_expression(self, node: Node) -> Expr:
-        key = self.open(Kind.OBJECT)
-        self.close()
+        made = self.bare_scope(Kind.OBJECT)
         name = ""
         for child in parts(node):
             if child.next_sibling and child.next_sibling.type == "=":
                 name = self.word(child)
             else:
                 last = child if child.type == "identifier" else child.child_by_field_name("name")
-                self.bind_in(key, name or self.word(last), value=self.visit(child))
+                self.bind_in(made.scope, name or self.word(last), value=self.visit(child))
                 name = ""
-        return Inline(key)
+        return made
 
 
 def operand(node: Node) -> Node | None:

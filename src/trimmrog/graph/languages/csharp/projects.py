@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Sequence
 
-from trimmrog.graph.facts.language import Project, folder_of, folders_above, joined
+from trimmrog.graph.facts.language import Project, folder_of, folders_above
 from trimmrog.graph.languages import markup
+from trimmrog.graph.languages.tables import resolved
 
 
 def _manifests(project: Project, folder: str) -> list[str]:
@@ -38,7 +38,7 @@ def _reached(project: Project, start: str) -> set[str]:
     folders = [start]
     for folder in folders:
         for reference in items(project, folder, "ProjectReference"):
-            other = folder_of(posixpath.normpath(joined(folder, reference.replace("\\", "/"))))
+            other = folder_of(resolved(folder, reference))
             if other not in folders:
                 folders.append(other)
     # Where these files are mostly written, a path in the wrong letter case works.

@@ -28,11 +28,10 @@ class StatementReader(ExpressionReader):
 
     def on_foreach_statement(self, node: Node) -> None:
         element = Implicit("iterate", self.visit_field(node, "right"))
-        self.open_block()
-        type_ = self.visit_type(node.child_by_field_name("type"))
-        self.local(node.child_by_field_name("left"), element, type_)
-        self.visit_field(node, "body")
-        self.close_block()
+        with self.new_block():
+            type_ = self.visit_type(node.child_by_field_name("type"))
+            self.local(node.child_by_field_name("left"), element, type_)
+            self.visit_field(node, "body")
 
     def on_return_statement(self, node: Node) -> None:
         self.give(operand(node))
@@ -48,18 +47,16 @@ class StatementReader(ExpressionReader):
 
     def on_switch_statement(self, node: Node) -> None:
         subject = self.visit_field(node, "value")
-        self.open_block()
-        for section in parts(node.child_by_field_name("body")):
-            self._case(section, subject)
-        self.close_block()
+        with self.new_block():
+            for section in parts(node.child_by_field_name("body")):
+                self._case(section, subject)
 
     def on_switch_expression(self, node: Node) -> Expr | None:
         subject = self.visit(node.children[0])
         results = []
         for arm in parts(node, "switch_expression_arm"):
-            self.open_block()
-            results.append(self._case(arm, subject))
-            self.close_block()
+            with self.new_block():
+                results.append(self._case(arm, subject))
         return next(filter(None, results), None)
 
     def _case(self, node: Node, subject: Expr | None) -> Expr | None:
@@ -99,22 +96,21 @@ class StatementReader(ExpressionReader):
     # Queries
 
     def on_query_expression(self, node: Node) -> Expr:
-        self.open_block()
-        element: Expr | None = None
-        for clause in parts(node):
-            if clause.type in ("from_clause", "join_clause"):
-                self._range(clause)
-            elif clause.type == "let_clause":
-                self.local(part(clause), self.visit(after(clause, "=")))
-            elif clause.type == "select_clause":
-                element = self.visit(operand(clause))
-            elif clause.type == "group_clause":
-                element = Made("IGrouping`2", self.visit_all(clause)[::-1])
-            elif clause.type == "identifier":  # It follows `into`.
-                self.local(clause, element)
-            else:
-                self.visit(clause)
-        self.close_block()
+        with self.new_block():
+            element: Expr | None = None
+            for clause in parts(node):
+                if clause.type in ("from_clause", "join_clause"):
+                    self._range(clause)
+                elif clause.type == "let_clause":
+                    self.local(part(clause), self.visit(after(clause, "=")))
+                elif clause.type == "select_clause":
+                    element = self.visit(operand(clause))
+                elif clause.type == "group_clause":
+                    element = Made("IGrouping`2", self.visit_all(clause)[::-1])
+                elif clause.type == "identifier":  # It follows `into`.
+                    self.local(clause, element)
+                else:
+                    self.visit(clause)
         return Made(_SEQUENCE, (element,))
 
     def _range(self, clause: Node) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import tree_sitter
@@ -10,7 +10,7 @@ import tree_sitter_go
 
 from trimmrog.graph.facts import ImportStatement, Scope
 from trimmrog.graph.facts.choices import Extensions, Inheritance
-from trimmrog.graph.facts.language import Module, Outside, Project, folder_of
+from trimmrog.graph.facts.language import Module, Project, folder_of
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.go import modules, packages
 from trimmrog.graph.languages.go.declarations import FileReader
@@ -52,8 +52,10 @@ class Go(OneGrammar):
     extensions = Extensions.OWN_TYPES
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
-    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
-        return modules.find(project, importer, module)
+    find_module = staticmethod(modules.find)
+    publishes = staticmethod(packages.keys_of)
+    extension_space = staticmethod(folder_of)
+    choose_files = staticmethod(packages.built_with)
 
     def submodule(self, project: Project, module: Module, name: str) -> Module | None:
         return modules.named_import(module, name)
@@ -68,15 +70,6 @@ class Go(OneGrammar):
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return packages.seen_from(project, path)
-
-    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return packages.keys_of(path, scopes)
-
-    def extension_space(self, path: str) -> str:
-        return folder_of(path)
-
-    def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
-        return packages.built_with(project, viewer, paths)
 
     def is_test(self, path: str) -> bool:
         return packages.is_test_file(path) or "/testdata/" in f"/{path}"

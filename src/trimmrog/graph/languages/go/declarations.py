@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from tree_sitter import Language, Node
 
@@ -13,7 +14,6 @@ from trimmrog.graph.facts import (
     Binds,
     Facts,
     Imported,
-    ImportStatement,
     Kind,
     Member,
     Name,
@@ -72,9 +72,8 @@ class FileReader(StatementReader):
         if node.type in _DECLARATIONS:
             self.visit(node)
         else:  # Statements that a syntax error has left outside their function.
-            self.open_with_block(Kind.FUNCTION)
-            self.visit(node)
-            self.close_with_block()
+            with self.scope_with_block(Kind.FUNCTION):
+                self.visit(node)
 
     def on_package_clause(self, node: Node) -> None:
         if self._package:
@@ -99,7 +98,7 @@ class FileReader(StatementReader):
         literal, name = spec.child_by_field_name("path"), spec.child_by_field_name("name")
         if literal is None or not (path := self.text(literal)[1:-1]):
             return
-        self.imports.append(ImportStatement(path, literal.start_point[0] + 1))
+        self.add_import(path, literal)
         local = self.text(name) if name else usual_name(path)
         if local == ".":
             self.scope.stars += (Imported(path),)
@@ -109,25 +108,26 @@ class FileReader(StatementReader):
             if name is None:
                 self._unnamed_imports.append(path)
 
-    def _begin(
+    @contextmanager
+    def _function(
         self, kind: SymbolKind, name: Node, whole: Node, function: Node, comments: Sequence[Node]
-    ) -> None:
-        """Bind a function and enter its scope."""
-        text, holder = self.text(name), self.key
-        value = self.open_with_block(Kind.FUNCTION, text)
-        header = self.header(whole, function.child_by_field_name("body"))
-        self.symbol(kind, name, whole, header, doc_text(comments), text[:1].isupper())
-        if text != "_" and (kind, text) != ("function", "init"):  # Nothing can refer to these.
-            self.scopes[holder].names.setdefault(text, []).append(Binding(Binds.FUNCTION, value))
+    ) -> Iterator[None]:
+        """Bind a function, and read inside its scope."""
+        text, holder = self.text(name), self.scope
+        with self.scope_with_block(Kind.FUNCTION, text) as value:
+            header = self.header(whole, function.child_by_field_name("body"))
+            self.symbol(kind, name, whole, header, doc_text(comments), text[:1].isupper())
+            if text != "_" and (kind, text) != ("function", "init"):  # Nothing can refer to these.
+                holder.names.setdefault(text, []).append(Binding(Binds.FUNCTION, value))
+            yield
 
     def on_function_declaration(self, node: Node) -> None:
         for name in named_by(node):
-            self._begin("function", name, node, node, self.comments_on(node))
-            if self.text(name) == "main" == self._package:
-                self.entry_points.append(self.key)
-            self.type_parameters(node)
-            self.body(node, self.signature(node))
-            self.close_with_block()
+            with self._function("function", name, node, node, self.comments_on(node)):
+                if self.text(name) == "main" == self._package:
+                    self.entry_points.append(self.key)
+                self.type_parameters(node)
+                self.body(node, self.signature(node))
 
     def on_var_declaration(self, node: Node) -> None:
         if self.key == TOP:
@@ -146,9 +146,9 @@ class FileReader(StatementReader):
                 and [value.type for value in values] == ["func_literal"]
                 and spec.child_by_field_name("type") is None
             ):
-                self._begin("function", names[0], spec, values[0], own_comments or comments)
-                self.body(values[0], self.signature(values[0]))
-                self.close_with_block()
+                above = own_comments or comments
+                with self._function("function", names[0], spec, values[0], above):
+                    self.body(values[0], self.signature(values[0]))
             else:
                 self.specs([spec])
 
@@ -163,13 +163,12 @@ class FileReader(StatementReader):
         else:
             self._extensions[owner] = self.open(Kind.EXTENSION, owner)
             self.scope.context = Name(owner)
-        self._begin("method", name, node, node, self.comments_on(node))
-        for at, text in enumerate(type_parameters):
-            self.declare(text)
-            self.stand_for(text, Member(Name(owner), type_parameter_at(at)))
-        variables = [(each.name, each.type) for each in self.parameters(receiver) if each.name]
-        self.body(node, variables + self.signature(node))
-        self.close_with_block()
+        with self._function("method", name, node, node, self.comments_on(node)):
+            for at, text in enumerate(type_parameters):
+                self.declare(text)
+                self.stand_for(text, Member(Name(owner), type_parameter_at(at)))
+            variables = [(each.name, each.type) for each in self.parameters(receiver) if each.name]
+            self.body(node, variables + self.signature(node))
         self.close()
 
     def _receiver_type(self, receiver: Node | None) -> tuple[str, list[str]]:

@@ -15,6 +15,7 @@ class ExpressionReader(TypeReader):
     """The byte where the name being called starts. A call of it is not also a mention."""
 
     on_interpreted_string_literal = on_raw_string_literal = handlers.constant(None)
+    # Brackets and slicing keep the type of the first child.
     on_parenthesized_expression = on_slice_expression = TypeReader.visit_first
     on_type_assertion_expression = handlers.cast("operand", "type")
 

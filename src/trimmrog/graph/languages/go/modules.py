@@ -32,28 +32,28 @@ def usual_name(path: str) -> str:
     return re.sub(r"^go[-.]|[-.]go$|\W", "", last)
 
 
-def find(project: Project, importer: str, path: str) -> Module | Outside | None:
-    if path.startswith(UNDER_OWN_NAME):
-        found = find(project, importer, path.removeprefix(UNDER_OWN_NAME))
+def find(project: Project, importer: str, module: str) -> Module | Outside | None:
+    if module.startswith(UNDER_OWN_NAME):
+        found = find(project, importer, module.removeprefix(UNDER_OWN_NAME))
         return Module(space=UNDER_OWN_NAME + found.space) if type(found) is Module else found
-    if path.startswith("."):
-        folder = manifests.relative_to(folder_of(importer), path)
+    if module.startswith("."):
+        folder = manifests.relative_to(folder_of(importer), module)
         return None if folder is None else packages.in_folder(project, folder)
     home = _nearest(project, importer, "go.mod")
     roots = project.remember(("go roots", home), lambda: _roots(project, home))
-    standard = path.partition("/")[0] in _STANDARD
-    prefixes = [prefix for prefix in (path, *folders_above(path)) if prefix in roots]
+    standard = module.partition("/")[0] in _STANDARD
+    prefixes = [prefix for prefix in (module, *folders_above(module)) if prefix in roots]
     for prefix in prefixes:
         root = roots[prefix]
         if root is None:
             return Outside(prefix)
-        if package := packages.in_folder(project, joined(root, path[len(prefix) + 1 :])):
+        if package := packages.in_folder(project, joined(root, module[len(prefix) + 1 :])):
             return package
     if standard:
-        return Outside(path)
+        return Outside(module)
     if prefixes:
         return None
-    return (None if home else _without_module(project, importer, path)) or Outside(path)
+    return (None if home else _without_module(project, importer, module)) or Outside(module)
 
 
 def named_import(module: Module, name: str) -> Module | None:

@@ -21,9 +21,8 @@ class StatementReader(ExpressionReader):
             self.visit(statements)
 
     def on_func_literal(self, node: Node) -> Expr:
-        function = self.open_with_block(Kind.FUNCTION)
-        self.body(node, self.signature(node))
-        self.close_with_block()
+        with self.scope_with_block(Kind.FUNCTION) as function:
+            self.body(node, self.signature(node))
         return function
 
     def on_block(self, node: Node) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from tree_sitter import Language, Node
 
@@ -77,15 +78,11 @@ class TypeReader(Walker):
                 self.declare(text)
             self.bind(self.type_name(text).id, kind, value, type)
 
-    def open_with_block(self, kind: Kind, name: str = "") -> Inline:
-        key = self.open(kind, name)
-        self.open_block()
-        return Inline(key)
-
-    def close_with_block(self) -> None:
-        self.placeholders.difference_update(self.scope.names)
-        self.close_block()
-        self.close()
+    @contextmanager
+    def scope_with_block(self, kind: Kind, name: str = "") -> Iterator[Inline]:
+        with self.new_scope(kind, name) as made, self.new_block():
+            yield made
+            self.placeholders.difference_update(self.scope.names)
 
     def member(self, owner: Expr | None, name: str) -> Expr:
         if type(owner) is Name and owner.id in self.packages:
@@ -111,18 +108,16 @@ class TypeReader(Walker):
         return Index(self.visit_field(node, "type"), self.type_arguments(node))
 
     def on_function_type(self, node: Node) -> Expr:
-        function = self.open_with_block(Kind.FUNCTION)
-        self.signature(node)
-        self.close_with_block()
+        with self.scope_with_block(Kind.FUNCTION) as function:
+            self.signature(node)
         return function
 
     def on_struct_type(self, node: Node) -> Expr:
         if not code_in(_members(node)):
             return _ANY
-        key = self.open(Kind.CLASS)
-        self._fill(node)
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.CLASS) as class_:
+            self._fill(node)
+        return class_
 
     on_interface_type = on_struct_type
 
@@ -188,24 +183,23 @@ class TypeReader(Walker):
         if not top:
             self.declare(text)
         alias = spec.type == "type_alias"
-        declared = self.open_with_block(Kind.ALIAS if alias else Kind.CLASS, text)
-        shape = {"struct_type": "struct", "interface_type": "interface"}.get(body.type)
-        self.symbol(
-            "type" if alias or not shape else "class" if shape == "struct" else "interface",
-            name,
-            spec,
-            f"type {self.header(spec, body)}{shape or self.text(body)}",
-            doc_text(comments),
-            top and text[:1].isupper(),
-        )
-        self.type_parameters(spec)
-        if alias:
-            self.scope.returns = self.visit(body)
-        elif shape:
-            self._fill(body)
-        else:
-            self.scope.bases = (self.visit(body),)
-        self.close_with_block()
+        with self.scope_with_block(Kind.ALIAS if alias else Kind.CLASS, text) as declared:
+            shape = {"struct_type": "struct", "interface_type": "interface"}.get(body.type)
+            self.symbol(
+                "type" if alias or not shape else "class" if shape == "struct" else "interface",
+                name,
+                spec,
+                f"type {self.header(spec, body)}{shape or self.text(body)}",
+                doc_text(comments),
+                top and text[:1].isupper(),
+            )
+            self.type_parameters(spec)
+            if alias:
+                self.scope.returns = self.visit(body)
+            elif shape:
+                self._fill(body)
+            else:
+                self.scope.bases = (self.visit(body),)
         self.bind(text, Binds.CLASS, declared)
 
     def _fill(self, node: Node) -> None:
@@ -233,10 +227,10 @@ class TypeReader(Walker):
     def _interface_method(self, node: Node, comments: Sequence[Node]) -> None:
         name = node.named_children[0]
         text = self.text(name)
-        method = self.open_with_block(Kind.FUNCTION, text)
-        self.symbol("method", name, node, self.text(node), doc_text(comments), text[:1].isupper())
-        self.signature(node)
-        self.close_with_block()
+        with self.scope_with_block(Kind.FUNCTION, text) as method:
+            doc = doc_text(comments)
+            self.symbol("method", name, node, self.text(node), doc, text[:1].isupper())
+            self.signature(node)
         self.bind(text, Binds.FUNCTION, method)
 
 

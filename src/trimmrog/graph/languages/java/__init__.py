@@ -39,6 +39,8 @@ class Java(Jvm, OneGrammar):
     overloads = Overloads.NOMINAL
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
+    outside_package = staticmethod(packages.outside_package)
+
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         name = module.removeprefix(MEMBERS_OF)
         found = packages.find(project, name)
@@ -59,9 +61,6 @@ class Java(Jvm, OneGrammar):
         keys = [member_key(module.space, name) for name in statement.names]
         used = [at for key in keys for at in project.published(key)]
         return sorted({path for path, _ in used or project.published(module.space)})
-
-    def outside_package(self, module: str) -> str:
-        return packages.outside_package(module)
 
 
 LANGUAGE = Java()

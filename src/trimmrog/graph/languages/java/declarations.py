@@ -85,21 +85,21 @@ class FileReader(ExpressionReader):
         dotted = pieces.get("scoped_identifier") or pieces.get("identifier")
         if dotted is None:
             return
-        whole, line = "".join(self.text(dotted).split()), dotted.start_point[0] + 1
+        whole = "".join(self.text(dotted).split())
         owner, _, name = whole.rpartition(".")
         if "asterisk" in pieces:
-            self.imports.append(ImportStatement(whole, line, ("*",)))
+            self.add_import(whole, dotted, ("*",))
             if "static" in pieces:
                 self.scope.stars += (Imported(MEMBERS_OF + owner, name),)
             elif not whole.startswith("java."):  # The prelude is in sight already.
                 self.scope.stars += (Imported(MEMBERS_OF + whole),)
         elif "static" in pieces:
-            self.imports.append(ImportStatement(owner, line))
+            self.add_import(owner, dotted)
             package, _, class_ = owner.rpartition(".")
             member = Member(Imported(MEMBERS_OF + package, class_), name)
             self.bind_in(TOP, name, Binds.IMPORT, member)
         else:
-            self.imports.append(ImportStatement(whole, line))
+            self.add_import(whole, dotted)
             self.bind_in(TOP, name, Binds.IMPORT, Imported(MEMBERS_OF + owner, name))
 
     def on_module_declaration(self, node: Node) -> None:
@@ -131,49 +131,45 @@ class FileReader(ExpressionReader):
         if name is None:
             return
         interface = node.type in _INTERFACES
-        key = self.open(Kind.CLASS, self.text(name), Flag.INTERFACE if interface else 0)
-        self._define("interface" if interface else "class", name, node)
-        self.type_parameters(node)
-        for part in node.named_children:
-            if part.type == "superclass":
-                self.scope.bases += self.visit_all(part)
-            elif part.type in ("super_interfaces", "extends_interfaces"):
-                self.scope.bases += self.visit_all(part.children[-1])
-        if node.type == "enum_declaration":
-            self.scope.bases += (Index(Builtin("Enum"), (Inline(key),)),)
-        elif node.child_by_field_name("superclass") is None:
-            self.scope.bases += (_ROOT,)
-        self._body(node.child_by_field_name("body"), node.child_by_field_name("parameters"))
-        self.close()
-        self.bind_in(holder, self.text(name), Binds.CLASS, Inline(key))
+        flags = Flag.INTERFACE if interface else 0
+        with self.new_scope(Kind.CLASS, self.text(name), flags) as class_:
+            self._define("interface" if interface else "class", name, node)
+            self.type_parameters(node)
+            for part in node.named_children:
+                if part.type == "superclass":
+                    self.scope.bases += self.visit_all(part)
+                elif part.type in ("super_interfaces", "extends_interfaces"):
+                    self.scope.bases += self.visit_all(part.children[-1])
+            if node.type == "enum_declaration":
+                self.scope.bases += (Index(Builtin("Enum"), (class_,)),)
+            elif node.child_by_field_name("superclass") is None:
+                self.scope.bases += (_ROOT,)
+            self._body(node.child_by_field_name("body"), node.child_by_field_name("parameters"))
+        self.bind_in(holder, self.text(name), Binds.CLASS, class_)
 
     on_interface_declaration = on_enum_declaration = on_record_declaration = on_class_declaration
     on_annotation_type_declaration = on_class_declaration
 
     def anonymous_class(self, base: Expr | None, body: Node) -> Expr:
-        key = self.open(Kind.CLASS)
-        self.scope.bases = (base,)
-        self._body(body)
-        self.close()
-        return Typed(Inline(key))
+        with self.new_scope(Kind.CLASS) as class_:
+            self.scope.bases = (base,)
+            self._body(body)
+        return Typed(class_)
 
     def _body(self, body: Node | None, components: Node | None = None) -> None:
         class_, members = self.key, list(_members(body))
         # Field types and initializers see inherited names, as the inside of a method does.
-        initializer = self.open(Kind.FUNCTION, "<0>")
-        self.close()
+        initializer = self.bare_scope(Kind.FUNCTION, "<0>").scope
         abstract = []
         for node in members:
             if node.type in _FIELDS:
-                self.enter(initializer)
-                self._field(class_, node)
-                self.close()
+                with self.in_scope(initializer):
+                    self._field(class_, node)
             elif node.type == "enum_constant":
                 self._enum_constant(node)
             elif node.type in ("block", "static_initializer"):
-                self.enter(initializer)
-                self.visit(node)
-                self.close()
+                with self.in_scope(initializer):
+                    self.visit(node)
             else:
                 self._components = parts(components)
                 method = self.visit(node)
@@ -204,10 +200,7 @@ class FileReader(ExpressionReader):
         written = [b.value for b in self.scope.names.get(text, ()) if type(b.value) is Inline]
         self.bind(text, type=type_)
         if all(self.scopes[method.scope].params for method in written):
-            key = self.open(Kind.FUNCTION, text)
-            self.scope.returns = type_
-            self.close()
-            self.bind(text, Binds.FUNCTION, Inline(key))
+            self.bind(text, Binds.FUNCTION, self.bare_scope(Kind.FUNCTION, text, returns=type_))
 
     def _enum_constant(self, node: Node) -> None:
         name, enum = node.child_by_field_name("name"), Inline(self.key)
@@ -216,11 +209,10 @@ class FileReader(ExpressionReader):
         self.bind(self.text(name), type=enum)
         self.call(None, enum, node)
         if body := node.child_by_field_name("body"):
-            self.open(Kind.CLASS, self.text(name))
-            self._define("class", name, node)
-            self.scope.bases = (enum,)
-            self._body(body)
-            self.close()
+            with self.new_scope(Kind.CLASS, self.text(name)):
+                self._define("class", name, node)
+                self.scope.bases = (enum,)
+                self._body(body)
 
     # Methods
 

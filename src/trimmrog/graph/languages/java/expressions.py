@@ -10,15 +10,12 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
-    Argument,
     Binds,
-    Builtin,
     Call,
     Either,
     Expr,
     Implicit,
     Index,
-    Inline,
     Kind,
     Made,
     Member,
@@ -32,7 +29,7 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.languages import handlers
-from trimmrog.graph.languages.java.types import TypeReader, array_of, primitive, qualified
+from trimmrog.graph.languages.java.types import OBJECT, TypeReader, array_of, primitive, qualified
 from trimmrog.graph.languages.syntax import parts
 
 _STRING = Made("String")
@@ -128,10 +125,9 @@ class ExpressionReader(TypeReader):
 
     def on_enhanced_for_statement(self, node: Node) -> None:
         element = Implicit("iterate", self.visit_field(node, "value"))
-        self.open_block()
-        self.variable(*self.parameter(node), element)
-        self.visit_field(node, "body")
-        self.close_block()
+        with self.new_block():
+            self.variable(*self.parameter(node), element)
+            self.visit_field(node, "body")
 
     def on_return_statement(self, node: Node) -> None:
         for child in parts(node):
@@ -207,23 +203,18 @@ class ExpressionReader(TypeReader):
     def call(self, name: Node | None, callee: Expr | None, node: Node) -> Call:
         args = self.visit_all(node.child_by_field_name("arguments"))
         call = Call(callee, args, types=self.type_arguments(node))
-        for at, arg in enumerate(args):
-            self._expect(arg, Argument(call, at))
-        if name is not None:
-            self.site(name, call)
-        return call
+        return self.call_site(name, call)
 
     def expecting(self, node: Node | None, context: Expr | None) -> Expr | None:
         value = self.visit(node)
-        self._expect(value, context)
+        self.expect(value, context)
         return value
 
-    def _expect(self, value: Expr | None, context: Expr | None) -> None:
-        if type(value) is Inline:
-            self.scopes[value.scope].context = context
-        elif type(value) is Either:
+    def expect(self, value: Expr | None, context: Expr | None) -> None:
+        super().expect(value, context)
+        if type(value) is Either:
             for option in value.options:
-                self._expect(option, context)
+                self.expect(option, context)
 
     def on_method_invocation(self, node: Node) -> Expr | None:
         name, owner = node.child_by_field_name("name"), node.child_by_field_name("object")
@@ -256,24 +247,17 @@ class ExpressionReader(TypeReader):
         return self.anonymous_class(class_, body) if body.type == "class_body" else call
 
     def on_lambda_expression(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        self.open_block()
-        if head := node.child_by_field_name("parameters"):
-            self.parameters([head] if head.type == "identifier" else parts(head))
-        if value := self.expecting(node.child_by_field_name("body"), Returned()):
-            self.result(value)
-        self.close_block()
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function, self.new_block():
+            if head := node.child_by_field_name("parameters"):
+                self.parameters([head] if head.type == "identifier" else parts(head))
+            if value := self.expecting(node.child_by_field_name("body"), Returned()):
+                self.result(value)
+        return function
 
     def on_method_reference(self, node: Node) -> Expr | None:
         owner, name = self.receiver(node.children[0]), node.children[-1]
         if name.type == "new":
-            key = self.open(Kind.FUNCTION)
-            self.scope.returns = owner or Builtin("Object")
-            self.scope.params = (Param("", rest=True),)
-            self.close()
-            return Inline(key)
+            return self.bare_scope(Kind.FUNCTION, "", [Param("", rest=True)], owner or OBJECT)
         method = Member(owner, self.text(name), method=True)
         self.site(name, method)
         return method

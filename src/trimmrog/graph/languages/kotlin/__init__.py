@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import tree_sitter
 
-from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.facts import Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Module, Outside, Project
 from trimmrog.graph.facts.node_types import NodeTypes
@@ -48,16 +48,13 @@ class Kotlin(Jvm, OneGrammar):
     extensions = Extensions.RECEIVER
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
+    imported_files = staticmethod(packages.imported_files)
+
     def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
         return parse(data)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return packages.find(project, module)
-
-    def imported_files(
-        self, project: Project, module: Module, statement: ImportStatement
-    ) -> Sequence[str]:
-        return packages.imported_files(project, module, statement)
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return [Module(space=packages.space(package)) for package in top.offers or ("",)]

@@ -18,7 +18,6 @@ from trimmrog.graph.facts import (
     Flag,
     Implicit,
     Imported,
-    ImportStatement,
     Inline,
     Kind,
     Name,
@@ -64,12 +63,12 @@ class FileReader(ExpressionReader):
         return [self.word(each) for each in children(dotted, "identifier")]
 
     def on_import(self, node: Node) -> None:
-        words, line = self._words(node), node.start_point[0] + 1
+        words = self._words(node)
         if not words or self.key != TOP:
             return
         if child(node, "*"):
             module = ".".join(words)
-            self.imports.append(ImportStatement(module, line))
+            self.add_import(module, node)
             self.scope.stars += (qualified(words) if words[-1][:1].isupper() else Imported(module),)
             return
         alias = after(node, "as")
@@ -78,7 +77,7 @@ class FileReader(ExpressionReader):
             value = qualified([*words[:-1], mark + words[-1]])
             self.bind(mark + (self.word(alias) if alias else words[-1]), Binds.IMPORT, value)
         taken = tuple(mark + words[-1] for mark in marks)
-        self.imports.append(ImportStatement(".".join(words[:-1]), line, taken))
+        self.add_import(".".join(words[:-1]), node, taken)
 
     def _doc(self, node: Node) -> str:
         above = node.prev_sibling
@@ -109,8 +108,8 @@ class FileReader(ExpressionReader):
         self.symbol(kind, name, node, header, self._doc(node), public)
         return public
 
-    def _declare(self, name: str, kind: Binds, key: str) -> None:
-        self.bind(name, kind, Inline(key))
+    def _declare(self, name: str, kind: Binds, value: Inline) -> None:
+        self.bind(name, kind, value)
         self.flow.pop(name, None)  # Overloads, and a class's members, are found by lookup.
 
     # Classes
@@ -139,7 +138,7 @@ class FileReader(ExpressionReader):
         inner = self.scope
         self._hidden, self.labels = hidden, labels
         self.close()
-        self._declare(word, Binds.CLASS, key)
+        self._declare(word, Binds.CLASS, Inline(key))
         if node.type == "companion_object" and self.scope.kind is Kind.CLASS:
             for member, bindings in inner.names.items():
                 shared = [b if b.home else type(b)(b.kind, b.value, b.type, key) for b in bindings]
@@ -158,26 +157,21 @@ class FileReader(ExpressionReader):
 
     def _supply(self, name: str, returns: Expr | None) -> None:
         """Add a method that the compiler writes."""
-        key = self.open(Kind.FUNCTION)
-        self.scope.returns = returns
-        self.close()
-        self._declare(name, Binds.FUNCTION, key)
+        self._declare(name, Binds.FUNCTION, self.bare_scope(Kind.FUNCTION, returns=returns))
 
     def _primary_constructor(self, node: Node) -> None:
         header, cls = child(node, "primary_constructor"), self.key
         if not header:
             return
-        key = self.open(Kind.FUNCTION, "constructor", Flag.CONSTRUCTOR)
-        self._define("constructor", header, header, None)
-        declared = self.parameters(child(header, "class_parameters"))
-        self._constructors[cls] = key, self._renamed
-        self.close()
-        self._declare(CONSTRUCTOR, Binds.FUNCTION, key)
+        with self.new_scope(Kind.FUNCTION, "constructor", Flag.CONSTRUCTOR) as function:
+            self._define("constructor", header, header, None)
+            declared = self.parameters(child(header, "class_parameters"))
+            self._constructors[cls] = function.scope, self._renamed
+        self._declare(CONSTRUCTOR, Binds.FUNCTION, function)
         for at, (each, word, type_) in enumerate(declared, 1):
             if child(each, "val", "var"):
-                self.enter(key)
-                self.bind_in(cls, word, type=type_)
-                self.close()
+                with self.in_scope(function.scope):
+                    self.bind_in(cls, word, type=type_)
                 if "data" in self._modifiers(node):
                     self._supply(f"component{at}", type_)
 
@@ -208,12 +202,11 @@ class FileReader(ExpressionReader):
         self.visit(child(node, *_BODIES))
 
     def on_object_literal(self, node: Node) -> Expr:
-        key = self.open(Kind.CLASS)
-        hidden, self._hidden = self._hidden, True
-        self._class_body(node)
-        self._hidden = hidden
-        self.close()
-        return Typed(Inline(key))
+        with self.new_scope(Kind.CLASS) as class_:
+            hidden, self._hidden = self._hidden, True
+            self._class_body(node)
+            self._hidden = hidden
+        return Typed(class_)
 
     def on_enum_entry(self, node: Node) -> None:
         name, enum = child(node, "identifier"), Inline(self.key)
@@ -224,10 +217,9 @@ class FileReader(ExpressionReader):
         if listed := child(node, "value_arguments"):
             self.call(name, enum, listed)
         if body := child(node, "class_body"):
-            self.open(Kind.CLASS, self.word(name))
-            self.scope.bases = (enum,)
-            self.visit(body)
-            self.close()
+            with self.new_scope(Kind.CLASS, self.word(name)):
+                self.scope.bases = (enum,)
+                self.visit(body)
 
     def on_anonymous_initializer(self, node: Node) -> None:
         with self._initializing():
@@ -235,25 +227,23 @@ class FileReader(ExpressionReader):
 
     def on_secondary_constructor(self, node: Node) -> None:
         cls, body = self.key, child(node, "block")
-        key = self.open(Kind.FUNCTION, "constructor", Flag.CONSTRUCTOR)
-        other = child(node, "constructor_delegation_call")
-        self._define("constructor", child(node, "constructor") or node, node, other or body)
-        self.parameters(child(node, "function_value_parameters"))
-        if other:
-            callee = Inline(cls) if child(other, "this") else Super()
-            self.call(other, callee, child(other, "value_arguments"))
-        self.visit(body)
-        self.close()
-        self._declare(CONSTRUCTOR, Binds.FUNCTION, key)
+        with self.new_scope(Kind.FUNCTION, "constructor", Flag.CONSTRUCTOR) as function:
+            other = child(node, "constructor_delegation_call")
+            self._define("constructor", child(node, "constructor") or node, node, other or body)
+            self.parameters(child(node, "function_value_parameters"))
+            if other:
+                callee = Inline(cls) if child(other, "this") else Super()
+                self.call(other, callee, child(other, "value_arguments"))
+            self.visit(body)
+        self._declare(CONSTRUCTOR, Binds.FUNCTION, function)
 
     def on_type_alias(self, node: Node) -> None:
         if name := child(node, "identifier"):
-            key = self.open(Kind.ALIAS, self.word(name))
-            self._define("type", name, node, None)
-            self.type_parameters(node)
-            self.scope.returns = self.type_in(node)
-            self.close()
-            self._declare(self.word(name), Binds.CLASS, key)
+            with self.new_scope(Kind.ALIAS, self.word(name)) as alias:
+                self._define("type", name, node, None)
+                self.type_parameters(node)
+                self.scope.returns = self.type_in(node)
+            self._declare(self.word(name), Binds.CLASS, alias)
 
     # Functions and properties
 
@@ -288,20 +278,20 @@ class FileReader(ExpressionReader):
         ):
             self.entry_points.append(f"{self.key}.main".lstrip("."))
         # A name in backticks may hold anything, but a key's marks mean something.
-        key = self.open(Kind.FUNCTION, re.sub(r"[#<>.]", "_", word), 0 if body else Flag.SIGNATURE)
+        stem = re.sub(r"[#<>.]", "_", word)
+        with self.new_scope(Kind.FUNCTION, stem, 0 if body else Flag.SIGNATURE) as function:
+            if name:
+                self._define("method" if is_member else "function", name, node, body)
+            self._hidden = True
+            self._extend(node, receiver, word)
+            self.parameters(listed)
+            result = after(node, ":")
+            self.scope.returns = self.visit(result) if result and result.type in TYPES else None
+            self._body(body)
+            self._hidden, self.labels = hidden, labels
         if name:
-            self._define("method" if is_member else "function", name, node, body)
-        self._hidden = True
-        self._extend(node, receiver, word)
-        self.parameters(listed)
-        result = after(node, ":")
-        self.scope.returns = self.visit(result) if result and result.type in TYPES else None
-        self._body(body)
-        self._hidden, self.labels = hidden, labels
-        self.close()
-        if name:
-            self._declare(EXTENSION_MARK + word if receiver else word, Binds.FUNCTION, key)
-        return Inline(key)
+            self._declare(EXTENSION_MARK + word if receiver else word, Binds.FUNCTION, function)
+        return function
 
     on_anonymous_function = on_function_declaration
 
@@ -321,24 +311,22 @@ class FileReader(ExpressionReader):
                 self.bind_in(holder, word, value=value, type=type_)
             if not child(node, "getter", "setter"):
                 return None
-        key = self.open(Kind.FUNCTION, flags=Flag.GETTER)
-        self._extend(node, receiver, word)
-        type_ = self.scope.returns = self.type_in(declared)
+        with self.new_scope(Kind.FUNCTION, flags=Flag.GETTER) as function:
+            self._extend(node, receiver, word)
+            type_ = self.scope.returns = self.type_in(declared)
+            if receiver:
+                self.result(self._initial(node))
+            self._body(child(child(node, "getter"), "function_body"))
+            if not receiver:
+                self.bind_in(holder, word, value=next(iter(self.scope.results), None), type=type_)
+            if setter := child(node, "setter"):
+                with self.new_scope(Kind.FUNCTION):
+                    if parameter := child(setter, "identifier"):
+                        self.local(self.word(parameter), None if receiver else Name(word), type_)
+                    self._body(child(setter, "function_body"))
+            self.labels = labels
         if receiver:
-            self.result(self._initial(node))
-        self._body(child(child(node, "getter"), "function_body"))
-        if not receiver:
-            self.bind_in(holder, word, value=next(iter(self.scope.results), None), type=type_)
-        if setter := child(node, "setter"):
-            self.open(Kind.FUNCTION)
-            if parameter := child(setter, "identifier"):
-                self.local(self.word(parameter), None if receiver else Name(word), type_)
-            self._body(child(setter, "function_body"))
-            self.close()
-        self.labels = labels
-        self.close()
-        if receiver:
-            self._declare(EXTENSION_MARK + word, Binds.FUNCTION, key)
+            self._declare(EXTENSION_MARK + word, Binds.FUNCTION, function)
         return None
 
     def _initial(self, node: Node) -> Expr | None:

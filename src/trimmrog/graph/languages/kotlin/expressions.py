@@ -9,14 +9,12 @@ from tree_sitter import Language, Node
 from trimmrog.graph.facts import (
     NULL,
     TRAILING,
-    Argument,
     Binds,
     Call,
     Either,
     Expr,
     Implicit,
     Index,
-    Inline,
     Kind,
     Made,
     Member,
@@ -58,11 +56,6 @@ class ExpressionReader(TypeReader):
         super().__init__(data, grammar)
         self.labels: dict[str, Expr | None] = {}
         """What `this@label` means."""
-
-    def expect(self, value: Expr | None, context: Expr | None) -> None:
-        """Tell a lambda what is expected of it."""
-        if type(value) is Inline and self.scopes[value.scope].parent == self.key:
-            self.scopes[value.scope].context = context
 
     def on_identifier(self, node: Node) -> Expr | None:
         word = self.word(node)
@@ -144,20 +137,14 @@ class ExpressionReader(TypeReader):
         if trailing:
             args.append(self.visit(trailing))
             keywords.append(TRAILING)
-        return self._called(at, Call(callee, tuple(args), tuple(keywords), types, spread))
-
-    def _called(self, at: Node, call: Call) -> Call:
-        for index, arg in enumerate(call.args):
-            self.expect(arg, Argument(call, index))
-        self.site(at, call)
-        return call
+        return self.call_site(at, Call(callee, tuple(args), tuple(keywords), types, spread))
 
     def on_infix_expression(self, node: Node) -> Expr | None:
         nodes = code_in(node)
         if len(nodes) != 3:
             return self.visit_last(node)
         callee = Member(self.visit(nodes[0]), self.word(nodes[1]))
-        return self._called(nodes[1], Call(callee, (self.visit(nodes[2]),)))
+        return self.call_site(nodes[1], Call(callee, (self.visit(nodes[2]),)))
 
     def on_index_expression(self, node: Node) -> Expr:
         return Index(self.visit_first(node))
@@ -168,7 +155,7 @@ class ExpressionReader(TypeReader):
         if operator in ("&&", "||", "?:"):
             with self.branches() as branches, branches.path():
                 if operator != "?:":
-                    self._assume(node.child_by_field_name("left"), operator == "&&")
+                    self.assume(node.child_by_field_name("left"), operator == "&&")
                 right = self.visit_field(node, "right")
             return Either((left, right)) if operator == "?:" else _BOOLEAN
         right = self.visit_field(node, "right")
@@ -176,7 +163,7 @@ class ExpressionReader(TypeReader):
             return Call(Member(left, _ARITHMETIC[operator]), (right,))
         return _BOOLEAN
 
-    def _assume(self, condition: Node | None, holds: bool) -> None:
+    def assume(self, condition: Node | None, holds: bool) -> None:
         """Apply the smart casts that follow from a condition's being true, or false."""
         pending = [condition] if condition else []
         for _ in range(MAX_TESTS):
@@ -201,22 +188,21 @@ class ExpressionReader(TypeReader):
             self.local(self.word(name), value, type_, kind)
 
     def on_lambda_literal(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        listed = child(node, "lambda_parameters")
-        for at, each in enumerate(children(listed, *VARIABLES)):
-            self.variable(each, Parameter(at), Binds.PARAMETER)
-        if not child(node, "->"):
-            # A lambda that is passed nothing, as that of `apply` is, sees the `it` around it.
-            outer = self.name("it")
-            passed = Parameter(0)
-            self.local("it", passed if outer.id == "it" else self._it(node, outer), None)
-        value = None
-        for each in code_in(node):
-            if each != listed:
-                value = self.visit(each)
-        self.result(value)
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            listed = child(node, "lambda_parameters")
+            for at, each in enumerate(children(listed, *VARIABLES)):
+                self.variable(each, Parameter(at), Binds.PARAMETER)
+            if not child(node, "->"):
+                # A lambda that is passed nothing, as that of `apply` is, sees the `it` around it.
+                outer = self.name("it")
+                passed = Parameter(0)
+                self.local("it", passed if outer.id == "it" else self._it(node, outer), None)
+            value = None
+            for each in code_in(node):
+                if each != listed:
+                    value = self.visit(each)
+            self.result(value)
+        return function
 
     def _it(self, node: Node, outer: Name) -> Expr:
         call = node.parent.parent if node.parent else None
@@ -241,12 +227,7 @@ class ExpressionReader(TypeReader):
         condition, then = node.child_by_field_name("condition"), after(node, ")")
         otherwise = after(node, "else")
         self.visit(condition)
-        with self.branches() as branches:
-            with branches.path():
-                self._assume(condition, True)
-                first = self.visit(then) if then != otherwise else None
-            self._assume(condition, False)
-            return Either((first, self.visit(otherwise)))
+        return Either(self.fork(condition, then if then != otherwise else None, otherwise))
 
     def on_when_expression(self, node: Node) -> Expr:
         self.open_block()
@@ -267,19 +248,18 @@ class ExpressionReader(TypeReader):
                         if tests[0].children[0].type == "is":
                             self.narrow(self.word(subject), self.type_in(tests[0]))
                     elif len(tests) == 1:
-                        self._assume(tests[0], True)
+                        self.assume(tests[0], True)
                     values.append(self.visit(after(entry, "->")))
         self.close_block()
         return Either(tuple(values))
 
     def on_for_statement(self, node: Node) -> None:
         source = self.visit(after(node, "in"))
-        self.open_block()
-        if declared := child(node, *VARIABLES):
-            self.variable(declared, Implicit("iterate", source))
-        with self.branches() as branches, branches.path():
-            self.visit(after(node, ")"))
-        self.close_block()
+        with self.new_block():
+            if declared := child(node, *VARIABLES):
+                self.variable(declared, Implicit("iterate", source))
+            with self.branches() as branches, branches.path():
+                self.visit(after(node, ")"))
 
     def on_while_statement(self, node: Node) -> None:
         with self.branches() as branches, branches.path():
@@ -297,12 +277,10 @@ class ExpressionReader(TypeReader):
         return Either(tuple(values))
 
     def on_catch_block(self, node: Node) -> Expr | None:
-        self.open_block()
-        if name := child(node, "identifier"):
-            self.local(self.word(name), None, self.visit(child(node, *TYPES)))
-        value = self.visit(child(node, "block"))
-        self.close_block()
-        return value
+        with self.new_block():
+            if name := child(node, "identifier"):
+                self.local(self.word(name), None, self.visit(child(node, *TYPES)))
+            return self.visit(child(node, "block"))
 
     def on_return_expression(self, node: Node) -> Expr:
         label = node.child_by_field_name("label")

@@ -15,11 +15,11 @@ from trimmrog.graph.facts import (
     Index,
     Inline,
     Kind,
-    Member,
     Name,
     Param,
 )
 from trimmrog.graph.facts.walker import Walker
+from trimmrog.graph.languages.names import dotted
 from trimmrog.graph.languages.syntax import child, children, code_in
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
@@ -30,10 +30,7 @@ MAX_NAME_PARTS = 32
 def qualified(words: Sequence[str]) -> Expr:
     """A name with its package before it. By convention, the first capital begins the class."""
     at = next((at for at, word in enumerate(words) if word[:1].isupper()), len(words) - 1)
-    found: Expr = Imported(".".join(words[:at]), words[at])
-    for word in words[at + 1 : MAX_NAME_PARTS]:
-        found = Member(found, word)
-    return found
+    return dotted(Imported(".".join(words[:at]), words[at]), words[at + 1 : MAX_NAME_PARTS])
 
 
 class TypeReader(Walker):
@@ -62,10 +59,7 @@ class TypeReader(Walker):
             return None
         if len(words) > 1 and words[0][:1].islower():
             return qualified(words)
-        found: Expr = Name(words[0])
-        for word in words[1:MAX_NAME_PARTS]:
-            found = Member(found, word)
-        return found
+        return dotted(Name(words[0]), words[1:MAX_NAME_PARTS])
 
     def on_user_type(self, node: Node) -> Expr | None:
         found = self.named_type(node)
@@ -75,19 +69,18 @@ class TypeReader(Walker):
         return Index(found, arguments) if arguments else found
 
     def on_function_type(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        listed = child(node, "function_type_parameters")
-        for each in children(node, *TYPES):
-            if listed and each.start_byte < listed.start_byte:
-                self.bind(RECEIVER, Binds.PARAMETER, type=self.visit(each))
-            else:
-                self.scope.returns = self.visit(each)
-        self.scope.params = tuple(
-            Param("", self.type_in(each) if each.type == "parameter" else self.visit(each))
-            for each in children(listed, "parameter", *TYPES)
-        )
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            listed = child(node, "function_type_parameters")
+            for each in children(node, *TYPES):
+                if listed and each.start_byte < listed.start_byte:
+                    self.bind(RECEIVER, Binds.PARAMETER, type=self.visit(each))
+                else:
+                    self.scope.returns = self.visit(each)
+            self.scope.params = tuple(
+                Param("", self.type_in(each) if each.type == "parameter" else self.visit(each))
+                for each in children(listed, "parameter", *TYPES)
+            )
+        return function
 
     def type_parameters(self, node: Node, given: Sequence[str] = ()) -> None:
         """Declare them. Those `given` by a receiver are not inferred from a call's arguments."""

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import tree_sitter
 import tree_sitter_php
 
-from trimmrog.graph.facts import ImportStatement, Scope
-from trimmrog.graph.facts.language import Module, Outside, Project
+from trimmrog.graph.facts import ImportStatement
+from trimmrog.graph.facts.language import Module, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.php import autoload
@@ -44,8 +44,8 @@ class Php(OneGrammar):
     tuple_class = "_array"
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
-    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
-        return autoload.find(project, importer, module)
+    find_module = staticmethod(autoload.find)
+    publishes = staticmethod(autoload.keys_of)
 
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement
@@ -54,9 +54,6 @@ class Php(OneGrammar):
 
     def outside_package(self, module: str) -> str:
         return "php"
-
-    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return autoload.keys_of(path, scopes)
 
     def bound_as(self, member: str) -> str:
         # Only properties and constants, which are bound after a `$`, heed letter case.

@@ -24,7 +24,7 @@ from trimmrog.graph.facts.language import (
     member_key,
     nearest,
 )
-from trimmrog.graph.languages.tables import table
+from trimmrog.graph.languages.tables import read_table, strings, table
 
 CLASS, FUNCTION, CONSTANT = "", "function ", "const "
 OR_GLOBAL = "?"
@@ -109,10 +109,7 @@ def _rules(project: Project) -> _Rules:
 def _read_rules(project: Project) -> _Rules:
     rules = _Rules([], [])
     for path in project.named("composer.json"):
-        try:
-            manifest = table(json.loads(project.text(path) or ""))
-        except (ValueError, RecursionError):
-            continue
+        manifest = read_table(project, path, json.loads)
         for section in (table(manifest.get(key)) for key in ("autoload", "autoload-dev")):
             for standard in ("psr-4", "psr-0"):
                 for prefix, folders in table(section.get(standard)).items():
@@ -124,9 +121,7 @@ def _read_rules(project: Project) -> _Rules:
 
 
 def _paths(manifest: str, value: object) -> list[str]:
-    entries = value if isinstance(value, list) else [value]
-    paths = [entry.replace("\\", "/") for entry in entries if isinstance(entry, str)]
-    return [_below(folder_of(manifest), path) for path in paths]
+    return [_below(folder_of(manifest), path.replace("\\", "/")) for path in strings(value)]
 
 
 def _below(folder: str, path: str) -> str:

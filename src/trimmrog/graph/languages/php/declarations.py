@@ -13,7 +13,6 @@ from trimmrog.graph.facts import (
     Expr,
     Facts,
     Flag,
-    ImportStatement,
     Index,
     Inline,
     Kind,
@@ -89,7 +88,7 @@ class FileReader(StatementReader):
             full = (prefix + self.text(code_in(clause)[0])).lstrip("\\")
             alias = self.field_text(clause, "alias") or full.rpartition("\\")[2]
             self.aliases[own, alias.lower()] = full
-            self.imports.append(ImportStatement(own + full, clause.start_point[0] + 1))
+            self.add_import(own + full, clause)
 
     def _use_kind(self, node: Node) -> str:
         words = {child.type for child in node.children}
@@ -112,23 +111,23 @@ class FileReader(StatementReader):
             if child.type == "arguments":
                 self.visit(child)
         is_interface = node.type == "interface_declaration"
-        key = self.open(Kind.CLASS, self.text(name) if name else "", Flag.INTERFACE * is_interface)
+        text = self.field_text(node, "name")
+        with self.new_scope(Kind.CLASS, text, Flag.INTERFACE * is_interface) as class_:
+            if name:
+                kind: SymbolKind = "interface" if is_interface else "class"
+                self.symbol(kind, name, node, self._header(node), doc.summary, True)
+            outer = self.owner, self.templates
+            own = self.class_named("static") if node.type == "trait_declaration" else None
+            self.owner = Owner(class_.scope, own or class_)
+            self._templates(doc)
+            self.visit_field(node, "attributes")
+            self._bases(node, doc, self.owner)
+            self._magic_members(doc)
+            self.visit_field(node, "body")
+            self.owner, self.templates = outer
         if name:
-            kind: SymbolKind = "interface" if is_interface else "class"
-            self.symbol(kind, name, node, self._header(node), doc.summary, True)
-        outer = self.owner, self.templates
-        own = self.class_named("static") if node.type == "trait_declaration" else None
-        self.owner = Owner(key, own or Inline(key))
-        self._templates(doc)
-        self.visit_field(node, "attributes")
-        self._bases(node, doc, self.owner)
-        self._magic_members(doc)
-        self.visit_field(node, "body")
-        self.owner, self.templates = outer
-        self.close()
-        if name:
-            self._publish(CLASS, self.text(name), Binds.CLASS, Inline(key))
-        return Inline(key)
+            self._publish(CLASS, text, Binds.CLASS, class_)
+        return class_
 
     on_interface_declaration = on_trait_declaration = on_class_declaration
     on_enum_declaration = on_anonymous_class = on_class_declaration
@@ -167,10 +166,9 @@ class FileReader(StatementReader):
             self.bind(name, type=type_)
         for text in doc.tags("method"):
             if found := _MAGIC_METHOD.match(text):
-                key = self.open(Kind.FUNCTION)
-                self.scope.returns = self.doc_type(doc, found[1])[0]
-                self.close()
-                self.bind(found[2].lower(), value=Inline(key))
+                with self.new_scope(Kind.FUNCTION) as function:
+                    self.scope.returns = self.doc_type(doc, found[1])[0]
+                self.bind(found[2].lower(), value=function)
 
     def on_use_declaration(self, node: Node) -> None:
         """The rules that pick between the methods of traits, or give them other names."""

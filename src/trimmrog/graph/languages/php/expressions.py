@@ -8,13 +8,10 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
-    Argument,
     Call,
     Either,
     Expr,
     Implicit,
-    ImportStatement,
-    Inline,
     Kind,
     Made,
     Member,
@@ -117,14 +114,9 @@ class ExpressionReader(TypeReader):
 
     def on_conditional_expression(self, node: Node) -> Expr:
         condition, body = node.child_by_field_name("condition"), node.child_by_field_name("body")
-        first = self.visit(condition)
-        with self.branches() as branches:
-            with branches.path():
-                self.assume(condition, True)
-                first = self.visit(body) if body else first
-            self.assume(condition, False)
-            second = self.visit_field(node, "alternative")
-        return Either((first, second))
+        tested = self.visit(condition)
+        first, second = self.fork(condition, body, node.child_by_field_name("alternative"))
+        return Either((first if body else tested, second))
 
     def on_match_expression(self, node: Node) -> Expr:
         self.visit_field(node, "condition")
@@ -157,12 +149,7 @@ class ExpressionReader(TypeReader):
             args.append(value)
             if (keyword := self.field_text(argument, "name")) or keywords:
                 keywords.append(f"${keyword}")
-        call = Call(callee, tuple(args), tuple(keywords), spread=spread)
-        for index, arg in enumerate(args):
-            if type(arg) is Inline and self.scopes[arg.scope].kind is Kind.FUNCTION:
-                self.scopes[arg.scope].context = Argument(call, index)
-        self.site(at, call)
-        return call
+        return self.call_site(at, Call(callee, tuple(args), tuple(keywords), spread=spread))
 
     def on_function_call_expression(self, node: Node) -> Expr | None:
         function = node.child_by_field_name("function") or node.children[0]
@@ -212,7 +199,7 @@ class ExpressionReader(TypeReader):
         self.visit_children(node)
         path = self._path(code_in(node)[0], 0) if code_in(node) else ""
         if "." in path.rpartition("/")[2] and not path.endswith("."):
-            self.imports.append(ImportStatement(path, node.start_point[0] + 1))
+            self.add_import(path, node)
 
     on_require_once_expression = on_include_expression = on_require_expression
     on_include_once_expression = on_require_expression

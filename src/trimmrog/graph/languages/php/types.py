@@ -237,10 +237,7 @@ class _DocType:
         if word in ("callable", "closure") and self._touches("("):
             params = tuple(Param("", type_) for type_ in self._list(")"))
             returns = self._single() if self._take(":") else None
-            key = reader.open(Kind.FUNCTION)
-            reader.scope.params, reader.scope.returns = params, returns
-            reader.close()
-            return Inline(key)
+            return reader.bare_scope(Kind.FUNCTION, "", params, returns)
         if self._touches("{"):
             fields = self._list("}")
             return array_of(fields[0] if len(set(fields)) == 1 else None)

@@ -73,6 +73,8 @@ class Python(OneGrammar):
         """.split()  # noqa: SIM905
     )
 
+    submodule = staticmethod(imports.submodule)
+
     def as_utf8(self, data: bytes) -> bytes:
         try:
             encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
@@ -82,9 +84,6 @@ class Python(OneGrammar):
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return imports.find_module(project, folder_of(importer), module, self.is_test)
-
-    def submodule(self, project: Project, module: Module, name: str) -> Module | None:
-        return imports.submodule(project, module, name)
 
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement

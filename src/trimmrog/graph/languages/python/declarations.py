@@ -31,6 +31,7 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.facts.builder import first_paragraph
+from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.python.expressions import STR
 from trimmrog.graph.languages.python.statements import StatementReader
 from trimmrog.graph.languages.python.syntax import (
@@ -51,7 +52,6 @@ from trimmrog.graph.languages.python.syntax import (
     VALUE_FIELD,
     VARIABLE,
     any_of,
-    last_name,
 )
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.model import SymbolKind
@@ -147,11 +147,10 @@ class FileReader(StatementReader):
         left, *_, right = parts(node)
         head = left.named_child(0) or left
         name, *parameters = parts(head) if head.type == "generic_type" else [head]
-        key = self.open(Kind.ALIAS, self.text(name))
-        self._type_parameters(parameters[0] if parameters else None)
-        self.scope.returns = self.annotation(right)
-        self.close()
-        self.bind(self.text(name), Binds.TYPE, Inline(key))
+        with self.new_scope(Kind.ALIAS, self.text(name)) as alias:
+            self._type_parameters(parameters[0] if parameters else None)
+            self.scope.returns = self.annotation(right)
+        self.bind(self.text(name), Binds.TYPE, alias)
 
     def _class(self, node: Node, whole: Node) -> None:
         pieces = _pieces(node)
@@ -304,8 +303,7 @@ class FileReader(StatementReader):
 
     def on_lambda(self, node: Node) -> Expr:
         parameters = self._defaults(node.child_by_field_name("parameters"))
-        key = self.open(FUNCTION)
-        self._parameters(parameters, None, typed=False)
-        self.result(self.visit_field(node, "body"))
-        self.close()
-        return Inline(key)
+        with self.new_scope(FUNCTION) as function:
+            self._parameters(parameters, None, typed=False)
+            self.result(self.visit_field(node, "body"))
+        return function

@@ -25,6 +25,7 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.python.narrowing import NarrowingReader
 from trimmrog.graph.languages.python.syntax import (
     ARGUMENT_LIST,
@@ -41,7 +42,6 @@ from trimmrog.graph.languages.python.syntax import (
     VALUE_FIELD,
     any_of,
     kind_id,
-    last_name,
 )
 from trimmrog.graph.languages.python.types import is_generic
 from trimmrog.graph.languages.syntax import parts

@@ -14,7 +14,6 @@ from trimmrog.graph.facts import (
     Expr,
     Implicit,
     Imported,
-    ImportStatement,
     Inline,
     Items,
     Made,
@@ -26,6 +25,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages.names import dotted, last_name
 from trimmrog.graph.languages.python.expressions import ExpressionReader, is_sequence_target
 from trimmrog.graph.languages.python.syntax import (
     ATTRIBUTE,
@@ -37,7 +37,6 @@ from trimmrog.graph.languages.python.syntax import (
     TYPE_FIELD,
     VARIABLE,
     any_of,
-    last_name,
 )
 from trimmrog.graph.languages.syntax import parts
 
@@ -173,7 +172,7 @@ class StatementReader(ExpressionReader):
         for part in parts(node):
             module, alias = self._aliased(part)
             top = module.partition(".")[0]
-            self.imports.append(ImportStatement(module, part.start_point[0] + 1))
+            self.add_import(module, part)
             self.bind(alias or top, IMPORT, Imported(module if alias else top))
 
     def on_import_from_statement(self, node: Node) -> None:
@@ -187,7 +186,7 @@ class StatementReader(ExpressionReader):
                 name, alias = self._aliased(part)
                 names.append(name)
                 self.bind(alias or name, IMPORT, Imported(module, name))
-        self.imports.append(ImportStatement(module, node.start_point[0] + 1, tuple(names)))
+        self.add_import(module, node, tuple(names))
 
     # Control flow
 
@@ -319,9 +318,7 @@ class StatementReader(ExpressionReader):
             return None
         if node.type == "class_pattern":
             first, *rest = [self.text(name) for name in parts(inner[0])]
-            tested: Expr = self.type_name(first)
-            for name in rest:
-                tested = Member(tested, name)
+            tested = dotted(self.type_name(first), rest)
             for argument in inner[1:]:
                 keyword = argument.named_child(0)
                 named = keyword is not None and keyword.type == "keyword_pattern"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import tree_sitter_python
 from tree_sitter import Language
 
-from trimmrog.graph.facts import Binds, Either, Expr, Kind, Member, Name
+from trimmrog.graph.facts import Binds, Either, Expr, Kind
 
 GRAMMAR = Language(tree_sitter_python.language())
 MAX_SAMPLES = 4
@@ -53,10 +53,6 @@ VALUE_FIELD = _field("value")
 # Reading a member from its enum is slow before Python 3.12.
 VARIABLE, PARAMETER, IMPORT = Binds.VARIABLE, Binds.PARAMETER, Binds.IMPORT
 CLASS, FUNCTION = Kind.CLASS, Kind.FUNCTION
-
-
-def last_name(expr: Expr | None) -> str:
-    return expr.id if type(expr) is Name else expr.name if type(expr) is Member else ""
 
 
 def any_of(values: Sequence[Expr | None]) -> Expr | None:

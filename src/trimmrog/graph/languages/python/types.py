@@ -8,7 +8,6 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     Index,
-    Inline,
     Items,
     Kind,
     Member,
@@ -18,9 +17,9 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.python.syntax import (
     GRAMMAR,
-    last_name,
 )
 from trimmrog.graph.languages.syntax import parts
 
@@ -91,9 +90,8 @@ class TypeReader(Walker):
 
     def _callable(self, keys: list[Node]) -> Expr:
         listed = keys[0].named_child(0) if keys[0].type == "type" else keys[0]
-        key = self.open(Kind.FUNCTION)
-        if listed and listed.type == "list":
-            self.scope.params = tuple([Param("", self.annotation(p)) for p in parts(listed)])
-        self.scope.returns = self.annotation(keys[-1])
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            if listed and listed.type == "list":
+                self.scope.params = tuple([Param("", self.annotation(p)) for p in parts(listed)])
+            self.scope.returns = self.annotation(keys[-1])
+        return function

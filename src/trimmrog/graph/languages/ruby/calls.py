@@ -147,23 +147,21 @@ class CallReader(ExpressionReader):
         """Read a block. `given` is its first parameter, as an expression of the scope around."""
         outer, around = self.frame.locals, self.key
         self.frame.locals = set(outer)
-        key = self.open(Kind.FUNCTION)
-        self.scope.context = context
-        for at, param in enumerate(parts(header.child_by_field_name("parameters"))):
-            if param.type == "destructured_parameter":
-                self.store(param, None)
-            elif name := self.parameter_name(param):
-                self.visit_field(param, "value")
-                self.parameter(name, Parameter(at) if param.type == "identifier" else None)
-                if given and not at:
-                    self.scope.names[name].pop()
-                    self.enter(around)
-                    self.bind_in(key, name, Binds.PARAMETER, given)
-                    self.close()
-        self.result(self.visit_field(node, "body"))
-        self.close()
+        with self.new_scope(Kind.FUNCTION) as function:
+            self.scope.context = context
+            for at, param in enumerate(parts(header.child_by_field_name("parameters"))):
+                if param.type == "destructured_parameter":
+                    self.store(param, None)
+                elif name := self.parameter_name(param):
+                    self.visit_field(param, "value")
+                    self.parameter(name, Parameter(at) if param.type == "identifier" else None)
+                    if given and not at:
+                        self.scope.names[name].pop()
+                        with self.in_scope(around):
+                            self.bind_in(function.scope, name, Binds.PARAMETER, given)
+            self.result(self.visit_field(node, "body"))
         self.frame.locals = outer
-        return Inline(key)
+        return function
 
     def parameter_name(self, param: Node) -> str:
         name = param if param.type == "identifier" else param.child_by_field_name("name")

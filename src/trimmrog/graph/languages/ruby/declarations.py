@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from msgspec import structs
@@ -16,7 +18,6 @@ from trimmrog.graph.facts import (
     Facts,
     Flag,
     Imported,
-    ImportStatement,
     Inline,
     Kind,
     Made,
@@ -170,10 +171,11 @@ class FileReader(CallReader):
 
     # Methods
 
-    def _open_method(
+    @contextmanager
+    def _new_method(
         self, name: str, at: Node, whole: Node, header: str, static: bool = False
-    ) -> Frame:
-        """Enter a new method. Returns the frame that `_close_method` goes back to."""
+    ) -> Iterator[None]:
+        """Define a method, and read inside it."""
         outer = self.frame
         in_class = bool(outer.cls) and self.key == outer.cls
         static = bool(outer.cls) and (static or outer.static)
@@ -191,9 +193,7 @@ class FileReader(CallReader):
         public = outer.public or (static and not outer.static)
         self.symbol(kind, at, whole, header, self._doc(whole), public)
         self.frame = Frame(key, outer.cls, name, static)
-        return outer
-
-    def _close_method(self, outer: Frame) -> None:
+        yield
         self.close()
         self.close()
         self.frame = outer
@@ -206,14 +206,13 @@ class FileReader(CallReader):
         if owner and self.text(owner) not in own:  # One object's method, which no class has.
             self.block(node, node, None)
             return
-        outer = self._open_method(self.text(name), name, node, header, static=owner is not None)
-        tagged = self._tagged(node)
-        for param in parts(params):
-            self._method_parameter(param, tagged)
-        if result := tagged.get(""):
-            self.result(result)
-        self.result(self.visit_field(node, "body"))
-        self._close_method(outer)
+        with self._new_method(self.text(name), name, node, header, static=owner is not None):
+            tagged = self._tagged(node)
+            for param in parts(params):
+                self._method_parameter(param, tagged)
+            if result := tagged.get(""):
+                self.result(result)
+            self.result(self.visit_field(node, "body"))
 
     on_singleton_method = on_method
 
@@ -231,24 +230,22 @@ class FileReader(CallReader):
     def _accessor(self, at: Node, whole: Node, suffixes: tuple[str, ...], macro: str = "") -> None:
         name, tagged = self.literal(at), self._tagged(whole).get("")
         for suffix in suffixes:
-            outer = self._open_method(name + suffix, at, whole, f"{macro} :{name}")
-            if suffix:
-                self.scope.params = (Param(name),)
-            else:
-                self.result(either([tagged, Member(This(), f"@{name}")]))
-            self._close_method(outer)
+            with self._new_method(name + suffix, at, whole, f"{macro} :{name}"):
+                if suffix:
+                    self.scope.params = (Param(name),)
+                else:
+                    self.result(either([tagged, Member(This(), f"@{name}")]))
 
     def _forwarder(self, name: str, at: Node, whole: Node, owner: str, target: str) -> None:
         """A method that only calls another: an alias, or a delegation to `owner`."""
-        outer = self._open_method(name, at, whole, self.text(whole))
-        self.scope.params = (Param("args", rest=True),)
-        receiver: Expr = Member(This(), owner) if owner else This()
-        if owner and not owner.startswith("@"):
-            receiver = Call(receiver)
-        call = Call(Member(receiver, target), spread=True)
-        self.site(at, call)
-        self.result(call)
-        self._close_method(outer)
+        with self._new_method(name, at, whole, self.text(whole)):
+            self.scope.params = (Param("args", rest=True),)
+            receiver: Expr = Member(This(), owner) if owner else This()
+            if owner and not owner.startswith("@"):
+                receiver = Call(receiver)
+            call = Call(Member(receiver, target), spread=True)
+            self.site(at, call)
+            self.result(call)
 
     def on_alias(self, node: Node) -> None:
         new, old = (self.text(field(node, part)).lstrip(":") for part in ("name", "alias"))
@@ -276,7 +273,7 @@ class FileReader(CallReader):
         if name in ("require", "require_relative", "load", "autoload") and args:
             if module := self.literal(args[-1]):
                 module = f"./{module}" if name == "require_relative" else module
-                self.imports.append(ImportStatement(module, node.start_point[0] + 1))
+                self.add_import(module, node)
         elif name in ("include", "prepend", "extend") and self.key in (frame.cls, TOP):
             self._mix_in("extend" if frame.static or not frame.cls else name, args)
         elif name in ("let", "let!", "subject") and block and not frame.cls:
@@ -333,11 +330,10 @@ class FileReader(CallReader):
             for text, arg in named if owner else ():
                 self._forwarder(text, arg, node, owner, text)
         elif name == "define_method" and block and named:
-            outer = self._open_method(*named[0], node, self.header(node, block))
-            self.scope.params = (Param("args", rest=True),)
-            self.frame.locals = set(outer.locals)
-            self.result(Call(self.block(block, block, None)))
-            self._close_method(outer)
+            with self._new_method(*named[0], node, self.header(node, block)):
+                self.scope.params = (Param("args", rest=True),)
+                self.frame.locals = set(frame.locals)
+                self.result(Call(self.block(block, block, None)))
             return True
         elif name == "class_methods" and block:
             self.frame = replace(frame, static=True)

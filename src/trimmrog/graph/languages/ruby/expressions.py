@@ -262,11 +262,9 @@ class ExpressionReader(Walker):
         return self.visit_field(node, "body")
 
     def on_if(self, node: Node) -> Expr | None:
-        self.visit_field(node, "condition")
-        with self.branches() as branches:
-            with branches.path():
-                value = self.visit_field(node, "consequence")
-            return either([value, self.visit_field(node, "alternative")])
+        part = node.child_by_field_name
+        self.visit(test := part("condition"))
+        return either(self.fork(test, part("consequence"), part("alternative")))
 
     on_unless = on_elsif = on_conditional = on_if
 

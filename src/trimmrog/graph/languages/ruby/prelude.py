@@ -25,12 +25,11 @@ class PreludeReader(ExpressionReader):
             return
         *yielded, result, names = args
         for name in map(self.text, parts(names)):
-            key = self.open(Kind.FUNCTION, name)
-            self.result(self._value(result))
-            for values in yielded:
-                self.yields(key, [self._value(value) for value in parts(values)])
-            self.close()
-            self.bind(name, Binds.FUNCTION, Inline(key))
+            with self.new_scope(Kind.FUNCTION, name) as function:
+                self.result(self._value(result))
+                for values in yielded:
+                    self.yields(function.scope, [self._value(value) for value in parts(values)])
+            self.bind(name, Binds.FUNCTION, function)
 
     def _value(self, node: Node) -> Expr | None:
         if node.type == "element_reference":

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import tree_sitter
 import tree_sitter_rust
 
-from trimmrog.graph.facts import ImportStatement, Scope
+from trimmrog.graph.facts import ImportStatement
 from trimmrog.graph.facts.choices import Extensions, Overloads
-from trimmrog.graph.facts.language import Module, Outside, Project, nearest
+from trimmrog.graph.facts.language import Module, Project, nearest
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.rust import crates
@@ -45,8 +45,8 @@ class Rust(OneGrammar):
     extensions = Extensions.ANY_TYPE
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
-    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
-        return crates.find(project, importer, module)
+    find_module = staticmethod(crates.find)
+    publishes = staticmethod(crates.keys_of)
 
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement
@@ -56,9 +56,6 @@ class Rust(OneGrammar):
 
     def outside_package(self, module: str) -> str:
         return "std"
-
-    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return crates.keys_of(path, scopes)
 
     def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
         return [viewer] if viewer in paths else nearest(viewer, paths)[:1]

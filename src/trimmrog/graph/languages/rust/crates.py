@@ -24,7 +24,7 @@ from trimmrog.graph.facts.language import (
     member_key,
     nearest,
 )
-from trimmrog.graph.languages.tables import table
+from trimmrog.graph.languages.tables import read_table, resolved, table
 
 STANDARD = ("std", "core", "alloc")
 _MANIFEST = "Cargo.toml"
@@ -123,13 +123,7 @@ def check_manifest(text: str) -> None:
 
 
 def _manifest(project: Project, folder: str) -> dict[str, Any]:
-    def read() -> dict[str, Any]:
-        try:
-            return tomllib.loads(project.text(joined(folder, _MANIFEST)) or "")
-        except (ValueError, RecursionError):  # It may be half edited.
-            return {}
-
-    return project.remember(("cargo manifest", folder), read)
+    return read_table(project, joined(folder, _MANIFEST), tomllib.loads)
 
 
 def _in_code(name: object) -> str:
@@ -137,10 +131,7 @@ def _in_code(name: object) -> str:
 
 
 def _below(folder: str, path: object) -> str:
-    """Where a manifest's `path` leads. One written on Windows may have backslashes."""
-    relative = path.replace("\\", "/") if isinstance(path, str) else ""
-    found = posixpath.normpath(joined(folder, relative))
-    return "" if found == "." else found
+    return resolved(folder, path if isinstance(path, str) else "")
 
 
 def _libraries(project: Project) -> dict[str, list[str]]:

@@ -104,10 +104,8 @@ class FileReader(MacroReader):
 
     def _outside_functions(self, node: Node | None) -> None:
         if node and node.named_child_count:
-            self.open(Kind.FUNCTION)
-            with self.new_block():
+            with self.new_scope(Kind.FUNCTION), self.new_block():
                 self.visit(node)
-            self.close()
 
     def _add(self, name: str, kind: Binds, value: Expr | None, type_: Expr | None = None) -> None:
         """Bind an item, which is visible before its line too."""
@@ -189,14 +187,13 @@ class FileReader(MacroReader):
         name, level = self.word(item.node.child_by_field_name("name")), self.levels[-1]
         values: list[Expr] = []
         if item.node.child_by_field_name("body"):
-            key = self._inline_modules[item.node.start_byte] = self.open(Kind.NAMESPACE, name)
-            self.close()
-            values.append(Inline(key))
+            values.append(inline := self.bare_scope(Kind.NAMESPACE, name))
+            self._inline_modules[item.node.start_byte] = inline.scope
         else:
             named = [f"path {level.folder}{file}" for file in item.files()]
             for module in named or [f"mod {level.folder}{name}"]:
                 values.append(Imported(module))
-                self.imports.append(ImportStatement(module, item.node.start_point[0] + 1))
+                self.add_import(module, item.node)
         level.modules.setdefault(name, Either(tuple(values)) if values[1:] else values[0])
         for value in values:
             self._add(name, Binds.IMPORT, value)
@@ -205,11 +202,10 @@ class FileReader(MacroReader):
         key, body = self._inline_modules.get(node.start_byte), node.child_by_field_name("body")
         if key is not None and body:
             name = self.word(node.child_by_field_name("name"))
-            self.enter(key)
-            self.levels.append(Level(key, f"{self.levels[-1].folder}{name}/", {}))
-            self.statements(body)
-            self.levels.pop()
-            self.close()
+            with self.in_scope(key):
+                self.levels.append(Level(key, f"{self.levels[-1].folder}{name}/", {}))
+                self.statements(body)
+                self.levels.pop()
 
     # Definitions
 
@@ -304,11 +300,9 @@ class FileReader(MacroReader):
         for variant in code_in(node.child_by_field_name("body")):
             name = self.word(variant.child_by_field_name("name"))
             if fields := self._fields_of(variant, (f".{name}",)):
-                key = self.open(Kind.FUNCTION, name)
-                self.scope.params, self.scope.type_params = tuple(fields), params
-                self.scope.returns = own
-                self.close()
-                self._add(name, Binds.FUNCTION, Inline(key))
+                build = self.bare_scope(Kind.FUNCTION, name, fields, own)
+                self.scopes[build.scope].type_params = params
+                self._add(name, Binds.FUNCTION, build)
             else:
                 self._add(name, Binds.VARIABLE, None, own)
 

@@ -13,7 +13,6 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     Implicit,
-    Inline,
     Kind,
     Made,
     Member,
@@ -167,20 +166,19 @@ class ExpressionReader(TypeReader):
         return self.any_of(values)
 
     def on_closure_expression(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        self.scope.context = self._expected.get(node.id)
-        with self.new_block():
-            listed = node.child_by_field_name("parameters")
-            for at, param in _positions(listed) if listed else ():
-                if param.type == "parameter":
-                    self.parameter(param)
-                else:
-                    self.scope.params += (Param(""),)
-                    self.pattern(param, Parameter(at))
-            self.scope.returns = self.visit_field(node, "return_type")
-            self.result(self.expecting(node.child_by_field_name("body"), Returned()))
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            self.scope.context = self._expected.get(node.id)
+            with self.new_block():
+                listed = node.child_by_field_name("parameters")
+                for at, param in _positions(listed) if listed else ():
+                    if param.type == "parameter":
+                        self.parameter(param)
+                    else:
+                        self.scope.params += (Param(""),)
+                        self.pattern(param, Parameter(at))
+                self.scope.returns = self.visit_field(node, "return_type")
+                self.result(self.expecting(node.child_by_field_name("body"), Returned()))
+        return function
 
     def parameter(self, node: Node) -> None:
         type_, pattern = self.visit_field(node, "type"), node.child_by_field_name("pattern")

@@ -26,6 +26,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages.names import dotted
 from trimmrog.graph.languages.rust.crates import STANDARD
 
 MAX_PATH_SEGMENTS = 32
@@ -121,9 +122,7 @@ class TypeReader(Walker):
             found = self.level(words.count("super"))
         else:
             found = self.root(first)
-        for word in rest:
-            found = Member(found, word)
-        return found
+        return dotted(found, rest)
 
     def named(self, node: Node) -> Expr:
         """What a path means. The type that it goes through is mentioned."""
@@ -132,10 +131,7 @@ class TypeReader(Walker):
         if len(parts) == 1:
             return This() if words[0] == "Self" else Name(words[0])
         if parts[0].type.startswith(("generic_type", "bracketed_type")):
-            found: Expr = Typed(self.visit(parts[0]))
-            for word in words[1:]:
-                found = Member(found, word)
-            return found
+            return dotted(Typed(self.visit(parts[0])), words[1:])
         found = self.path(words)
         if is_type(words[-2]) and type(found) is Member:
             self.mention(parts[-2], self.path(words[:-1]) if words[2:] else Name(words[0]))
@@ -196,13 +192,12 @@ class TypeReader(Walker):
         return Index(Builtin("_Slice"), (self.visit_field(node, "element"),))
 
     def on_function_type(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        params = code_in(node.child_by_field_name("parameters"))
-        types = [p.child_by_field_name("type") if p.type == "parameter" else p for p in params]
-        self.scope.params = tuple([Param("", self.visit(type_)) for type_ in types])
-        self.scope.returns = self.visit_field(node, "return_type")
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            params = code_in(node.child_by_field_name("parameters"))
+            types = [p.child_by_field_name("type") if p.type == "parameter" else p for p in params]
+            self.scope.params = tuple([Param("", self.visit(type_)) for type_ in types])
+            self.scope.returns = self.visit_field(node, "return_type")
+        return function
 
     def generics(self, node: Node) -> None:
         """Give the current scope an item's type parameters, bounded inline or by `where`."""

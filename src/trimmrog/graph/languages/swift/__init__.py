@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import tree_sitter
@@ -11,7 +11,7 @@ import tree_sitter_swift
 
 from trimmrog.graph.facts import ImportStatement, Scope
 from trimmrog.graph.facts.choices import Extensions, Namesakes, Overloads, Scoping
-from trimmrog.graph.facts.language import Module, Outside, Project
+from trimmrog.graph.facts.language import Module, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.swift import modules
@@ -41,8 +41,8 @@ class Swift(OneGrammar):
     extensions = Extensions.ANY_TYPE
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
-    def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
-        return modules.find(project, importer, module)
+    find_module = staticmethod(modules.find)
+    publishes = staticmethod(modules.keys_of)
 
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement
@@ -51,9 +51,6 @@ class Swift(OneGrammar):
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return [modules.own(project, path)]
-
-    def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return modules.keys_of(path, scopes)
 
     def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
         return modules.closest(viewer, paths)

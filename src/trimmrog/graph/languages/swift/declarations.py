@@ -16,7 +16,6 @@ from trimmrog.graph.facts import (
     Facts,
     Flag,
     Imported,
-    ImportStatement,
     Index,
     Inline,
     Kind,
@@ -91,7 +90,7 @@ class FileReader(StatementReader):
     def on_import_declaration(self, node: Node) -> None:
         if path := child(node, "identifier"):
             module = self.text(path).partition(".")[0]
-            self.imports.append(ImportStatement(module, node.start_point[0] + 1))
+            self.add_import(module, node)
 
     def on_class_declaration(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -139,12 +138,11 @@ class FileReader(StatementReader):
 
     def on_typealias_declaration(self, node: Node) -> None:
         if name := child(node, "type_identifier"):
-            key = self.open(Kind.ALIAS, self.word(name))
-            self._outline("type", name, node, None)
-            self.generics(node)
-            self.scope.returns = self.visit(after(node, "="))
-            self.close()
-            self.bind(self.word(name), Binds.CLASS, Inline(key))
+            with self.new_scope(Kind.ALIAS, self.word(name)) as alias:
+                self._outline("type", name, node, None)
+                self.generics(node)
+                self.scope.returns = self.visit(after(node, "="))
+            self.bind(self.word(name), Binds.CLASS, alias)
             self._offer(self.word(name), node)
 
     def on_associatedtype_declaration(self, node: Node) -> None:
@@ -157,22 +155,21 @@ class FileReader(StatementReader):
             if payload is None or payload.type != "enum_type_parameters":
                 self.bind(self.word(name), type=This())
                 continue
-            key = self.open(Kind.FUNCTION, self.word(name), Flag.CONSTRUCTOR)
-            self._outline("constructor", name, node, None)
-            self.scope.returns = This()
-            label = "_"
-            for each in parts(payload):
-                is_default = each.prev_sibling is not None and each.prev_sibling.type == "="
-                if is_default or each.type.endswith("_modifiers"):
-                    continue
-                if each.type == "simple_identifier":
-                    label = self.word(each)
-                    continue
-                optional = each.next_sibling is not None and each.next_sibling.type == "="
-                self.scope.params += (Param(label, self.visit(each), optional),)
+            with self.new_scope(Kind.FUNCTION, self.word(name), Flag.CONSTRUCTOR) as function:
+                self._outline("constructor", name, node, None)
+                self.scope.returns = This()
                 label = "_"
-            self.close()
-            self.bind(self.word(name), Binds.FUNCTION, Inline(key))
+                for each in parts(payload):
+                    is_default = each.prev_sibling is not None and each.prev_sibling.type == "="
+                    if is_default or each.type.endswith("_modifiers"):
+                        continue
+                    if each.type == "simple_identifier":
+                        label = self.word(each)
+                        continue
+                    optional = each.next_sibling is not None and each.next_sibling.type == "="
+                    self.scope.params += (Param(label, self.visit(each), optional),)
+                    label = "_"
+            self.bind(self.word(name), Binds.FUNCTION, function)
 
     def on_function_declaration(self, node: Node) -> None:
         special = child(node, node.type.removesuffix("_declaration"))
@@ -187,18 +184,17 @@ class FileReader(StatementReader):
         if node.type == "init_declaration":
             kind, flags = "constructor", flags | Flag.CONSTRUCTOR
         # An operator's signs would be read as the marks in a key.
-        key = self.open(Kind.FUNCTION, text.replace(".", "·"), flags)
-        self._outline(kind, name, node, body)
-        self.generics(node)
-        for each in parts(node):
-            if each.type == "parameter":
-                self._parameter(each)
-        self.scope.returns = self.visit(after(node, "->")) or Builtin("Void")
-        self._accessors(body)
-        self.close()
-        self.bind(text, Binds.FUNCTION, Inline(key))
+        with self.new_scope(Kind.FUNCTION, text.replace(".", "·"), flags) as function:
+            self._outline(kind, name, node, body)
+            self.generics(node)
+            for each in parts(node):
+                if each.type == "parameter":
+                    self._parameter(each)
+            self.scope.returns = self.visit(after(node, "->")) or Builtin("Void")
+            self._accessors(body)
+        self.bind(text, Binds.FUNCTION, function)
         if kind == "method":  # Its bare name is also a value, unless a property has that name.
-            self.bind(text, Binds.IMPORT, Inline(key))
+            self.bind(text, Binds.IMPORT, function)
         self._offer(text, node)
 
     on_protocol_function_declaration = on_init_declaration = on_function_declaration
@@ -259,15 +255,14 @@ class FileReader(StatementReader):
     def _property(self, node: Node, name: Node, group: dict[str, Node]) -> None:
         """A property is read in a scope of its own, which is a symbol if it has accessors."""
         holder, block = self.key, group.get("block")
-        self.open(Kind.FUNCTION, self.word(name) if block else "", self._static(node))
-        if block:
-            self._outline("function" if holder == TOP else "method", name, node, block)
-        for attribute in parts(child(node, "modifiers")):
-            if attribute.type == "attribute":
-                self.wrapper(attribute, has_value="value" in group)
-        declared: Expr | None = self.visit(group.get("type"))
-        self.scope.returns = declared
-        value = self.value(group.get("value"), declared and Typed(declared))
-        self._accessors(block)
-        self.bind_in(holder, self.word(name), value=None if declared else value, type=declared)
-        self.close()
+        with self.new_scope(Kind.FUNCTION, self.word(name) if block else "", self._static(node)):
+            if block:
+                self._outline("function" if holder == TOP else "method", name, node, block)
+            for attribute in parts(child(node, "modifiers")):
+                if attribute.type == "attribute":
+                    self.wrapper(attribute, has_value="value" in group)
+            declared: Expr | None = self.visit(group.get("type"))
+            self.scope.returns = declared
+            value = self.value(group.get("value"), declared and Typed(declared))
+            self._accessors(block)
+            self.bind_in(holder, self.word(name), value=None if declared else value, type=declared)

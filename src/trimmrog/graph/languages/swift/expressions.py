@@ -32,6 +32,7 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.swift.modules import TARGET
 from trimmrog.graph.languages.swift.types import TypeReader, after
 from trimmrog.graph.languages.syntax import child, parts
@@ -262,23 +263,22 @@ class ExpressionReader(TypeReader):
         return Call(callee, tuple(args), labels)
 
     def on_lambda_literal(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        self.scope.context = self._expected.get(node.id)
-        header = child(node, "lambda_function_type")
-        params = parts(child(header, "lambda_function_type_parameters"))
-        for at, param in enumerate(params):
-            declared = self.visit(after(param, ":"))
-            self.scope.params += (Param("_", declared),)
-            if name := child(param, "simple_identifier"):
-                given: Expr = Parameter(at)
-                if len(params) > 1:  # One tuple may be taken apart into several parameters.
-                    given = Part(Parameter(0), at) if self._takes_pairs(node) else given
-                self.declare(self.word(name))
-                self.bind(self.word(name), Binds.PARAMETER, given, declared)
-        self.scope.returns = self.visit(after(header, "->"))
-        self.body(child(node, "statements"))
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            self.scope.context = self._expected.get(node.id)
+            header = child(node, "lambda_function_type")
+            params = parts(child(header, "lambda_function_type_parameters"))
+            for at, param in enumerate(params):
+                declared = self.visit(after(param, ":"))
+                self.scope.params += (Param("_", declared),)
+                if name := child(param, "simple_identifier"):
+                    given: Expr = Parameter(at)
+                    if len(params) > 1:  # One tuple may be taken apart into several parameters.
+                        given = Part(Parameter(0), at) if self._takes_pairs(node) else given
+                    self.declare(self.word(name))
+                    self.bind(self.word(name), Binds.PARAMETER, given, declared)
+            self.scope.returns = self.visit(after(header, "->"))
+            self.body(child(node, "statements"))
+        return function
 
     def _takes_pairs(self, closure: Node) -> bool:
         context = self._expected.get(closure.id)
@@ -290,8 +290,7 @@ def _type_of(owner: Expr | None) -> Expr | None:
     """The type that `owner.init` makes."""
     if type(owner) is This:
         return _OWN_TYPE
-    name = owner.id if type(owner) is Name else owner.name if type(owner) is Member else ""
-    return owner if type(owner) is TypeOf or name[:1].isupper() else TypeOf(owner)
+    return owner if type(owner) is TypeOf or last_name(owner)[:1].isupper() else TypeOf(owner)
 
 
 def _empty(literal: Expr | None) -> Expr | None:

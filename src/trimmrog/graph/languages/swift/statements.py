@@ -68,20 +68,18 @@ class StatementReader(ExpressionReader):
         self._condition(clause)
 
     def on_if_statement(self, node: Node) -> None:
-        self.open_block()
-        self.on_guard_statement(node)
-        self.close_block()
+        with self.new_block():
+            self.on_guard_statement(node)
 
     on_while_statement = on_if_statement
 
     def on_for_statement(self, node: Node) -> None:
         element = Implicit("iterate", self.visit_field(node, "collection"))
-        self.open_block()
-        if item := child(node, "pattern"):
-            self.pattern(item.children, element, binds=True)
-        self.visit(child(node, "where_clause"))
-        self.visit(child(node, "statements"))
-        self.close_block()
+        with self.new_block():
+            if item := child(node, "pattern"):
+                self.pattern(item.children, element, binds=True)
+            self.visit(child(node, "where_clause"))
+            self.visit(child(node, "statements"))
 
     def on_switch_statement(self, node: Node) -> None:
         subject = self.visit_field(node, "expr")
@@ -93,13 +91,12 @@ class StatementReader(ExpressionReader):
         self._arm(node, None)
 
     def _arm(self, node: Node, subject: Expr | None) -> None:
-        self.open_block()
-        for each in parts(node):
-            if each.type in ("switch_pattern", "pattern"):
-                self.pattern(each.children, subject, binds=False)
-            else:
-                self.visit(each)
-        self.close_block()
+        with self.new_block():
+            for each in parts(node):
+                if each.type in ("switch_pattern", "pattern"):
+                    self.pattern(each.children, subject, binds=False)
+                else:
+                    self.visit(each)
 
     def on_control_transfer_statement(self, node: Node) -> None:
         for each in parts(node):

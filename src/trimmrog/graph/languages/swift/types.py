@@ -10,7 +10,6 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     Index,
-    Inline,
     Items,
     Kind,
     Member,
@@ -68,13 +67,12 @@ class TypeReader(Walker):
         return Either(self.visit_all(node))
 
     def on_function_type(self, node: Node) -> Expr:
-        key = self.open(Kind.FUNCTION)
-        taken = node.child_by_field_name("params")
-        items = parts(taken) if taken and taken.type == "tuple_type" else [taken]
-        self.scope.params = tuple([Param("_", self.visit(item)) for item in items])
-        self.scope.returns = self.visit(after(node, "->"))
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.FUNCTION) as function:
+            taken = node.child_by_field_name("params")
+            items = parts(taken) if taken and taken.type == "tuple_type" else [taken]
+            self.scope.params = tuple([Param("_", self.visit(item)) for item in items])
+            self.scope.returns = self.visit(after(node, "->"))
+        return function
 
     def generics(self, node: Node) -> None:
         """Bind a declaration's type parameters, with the bounds of its `where` clause."""

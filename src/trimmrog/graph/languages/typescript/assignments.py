@@ -104,8 +104,7 @@ class AssignmentReader(ImportExportReader):
             return key
         if bindings[0].kind not in (Binds.VARIABLE, Binds.FUNCTION):
             return None
-        key = self.open(Kind.OBJECT, variable.id.partition("'")[0])
-        self.close()
+        key = self.bare_scope(Kind.OBJECT, variable.id.partition("'")[0]).scope
         self.holders[self.key, variable.id] = key
         if variable.id in self.flow:
             self.flow[variable.id] += (len(bindings),)

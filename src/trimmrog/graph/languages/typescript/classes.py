@@ -144,12 +144,11 @@ class ClassReader(FunctionReader):
 
     def constructor_function(self, node: Node, naming: Naming) -> Inline:
         """Read a function that is used with `new`, as a class with that constructor."""
-        key = self.open(Kind.CLASS, naming.name)
-        self.define("class", naming.token, naming.whole, node.child_by_field_name("body"))
-        inner = naming._replace(name="constructor", kind="constructor")
-        self.bind("constructor", Binds.FUNCTION, self.function(node, inner, Flag.CONSTRUCTOR))
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.CLASS, naming.name) as class_:
+            self.define("class", naming.token, naming.whole, node.child_by_field_name("body"))
+            inner = naming._replace(name="constructor", kind="constructor")
+            self.bind("constructor", Binds.FUNCTION, self.function(node, inner, Flag.CONSTRUCTOR))
+        return class_
 
     def members(self, body: Node | None) -> None:
         """Read the members of the current scope."""
@@ -172,9 +171,8 @@ class ClassReader(FunctionReader):
                 ):
                     self.hoist(name, Binds.VARIABLE, None, held)
             elif shape == "class_static_block" and (block := member.child_by_field_name("body")):
-                self.open(Kind.FUNCTION, "", Flag.STATIC)
-                self.statements(block)
-                self.close()
+                with self.new_scope(Kind.FUNCTION, "", Flag.STATIC):
+                    self.statements(block)
             else:
                 self.visit(member)
             decorator = (decorator or member) if shape == "decorator" else None
@@ -235,16 +233,14 @@ class ClassReader(FunctionReader):
                 return self.visit_type(
                     source
                 )  # It has the members of the type that it is mapped from.
-        key = self.open(Kind.OBJECT)
-        self.members(node)
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.OBJECT) as made:
+            self.members(node)
+        return made
 
     def object_literal(self, node: Node, name: str = "") -> Inline:
-        key = self.open(Kind.OBJECT, self.literal_names.get(node.id, name))
-        self.close()
-        self.add_properties(node, key)
-        return Inline(key)
+        made = self.bare_scope(Kind.OBJECT, self.literal_names.get(node.id, name))
+        self.add_properties(node, made.scope)
+        return made
 
     on_object = object_literal
 
@@ -263,9 +259,8 @@ class ClassReader(FunctionReader):
             elif shape == "shorthand_property_identifier":
                 self.bind_in(key, self.text(part), value=self.passed(part))
             elif shape == "method_definition":
-                self.enter(key)
-                self._method(part)
-                self.close()
+                with self.in_scope(key):
+                    self._method(part)
             elif shape == "spread_element":
                 spread = self.visit(first(part))
                 if spread is not None and (flowless := from_inside(spread)):
@@ -282,24 +277,22 @@ class ClassReader(FunctionReader):
             return value
         if not self.descend():
             return None
-        self.enter(key)
-        kind, value = self.definition(node, naming, flags)
-        self.expect(value, Member(Expected(key), naming.name))
-        self.hoist(naming.name, Binds.VARIABLE if kind is Binds.CLASS else kind, value)
-        self.close()
+        with self.in_scope(key):
+            kind, value = self.definition(node, naming, flags)
+            self.expect(value, Member(Expected(key), naming.name))
+            self.hoist(naming.name, Binds.VARIABLE if kind is Binds.CLASS else kind, value)
         self.depth -= 1
         return value
 
     def enum(self, node: Node, naming: Naming) -> Inline:
         body = node.child_by_field_name("body")
-        key = self.open(Kind.CLASS, naming.name)
-        self.define("type", naming.token, naming.whole, body)
-        for member in parts(body):
-            value = self.visit_field(member, "value") or Made("Number")
-            self.hoist(
-                self.member_name(member.child_by_field_name("name") or member),
-                Binds.VARIABLE,
-                value,
-            )
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.CLASS, naming.name) as class_:
+            self.define("type", naming.token, naming.whole, body)
+            for member in parts(body):
+                value = self.visit_field(member, "value") or Made("Number")
+                self.hoist(
+                    self.member_name(member.child_by_field_name("name") or member),
+                    Binds.VARIABLE,
+                    value,
+                )
+        return class_

@@ -88,14 +88,13 @@ class FileReader(StatementReader):
 
     def on_type_alias_declaration(self, node: Node) -> None:
         if naming := self._naming(node):
-            key = self.open(Kind.ALIAS, naming.name, Flag.ERASED)
-            meaning = node.child_by_field_name("value")
-            body = meaning if meaning and meaning.type == "object_type" else None
-            self.define("type", naming.token, naming.whole, body)
-            self.type_parameters(node)
-            self.scope.returns = self.visit_type(meaning)
-            self.close()
-            self.hoist(naming.name, Binds.TYPE, Inline(key))
+            with self.new_scope(Kind.ALIAS, naming.name, Flag.ERASED) as alias:
+                meaning = node.child_by_field_name("value")
+                body = meaning if meaning and meaning.type == "object_type" else None
+                self.define("type", naming.token, naming.whole, body)
+                self.type_parameters(node)
+                self.scope.returns = self.visit_type(meaning)
+            self.hoist(naming.name, Binds.TYPE, alias)
 
     def on_comment(self, node: Node) -> None:
         if not self.typed and self.data.find(b"@typedef", node.start_byte, node.end_byte) >= 0:
@@ -119,9 +118,8 @@ class FileReader(StatementReader):
     def on_ambient_declaration(self, node: Node) -> None:
         inner = first(node)
         if inner and inner.type == "statement_block":
-            self.open(Kind.NAMESPACE, GLOBALS)
-            self.statements(inner)
-            self.close()
+            with self.new_scope(Kind.NAMESPACE, GLOBALS):
+                self.statements(inner)
         else:
             self.visit(inner)
 

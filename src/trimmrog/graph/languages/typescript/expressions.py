@@ -6,7 +6,6 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
-    Argument,
     Builtin,
     Call,
     Either,
@@ -24,6 +23,7 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.assignments import AssignmentReader
 from trimmrog.graph.languages.typescript.functions import LAMBDAS
@@ -122,11 +122,7 @@ class ExpressionReader(AssignmentReader):
             call, value = self._through_function(target, call, callee)
         elif not self.typed and len(args) == 2 and type(args[0]) is Name:
             self._note_inheritance(callee, args[0], args[1])
-        for at, arg in enumerate(call.args):
-            if type(arg) in (Inline, Either, Made):
-                self.expect(arg, Argument(call, at))
-        if type(callee) is not Inline:
-            self.site(_token(target), call)
+        self.call_site(None if type(callee) is Inline else _token(target), call)
         if arguments and arguments[0].type == "identifier":
             self.tests[node.id] = self.text(arguments[0]), Guard(call)
         return Implicit("await", value) if prefix == "await_expression" else value
@@ -152,8 +148,7 @@ class ExpressionReader(AssignmentReader):
         return call, call
 
     def _note_inheritance(self, callee: Expr | None, child: Name, base: Expr | None) -> None:
-        name = callee.name if type(callee) is Member else callee.id if type(callee) is Name else ""
-        if name == "inherits" and (key := self.holders.get((self.key, child.id))):
+        if last_name(callee) == "inherits" and (key := self.holders.get((self.key, child.id))):
             self.inherit(key, base)
 
     def on_decorator(self, node: Node) -> None:
@@ -169,19 +164,15 @@ class ExpressionReader(AssignmentReader):
             for attribute in attributes:
                 self.expect(self.visit_last(attribute), _LISTENER)
             return
-        props = self.open(Kind.OBJECT)
-        self.close()
+        props = self.bare_scope(Kind.OBJECT)
         for attribute in attributes:
             inner = parts(attribute)
             value = first(inner[-1]) if inner and inner[-1].type == "jsx_expression" else None
             if value and value.type in LAMBDAS:
-                lambda_ = self.visit(value)
-                self.expect(lambda_, Member(Expected(props), self.text(inner[0])))
+                self.expect(self.visit(value), Member(Expected(props.scope), self.text(inner[0])))
             else:
                 self.visit(attribute)
-        call = Call(self.visit(name), (Inline(props),))
-        self.expect(Inline(props), Argument(call, 0))
-        self.site(_token(name), call)
+        self.call_site(_token(name), Call(self.visit(name), (props,)))
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
@@ -235,15 +226,9 @@ class ExpressionReader(AssignmentReader):
         return value
 
     def on_ternary_expression(self, node: Node) -> Expr | None:
-        condition = node.child_by_field_name("condition")
-        self.visit(condition)
-        with self.branches() as branches:
-            with branches.path():
-                self.assume(condition, True)
-                one = self.passed(node.child_by_field_name("consequence"))
-            self.assume(condition, False)
-            other = self.passed(node.child_by_field_name("alternative"))
-        return either(one, other)
+        part = node.child_by_field_name
+        self.visit(test := part("condition"))
+        return either(*self.fork(test, part("consequence"), part("alternative"), self.passed))
 
     def on_as_expression(self, node: Node) -> Expr | None:
         inner = parts(node)

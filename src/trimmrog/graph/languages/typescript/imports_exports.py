@@ -15,7 +15,6 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     Imported,
-    ImportStatement,
     Inline,
     Kind,
     Member,
@@ -44,7 +43,7 @@ class ImportExportReader(ClassReader):
             return None
         self.exports()
         if not is_asset(name):
-            self.imports.append(ImportStatement(name, source.start_point[0] + 1))
+            self.add_import(name, source)
         return Imported(name)
 
     def own_exports(self) -> Expr:

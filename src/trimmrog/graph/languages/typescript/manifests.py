@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pathspec import GitIgnoreSpec
 
 from trimmrog.graph.facts.language import Project, folder_of, folders_above, joined, nearest
-from trimmrog.graph.languages.tables import table
+from trimmrog.graph.languages.tables import read_table, resolved, strings, table
 
 MAX_EXTENDS = 16
 """Configuration files that are followed from one through `extends`."""
@@ -34,15 +34,6 @@ class Config(NamedTuple):
     root_dir: str | None = None
 
 
-def resolved(folder: str, relative: str) -> str:
-    path = posixpath.normpath(joined(folder, relative.replace("\\", "/")))
-    return "" if path == "." else path
-
-
-def strings(value: object) -> list[str]:
-    return [each for each in (value if isinstance(value, list) else [value]) if type(each) is str]
-
-
 def loads(text: str) -> object:
     """JSON that may have comments and trailing commas. Errors keep their line numbers."""
     text = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
@@ -50,13 +41,7 @@ def loads(text: str) -> object:
 
 
 def read(project: Project, path: str) -> Mapping[str, Any]:
-    def parse() -> Mapping[str, Any]:
-        try:
-            return table(loads(project.text(path) or ""))
-        except (ValueError, RecursionError):
-            return {}
-
-    return project.remember(("json", path), parse)
+    return read_table(project, path, loads)
 
 
 def package(project: Project, folder: str) -> Mapping[str, Any]:

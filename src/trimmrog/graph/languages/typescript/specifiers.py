@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, joined
-from trimmrog.graph.languages.tables import table
+from trimmrog.graph.languages.tables import resolved, strings, table
 from trimmrog.graph.languages.typescript import components, manifests
-from trimmrog.graph.languages.typescript.manifests import resolved, strings
 
 MODELLED = frozenset(("react",))
 """The packages that the prelude stands in for."""

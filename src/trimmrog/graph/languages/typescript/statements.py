@@ -14,9 +14,8 @@ _STARTS = (b"require.main", b"import.meta.main", b"!module.parent")
 
 class StatementReader(ExpressionReader):
     def on_statement_block(self, node: Node) -> None:
-        self.open_block()
-        self.statements(node, inner=True)
-        self.close_block()
+        with self.new_block():
+            self.statements(node, inner=True)
 
     def on_if_statement(self, node: Node) -> None:
         with self.branches() as branches:
@@ -45,18 +44,17 @@ class StatementReader(ExpressionReader):
             self.ended = False
 
     def on_for_statement(self, node: Node) -> None:
-        self.open_block()
-        start = node.child_by_field_name("initializer")
-        for declarator in parts(start) if start and start.type == "lexical_declaration" else ():
-            for name in self.names_in(declarator.child_by_field_name("name")):
-                self.declare(name)
-        body = node.child_by_field_name("body")
-        for child in node.named_children:
-            if child == body:
-                self._perhaps(child)
-            else:
-                self.visit(child)
-        self.close_block()
+        with self.new_block():
+            start = node.child_by_field_name("initializer")
+            for declarator in parts(start) if start and start.type == "lexical_declaration" else ():
+                for name in self.names_in(declarator.child_by_field_name("name")):
+                    self.declare(name)
+            body = node.child_by_field_name("body")
+            for child in node.named_children:
+                if child == body:
+                    self._perhaps(child)
+                else:
+                    self.visit(child)
 
     on_while_statement = on_do_statement = on_for_statement
 
@@ -68,12 +66,11 @@ class StatementReader(ExpressionReader):
             element = Made("String")
         elif any(child.type == "await" for child in node.children):
             element = Implicit("await", element)
-        self.open_block()
-        for name in self.names_in(pattern) if kind else ():
-            (self.declare_var if kind and kind.type == "var" else self.declare)(name)
-        self.bind_pattern(pattern, element, Binds.VARIABLE if kind else None)
-        self._perhaps(node.child_by_field_name("body"))
-        self.close_block()
+        with self.new_block():
+            for name in self.names_in(pattern) if kind else ():
+                (self.declare_var if kind and kind.type == "var" else self.declare)(name)
+            self.bind_pattern(pattern, element, Binds.VARIABLE if kind else None)
+            self._perhaps(node.child_by_field_name("body"))
 
     def on_switch_body(self, node: Node) -> None:
         with self.branches() as branches:
@@ -92,13 +89,12 @@ class StatementReader(ExpressionReader):
         self.ended |= ended
 
     def _catch(self, node: Node) -> None:
-        self.open_block()
-        pattern = node.child_by_field_name("parameter")
-        for name in self.names_in(pattern):
-            self.declare(name)
-        self.bind_pattern(pattern, None, Binds.VARIABLE)
-        self.visit_field(node, "body")
-        self.close_block()
+        with self.new_block():
+            pattern = node.child_by_field_name("parameter")
+            for name in self.names_in(pattern):
+                self.declare(name)
+            self.bind_pattern(pattern, None, Binds.VARIABLE)
+            self.visit_field(node, "body")
 
     def on_return_statement(self, node: Node) -> None:
         if node.type == "return_statement":
