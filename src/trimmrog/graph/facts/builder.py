@@ -256,6 +256,21 @@ class Builder:
             self.flow[id] = (0,)
             names[id] = [Binding(kind, value, type)]
 
+    def bind_new(
+        self,
+        text: str,
+        kind: Binds = Binds.VARIABLE,
+        value: Expr | None = None,
+        type: Expr | None = None,
+    ) -> None:
+        """Declare a variable, and give it its first binding."""
+        self.declare(text)
+        self.bind(text, kind, value, type)
+
+    def type_parameter(self, text: str, bound: Expr | None = None) -> None:
+        self.bind(text, Binds.TYPE_PARAMETER, type=bound)
+        self.scope.type_params += (Name(text),)
+
     def bind_in(
         self,
         key: str,
@@ -361,9 +376,6 @@ class Branches:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.join()
-
-    def join(self) -> None:
         builder, ends = self._builder, self._open_ends
         if not builder.ended:
             ends.append(builder.flow)

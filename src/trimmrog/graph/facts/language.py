@@ -126,6 +126,8 @@ class Language:
     """Prelude classes whose values are seldom passed as a type that the prelude lacks."""
     library_methods: ClassVar[frozenset[str]] = frozenset()
     """Common method names of libraries. Like those of the prelude, they are never guessed at."""
+    test_files: ClassVar[re.Pattern[str] | None] = None
+    """The paths that hold tests, besides the folders that do in any language."""
 
     def as_utf8(self, data: bytes) -> bytes:
         """Recode a file that declares another encoding."""
@@ -195,4 +197,4 @@ class Language:
         return member
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST_FOLDER.search(path))
+        return bool(_TEST_FOLDER.search(path) or (self.test_files and self.test_files.search(path)))

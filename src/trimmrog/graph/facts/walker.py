@@ -10,7 +10,7 @@ from typing import Any, cast
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import Expr, Facts
-from trimmrog.graph.facts.builder import MAX_NESTING, Builder
+from trimmrog.graph.facts.builder import MAX_NESTING, Branches, Builder
 
 Handler = Callable[[Any, Node], Expr | None]
 Reader = Callable[[Node | None], Expr | None]
@@ -81,17 +81,22 @@ class Walker(Builder):
     def assume(self, test: Node | None, holds: bool, /) -> None:
         """Narrow the variables that a test, already visited, says something about."""
 
+    def arm(
+        self, branches: Branches, test: Node | None, body: Node | None, read: Reader | None = None
+    ) -> Expr | None:
+        """Read what runs if a test, already visited, holds, and go on as if it did not."""
+        with branches.path():
+            self.assume(test, True)
+            value = (read or self.visit)(body)
+        self.assume(test, False)
+        return value
+
     def fork(
         self, test: Node | None, one: Node | None, other: Node | None, read: Reader | None = None
     ) -> tuple[Expr | None, Expr | None]:
-        """Read the two ways on from a test, already visited, and return their values."""
-        read = read or self.visit
+        """Read the two ways on from a test, and return their values."""
         with self.branches() as branches:
-            with branches.path():
-                self.assume(test, True)
-                first = read(one)
-            self.assume(test, False)
-            return first, read(other)
+            return self.arm(branches, test, one, read), (read or self.visit)(other)
 
     def visit_type(self, node: Node | None) -> Expr | None:
         """For a grammar in which one node may be a value or a type: call `as_type_<node type>`."""

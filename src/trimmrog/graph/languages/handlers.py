@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from trimmrog.graph.facts import Builtin, Either, Expr, Implicit, Index, Items, Typed
+from trimmrog.graph.facts import NULL, Builtin, Either, Expr, Implicit, Index, Items, Typed
 from trimmrog.graph.facts.walker import Handler, Walker
 
 TESTS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
@@ -93,4 +93,17 @@ def union(walker: Walker, node: Node) -> Expr | None:
 def block(walker: Walker, node: Node) -> None:
     """Statements whose declarations end with them."""
     with walker.new_block():
+        walker.visit_children(node)
+
+
+def jump(walker: Walker, node: Node) -> Expr:
+    """`throw error`, `continue`: the code that follows is not reached from here."""
+    walker.visit_children(node)
+    walker.ended = True
+    return NULL
+
+
+def loop(walker: Walker, node: Node) -> None:
+    """Code that may not run at all, so that what was assigned before it still counts."""
+    with walker.branches() as branches, branches.path():
         walker.visit_children(node)

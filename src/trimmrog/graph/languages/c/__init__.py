@@ -58,6 +58,7 @@ class C(Language):
     scoping = Scoping.MEMBERS
     overloads = Overloads.PROTOTYPES
     extensions = Extensions.OWN_TYPES
+    test_files = re.compile(r"(?:(?:^|/)test_[^/]*|(?:[_-](?:unit)?tests?|[a-z]Tests?)\.\w+)$")
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     find_module = staticmethod(linkage.find)
@@ -83,9 +84,6 @@ class C(Language):
         self, project: Project, viewer: str, published: Sequence[tuple[str, str]]
     ) -> Sequence[tuple[str, str]]:
         return linkage.seen_from(project, viewer, published, self.is_test)
-
-    def is_test(self, path: str) -> bool:
-        return super().is_test(path) or bool(linkage.TEST_FILE.search(path))
 
 
 LANGUAGE = C()

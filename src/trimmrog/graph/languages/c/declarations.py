@@ -17,7 +17,6 @@ from trimmrog.graph.facts import (
     Inline,
     Kind,
     Member,
-    Name,
     Param,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
@@ -26,7 +25,7 @@ from trimmrog.graph.languages.c.comments import doc_above, file_doc
 from trimmrog.graph.languages.c.expressions import path_of
 from trimmrog.graph.languages.c.linkage import LINKED, LOCAL, PROMISED
 from trimmrog.graph.languages.c.scopes import ScopeReader
-from trimmrog.graph.languages.syntax import code_in
+from trimmrog.graph.languages.syntax import children, code_in
 from trimmrog.graph.model import SymbolKind
 
 CONSTRUCTOR: Final = "<init>"
@@ -62,6 +61,7 @@ class FileReader(ScopeReader):
     private = False
     """The members being read are private to their class."""
 
+    on_enumerator = handlers.inside("value")
     on_compound_statement = on_for_statement = on_if_statement = on_while_statement = handlers.block
 
     def read(self, root: Node) -> Facts:
@@ -90,17 +90,15 @@ class FileReader(ScopeReader):
             name = next((c for c in code_in(param) if c.type == "type_identifier"), None)
             around = self.scopes[self.scope.parent or ""]
             if name and "type_param" in param.type and self.text(name) not in around.names:
-                self.bind(self.text(name), Binds.TYPE_PARAMETER)
-                self.scope.type_params += (Name(self.text(name)),)
+                self.type_parameter(self.text(name))
 
     def on_template_declaration(self, node: Node) -> None:
         for child in code_in(node)[1:]:
             self.visit(child)
 
     def on_friend_declaration(self, node: Node) -> None:
-        for child in code_in(node):
-            if child.type == "function_definition":
-                self.visit(child)
+        for child in children(node, "function_definition"):
+            self.visit(child)
 
     # Functions
 
@@ -143,9 +141,8 @@ class FileReader(ScopeReader):
                 self._outline(kind, name, node, static and not member)
                 if self.key in _MAINS:
                     self.entry_points.append(self.key)
-            for child in code_in(node):
-                if child.type == "field_initializer_list":
-                    self.visit(child)
+            for child in children(node, "field_initializer_list"):
+                self.visit(child)
             self.visit(body)
         table = LOCAL if static else LINKED if defined else PROMISED
         self.define_callable(CONSTRUCTOR if builds else word, made, node.start_byte, table)
@@ -165,12 +162,10 @@ class FileReader(ScopeReader):
                 optional, rest = (param.type.startswith(word) for word in ("optional", "variadic"))
                 params.append(Param(spelling, kind, optional, rest))
                 if name:
-                    self.declare(self.text(name))
-                    self.bind(self.text(name), Binds.PARAMETER, type=kind)
+                    self.bind_new(self.text(name), Binds.PARAMETER, type=kind)
         self.scope.params = tuple(params)
-        for child in code_in(function):
-            if child.type == "trailing_return_type":
-                self.scope.returns = self.visit_last(child)
+        for child in children(function, "trailing_return_type"):
+            self.scope.returns = self.visit_last(child)
 
     def on_field_initializer(self, node: Node) -> None:
         parts = code_in(node)
@@ -275,9 +270,8 @@ class FileReader(ScopeReader):
                 self._type_parameters(node)
                 if parts:
                     self._outline("type" if node.type[0] == "e" else "class", parts[-1], node)
-                for clause in code_in(node):
-                    if clause.type == "base_class_clause":
-                        self.scope.bases = tuple(filter(None, self.visit_all(clause)))
+                for clause in children(node, "base_class_clause"):
+                    self.scope.bases = tuple(filter(None, self.visit_all(clause)))
                 private, self.private = self.private, node.type == "class_specifier"
                 self.visit_children(body)
                 self.private = private
@@ -290,9 +284,6 @@ class FileReader(ScopeReader):
     def on_access_specifier(self, node: Node) -> None:
         if node.parent and node.parent.type != "base_class_clause":
             self.private = self.text(node) == "private"
-
-    def on_enumerator(self, node: Node) -> None:
-        self.visit_field(node, "value")
 
     def on_type_definition(self, node: Node) -> None:
         kind = node.child_by_field_name("type")

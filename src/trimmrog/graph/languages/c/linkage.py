@@ -7,7 +7,6 @@ files, but in up to three tables inside it, which are published.
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Final
@@ -25,7 +24,6 @@ PROMISED: Final = ".<000>"
 """The table of prototypes and `extern` variables."""
 INCLUDE: Final = "<include> "
 """What the names begin with under which a file's own scope lists its includes."""
-TEST_FILE: Final = re.compile(r"(?:(?:^|/)test_[^/]*|(?:[_-](?:unit)?tests?|[a-z]Tests?)\.\w+)$")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _STANDARD = """
     assert ctype endian errno error fcntl float limits locale math memory poll signal stdarg stddef

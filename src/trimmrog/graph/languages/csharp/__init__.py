@@ -18,7 +18,6 @@ from trimmrog.graph.languages.csharp.declarations import FileReader
 from trimmrog.graph.languages.csharp.types import ARRAY, CONSTRUCTOR, INDEXER
 from trimmrog.graph.languages.one_grammar import OneGrammar
 
-_TEST = re.compile(r"(?:Tests?\.cs$|(?:Tests|\.Test|\.Specs?)/)")
 _LIBRARY_METHODS = """
     Append AppendLine Build Cancel Clone Close CompareTo CopyTo Create Dispose DisposeAsync Equals
     Flush FlushAsync Format GetHashCode GetType GetValue Invoke Parse Read ReadAsync ReadLine Reset
@@ -47,6 +46,7 @@ class CSharp(OneGrammar):
     extensions = Extensions.FIRST_PARAMETER
     rest_class = ARRAY
     primitives = frozenset(("String", "Boolean", "Char", "Int32", "Int64", "Double"))
+    test_files = re.compile(r"(?:Tests?\.cs$|(?:Tests|\.Test|\.Specs?)/)")
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     find_module = staticmethod(namespaces.find)
@@ -56,9 +56,6 @@ class CSharp(OneGrammar):
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return namespaces.global_usings(project, path)
-
-    def is_test(self, path: str) -> bool:
-        return super().is_test(path) or bool(_TEST.search(path))
 
 
 LANGUAGE = CSharp()

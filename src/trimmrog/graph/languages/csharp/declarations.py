@@ -90,9 +90,8 @@ class FileReader(StatementReader):
         public &= "private" not in modifiers
         body = part(node, *_BODIES) or node.child_by_field_name("body")
         first = next((c for c in node.children if c.type != "attribute_list"), node)
-        header = self.data[first.start_byte : body.start_byte if body else node.end_byte]
-        signature = header.decode(errors="replace").rstrip("; \n")
-        self.symbol(kind, name or first, node, signature, self._doc(node), public)
+        header = self.chars[first.start_byte : body.start_byte if body else node.end_byte]
+        self.symbol(kind, name or first, node, header.rstrip("; \n"), self._doc(node), public)
         for attributes in parts(node, "attribute_list"):
             self.visit(attributes)
         return public
@@ -250,8 +249,7 @@ class FileReader(StatementReader):
             for accessor in parts(field("accessors")):
                 with self.new_block():
                     if self.word(accessor.child_by_field_name("name")) != "get":
-                        self.declare("value")
-                        self.bind("value", type=type_)
+                        self.bind_new("value", type=type_)
                     self.body(accessor.child_by_field_name("body"))
             self.body(field("value"))
 
@@ -267,26 +265,25 @@ class FileReader(StatementReader):
             kind, bound = "constructor", "<static new>" if static else CONSTRUCTOR
         elif node.type == "destructor_declaration":
             name = bound = f"~{name}"
-        self.open(Kind.FUNCTION, name, Flag.CONSTRUCTOR if kind == "constructor" else 0)
-        self._define(kind, node, field("name"))
-        if name == "Main" and static:
-            self.entry_points.append(self.key)
-        extends = kind == "method" and not static and self._extension_receiver()
-        self.type_parameters(node)
-        self.scope.returns = self.visit_type(field("returns") or field("type"))
-        self.parameters(field("parameters"))
-        first = part(field("parameters"), "parameter")
-        # A partial method's header gives way to the part with the body.
-        if field("body") or "partial" not in self.modifiers(node):
-            self.bind_in(holder, bound, Binds.FUNCTION, Inline(self.key))
-        if extends or (first and "this" in self.modifiers(first)):
-            self.bind_in(holder, EXTENSION_MARK + name, Binds.FUNCTION, Inline(self.key))
-        if chained := part(node, "constructor_initializer"):
-            to_base = any(child.type == "base" for child in chained.children)
-            callee = Super() if to_base else TypeOf(This())
-            self.call(chained, callee, part(chained, "argument_list"))
-        self.body(field("body"))
-        self.close()
+        with self.new_scope(Kind.FUNCTION, name, Flag.CONSTRUCTOR if kind == "constructor" else 0):
+            self._define(kind, node, field("name"))
+            if name == "Main" and static:
+                self.entry_points.append(self.key)
+            extends = kind == "method" and not static and self._extension_receiver()
+            self.type_parameters(node)
+            self.scope.returns = self.visit_type(field("returns") or field("type"))
+            self.parameters(field("parameters"))
+            first = part(field("parameters"), "parameter")
+            # A partial method's header gives way to the part with the body.
+            if field("body") or "partial" not in self.modifiers(node):
+                self.bind_in(holder, bound, Binds.FUNCTION, Inline(self.key))
+            if extends or (first and "this" in self.modifiers(first)):
+                self.bind_in(holder, EXTENSION_MARK + name, Binds.FUNCTION, Inline(self.key))
+            if chained := part(node, "constructor_initializer"):
+                to_base = any(child.type == "base" for child in chained.children)
+                callee = Super() if to_base else TypeOf(This())
+                self.call(chained, callee, part(chained, "argument_list"))
+            self.body(field("body"))
 
     on_constructor_declaration = on_destructor_declaration = on_method_declaration
     on_operator_declaration = on_conversion_operator_declaration = on_method_declaration

@@ -74,8 +74,7 @@ class ExpressionReader(TypeReader):
         if name is None:
             return
         if name.type == "identifier":
-            self.declare(self.word(name))
-            self.bind(self.word(name), value=None if type_ else value, type=type_)
+            self.bind_new(self.word(name), value=None if type_ else value, type=type_)
         elif name.type == "declaration_expression":
             declared = self.visit_type(name.child_by_field_name("type"))
             self.local(parts(name)[-1], value, declared)

@@ -175,9 +175,7 @@ class TypeReader(Walker):
     def parameter(
         self, name: str, type_: Expr | None, optional: bool = False, rest: bool = False
     ) -> None:
-        self.declare(name)
-        self.bind(
-            name, Binds.PARAMETER, None if type_ else Parameter(len(self.scope.params)), type_
-        )
+        passed = None if type_ else Parameter(len(self.scope.params))
+        self.bind_new(name, Binds.PARAMETER, passed, type_)
         each = type_.args[0] if rest and type(type_) is Index else type_
         self.scope.params += (Param(name, each, optional, rest),)

@@ -26,17 +26,13 @@ class StatementReader(ExpressionReader):
         return function
 
     def on_block(self, node: Node) -> None:
-        self.open_block()
-        for child in node.named_children:
-            for statement in child.named_children if child.type == "statement_list" else (child,):
-                self.visit(statement)
-        self.close_block()
+        with self.new_block():
+            for child in node.named_children:
+                for each in child.named_children if child.type == "statement_list" else (child,):
+                    self.visit(each)
 
-    on_for_statement = on_block
-    on_expression_switch_statement = on_block
-    on_expression_case = on_block
-    on_communication_case = on_block
-    on_default_case = on_block
+    on_for_statement = on_expression_switch_statement = on_block
+    on_expression_case = on_communication_case = on_default_case = on_block
 
     def on_if_statement(self, node: Node) -> None:
         """A chain of `else if` is read without recursion."""

@@ -25,7 +25,7 @@ from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.comments import javadoc
 from trimmrog.graph.languages.java.expressions import ExpressionReader
 from trimmrog.graph.languages.java.types import MEMBERS_OF
-from trimmrog.graph.languages.syntax import parts
+from trimmrog.graph.languages.syntax import children, parts
 from trimmrog.graph.model import SymbolKind
 
 CONSTRUCTOR = "<init>"
@@ -222,24 +222,19 @@ class FileReader(ExpressionReader):
             return None
         text, constructs = self.text(name), "constructor" in node.type
         flags = Flag.CONSTRUCTOR if constructs else Flag.STATIC if "static" in _words(node) else 0
-        key = self.open(Kind.FUNCTION, text, flags)
-        self._define("constructor" if constructs else "method", name, node)
-        self.open_block()
-        self.type_parameters(node)
-        self.scope.returns = self.with_dimensions(self.visit_field(node, "type"), node)
-        if node.type == "compact_constructor_declaration":
-            self.parameters(self._components)
-        else:
-            self.parameters(parts(node.child_by_field_name("parameters")))
-        if text == "main" and (flags or self.scope.parent == TOP) and len(self.scope.params) < 2:
-            self.entry_points.append(key)
-        for part in node.named_children:
-            if part.type in ("throws", "block", "constructor_body"):
+        with self.new_scope(Kind.FUNCTION, text, flags) as method, self.new_block():
+            self._define("constructor" if constructs else "method", name, node)
+            self.type_parameters(node)
+            self.scope.returns = self.with_dimensions(self.visit_field(node, "type"), node)
+            listed = parts(node.child_by_field_name("parameters"))
+            self.parameters(self._components if node.type.startswith("compact") else listed)
+            needs_no_instance = flags or self.scope.parent == TOP
+            if text == "main" and needs_no_instance and len(self.scope.params) < 2:
+                self.entry_points.append(self.key)
+            for part in children(node, "throws", "block", "constructor_body"):
                 self.visit(part)
-        self.close_block()
-        self.close()
-        self.bind_in(self.key, CONSTRUCTOR if constructs else text, Binds.FUNCTION, Inline(key))
-        return Inline(key)
+        self.bind_in(self.key, CONSTRUCTOR if constructs else text, Binds.FUNCTION, method)
+        return method
 
     on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
     on_annotation_type_element_declaration = on_method_declaration

@@ -70,8 +70,7 @@ class ExpressionReader(TypeReader):
         kind: Binds = Binds.VARIABLE,
     ) -> None:
         if name is not None:
-            self.declare(self.text(name))
-            self.bind(self.text(name), kind, None if type_ else value, type_)
+            self.bind_new(self.text(name), kind, None if type_ else value, type_)
 
     def parameter(self, node: Node) -> tuple[Node | None, Expr | None]:
         """The name and type of a parameter, or of anything that is declared like one."""

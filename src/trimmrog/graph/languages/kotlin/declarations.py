@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from msgspec.structs import replace
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
@@ -100,8 +101,7 @@ class FileReader(ExpressionReader):
         for annotation in annotations:
             self.visit(annotation)
         start = annotations[-1].end_byte if annotations else node.start_byte
-        written = self.data[start : body.start_byte if body else node.end_byte]
-        header = _COMMENT.sub(r"\1", written.decode(errors="replace"))
+        header = _COMMENT.sub(r"\1", self.chars[start : body.start_byte if body else node.end_byte])
         if header.startswith("("):
             header = f"constructor{header}"
         public = not self._hidden and not self._modifiers(node) & {"private", "internal"}
@@ -119,29 +119,28 @@ class FileReader(ExpressionReader):
         if not name and node.type != "companion_object":
             return self.visit_children(node)
         word, interface = self.word(name) if name else "Companion", child(node, "interface")
-        key = self.open(Kind.CLASS, word, Flag.INTERFACE if interface else 0)
-        hidden, labels = self._hidden, self.labels
-        kind: SymbolKind = "interface" if interface else "class"
-        self._hidden = not self._define(kind, name or node, node, child(node, *_BODIES))
-        self.labels = {**labels, word: Typed(Inline(key))}
-        self.type_parameters(node)
-        self._primary_constructor(node)
-        self._class_body(node)
-        if "enum" in self._modifiers(node):
-            self.scope.bases += (Builtin("Enum"),)
-        if "data" in self._modifiers(node):
-            self._supply("copy", Inline(key))
-        if node.type == "object_declaration":
-            self.bind("INSTANCE", type=Inline(key))  # How Java reaches it.
-        if interface and child(node, "fun"):
-            self._single_method()
-        inner = self.scope
-        self._hidden, self.labels = hidden, labels
-        self.close()
-        self._declare(word, Binds.CLASS, Inline(key))
+        with self.new_scope(Kind.CLASS, word, Flag.INTERFACE if interface else 0) as class_:
+            hidden, labels = self._hidden, self.labels
+            kind: SymbolKind = "interface" if interface else "class"
+            self._hidden = not self._define(kind, name or node, node, child(node, *_BODIES))
+            self.labels = {**labels, word: Typed(class_)}
+            self.type_parameters(node)
+            self._primary_constructor(node)
+            self._class_body(node)
+            if "enum" in self._modifiers(node):
+                self.scope.bases += (Builtin("Enum"),)
+            if "data" in self._modifiers(node):
+                self._supply("copy", class_)
+            if node.type == "object_declaration":
+                self.bind("INSTANCE", type=class_)  # How Java reaches it.
+            if interface and child(node, "fun"):
+                self._single_method()
+            inner = self.scope
+            self._hidden, self.labels = hidden, labels
+        self._declare(word, Binds.CLASS, class_)
         if node.type == "companion_object" and self.scope.kind is Kind.CLASS:
             for member, bindings in inner.names.items():
-                shared = [b if b.home else type(b)(b.kind, b.value, b.type, key) for b in bindings]
+                shared = [b if b.home else replace(b, home=class_.scope) for b in bindings]
                 self.scope.names.setdefault(member, []).extend(shared)
         return None
 

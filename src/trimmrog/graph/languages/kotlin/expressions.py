@@ -46,6 +46,7 @@ class ExpressionReader(TypeReader):
     on_character_literal = handlers.constant(Made("Char"))
     on_as_expression = handlers.cast("left", "right")
     on_is_expression = on_in_expression = handlers.giving(_BOOLEAN)
+    on_while_statement = on_do_while_statement = handlers.loop
     on_parenthesized_expression = on_annotated_lambda = TypeReader.visit_last
     on_spread_expression = on_annotated_expression = TypeReader.visit_last
     on_labeled_expression = TypeReader.visit_last
@@ -230,27 +231,26 @@ class ExpressionReader(TypeReader):
         return Either(self.fork(condition, then if then != otherwise else None, otherwise))
 
     def on_when_expression(self, node: Node) -> Expr:
-        self.open_block()
-        subject = None
-        if (header := child(node, "when_subject")) and (nodes := code_in(header)):
-            value = self.visit(nodes[-1])
-            if declared := child(header, *VARIABLES):
-                self.variable(declared, value)
-            subject = child(declared or header, "identifier")
-        values = []
-        with self.branches() as branches:
-            for entry in children(node, "when_entry"):
-                with branches.path():
-                    tests = entry.children_by_field_name("condition")
-                    for test in tests:
-                        self.visit(test)
-                    if len(tests) == 1 and subject and tests[0].children[:1]:
-                        if tests[0].children[0].type == "is":
-                            self.narrow(self.word(subject), self.type_in(tests[0]))
-                    elif len(tests) == 1:
-                        self.assume(tests[0], True)
-                    values.append(self.visit(after(entry, "->")))
-        self.close_block()
+        with self.new_block():
+            subject = None
+            if (header := child(node, "when_subject")) and (nodes := code_in(header)):
+                value = self.visit(nodes[-1])
+                if declared := child(header, *VARIABLES):
+                    self.variable(declared, value)
+                subject = child(declared or header, "identifier")
+            values = []
+            with self.branches() as branches:
+                for entry in children(node, "when_entry"):
+                    with branches.path():
+                        tests = entry.children_by_field_name("condition")
+                        for test in tests:
+                            self.visit(test)
+                        if len(tests) == 1 and subject and tests[0].children[:1]:
+                            if tests[0].children[0].type == "is":
+                                self.narrow(self.word(subject), self.type_in(tests[0]))
+                        elif len(tests) == 1:
+                            self.assume(tests[0], True)
+                        values.append(self.visit(after(entry, "->")))
         return Either(tuple(values))
 
     def on_for_statement(self, node: Node) -> None:
@@ -260,12 +260,6 @@ class ExpressionReader(TypeReader):
                 self.variable(declared, Implicit("iterate", source))
             with self.branches() as branches, branches.path():
                 self.visit(after(node, ")"))
-
-    def on_while_statement(self, node: Node) -> None:
-        with self.branches() as branches, branches.path():
-            self.visit_children(node)
-
-    on_do_while_statement = on_while_statement
 
     def on_try_expression(self, node: Node) -> Expr:
         values = []

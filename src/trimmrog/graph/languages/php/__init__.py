@@ -16,7 +16,6 @@ from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.php import autoload
 from trimmrog.graph.languages.php.declarations import FileReader, PreludeReader
 
-_TEST_FILE = re.compile(r"[a-z0-9](?:Test|Cest|Spec)\.php$")
 _LIBRARY_METHODS = """
     __get __invoke __set __toString
     add all close count create current execute expects fetch filter find first format get getBody
@@ -42,6 +41,7 @@ class Php(OneGrammar):
     }
     constructor = "__construct"
     tuple_class = "_array"
+    test_files = re.compile(r"[a-z0-9](?:Test|Cest|Spec)\.php$")
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     find_module = staticmethod(autoload.find)
@@ -58,9 +58,6 @@ class Php(OneGrammar):
     def bound_as(self, member: str) -> str:
         # Only properties and constants, which are bound after a `$`, heed letter case.
         return member if member.startswith("$") else member.lower()
-
-    def is_test(self, path: str) -> bool:
-        return bool(_TEST_FILE.search(path)) or super().is_test(path)
 
 
 LANGUAGE = Php()

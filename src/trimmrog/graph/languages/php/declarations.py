@@ -26,7 +26,7 @@ from trimmrog.graph.languages.php.autoload import CLASS, CONSTANT, FUNCTION, hol
 from trimmrog.graph.languages.php.expressions import constant
 from trimmrog.graph.languages.php.statements import StatementReader
 from trimmrog.graph.languages.php.types import NAMES, Doc, Owner, array_of
-from trimmrog.graph.languages.syntax import code_in
+from trimmrog.graph.languages.syntax import children, code_in
 from trimmrog.graph.model import SymbolKind
 
 _VARIABLE = re.compile(r"\$\w+")
@@ -107,9 +107,8 @@ class FileReader(StatementReader):
 
     def on_class_declaration(self, node: Node) -> Expr:
         name, doc = node.child_by_field_name("name"), self.doc_of(node)
-        for child in node.named_children:
-            if child.type == "arguments":
-                self.visit(child)
+        for child in children(node, "arguments"):
+            self.visit(child)
         is_interface = node.type == "interface_declaration"
         text = self.field_text(node, "name")
         with self.new_scope(Kind.CLASS, text, Flag.INTERFACE * is_interface) as class_:
@@ -138,8 +137,7 @@ class FileReader(StatementReader):
             if found and found[1] not in self.scope.names:
                 self.templates |= {found[1]}
                 bound = self.doc_type(doc, found[2])[0] if found[2] else None
-                self.bind(found[1], Binds.TYPE_PARAMETER, type=bound)
-                self.scope.type_params += (self.type_name(found[1]),)
+                self.type_parameter(found[1], bound)
 
     def _bases(self, node: Node, doc: Doc, owner: Owner) -> None:
         """Members come from traits first, then from the parent, then from interfaces."""

@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
-    NULL,
-    Expr,
     Implicit,
     Kind,
     Typed,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.php.expressions import ExpressionReader
 from trimmrog.graph.languages.syntax import code_in
 
 
 class StatementReader(ExpressionReader):
+    on_throw_expression = on_continue_statement = on_exit_statement = handlers.jump
+    on_for_statement = handlers.loop
+
     def on_if_statement(self, node: Node) -> None:
         with self.branches() as branches:
             for clause in (node, *node.children_by_field_name("alternative")):
@@ -25,10 +27,7 @@ class StatementReader(ExpressionReader):
                     self.visit_field(clause, "body")
                     continue
                 self.visit(condition)
-                with branches.path():
-                    self.assume(condition, True)
-                    self.visit_field(clause, "body")
-                self.assume(condition, False)
+                self.arm(branches, condition, clause.child_by_field_name("body"))
 
     def _alternatives(self, paths: Sequence[Node]) -> None:
         with self.branches() as branches:
@@ -47,10 +46,6 @@ class StatementReader(ExpressionReader):
         with self.branches() as branches, branches.path():
             self.assume(condition, True)
             self.visit_field(node, "body")
-
-    def on_for_statement(self, node: Node) -> None:
-        with self.branches() as branches, branches.path():
-            self.visit_children(node)
 
     def on_foreach_statement(self, node: Node) -> None:
         inner = code_in(node)
@@ -77,10 +72,3 @@ class StatementReader(ExpressionReader):
         if self.scope.kind is Kind.FUNCTION and self.scope.returns is None:
             self.result(value)
         self.ended = True
-
-    def on_throw_expression(self, node: Node) -> Expr:
-        self.visit_children(node)
-        self.ended = True
-        return NULL
-
-    on_continue_statement = on_exit_statement = on_throw_expression

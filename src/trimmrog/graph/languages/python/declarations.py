@@ -137,11 +137,8 @@ class FileReader(StatementReader):
         for parameter in parts(listed):
             inner = parameter.named_child(0) or parameter
             name, *bound = parts(inner) if inner.type == "constrained_type" else [inner]
-            text = self.text(name).lstrip("*")
-            self.bind(
-                text, Binds.TYPE_PARAMETER, None, self.annotation(bound[0]) if bound else None
-            )
-            self.scope.type_params = (*self.scope.type_params, Name(text))
+            limit = self.annotation(bound[0]) if bound else None
+            self.type_parameter(self.text(name).lstrip("*"), limit)
 
     def on_type_alias_statement(self, node: Node) -> None:
         left, *_, right = parts(node)

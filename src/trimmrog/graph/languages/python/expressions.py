@@ -57,7 +57,6 @@ _QUOTES = frozenset(b"\"'")
 """A string that opens with one has no prefix, and so no code inside."""
 _NOT_POSITIONAL = frozenset({LIST_SPLAT, DICTIONARY_SPLAT, COMMENT})
 _VARIABLES = (Binds.VARIABLE, Binds.PARAMETER, Binds.NARROWING)
-_SEQUENCE_TARGETS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _OPERATORS = {"/": "__truediv__", "+": "__add__", "-": "__sub__", "&": "__and__", "*": "__mul__"}
 
 
@@ -340,7 +339,3 @@ def _is_from_typing(callee: Expr | None) -> bool:
     return type(callee) is Name or (
         type(callee) is Member and last_name(callee.owner) in ("t", "ty", "tp", "typing")
     )
-
-
-def is_sequence_target(node: Node) -> bool:
-    return node.type in _SEQUENCE_TARGETS

@@ -25,8 +25,9 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.names import dotted, last_name
-from trimmrog.graph.languages.python.expressions import ExpressionReader, is_sequence_target
+from trimmrog.graph.languages.python.expressions import ExpressionReader
 from trimmrog.graph.languages.python.syntax import (
     ATTRIBUTE,
     EXPRESSION_STATEMENT,
@@ -42,6 +43,7 @@ from trimmrog.graph.languages.syntax import parts
 
 _MAIN_GUARD = re.compile(rb"""__name__\s*==\s*['"]__main__['"]""")
 _RECEIVERS = (This(), TypeOf(This()))
+_SEQUENCE_TARGETS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _QUOTED_NAME = re.compile(r"""['"](\w+)['"]""")
 
 
@@ -50,6 +52,8 @@ class StatementReader(ExpressionReader):
     """What the current function yields."""
     outer_names: frozenset[str] = frozenset()
     """The names that the current function declares `global` or `nonlocal`."""
+
+    on_raise_statement = on_continue_statement = handlers.jump
 
     def on_block(self, node: Node) -> None:
         for statement in node.named_children:
@@ -113,7 +117,7 @@ class StatementReader(ExpressionReader):
                 self.assign(name, value)
             else:
                 self.bind(name, value=value)
-        elif is_sequence_target(target):
+        elif target.type in _SEQUENCE_TARGETS:
             targets = parts(target)
             starred = False
             for index, inner in enumerate(targets):
@@ -130,7 +134,7 @@ class StatementReader(ExpressionReader):
             self._assign_other(target, value, None)
 
     def _assign_other(self, target: Node, value: Expr | None, type_: Expr | None) -> None:
-        if is_sequence_target(target):
+        if target.type in _SEQUENCE_TARGETS:
             self.assign_to(target, value)
         elif target.kind_id != ATTRIBUTE:
             self.visit(target)
@@ -203,12 +207,6 @@ class StatementReader(ExpressionReader):
         delegates = node.child_count > 2 and node.children[1].type == "from"
         self.yields = (*self.yields, Implicit("iterate", value) if delegates else value)
 
-    def on_raise_statement(self, node: Node) -> None:
-        self.visit_children(node)
-        self.ended = True
-
-    on_continue_statement = on_raise_statement
-
     def on_assert_statement(self, node: Node) -> None:
         self.visit_children(node)
         self.assume(node.named_child(0), True)
@@ -223,10 +221,7 @@ class StatementReader(ExpressionReader):
                     continue
                 test = clause.child_by_field_name("condition")
                 self.visit(test)
-                with branches.path():
-                    self.assume(test, True)
-                    self.visit_field(clause, "consequence")
-                self.assume(test, False)
+                self.arm(branches, test, clause.child_by_field_name("consequence"))
         self._visit_errors(node)
 
     def _visit_errors(self, node: Node) -> None:

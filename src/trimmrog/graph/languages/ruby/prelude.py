@@ -20,8 +20,7 @@ class PreludeReader(ExpressionReader):
         args = parts(field(node, "arguments"))
         if self.text(field(node, "method")) == "generic":
             for name in map(self.literal, args):
-                self.bind(name, Binds.TYPE_PARAMETER)
-                self.scope.type_params += (Name(name),)
+                self.type_parameter(name)
             return
         *yielded, result, names = args
         for name in map(self.text, parts(names)):

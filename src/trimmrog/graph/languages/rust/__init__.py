@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -43,6 +44,7 @@ class Rust(OneGrammar):
     tuple_class = "_Tuple"
     overloads = Overloads.BY_ARGUMENTS  # A type may implement `From<A>` and `From<B>`.
     extensions = Extensions.ANY_TYPE
+    test_files = re.compile(r"(?:^|[/_])tests?\.rs$")
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     find_module = staticmethod(crates.find)
@@ -59,11 +61,6 @@ class Rust(OneGrammar):
 
     def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
         return [viewer] if viewer in paths else nearest(viewer, paths)[:1]
-
-    def is_test(self, path: str) -> bool:
-        return super().is_test(path) or f"/{path}".endswith(
-            ("/tests.rs", "/test.rs", "_test.rs", "_tests.rs")
-        )
 
 
 LANGUAGE = Rust()

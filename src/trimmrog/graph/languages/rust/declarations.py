@@ -29,6 +29,7 @@ from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages.rust.attributes import Item, doc_text, items_in
 from trimmrog.graph.languages.rust.macros import MacroReader
 from trimmrog.graph.languages.rust.types import MAX_PATH_SEGMENTS, STD, Level, code_in, is_type
+from trimmrog.graph.languages.syntax import children
 from trimmrog.graph.model import SymbolKind
 
 _DEFINITIONS = (
@@ -242,9 +243,8 @@ class FileReader(MacroReader):
         if self._begin(node, Kind.FUNCTION, shown) == "main" and top:
             self.entry_points.append(self.key)
         with self.new_block():
-            for param in code_in(node.child_by_field_name("parameters")):
-                if param.type == "parameter":
-                    self.parameter(param)
+            for param in children(node.child_by_field_name("parameters"), "parameter"):
+                self.parameter(param)
             self.scope.returns = self.visit_field(node, "return_type")
             self.expecting(node.child_by_field_name("body"), Returned())
         self.close()

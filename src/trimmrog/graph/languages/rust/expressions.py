@@ -73,8 +73,7 @@ class ExpressionReader(TypeReader):
         """A short expression for a value that is about to be used more than once."""
         if value is None or type(value) in (Name, This):
             return value
-        self.declare("<held>")
-        self.bind("<held>", value=value)
+        self.bind_new("<held>", value=value)
         return self.name("<held>")
 
     # Patterns
@@ -85,8 +84,7 @@ class ExpressionReader(TypeReader):
         self.depth += 1
         kind = node.type
         if kind in ("identifier", "shorthand_field_identifier") and not is_type(self.word(node)):
-            self.declare(self.word(node))
-            self.bind(self.word(node), value=value)
+            self.bind_new(self.word(node), value=value)
         elif kind in _PATHS:
             self.named(node)
         elif kind in ("tuple_struct_pattern", "struct_pattern"):
@@ -186,8 +184,7 @@ class ExpressionReader(TypeReader):
         if name != "self":
             self.scope.params += (Param(name if name.isidentifier() else "", type_),)
         if pattern and pattern.type == "identifier":
-            self.declare(name)
-            self.bind(name, Binds.PARAMETER, type=type_)
+            self.bind_new(name, Binds.PARAMETER, type=type_)
         else:
             self.pattern(pattern, Typed(type_))
 

@@ -28,6 +28,7 @@ from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.names import dotted
 from trimmrog.graph.languages.rust.crates import STANDARD
+from trimmrog.graph.languages.syntax import children
 
 MAX_PATH_SEGMENTS = 32
 SCOPED = ("scoped_identifier", "scoped_type_identifier")
@@ -202,10 +203,10 @@ class TypeReader(Walker):
     def generics(self, node: Node) -> None:
         """Give the current scope an item's type parameters, bounded inline or by `where`."""
         bounds: dict[str, list[Expr | None]] = {}
-        for param in code_in(node.child_by_field_name("type_parameters")):
-            if param.type in ("type_parameter", "const_parameter"):
-                name = self.word(param.child_by_field_name("name"))
-                bounds[name] = [self.visit_field(param, "bounds")]
+        listed = node.child_by_field_name("type_parameters")
+        for param in children(listed, "type_parameter", "const_parameter"):
+            name = self.word(param.child_by_field_name("name"))
+            bounds[name] = [self.visit_field(param, "bounds")]
         for clause in node.named_children:
             for predicate in code_in(clause) if clause.type == "where_clause" else ():
                 name = self.word(predicate.child_by_field_name("left")).rpartition("> ")[2]
@@ -218,5 +219,4 @@ class TypeReader(Walker):
                 # As an alias, `F: Fn(T)` passes on what a call has learned of `T`.
                 self.bind(name, Binds.TYPE, function)
             else:
-                self.bind(name, Binds.TYPE_PARAMETER, type=bound)
-                self.scope.type_params += (Name(name),)
+                self.type_parameter(name, bound)

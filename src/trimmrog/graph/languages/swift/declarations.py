@@ -28,7 +28,7 @@ from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.swift.modules import OWN_MODULE
 from trimmrog.graph.languages.swift.statements import StatementReader
 from trimmrog.graph.languages.swift.types import after
-from trimmrog.graph.languages.syntax import child, head_comments, parts
+from trimmrog.graph.languages.syntax import child, children, head_comments, parts
 from trimmrog.graph.model import SymbolKind
 
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?://+|/\*+|\*(?!/))|\*+/\s*$", re.MULTILINE)
@@ -187,9 +187,8 @@ class FileReader(StatementReader):
         with self.new_scope(Kind.FUNCTION, text.replace(".", "·"), flags) as function:
             self._outline(kind, name, node, body)
             self.generics(node)
-            for each in parts(node):
-                if each.type == "parameter":
-                    self._parameter(each)
+            for each in children(node, "parameter"):
+                self._parameter(each)
             self.scope.returns = self.visit(after(node, "->")) or Builtin("Void")
             self._accessors(body)
         self.bind(text, Binds.FUNCTION, function)
@@ -244,7 +243,7 @@ class FileReader(StatementReader):
                 declared = self.visit(group.get("type"))
                 value = self.value(group.get("value"), declared and Typed(declared))
                 if name:
-                    self.variable(name, value, declared)
+                    self.bind_new(self.word(name), value=value, type=declared)
                 else:
                     self.pattern(group["pattern"].children, value, binds=True)
             if name:
@@ -258,9 +257,8 @@ class FileReader(StatementReader):
         with self.new_scope(Kind.FUNCTION, self.word(name) if block else "", self._static(node)):
             if block:
                 self._outline("function" if holder == TOP else "method", name, node, block)
-            for attribute in parts(child(node, "modifiers")):
-                if attribute.type == "attribute":
-                    self.wrapper(attribute, has_value="value" in group)
+            for attribute in children(child(node, "modifiers"), "attribute"):
+                self.wrapper(attribute, has_value="value" in group)
             declared: Expr | None = self.visit(group.get("type"))
             self.scope.returns = declared
             value = self.value(group.get("value"), declared and Typed(declared))

@@ -274,8 +274,7 @@ class ExpressionReader(TypeReader):
                     given: Expr = Parameter(at)
                     if len(params) > 1:  # One tuple may be taken apart into several parameters.
                         given = Part(Parameter(0), at) if self._takes_pairs(node) else given
-                    self.declare(self.word(name))
-                    self.bind(self.word(name), Binds.PARAMETER, given, declared)
+                    self.bind_new(self.word(name), Binds.PARAMETER, given, declared)
             self.scope.returns = self.visit(after(header, "->"))
             self.body(child(node, "statements"))
         return function

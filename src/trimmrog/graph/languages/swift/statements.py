@@ -8,15 +8,11 @@ from trimmrog.graph.facts import Argument, Call, Expr, Implicit, Member, Part, R
 from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.swift.expressions import ExpressionReader
-from trimmrog.graph.languages.syntax import child, parts
+from trimmrog.graph.languages.syntax import child, children, parts
 
 
 class StatementReader(ExpressionReader):
     on_statements = handlers.block
-
-    def variable(self, name: Node, value: Expr | None, declared: Expr | None = None) -> None:
-        self.declare(self.word(name))
-        self.bind(self.word(name), value=value, type=declared)
 
     def pattern(self, nodes: list[Node], value: Expr | None, binds: bool, depth: int = 0) -> None:
         """Bind the names in a pattern's nodes to the parts of a value."""
@@ -36,7 +32,7 @@ class StatementReader(ExpressionReader):
             self.pattern(node.children, part, binds, depth + 1)
         for node in nodes if not inner and not case else ():
             if node.type == "simple_identifier" and binds:
-                self.variable(node, value)
+                self.bind_new(self.word(node), value=value)
             elif node.is_named:
                 self.value(node, value)
 
@@ -83,9 +79,8 @@ class StatementReader(ExpressionReader):
 
     def on_switch_statement(self, node: Node) -> None:
         subject = self.visit_field(node, "expr")
-        for entry in parts(node):
-            if entry.type == "switch_entry":
-                self._arm(entry, subject)
+        for entry in children(node, "switch_entry"):
+            self._arm(entry, subject)
 
     def on_catch_block(self, node: Node) -> None:
         self._arm(node, None)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
-    Binds,
     Builtin,
     Either,
     Expr,
@@ -85,6 +84,5 @@ class TypeReader(Walker):
             if name := child(parameter, "type_identifier"):
                 text = self.word(name)
                 found = [*bounds.get(text, ()), self.visit(after(parameter, ":"))]
-                self.bind(text, Binds.TYPE_PARAMETER, type=Either(tuple(found)))
-                self.scope.type_params += (Name(text),)
+                self.type_parameter(text, Either(tuple(found)))
         self.scope.stars = tuple([bound for bound in bounds.get("Self", ()) if bound])

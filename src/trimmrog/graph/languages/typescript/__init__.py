@@ -26,10 +26,6 @@ _NODE_MODULES = """
     trace_events tty url util v8 vm wasi worker_threads zlib
 """
 _GLOBALS = Module(space="javascript globals")
-_TEST = re.compile(
-    r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",
-    re.IGNORECASE,
-)
 
 
 def _dialect(data: bytes, suffix: str) -> str:
@@ -67,6 +63,10 @@ class TypeScript(Language):
     scoping = Scoping.GLOBAL_TYPES
     typing = Typing.NARROWED
     namesakes = Namesakes.STATIC_AND_INSTANCE
+    test_files = re.compile(
+        r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",
+        re.IGNORECASE,
+    )
     library_methods = frozenset(
         """
         on once off emit addListener removeListener addEventListener removeEventListener
@@ -120,9 +120,6 @@ class TypeScript(Language):
 
     def star_offers(self, module: Scope, name: str) -> bool:
         return name != "default"
-
-    def is_test(self, path: str) -> bool:
-        return super().is_test(path) or bool(_TEST.search(path))
 
 
 LANGUAGE = TypeScript()

@@ -97,27 +97,26 @@ class ClassReader(FunctionReader):
             naming = Naming(self.text(name), name, node)
         interface = node.type == "interface_declaration"
         flags = Flag.INTERFACE | Flag.ERASED if interface else 0
-        key = self.open(Kind.CLASS, naming.name if naming else "", flags)
-        if naming:
-            kind: SymbolKind = "interface" if interface else "class"
-            self.define(kind, naming.token, naming.whole, body, naming.public)
-        outer = self.this, self.this_class
-        self.this, self.this_class = THIS, key
-        self.type_parameters(node)
-        for child in node.named_children:
-            if child.type == "decorator":
-                self.visit(child)
-            elif child.type == "extends_type_clause":
-                self.scope.bases = tuple([self.visit_type(base) for base in parts(child)])
-            elif child.type == "class_heritage":
-                self.scope.bases = tuple(
-                    [base for clause in parts(child) for base in self._bases(clause)]
-                )
-        self.members(body)
-        self._part_statics()
-        self.this, self.this_class = outer
-        self.close()
-        return Inline(key)
+        with self.new_scope(Kind.CLASS, naming.name if naming else "", flags) as class_:
+            if naming:
+                kind: SymbolKind = "interface" if interface else "class"
+                self.define(kind, naming.token, naming.whole, body, naming.public)
+            outer = self.this, self.this_class
+            self.this, self.this_class = THIS, class_.scope
+            self.type_parameters(node)
+            for child in node.named_children:
+                if child.type == "decorator":
+                    self.visit(child)
+                elif child.type == "extends_type_clause":
+                    self.scope.bases = tuple([self.visit_type(base) for base in parts(child)])
+                elif child.type == "class_heritage":
+                    self.scope.bases = tuple(
+                        [base for clause in parts(child) for base in self._bases(clause)]
+                    )
+            self.members(body)
+            self._part_statics()
+            self.this, self.this_class = outer
+        return class_
 
     on_class = class_
 

@@ -46,7 +46,7 @@ class FunctionReader(PatternReader):
     def statements(self, block: Node, inner: bool = False) -> None:
         """Read a block. Its names are declared first, as a closure may use one that comes later."""
         children = block.named_children
-        if inner or self.has_block_names:
+        if inner or self._renamed:
             declared: list[str] = []
             for child in children:
                 if child.type in _DECLARATIONS:

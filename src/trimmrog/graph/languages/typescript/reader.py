@@ -171,10 +171,6 @@ class Reader(Walker):
         if text in self._renamed:
             self._renamed = {**self._renamed, text: text}
 
-    @property
-    def has_block_names(self) -> bool:
-        return bool(self._renamed)
-
     def define(
         self, kind: SymbolKind, name: Node, whole: Node, body: Node | None, public: bool = True
     ) -> None:

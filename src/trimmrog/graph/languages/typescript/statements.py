@@ -29,10 +29,7 @@ class StatementReader(ExpressionReader):
                     and any(s in (condition.text or b"") for s in _STARTS)
                 ):
                     self.entry_points.append(TOP)
-                with branches.path():
-                    self.assume(condition, True)
-                    self.visit_field(rest, "consequence")
-                self.assume(condition, False)
+                self.arm(branches, condition, rest.child_by_field_name("consequence"))
                 otherwise = rest.child_by_field_name("alternative")
                 rest = first(otherwise) if otherwise else None
             self.visit(rest)
