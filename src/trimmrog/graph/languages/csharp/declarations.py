@@ -25,6 +25,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
+from trimmrog.graph.languages import syntax
 from trimmrog.graph.languages.csharp import namespaces
 from trimmrog.graph.languages.csharp.comments import prose
 from trimmrog.graph.languages.csharp.statements import StatementReader
@@ -33,8 +34,8 @@ from trimmrog.graph.languages.csharp.types import (
     INDEXER,
     TRIVIA,
     after,
-    part,
-    parts,
+    code_in,
+    first_in,
     with_arity,
 )
 from trimmrog.graph.model import SymbolKind
@@ -88,11 +89,11 @@ class FileReader(StatementReader):
         public = self._exposed and kind != "function"
         public &= bool(modifiers & {"public", "protected"}) or self._in_interface
         public &= "private" not in modifiers
-        body = part(node, *_BODIES) or node.child_by_field_name("body")
+        body = syntax.child(node, *_BODIES) or node.child_by_field_name("body")
         first = next((c for c in node.children if c.type != "attribute_list"), node)
         header = self.chars[first.start_byte : body.start_byte if body else node.end_byte]
         self.symbol(kind, name or first, node, header.rstrip("; \n"), self._doc(node), public)
-        for attributes in parts(node, "attribute_list"):
+        for attributes in syntax.children(node, "attribute_list"):
             self.visit(attributes)
         return public
 
@@ -100,13 +101,13 @@ class FileReader(StatementReader):
         name = node.child_by_field_name("name")
         if name and type(named := self.visit_type(name)) is Name:
             self.site(name, TypeOf(Typed(Name(f"{named.id}Attribute"))))
-        self.visit(part(node, "attribute_argument_list"))
+        self.visit(syntax.child(node, "attribute_argument_list"))
 
     # Namespaces
 
     def on_using_directive(self, node: Node) -> None:
         words = {child.type for child in node.children}
-        alias, target = node.child_by_field_name("name"), next(reversed(parts(node)), None)
+        alias, target = node.child_by_field_name("name"), next(reversed(code_in(node)), None)
         if target is None:
             return
         key = self.key
@@ -136,7 +137,7 @@ class FileReader(StatementReader):
         self.scope.offers = (self._namespace,)
         added = namespaces.enclosing(self._namespace)[len(namespaces.enclosing(outer)) :]
         self.scope.stars = tuple([namespaces.whole(each) for each in added])
-        for child in parts(node):
+        for child in code_in(node):
             if child != name:
                 self.visit(child)
         if node.type == "namespace_declaration":  # The other kind lasts to the end of the file.
@@ -191,13 +192,13 @@ class FileReader(StatementReader):
         if node.type == "enum_declaration":
             return (Builtin("Enum"),)
         return tuple(
-            self.unmentioned_type(part(base) if base.type.startswith("primary") else base)
-            for base in parts(part(node, "base_list"))
+            self.unmentioned_type(first_in(base) if base.type.startswith("primary") else base)
+            for base in code_in(syntax.child(node, "base_list"))
             if base.type != "argument_list"
         )
 
     def _primary_constructor(self, node: Node) -> None:
-        parameters, name = part(node, "parameter_list"), node.child_by_field_name("name")
+        parameters, name = syntax.child(node, "parameter_list"), node.child_by_field_name("name")
         if parameters is None or name is None:
             return
         holder = self.key
@@ -208,8 +209,10 @@ class FileReader(StatementReader):
         self.parameters(parameters)
         for parameter, bindings in list(self.scope.names.items()):
             self.bind_in(holder, parameter, type=bindings[0].type)
-        bases = part(node, "base_list")
-        if passed := part(part(bases, "primary_constructor_base_type") or bases, "argument_list"):
+        bases = syntax.child(node, "base_list")
+        if passed := syntax.child(
+            syntax.child(bases, "primary_constructor_base_type") or bases, "argument_list"
+        ):
             self.call(passed, Super(), passed)
         self.close()
 
@@ -229,10 +232,10 @@ class FileReader(StatementReader):
     # Members
 
     def on_field_declaration(self, node: Node) -> None:
-        declaration = part(node, "variable_declaration")
+        declaration = syntax.child(node, "variable_declaration")
         type_ = self.visit_type(declaration and declaration.child_by_field_name("type"))
-        for declarator in parts(declaration, "variable_declarator"):
-            self.bind_in(self.key, self.word(part(declarator)), type=type_)
+        for declarator in syntax.children(declaration, "variable_declarator"):
+            self.bind_in(self.key, self.word(first_in(declarator)), type=type_)
             self.value(after(declarator, "="), Typed(type_))
 
     on_event_field_declaration = on_field_declaration
@@ -246,7 +249,7 @@ class FileReader(StatementReader):
             self.bind_in(holder, name, type=type_)
             self._extension_receiver()
             self.parameters(field("parameters"))
-            for accessor in parts(field("accessors")):
+            for accessor in code_in(field("accessors")):
                 with self.new_block():
                     if self.word(accessor.child_by_field_name("name")) != "get":
                         self.bind_new("value", type=type_)
@@ -273,16 +276,16 @@ class FileReader(StatementReader):
             self.type_parameters(node)
             self.scope.returns = self.visit_type(field("returns") or field("type"))
             self.parameters(field("parameters"))
-            first = part(field("parameters"), "parameter")
+            first = syntax.child(field("parameters"), "parameter")
             # A partial method's header gives way to the part with the body.
             if field("body") or "partial" not in self.modifiers(node):
                 self.bind_in(holder, bound, Binds.FUNCTION, Inline(self.key))
             if extends or (first and "this" in self.modifiers(first)):
                 self.bind_in(holder, EXTENSION_MARK + name, Binds.FUNCTION, Inline(self.key))
-            if chained := part(node, "constructor_initializer"):
+            if chained := syntax.child(node, "constructor_initializer"):
                 to_base = any(child.type == "base" for child in chained.children)
                 callee = Super() if to_base else TypeOf(This())
-                self.call(chained, callee, part(chained, "argument_list"))
+                self.call(chained, callee, syntax.child(chained, "argument_list"))
             self.body(field("body"))
 
     on_constructor_declaration = on_destructor_declaration = on_method_declaration
@@ -290,8 +293,8 @@ class FileReader(StatementReader):
     on_local_function_statement = on_method_declaration
 
     def on_extension_declaration(self, node: Node) -> None:
-        self._receiver = part(node, "receiver_parameter")
-        self.visit(part(node, "extension_body"))
+        self._receiver = syntax.child(node, "receiver_parameter")
+        self.visit(syntax.child(node, "extension_body"))
         self._receiver = None
 
     def _extension_receiver(self) -> bool:

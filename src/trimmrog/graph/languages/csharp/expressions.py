@@ -23,8 +23,15 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
-from trimmrog.graph.languages import handlers
-from trimmrog.graph.languages.csharp.types import ARRAY, TypeReader, after, part, parts, with_arity
+from trimmrog.graph.languages import handlers, syntax
+from trimmrog.graph.languages.csharp.types import (
+    ARRAY,
+    TypeReader,
+    after,
+    code_in,
+    first_in,
+    with_arity,
+)
 
 _LAMBDAS = ("lambda_expression", "anonymous_method_expression")
 _NAMES = ("identifier", "member_access_expression")
@@ -77,10 +84,10 @@ class ExpressionReader(TypeReader):
             self.bind_new(self.word(name), value=None if type_ else value, type=type_)
         elif name.type == "declaration_expression":
             declared = self.visit_type(name.child_by_field_name("type"))
-            self.local(parts(name)[-1], value, declared)
+            self.local(code_in(name)[-1], value, declared)
         elif self.descend():
-            for at, item in enumerate(parts(name)):
-                inner = part(item) if item.type == "argument" else item
+            for at, item in enumerate(code_in(name)):
+                inner = first_in(item) if item.type == "argument" else item
                 if inner and (inner is item or inner.type != "identifier"):
                     self.local(inner, Part(value, at))
             self.depth -= 1
@@ -156,7 +163,7 @@ class ExpressionReader(TypeReader):
         """Record a call. Arguments that take their type from it are finished afterwards."""
         nodes: list[Node] = []
         keywords: list[str] = []
-        for argument in parts(arguments, "argument"):
+        for argument in syntax.children(arguments, "argument"):
             nodes.append(operand(argument) or argument)
             label = argument.child_by_field_name("name")
             keywords = [*keywords, self.word(label)] if label else []
@@ -182,15 +189,15 @@ class ExpressionReader(TypeReader):
 
     def _create(self, node: Node, name: Node, made: Expr | None) -> Expr | None:
         if self.descend():
-            self.call(name, TypeOf(made), part(node, "argument_list"))
-            self._initialize(part(node, "initializer_expression"), made)
+            self.call(name, TypeOf(made), syntax.child(node, "argument_list"))
+            self._initialize(syntax.child(node, "initializer_expression"), made)
             self.depth -= 1
         return made
 
     def _initialize(self, node: Node | None, made: Expr | None) -> None:
         if not self.descend():
             return
-        for item in parts(node):
+        for item in code_in(node):
             if item.type == "assignment_expression":
                 left = item.child_by_field_name("left")
                 named = left is not None and left.type == "identifier"
@@ -204,7 +211,7 @@ class ExpressionReader(TypeReader):
     def on_lambda_expression(self, node: Node) -> Expr:
         with self.new_scope(Kind.FUNCTION) as function:
             self.parameters(node.child_by_field_name("parameters"))
-            self.body(node.child_by_field_name("body") or part(node, "block"))
+            self.body(node.child_by_field_name("body") or syntax.child(node, "block"))
         return function
 
     on_anonymous_method_expression = on_lambda_expression
@@ -284,17 +291,19 @@ class ExpressionReader(TypeReader):
         named = node.child_by_field_name("type")
         self.visit(named and named.child_by_field_name("rank"))
         made = Typed(self.visit_type(named))
-        self._initialize(part(node, "initializer_expression"), made)
+        self._initialize(syntax.child(node, "initializer_expression"), made)
         return made
 
     def on_implicit_array_creation_expression(self, node: Node) -> Expr:
-        items = [self.value(item, None) for item in parts(part(node, "initializer_expression"))]
+        items = [
+            self.value(item, None) for item in code_in(syntax.child(node, "initializer_expression"))
+        ]
         return Made(ARRAY, (Either(tuple(items[:1])),))
 
     def on_anonymous_object_creation_expression(self, node: Node) -> Expr:
         made = self.bare_scope(Kind.OBJECT)
         name = ""
-        for child in parts(node):
+        for child in code_in(node):
             if child.next_sibling and child.next_sibling.type == "=":
                 name = self.word(child)
             else:
@@ -306,7 +315,7 @@ class ExpressionReader(TypeReader):
 
 def operand(node: Node) -> Node | None:
     """The last expression in a node. To the grammar, `this` is a bare keyword."""
-    found = parts(node)
+    found = code_in(node)
     last = node.children[-1] if node.child_count else None
     if last and last.type == "this":
         return last

@@ -5,10 +5,9 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import Expr, Implicit, Made, Member, Part, Returned, Typed
-from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages import handlers, syntax
 from trimmrog.graph.languages.csharp.expressions import BOOLEAN, ExpressionReader, operand
-from trimmrog.graph.languages.csharp.types import after, part, parts
-from trimmrog.graph.languages.syntax import children
+from trimmrog.graph.languages.csharp.types import after, code_in, first_in
 
 _SEQUENCE = "IEnumerable`1"
 
@@ -18,9 +17,9 @@ class StatementReader(ExpressionReader):
 
     def on_variable_declaration(self, node: Node) -> None:
         type_ = self.visit_type(node.child_by_field_name("type"))
-        for declarator in parts(node, "variable_declarator"):
-            given = operand(declarator) if children(declarator, "=") else None
-            self.local(part(declarator), self.value(given, Typed(type_)), type_)
+        for declarator in syntax.children(node, "variable_declarator"):
+            given = operand(declarator) if syntax.children(declarator, "=") else None
+            self.local(first_in(declarator), self.value(given, Typed(type_)), type_)
 
     def on_catch_declaration(self, node: Node) -> None:
         type_ = self.visit_type(node.child_by_field_name("type"))
@@ -48,20 +47,20 @@ class StatementReader(ExpressionReader):
     def on_switch_statement(self, node: Node) -> None:
         subject = self.visit_field(node, "value")
         with self.new_block():
-            for section in parts(node.child_by_field_name("body")):
+            for section in code_in(node.child_by_field_name("body")):
                 self._case(section, subject)
 
     def on_switch_expression(self, node: Node) -> Expr | None:
         subject = self.visit(node.children[0])
         results = []
-        for arm in parts(node, "switch_expression_arm"):
+        for arm in syntax.children(node, "switch_expression_arm"):
             with self.new_block():
                 results.append(self._case(arm, subject))
         return next(filter(None, results), None)
 
     def _case(self, node: Node, subject: Expr | None) -> Expr | None:
         result = None
-        for child in parts(node):
+        for child in code_in(node):
             if child.type.endswith("_pattern"):
                 self._pattern(child, subject)
             else:
@@ -72,24 +71,24 @@ class StatementReader(ExpressionReader):
         if node is None or not self.descend():
             return
         if node.type == "constant_pattern":
-            self.value(part(node), None)
+            self.value(first_in(node), None)
         elif node.type == "property_pattern_clause":
-            for inner in filter(None, map(parts, parts(node))):
+            for inner in filter(None, map(code_in, code_in(node))):
                 member = subject
                 for name in self.word(inner[0]).split("."):
                     member = Member(member, name)
                 self._pattern(inner[-1], member)
         elif node.type == "positional_pattern_clause":
-            for at, item in enumerate(parts(node)):
+            for at, item in enumerate(code_in(node)):
                 self._pattern(operand(item), Part(subject, at))
         else:
             type_ = self.visit_type(node.child_by_field_name("type"))
             subject = Typed(type_) if type_ else subject
             each = Implicit("iterate", subject) if node.type == "list_pattern" else subject
-            for child in parts(node):
+            for child in code_in(node):
                 if "pattern" in child.type:
                     self._pattern(child, each)
-            designation = part(node, "parenthesized_variable_designation")
+            designation = syntax.child(node, "parenthesized_variable_designation")
             self.local(designation or node.child_by_field_name("name"), subject)
         self.depth -= 1
 
@@ -98,11 +97,11 @@ class StatementReader(ExpressionReader):
     def on_query_expression(self, node: Node) -> Expr:
         with self.new_block():
             element: Expr | None = None
-            for clause in parts(node):
+            for clause in code_in(node):
                 if clause.type in ("from_clause", "join_clause"):
                     self._range(clause)
                 elif clause.type == "let_clause":
-                    self.local(part(clause), self.visit(after(clause, "=")))
+                    self.local(first_in(clause), self.visit(after(clause, "=")))
                 elif clause.type == "select_clause":
                     element = self.visit(operand(clause))
                 elif clause.type == "group_clause":
@@ -118,11 +117,11 @@ class StatementReader(ExpressionReader):
         if source is None:
             return
         element = Implicit("iterate", self.visit(source))
-        before = [child for child in parts(clause) if child.start_byte < source.start_byte]
+        before = [child for child in code_in(clause) if child.start_byte < source.start_byte]
         type_ = self.visit_type(clause.child_by_field_name("type"))
         self.local(before[-1] if before else None, element, type_)
-        for child in parts(clause)[len(before) + 1 :]:
+        for child in code_in(clause)[len(before) + 1 :]:
             if child.type == "join_into_clause":
-                self.local(part(child), Made(_SEQUENCE, (element,)))
+                self.local(first_in(child), Made(_SEQUENCE, (element,)))
             else:
                 self.visit(child)

@@ -19,6 +19,7 @@ from trimmrog.graph.facts import (
     TypeOf,
 )
 from trimmrog.graph.facts.walker import Walker
+from trimmrog.graph.languages import syntax
 from trimmrog.graph.languages.csharp import namespaces
 
 CONSTRUCTOR = "<new>"
@@ -56,44 +57,42 @@ def with_arity(name: str, count: int) -> str:
     return f"{name}`{count}" if count else name
 
 
-def parts(node: Node | None, *types: str) -> list[Node]:
-    """A node's named children without comments and directives, or only those of some types."""
-    if node is None:
-        return []
-    if types:
-        return [child for child in node.named_children if child.type in types]
-    return [c for c in node.named_children if not c.type.startswith(TRIVIA)]
+def code_in(node: Node | None) -> list[Node]:
+    """A node's named children without comments and directives."""
+    return [c for c in node.named_children if not c.type.startswith(TRIVIA)] if node else []
 
 
-def part(node: Node | None, *types: str) -> Node | None:
-    return next(iter(parts(node, *types)), None)
+def first_in(node: Node | None) -> Node | None:
+    return next(iter(code_in(node)), None)
 
 
 def after(node: Node, token: str) -> Node | None:
     """The first child that follows a token such as `=`."""
     start = next((child.end_byte for child in node.children if child.type == token), None)
-    return None if start is None else next((c for c in parts(node) if c.start_byte >= start), None)
+    return (
+        None if start is None else next((c for c in code_in(node) if c.start_byte >= start), None)
+    )
 
 
 class TypeReader(Walker):
-    code_in = staticmethod(parts)
+    code_in = staticmethod(code_in)
 
     def word(self, node: Node | None) -> str:
         """An identifier, without the `@` that lets it be a keyword."""
         return self.text(node).removeprefix("@") if node else ""
 
     def modifiers(self, node: Node) -> set[str]:
-        return {self.text(child) for child in parts(node, "modifier")}
+        return {self.text(child) for child in syntax.children(node, "modifier")}
 
     def simple_name(self, node: Node | None) -> tuple[str, tuple[Expr | None, ...]]:
         """A name and its type arguments."""
         if node is None or node.type != "generic_name":
             return self.word(node), ()
-        listed = part(node, "type_argument_list")
-        arguments = tuple([self.visit_type(argument) for argument in parts(listed)])
+        listed = syntax.child(node, "type_argument_list")
+        arguments = tuple([self.visit_type(argument) for argument in code_in(listed)])
         if listed and not arguments:
             arguments = (None,) * (self.text(listed).count(",") + 1)
-        return self.word(part(node)), arguments
+        return self.word(first_in(node)), arguments
 
     def unmentioned_type(self, node: Node | None) -> Expr | None:
         """A type, whose own name is not recorded as a mention, though its arguments are."""
@@ -117,7 +116,7 @@ class TypeReader(Walker):
         return Index(Builtin(ARRAY), (self.as_type_nullable_type(node),))
 
     def as_type_tuple_type(self, node: Node) -> Expr:
-        return Items(tuple([self.as_type_nullable_type(element) for element in parts(node)]))
+        return Items(tuple([self.as_type_nullable_type(element) for element in code_in(node)]))
 
     def as_type_identifier(self, node: Node, mention: bool = True) -> Expr | None:
         """`var` gives None."""
@@ -148,10 +147,10 @@ class TypeReader(Walker):
     def type_parameters(self, node: Node) -> None:
         """Bind a declaration's type parameters in the current scope."""
         bounds = {}
-        for clause in parts(node, "type_parameter_constraints_clause"):
-            types = [c.child_by_field_name("type") for c in parts(clause)]
-            bounds[self.word(part(clause))] = tuple([self.visit_type(t) for t in types if t])
-        for parameter in parts(part(node, "type_parameter_list")):
+        for clause in syntax.children(node, "type_parameter_constraints_clause"):
+            types = [c.child_by_field_name("type") for c in code_in(clause)]
+            bounds[self.word(first_in(clause))] = tuple([self.visit_type(t) for t in types if t])
+        for parameter in code_in(syntax.child(node, "type_parameter_list")):
             name = self.word(parameter.child_by_field_name("name"))
             bound = Either(bounds[name]) if bounds.get(name) else None
             self.bind_in(self.key, name, Binds.TYPE_PARAMETER, type=bound)
@@ -163,7 +162,7 @@ class TypeReader(Walker):
             return
         if node.type == "implicit_parameter":
             self.parameter(self.word(node), None)
-        for child in parts(node, "parameter"):
+        for child in syntax.children(node, "parameter"):
             type_ = self.visit_type(child.child_by_field_name("type"))
             name = self.word(child.child_by_field_name("name"))
             self.parameter(name, type_, optional=after(child, "=") is not None)
