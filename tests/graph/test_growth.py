@@ -180,7 +180,7 @@ def test_calls_through_an_interface_with_many_implementers(tmp_path, name):
     start, line = INTERFACES[name]
 
     def ask(graph, size):
-        text = render.calls_text(graph, name, limit=10)
+        text = render.texts(graph, name, limit=10)["calls"]
         assert size == 1 or "more left out" in text
         briefs.brief_row(graph, name, Impacts(graph).of(name))
         [link, *_] = (k for k in graph.outgoing(name)[name] if k.kind == "overrides")
@@ -208,7 +208,7 @@ def test_a_cut_list_of_callers_is_the_start_of_the_whole_and_counts_the_rest(rep
         "D.m ← U.u (U.java:4) [via I.m]",
     ]
     with graph_of(repo, files) as graph:
-        text = render.calls_text(graph, "C.java", limit=limit)
+        text = render.texts(graph, "C.java", limit=limit)["calls"]
     rest = [f"… {7 - limit} more left out: trimmrog show --all C.java"] * (limit < 7)
     assert text.partition("[callees]")[0].splitlines()[2:] == whole[:limit] + rest
 

@@ -96,7 +96,7 @@ def test_a_long_list_stops_and_names_the_command_for_the_rest(repo):
     lines = body(repo, "my file.py.calls")
     assert lines[801] == "… 5 more left out: trimmrog show --all 'my file.py'"
     with fresh_graph(repo.root, Settings()) as graph:
-        assert render.calls_text(graph, "my file.py", limit=None).count("←") == 805
+        assert render.texts(graph, "my file.py", limit=None)["calls"].count("←") == 805
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -48,6 +49,7 @@ class Placer:
         self._disk = disk
         self._layout = layout
         self._graph = graph
+        self._owner = os.getpid()
 
     def run(self, jobs: Sequence[Job], meanwhile: Callable[[], object]) -> Iterator[Done]:
         if not MIN_SOURCES_FOR_THREADS <= len(jobs) < 2 * MIN_SOURCES_PER_WORKER:
@@ -60,6 +62,8 @@ class Placer:
         yield from (put.result() for put in puts)
 
     def __call__(self, job: Job) -> Done:
+        if os.getpid() != self._owner:
+            self._graph.hold_still()
         return self._put(job, *self._render(job))
 
     def _render(self, job: Job) -> tuple[Row, dict[Kind, str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from trimmrog.graph.index.dispatch import first_callers
 from trimmrog.graph.index.graph import Caller, Graph
@@ -35,15 +35,16 @@ def texts(
 ) -> dict[Kind, str]:
     """A file's shards. `impact` saves working that out again."""
     impact = impact or graph.derived(Impacts).of(path)
+    namesakes = graph.unresolved_namesakes(path)
     makers: dict[Kind, Callable[[], str]] = {
-        "calls": lambda: calls_text(graph, path, limit),
+        "calls": lambda: _calls_text(graph, path, namesakes, limit),
         "deps": lambda: _deps_text(graph, path, limit),
-        "impact": lambda: _impact_text(graph, path, impact, limit),
+        "impact": lambda: _impact_text(graph, path, impact, namesakes, limit),
     }
     return {kind: make() for kind, make in makers.items() if kind in kinds}
 
 
-def calls_text(graph: Graph, path: str, limit: int | None) -> str:
+def _calls_text(graph: Graph, path: str, namesakes: Mapping[str, int], limit: int | None) -> str:
     """Who calls the file's symbols, what they call, what they inherit, and what is not known."""
     callers, more = first_callers(graph, path, _caller, limit)
     callees: set[_Entry] = set()
@@ -71,8 +72,8 @@ def calls_text(graph: Graph, path: str, limit: int | None) -> str:
     lines += _linked("callees", callees, path, limit)
     if inheritance:
         lines += _linked("inheritance", inheritance, path, limit)
-    if namesakes := _namesakes(graph, path):
-        lines += _section("unresolved-callers", namesakes, path, limit)
+    if namesakes:
+        lines += _section("unresolved-callers", _namesakes(namesakes), path, limit)
     if unresolved := _unresolved(graph, path):
         lines += _section("unresolved-callees", unresolved, path, limit)
     return _joined(lines)
@@ -93,13 +94,15 @@ def _deps_text(graph: Graph, path: str, limit: int | None) -> str:
     return _joined(lines)
 
 
-def _impact_text(graph: Graph, path: str, impact: Impact, limit: int | None) -> str:
+def _impact_text(
+    graph: Graph, path: str, impact: Impact, namesakes: Mapping[str, int], limit: int | None
+) -> str:
     """How far a change to the file reaches, and which tests are nearest."""
     lines = _opening(graph, path, impact.risk)
     lines.append(
         f"risk: {impact.risk}  direct: {len(impact.direct)}  transitive: {impact.transitive}"
     )
-    if namesakes := graph.unresolved_namesakes(path):
+    if namesakes:
         total = counted(sum(namesakes.values()), "unresolved call")
         lines.append(f"note: the reach may be wider: {total} by a name that is defined here")
     folders = [
@@ -109,7 +112,7 @@ def _impact_text(graph: Graph, path: str, impact: Impact, limit: int | None) -> 
     lines += _section("affects", [*impact.direct, *folders], path, limit)
     lines += _section("tests", impact.tests, path, limit)
     if namesakes:
-        lines += _section("unresolved-callers", _namesakes(graph, path), path, limit)
+        lines += _section("unresolved-callers", _namesakes(namesakes), path, limit)
     return _joined(lines)
 
 
@@ -139,10 +142,10 @@ def _linked(
     return _section(title, shown, path, limit, len(entries) - len(shown) + more)
 
 
-def _namesakes(graph: Graph, path: str) -> list[str]:
+def _namesakes(counts: Mapping[str, int]) -> list[str]:
     return [
         f"{name} ← ? ({counted(number, 'unresolved call')} of this name)"
-        for name, number in graph.unresolved_namesakes(path).items()
+        for name, number in counts.items()
     ]
 
 

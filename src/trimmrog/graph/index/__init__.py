@@ -94,7 +94,7 @@ def as_stored(root: Path) -> Iterator[Index | None]:
         is_usable = False
         with suppress(OSError, *FAULTS):
             if is_usable := index._db.is_usable():
-                index._db.run("BEGIN")  # All reads see one moment, whatever a daemon does.
+                index._db.hold_still()  # Whatever a daemon does.
         yield index if is_usable else None
 
 

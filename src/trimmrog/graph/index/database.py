@@ -94,6 +94,11 @@ class Database:
             db.execute("BEGIN IMMEDIATE")
             yield
 
+    def hold_still(self) -> None:
+        """From here on, all reads see one moment, and none has to take a lock of its own."""
+        if not self._connection.in_transaction:
+            self.run("BEGIN")
+
     def close(self) -> None:
         if db := self._connections.pop(os.getpid(), None):
             db.close()

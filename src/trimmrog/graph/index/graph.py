@@ -111,6 +111,10 @@ class Graph:
     def __reduce__(self) -> tuple[type, tuple[Database]]:
         return Graph, (self._db,)
 
+    def hold_still(self) -> None:
+        """For a process that only reads: see one moment from here on, which is also quicker."""
+        self._db.hold_still()
+
     def forget(self, table: Table, files: Iterable[object]) -> None:
         """Drop what was loaded from a table, whose rows about these files have been written."""
         if loaded := self._loaded[table]:

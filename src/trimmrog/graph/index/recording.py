@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from msgspec.msgpack import encode
 
@@ -92,6 +93,7 @@ def record(tables: Tables, results: Iterable[Resolved]) -> None:
 class _Recorder:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
+        self._get: Callable[..., list[Any]] = tables.get
         self._is_first = bool(tables.todo(Task.FIRST_BUILD))
         self._todo: dict[Task, set[str]] = defaultdict(set)
         self._called: dict[str, set[str]] = defaultdict(set)
@@ -99,10 +101,13 @@ class _Recorder:
 
     def add(self, result: Resolved) -> None:
         tables, path = self._tables, result.path
+        earlier = tables.get(Table.ANSWERS, "*", path=path)
+        # A file with no answers yet has no other rows, so a first build need not look for them.
+        self._get = tables.get if earlier else lambda *_, **__: []
         self._edges(path, result.edges)
         self._namesakes(path, result.namesakes)
         self._dependencies(path, result.dependencies, result.imported)
-        if tables.get(Table.ANSWERS, "*", path=path) != [row := (path, *result.answers)]:
+        if earlier != [row := (path, *result.answers)]:
             tables.put(Table.ANSWERS, row)
             self._todo[Task.CALLS].add(path)
             self._todo[Task.DEPS].add(path)
@@ -120,7 +125,7 @@ class _Recorder:
             self._tables.add_todo(todo[task], task)
 
     def _edges(self, path: str, new: Mapping[str, bytes]) -> None:
-        old = dict(self._tables.get(Table.EDGES, "target, edges", source=path))
+        old = dict(self._get(Table.EDGES, "target, edges", source=path))
         differing = [to for to in old.keys() | new.keys() if old.get(to) != new.get(to)]
         if not differing:
             return
@@ -134,10 +139,11 @@ class _Recorder:
             self._called[target].update(edge.target for edge in before ^ after)
 
     def _namesakes(self, path: str, new: Mapping[str, int]) -> None:
-        old = dict(self._tables.get(Table.UNRESOLVED, "key, count", path=path))
+        old = dict(self._get(Table.UNRESOLVED, "key, count", path=path))
         if old == new:
             return
-        self._tables.delete(Table.UNRESOLVED, path=path)
+        if old:
+            self._tables.delete(Table.UNRESOLVED, path=path)
         self._tables.put(Table.UNRESOLVED, *[(key, path, count) for key, count in new.items()])
         for key in () if self._is_first else {key for key, _ in old.items() ^ new.items()}:
             definers = [definer for definer, _ in self._tables.graph.published(key)]
@@ -145,7 +151,7 @@ class _Recorder:
             self._todo[Task.IMPACT].update(definers)
 
     def _dependencies(self, path: str, *new: bytes) -> None:
-        stored = self._tables.get(Table.DEPENDENCIES, "used, imported, dispatchers", path=path)
+        stored = self._get(Table.DEPENDENCIES, "used, imported, dispatchers", path=path)
         *old, dispatchers = stored[0] if stored else [_NOTHING] * 3
         if stored and old == [*new]:
             return

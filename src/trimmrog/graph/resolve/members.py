@@ -37,6 +37,7 @@ MAX_DEREFS = 3
 """Pointers within pointers that a member is looked for through."""
 # Reading a member from its enum is slow before Python 3.12.
 _RECEIVER, _ANY_TYPE = Extensions.RECEIVER, Extensions.ANY_TYPE
+_METACLASS, _STATIC_AND_INSTANCE = Namesakes.METACLASS, Namesakes.STATIC_AND_INSTANCE
 
 
 def member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope) -> Value | None:
@@ -123,9 +124,9 @@ def _own_member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope
     if type(owner) is Module:
         return modules.member(r, owner, name, role, viewer)
     if type(owner) is Class:
-        if viewer.file.language.namesakes is Namesakes.METACLASS:
+        if viewer.file.language.namesakes is _METACLASS:
             return _of_metaclass(r, r.instance_of(owner), name, role, viewer)
-        if viewer.file.language.namesakes is Namesakes.STATIC_AND_INSTANCE:
+        if viewer.file.language.namesakes is _STATIC_AND_INSTANCE:
             static = member(r, r.instance_of(owner), static_name(name), role, viewer)
             if static is not None and type(static) is not Outside:
                 return static

@@ -18,6 +18,7 @@ MAX_OPTIONS = 8
 """Members of a union that are followed."""
 MAX_TYPE_DEPTH = 6
 """Levels of type arguments that substitution and inference go through."""
+_OBJECT = Kind.OBJECT  # Reading a member from its enum is slow before Python 3.12.
 
 
 class Role(IntEnum):
@@ -176,7 +177,7 @@ def substitute(value: Value, env: Env, depth: int = 0) -> Value:
     if type(value) is Func:
         return Func(value.scopes, _compose(value.env, env, depth) if value.env else env, value.held)
     if type(value) is Instance:
-        if value.scope.kind is Kind.OBJECT:  # Its members may mention any parameter around it.
+        if value.scope.kind is _OBJECT:  # Its members may mention any parameter around it.
             return Instance(value.scope, _compose(value.env, env, depth))
         if not value.env:
             return value
