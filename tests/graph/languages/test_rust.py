@@ -256,3 +256,17 @@ def test_a_blanket_impl_takes_closures_and_outside_types(repo):
         }
     """
     check(repo, {"lib.rs": source})
+
+
+def test_a_method_of_the_type_hides_that_of_a_trait(repo):
+    early = """
+        pub trait Grow { fn grow(&mut self); }
+        impl Grow for crate::Tree { fn grow(&mut self) {} }
+    """
+    root = """
+        mod a;
+        pub struct Tree;
+        impl Tree { pub fn grow(&mut self) {} }
+        fn f(tree: &mut Tree) { tree.grow(); } // -> lib.rs:Tree.grow
+    """
+    check(repo, {"a.rs": early, "lib.rs": root})

@@ -184,6 +184,8 @@ def _extensions(r: Evaluator, cls: Scope) -> list[Instance]:
                 env = tuple([(v, k) for k, v in target.env if k and type(v) is TypeParam])
                 same = tuple([(param, param) for param in type_params(r, cls)])
                 found.append(Instance(extension, env + same))
+    if style is Extensions.ANY_TYPE:  # A type's own methods hide those that it has for a trait.
+        found.sort(key=lambda each: bool(each.scope.facts.bases))
     return found
 
 
