@@ -34,7 +34,7 @@ def check(repo, files):
     """Hold every line's calls against its trailing `-> A.f, g` comment. Other lines call nothing.
 
     A target is a qualified name, with "path:" before it where that matters and "?" after it if the
-    edge is only likely.
+    edge is only likely. Of overloads, `f#1` is the first that its file defines.
     """
     with graph_of(repo, files) as graph:
         found, wanted = set(), set()
@@ -45,6 +45,8 @@ def check(repo, files):
             for target, edges in graph.outgoing(path).items():
                 for edge in (edge for edge in edges if edge.kind == "call"):
                     name = display_name(edge.target) + "?" * edge.likely
+                    nth = edge.target + "#1" * ("#" not in edge.target) + "?" * edge.likely
+                    name = nth if (path, edge.line, nth) in wanted else name
                     placed = (path, edge.line, f"{target}:{name}")
                     found.add(placed if placed in wanted else (path, edge.line, name))
         assert found == wanted

@@ -30,7 +30,7 @@ from trimmrog.graph.resolve.classes import bound_of, extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, constructor
 from trimmrog.graph.resolve.guess import guess
-from trimmrog.graph.resolve.overloads import body_of, choose, implementation, takes
+from trimmrog.graph.resolve.overloads import best_fits, definitions, implementation, takes
 from trimmrog.graph.resolve.reads import TooDeep
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -108,7 +108,8 @@ class _Outcome(Struct):
     found: bool = False
     """Its name is declared, whatever it may hold."""
     vague: bool = False
-    """Any one call runs only one of the symbols, as from a table of handlers."""
+    """Any one call runs only one of the symbols, as from a table of handlers, or may mean an
+    overload that cannot be told from this one."""
 
 
 _NOT_FOUND = _Outcome()
@@ -211,25 +212,31 @@ class _Linker:
         if call and self._by_labels:
             # Under other labels, it is a library's function of the same name.
             values = [OUTSIDE if _refuses(value, call) else value for value in values]
-        symbols, leaves = [], False
+        symbols, leaves, tied = [], False, False
         for value in values:
             leaves |= type(value) is Outside
-            for target in self._targets(value, call, scope):
+            targets = self._targets(value, call, scope)
+            if len(targets) > 1 and targets[0].kind is Kind.FUNCTION:
+                targets, tied = targets[:1], True
+            for target in targets:
                 if target.file.builtin:
                     leaves = True
                 elif target.facts.flags & Flag.SYMBOL:
                     symbols.append(target)
-        vague = len(symbols) > 1 and len({target.name for target in symbols}) > 1
+        vague = tied or (len(symbols) > 1 and len({target.name for target in symbols}) > 1)
         return _Outcome(symbols, leaves or bool(symbols), True, vague)
 
     def _targets(self, value: Value, call: Call | None, scope: Scope) -> list[Scope]:
-        """The definitions that calling, or with no call mentioning, a value leads to."""
+        """The definitions that calling, or with no call mentioning, a value leads to.
+
+        Several functions are overloads that cannot be told apart, the likeliest first.
+        """
         r = self._r
         if type(value) is Func:
             if value.held:
                 return []
             if call and self._overloading:
-                return [body_of(r, choose(r, value, call, scope), value.scopes)]
+                return definitions(r, value, call, scope)
             return [implementation(value.scopes)]
         if type(value) is Class:
             made = bound_of(r, value.of) if type(value.of) is TypeParam else value.of
@@ -241,8 +248,7 @@ class _Linker:
                 parts = [part.scope for line in lines for part in line.classes[: line.own]]
                 own = tuple([c for c in new.scopes if c.parent in parts and takes(c, call)])
                 if own:
-                    chosen = choose(r, Func(own, new.env), call, scope)
-                    return [body_of(r, chosen, new.scopes)]
+                    return definitions(r, Func(own, new.env), call, scope, new.scopes)
             return classes
         return []
 
@@ -268,7 +274,7 @@ def _initialiser(
         for each in new.scopes
         if takes(each, call) and (each.parent in classes or not each.facts.flags & Flag.SIGNATURE)
     ]
-    chosen = [choose(r, Func(tuple(fitting), new.env), call, scope)] if fitting else []
+    chosen = best_fits(r, Func(tuple(fitting), new.env), call, scope) if fitting else []
     return list(filter(_is_symbol, chosen))
 
 

@@ -10,7 +10,16 @@ from trimmrog.graph.resolve.classes import extended, prelude_instance, view_as
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import parameter_type
 from trimmrog.graph.resolve.generics import POSSIBLE, SUBTYPE, fit, nominal_fit
-from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Role, Scope, Value, substitute
+from trimmrog.graph.resolve.values import (
+    UNKNOWN,
+    Func,
+    Instance,
+    Role,
+    Scope,
+    TypeParam,
+    Value,
+    substitute,
+)
 
 
 def argument_type(r: Evaluator, function: Scope, call: Call, index: int) -> Value:
@@ -43,6 +52,12 @@ def takes(function: Scope, call: Call) -> bool:
 
 def choose(r: Evaluator, function: Func, call: Call, scope: Scope) -> Scope:
     """The overload that a call's arguments fit best; the first, of equals."""
+    scopes = function.scopes
+    return scopes[0] if len(scopes) == 1 else best_fits(r, function, call, scope)[0]
+
+
+def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Scope]:
+    """The overload that a call's arguments fit best, then those that may be meant just as well."""
     candidates = list(function.scopes)
     if len(candidates) > 1 and not scope.file.language.overloads:
         candidates = [c for c in candidates if c.facts.flags & Flag.SIGNATURE] or candidates
@@ -52,21 +67,44 @@ def choose(r: Evaluator, function: Func, call: Call, scope: Scope) -> Scope:
         generic = [c for c in candidates if len(c.facts.type_params) == len(call.types)]
         candidates = generic or candidates
     if len(candidates) == 1:
-        return candidates[0]
+        return candidates
     args = [r.evaluate(arg, scope) for arg in call.args]
 
     rate = nominal_fit if scope.file.language.overloads is Overloads.NOMINAL else fit
 
-    def score(candidate: Scope) -> tuple[int, bool]:
-        wanted = [argument_type(r, candidate, call, at) for at in range(len(args))]
-        fits = [rate(r, a, substitute(w, function.env)) for a, w in zip(args, wanted, strict=True)]
+    def wanted_by(candidate: Scope) -> list[Value]:
+        types = [argument_type(r, candidate, call, at) for at in range(len(args))]
+        return [substitute(type_, function.env) for type_ in types]
+
+    wanted = {candidate: wanted_by(candidate) for candidate in candidates}
+
+    def score(candidate: Scope) -> int:
+        fits = [rate(r, a, w) for a, w in zip(args, wanted[candidate], strict=True)]
         if _passes_whole(r, candidate, args):
             fits[-1] = SUBTYPE
         if scope.file.language.overloads is Overloads.BY_LABELS:
-            fits += [_has_member(r, w, a, scope) for a, w in zip(call.args, wanted, strict=True)]
-        return sum(fits), not any(param.rest for param in candidate.facts.params)
+            pairs = zip(call.args, wanted[candidate], strict=True)
+            fits += [_has_member(r, w, a, scope) for a, w in pairs]
+        return sum(fits)
 
-    return max(candidates, key=score)
+    scores = {candidate: score(candidate) for candidate in candidates}
+    top = max(scores.values())
+    equals = [candidate for candidate in candidates if scores[candidate] == top]
+    first = min(equals, key=lambda each: any(param.rest for param in each.facts.params))
+    return [first, *[each for each in equals if _differ(first, each, wanted[first], wanted[each])]]
+
+
+def _differ(one: Scope, other: Scope, ones: list[Value], others: list[Value]) -> bool:
+    """Do two functions take other types for a call's arguments? An override takes the same."""
+    pairs = zip(ones, others, one.facts.params, other.facts.params, strict=False)
+    return any(p.type != q.type and (a != b or not _is_told(a)) for a, b, p, q in pairs)
+
+
+def _is_told(type_: Value) -> bool:
+    """Is a type known in full? Those that are not can only be told apart by their spelling."""
+    if type(type_) is Instance:
+        return all(_is_told(held) for _, held in type_.env)
+    return type(type_) is TypeParam
 
 
 def _passes_whole(r: Evaluator, function: Scope, args: list[Value]) -> bool:
@@ -127,6 +165,14 @@ def body_of(r: Evaluator, header: Scope, overloads: tuple[Scope, ...]) -> Scope:
         return sum(a.name == b.name for a, b in zip(params, body.facts.params, strict=True))
 
     return max(bodies, key=likeness, default=header)
+
+
+def definitions(
+    r: Evaluator, function: Func, call: Call, scope: Scope, among: tuple[Scope, ...] = ()
+) -> list[Scope]:
+    """The definitions of `best_fits`, found `among` these or else the function's own overloads."""
+    fits = best_fits(r, function, call, scope)
+    return list(dict.fromkeys([body_of(r, each, among or function.scopes) for each in fits]))
 
 
 def _class_of(r: Evaluator, function: Scope) -> Scope | None:
