@@ -49,4 +49,4 @@ def check(repo, files):
                     name = nth if (path, edge.line, nth) in wanted else name
                     placed = (path, edge.line, f"{target}:{name}")
                     found.add(placed if placed in wanted else (path, edge.line, name))
-        assert found == wanted
+        assert found == wanted, f"extra {sorted(found - wanted)}, missing {sorted(wanted - found)}"

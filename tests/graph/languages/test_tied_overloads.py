@@ -9,10 +9,10 @@ SOURCES = {
 class Pen extends Base {
     void put(int n) {}
     void draw(Base base) {}
-    void draw(String text) {}
+    void draw(Pen other) {}
     void use() {
         draw(missing()); // -> Pen.draw#1?
-        draw("a"); // -> Pen.draw#2
+        draw(this); // -> Pen.draw#2
         put(missing()); // -> Pen.put
     }
 }
