@@ -20,7 +20,7 @@ from trimmrog.graph.facts import (
     Param,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
-from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.c.comments import doc_above, file_doc
 from trimmrog.graph.languages.c.expressions import path_of
 from trimmrog.graph.languages.c.linkage import LINKED, LOCAL, PROMISED
@@ -62,7 +62,8 @@ class FileReader(ScopeReader):
     """The members being read are private to their class."""
 
     on_enumerator = handlers.inside("value")
-    on_compound_statement = on_for_statement = on_if_statement = on_while_statement = handlers.block
+    on_compound_statement = on_for_statement = on_while_statement = handlers.block
+    on_if_statement = else_if.block
 
     def read(self, root: Node) -> Facts:
         self.doc, self.doc_line = file_doc(root)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import Expr, Implicit, Made, Member, Part, Returned, Typed
-from trimmrog.graph.languages import handlers, syntax
+from trimmrog.graph.languages import else_if, handlers, syntax
 from trimmrog.graph.languages.csharp.expressions import BOOLEAN, ExpressionReader, operand
 from trimmrog.graph.languages.csharp.types import after, code_in, first_in
 
@@ -14,6 +14,7 @@ _SEQUENCE = "IEnumerable`1"
 
 class StatementReader(ExpressionReader):
     on_block = on_for_statement = on_using_statement = on_catch_clause = handlers.block
+    on_if_statement = else_if.statement
 
     def on_variable_declaration(self, node: Node) -> None:
         type_ = self.visit_type(node.child_by_field_name("type"))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from trimmrog.graph.facts import Argument, Binds, Call, Either, Expr, Implicit, Kind, Part
+from trimmrog.graph.languages import else_if
 from trimmrog.graph.languages.go.expressions import ExpressionReader
 from trimmrog.graph.languages.go.types import Variables, named_by
 from trimmrog.graph.languages.syntax import code_in
@@ -34,20 +35,7 @@ class StatementReader(ExpressionReader):
     on_for_statement = on_expression_switch_statement = on_block
     on_expression_case = on_communication_case = on_default_case = on_block
 
-    def on_if_statement(self, node: Node) -> None:
-        """A chain of `else if` is read without recursion."""
-        blocks = 0
-        branch: Node | None = node
-        while branch is not None and branch.type == "if_statement":
-            self.open_block()
-            blocks += 1
-            alternative = branch.child_by_field_name("alternative")
-            for child in branch.named_children[: -1 if alternative else None]:
-                self.visit(child)
-            branch = alternative
-        self.visit(branch)
-        for _ in range(blocks):
-            self.close_block()
+    on_if_statement = else_if.block
 
     def on_assignment_statement(self, node: Node) -> None:
         self.visit_field(node, "left")

@@ -28,7 +28,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
 )
-from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.java.types import OBJECT, TypeReader, array_of, primitive, qualified
 from trimmrog.graph.languages.syntax import parts
 
@@ -55,6 +55,7 @@ class ExpressionReader(TypeReader):
     on_ternary_expression = handlers.ternary
     on_array_access = handlers.implicit("index")
     on_block = on_for_statement = on_try_with_resources_statement = on_catch_clause = handlers.block
+    on_if_statement = else_if.statement
     on_switch_block = on_switch_rule = handlers.block
 
     def anonymous_class(self, base: Expr | None, body: Node) -> Expr:

@@ -25,7 +25,7 @@ from trimmrog.graph.facts import (
     This,
     Typed,
 )
-from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.kotlin.grammar import after
 from trimmrog.graph.languages.kotlin.types import TYPES, TypeReader, qualified
 from trimmrog.graph.languages.syntax import child, children, code_in
@@ -225,10 +225,14 @@ class ExpressionReader(TypeReader):
         self.expect(self.visit_field(node, "right"), target)
 
     def on_if_expression(self, node: Node) -> Expr:
-        condition, then = node.child_by_field_name("condition"), after(node, ")")
-        otherwise = after(node, "else")
-        self.visit(condition)
-        return Either(self.fork(condition, then if then != otherwise else None, otherwise))
+        values = []
+        with self.branches() as branches:
+            for link, _ in else_if.chain(node):
+                condition, then = link.child_by_field_name("condition"), after(link, ")")
+                otherwise = after(link, "else")
+                self.visit(condition)
+                values.append(self.arm(branches, condition, then if then != otherwise else None))
+            return Either((*values, self.visit(otherwise)))
 
     def on_when_expression(self, node: Node) -> Expr:
         with self.new_block():

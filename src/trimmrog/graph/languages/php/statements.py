@@ -11,7 +11,7 @@ from trimmrog.graph.facts import (
     Kind,
     Typed,
 )
-from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.php.expressions import ExpressionReader
 from trimmrog.graph.languages.syntax import code_in
 
@@ -22,7 +22,13 @@ class StatementReader(ExpressionReader):
 
     def on_if_statement(self, node: Node) -> None:
         with self.branches() as branches:
-            for clause in (node, *node.children_by_field_name("alternative")):
+            clauses = []
+            for link, last in else_if.chain(node):
+                clauses += [
+                    link,
+                    *link.children_by_field_name("alternative")[: None if last else -1],
+                ]
+            for clause in clauses:
                 if (condition := clause.child_by_field_name("condition")) is None:
                     self.visit_field(clause, "body")
                     continue

@@ -262,11 +262,17 @@ class ExpressionReader(Walker):
         return self.visit_field(node, "body")
 
     def on_if(self, node: Node) -> Expr | None:
-        part = node.child_by_field_name
-        self.visit(test := part("condition"))
-        return either(self.fork(test, part("consequence"), part("alternative")))
+        values = []
+        with self.branches() as branches:
+            rest: Node | None = node
+            while rest and (rest is node or rest.type == "elsif"):  # A long chain is a deep tree.
+                part = rest.child_by_field_name
+                self.visit(test := part("condition"))
+                values.append(self.arm(branches, test, part("consequence")))
+                rest = part("alternative")
+            return either([*values, self.visit(rest)])
 
-    on_unless = on_elsif = on_conditional = on_if
+    on_unless = on_conditional = on_if
 
     def on_if_modifier(self, node: Node) -> Expr | None:
         self.visit_field(node, "condition")

@@ -26,7 +26,7 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
-from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.rust.types import POINTERS, SCOPED, TypeReader, code_in, is_type
 
 _WRAPPERS = ("Some", "Ok", "Err")
@@ -141,10 +141,14 @@ class ExpressionReader(TypeReader):
             return self.statements(node)
 
     def on_if_expression(self, node: Node) -> Expr | None:
-        with self.new_block():
-            self.visit_field(node, "condition")
-            first = self.passing_on(node, node.child_by_field_name("consequence"))
-        return self.any_of([first, self.passing_on(node, node.child_by_field_name("alternative"))])
+        values = []
+        for link, _ in else_if.chain(node):
+            with self.new_block():
+                self.visit_field(link, "condition")
+                values.append(self.passing_on(node, link.child_by_field_name("consequence")))
+        return self.any_of(
+            [*values, self.passing_on(node, link.child_by_field_name("alternative"))]
+        )
 
     def on_for_expression(self, node: Node) -> None:
         source = self.visit_field(node, "value")

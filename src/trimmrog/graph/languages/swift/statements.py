@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import Argument, Call, Expr, Implicit, Member, Part, Returned, Typed
 from trimmrog.graph.facts.builder import MAX_NESTING
-from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.swift.expressions import ExpressionReader
 from trimmrog.graph.languages.syntax import child, children, parts
 
@@ -49,10 +49,10 @@ class StatementReader(ExpressionReader):
             value = Typed(self.visit(left.pop()))
         self.pattern(left, value, binds=False)
 
-    def on_guard_statement(self, node: Node) -> None:
+    def on_guard_statement(self, node: Node, whole: bool = True) -> None:
         clause: list[Node] = []
         nesting = 0
-        for each in node.children[1:]:
+        for each in node.children[1 : None if whole else -1]:
             nesting += (each.type == "(") - (each.type == ")")
             if not nesting and each.type in (",", "{", "else"):
                 self._condition(clause)
@@ -64,8 +64,9 @@ class StatementReader(ExpressionReader):
         self._condition(clause)
 
     def on_if_statement(self, node: Node) -> None:
-        with self.new_block():
-            self.on_guard_statement(node)
+        for link, last in else_if.chain(node):
+            with self.new_block():
+                self.on_guard_statement(link, whole=last)
 
     on_while_statement = on_if_statement
 
