@@ -13,7 +13,8 @@ from trimmrog.cli.common import json_option, path_argument, print_json, say, war
 from trimmrog.cli.progress import progress_bar
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index import Index
-from trimmrog.graph.languages import SUFFIXES, language_name
+from trimmrog.graph.index.scan import has_source
+from trimmrog.graph.languages import SUFFIXES
 from trimmrog.lessons.ties.following import follow
 from trimmrog.repo import STATE_FOLDER, git
 from trimmrog.repo.discover import find_root
@@ -56,7 +57,7 @@ def command(path: Path, as_json: bool) -> None:
     settings = load_settings(root)
     require_commit(root)
     is_new = not (root / STATE_FOLDER).exists()  # Otherwise there may be shards to remove first.
-    if is_new and not any(map(language_name, WorkTree(root).paths())):
+    if is_new and not has_source(WorkTree(root)):
         raise _nothing_to_map(root, {})
     with Index(state_folder(root)) as index, index.locked():
         analysis = analyze(root, index, settings)
@@ -74,9 +75,9 @@ def require_commit(root: Path) -> None:
 
 
 def supported_suffixes(root: Path) -> set[str]:
-    """Return the source suffixes that the repository uses. Raises if there are none."""
+    """Return the usual suffixes that the repository uses. Raises if it has no source file."""
     suffixes = source_suffixes(WorkTree(root).paths())
-    if not suffixes:
+    if not suffixes and not has_source(WorkTree(root)):
         raise _nothing_to_map(root, {})
     return suffixes
 

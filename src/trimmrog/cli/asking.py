@@ -12,7 +12,6 @@ import click
 from trimmrog.cli.common import json_option, print_json, repo_option
 from trimmrog.graph.index import fresh_graph
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.languages import family_of
 from trimmrog.graph.model import display_name
 from trimmrog.graph.queries.lookup import Lookup, NoSingleMatch
 from trimmrog.repo.discover import find_root
@@ -83,7 +82,7 @@ def section(title: str, entries: Sequence[str], show_all: bool) -> list[str]:
 
 def unread_json(graph: Graph, paths: Iterable[str]) -> list[Json]:
     """The files that were not read, and may use the code in these."""
-    families = {family_of(path) for path in paths} - {""}
+    families = {graph.family(path) for path in paths} - {""}
     found = {path: why for family in families for path, why in graph.unread(family).items()}
     return [{"file": path, "reason": why} for path, why in sorted(found.items())]
 

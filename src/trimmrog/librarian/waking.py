@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimmrog.graph import languages
+from trimmrog.graph.languages import sniffing
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.changes import structure
 from trimmrog.knowledge.changes.compare import between, compare
@@ -114,4 +115,6 @@ def _is_structural(changes: Changes) -> bool:
 
 def _is_standard(change: DependencyChange) -> bool:
     name = languages.language_name(change.path)
-    return bool(name) and languages.load(name).is_standard(change.target)
+    # A script's path does not tell its language.
+    names = [name] if name else map(languages.language_name, sniffing.INTERPRETERS)
+    return any(languages.load(name).is_standard(change.target) for name in names if name)

@@ -93,7 +93,7 @@ class Disk:
         if self._is_real(MIRROR.rstrip("/")):
             for folder, _, names in os.walk(self._prefix + MIRROR):
                 below = os.path.join(folder.removeprefix(self._prefix), "")
-                yield from (below + name for name in names if has_shard_name(name))
+                yield from (below + name for name in names if name.rpartition(".")[2] in KINDS)
 
     @cached_property
     def _tracked(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from posixpath import splitext
 from typing import Literal, get_args
 
-from trimmrog.graph.languages import LANGUAGES, traits_of
+from trimmrog.graph.languages import LANGUAGES, has_usual_suffix, traits_of
 from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.settings import Layout
 
@@ -38,7 +38,11 @@ _OPENING = re.compile(rf"\ufeff?(?:{'|'.join(_STARTS)}) {MARK}\b")
 
 def shard_path(layout: Layout, source: str, kind: Kind) -> str:
     """Return where a shard belongs. If that place is taken, it goes to the mirror instead."""
-    if layout == "mirror" or is_served(source[: source.rfind("/") + 1]):
+    if (
+        layout == "mirror"
+        or not has_usual_suffix(source)
+        or is_served(source[: source.rfind("/") + 1])
+    ):
         return f"{MIRROR}{source}.{kind}"
     if layout == "beside":
         return f"{source}.{kind}"

@@ -59,7 +59,8 @@ def test_a_mention_is_noticed(code):
 
 
 def test_shared_code_names_no_language():
-    own = ("graph/languages/__init__.py", *(f"graph/languages/{name}/" for name in PACKAGES))
+    table = ("graph/languages/__init__.py", "graph/languages/sniffing.py")
+    own = (*table, *(f"graph/languages/{name}/" for name in PACKAGES))
     paths = [path.relative_to(SOURCE).as_posix() for path in SOURCE.rglob("*.py")]
     assert all((SOURCE / part).exists() for part in (*ENGINE, *ABOUT_MANIFESTS))
     shared = [p for p in paths if p.startswith(ENGINE) and not p.startswith(own + ABOUT_MANIFESTS)]

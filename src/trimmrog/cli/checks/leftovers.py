@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from trimmrog.cli.checks.common import Finding, Subject, note
-from trimmrog.graph.languages import language_name
+from trimmrog.graph.languages import has_usual_suffix
 from trimmrog.knowledge.folder.adoption import OLD_ROOT
 from trimmrog.knowledge.folder.manifest import FILE_NAME
 from trimmrog.repo import STATE_FOLDER
@@ -53,7 +53,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def _old_shards(subject: Subject) -> Iterator[str]:
-    for source in filter(language_name, subject.paths):
+    for source in filter(has_usual_suffix, subject.paths):
         places = (shard_path("classic", source, kind) for kind in KINDS)
         there = [p for p in places if os.path.isfile(subject.root / p) and not subject.is_shard(p)]
         if len(there) > 1:  # A lone `api.calls.ts` is more likely the user's.

@@ -17,7 +17,8 @@ from trimmrog.text import counted
 EXCLUDE = "leave it out with `trimmrog config exclude`"
 _FAULTS = {
     "unreadable": f"Make each readable, with the folders above it, or {EXCLUDE}.",
-    "unparsed": f"Save each as UTF-8 text. If it is no source file, {EXCLUDE}.",
+    "unparsed": f"Save each as UTF-8 text, and a notebook as sound JSON."
+    f" If it is no source file, {EXCLUDE}.",
     "misnamed": "Give each a name that is valid UTF-8, or have git ignore it.",
 }
 _ADVICE = {
@@ -55,12 +56,13 @@ def sources(subject: Subject) -> Iterator[Finding]:
 
 def manifests(subject: Subject) -> Iterator[Finding]:
     """Do the files that imports depend on parse? The engine skips a broken one in silence."""
-    tree, selection = WorkTree(subject.root), Selection(subject.settings.exclude)
+    tree = WorkTree(subject.root)
+    selection = Selection(subject.settings.exclude, tree.paths)
     sound = 0
     for pattern, parse in _parsers().items():
         for path in (p for p in subject.paths if re.fullmatch(pattern, basename(p))):
             entry = tree.entry(path)
-            if entry is None or selection.reason_by_path(path) or reason_by_entry(entry):
+            if entry is None or selection.reason_by_path(path) or reason_by_entry(path, entry):
                 continue
             try:
                 parse(_text(tree.read(path)))

@@ -18,7 +18,7 @@ from trimmrog.graph.index.breakage import still_broken
 from trimmrog.graph.index.database import FAULTS, Database, MissingFacts, checkpoint, is_damage
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.index.scan import scan, suspects
-from trimmrog.graph.index.schema import FACTS_SCHEMA, SCHEMA, SHARD_TASKS, Table, Task
+from trimmrog.graph.index.schema import FACTS_SCHEMA, NO_CODE, SCHEMA, SHARD_TASKS, Table, Task
 from trimmrog.graph.index.tables import Tables
 from trimmrog.graph.model import Breakage, Progress, Update
 from trimmrog.repo import STATE_FOLDER
@@ -245,8 +245,15 @@ class Index:
 
     def differences(self, source: Source, exclude: Sequence[str]) -> list[str]:
         """The files that an update would find changed."""
-        found = scan(source, self._tables.rows, exclude, None)
-        return sorted([*found.changed, *found.removed])
+        known = self._tables.rows
+        found = scan(source, known, exclude, None)
+        return sorted(
+            path
+            for path in (*found.changed, *found.removed)
+            if any(
+                row and row.skipped != NO_CODE for row in (known.get(path), found.changed.get(path))
+            )
+        )
 
     def has_work_left(self) -> bool:
         return any(map(self._tables.todo, Task))

@@ -21,6 +21,7 @@ Version = tuple[str, str]
 
 
 def _key(version: Version) -> str:
+    """Where a suffix does not tell the language, the content does."""
     return version[1] + suffix_of(version[0])
 
 

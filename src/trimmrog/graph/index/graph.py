@@ -12,7 +12,7 @@ from msgspec.msgpack import Decoder
 from msgspec.structs import replace
 
 from trimmrog.graph.index.database import Database
-from trimmrog.graph.index.schema import Table
+from trimmrog.graph.index.schema import NO_CODE, Table
 from trimmrog.graph.languages import family_of, is_entry_file, is_manifest
 from trimmrog.graph.model import (
     CALL,
@@ -134,8 +134,16 @@ class Graph:
     @_kept(Table.FILES)
     def skipped(self) -> dict[str, SkipReason]:
         """The source files that were left out, and why. An unreadable manifest counts too."""
-        query = "SELECT path, skipped FROM files WHERE skipped != '' ORDER BY path"
-        return dict(self._db.run(query))
+        query = "SELECT path, skipped FROM files WHERE skipped NOT IN ('', ?) ORDER BY path"
+        return dict(self._db.run(query, NO_CODE))
+
+    def family(self, path: str) -> str:
+        """The family whose code a file can call, be it read or not."""
+        return family_of(path + self._implied_suffixes().get(path, ""))
+
+    @_kept(Table.FILES)
+    def _implied_suffixes(self) -> dict[str, str]:
+        return dict(self._db.run("SELECT path, suffix FROM files WHERE suffix != ''"))
 
     def unread(self, family: str | None = None) -> dict[str, SkipReason]:
         """The project's own files that were left out, and may use the code of a family."""
@@ -143,13 +151,13 @@ class Graph:
             path: reason
             for path, reason in self.skipped().items()
             if reason not in _NOT_OWN_CODE
-            and (family in (None, family_of(path)) or is_manifest(path))
+            and (family in (None, self.family(path)) or is_manifest(path))
         }
 
     @_kept(Table.FILES)
     def gaps(self) -> Mapping[str, bool]:
         """The families that have unread files. True where this checkout keeps some from us."""
-        found = ((family_of(path), why in _KEPT_FROM_US) for path, why in self.unread().items())
+        found = ((self.family(path), why in _KEPT_FROM_US) for path, why in self.unread().items())
         return dict(sorted(found))
 
     def partly_parsed(self) -> list[str]:

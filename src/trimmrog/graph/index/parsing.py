@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -34,13 +35,15 @@ class Parsed(NamedTuple):
 class Parse:
     """Reads one file, given its path and the content id that the scan saw, if any."""
 
-    def __init__(self, source: Source, facts: FactCache) -> None:
+    def __init__(self, source: Source, facts: FactCache, suffixes: Mapping[str, str]) -> None:
         self._source = source
         self._facts = facts
+        self._suffixes = suffixes
 
     def __call__(self, item: Version) -> Parsed:
         path, content = item
-        if content and (cached := self._cached(path, content)):
+        read_as = path + self._suffixes.get(path, "")
+        if content and (cached := self._cached(path, read_as, content)):
             return cached
         try:
             data = self._source.read(path)
@@ -49,33 +52,36 @@ class Parse:
         except OSError:
             return Parsed(path, "", "unreadable")
         content = self._source.content_id(path, data)
-        return self._cached(path, content) or _parse(path, content, data)
+        if read_as != path and content != item[1]:  # It may be in another language by now.
+            raise ChangedMeanwhile(path)
+        return self._cached(path, read_as, content) or _parse(path, read_as, content, data)
 
-    def _cached(self, path: str, content: str) -> Parsed | None:
+    def _cached(self, path: str, read_as: str, content: str) -> Parsed | None:
         with suppress(MissingFacts):
             scopes, outline = self._facts.encoded((path, content), "scopes, outline")
-            published = _published(path, SCOPES.decode(scopes))
+            published = _published(path, read_as, SCOPES.decode(scopes))
             return Parsed(path, content, "", outline, published, OUTLINE.decode(outline).partial)
         return None
 
 
-def _published(path: str, scopes: dict[str, Scope]) -> tuple[tuple[str, str], ...]:
-    return tuple(published_by(languages.load(languages.language_name(path)), path, scopes))
+def _published(path: str, read_as: str, scopes: dict[str, Scope]) -> tuple[tuple[str, str], ...]:
+    language = languages.load(languages.language_name(read_as))
+    return tuple(published_by(language, languages.family_of(read_as), path, scopes))
 
 
-def _parse(path: str, content: str, data: bytes) -> Parsed:
-    data = languages.normalized(path, data)
-    if selection.is_minified(data):
+def _parse(path: str, read_as: str, content: str, data: bytes) -> Parsed:
+    data = languages.normalized(read_as, data)
+    if selection.is_minified(path, data):
         return Parsed(path, content, "minified")
     if b"\0" in data:  # Binary, as MPEG's `.ts` files are, or UTF-16.
         return Parsed(path, content, "unparsed")
-    language = languages.load(languages.language_name(path))
+    language = languages.load(languages.language_name(read_as))
     try:
-        facts = language.extract(data, languages.suffix_of(path))
+        facts = language.extract(data, languages.suffix_of(read_as))
         blobs = encode(facts.scopes), encode(facts.uses)
     except Exception:  # Broken source can take any shape, and one file must not stop the rest.
         if os.environ.get("TRIMMROG_DEBUG"):
             raise
         return Parsed(path, content, "unparsed")
-    outline, published = facts.outline, _published(path, facts.scopes)
+    outline, published = facts.outline, _published(path, read_as, facts.scopes)
     return Parsed(path, content, "", encode(outline), published, outline.partial, blobs)

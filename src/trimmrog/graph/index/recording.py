@@ -40,18 +40,21 @@ def replace_file(
     tables: Tables, path: str, row: Row | None, parsed: Parsed | None, was_read: bool
 ) -> set[str]:
     """Store, or with no row remove, a file. Returns the keys that now lead elsewhere."""
-    name = languages.language_name(path)
+    read_as = path + (row.suffix if row else "")
+    name = languages.language_name(read_as)
+    was_code = was_read and languages.language_name(path + tables.rows[path].suffix)
     is_read = row is not None and not row.skipped
     if row is None:
         tables.delete(Table.FILES, path=path)
         del tables.rows[path]
     else:
         language = languages.load(name) if name and is_read else None
-        about = (languages.family_of(path), language.is_test(path)) if language else ("", False)
+        about = (languages.family_of(read_as), language.is_test(path)) if language else ("", False)
         partial = parsed is not None and parsed.partial
-        tables.put(Table.FILES, (path, row.stamp, row.content, name, *about, row.skipped, partial))
+        state = row.skipped, partial, row.suffix
+        tables.put(Table.FILES, (path, row.stamp, row.content, name, *about, *state))
         tables.rows[path] = row
-    if not name:
+    if not name and not was_code:
         return set()
     if was_read:
         outline = OUTLINE.decode(parsed.outline) if parsed and is_read else Outline()

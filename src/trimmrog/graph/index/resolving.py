@@ -39,8 +39,7 @@ class Resolved(NamedTuple):
     reads: bytes
 
 
-def _encoded(path: str, answers: Answers) -> Resolved:
-    family = languages.family_of(path)
+def _encoded(path: str, family: str, answers: Answers) -> Resolved:
     imported = {other for found in answers.imports for other in found.files} - {path}
     calls = sum(edge.kind is CALL for edges in answers.edges.values() for edge in edges)
     named = [call.name for call in answers.unresolved if call.name and not call.indirect]
@@ -57,7 +56,7 @@ def _encoded(path: str, answers: Answers) -> Resolved:
 
 
 def no_answers(path: str) -> Resolved:
-    return _encoded(path, Answers([], {}, [], set()))
+    return _encoded(path, "", Answers([], {}, [], set()))
 
 
 class Resolve:
@@ -87,8 +86,9 @@ class Resolve:
         uses, outline = self._facts.encoded((path, self._listing.paths[path]), "uses, outline")
         lines = {symbol.key: symbol.line for symbol in OUTLINE.decode(outline).symbols}
         decoded = _USES.decode(uses)
+        family = languages.family_of(self._listing.read_as(path))
         try:
-            return _encoded(path, resolve_file(self._resolver, path, decoded, lines))
+            return _encoded(path, family, resolve_file(self._resolver, path, decoded, lines))
         except (LookupError, AttributeError, TypeError, ValueError) as error:
             # Facts from broken source can take any shape, and one file must not stop the rest.
             if isinstance(error, DecodeError) or os.environ.get("TRIMMROG_DEBUG"):
@@ -96,10 +96,12 @@ class Resolve:
             calls = [s for sites in decoded.sites.values() for s in sites if type(s.use) is Call]
             unresolved = [Unresolved("", "", site.line, indirect=True) for site in calls]
             reads = self._resolver.workspace.memory.file_reads()
-            return _encoded(path, Answers([], {}, unresolved, reads))
+            return _encoded(path, family, Answers([], {}, unresolved, reads))
 
     def scopes(self, path: str) -> Mapping[str, Scope]:
-        if not languages.language_name(path):  # A manifest, imported as data.
+        if not languages.language_name(
+            self._listing.read_as(path)
+        ):  # A manifest, imported as data.
             return {}
         version = path, self._listing.paths[path]
         scopes = self._decoded.get(version) or self._facts.scopes(version)

@@ -32,7 +32,7 @@ class Table(StrEnum):
 SCHEMA = """
 CREATE TABLE files (
     path TEXT PRIMARY KEY, stamp TEXT, content TEXT, language TEXT, family TEXT, test INTEGER,
-    skipped TEXT, partial INTEGER
+    skipped TEXT, partial INTEGER, suffix TEXT
 ) WITHOUT ROWID;
 CREATE TABLE selection (patterns BLOB);
 CREATE TABLE outlines (path TEXT PRIMARY KEY, outline BLOB);
@@ -88,3 +88,9 @@ class Row(Record, frozen=True):
     stamp: str
     content: str
     skipped: str = ""
+    suffix: str = ""
+    """The suffix that its content implies, for a file whose name does not tell its language."""
+
+
+NO_CODE = "no code"
+"""Why a `Makefile` is skipped. It has a row so as not to be read again, and is never shown."""

@@ -3,23 +3,42 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 
+from trimmrog.graph.languages import is_licence, suffix_of
+from trimmrog.graph.languages.sniffing import NOTEBOOK
 from trimmrog.graph.model import SkipReason
 from trimmrog.repo.sources import Entry
 
 MAX_FILE_BYTES = 1_000_000
+MAX_NOTEBOOK_BYTES = 30_000_000
+"""Most of a notebook is pictures."""
 MINIFIED_MEAN_LINE_BYTES = 500
 """A file of at least `MINIFIED_MIN_BYTES` is minified if its lines are on average longer."""
 MINIFIED_MIN_BYTES = 5_000
 MARK_WITHIN_BYTES = 300
 
 _VENDORED = re.compile(
-    r"(?:^|/)(?:node_modules|bower_components|_?vendor(?:ed)?|third[_-]?party|site-packages"
-    r"|\.yarn|\.venv)/",
+    r"(?:^|/)(?:node_modules|bower_components|_vendor|_?vendored|third[_-]?party|site-packages"
+    r"|\.yarn|\.venv)/"
+    r"|(?:^|(?:^|/)(?:assets|css|deps|ext|include|javascripts?|js|libs?|public|scripts|src|static"
+    r"|views|wwwroot)/)vendor/",
     re.IGNORECASE,
 )
+_MAY_BE_VENDORED = re.compile(r"(?<=/)vendor/", re.IGNORECASE)
+_INSTALLERS = frozenset(
+    {
+        "Cargo.toml",
+        "composer.json",
+        "Gemfile",
+        "go.mod",
+        "go.work",
+        "package.json",
+        "pyproject.toml",
+    }
+)
+"""The manifests of the tools that may fill a `vendor` folder beside them."""
 _OUR_EXTENSION = re.compile(r"\.pi/extensions/trimmrog[\w-]*\.ts", re.IGNORECASE)
 _MINIFIED_NAME = re.compile(r"[.-]min\.[cm]?js$", re.IGNORECASE)
 _SHARD_NAME = re.compile(r"\.(?:calls|deps|impact)\.\w+$")
@@ -28,8 +47,9 @@ _SHARD_NAME = re.compile(r"\.(?:calls|deps|impact)\.\w+$")
 class Selection:
     """Applies the `exclude` setting, whose patterns are those of `.gitignore`."""
 
-    def __init__(self, exclude: Sequence[str]) -> None:
-        self._is_vendored = cache(_VENDORED.search)  # Asked of folders, which many files share.
+    def __init__(self, exclude: Sequence[str], paths: Callable[[], Iterable[str]]) -> None:
+        self._paths = paths
+        self._is_vendored = cache(self._judge)  # Asked of folders, which many files share.
         self._patterns = None
         if exclude:
             from pathspec import GitIgnoreSpec
@@ -44,12 +64,37 @@ class Selection:
             return "vendored"
         return "minified" if _MINIFIED_NAME.search(path) else None
 
+    def _judge(self, folder: str) -> bool:
+        """Deep in a project, `vendor` may well be its own code about vendors. That takes signs."""
+        if _VENDORED.search(folder):
+            return True
+        for found in _MAY_BE_VENDORED.finditer(folder):
+            installers = {folder[: found.start()] + name for name in _INSTALLERS}
+            inside = folder[: found.end()]
+            if any(sign in installers or sign.startswith(inside) for sign in self._signs):
+                return True
+        return False
 
-def reason_by_entry(entry: Entry) -> SkipReason | None:
-    return entry.unread or ("oversized" if entry.size > MAX_FILE_BYTES else None)
+    @cached_property
+    def _signs(self) -> list[str]:
+        return [path for path in self._paths() if is_vendor_sign(path)]
 
 
-def is_minified(data: bytes) -> bool:
+def is_vendor_sign(path: str) -> bool:
+    """Can it mark a `vendor` folder beside or above it as other people's code?"""
+    return path.rpartition("/")[2] in _INSTALLERS or is_licence(path)
+
+
+def reason_by_entry(path: str, entry: Entry) -> SkipReason | None:
+    limit = MAX_FILE_BYTES
+    if entry.size > limit and suffix_of(path) == NOTEBOOK:
+        limit = MAX_NOTEBOOK_BYTES
+    return entry.unread or ("oversized" if entry.size > limit else None)
+
+
+def is_minified(path: str, data: bytes) -> bool:
+    if suffix_of(path) == NOTEBOOK:
+        return False
     lines = data.count(b"\n") + 1
     return len(data) >= MINIFIED_MIN_BYTES and len(data) > lines * MINIFIED_MEAN_LINE_BYTES
 

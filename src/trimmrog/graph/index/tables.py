@@ -30,8 +30,8 @@ class Tables:
     @cached_property
     def rows(self) -> dict[str, Row]:
         """The listed files. Whoever writes one changes it here too."""
-        found = self.db.run("SELECT path, stamp, content, skipped FROM files")
-        return {path: Row(stamp, content, why) for path, stamp, content, why in found}
+        found = self.db.run("SELECT path, stamp, content, skipped, suffix FROM files")
+        return {row[0]: Row(*row[1:]) for row in found}
 
     def get(self, table: Table, columns: str, **where: str) -> list[Any]:
         query = f"SELECT {columns} FROM {table} WHERE {_matching(where)}"

@@ -46,6 +46,7 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
     db, facts = tables.db, FactCache(cache)
     db.size_cache(building=len(found.changed) > MAX_EDIT_FILES)
     cache.size_cache(building=False)
+    removed = [p for p in found.removed if languages.language_name(p + tables.rows[p].suffix)]
     with heavy_work():
         parsed = _parse(facts, source, found, progress)
         with db.transaction():
@@ -62,7 +63,6 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
     if len(tables.scopes) > MAX_KEPT_SCOPES:
         tables.scopes.clear()
     facts.prune(len(parsed), len(tables.rows), partial(_versions_in_use, cache))
-    removed = [path for path in found.removed if languages.language_name(path)]
     return Update(sorted(parsed), removed, pending)
 
 
@@ -75,15 +75,17 @@ def _batches(results: Iterator[T], stage: str, total: int, progress: Progress) -
 
 
 def _parse(facts: FactCache, source: Source, found: Scan, progress: Progress) -> dict[str, Parsed]:
-    items = [
-        (path, row.content)
+    names = {
+        path: languages.language_name(path + row.suffix)
         for path, row in sorted(found.changed.items())
-        if not row.skipped and languages.language_name(path)
-    ]
-    for name in {languages.language_name(path) for path, _ in items}:
+        if not row.skipped
+    }
+    items = [(path, found.changed[path].content) for path, name in names.items() if name]
+    for name in filter(None, {*names.values()}):
         languages.load(name)  # Once, and not in each worker.
     parsed = {}
-    results = spread(Parse(source, facts), items, lambda item: Parsed(*item, "unparsed"))
+    parse = Parse(source, facts, _suffixes(found.changed))
+    results = spread(parse, items, lambda item: Parsed(*item, "unparsed"))
     for batch in _batches(results, "Parsing", len(items), progress):
         facts.add(((p.path, p.content), *p.fresh, p.outline) for p in batch if p.fresh)
         parsed.update({result.path: result._replace(fresh=None) for result in batch})
@@ -100,7 +102,7 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
         if result := parsed.get(path):
             # A file that was saved again since the scan must be looked at again.
             is_same = bool(result.content) and row.content in ("", result.content)
-            row = Row(row.stamp if is_same else "", result.content, result.skipped)
+            row = Row(row.stamp if is_same else "", result.content, result.skipped, row.suffix)
         changes[path] = row
     changed: set[int] = set()
     gaps = graph.gaps()
@@ -113,11 +115,17 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
         if before:
             changed.update(read_key("published", key) for key in keys)
     read = {path: new.content for path, new in changes.items() if new and not new.skipped}
-    tables.add_todo([p for p in read if languages.language_name(p)], Task.RESOLVE, *SHARD_TASKS)
+    tables.add_todo(read.keys() & parsed.keys(), Task.RESOLVE, *SHARD_TASKS)
     tables.add_todo([""], Task.SETTLE)
     if graph.gaps() != gaps:  # Shards carry a note about that.
         tables.add_todo(graph.files, *SHARD_TASKS)
-    if differing := [path for path in changes if (path in read) != (path in before)]:
+    # A script that has changed its language is as good as another file.
+    if differing := [
+        path
+        for path in changes
+        if (path in read) != (path in before)
+        or (path in read and path + rows[path].suffix != listing.read_as(path))
+    ]:
         earlier, listing = listing, _listing(rows)
         changed |= earlier.changed_reads(listing, differing) if before else set()
     else:
@@ -128,18 +136,24 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
 
 
 def _listing(rows: Mapping[str, Row]) -> Listing:
-    return Listing({path: row.content for path, row in rows.items() if not row.skipped})
+    contents = {path: row.content for path, row in rows.items() if not row.skipped}
+    return Listing(contents, _suffixes(rows))
+
+
+def _suffixes(rows: Mapping[str, Row]) -> dict[str, str]:
+    return {path: row.suffix for path, row in rows.items() if row.suffix}
 
 
 def _changed_reads(tables: Tables, facts: FactCache, path: str, new: Row | None) -> set[int]:
-    if not languages.language_name(path):
-        return {read_key("text", path)}
     old = tables.rows.get(path)
     if old is None or old.skipped:  # Whoever could reach it has asked whether it exists.
         return set()
+    as_text = {read_key("text", path)}  # A source file can be a manifest too, as `setup.py` is.
+    if not languages.language_name(path + old.suffix):
+        return as_text
     tables.scopes.pop((path, old.content), None)
     after = facts.scopes((path, new.content)) if new and not new.skipped else {}
-    return changed_reads(path, facts.scopes((path, old.content)), after)
+    return as_text | changed_reads(path, facts.scopes((path, old.content)), after)
 
 
 def _settle(tables: Tables) -> None:

@@ -6,10 +6,13 @@ No other shared code names a language: it asks for a trait here, or asks the loa
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from posixpath import splitext
 from typing import TYPE_CHECKING, NamedTuple
+
+from trimmrog.graph.languages import sniffing
 
 if TYPE_CHECKING:
     from trimmrog.graph.facts.language import Language
@@ -25,6 +28,8 @@ class Traits(NamedTuple):
     suffixes: str
     manifests: str = ""
     """A pattern for the names of the other files that its imports depend on."""
+    rarer: str = ""
+    """Further suffixes, and whole names. Shards never lie beside such files."""
     comment: str = "//"
     preamble: str = ""
     """What must come first in a file of nothing but comments, for it to do nothing."""
@@ -56,6 +61,7 @@ LANGUAGES = {
         "python",
         ".py .pyi",
         r"pyproject\.toml|setup\.cfg",
+        ".ipynb .pyw .wsgi SConscript SConstruct wscript",
         comment="#",
         entry_file="__main__.py",
         folder_stem="__init__",
@@ -77,7 +83,7 @@ LANGUAGES = {
         tests_by_name=True,
     ),
     "java": Traits("java", "jvm", ".java", _JVM_BUILDS, separate_overloads=True),
-    "kotlin": Traits("kotlin", "jvm", ".kt", _JVM_BUILDS, separate_overloads=True),
+    "kotlin": Traits("kotlin", "jvm", ".kt", _JVM_BUILDS, ".kts", separate_overloads=True),
     "rust": Traits(
         "rust",
         "rust",
@@ -87,46 +93,78 @@ LANGUAGES = {
         test_modules=frozenset({"tests", "test"}),
     ),
     "c": Traits("c", "c", ".c .h"),
-    "c++": Traits("c", "c", ".cc .cpp .cxx .hh .hpp .hxx"),
+    "c++": Traits(
+        "c", "c", ".cc .cpp .cxx .hh .hpp .hxx", rarer=".c++ .h++ .inl .ipp .tcc .tpp .txx"
+    ),
     "c#": Traits("csharp", "c#", ".cs", r"(?i:.*\.csproj)", separate_overloads=True),
     "swift": Traits("swift", "swift", ".swift", entry_file="main.swift", separate_overloads=True),
-    "ruby": Traits("ruby", "ruby", ".rb .rake", comment="#"),
-    "php": Traits("php", "php", ".php", r"composer\.json", preamble="<?php\n"),
+    "ruby": Traits(
+        "ruby",
+        "ruby",
+        ".rb .rake",
+        rarer=".gemspec .thor config.ru Capfile Dangerfile Fastfile Gemfile Guardfile Podfile"
+        " Rakefile rakefile Thorfile Vagrantfile",
+        comment="#",
+    ),
+    "php": Traits("php", "php", ".php", r"composer\.json", rarer=".phtml", preamble="<?php\n"),
 }
 _NO_LANGUAGE = Traits("", "", "")
 _UNSUPPORTED = {
-    "python": ".ipynb .pyx .pyw",
+    "python": ".pyx",
     "javascript": ".astro .coffee .gjs .gts .marko .mdx .res",
     "go": ".templ",
     "jvm": ".clj .cljc .groovy .jsp .scala",
-    "c": ".c++ .cu .cuh .inl .ino .ipp .m .mm .tpp .zig",
+    "c": ".cu .cuh .ino .m .mm .zig",
     "c#": ".cshtml .fs .fsx .razor .vb",
     "ruby": ".erb .haml .jbuilder .slim",
-    "php": ".phtml",
     "": ".bash .cljs .cr .dart .elm .erl .ex .exs .f90 .gd .hs .jl .lua .ml .nim .pl .pm .ps1 .r"
-    " .sh .sol .tcl",
+    f" .sh .sol .tcl {sniffing.FOREIGN}",
 }
 """Source code that is not read, by the family whose code it can call."""
 
 SUFFIXES = {suffix: name for name, row in LANGUAGES.items() for suffix in row.suffixes.split()}
+"""The languages of the usual suffixes."""
+_RARER = {mark: name for name, row in LANGUAGES.items() for mark in row.rarer.split()}
+_BY_SUFFIX = SUFFIXES | {mark: name for mark, name in _RARER.items() if mark[0] == "."}
+_NAMED = {
+    mark: LANGUAGES[name].suffixes.split()[0] for mark, name in _RARER.items() if mark[0] != "."
+}
 FOLDER_STEMS = frozenset(row.folder_stem for row in LANGUAGES.values()) - {""}
 DOC_STEMS = frozenset(row.doc_stem for row in LANGUAGES.values()) - {""}
 _FAMILIES = {
     **{suffix: family for family, listed in _UNSUPPORTED.items() for suffix in listed.split()},
-    **{suffix: LANGUAGES[name].family for suffix, name in SUFFIXES.items()},
+    **{suffix: LANGUAGES[name].family for suffix, name in _BY_SUFFIX.items()},
 }
+_LICENCE = re.compile(r"(?i:(?:[\w.-]+[.-])?(?:licen[cs]e|copying)(?:-\w+)?(?:\.(?:md|rst|txt))?)")
 _MANIFEST = re.compile(
     "|".join(dict.fromkeys(filter(None, (r.manifests for r in LANGUAGES.values()))))
 )
 
 
 def suffix_of(path: str) -> str:
-    return path[path.rfind(".") :].lower()
+    """In lower case, and "" if there is none. A name such as `Rakefile` stands for its suffix."""
+    name = path[path.rfind("/") + 1 :]
+    return _NAMED.get(name) or (name[name.rfind(".") :].lower() if "." in name else "")
+
+
+def has_usual_suffix(path: str) -> bool:
+    return path[path.rfind(".") :].lower() in SUFFIXES
+
+
+def needs_sniffing(path: str) -> bool:
+    """Does only its content tell which language it is in, if any?"""
+    return suffix_of(path) in sniffing.SNIFFERS
+
+
+def implied_suffix(path: str, read: Callable[[], bytes]) -> str:
+    """What to add to a path before asking about it here: `.py` for a Python script `manage`."""
+    sniff = sniffing.SNIFFERS.get(suffix_of(path))
+    return sniff(read()) if sniff else ""
 
 
 def language_name(path: str) -> str:
     """The language of a source file, or "" for any other file."""
-    return SUFFIXES.get(suffix_of(path), "")
+    return _BY_SUFFIX.get(suffix_of(path), "")
 
 
 def traits_of(path: str) -> Traits:
@@ -141,22 +179,30 @@ def module_path(path: str) -> str:
 
 def family_of(path: str) -> str:
     """The family whose code a source file can call, be it of a supported kind or not."""
-    return "" if is_manifest(path) else _FAMILIES.get(suffix_of(path), "")
+    return _FAMILIES.get(suffix_of(path), "")
 
 
 def is_manifest(path: str) -> bool:
     return bool(_MANIFEST.fullmatch(path, path.rfind("/") + 1))
 
 
+def is_licence(path: str) -> bool:
+    """A licence file marks the code around it as someone else's."""
+    return bool(_LICENCE.fullmatch(path, path.rfind("/") + 1))
+
+
 def is_listed(path: str) -> bool:
-    """Does the index list it, as source code of any kind or as a manifest?"""
-    return suffix_of(path) in _FAMILIES or is_manifest(path)
+    """Does the index list it, as what may be source code, a manifest or a licence?"""
+    suffix = suffix_of(path)
+    is_code = suffix in _FAMILIES or suffix in sniffing.SNIFFERS
+    return is_code or is_manifest(path) or is_licence(path)
 
 
 def normalized(path: str, data: bytes) -> bytes:
     """A file as languages read it, however it was saved: UTF-8 with `\\n` and no BOM."""
     data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return load(name).as_utf8(data) if (name := language_name(path)) else data
+    name = language_name(path) or language_name(path + implied_suffix(path, lambda: data))
+    return load(name).as_utf8(data) if name else data
 
 
 def text_of(path: str, data: bytes) -> str:
@@ -164,7 +210,8 @@ def text_of(path: str, data: bytes) -> str:
 
 
 def is_entry_file(path: str) -> bool:
-    return path.rpartition("/")[2] == traits_of(path).entry_file
+    """Is this source file a program by its name? One with no suffix is a script."""
+    return not suffix_of(path) or path.rpartition("/")[2] == traits_of(path).entry_file
 
 
 @cache

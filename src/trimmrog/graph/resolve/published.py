@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from trimmrog.graph import languages
 from trimmrog.graph.facts import Flag, Kind, Name, Scope
 from trimmrog.graph.facts.choices import Extensions, Inheritance
 from trimmrog.graph.facts.language import Language
@@ -31,11 +30,11 @@ def interface_key(family: str, method: str) -> str:
 
 
 def published_by(
-    language: Language, path: str, scopes: Mapping[str, Scope]
+    language: Language, family: str, path: str, scopes: Mapping[str, Scope]
 ) -> set[tuple[str, str]]:
     """Every key of a file, each with the scope that it leads to."""
     keys = set(language.publishes(path, scopes))
-    family, space = languages.family_of(path), language.extension_space(path)
+    space = language.extension_space(path)
     extends = language.extensions in EXTENSION_SCOPES
     extends_any = language.extensions is Extensions.ANY_TYPE
     for key, scope in scopes.items():

@@ -29,8 +29,13 @@ class FactStore(Protocol):
 class Listing:
     """The source files and manifests, with their content ids."""
 
-    def __init__(self, paths: dict[str, str]) -> None:
+    def __init__(self, paths: dict[str, str], suffixes: Mapping[str, str] = {}) -> None:
         self.paths = paths
+        self._suffixes = suffixes
+
+    def read_as(self, path: str) -> str:
+        """A path with the suffix that the file's content implies, if any."""
+        return path + self._suffixes.get(path, "")
 
     @cached_property
     def by_folder(self) -> Mapping[str, list[str]]:
@@ -129,8 +134,9 @@ class Workspace:
         return self._preludes[language]
 
     def _load(self, path: str) -> File:
-        language = languages.load(languages.language_name(path))
-        return File(path, language, languages.family_of(path), self._stored.scopes(path))
+        read_as = self._listing.read_as(path)
+        language = languages.load(languages.language_name(read_as))
+        return File(path, language, languages.family_of(read_as), self._stored.scopes(path))
 
     def exists(self, path: str) -> bool:
         self.reads.append(read_key("exists", path))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from trimmrog.graph.languages import traits_of
+from trimmrog.graph.languages import implied_suffix, traits_of
 from trimmrog.knowledge.changes.records import Action, SignatureChange, SymbolChange
 from trimmrog.knowledge.changes.structure import Public, Shape
 from trimmrog.repo import moves
@@ -57,6 +57,7 @@ class SymbolDiff:
     """Compares the files whose blob changed. Bodies are read only to tell a move or a rename."""
 
     def __init__(self, old: Mapping[str, Shape], new: Mapping[str, Shape], read: Read) -> None:
+        self._read = read
         self._lines = cache(lambda blob: read(blob).decode(errors="replace").split("\n"))
         self._sketch = cache(self._sketch_body)
         self._gone, self._come = (
@@ -145,7 +146,8 @@ class SymbolDiff:
 
     def _uncommented(self, placed: Placed, signature: str) -> str:
         """A signature is kept on one line, so only the source shows where a comment in it ends."""
-        comment = _COMMENTS[traits_of(placed.path).comment]
+        suffix = implied_suffix(placed.path, lambda: self._read(placed.blob))
+        comment = _COMMENTS[traits_of(placed.path + suffix).comment]
         if not any(found["comment"] for found in comment.finditer(signature)):
             return signature
         spaced = r"\s+".join(map(re.escape, signature.split()))

@@ -72,6 +72,7 @@ class Code:
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
+        self._read_as = path + languages.implied_suffix(path, lambda: data)
         self._text = languages.text_of(path, data)
         self.lines = self._text.removesuffix("\n").split("\n") if self._text else []
 
@@ -87,11 +88,11 @@ class Code:
     @cached_property
     def tokens(self) -> Tokens:
         """Empty for a file in no language that trimmrog reads."""
-        name, data = languages.language_name(self.path), self._text.encode()
+        name, data = languages.language_name(self._read_as), self._text.encode()
         if not name or len(data) > MAX_PARSED_BYTES:
             return Tokens()
         language = languages.load(name)
-        tree = language.parse(data, languages.suffix_of(self.path))
+        tree = language.parse(data, languages.suffix_of(self._read_as))
         return _tokenize(tree.root_node, language.node_types)
 
     def fingerprint(self, first: int, last: int) -> Fingerprint:

@@ -18,7 +18,8 @@ _EXAMPLES = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs_src|playgrou
 _TOOLING = re.compile(
     r"""(?:^|/)\.[^/] | ^(?:docs?|scripts?|tools|hack|bench|benchmarks?|website)/
     | (?:^|/)[^/]+\.(?:config|conf)\.[cm]?[jt]s$
-    | (?:^|/)(?:setup|noxfile|fabfile|gruntfile|gulpfile|magefile)\.\w+$""",
+    | (?:^|/)(?:setup|noxfile|fabfile|gruntfile|gulpfile|magefile)\.\w+$
+    | \.(?:gemspec|ipynb|kts|thor)$ | (?:^|/)(?:[a-z]+file|sconscript|sconstruct|wscript)$""",
     re.I | re.X,
 )
 _PACKAGE_NAME = re.compile(r"(?:^|/)(?:com|org|net)/example/")

@@ -24,7 +24,7 @@ PROMISED: Final = ".<000>"
 """The table of prototypes and `extern` variables."""
 INCLUDE: Final = "<include> "
 """What the names begin with under which a file's own scope lists its includes."""
-_HEADERS = (".h", ".hh", ".hpp", ".hxx")
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp", ".txx")
 _STANDARD = """
     assert ctype endian errno error fcntl float limits locale math memory poll signal stdarg stddef
     stdint stdio stdlib string strings time unistd

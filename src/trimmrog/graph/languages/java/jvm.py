@@ -17,4 +17,5 @@ class Jvm(Language):
     is_test = staticmethod(packages.is_test)
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        return packages.keys_of(scopes)
+        # What a script declares is its own.
+        return () if path.lower().endswith(".kts") else packages.keys_of(scopes)

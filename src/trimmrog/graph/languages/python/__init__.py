@@ -9,7 +9,9 @@ import tokenize
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from trimmrog.graph.facts import TOP, ImportStatement, Scope
+from tree_sitter import Tree
+
+from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope
 from trimmrog.graph.facts.choices import Inheritance, Typing
 from trimmrog.graph.facts.language import (
     Module,
@@ -22,9 +24,10 @@ from trimmrog.graph.facts.language import (
 )
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
-from trimmrog.graph.languages.python import imports
+from trimmrog.graph.languages.python import imports, notebooks
 from trimmrog.graph.languages.python.declarations import FIXTURE, FileReader
 from trimmrog.graph.languages.python.syntax import GRAMMAR
+from trimmrog.graph.languages.sniffing import NOTEBOOK
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$")
 _TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", re.IGNORECASE)
@@ -81,6 +84,20 @@ class Python(OneGrammar):
             return data if encoding == "utf-8" else data.decode(encoding).encode()
         except (SyntaxError, LookupError, UnicodeError):  # Python would refuse the file too.
             return data
+
+    def parse(self, data: bytes, suffix: str) -> Tree:
+        if suffix != NOTEBOOK:
+            return super().parse(data, suffix)
+        try:
+            return notebooks.parse(data)[1]
+        except ValueError:
+            return super().parse(b"", suffix)
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        if suffix != NOTEBOOK:
+            return super().extract(data, suffix)
+        code, tree = notebooks.parse(data)
+        return FileReader(code, GRAMMAR).read(tree.root_node)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return imports.find_module(project, folder_of(importer), module, self.is_test)
