@@ -84,11 +84,13 @@ def _parsers() -> dict[str, Callable[[str], object]]:
     """By file name, what raises ValueError for a broken one."""
     from trimmrog.graph.languages import markup
     from trimmrog.graph.languages.go import manifests as go
+    from trimmrog.graph.languages.python import builds as python
     from trimmrog.graph.languages.rust import crates
     from trimmrog.graph.languages.typescript import manifests as typescript
 
     return {
-        r"pyproject\.toml": tomllib.loads,
+        r"(?:pyproject|pytest)\.toml": tomllib.loads,
+        r"setup\.cfg|(?:\.?pytest|tox)\.ini": python.loads_ini,
         r"package\.json|[tj]sconfig(?:\..+)?\.json": typescript.loads,
         r"Cargo\.toml": crates.check_manifest,
         r"composer\.json": json.loads,

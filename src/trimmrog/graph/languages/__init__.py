@@ -60,7 +60,7 @@ LANGUAGES = {
         "python",
         "python",
         ".py .pyi",
-        r"pyproject\.toml|setup\.cfg",
+        r"(?:pyproject|pytest)\.toml|setup\.cfg|(?:\.?pytest|tox)\.ini",
         ".ipynb .pyw .wsgi SConscript SConstruct wscript",
         comment="#",
         entry_file="__main__.py",

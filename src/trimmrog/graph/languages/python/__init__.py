@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import re
-import sys
 import tokenize
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
@@ -17,14 +16,13 @@ from trimmrog.graph.facts.language import (
     Module,
     Outside,
     Project,
-    folder_of,
     folders_above,
     joined,
     member_key,
 )
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
-from trimmrog.graph.languages.python import imports, notebooks
+from trimmrog.graph.languages.python import imports, notebooks, search_path
 from trimmrog.graph.languages.python.declarations import FIXTURE, FileReader
 from trimmrog.graph.languages.python.syntax import GRAMMAR
 from trimmrog.graph.languages.sniffing import NOTEBOOK
@@ -94,13 +92,15 @@ class Python(OneGrammar):
             return super().parse(b"", suffix)
 
     def extract(self, data: bytes, suffix: str) -> Facts:
-        if suffix != NOTEBOOK:
-            return super().extract(data, suffix)
-        code, tree = notebooks.parse(data)
-        return FileReader(code, GRAMMAR).read(tree.root_node)
+        code, tree = (
+            notebooks.parse(data) if suffix == NOTEBOOK else (data, self.parse(data, suffix))
+        )
+        facts = FileReader(code, GRAMMAR).read(tree.root_node)
+        search_path.record(facts, code, tree.root_node)
+        return facts
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
-        return imports.find_module(project, folder_of(importer), module, self.is_test)
+        return imports.find_module(project, importer, module, self.is_test)
 
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement
@@ -113,6 +113,7 @@ class Python(OneGrammar):
         return module.partition(".")[0]
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        yield from search_path.keys_of(path, scopes)
         folder, _, name = path.rpartition("/")
         if name == "__init__.py":
             yield imports.package_key(folder.rpartition("/")[2]), TOP
@@ -121,7 +122,7 @@ class Python(OneGrammar):
             yield from ((member_key(f"conftest {folder}", bound), TOP) for bound in fixtures)
 
     def is_standard(self, package: str) -> bool:
-        return re.split("[./]", package)[0] in sys.stdlib_module_names
+        return re.split("[./]", package)[0] in imports.STANDARD
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         """The fixtures of each `conftest.py` above a test."""

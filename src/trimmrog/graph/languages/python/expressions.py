@@ -26,6 +26,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.names import last_name
+from trimmrog.graph.languages.python import dynamic_imports
 from trimmrog.graph.languages.python.narrowing import NarrowingReader
 from trimmrog.graph.languages.python.syntax import (
     ARGUMENT_LIST,
@@ -296,6 +297,8 @@ class ExpressionReader(NarrowingReader):
         if name == "cast" and len(args) == 2 and _is_from_typing(callee):
             self.visit(args[1])
             return Typed(self.annotation(args[0]))
+        if name in dynamic_imports.NAMES:
+            return dynamic_imports.imported(self, callee, arguments)
         if type(callee) is not Name or callee.flow:
             return None
         if name == "super":
@@ -331,7 +334,7 @@ class ExpressionReader(NarrowingReader):
         return call
 
 
-_SPECIAL = frozenset({"cast", "super", "type"})
+_SPECIAL = frozenset({"cast", "super", "type"}) | dynamic_imports.NAMES
 _POSITIONS = frozenset(map(str, range(-3, MAX_TUPLE_ITEMS)))
 
 

@@ -1,10 +1,10 @@
-"""Python's module paths, worked out with no interpreter and no `sys.path`."""
+"""Python's module paths, worked out with no interpreter."""
 
 from __future__ import annotations
 
-import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from trimmrog.graph.facts.language import (
     PRELUDE,
@@ -16,6 +16,8 @@ from trimmrog.graph.facts.language import (
     joined,
     nearest,
 )
+from trimmrog.graph.languages.python import builds, search_path
+from trimmrog.graph.languages.python.search_path import Added
 
 _MODELLED = frozenset(
     {
@@ -36,10 +38,16 @@ _MODELLED = frozenset(
     }
 )
 _SOURCE_FOLDERS = ("", "src", "lib")
-# How setuptools, Poetry, Hatch and pytest name a folder that holds packages.
-_CONFIGURED_FOLDERS = re.compile(
-    r"""(?:\b(?:where|from|sources|pythonpath)|^\s*|"")\s*=\s*(\[[^\]]*\]|\S+)""", re.MULTILINE
+_NOTHING_ADDED = Added((), ())
+_SOMETIMES_STANDARD = frozenset(
+    """
+    aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt distutils imghdr
+    imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes profiling smtpd sndhdr spwd sunau
+    telnetlib uu xdrlib
+    """.split()  # noqa: SIM905
 )
+"""They came or went after Python 3.11, so a project's own module may bear such a name."""
+STANDARD = sys.stdlib_module_names | _SOMETIMES_STANDARD
 
 
 def package_key(name: str) -> str:
@@ -47,12 +55,30 @@ def package_key(name: str) -> str:
 
 
 def find_module(
-    project: Project, folder: str, module: str, is_test: Callable[[str], bool]
+    project: Project, importer: str, module: str, is_test: Callable[[str], bool]
 ) -> Module | Outside | None:
-    """Follow an import made by a file in `folder`."""
+    folder = folder_of(importer)
+    added = _NOTHING_ADDED
+    if not module.startswith("."):
+        added = project.remember(("python added", importer), lambda: _added(project, importer))
     return project.remember(
-        ("python module", folder, module), lambda: _find(project, folder, module, is_test)
+        ("python module", folder, module, added),
+        lambda: _find(project, folder, module, added, is_test),
     )
+
+
+def _added(project: Project, importer: str) -> Added:
+    """What a file adds to `sys.path`, and what each `conftest.py` above it has added by then."""
+    folder = folder_of(importer)
+    own = search_path.added_by(project, importer)
+    above = project.remember(("python conftests", folder), lambda: _by_conftests(project, folder))
+    return Added(own.ahead + above.ahead, above.behind + own.behind)
+
+
+def _by_conftests(project: Project, folder: str) -> Added:
+    paths = (joined(at, "conftest.py") for at in (folder, *folders_above(folder)))
+    found = [search_path.added_by(project, path) for path in paths if project.exists(path)]
+    return Added(sum((a.ahead for a in found), ()), sum((a.behind for a in reversed(found)), ()))
 
 
 def submodule(project: Project, module: Module, name: str) -> Module | None:
@@ -60,7 +86,7 @@ def submodule(project: Project, module: Module, name: str) -> Module | None:
 
 
 def _find(
-    project: Project, folder: str, module: str, is_test: Callable[[str], bool]
+    project: Project, folder: str, module: str, added: Added, is_test: Callable[[str], bool]
 ) -> Module | Outside | None:
     dotted = module.lstrip(".")
     inner = dotted.replace(".", "/")
@@ -68,7 +94,7 @@ def _find(
         above = [folder, *folders_above(folder)]
         return _at(project, joined(above[dots - 1], inner)) if dots <= len(above) else None
     top = dotted.partition(".")[0]
-    if top in sys.stdlib_module_names or dotted in _MODELLED:
+    if (top in STANDARD and top not in _SOMETIMES_STANDARD) or dotted in _MODELLED:
         # Only a script's own folder comes before the standard library.
         own = None if _is_package(project, folder) else _at(project, joined(folder, inner))
         if own and own.path and own.path != joined(folder, f"{top}/__init__.py"):
@@ -76,7 +102,7 @@ def _find(
         return Module(PRELUDE) if dotted in _MODELLED else Outside(top)
     ours = False
     namespace = None
-    for root in _roots(project, folder, top, is_test):
+    for root in chain(added.ahead, _roots(project, folder, top, added.behind, is_test)):
         package = _at(project, joined(root, top))
         if package is None:
             continue
@@ -85,7 +111,31 @@ def _find(
         if found and found.path:
             return found
         namespace = namespace or found
+    if found := _renamed(project, folder, dotted):
+        return found
+    if top in STANDARD and not ours:  # A mere folder of that name hides nothing.
+        return Outside(top)
     return namespace or (None if ours else Outside(top))
+
+
+def _renamed(project: Project, folder: str, dotted: str) -> Module | None:
+    """A module of a package that its build takes from a folder of another name."""
+    homes = project.remember("python renamed", lambda: _renamed_packages(project))
+    package = dotted
+    while package and package not in homes:
+        package = package.rpartition(".")[0]
+    inner = dotted.removeprefix(package).strip(".").replace(".", "/")
+    markers = nearest(joined(folder, "_"), [joined(home, "_") for home in homes.get(package, ())])
+    return _at(project, joined(folder_of(markers[0]), inner)) if markers else None
+
+
+def _renamed_packages(project: Project) -> dict[str, list[str]]:
+    homes: dict[str, list[str]] = {}
+    for folder in _projects(project):
+        for package, home in builds.places(project, folder):
+            if package:
+                homes.setdefault(package, []).append(home)
+    return homes
 
 
 def _at(project: Project, stem: str) -> Module | None:
@@ -103,10 +153,11 @@ def _is_package(project: Project, folder: str) -> bool:
 
 
 def _roots(
-    project: Project, folder: str, top: str, is_test: Callable[[str], bool]
+    project: Project, folder: str, top: str, behind: Sequence[str], is_test: Callable[[str], bool]
 ) -> Iterator[str]:
     """The folders that may be on the importer's path, the likeliest first."""
     yield from project.remember(("python roots", folder), lambda: _own_roots(project, folder))
+    yield from behind
     importer = joined(folder, "_.py")
     elsewhere = [
         folder_of(folder_of(path))
@@ -125,8 +176,13 @@ def _own_roots(project: Project, folder: str) -> list[str]:
 
 
 def _project_roots(project: Project) -> list[str]:
-    manifests = [*project.named("pyproject.toml"), *project.named("setup.py")]
-    return [root for path in manifests for root in _source_roots(project, folder_of(path))]
+    return [root for folder in _projects(project) for root in _source_roots(project, folder)]
+
+
+def _projects(project: Project) -> list[str]:
+    return sorted(
+        {folder_of(path) for name in builds.PROJECT_FILES for path in project.named(name)}
+    )
 
 
 def _source_roots(project: Project, folder: str) -> list[str]:
@@ -134,9 +190,7 @@ def _source_roots(project: Project, folder: str) -> list[str]:
 
 
 def _configured(project: Project, folder: str) -> list[str]:
-    names = list(_SOURCE_FOLDERS)
-    for manifest in ("pyproject.toml", "setup.cfg"):
-        for value in _CONFIGURED_FOLDERS.findall(project.text(joined(folder, manifest)) or ""):
-            names += re.findall(r"\w[\w./-]*\w", value)
-    roots = [joined(folder, name) for name in dict.fromkeys(names)]
-    return [r for r in roots if project.has_folder(r) and not _is_package(project, r)]
+    usual = [joined(folder, name) for name in _SOURCE_FOLDERS]
+    roots = [root for root in usual if not _is_package(project, root)]
+    roots += [root for package, root in builds.places(project, folder) if not package]
+    return [root for root in dict.fromkeys(roots) if project.has_folder(root)]
