@@ -7,6 +7,7 @@ from msgspec import Struct
 from trimmrog.graph.facts import Binds, Kind
 from trimmrog.graph.facts.choices import Extensions, Inheritance
 from trimmrog.graph.facts.language import Outside
+from trimmrog.graph.resolve import modules
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.published import EXTENSION_SCOPES, extension_key
@@ -99,6 +100,7 @@ def direct_bases(r: Evaluator, scope: Scope) -> list[Value]:
 
 def _direct_bases(r: Evaluator, scope: Scope) -> list[Value]:
     bases = [option for base in scope.facts.bases for option in options(r.typed(base, scope))]
+    bases = [each for base in bases for each in modules.as_objects(r, base)]
     bases = [bound_of(r, base) if type(base) is TypeParam else base for base in bases]
     return [base for base in bases if not (type(base) is Instance and base.scope is scope)]
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trimmrog.graph.facts import WHOLE_MODULE, Binds, Imported
+from trimmrog.graph.facts import EXPORTS, WHOLE_MODULE, Binds, Imported
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, member_key
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
+    NOTHING,
     OUTSIDE,
     Class,
     File,
     Func,
+    Instance,
     Role,
     Scope,
     Value,
@@ -55,7 +57,7 @@ def whole(r: Evaluator, module: Module, role: Role = Role.VALUE) -> Value | None
     """The value that a module has put in its own place, if any."""
     scope = exports(r, module)
     if scope is None:
-        return None
+        return OUTSIDE if module.path == PRELUDE else None
     return r.recall(scope.memo, (WHOLE_MODULE, role, "whole"), None, _whole, r, scope, role)
 
 
@@ -66,10 +68,17 @@ def _whole(r: Evaluator, scope: Scope, role: Role) -> Value | None:
     return union([(whole(r, o, role) or o) if type(o) is Module else o for o in options(value)])
 
 
+def as_objects(r: Evaluator, value: Value) -> Sequence[Value]:
+    """A module that lists its exports as the objects that hold them. Any other value is itself."""
+    scope = exports(r, value) if type(value) is Module else None
+    if type(value) is not Module or scope is None or scope.key != EXPORTS:
+        return (value,)
+    return (Instance(scope), *options(whole(r, value) or NOTHING))
+
+
 def member(r: Evaluator, module: Module, name: str, role: Role, viewer: Scope) -> Value | None:
     if module.path == PRELUDE:
-        prelude = r.workspace.prelude(viewer.file)
-        return declared(r, prelude, name, role) or OUTSIDE
+        return _modelled(r, module, name, role, viewer)
     found = None
     if scope := exports(r, module):
         found = r.recall(scope.memo, (name, role, 0), None, _exported, r, scope, name, role)
@@ -78,6 +87,19 @@ def member(r: Evaluator, module: Module, name: str, role: Role, viewer: Scope) -
     if found is None or found is OUTSIDE:
         return viewer.file.language.submodule(r.workspace, module, name) or found
     return found
+
+
+def _modelled(r: Evaluator, module: Module, name: str, role: Role, viewer: Scope) -> Value:
+    """A member of an outside module. Its space names a part of the prelude, or files add to it."""
+    prelude, found = r.workspace.prelude(viewer.file), None
+    if module.space:
+        part = declared(r, prelude, module.space, Role.VALUE)
+        if type(part) is Instance:
+            found = declared(r, part.scope, name, role)
+        found = found or _published(r, module.space, name, role, viewer)
+        if found is None and name == "default":
+            return module
+    return found or declared(r, prelude, name, role) or OUTSIDE
 
 
 def _exported(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None:
