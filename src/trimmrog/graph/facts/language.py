@@ -174,6 +174,10 @@ class Language:
         """The files and class scopes that make one class with the scope of this key."""
         return ()
 
+    def named_like(self, project: Project, variable: str) -> Sequence[tuple[str, str]]:
+        """The files and scopes of the classes and objects that a variable's name hints at."""
+        return ()
+
     def extension_space(self, path: str) -> str:
         """A type and its extensions are in files that give the same answer here."""
         return ""

@@ -29,7 +29,7 @@ from trimmrog.graph.resolve import calls, inheritance, modules, names
 from trimmrog.graph.resolve.classes import bound_of, extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, constructor
-from trimmrog.graph.resolve.guess import guess
+from trimmrog.graph.resolve.guess import guess, guess_by_receiver, receiver_name
 from trimmrog.graph.resolve.overloads import best_fits, definitions, implementation, takes
 from trimmrog.graph.resolve.reads import TooDeep
 from trimmrog.graph.resolve.values import (
@@ -201,7 +201,7 @@ class _Linker:
         key = name, len(call.args), call.keywords, call.spread
         if key not in self._guesses:
             self._guesses[key] = guess(self._r, name, call, scope, self._imported)
-        return self._guesses[key]
+        return self._guesses[key] or guess_by_receiver(self._r, name, receiver_name(call), scope)
 
     def _outcome(self, found: Value | None, call: Call | None, scope: Scope) -> _Outcome:
         if found is None:

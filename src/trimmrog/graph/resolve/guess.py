@@ -6,14 +6,14 @@ import re
 from collections.abc import Collection
 from functools import cache, lru_cache
 
-from trimmrog.graph.facts import Call, Kind
+from trimmrog.graph.facts import Call, Flag, Kind, Member, Name
 from trimmrog.graph.facts.choices import Typing
 from trimmrog.graph.facts.language import Language
 from trimmrog.graph.model import definition_key
 from trimmrog.graph.resolve.classes import extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
-from trimmrog.graph.resolve.overloads import takes
-from trimmrog.graph.resolve.values import Instance, Scope
+from trimmrog.graph.resolve.overloads import implementation, takes
+from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Role, Scope, options
 from trimmrog.graph.resolve.workspace import prelude_facts
 
 MAX_NAMESAKES = 24
@@ -30,6 +30,27 @@ def _library_names(language: Language) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def _is_test(language: Language, path: str) -> bool:
     return language.is_test(path)
+
+
+def receiver_name(call: Call) -> str:
+    """The `res` of `res.send()` or of `this.res.send()`."""
+    owner = call.callee.owner if type(call.callee) is Member else None
+    name = owner.id if type(owner) is Name else owner.name if type(owner) is Member else ""
+    return name.partition("'")[0]
+
+
+def guess_by_receiver(r: Evaluator, name: str, receiver: str, scope: Scope) -> Scope | None:
+    """The method of the only class or object that has one and is named as the receiver is."""
+    places = scope.file.language.named_like(r.workspace, receiver)
+    holders = [r.workspace.scope(*at) for at in places] if len(places) <= MAX_NAMESAKES else []
+    methods = {
+        implementation(method.scopes)
+        for holder in filter(None, holders)
+        for method in options(r.member(Instance(holder), name, Role.VALUE, scope) or UNKNOWN)
+        if type(method) is Func and not method.scopes[0].file.builtin
+    }
+    only = methods.pop() if len(methods) == 1 else None
+    return only if only and only.facts.flags & Flag.SYMBOL else None
 
 
 def guess(
