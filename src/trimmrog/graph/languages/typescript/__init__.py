@@ -10,13 +10,21 @@ from typing import ClassVar
 
 from tree_sitter import Tree
 
-from trimmrog.graph.facts import EXPORTS, TOP, Facts, Scope
+from trimmrog.graph.facts import EXPORTS, TOP, Facts, Kind, Scope
 from trimmrog.graph.facts.choices import Namesakes, Scoping, Typing
-from trimmrog.graph.facts.language import Language, Module, Outside, Project, folder_of, member_key
+from trimmrog.graph.facts.language import (
+    PRELUDE,
+    Language,
+    Module,
+    Outside,
+    Project,
+    folder_of,
+    member_key,
+)
 from trimmrog.graph.facts.node_types import NodeTypes
-from trimmrog.graph.languages.typescript import components, specifiers
+from trimmrog.graph.languages.typescript import components, repairs, specifiers, templates
 from trimmrog.graph.languages.typescript.declarations import GLOBALS, FileReader
-from trimmrog.graph.languages.typescript.reader import ANY_MEMBER, CALL, ELEMENT, parser
+from trimmrog.graph.languages.typescript.reader import ANY_MEMBER, CALL, ELEMENT, WINDOW, parser
 
 FLOW_MARK_WITHIN_BYTES = 1000
 _NODE_MODULES = """
@@ -26,6 +34,8 @@ _NODE_MODULES = """
     trace_events tty url util v8 vm wasi worker_threads zlib
 """
 _GLOBALS = Module(space="javascript globals")
+_NAMED = "javascript named "
+_HAVE_METHODS = (Kind.CLASS, Kind.OBJECT)
 
 
 def _dialect(data: bytes, suffix: str) -> str:
@@ -82,13 +92,21 @@ class TypeScript(Language):
 
     def parse(self, data: bytes, suffix: str) -> Tree:
         data, suffix = components.scripts_of(data, suffix)
-        return parser(_dialect(data, suffix)).parse(data)
+        parse = parser(_dialect(data, suffix)).parse
+        tree = parse(data)
+        if tree.root_node.has_error and (simpler := repairs.repaired(data)) != data:
+            return parse(simpler)
+        return tree
 
     def extract(self, data: bytes, suffix: str) -> Facts:
+        markup = templates.code_of(data, suffix)
         data, suffix = components.scripts_of(data, suffix)
-        return FileReader(data, _dialect(data, suffix)).read(self.parse(data, suffix).root_node)
+        root = self.parse(data, suffix).root_node
+        return FileReader(data, _dialect(data, suffix)).read(root, markup)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
+        if module == WINDOW:
+            return Module(PRELUDE, _GLOBALS.space)
         folder = folder_of(importer)
         return project.remember(
             ("javascript module", folder, module), lambda: specifiers.find(project, folder, module)
@@ -101,12 +119,25 @@ class TypeScript(Language):
         return (_GLOBALS,)
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        """A script's top-level names are global, as are those of a `declare global` block."""
-        key = GLOBALS if EXPORTS in scopes else TOP
-        if key not in scopes or self.is_test(path) or path.lower().endswith(components.SUFFIXES):
+        """Global are a script's top-level names, `declare global`, and what is put on `window`."""
+        if self.is_test(path) or path.lower().endswith(components.SUFFIXES):
             return ()
-        names = scopes[key].names.keys() - self._built_in
-        return [(member_key(_GLOBALS.space, name), key) for name in sorted(names)]
+        return [
+            (member_key(_GLOBALS.space, name), key)
+            for key in (GLOBALS if EXPORTS in scopes else TOP, WINDOW)
+            if key in scopes
+            for name in sorted(scopes[key].names.keys() - self._built_in)
+        ] + [
+            (_NAMED + key.lower(), key)
+            for key, scope in scopes.items()
+            if scope.parent == TOP
+            and scope.kind in _HAVE_METHODS
+            and scope.names
+            and "<" not in key
+        ]
+
+    def named_like(self, project: Project, variable: str) -> Sequence[tuple[str, str]]:
+        return project.published(_NAMED + variable.lstrip("_#$").lower())
 
     @cached_property
     def _built_in(self) -> frozenset[str]:

@@ -1,41 +1,42 @@
-"""Assignments, which in JavaScript also define exports, methods and fields."""
+"""Assignments, which in JavaScript also define exports, globals, methods and fields."""
 
 from __future__ import annotations
 
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    TOP,
     WHOLE_MODULE,
     Binds,
-    Call,
     Expr,
-    Flag,
-    Inline,
+    Imported,
     Kind,
     Member,
     Name,
+    Scope,
     Typed,
 )
-from trimmrog.graph.languages.typescript.classes import from_inside
+from trimmrog.graph.languages.typescript import keys
 from trimmrog.graph.languages.typescript.functions import LAMBDAS
-from trimmrog.graph.languages.typescript.imports_exports import OWN_EXPORTS, ImportExportReader
-from trimmrog.graph.languages.typescript.reader import THIS, Naming, either, unwrapped
+from trimmrog.graph.languages.typescript.imports_exports import OWN_EXPORTS
+from trimmrog.graph.languages.typescript.options import OptionsReader
+from trimmrog.graph.languages.typescript.reader import ELEMENT, WINDOW, Naming, either, unwrapped
 
 
-class AssignmentReader(ImportExportReader):
+class AssignmentReader(OptionsReader):
     def on_assignment_expression(self, node: Node) -> Expr | None:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left is None or right is None:
             return None
-        token = left.child_by_field_name("property")
-        if token:
-            return self._to_member(node, left, token, right)
+        statement = self.statement
+        whole = statement if statement and statement.start_byte == node.start_byte else node
+        if token := left.child_by_field_name("property"):
+            return self._to_member(self.visit(left), token, whole, right)
+        if index := left.child_by_field_name("index"):
+            return self._to_element(left, index, whole, right)
         value = self.passed(right)
         if left.type == "identifier":
             self.expect(value, self.name(self.text(left)))
-        elif left.type == "subscript_expression":
-            self.expect(value, self.visit(left))
-            return value
         self.bind_pattern(left, value, None)
         return value
 
@@ -47,42 +48,68 @@ class AssignmentReader(ImportExportReader):
         self.expect(value, before)
         if left.type == "identifier":
             self.assign(self.text(left), either(before, value))
-        elif type(before) is Member and before.owner is THIS:
+        elif type(before) is Member and before.owner is self.this:
             self._to_field(before.name, Binds.VARIABLE, value)
+        elif type(before) is Member and not self.typed and (holder := self.holder(before.owner)):
+            self.bind_in(holder.key, before.name, value=value)
         return either(before, value)
 
-    def _to_member(self, node: Node, left: Node, token: Node, right: Node) -> Expr | None:
-        target = self.visit(left)
-        statement = self.statement
-        whole = statement if statement and statement.start_byte == node.start_byte else node
+    def _to_element(self, left: Node, index: Node, whole: Node, right: Node) -> Expr | None:
+        """Read `owner[index] = right`, which in a loop over names defines a method of each."""
+        if self.string(index):
+            return self._to_member(self.visit(left), index, whole, right)
+        is_function = not self.typed and unwrapped(right).type in LAMBDAS
+        if is_function and (names := keys.names_of(index, self.initial)):
+            if holder := self.holder(self.visit_field(left, "object"), create=True):
+                naming = Naming(f"[{self.text(index)}]", index, whole, "method")
+                method = self.put(holder, right, naming)
+                for name in names:
+                    if name not in self.scopes[holder.key].names:
+                        self.bind_in(holder.key, name, value=method)
+                self.bind_in(holder.key, ELEMENT, value=self.giving(method))
+                return method
+            return self.passed(right)
+        value = self.passed(right)
+        self.expect(value, self.visit(left))
+        return value
+
+    def _to_member(self, target: Expr | None, token: Node, whole: Node, right: Node) -> Expr | None:
         if target is OWN_EXPORTS:
             return self.export_value(WHOLE_MODULE, token, whole, right)
+        if type(target) is Imported and target.module == WINDOW:
+            return self._to_global(right, Naming(target.name, token, whole))
+        if type(target) is Typed and not self.typed and (made := self.holder(target, create=True)):
+            self.set_prototype(made.key, right)
+            return target
         if type(target) is not Member:
             return self.passed(right)
         owner, naming = target.owner, Naming(target.name, token, whole, "method")
         if owner is OWN_EXPORTS:
             return self.export_value(target.name, token, whole, right)
-        is_function = unwrapped(right).type in LAMBDAS
-        if not self.typed or (is_function and self._is_function(owner)):
-            on_prototype = type(owner) is Member and owner.name == "prototype"
-            variable = owner.owner if type(owner) is Member and on_prototype else owner
-            if type(variable) is Name and (key := self._holder(variable, is_function)):
-                if target.name == "prototype":
-                    return self._to_prototype(key, right)
-                static = self.scopes[key].kind is Kind.CLASS and not on_prototype
-                return self.add_member(key, right, naming, Flag.STATIC if static else 0)
+        is_function, is_field = unwrapped(right).type in LAMBDAS, owner is self.this
+        on_function = self._is_function(owner)
+        open_to_it = not is_field and (not self.typed or (is_function and on_function))
+        if open_to_it and (holder := self.holder(owner, create=is_function or on_function)):
+            return self.put(holder, right, naming)
         kind = Binds.VARIABLE
         if is_function and not self.typed:
             kind, value = self.definition(right, naming)
         else:
             value = self.passed(right)
-        if owner is THIS and not self.typed:
+        if is_field and not self.typed:
             type_ = self.comment_type(self.documented_types(whole).get("@type"))
             self._to_field(target.name, kind, Typed(type_) if type_ else value)
         else:
             self.expect(value, target)
-            if owner is THIS:
+            if is_field:
                 self._to_field(target.name, kind, value)
+        return value
+
+    def _to_global(self, right: Node, naming: Naming) -> Expr | None:
+        self.scopes.setdefault(WINDOW, Scope(Kind.NAMESPACE, TOP))
+        _, value = self.definition(right, naming)
+        self.bind_in(WINDOW, naming.name, value=value)
+        self.hold(WINDOW, naming.name, value)
         return value
 
     def _is_function(self, value: Expr | None) -> bool:
@@ -95,34 +122,3 @@ class AssignmentReader(ImportExportReader):
         declared = self.scopes[self.this_class].names.get(name)
         if not self.typed or (declared and declared[0].type is None and declared[0].value is None):
             self.bind_in(self.this_class, name, kind, value)
-
-    def _holder(self, variable: Name, create: bool) -> str | None:
-        """The scope for the members of one of this scope's variables. A method is worth one."""
-        key = self.holders.get((self.key, variable.id))
-        bindings = self.scope.names.get(variable.id)
-        if key or not create or not bindings:
-            return key
-        if bindings[0].kind not in (Binds.VARIABLE, Binds.FUNCTION):
-            return None
-        key = self.bare_scope(Kind.OBJECT, variable.id.partition("'")[0]).scope
-        self.holders[self.key, variable.id] = key
-        if variable.id in self.flow:
-            self.flow[variable.id] += (len(bindings),)
-        self.bind_in(self.key, variable.id, value=Inline(key))
-        return key
-
-    def _to_prototype(self, key: str, right: Node) -> Expr | None:
-        if right.type == "object":
-            self.add_properties(right, key)
-            return None
-        value = self.visit(right)
-        if type(value) is Call:  # `Object.create(Base.prototype)` or `new Base()`.
-            creates = value.callee == Member(Name("Object"), "create") and value.args
-            self.inherit(key, value.args[0] if creates else value.callee)
-        return value
-
-    def inherit(self, key: str, base: Expr | None) -> None:
-        """Give a base to a class that is built from a function and its prototype."""
-        if type(base) is Member and base.name == "prototype":
-            base = base.owner
-        self.scopes[key].bases += (from_inside(base),)

@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    TOP,
     Binds,
     Call,
     Expected,
     Expr,
     Flag,
+    Implicit,
+    Imported,
     Index,
     Inline,
     Kind,
     Made,
     Member,
     Name,
+    This,
     Typed,
     TypeOf,
     static_name,
 )
+from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.functions import (
+    FUNCTIONS,
     LAMBDAS,
     FunctionReader,
 )
@@ -32,6 +39,7 @@ from trimmrog.graph.languages.typescript.reader import (
     CALL,
     ELEMENT,
     THIS,
+    Holder,
     Naming,
     either,
     first,
@@ -43,9 +51,14 @@ _METHODS = ("method_definition", "method_signature", "abstract_method_signature"
 _FIELDS = ("public_field_definition", "field_definition", "property_signature")
 _WRAPPER = re.compile(
     rb"(?:\w+\.)?(?:memo|forwardRef|useCallback|observer|debounce|throttle|memoize"
-    rb"|once|with[A-Z]\w*)"
+    rb"|once|with[A-Z]\w*|promisify|deprecate(?:\.function)?)"
 )
 """Names that, by custom, give back a function which does what their first argument does."""
+_CURRIED = re.compile(rb"(?:\w+\.)?(?:connect|compose|inject|reduxForm|graphql|with[A-Z]\w*)")
+"""Those that give such a wrapper, as in `connect(select)(Basket)`."""
+_WRAPPABLE = (*LAMBDAS, "identifier", "member_expression")
+_LOADER = re.compile(r"(?:\w+\.)?(?:lazy|dynamic|loadable|defineAsyncComponent)")
+"""Those that stand for the component which their first argument loads."""
 
 
 def from_inside(value: Expr | None) -> Expr | None:
@@ -54,7 +67,19 @@ def from_inside(value: Expr | None) -> Expr | None:
         return Member(from_inside(value.owner), value.name)
     if type(value) is Call:
         return Call(from_inside(value.callee), spread=True)
-    return Name(value.id) if type(value) is Name else value if value == THIS else None
+    if type(value) is Typed:
+        return Typed(from_inside(value.type))
+    if type(value) is Name:
+        return Name(value.id)
+    return value if type(value) in (This, Imported, Inline) else None
+
+
+def _mixed_in(base: Expr | None) -> Iterator[Expr | None]:
+    """The classes that a mixin is given, as in `class Button extends Focusable(Widget)`."""
+    for argument in base.args if type(base) is Call else ():
+        if type(argument) is Call or last_name(argument)[:1].isupper():
+            yield argument
+            yield from _mixed_in(argument)
 
 
 class ClassReader(FunctionReader):
@@ -62,7 +87,7 @@ class ClassReader(FunctionReader):
         """Read a value that is being named. A function or class becomes a definition by it."""
         inner = unwrapped(node)
         shape = inner.type
-        if shape in LAMBDAS:
+        if shape in FUNCTIONS:
             return Binds.FUNCTION, self.function(inner, naming, flags)
         if shape == "class":
             return Binds.CLASS, self.class_(inner, naming)
@@ -73,22 +98,36 @@ class ClassReader(FunctionReader):
             if node.type == "satisfies_expression":
                 self.expect(value, Typed(self.visit_type(parts(node)[-1])))
             return Binds.VARIABLE, value
-        if shape == "call_expression" and (wrapped := self._wrapped(inner)):
+        if wrapped := self._wrapped(inner):
             self.namings[wrapped.id] = naming
+            made = core = self.visit(inner)
+            while type(core) is Call and core.args:
+                core = core.args[0]
+            return Binds.VARIABLE, either(core, made)
+        if shape == "call_expression" and _LOADER.fullmatch(self.field_text(inner, "function")):
             made = self.visit(inner)
-            return Binds.VARIABLE, either(made.args[0], made) if type(made) is Call else made
+            loaded = (
+                Implicit("await", Call(made.args[0])) if type(made) is Call and made.args else None
+            )
+            return Binds.VARIABLE, either(Member(loaded, "default"), loaded, made)
+        self.literal_names.setdefault(inner.id, naming.name)
         while inner.type == "assignment_expression":
             inner = inner.child_by_field_name("right") or inner.children[0]
             self.literal_names[inner.id] = naming.name
         return Binds.VARIABLE, self.passed(node)
 
-    def _wrapped(self, call: Node) -> Node | None:
-        callee = call.child_by_field_name("function")
-        if callee is None or not _WRAPPER.fullmatch(self.data, callee.start_byte, callee.end_byte):
-            return None
-        arguments = call.child_by_field_name("arguments")
-        wrapped = first(arguments) if arguments and arguments.type == "arguments" else None
-        return wrapped if wrapped and wrapped.type in (*LAMBDAS, "identifier") else None
+    def _wrapped(self, node: Node) -> Node | None:
+        """The function inside one or more wrappers."""
+        inner: Node | None = node
+        while inner and inner.type == "call_expression":
+            callee, arguments = (inner.child_by_field_name(f) for f in ("function", "arguments"))
+            names = _WRAPPER
+            if callee and callee.type == "call_expression":
+                callee, names = callee.child_by_field_name("function"), _CURRIED
+            if not callee or not names.fullmatch(self.data, callee.start_byte, callee.end_byte):
+                return None
+            inner = first(arguments) if arguments and arguments.type == "arguments" else None
+        return inner if inner and inner != node and inner.type in _WRAPPABLE else None
 
     def class_(self, node: Node, naming: Naming | None = None) -> Inline:
         """Read a class or an interface."""
@@ -101,6 +140,7 @@ class ClassReader(FunctionReader):
             if naming:
                 kind: SymbolKind = "interface" if interface else "class"
                 self.define(kind, naming.token, naming.whole, body, naming.public)
+                self._name_class(node, class_)
             outer = self.this, self.this_class
             self.this, self.this_class = THIS, class_.scope
             self.type_parameters(node)
@@ -114,32 +154,39 @@ class ClassReader(FunctionReader):
                         [base for clause in parts(child) for base in self._bases(clause)]
                     )
             self.members(body)
-            self._part_statics()
             self.this, self.this_class = outer
         return class_
 
     on_class = class_
 
-    def _part_statics(self) -> None:
-        """Move aside the static methods that have a namesake on the instances."""
-        names = self.scope.names
-        for name, bindings in list(names.items()):
-            static = [
-                binding
-                for binding in bindings
-                if type(binding.value) is Inline
-                and self.scopes[binding.value.scope].flags & Flag.STATIC
-            ]
-            if 0 < len(static) < len(bindings):
-                names[static_name(name)] = static
-                names[name] = [binding for binding in bindings if binding not in static]
+    def _name_class(self, node: Node, class_: Inline) -> None:
+        """Let a class's own methods add to it, as a lazy `Registry.instance = ...` does."""
+        if name := node.child_by_field_name("name"):
+            home = self.scopes[class_.scope].parent or TOP
+            self.holders[home, self.type_name(self.text(name)).id] = Holder(class_.scope, True)
+
+    def part_statics(self) -> None:
+        """Move aside the static methods of every class, as its instances lack them."""
+        for scope in self.scopes.values():
+            for name, bindings in list(scope.names.items()) if scope.kind is Kind.CLASS else ():
+                static = [
+                    binding
+                    for binding in bindings
+                    if type(binding.value) is Inline
+                    and self.scopes[binding.value.scope].flags & Flag.STATIC
+                ]
+                if static:
+                    scope.names[static_name(name)] = static
+                    scope.names[name] = [binding for binding in bindings if binding not in static]
+                    if not scope.names[name]:
+                        del scope.names[name]
 
     def _bases(self, clause: Node) -> list[Expr | None]:
         if clause.type == "implements_clause":
             return [self.visit_type(base) for base in parts(clause)]
         base = self.visit(clause.child_by_field_name("value") or clause)
         arguments = self.type_arguments(clause)
-        return [Index(base, arguments) if arguments else base]
+        return [Index(base, arguments) if arguments else base, *_mixed_in(base)]
 
     def constructor_function(self, node: Node, naming: Naming) -> Inline:
         """Read a function that is used with `new`, as a class with that constructor."""
@@ -200,13 +247,17 @@ class ClassReader(FunctionReader):
         public = "private" not in marks
         naming = Naming(name, token, node, "constructor" if constructs else "method", public)
         method = self.function(node, naming, flags)
-        if "get" in marks:
-            self.hoist(name, Binds.VARIABLE, Call(method))
-        elif "set" not in marks:
+        if "get" in marks or "set" in marks:
+            self.add_accessor(self.key, name, method, sets="set" in marks)
+        else:
             self.hoist(name, Binds.FUNCTION, method)
             if node.type == "method_definition" and self.scope.kind is Kind.OBJECT:
                 self.expect(method, Member(Expected(self.key), name))
         return method
+
+    def add_accessor(self, key: str, name: str, method: Inline, sets: bool = False) -> None:
+        if not sets:
+            self.bind_in(key, name, value=Call(method))
 
     def _field(self, node: Node) -> None:
         token = node.child_by_field_name("name") or node.child_by_field_name("property")
@@ -267,9 +318,14 @@ class ClassReader(FunctionReader):
             else:
                 self.visit(part)
 
+    def is_definition(self, node: Node) -> bool:
+        """Is this a value that takes the name which it is given?"""
+        node = self._wrapped(unwrapped(node)) or unwrapped(node)
+        return node.type in (*FUNCTIONS, "object", "class")
+
     def add_member(self, key: str, node: Node, naming: Naming, flags: int = 0) -> Expr | None:
         """Give a member to a scope just inside the current one."""
-        if unwrapped(node).type not in (*LAMBDAS, "object", "class"):
+        if not self.is_definition(node):
             value = self.passed(node)  # Read outside, where the flow of assignments is known.
             self.expect(value, Member(Expected(key), naming.name))
             self.bind_in(key, naming.name, value=value)

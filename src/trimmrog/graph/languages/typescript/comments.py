@@ -23,8 +23,9 @@ _LEADING = re.compile(
     rb"""\s*(?:\#!.*|["']use\ \w+["'];?|(/\*(?s:.*?)\*/|//.*(?:\n[ \t]*//.*)*))""", re.VERBOSE
 )
 _NOT_A_DEFINITION = re.compile(rb"""[ \t]*\n[ \t]*\n|\s*(?:import\b|["']use |export \*|\Z)""")
-_TYPED_TAG = re.compile(r"@(param|arg|argument|returns?|type|typedef|this)[ \t]+\{")
-_TAG_NAME = re.compile(r"\s*\[?([\w$.]*)")
+_TYPED_TAG = re.compile(r"@(param|arg|argument|returns?|type|typedef|this|prop(?:erty)?)[ \t]+\{")
+_TAG_NAME = re.compile(r"\s*\[?((?:[\w$.]|\[\])*)")
+_JSDOC_MARKS = re.compile(r"^(?:\.\.\.|[?!])|[=?!]$|\.(?=<)|(?<=[<|(,])\s*[?!]")
 
 
 def _before_spaces(data: bytes, end: int) -> int:
@@ -73,7 +74,7 @@ def file_doc(data: bytes) -> tuple[str, int]:
     return "", 0
 
 
-def typed_tags(comment: str) -> Iterator[tuple[str, str, str]]:
+def _typed_tags(comment: str) -> Iterator[tuple[str, str, str]]:
     """Each tag that has a type: the tag, the type's text, and the name after it."""
     text = _MARKS.sub("", comment) if "{" in comment else ""
     end = 0
@@ -84,3 +85,45 @@ def typed_tags(comment: str) -> Iterator[tuple[str, str, str]]:
             end += 1
         name = _TAG_NAME.match(text, end)
         yield tag[1], text[tag.end() : end - 1], name[1] if name else ""
+
+
+def types_in(comment: str) -> dict[str, str]:
+    """A comment's types: by parameter, by its position ("@0"), and as "@returns" or "@type"."""
+    found: dict[str, str] = {}
+    params = []
+    for tag, text, name in _typed_tags(comment):
+        if tag in ("param", "arg", "argument"):
+            params.append((name, text))
+        else:
+            found["@returns" if tag == "return" else f"@{tag}"] = text
+    for at, (name, text) in enumerate(_nested(params)):
+        found[name] = found[f"@{at}"] = text
+    return found
+
+
+def typedefs(comment: str) -> list[tuple[str, str]]:
+    """The name and type of each `@typedef`, with its `@property` tags."""
+    named, owner = [], ""
+    for tag, text, name in _typed_tags(comment):
+        if tag == "typedef":
+            named.append((owner := name, text))
+        elif tag.startswith("prop"):
+            named.append((f"{owner}.{name}", text))
+    return _nested(named)
+
+
+def _nested(named: list[tuple[str, str]], prefix: str = "") -> list[tuple[str, str]]:
+    """Give `options` the object type that is spelled out by `options.mailer` and its like."""
+    found = []
+    for path, text in named:
+        if path.startswith(prefix) and (name := path[len(prefix) :]) and "." not in name:
+            inside = [each for each in named if each[0].startswith(f"{path}.")]
+            members = [f"{k}: {as_typescript(v)}" for k, v in _nested(inside, f"{path}.")]
+            found.append((name, f"{{{', '.join(members)}}}" if members else text))
+    return found
+
+
+def as_typescript(text: str) -> str:
+    """A type as TypeScript would write it. What it cannot say at all is `any`."""
+    text = _JSDOC_MARKS.sub("", text.strip())
+    return "any" if not text or "function(" in text.replace(" ", "") else text.replace("*", "any")

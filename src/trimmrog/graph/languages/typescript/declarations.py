@@ -7,6 +7,7 @@ import re
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    EXPORTS,
     NULL,
     TOP,
     Binds,
@@ -15,12 +16,14 @@ from trimmrog.graph.facts import (
     Flag,
     Inline,
     Kind,
+    Member,
     Typed,
 )
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript import comments
+from trimmrog.graph.languages.typescript.options import INSTANCE
 from trimmrog.graph.languages.typescript.patterns import is_import
-from trimmrog.graph.languages.typescript.reader import Naming, first
+from trimmrog.graph.languages.typescript.reader import Naming, first, parser
 from trimmrog.graph.languages.typescript.statements import StatementReader
 
 GLOBALS = "global"
@@ -33,7 +36,8 @@ _CONSTRUCTOR = re.compile(
 
 
 class FileReader(StatementReader):
-    def read(self, root: Node) -> Facts:
+    def read(self, root: Node, markup: bytes = b"") -> Facts:
+        """Read a file's code, and then the code that stands for its markup."""
         self.doc, self.doc_line = comments.file_doc(self.data)
         if not self.typed:
             found = _CONSTRUCTOR.findall(self.data)
@@ -41,8 +45,19 @@ class FileReader(StatementReader):
         if self.data.startswith(b"#!"):
             self.entry_points.append(TOP)
         self.statements(root)
+        if markup:
+            self._read_markup(markup)
+        self.part_statics()
         self.settle_exports()
         return self.finish(root)
+
+    def _read_markup(self, code: bytes) -> None:
+        tree = parser("typescript" if self.typed else "javascript").parse(code)
+        self.partial |= tree.root_node.has_error
+        self.exports()
+        with self.reading(code, tree.language), self.new_scope(Kind.FUNCTION):
+            self.scope.stars = (Member(Member(Inline(EXPORTS), "default"), INSTANCE),)
+            self.statements(tree.root_node)
 
     def _whole(self, node: Node) -> Node:
         """A declaration with its `export` or `declare`."""
@@ -54,10 +69,7 @@ class FileReader(StatementReader):
         return Naming(self.text(token), token, self._whole(node)) if token else None
 
     def _hold(self, name: str, value: Expr | None) -> None:
-        if type(value) is Inline:
-            scope = self.scopes[value.scope]
-            if scope.kind is not Kind.FUNCTION and scope.parent == self.key:
-                self.holders[self.key, self.type_name(name).id] = value.scope
+        self.hold(self.key, self.type_name(name).id, value)
 
     def on_function_declaration(self, node: Node) -> None:
         if naming := self._naming(node):
@@ -98,16 +110,17 @@ class FileReader(StatementReader):
 
     def on_comment(self, node: Node) -> None:
         if not self.typed and self.data.find(b"@typedef", node.start_byte, node.end_byte) >= 0:
-            for tag, text, name in comments.typed_tags(self.text(node)):
-                if tag == "typedef" and (type_ := self.comment_type(text)):
+            for name, text in comments.typedefs(self.text(node)):
+                if type_ := self.comment_type(text):
                     self.hoist(name, Binds.TYPE, type_)
 
     def on_internal_module(self, node: Node) -> None:
         token, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if token is None or body is None:
             return
-        path = [""] if token.type == "string" else self.text(token).split(".")
-        keys = [self.open(Kind.NAMESPACE, name.strip()) for name in path]
+        quoted = token.type == "string"
+        path = [self.text(token)] if quoted else self.text(token).split(".")
+        keys = [self.open(Kind.NAMESPACE, "" if quoted else name.strip()) for name in path]
         self.statements(body)
         for name, key in zip(reversed(path), reversed(keys), strict=True):
             self.close()
@@ -153,6 +166,7 @@ class FileReader(StatementReader):
             kind = Binds.CLASS
             value = self.constructor_function(initial, Naming(name, pattern, whole))
         elif initial:
+            self.initials[self.key, self.type_name(name).id] = initial
             kind, value = self.definition(initial, Naming(name, pattern, whole))
             self.expect(value, type_ and Typed(type_))
         if type_ is None:

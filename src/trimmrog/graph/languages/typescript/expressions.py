@@ -13,6 +13,7 @@ from trimmrog.graph.facts import (
     Expr,
     Guard,
     Implicit,
+    Imported,
     Inline,
     Kind,
     Made,
@@ -20,14 +21,15 @@ from trimmrog.graph.facts import (
     Name,
     Part,
     Super,
+    This,
     Typed,
 )
 from trimmrog.graph.languages import handlers
-from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.assignments import AssignmentReader
 from trimmrog.graph.languages.typescript.functions import LAMBDAS
-from trimmrog.graph.languages.typescript.reader import either, first, unwrapped
+from trimmrog.graph.languages.typescript.objects import CREATE
+from trimmrog.graph.languages.typescript.reader import WINDOW, Holder, either, first, unwrapped
 
 MAX_SAMPLES = 6
 """Elements of an array literal that its type is inferred from."""
@@ -36,6 +38,7 @@ MAX_CONDITIONS = 24
 _STRING, _NUMBER, _BOOLEAN = Made("String"), Made("Number"), Made("Boolean")
 _LOGICAL = ("&&", "||", "??")
 _LISTENER = Typed(Builtin("EventListener"))
+_GLOBAL = Holder(WINDOW)
 _MODULE = Name("module")
 
 
@@ -82,13 +85,19 @@ class ExpressionReader(AssignmentReader):
         name = self.text(token)
         if name == "exports" and owner == _MODULE:
             return self.own_exports()
-        return Member(owner, name)
+        return self._member(owner, name)
+
+    def _member(self, owner: Expr | None, name: str) -> Expr:
+        if name == "prototype":
+            return Typed(owner)
+        is_global = type(owner) in (Name, This) and self.holder(owner) == _GLOBAL
+        return Imported(WINDOW, name) if is_global else Member(owner, name)
 
     def on_subscript_expression(self, node: Node) -> Expr | None:
         owner, index = self.visit_field(node, "object"), node.child_by_field_name("index")
         key = self.visit(index)
         if index and (name := self.string(index)):
-            return Member(owner, name)
+            return self._member(owner, name)
         if type(key) is Member and key.owner == Name("Symbol"):
             return Member(owner, f"[{key.name}]")
         if index and index.end_byte - index.start_byte == 1 and index.type == "number":
@@ -107,6 +116,8 @@ class ExpressionReader(AssignmentReader):
         if prefix == "import":
             source = self.import_of(first(listed)) if listed else None
             return Made("Promise", (source or self.visit(listed),))
+        if (on_the_spot := self._on_the_spot(target, parts(listed))) is not None:
+            return on_the_spot
         callee = self.visit(target)
         if type(callee) is Name and callee.id == "require" and listed:
             return self.import_of(first(listed)) or self.visit(listed)
@@ -115,13 +126,15 @@ class ExpressionReader(AssignmentReader):
             listed = None
         arguments = parts(listed)
         spread = any(argument.type == "spread_element" for argument in arguments)
-        args = tuple([self.passed(argument) for argument in arguments])
+        if callee == CREATE and arguments and not self.typed:
+            return self.created(node, arguments)
+        if len(arguments) == 2 and arguments[1].type == "this" and type(callee) is Member:
+            self.bound.add(arguments[0].id)  # `rows.forEach(function () {}, this)`.
+        args = tuple(self.arguments_of(node, callee, arguments))
         call = Call(callee, args, (), self.type_arguments(node), spread)
         value: Expr = call
         if type(callee) is Member and callee.name in ("call", "apply", "bind"):
             call, value = self._through_function(target, call, callee)
-        elif not self.typed and len(args) == 2 and type(args[0]) is Name:
-            self._note_inheritance(callee, args[0], args[1])
         self.call_site(None if type(callee) is Inline else _token(target), call)
         if arguments and arguments[0].type == "identifier":
             self.tests[node.id] = self.text(arguments[0]), Guard(call)
@@ -135,11 +148,10 @@ class ExpressionReader(AssignmentReader):
         Whether `f` is a function, or an object with a method of that name, is not known yet.
         """
         owner = root = callee.owner
-        while isinstance(
-            root, Member | Part | Implicit
-        ):  # With no call in it, it is cheap to repeat.
+        while isinstance(root, Member | Part | Implicit):
             root = root.owner if isinstance(root, Member) else root.of
-        if owner is None or (type(root) is not Name and root is not self.this):
+        # With no call in it, it is cheap to repeat.
+        if owner is None or (type(root) not in (Name, Typed, Super) and root is not self.this):
             return call, call
         if callee.name == "bind":
             self.mention(target, owner)
@@ -147,9 +159,18 @@ class ExpressionReader(AssignmentReader):
         call = Call(Either((callee, owner)), call.args, spread=True)
         return call, call
 
-    def _note_inheritance(self, callee: Expr | None, child: Name, base: Expr | None) -> None:
-        if last_name(callee) == "inherits" and (key := self.holders.get((self.key, child.id))):
-            self.inherit(key, base)
+    def _on_the_spot(self, target: Node, arguments: list[Node]) -> Expr | None:
+        """Read a function that is called or bound where it is written, if this is one."""
+        function, how = unwrapped(target), ""
+        if owner := function.child_by_field_name("object"):
+            function, how = unwrapped(owner), self.field_text(function, "property")
+        if function.type not in LAMBDAS or how not in ("", "call", "bind"):
+            return None
+        if how and arguments and arguments[0].type == "this":
+            self.bound.add(function.id)
+        values = [self.passed(argument) for argument in arguments][bool(how) :]
+        made = self.function(function, given=[(value, self.holder(value)) for value in values])
+        return made if how == "bind" else Call(made, tuple(values))
 
     def on_decorator(self, node: Node) -> None:
         inner = first(node)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -14,6 +16,7 @@ from trimmrog.graph.facts import (
     Implicit,
     Index,
     Inline,
+    Items,
     Kind,
     Made,
     Name,
@@ -25,9 +28,19 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.patterns import PatternReader
-from trimmrog.graph.languages.typescript.reader import THIS, Naming, either, first
+from trimmrog.graph.languages.typescript.reader import (
+    THIS,
+    Holder,
+    Naming,
+    either,
+    first,
+    unwrapped,
+)
 
+MAX_ITEMS = 8
+"""A returned array of no more elements is taken apart by position, as that of a hook is."""
 LAMBDAS = frozenset(("arrow_function", "function_expression", "generator_function"))
+FUNCTIONS = LAMBDAS | {"method_definition"}
 _DECLARATIONS = frozenset(
     (
         "function_declaration",
@@ -40,6 +53,7 @@ _DECLARATIONS = frozenset(
 )
 _MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 _RETURNED = Returned()
+Given = Sequence[tuple[Expr | None, Holder | None]]
 
 
 class FunctionReader(PatternReader):
@@ -62,7 +76,10 @@ class FunctionReader(PatternReader):
             self.visit(child)
         self.statement = outer
 
-    def function(self, node: Node, naming: Naming | None = None, flags: int = 0) -> Inline:
+    def function(
+        self, node: Node, naming: Naming | None = None, flags: int = 0, given: Given = ()
+    ) -> Inline:
+        """Read a function. One that is called on the spot is `given` its arguments."""
         body = node.child_by_field_name("body")
         shape, holder = node.type, self.key
         own_name = node.child_by_field_name("name") if shape in LAMBDAS else None
@@ -70,9 +87,9 @@ class FunctionReader(PatternReader):
         if naming is None and own_name:
             naming = Naming(self.text(own_name), own_name, node)
         outer = self.this, self.this_class, self.wraps
-        if shape != "arrow_function":
+        if shape != "arrow_function" and node.id not in self.bound:
             flags |= Flag.OWN_THIS if body else Flag.SIGNATURE
-            self.this, self.this_class = THIS, holder if self.scope.kind is Kind.CLASS else None
+            self._take_receiver(flags)
         proven = self.proven() if shape in LAMBDAS else ()
         key = self.open(Kind.FUNCTION, naming.name if naming else "", flags)
         for name in proven:
@@ -88,6 +105,12 @@ class FunctionReader(PatternReader):
         if self.typed:
             self.type_parameters(node)
         self._parameters(node, documented, holder if flags & Flag.CONSTRUCTOR else None)
+        for param, (argument, held) in zip(self.scope.params, given, strict=False):
+            if param.name and not param.rest and param.type is None:
+                id = self.type_name(param.name).id
+                self.scope.names[id] = [Binding(Binds.VARIABLE, argument, None, holder)]
+                if held:
+                    self.holders[key, id] = held
         returns = node.child_by_field_name("return_type") or node.child_by_field_name("type")
         if returns:
             self.scope.returns = self.visit_type(returns)
@@ -102,6 +125,16 @@ class FunctionReader(PatternReader):
     on_arrow_function = on_function_expression = on_generator_function = function
     as_type_function_type = as_type_constructor_type = function
 
+    def _take_receiver(self, flags: int) -> None:
+        """Say what `this` is in a function that the current scope is about to get."""
+        self.this, self.this_class = THIS, None
+        if self.scope.kind in (Kind.CLASS, Kind.OBJECT):
+            self.this_class = self.receivers.get(self.key, self.key)
+        if self.this_class and self.this_class != self.key:
+            self.this = Inline(self.this_class)
+            if self.scopes[self.this_class].kind is Kind.CLASS and not flags & Flag.STATIC:
+                self.this = Typed(self.this)
+
     def _body(self, node: Node, body: Node) -> None:
         marks = [child.type for child in node.children]
         self.wraps = "Generator" if "*" in marks else "Promise" if "async" in marks else ""
@@ -114,7 +147,12 @@ class FunctionReader(PatternReader):
 
     def give_back(self, node: Node | None) -> None:
         """Read a returned expression."""
-        value = self.passed(node) if node else NULL
+        value: Expr | None = NULL
+        items = parts(unwrapped(node)) if node and unwrapped(node).type == "array" else []
+        if 1 < len(items) <= MAX_ITEMS and all(item.type != "spread_element" for item in items):
+            value = Items(tuple([self.passed(item) for item in items]))
+        elif node:
+            value = self.passed(node)
         if self.wraps == "Generator" or self.scope.kind is not Kind.FUNCTION:
             return
         self.expect(value, Implicit("await", _RETURNED) if self.wraps else _RETURNED)
@@ -139,7 +177,8 @@ class FunctionReader(PatternReader):
             rest = pattern.type == "rest_pattern"
             pattern = (first(pattern) or pattern) if rest else pattern
             name = self.text(pattern) if pattern.type == "identifier" else ""
-            if name in documented and (type_ := self.comment_type(documented[name])) and rest:
+            described = documented.get(name or f"@{len(params)}")
+            if described and (type_ := self.comment_type(described)) and rest:
                 type_ = Index(Builtin("Array"), (type_,))
             value = self._passed_in(len(params), type_, default, rest)
             for declared in (name,) if name else self.names_in(pattern):

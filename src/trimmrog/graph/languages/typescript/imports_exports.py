@@ -23,7 +23,7 @@ from trimmrog.graph.facts import (
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.classes import ClassReader
 from trimmrog.graph.languages.typescript.reader import Naming, first
-from trimmrog.graph.languages.typescript.specifiers import MODELLED, is_asset
+from trimmrog.graph.languages.typescript.specifiers import is_asset
 
 OWN_EXPORTS = Either((Inline(EXPORTS), Member(Inline(EXPORTS), WHOLE_MODULE)))
 """The value of `exports` and of `module.exports`."""
@@ -69,8 +69,7 @@ class ImportExportReader(ClassReader):
         for part in parts(clause) if source else ():
             assert source
             if part.type == "identifier":
-                whole = required or source.module in MODELLED
-                value = source if whole else Imported(source.module, "default")
+                value = source if required else Imported(source.module, "default")
                 self.hoist(self.text(part), Binds.IMPORT, value)
             elif part.type == "namespace_import" and (name := first(part)):
                 self.hoist(self.text(name), Binds.IMPORT, source)

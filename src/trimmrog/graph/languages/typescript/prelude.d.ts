@@ -105,7 +105,7 @@ declare class WeakRef<T> {
 }
 
 declare class Promise<T> {
-  "[awaited]": T;
+  "[awaited]"(): T;
   constructor(run: (resolve: Function, reject: Function) => void);
   static resolve<U>(value?: U | Promise<U>): Promise<U>;
   static all<U>(values: Iterable<U | Promise<U>>): Promise<U[]>;
@@ -177,6 +177,37 @@ declare function useCallback<T>(callback: T): T;
 declare function createContext<T>(fallback?: T): Context<T>;
 declare function useContext<T>(context: Context<T>): T;
 
+declare module "vue" {
+  interface Ref<T> { value: T }
+  type ComputedRef<T> = Ref<T>;
+  type ShallowRef<T> = Ref<T>;
+  function ref<T>(value?: T): Ref<T>;
+  function shallowRef<T>(value?: T): Ref<T>;
+  function computed<T>(compute: () => T): Ref<T>;
+  function reactive<T>(value: T): T;
+  function readonly<T>(value: T): T;
+  function markRaw<T>(value: T): T;
+  function toRefs<T>(value: T): T;
+  function extend<T>(options: T): T;
+}
+
+declare module "zustand" {
+  interface StoreApi<T> {
+    (): T;
+    <U>(select: (state: T) => U): U;
+    getState(): T;
+    subscribe(hear: (state: T, before: T) => void): Function;
+  }
+  type StateCreator<T> = (set: (change: (state: T) => any) => void, get: () => T) => T;
+  function create<T>(): <U>(make: StateCreator<U>) => StoreApi<T | U>;
+  function create<T>(make: StateCreator<T>): StoreApi<T>;
+  const createStore: typeof create;
+  const default: typeof create;
+  function useStore<T, U>(store: StoreApi<T>, select: (state: T) => U): U;
+  function persist<T>(make: StateCreator<T>): StateCreator<T>;
+  const devtools: typeof persist, immer: typeof persist, subscribeWithSelector: typeof persist;
+}
+
 // What the language, the web, Node and the test runners offer, and nothing more is known of.
 import {
   AbortController, AbortSignal, AggregateError, ArrayBuffer, Atomics, BigInt, Blob,
@@ -200,7 +231,7 @@ import {
   assert,
 } from "the platform";
 
-// What the compilers of Svelte and Vue provide with no import.
+// What Svelte, Vue and Nuxt provide with no import.
 declare function $state<T>(value: T): T;
 declare function $derived<T>(value: T): T;
 declare function $bindable<T>(value: T): T;
@@ -210,5 +241,9 @@ declare function defineProps<T>(): T;
 declare function withDefaults<T>(props: T, defaults: any): T;
 declare function defineEmits<T>(): T;
 declare function defineExpose(members: any): void;
+declare function defineComponent<T>(options: T): T;
+declare function defineStore<T>(setup: () => T): () => T;
+declare function defineStore<T>(id: string, setup: () => T, options?: any): () => T;
+declare function storeToRefs<T>(store: T): T;
 declare function defineModel(): any;
 declare function defineOptions(options: any): void;

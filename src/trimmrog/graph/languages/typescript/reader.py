@@ -14,7 +14,9 @@ from trimmrog.graph.facts import (
     Binds,
     Either,
     Expr,
+    Imported,
     Inline,
+    Items,
     Kind,
     Made,
     Member,
@@ -34,6 +36,8 @@ ANY_MEMBER = "[member]"
 """The member that stands for all others, where an index signature takes strings."""
 CALL = "[call]"
 """The member that a call or construct signature declares."""
+WINDOW = "<window>"
+"""The global object as a module, and the key of the scope with what a file assigns to it."""
 THIS = This()
 _WRAPPERS = frozenset(
     ("parenthesized_expression", "non_null_expression", "as_expression", "satisfies_expression")
@@ -48,6 +52,14 @@ class Naming(NamedTuple):
     whole: Node
     kind: SymbolKind = "function"
     public: bool = True
+
+
+class Holder(NamedTuple):
+    """The scope that takes the members which are assigned to a value."""
+
+    key: str
+    static: bool = False
+    """The value is a class itself, and not its prototype."""
 
 
 @cache
@@ -100,8 +112,16 @@ class Reader(Walker):
         """The prelude class that the current function's results come in: a promise, say."""
         self.tests: dict[int, tuple[str, Expr | None]] = {}
         """By node, the variable and type that a condition tests for."""
-        self.holders: dict[tuple[str, str], str] = {}
-        """By scope and variable, the scope that takes members which are assigned to it."""
+        self.holders: dict[tuple[str, str], Holder] = {}
+        """By scope, and variable or member."""
+        self.receivers: dict[str, str] = {}
+        """By object, the scope that `this` means in its methods, where that is another."""
+        self.bound: set[int] = set()
+        """The function nodes that are bound to the `this` around them."""
+        self.initials: dict[tuple[str, str], Node] = {}
+        """By scope and variable, what it was declared with."""
+        self.sections: dict[int, str] = {}
+        """By the node of a section of a component's options, the scope that is its `this`."""
         self.literal_names: dict[int, str] = {}
         """By node, the variable that an object literal ends up in through other assignments."""
         self.namings: dict[int, Naming] = {}
@@ -122,12 +142,17 @@ class Reader(Walker):
         """Read a value that is handed on, and so may be a function that is called elsewhere."""
         value = self.visit(node)
         root = value.owner if type(value) is Member else value
-        if node and (type(root) is This or (type(root) is Name and not root.flow)) and value:
+        named = type(value) is Imported and value.module == WINDOW
+        if (
+            node
+            and value
+            and (named or root is self.this or (type(root) is Name and not root.flow))
+        ):
             self.mention(node, value)
         return value
 
     def mention(self, node: Node, use: Expr) -> None:
-        if not self.in_comment and use is not THIS:
+        if not self.in_comment and use is not self.this:
             self.site_once(node, use)
 
     def expect(self, value: Expr | None, context: Expr | None) -> None:
@@ -141,6 +166,9 @@ class Reader(Walker):
                 self.expect(option, context)
         elif type(value) is Made and value.name == "Array" and value.holds and context:
             self.expect(value.holds[0], Part(context, 0))
+        elif type(value) is Items and context:
+            for at, item in enumerate(value.items):
+                self.expect(item, Part(context, at))
 
     def hoist(
         self, text: str, kind: Binds, value: Expr | None = None, type_: Expr | None = None
@@ -165,6 +193,30 @@ class Reader(Walker):
                 ):
                     found.append(Name(id, flow))
         return found
+
+    def home_of(self, id: str) -> str | None:
+        """The scope, here or around, that has declared a variable so far."""
+        key: str | None = self.key
+        while key is not None:
+            scope = self.scopes[key]
+            if (key, id) in self.holders and scope.kind <= Kind.FUNCTION:
+                return key
+            bindings = scope.names.get(id, ()) if scope.kind <= Kind.FUNCTION else ()
+            if any(binding.kind is not Binds.NARROWING for binding in bindings):
+                return key
+            key = scope.parent
+        return None
+
+    def initial(self, text: str) -> Node | None:
+        """What the variable of this name was declared with."""
+        id = self.type_name(text).id
+        return self.initials.get((self.home_of(id) or TOP, id))
+
+    def giving(self, value: Expr | None) -> Inline:
+        """A function that returns a value, which names no variable of the current scope."""
+        with self.new_scope(Kind.FUNCTION) as function:
+            self.result(value)
+        return function
 
     def declare_var(self, text: str) -> None:
         """Make `text` a variable of the whole function, whatever it is in the blocks around."""

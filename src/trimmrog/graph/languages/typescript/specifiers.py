@@ -10,7 +10,17 @@ from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, joi
 from trimmrog.graph.languages.tables import resolved, strings, table
 from trimmrog.graph.languages.typescript import components, manifests
 
-MODELLED = frozenset(("react",))
+MODELLED = frozenset(
+    (
+        "react",
+        "vue",
+        "pinia",
+        "zustand",
+        "zustand/vanilla",
+        "zustand/middleware",
+        "zustand/middleware/immer",
+    )
+)
 """The packages that the prelude stands in for."""
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
 _WRITTEN_AS = {
@@ -60,7 +70,7 @@ def find(project: Project, folder: str, module: str) -> Module | Outside | None:
     if module.startswith(_LOCAL):
         return None
     if module in MODELLED:
-        return Module(PRELUDE)
+        return Module(PRELUDE, f'"{module.partition("/")[0]}"')
     return Outside(module if "://" in module else name)
 
 

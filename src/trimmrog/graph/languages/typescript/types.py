@@ -40,7 +40,6 @@ _KEYWORDS: dict[str, Expr] = {
     "null": NULL,
     "undefined": NULL,
 }
-_JSDOC_MARKS = re.compile(r"^(?:\.\.\.|[?!])|[=?!]$|\.(?=<)|(?<=[<|(,])\s*[?!]")
 _INFERRED = re.compile(r"\binfer\s+([\w$]+)")
 _SAYS_NOTHING = ("Object", "object", "*", "any")
 
@@ -70,20 +69,16 @@ class TypeReader(Reader):
         return tuple([self.visit_type(each) for each in parts(arguments)]) if arguments else ()
 
     def documented_types(self, node: Node | None) -> dict[str, str]:
-        """The types in a JSDoc comment: by parameter, and as "@returns", "@type", "@this"."""
+        """The types in a JSDoc comment: see `comments.types_in`."""
         if self.typed or self.in_comment or node is None:
             return {}
-        found = {}
-        for tag, text, name in comments.typed_tags(comments.before(self.data, node.start_byte)):
-            is_parameter = tag in ("param", "arg", "argument")
-            found[name if is_parameter else "@returns" if tag == "return" else f"@{tag}"] = text
-        return found
+        return comments.types_in(comments.before(self.data, node.start_byte))
 
     def comment_type(self, text: str | None) -> Expr | None:
         """Read a JSDoc type, which is TypeScript but for a few marks."""
         if not text or text in _SAYS_NOTHING:
             return None
-        source = f"type T = {_JSDOC_MARKS.sub('', text.strip())}".encode()
+        source = f"type T = {comments.as_typescript(text)}".encode()
         tree = parser("typescript").parse(source)
         if tree.root_node.has_error:
             return None
