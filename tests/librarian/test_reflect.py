@@ -9,7 +9,7 @@ import pytest
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.check import revision
-from trimmrog.knowledge.folder import STRUCTURE, Folder, history
+from trimmrog.knowledge.folder import STRUCTURE, Folder, history, state
 from trimmrog.librarian.builtin import is_due, run_cycle, run_locked
 from trimmrog.repo.settings import Settings, load_settings
 
@@ -125,6 +125,7 @@ def test_an_interrupted_revision_is_finished(repo, folder, page, monkeypatch, wr
     real, left = revision.write_if_changed, iter(range(writes, -1, -1))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(revision, "write_if_changed", write_then_stop)
+        patch.setattr(state, "write_if_changed", write_then_stop)  # That of the journal.
         cycle(repo)
     cycle(repo)
     assert page.read_text() == PAGE.format(4)
