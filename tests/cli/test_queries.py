@@ -140,6 +140,7 @@ def test_callees_name_the_implementations(shop):
         "[callees]",
         "→ Store.save (shop/store.py:8)",
         "  → Disk.save (shop/store.py:13) [implementation]",
+        "→ Store (shop/store.py:4) [reference]",
     ]
 
 
@@ -233,7 +234,7 @@ def test_inline_rust_tests_displace_an_integration_test_that_does_not_call(repo)
 
 
 def test_empty_lists_say_so(shop):
-    assert "none found; implicit calls" in shop.run("callers", "dynamic").stdout
+    assert "none found; uses by a library" in shop.run("callers", "dynamic").stdout
     assert "[affects]\nnone found\n" in shop.run("impact", "dynamic").stdout
 
 

@@ -72,7 +72,7 @@ def test_inheritance_dispatch_and_references_are_marked(repo):
     refresh(repo)
     assert {
         "Job.run ← go (base.py:4) [via Base.run]",
-        "Job.run → go (base.py:3) [reference]",
+        "Job.run → go (base.py:3) [reference] [+1]",
         "Job inherits Base (base.py:1)",
         "Job.run overrides Base.run (base.py:2)",
     } <= set(body(repo, "job.py.calls"))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from trimmrog.cli.asking import Json, located, symbol_json
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import Edge, Unresolved, display_name
+from trimmrog.graph.model import CALLABLE_KINDS, Edge, Unresolved, display_name
 from trimmrog.graph.queries.calls import Call
-from trimmrog.graph.queries.lookup import CALLABLE_KINDS, Target
+from trimmrog.graph.queries.lookup import Target
+from trimmrog.text import listed
 
-NO_CALLERS = "none found; implicit calls (operators, loops, library callbacks) are not followed"
+NO_CALLERS = "none found; uses by a library, by reflection or in a string are not seen"
 
 _VIA_MARKS = {"interface": "via", "implementation": "of implementation", "subclass": "of subclass"}
 
@@ -21,8 +22,13 @@ def target_json(graph: Graph, target: Target) -> Json:
     symbol = target.symbol
     doc = next((overload.doc for overload in target.overloads if overload.doc), "")
     details = {"signature": symbol.signature, "doc": doc, "inherited_by": target.heir}
-    lines = [overload.line for overload in target.overloads]
-    return symbol_json(graph, target.path, symbol.key) | details | {"overload_lines": lines}
+    more = {"overload_lines": [s.line for s in target.overloads], "data_namesakes": target.data}
+    return symbol_json(graph, target.path, symbol.key) | details | more
+
+
+def passed_over(symbol: Json) -> list[str]:
+    others = symbol["data_namesakes"]
+    return [f"note: the name is also that of {listed(others)}"] if others else []
 
 
 def call_json(graph: Graph, call: Call) -> Json:

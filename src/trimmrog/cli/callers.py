@@ -33,7 +33,7 @@ def _symbol_command(function: Callable[..., None]) -> click.Command:
 
 @_symbol_command
 def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
-    """List the calls of a function, method or class."""
+    """List the calls and other uses of a symbol."""
     with asking(repo, as_json) as (_, _, graph, lookup):
         target, calls = lookup.symbol(symbol), Calls(graph)
         subject = call_lists.target_json(graph, target)
@@ -51,14 +51,15 @@ def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
     if heirs:
         lines += section("implementations", list(map(located, heirs)), show_all)
     if unresolved:
-        entries = [f"? {call_site(call)} calls some {call['name']}" for call in unresolved]
+        verb = "uses" if target.symbol.is_data else "calls"
+        entries = [f"? {call_site(call)} {verb} some {call['name']}" for call in unresolved]
         lines += section("unresolved-callers", entries, show_all)
-    print_lines(lines + unread_notes(unread))
+    print_lines(lines + call_lists.passed_over(subject) + unread_notes(unread))
 
 
 @_symbol_command
 def callees(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
-    """List what a function, method or class calls."""
+    """List what a symbol calls and uses."""
     with asking(repo, as_json) as (_, _, graph, lookup):
         target, calls = lookup.symbol(symbol), Calls(graph)
         subject = call_lists.target_json(graph, target)
@@ -82,7 +83,7 @@ def callees(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
 def _callee_entries(callees: list[Json]) -> list[str]:
     """One line for all calls of a symbol, followed by what may run in its place."""
     entries: dict[str, list[Json]] = {}
-    for call in callees:
+    for call in sorted(callees, key=lambda call: not call["kind"].runs):
         entries[f"→ {located(call['target'])}{marks(call)}"] = call["implementations"]
     return [
         line

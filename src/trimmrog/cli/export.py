@@ -14,14 +14,16 @@ from trimmrog.cli.call_lists import confidence
 from trimmrog.cli.common import path_argument, tell
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import CALL, display_name
+from trimmrog.graph.model import CALL, Edge, display_name
+from trimmrog.graph.queries.calls import Calls
 from trimmrog.text import printable
 
 
 @click.command("export")
 @path_argument
+@click.option("--all", "every_kind", is_flag=True, help="Every kind of edge, each with its `kind`.")
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)
-def command(path: Path) -> None:
+def command(path: Path, every_kind: bool) -> None:
     """Print every call edge of the repository as JSON Lines.
 
     PATH is any folder of the repository, not a filter and not the output.
@@ -33,21 +35,32 @@ def command(path: Path) -> None:
             " to save them, redirect it: `trimmrog export > edges.jsonl`."
         )
     with asking(path) as question:
-        lines = [line for file in question.graph.files for line in _edges(question.graph, file)]
-        unread = unread_json(question.graph, question.graph.files)
+        graph = question.graph
+        calls = Calls(graph) if every_kind else None
+        lines = [line for file in graph.files for line in _lines(graph, file, calls)]
+        unread = unread_json(graph, graph.files)
     sys.stdout.writelines(lines)
     for note in unread_notes(unread):
         tell(printable(note), err=True)
 
 
-def _edges(graph: Graph, path: str) -> Iterator[str]:
-    calls = [
-        (edge.line, target, graph.symbols(target)[edge.target].line, edge.likely, edge)
-        for target, edges in graph.outgoing(path).items()
-        for edge in dict.fromkeys(edges)
-        if edge.kind is CALL and edge.target in graph.symbols(target)
+def _lines(graph: Graph, path: str, calls: Calls | None) -> Iterator[str]:
+    """A file's calls; or given `calls`, its edges of every kind."""
+    rows: list[tuple[str, str, str, Edge]] = []
+    for target, edges in graph.outgoing(path).items():
+        rows += [(target, e.target, e.kind, e) for e in edges if calls or e.kind is CALL]
+    for target, key, _, edge in [*rows]:
+        if calls and edge.kind.runs:
+            # As for `callers`, only calls in its own file reach a test's subclass.
+            heirs = calls.implementations_of((target, key))
+            heirs = [(p, k) for p, k in heirs if p == path or not graph.files[p].test]
+            rows += [(*heir, "dispatch", edge) for heir in heirs]
+    placed = [
+        (edge.line, target, graph.symbols(target)[key].line, edge.likely, key, kind, edge)
+        for target, key, kind, edge in dict.fromkeys(rows)
+        if key in graph.symbols(target)
     ]
-    for line, target, target_line, _, edge in sorted(calls, key=lambda call: call[:4]):
+    for line, target, target_line, _, key, kind, edge in sorted(placed, key=lambda row: row[:4]):
         row = {
             "file": path,
             "line": line,
@@ -55,6 +68,6 @@ def _edges(graph: Graph, path: str) -> Iterator[str]:
             "target_line": target_line,
             "confidence": confidence(edge),
             "caller": display_name(edge.source),
-            "callee": display_name(edge.target),
+            "callee": display_name(key),
         }
-        yield json.dumps(row) + "\n"
+        yield json.dumps(row | {"kind": kind} if calls else row) + "\n"

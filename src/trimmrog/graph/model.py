@@ -10,7 +10,11 @@ from typing import Literal, NamedTuple, Self
 
 from msgspec import Struct
 
-SymbolKind = Literal["function", "method", "constructor", "class", "interface", "type"]
+DataKind = Literal["field", "property", "constant", "variable", "enum-member"]
+SymbolKind = Literal[
+    "function", "method", "constructor", "class", "interface", "type", "test", DataKind
+]
+CALLABLE_KINDS = ("function", "method", "constructor")
 SkipReason = Literal[
     "excluded",
     "vendored",
@@ -27,6 +31,10 @@ SkipReason = Literal[
 Progress = Callable[[str, int, int], None]
 """Is told the stage, and how many of how many files it has done."""
 
+DATA_MARK = "<0>"
+"""Ends the key of a symbol that is no scope, so that a field and a method can share a name."""
+TITLE_MARK = '"'
+"""Stands around the title of a test, which is all of its key."""
 _KEY_MARKS = re.compile(r"#\d+|<\d+>\.?")
 
 
@@ -34,15 +42,20 @@ class EdgeKind(StrEnum):
     """Every kind of edge, with how it is shown and what follows it. A new kind is a new row."""
 
     # fmt: off
-    #           name         is_use  depends  forward      backward         mark
-    CALL =      "call",      True,   True,    "→",         "←",             ""
-    REFERENCE = "reference", True,   True,    "→",         "←",             " [reference]"
-    INHERITS =  "inherits",  False,  True,    "inherits",  "inherited-by",  ""
-    OVERRIDES = "overrides", False,  False,   "overrides", "overridden-by", ""
+    #           name         is_use  runs   depends  forward      backward         mark
+    CALL =      "call",      True,   True,  True,    "→",         "←",             ""
+    VALUE =     "value",     True,   True,  True,    "→",         "←",             " [value]"
+    IMPLICIT =  "implicit",  True,   True,  True,    "→",         "←",             " [implicit]"
+    FRAMEWORK = "framework", True,   True,  True,    "→",         "←",             " [framework]"
+    REFERENCE = "reference", True,   False, True,    "→",         "←",             " [reference]"
+    INHERITS =  "inherits",  False,  False, True,    "inherits",  "inherited-by",  ""
+    OVERRIDES = "overrides", False,  False, False,   "overrides", "overridden-by", ""
     # fmt: on
 
     is_use: bool
     """It is listed among callers and callees. The others are listed as inheritance."""
+    runs: bool
+    """Its target runs, or an override in its place."""
     depends: bool
     """Impact follows it. A type may fit an interface that it knows nothing of."""
     forward: str
@@ -57,6 +70,7 @@ class EdgeKind(StrEnum):
 
 
 CALL, REFERENCE = EdgeKind.CALL, EdgeKind.REFERENCE
+VALUE, IMPLICIT, FRAMEWORK = EdgeKind.VALUE, EdgeKind.IMPLICIT, EdgeKind.FRAMEWORK
 INHERITS, OVERRIDES = EdgeKind.INHERITS, EdgeKind.OVERRIDES
 
 
@@ -65,7 +79,7 @@ class Record(Struct, array_like=True, frozen=True, gc=False):
 
 
 class Symbol(Record, frozen=True):
-    """A function, method or type that a file defines."""
+    """A function, method, type, piece of data or test that a file defines."""
 
     key: str
     """Unique in its file, and unchanged when lines move: `Session.get`, `Session.get#2`."""
@@ -88,7 +102,16 @@ class Symbol(Record, frozen=True):
 
     @property
     def short_name(self) -> str:
-        return self.name.rpartition(".")[2]
+        return self.name if self.kind == "test" else self.name.rpartition(".")[2]
+
+    @property
+    def is_data(self) -> bool:
+        return self.key.endswith(DATA_MARK)
+
+    @property
+    def is_code(self) -> bool:
+        """It is a function or a type with a body, which other code can name."""
+        return self.kind != "test" and not self.key.endswith(DATA_MARK)
 
 
 class Outline(Record, frozen=True):
@@ -165,14 +188,30 @@ class Update(NamedTuple):
     resolved: list[str]
 
 
+def firmness(edge: Edge) -> tuple[bool, bool, bool]:
+    """Sorts edges between the same ends so that the one that says most comes first."""
+    return not edge.kind.runs, edge.kind is not CALL, edge.likely
+
+
 def definition_key(family: str, name: str) -> str:
     """The key under which files publish the symbols that bear a short name."""
     return f"{family}={name}"
 
 
+def data_key(family: str, name: str) -> str:
+    """Likewise for what is read and not called: fields, properties, constants and variables."""
+    return f"~{family}={name}"
+
+
+def is_data_key(key: str) -> bool:
+    return key.startswith("~")
+
+
 @lru_cache(maxsize=1 << 16)
 def display_name(key: str) -> str:
     """Turn a symbol's key into its qualified name."""
+    if key.startswith(TITLE_MARK):
+        return key[: key.rindex(TITLE_MARK) + 1]
     if "#" in key or "<" in key:
         key = _KEY_MARKS.sub("", key)
     return key.rstrip(".") or "<module>"

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.database import is_damage
 from trimmrog.graph.index.dispatch import outside_callers
-from trimmrog.graph.model import display_name
+from trimmrog.graph.model import display_name, firmness
 from trimmrog.graph.queries.impact import Impact, Impacts
 from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.discover import main_root
@@ -142,7 +142,8 @@ def _notice(graph: Graph, breakage: Breakage) -> str:
     else:
         lines = [f"{subject} has a new signature."]
         lines += [f"  was: {breakage.before}", f"  now: {breakage.after}"]
-    sites = sorted(breakage.sites, key=lambda s: s[0] not in graph.files or graph.files[s[0]].test)
+    files = graph.files  # The product goes before tests, and functions before imports.
+    sites = sorted(breakage.sites, key=lambda s: (not s[2], s[0] not in files or files[s[0]].test))
     lines += [
         f"  ← {display_name(caller)} ({path}:{line})"
         for path, line, caller in sites[:SITES_PER_BREAKAGE]
@@ -200,10 +201,14 @@ def _main_callers(graph: Graph, callers: list[Caller], paths: set[str]) -> str:
     for path in nsmallest(
         CALLERS_PER_SYMBOL, paths, key=lambda p: (files[p].test, -len(by_file[p]), p)
     ):
-        edge = min((c.edge for c in by_file[path]), key=lambda k: (k.likely, k.line, k.source))
+        edge = min(
+            (c.edge for c in by_file[path]), key=lambda k: (firmness(k), not k.source, k.line)
+        )
         mark = " [likely]" if edge.likely else ""
         sites.append(f"{display_name(edge.source)} ({path}:{edge.line}){mark}")
-    more = len(callers) - len(sites)
+    # Beside other uses, a file's import of the symbol is not worth counting.
+    uses = [sum(c.edge.kind.runs or bool(c.edge.source) for c in of) for of in by_file.values()]
+    more = sum(count or 1 for count in uses) - len(sites)
     return ", ".join(sites) + (f", and {more:,} more" if more else "")
 
 

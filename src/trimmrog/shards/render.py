@@ -6,9 +6,9 @@ import shlex
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from trimmrog.graph.index.dispatch import first_callers
+from trimmrog.graph.index.dispatch import first_callers, folded
 from trimmrog.graph.index.graph import Caller, Graph
-from trimmrog.graph.model import CALL, Edge, display_name
+from trimmrog.graph.model import Edge, display_name, firmness
 from trimmrog.graph.queries.impact import Impact, Impacts
 from trimmrog.shards.layouts import KINDS, MARK, Kind
 from trimmrog.text import counted, printable
@@ -52,15 +52,16 @@ def _calls_text(graph: Graph, path: str, namesakes: Mapping[str, int], limit: in
     for target, edges in graph.outgoing(path).items():
         symbols = graph.symbols(target)
         # One line stands for all calls between two symbols, and the firmest of them decides.
-        firmest: dict[tuple[str, str, bool], Edge] = {}
-        for edge in edges:
+        firmest: dict[tuple[str, str, bool], tuple[Edge, int]] = {}
+        for edge, others in folded(edges):
             ends = edge.source, edge.target, edge.kind.is_use
-            if ends not in firmest or _firmness(edge) >= _firmness(firmest[ends]):
-                firmest[ends] = edge
-        for (own, other, is_call), edge in firmest.items():
+            if ends not in firmest or firmness(edge) < firmness(firmest[ends][0]):
+                firmest[ends] = edge, others
+        for (own, other, is_call), (edge, others) in firmest.items():
             line = symbols[other].line if other in symbols else 1
             verb, into = edge.kind.forward, callees if is_call else inheritance
-            into.add((display_name(own), target, line, verb, display_name(other), _marks(edge)))
+            marks = _marks(edge, None, others)
+            into.add((display_name(own), target, line, verb, display_name(other), marks))
     for source, edges in graph.incoming(path).items():
         for edge in edges:
             if not edge.kind.is_use:
@@ -116,20 +117,19 @@ def _impact_text(
     return _joined(lines)
 
 
-def _caller(caller: Caller) -> tuple[str, int, str, str, str]:
+def _caller(caller: Caller, others: int) -> tuple[str, int, str, str, str]:
     source, edge, via = caller
-    return source, edge.line, edge.kind.backward, display_name(edge.source), _marks(edge, via)
+    marks = _marks(edge, via, others)
+    return source, edge.line, edge.kind.backward, display_name(edge.source), marks
 
 
-def _firmness(edge: Edge) -> tuple[bool, bool]:
-    return edge.kind is CALL, not edge.likely
-
-
-def _marks(edge: Edge, via: tuple[str, str] | None = None) -> str:
+def _marks(edge: Edge, via: tuple[str, str] | None = None, others: int = 0) -> str:
     marks = edge.kind.mark
     if via:
         marks += f" [via {display_name(via[1])}]"
-    return f"{marks} [likely]" if edge.likely else marks
+    if edge.likely:
+        marks += " [likely]"
+    return f"{marks} [+{others}]" if others else marks
 
 
 def _linked(

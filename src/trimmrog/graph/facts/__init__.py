@@ -9,6 +9,7 @@ Each kind has a line of code and what it becomes. There, a bare `order` stands f
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Final
 
@@ -28,11 +29,20 @@ TRAILING: Final = "<trailing>"
 """The keyword of an argument that goes to the last parameter, whatever that is called."""
 EXTENSION_MARK: Final = "."
 """What goes before the name of an extension that is bound where it is declared or imported."""
+MAX_SAMPLES = 24
+"""Elements of a collection, distinct in more than their strings, that are kept."""
+MAX_TEXTS = 8
+"""Further strings that are kept of it."""
 
 
 def static_name(name: str) -> str:
     """What a static member is bound as, where its class's instances have a namesake."""
     return f"static {name}"
+
+
+def setter_name(name: str) -> str:
+    """What the function that runs when a property is written is bound as."""
+    return f"{name}="
 
 
 class _Record(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
@@ -160,6 +170,16 @@ class Made(_Node, frozen=True, tag=11):
     holds: tuple[Expr | None, ...] = ()
 
 
+class Text(_Node, frozen=True, tag=22):
+    """A short string literal with no code in it: an instance of the prelude class `name`.
+
+    "/orders"  →  Text("str", "/orders")
+    """
+
+    name: str
+    text: str
+
+
 class Items(_Node, frozen=True, tag=12):
     """A tuple of values, or of types.
 
@@ -277,6 +297,7 @@ Expr = (
     | TypeOf
     | Builtin
     | Made
+    | Text
     | Items
     | Part
     | Implicit
@@ -290,6 +311,41 @@ Expr = (
     | Extending
 )
 NULL: Final = Either()
+
+
+def last_name(expr: Expr | None) -> str:
+    """The `b` of `a.b`, or of `b`."""
+    return expr.id if type(expr) is Name else expr.name if type(expr) is Member else ""
+
+
+def without_text(expr: Expr | None) -> Expr | None:
+    """The same for values that differ only in their strings, so that those count as one sample."""
+    if type(expr) is Text:
+        return Made(expr.name)
+    if type(expr) is Items:
+        return Items(tuple(map(without_text, expr.items)))
+    if type(expr) is Made and expr.holds:
+        return Made(expr.name, tuple(map(without_text, expr.holds)))
+    if type(expr) is Either:
+        return Either(tuple(dict.fromkeys(map(without_text, expr.options))))
+    if type(expr) is Call and expr.args:
+        return Call(expr.callee, tuple(map(without_text, expr.args)), expr.keywords, expr.types)
+    return expr
+
+
+def any_of(values: Sequence[Expr | None]) -> Expr | None:
+    """One of the elements of a collection. Of its many, a few of each type stand for all."""
+    if len(values) == 1:
+        return values[0]
+    samples: dict[Expr | None, Expr | None] = {}
+    texts: list[Expr | None] = []
+    for value in dict.fromkeys(values):
+        if samples.setdefault(without_text(value), value) is not value and type(value) is Text:
+            texts.append(value)
+        if len(samples) == MAX_SAMPLES:
+            break
+    kept = (*samples.values(), *texts[:MAX_TEXTS])
+    return Either(kept) if len(kept) > 1 else kept[0] if kept else None
 
 
 class Binds(IntEnum):
@@ -319,6 +375,11 @@ class Binding(_Record, frozen=True):
     type: Expr | None = None
     home: str | None = None
     """The scope that the expressions were written in, if not the one that holds the name."""
+    symbol: str = ""
+    """The key of what a use of the name leads to: a data symbol, or a property's accessor."""
+    virtual: bool = False
+    """That symbol overrides a base's namesake, rather than hiding it."""
+    decorators: tuple[Expr | None, ...] = ()
 
 
 class Param(_Record, frozen=True):
@@ -332,6 +393,7 @@ class Param(_Record, frozen=True):
     optional: bool = False
     rest: bool = False
     """It takes all further positions, and `type` is that of one of them."""
+    decorators: tuple[Expr | None, ...] = ()
 
 
 class Kind(IntEnum):
@@ -393,16 +455,34 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     """The names that a star import takes from this module, where it lists them."""
     guard: Expr | None = None
     """The type that a true result proves of the first argument."""
+    decorators: tuple[Expr | None, ...] = ()
+    """Its decorators, annotations or attributes, outermost first, evaluated in its parent."""
+
+
+class How:
+    """The values of `Site.how`."""
+
+    PLAIN: Final = 0  # order.pay(), order.total
+    TYPE: Final = 1  # let order: Order
+    """A mention of a type, where a value may bear the same name."""
+    WRITE: Final = 2  # order.total = 0
+    IMPLICIT: Final = 3  # order + other, for line in order
+    """A `Call` or an `Implicit` that the language performs unasked, if the value supports it."""
+    KEYWORD: Final = 4  # Order(total=0)
+    """A write, if the class has no constructor of its own to take the argument."""
 
 
 class Site(_Record, frozen=True):
-    """A call; or with any other expression, a mention of a function or type.
+    """A call; or with any other expression, a mention of a symbol.
 
     order.pay()  →  Site(<its line>, Call(Member(order, "pay")))
     """
 
     line: int
     use: Expr
+    how: int = How.PLAIN
+    holder: str = ""
+    """The symbol that it counts for, if not the one around it: a decorator's is what it adorns."""
 
 
 class ImportStatement(_Record, frozen=True):

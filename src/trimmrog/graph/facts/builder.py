@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import dropwhile, islice, takewhile
 from operator import attrgetter
+from typing import TypeVar
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -19,22 +21,29 @@ from trimmrog.graph.facts import (
     Expr,
     Facts,
     Flag,
+    How,
     ImportStatement,
     Inline,
     Kind,
+    Made,
     Name,
     Narrowed,
     Param,
     Scope,
     Site,
+    Text,
     Uses,
+    setter_name,
+    without_text,
 )
-from trimmrog.graph.model import Outline, Symbol, SymbolKind
+from trimmrog.graph.model import DATA_MARK, TITLE_MARK, Outline, Symbol, SymbolKind
 
 MAX_NESTING = 400
 """Levels of syntax that are read. What lies deeper is left out, and the file marked partial."""
 MAX_SIGNATURE_CHARS = 400
 MAX_DOC_CHARS = 400
+MAX_TEXT_CHARS = 200
+"""A longer string literal is kept only as some string."""
 MAX_RESULTS = 12
 """Distinct returned expressions that a function's type is inferred from."""
 MAX_FLOW = 16
@@ -49,8 +58,9 @@ _RULE = re.compile(r"\s*([-=~^*+#])\1{2,}\s*")
 """The line under or over a title, in reStructuredText or Markdown."""
 _BLANK_LINE = re.compile(r"\n\s*\n")
 # Reading a member from its enum is slow before Python 3.12.
-_FUNCTION, _NARROWING = Kind.FUNCTION, Binds.NARROWING
+_FUNCTION, _NARROWING, _PARAMETER = Kind.FUNCTION, Binds.NARROWING, Binds.PARAMETER
 
+Mentioned = TypeVar("Mentioned", bound=Expr | None)
 Flow = dict[str, tuple[int, ...]]
 """For each name of a scope, the positions of the bindings that reach the code being read."""
 
@@ -88,8 +98,13 @@ class _Decoding:
 class Builder:
     """Collects one file's facts while its syntax tree is walked in source order."""
 
+    virtual_fields = False
+    """A subclass's field is its base's field of that name, as in Python, and not a second one."""
+
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self.first_line = 1
+        """The line of the file at which `data` begins."""
         self.key = TOP
         self.scope = Scope(Kind.MODULE, None)
         self.scopes = {TOP: self.scope}
@@ -207,9 +222,62 @@ class Builder:
     ) -> None:
         """Put the current scope in the outline, as the definition `whole`."""
         self.scope.flags |= Flag.SYMBOL
-        signature = " ".join(header.split())[:MAX_SIGNATURE_CHARS]
-        lines = name.start_point[0] + 1, whole.start_point[0] + 1, whole.end_point[0] + 1
-        self.symbols.append(Symbol(self.key, kind, *lines, signature, doc, public))
+        self._add_symbol(self.key, kind, name, whole, header, doc, public)
+
+    def data_symbol(
+        self,
+        kind: SymbolKind,
+        name: Node,
+        whole: Node,
+        header: str = "",
+        doc: str = "",
+        public: bool = True,
+        *,
+        holder: str | None = None,
+        bound_as: str = "",
+    ) -> None:
+        """Put a name that was just bound, here or in `holder`, in the outline, if it is not yet.
+
+        `header` is its declaration without the value. The uses in `whole` count as its own.
+        """
+        holder, text = self.key if holder is None else holder, self.text(name)
+        bindings = self.scopes[holder].names.get(bound_as or text)
+        if not bindings or any(binding.symbol for binding in bindings):
+            return
+        key = f"{holder}.{text}" if holder else text
+        count = self._counts[key + DATA_MARK] = self._counts.get(key + DATA_MARK, 0) + 1
+        key += f"#{count}{DATA_MARK}" if count > 1 else DATA_MARK
+        virtual = self.virtual_fields or kind == "property"
+        bindings[-1] = replace(bindings[-1], symbol=key, virtual=virtual)
+        self._add_symbol(key, kind, name, whole, header or text, doc, public)
+
+    def accessor(self, name: str, function: str, *, sets: bool = False) -> None:
+        """Make reading a name that was just bound, or with `sets` writing it, run a function."""
+        if sets:
+            self.bind(name := setter_name(name))
+        bindings = self.scope.names[name]
+        bindings[-1] = replace(bindings[-1], symbol=function, virtual=True)
+
+    def decorate(self, name: str, decorators: tuple[Expr | None, ...]) -> None:
+        """Give the field or variable that was just bound its annotations."""
+        if decorators and (bindings := self.scope.names.get(name)):
+            bindings[-1] = replace(bindings[-1], decorators=decorators)
+
+    def test(self, title: str, whole: Node) -> None:
+        """Put a test that has a title, and no name, in the outline. The uses in it are its own."""
+        key = TITLE_MARK + " ".join(title.split())[:MAX_TEXT_CHARS] + TITLE_MARK
+        count = self._counts[key] = self._counts.get(key, 0) + 1
+        self._add_symbol(
+            f"{key}<{count}>" if count > 1 else key, "test", whole, whole, key, "", False
+        )
+
+    def _add_symbol(
+        self, key: str, kind: SymbolKind, name: Node, whole: Node, head: str, doc: str, public: bool
+    ) -> None:
+        signature, first = " ".join(head.split())[:MAX_SIGNATURE_CHARS], self.first_line
+        line, start, end = name.start_point[0], whole.start_point[0], whole.end_point[0]
+        lines = line + first, start + first, end + first
+        self.symbols.append(Symbol(key, kind, *lines, signature, doc, public))
 
     def header(self, node: Node, body: Node | None) -> str:
         """The text of a definition up to its body."""
@@ -305,9 +373,34 @@ class Builder:
 
     # Uses
 
-    def site(self, name: Node, use: Expr) -> None:
-        """Record a call, or a mention of a function or type, at the token that names it."""
-        self.sites.append(Site(name.start_point[0] + 1, use))
+    def site(self, name: Node, use: Expr, how: int = How.PLAIN) -> None:
+        """Record a call or a mention, at the token that names it."""
+        self.sites.append(Site(name.start_point[0] + self.first_line, use, how))
+
+    def refer(self, name: Node, use: Mentioned, how: int = How.PLAIN) -> Mentioned:
+        """Record that a `Name` or `Member` is used and not called, unless it is a local."""
+        if isinstance(use, Name):
+            scope, id = self.scope, use.id
+            while scope.kind is _FUNCTION:
+                if (bindings := scope.names.get(id)) and bindings[0].kind <= _PARAMETER:
+                    return use
+                scope = self.scopes[scope.parent or TOP]
+        if use is not None:
+            self.sites.append(Site(name.start_point[0] + self.first_line, use, how))
+        return use
+
+    def implicit(self, at: Node, use: Expr) -> None:
+        """Record a `Call` or an `Implicit` that the language performs unasked."""
+        self.site(at, use, How.IMPLICIT)
+
+    def credit(self, since: int, key: str) -> None:
+        """Let this scope's sites, from the position `since` on, count for another symbol."""
+        if since < len(self.sites):
+            self.sites[since:] = [replace(site, holder=key) for site in self.sites[since:]]
+
+    def text_literal(self, name: str, text: str) -> Expr:
+        """A string of the prelude class `name`, given what stands between its quotes."""
+        return Text(name, text) if len(text) <= MAX_TEXT_CHARS else Made(name)
 
     def call_site(self, name: Node | None, call: Call) -> Call:
         """Record a call, and tell the lambdas among its arguments where they are passed."""
@@ -323,7 +416,7 @@ class Builder:
             self.scopes[value.scope].context = context
 
     def add_import(self, module: str, at: Node, names: tuple[str, ...] = ()) -> None:
-        self.imports.append(ImportStatement(module, at.start_point[0] + 1, names))
+        self.imports.append(ImportStatement(module, at.start_point[0] + self.first_line, names))
 
     def site_once(self, name: Node, use: Expr) -> None:
         """Record a mention, if it is the first of its kind in the current scope."""
@@ -343,7 +436,7 @@ class Builder:
     def result(self, value: Expr | None) -> None:
         """Record a value that the current function returns."""
         results = self.scope.results
-        if len(results) < MAX_RESULTS and value not in results:
+        if len(results) < MAX_RESULTS and without_text(value) not in map(without_text, results):
             self.scope.results = (*results, value)
 
     def branches(self) -> Branches:

@@ -116,13 +116,13 @@ class Walker(Builder):
         return True
 
     @contextmanager
-    def reading(self, data: bytes, grammar: Language) -> Iterator[None]:
-        """Visit the nodes of another tree for a while: a type written in a string or comment."""
-        outer = self.data, self._handlers, self._type_handlers
-        self.data = data
+    def reading(self, data: bytes, grammar: Language, line: int = 1) -> Iterator[None]:
+        """Visit another tree, which begins at a line, for a while: code in a string or comment."""
+        outer = self.data, self.first_line, self._handlers, self._type_handlers
+        self.data, self.first_line = data, line
         self._handlers, self._type_handlers = _handlers(cast(Hashable, type(self)), grammar)
         yield
-        self.data, self._handlers, self._type_handlers = outer
+        self.data, self.first_line, self._handlers, self._type_handlers = outer
 
 
 @cache

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import CALL, Breakage, Outline, display_name
+from trimmrog.graph.model import CALL, CALLABLE_KINDS, Breakage, Outline, display_name
 
 
 def broken_by(
@@ -28,9 +28,7 @@ def broken_by(
         new = after.get(key)
         if new is None and outline.partial:  # It may only be unreadable for the moment.
             continue
-        if new and (
-            old.kind in ("class", "interface", "type") or _same(old.signature, new.signature)
-        ):
+        if new and (old.kind not in CALLABLE_KINDS or _same(old.signature, new.signature)):
             continue
         called = [key, key.rpartition(".")[0]] if old.kind == "constructor" else [key]
         sites = {
@@ -38,6 +36,7 @@ def broken_by(
             for target in called
             for caller in graph.direct_callers(path).get(target, ())
             if caller.path not in edited and (target == key or caller.edge.kind is CALL)
+            if not new or caller.edge.kind.runs or caller.edge.source  # An import still holds.
         }
         if sites:
             signature = new.signature if new else None

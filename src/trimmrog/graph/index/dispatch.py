@@ -8,25 +8,52 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from operator import is_
+from itertools import groupby
+from operator import attrgetter, is_
 from typing import Any, TypeVar
 
 from trimmrog.graph.index.graph import Caller, Graph
-from trimmrog.graph.model import display_name
+from trimmrog.graph.model import REFERENCE, Edge, display_name
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
+def folded(edges: Iterable[Edge]) -> list[tuple[Edge, int]]:
+    """One file's edges, with one reference to each symbol, and how many more that stands for.
+
+    The top level's reference is most often an import, so any other use goes before it.
+    """
+    found = []
+    references: dict[str, list[Edge]] = {}
+    for edge in edges:
+        if edge.kind is not REFERENCE:
+            found.append((edge, 0))
+        elif edge.target in references:
+            references[edge.target].append(edge)
+        else:
+            references[edge.target] = [edge]
+    used = {edge.target for edge, _ in found} if references else ()
+    for target, same in references.items():
+        if len(same) > 1:
+            found.append((min(same, key=lambda e: (e.likely, not e.source)), len(same) - 1))
+        elif same[0].source or target not in used:
+            found.append((same[0], 0))
+    return found
+
+
 def first_callers(
-    graph: Graph, path: str, row: Callable[[Caller], Row], limit: int | None
+    graph: Graph, path: str, row: Callable[[Caller, int], Row], limit: int | None
 ) -> tuple[list[tuple[str, Row]], int]:
     """The first of the distinct rows in order, each after its symbol's name, and how many are left.
 
-    `row` must tell direct calls from the others, and those by the name of their base method.
+    The edges are `folded`, and `row` is given each with its count of others.
+    It must tell direct calls from the others, and those by the name of their base method.
     """
     direct: dict[str, set[Row]] = defaultdict(set)
-    for key, callers in graph.direct_callers(path).items():
-        direct[display_name(key)].update(map(row, callers))
+    for source, edges in graph.incoming(path).items():
+        for edge, others in folded(edges):
+            if edge.kind.is_use:
+                direct[display_name(edge.target)].add(row(Caller(source, edge), others))
     bases: dict[str, dict[str, list[list[Caller]]]] = defaultdict(dict)
     for key, through in graph.dispatched_callers(path):
         _, base = through[0].via or ("", "")
@@ -66,12 +93,20 @@ def dispatching_files(graph: Graph, path: str) -> list[str]:
     return sorted({caller.path for through in distinct.values() for caller in through} - {path})
 
 
-def _rows(graph: Graph, calls: Sequence[list[Caller]], row: Callable[[Caller], Row]) -> list[Row]:
+def _rows(
+    graph: Graph, calls: Sequence[list[Caller]], row: Callable[[Caller, int], Row]
+) -> list[Row]:
     known = graph.derived(_known_rows)
     key = row, *[through[0].via for through in calls]
     # The graph gives the same lists for as long as the calls in them are unchanged.
     if key not in known or not all(map(is_, known[key][0], calls)):
-        known[key] = calls, sorted({row(caller) for through in calls for caller in through})
+        rows = {
+            row(Caller(source, edge, through[0].via), others)
+            for through in calls
+            for source, callers in groupby(through, attrgetter("path"))
+            for edge, others in folded([caller.edge for caller in callers])
+        }
+        known[key] = calls, sorted(rows)
     return known[key][1]
 
 

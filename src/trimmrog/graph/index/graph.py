@@ -15,7 +15,7 @@ from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.schema import NO_CODE, Table
 from trimmrog.graph.languages import family_of, is_entry_file, is_manifest
 from trimmrog.graph.model import (
-    CALL,
+    DATA_MARK,
     OVERRIDES,
     Edge,
     Import,
@@ -24,7 +24,9 @@ from trimmrog.graph.model import (
     SkipReason,
     Symbol,
     Unresolved,
+    data_key,
     definition_key,
+    is_data_key,
 )
 
 T = TypeVar("T")
@@ -182,9 +184,10 @@ class Graph:
         found = [
             (path, self.symbols(path)[key])
             for family in {file.family for file in self.files.values()}
-            for path, key in self.published(definition_key(family, short_name))
+            for keyed in (definition_key, data_key)
+            for path, key in self.published(keyed(family, short_name))
         ]
-        return sorted(found, key=lambda pair: (pair[0], pair[1].line))
+        return sorted(dict.fromkeys(found), key=lambda pair: (pair[0], pair[1].line))
 
     def published(self, key: str) -> list[tuple[str, str]]:
         """The files and scopes that can be found under a key, sorted."""
@@ -241,13 +244,21 @@ class Graph:
     def _callers_via(self, path: str, key: str, only: str) -> list[Caller]:
         """The calls of a base method, in any file or `only` one. Its implementations share them."""
         direct = self.direct_callers(path).get(key, ())
-        calls = [c for c in direct if c.edge.kind is CALL and only in ("", c.path)]
+        is_data = key.endswith(DATA_MARK)
+        calls = [c for c in direct if (is_data or c.edge.kind.runs) and only in ("", c.path)]
         return [Caller(c.path, c.edge, (path, key)) for c in calls]
 
     def unresolved(self, path: str) -> list[Unresolved]:
         """The calls in a file whose target is not known."""
         blob = self._db.value("SELECT unresolved FROM answers WHERE path = ?", path)
         return _UNRESOLVED.decode(blob) if blob else []
+
+    def untyped(self, family: str, name: str) -> list[tuple[str, Unresolved]]:
+        """Where a member of this name is read or written on a value of unknown type."""
+        query = "SELECT path, untyped FROM unresolved JOIN answers USING (path) WHERE key = ?"
+        rows = sorted(self._db.run(query, data_key(family, name)))
+        found = ((path, use) for path, blob in rows for use in _UNRESOLVED.decode(blob))
+        return [(path, use) for path, use in found if use.name == name]
 
     def unresolved_total(self) -> int:
         return int(self._db.value("SELECT total(unresolved_count) FROM answers"))
@@ -267,7 +278,7 @@ class Graph:
             "SELECT DISTINCT key FROM published AS own WHERE path = ?"
             " AND EXISTS (SELECT 1 FROM unresolved WHERE key = own.key) ORDER BY key"
         )
-        keys = [key for (key,) in self._db.run(query, path)]
+        keys = [key for (key,) in self._db.run(query, path) if not is_data_key(key)]
         return {key.partition("=")[2]: self._unresolved_count(key) for key in keys}
 
     @_kept(Table.UNRESOLVED)  # Hundreds of files define a `get`.

@@ -15,7 +15,7 @@ from trimmrog.graph.index.parsing import Parsed
 from trimmrog.graph.index.resolving import Resolved, no_answers
 from trimmrog.graph.index.schema import Row, Table, Task
 from trimmrog.graph.index.tables import Tables
-from trimmrog.graph.model import OVERRIDES, Outline
+from trimmrog.graph.model import OVERRIDES, Outline, is_data_key
 
 MAX_BREAKAGES = 200
 """Those of an index that nobody reads them from are not kept for ever."""
@@ -149,6 +149,8 @@ class _Recorder:
             self._tables.delete(Table.UNRESOLVED, path=path)
         self._tables.put(Table.UNRESOLVED, *[(key, path, count) for key, count in new.items()])
         for key in () if self._is_first else {key for key, _ in old.items() ^ new.items()}:
+            if is_data_key(key):  # No shard shows those.
+                continue
             definers = [definer for definer, _ in self._tables.graph.published(key)]
             self._todo[Task.CALLS].update(definers)
             self._todo[Task.IMPACT].update(definers)

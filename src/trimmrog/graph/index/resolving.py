@@ -12,12 +12,12 @@ from msgspec import DecodeError
 from msgspec.msgpack import Decoder, encode
 
 from trimmrog.graph import languages
-from trimmrog.graph.facts import Call, Scope, Uses
+from trimmrog.graph.facts import Scope, Uses
 from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.graph import OUTLINE, Graph
 from trimmrog.graph.index.read_search import packed
-from trimmrog.graph.model import CALL, Unresolved, definition_key
-from trimmrog.graph.resolve.edges import Answers, resolve_file
+from trimmrog.graph.model import CALL, Unresolved, data_key, definition_key
+from trimmrog.graph.resolve.edges import Answers, is_written_call, resolve_file
 from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.workspace import Listing, Workspace
 from trimmrog.repo.sources import ChangedMeanwhile, Source
@@ -29,11 +29,11 @@ class Resolved(NamedTuple):
     """One file's answers, encoded."""
 
     path: str
-    answers: tuple[int, int, bytes, bytes]
-    """The number of calls, that of unresolved calls, the imports, and the unresolved calls."""
+    answers: tuple[int, int, bytes, bytes, bytes]
+    """The numbers of calls and of unresolved ones; then imports, unresolved and untyped uses."""
     edges: dict[str, bytes]
     namesakes: dict[str, int]
-    """Unresolved calls by the key that a definition of their name would be published under."""
+    """Unresolved calls and untyped uses, by the key of a definition of their name."""
     dependencies: bytes
     imported: bytes
     reads: bytes
@@ -42,13 +42,15 @@ class Resolved(NamedTuple):
 def _encoded(path: str, family: str, answers: Answers) -> Resolved:
     imported = {other for found in answers.imports for other in found.files} - {path}
     calls = sum(edge.kind is CALL for edges in answers.edges.values() for edge in edges)
-    named = [call.name for call in answers.unresolved if call.name and not call.indirect]
+    keys = [definition_key(family, c.name) for c in answers.unresolved if c.name and not c.indirect]
+    keys += [data_key(family, use.name) for use in answers.untyped]
+    lists = encode(answers.imports), encode(answers.unresolved), encode(answers.untyped)
     used = {t for t, edges in answers.edges.items() if any(k.kind.depends for k in edges)}
     return Resolved(
         path,
-        (calls, len(answers.unresolved), encode(answers.imports), encode(answers.unresolved)),
+        (calls, len(answers.unresolved), *lists),
         {target: encode(edges) for target, edges in answers.edges.items()},
-        {definition_key(family, name): count for name, count in Counter(named).items()},
+        dict(Counter(keys)),
         encode(sorted((imported | used) - {path})),
         encode(sorted(imported)),
         packed(answers.reads),
@@ -56,7 +58,7 @@ def _encoded(path: str, family: str, answers: Answers) -> Resolved:
 
 
 def no_answers(path: str) -> Resolved:
-    return _encoded(path, "", Answers([], {}, [], set()))
+    return _encoded(path, "", Answers([], {}, [], [], set()))
 
 
 class Resolve:
@@ -84,19 +86,19 @@ class Resolve:
     def __call__(self, path: str) -> Resolved:
         self._resolving = path
         uses, outline = self._facts.encoded((path, self._listing.paths[path]), "uses, outline")
-        lines = {symbol.key: symbol.line for symbol in OUTLINE.decode(outline).symbols}
+        symbols = OUTLINE.decode(outline).symbols
         decoded = _USES.decode(uses)
         family = languages.family_of(self._listing.read_as(path))
         try:
-            return _encoded(path, family, resolve_file(self._resolver, path, decoded, lines))
+            return _encoded(path, family, resolve_file(self._resolver, path, decoded, symbols))
         except (LookupError, AttributeError, TypeError, ValueError) as error:
             # Facts from broken source can take any shape, and one file must not stop the rest.
             if isinstance(error, DecodeError) or os.environ.get("TRIMMROG_DEBUG"):
                 raise
-            calls = [s for sites in decoded.sites.values() for s in sites if type(s.use) is Call]
+            calls = [s for sites in decoded.sites.values() for s in sites if is_written_call(s)]
             unresolved = [Unresolved("", "", site.line, indirect=True) for site in calls]
             reads = self._resolver.workspace.memory.file_reads()
-            return _encoded(path, family, Answers([], {}, unresolved, reads))
+            return _encoded(path, family, Answers([], {}, unresolved, [], reads))
 
     def scopes(self, path: str) -> Mapping[str, Scope]:
         if not languages.language_name(

@@ -16,13 +16,13 @@ class Table(StrEnum):
     PUBLISHED = auto()
     """The keys under which scopes are found without an import."""
     ANSWERS = auto()
-    """A file's imports and unresolved calls, and its counts."""
+    """A file's imports, unresolved calls and untyped uses, and its counts."""
     READS = auto()
     """What a file's answers rest on; see `resolve/reads.py`."""
     EDGES = auto()
     """The edges between symbols, by the files at their two ends."""
     UNRESOLVED = auto()
-    """How many unresolved calls a file has, by the key of a definition of their name."""
+    """How many of those a file has, by the key of a definition of their name."""
     DEPENDENCIES = auto()
     """The edges between files. Every source file has a row."""
     BREAKAGES = auto()
@@ -42,7 +42,7 @@ CREATE TABLE published (
 CREATE INDEX published_by_path ON published (path);
 CREATE TABLE answers (
     path TEXT PRIMARY KEY, call_count INTEGER, unresolved_count INTEGER, imports BLOB,
-    unresolved BLOB
+    unresolved BLOB, untyped BLOB
 );
 CREATE TABLE reads (path TEXT PRIMARY KEY, reads BLOB);
 CREATE TABLE edges (source TEXT, target TEXT, edges BLOB, PRIMARY KEY (source, target));

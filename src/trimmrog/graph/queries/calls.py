@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from trimmrog.graph.index.graph import Caller, Graph
-from trimmrog.graph.model import CALL, INHERITS, OVERRIDES, Edge, EdgeKind, Unresolved
+from trimmrog.graph.model import INHERITS, OVERRIDES, Edge, EdgeKind, Unresolved, data_key, firmness
 from trimmrog.graph.queries.lookup import Target, identity, target_of
 
 Node = tuple[str, str]
@@ -87,18 +87,22 @@ class Calls:
         return sorted(found, key=lambda call: (call.line, call.name))
 
     def namesakes(self, target: Target) -> list[tuple[str, Unresolved]]:
-        """The unresolved calls that bear the symbol's name, any of which may be a caller."""
+        """The unresolved uses that bear the symbol's name, any of which may be its own."""
         family = self._graph.files[target.path].family
-        names = {target.symbol.short_name}
+        name = target.symbol.short_name
+        names = {name}
         if target.symbol.kind == "constructor":
             names.update(target.symbol.name.split(".")[-2:])
         found = [
             (path, call)
-            for name in names
-            for path in self._graph.unresolved_bearing(family, name)
+            for each in names
+            for path in self._graph.unresolved_bearing(family, each)
             for call in self._graph.unresolved(path)
-            if call.name == name and not call.indirect
+            if call.name == each and not call.indirect
         ]
+        if (target.path, target.symbol.key) in self._graph.published(data_key(family, name)):
+            is_member = "." in target.symbol.name
+            found += self._graph.untyped(family, name) if is_member else ()
         return sorted(found, key=lambda pair: (pair[0], pair[1].line, pair[1].name))
 
     def implementations(self, target: Target) -> list[Node]:
@@ -150,7 +154,7 @@ class Calls:
             node = path, key = waiting.pop()
             via = None if node == owner else Via("subclass", path, key)
             for source, edge, _ in self._graph.direct_callers(path).get(key, ()):
-                if edge.kind is CALL:
+                if edge.kind.runs:
                     yield Call(source, path, edge, via)
             for heir in self.heirs(node, INHERITS):
                 if heir not in seen and not self.constructors(*heir):
@@ -169,6 +173,6 @@ def within(key: str, target: Target) -> bool:
 def _one_for_each(calls: Iterable[Call], place: Callable[[Call], Any]) -> list[Call]:
     """Sort calls by place, direct ones first, and keep the firmest at each."""
     firmest: dict[object, Call] = {}
-    for call in sorted(calls, key=lambda c: (bool(c.via), c.edge.kind is not CALL, c.edge.likely)):
+    for call in sorted(calls, key=lambda c: (bool(c.via), firmness(c.edge))):
         firmest.setdefault((place(call), call.edge.source), call)
     return sorted(firmest.values(), key=lambda call: (bool(call.via), place(call)))

@@ -12,14 +12,13 @@ from typing import NamedTuple, TypeVar
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import module_path, traits_of
-from trimmrog.graph.model import SkipReason, Symbol
+from trimmrog.graph.model import CALLABLE_KINDS, SkipReason, Symbol
 from trimmrog.graph.queries.inherited import inherited
 from trimmrog.repo import git
 from trimmrog.text import counted, listed, printable
 
 LISTED_CANDIDATES = 50
 SUGGESTED_NAMES = 5
-CALLABLE_KINDS = ("function", "method", "constructor")
 
 _T = TypeVar("_T")
 _OVERLOAD_MARK = re.compile(r"#\d+")
@@ -49,6 +48,8 @@ class Target(NamedTuple):
     """The type that it was asked for by, if that only inherits it."""
     alone: bool = False
     """It is one overload, asked for by its line, without the others."""
+    data: tuple[str, ...] = ()
+    """How to ask for the fields and variables that bear the same name, and were passed over."""
 
     @property
     def symbol(self) -> Symbol:
@@ -85,7 +86,10 @@ def target_of(graph: Graph, path: str, key: str) -> Target:
 
 def symbol_at(symbols: Iterable[Symbol], line: int) -> Symbol | None:
     """The innermost symbol that holds a line."""
-    around = (symbol for symbol in symbols if symbol.start <= line <= symbol.end)
+    around = [symbol for symbol in symbols if symbol.start <= line <= symbol.end]
+    # A line of a function is the function's, though it may be the first to assign a field.
+    for function in [symbol for symbol in around if symbol.kind in CALLABLE_KINDS]:
+        around = [s for s in around if not s.is_data or s.start < function.start]
     return min(around, key=lambda s: (s.line != line, s.end - s.start), default=None)
 
 
@@ -155,6 +159,9 @@ class Lookup:
                 self._refuse_folder(text)
             raise NoSingleMatch("Name a symbol: `name`, `Class.method`, `path:name`, `path:line`.")
         targets = _without_own_constructors(self._named(path, name)) or self._inherited(path, name)
+        if sum(target.symbol.is_code for target in targets) == 1 < len(targets):
+            (code,) = (target for target in targets if target.symbol.is_code)
+            return code._replace(data=tuple([self._spelling(t) for t in targets if t != code]))
         if len(targets) == 1:
             return targets[0]
         if targets:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trimmrog.graph.facts import Binding, Binds, Flag, Kind
+from trimmrog.graph.facts import EXPORTS, Binding, Binds, Flag, Kind, last_name
 from trimmrog.graph.facts.choices import Namesakes, Typing
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import name_key
@@ -12,6 +12,7 @@ from trimmrog.graph.resolve.values import (
     UNKNOWN,
     Class,
     Func,
+    Named,
     Role,
     Scope,
     TypeParam,
@@ -29,7 +30,7 @@ _DEFINED = (Binds.FUNCTION, Binds.CLASS, Binds.IMPORT)
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 _FOLLOW_ALIASES = (Typing.NARROWED, Typing.HINTED)
 # Reading a member from its enum is slow before Python 3.12.
-_VALUE, _TYPE = Role.VALUE, Role.TYPE
+_VALUE, _TYPE, _SYMBOL = Role.VALUE, Role.TYPE, Role.SYMBOL
 _VARIABLE, _TYPE_PARAMETER = Binds.VARIABLE, Binds.TYPE_PARAMETER
 _METHOD_AND_FIELD = Namesakes.METHOD_AND_FIELD
 
@@ -54,10 +55,29 @@ def _declared(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None
     bindings = in_role(scope, bindings, role)
     if not bindings:
         return None
+    if role is _SYMBOL:
+        return _symbol(r, scope, name, bindings)
     declared_type = annotated(r, scope, bindings)
     if declared_type is not None:
         return declared_type
     return any_of(r, scope, name, bindings, role)
+
+
+def _symbol(r: Evaluator, scope: Scope, name: str, bindings: Sequence[Binding]) -> Value:
+    """The symbol that a name stands for. What a variable holds is another, unless it exports it."""
+    if named := [Named(scope, binding.symbol) for binding in bindings if binding.symbol]:
+        return union(named)
+    if len(bindings) > 1 and (functions := overloads_among(r, scope, bindings)):
+        return Func(functions)
+    found: list[Value] = [UNKNOWN]
+    for binding in bindings[:MAX_BINDINGS]:
+        value = binding.value
+        if binding.kind is _VARIABLE and (scope.key == EXPORTS or last_name(value) == name):
+            home = scope if binding.home is None else r.workspace.beside(scope, binding.home)
+            found.append(r.evaluate(value, home, _SYMBOL))
+        else:
+            found.append(value_of(r, scope, name, binding, _SYMBOL))
+    return union(found)
 
 
 def in_role(scope: Scope, bindings: Sequence[Binding], role: Role) -> Sequence[Binding]:

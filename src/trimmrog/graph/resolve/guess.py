@@ -1,23 +1,24 @@
-"""The `likely` edge: a method call on an unknown receiver, when only one method can be meant."""
+"""The `likely` edge: a member of an unknown receiver, when only one can be meant."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 
 from trimmrog.graph.facts import Call, Flag, Kind, Member, Name
 from trimmrog.graph.facts.choices import Typing
 from trimmrog.graph.facts.language import Language
-from trimmrog.graph.model import definition_key
+from trimmrog.graph.model import data_key, definition_key
 from trimmrog.graph.resolve.classes import extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.overloads import implementation, takes
-from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Role, Scope, options
+from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Named, Role, Scope, options
 from trimmrog.graph.resolve.workspace import prelude_facts
 
 MAX_NAMESAKES = 24
 """A name with more definitions than this says too little to guess from."""
+_HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 _SEVERAL_WORDS = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|^_[a-z]")
 
 
@@ -73,29 +74,42 @@ def guess(
             method = r.workspace.scope(other, key)
             if method and _is_method(method) and takes(method, call):
                 methods.append(method)
-    if not methods:
+    chosen = _inherited_by_all(r, [method.parent for method in methods])
+    return None if chosen is None else methods[chosen]
+
+
+def guess_data(r: Evaluator, name: str, scope: Scope, imported: Collection[str]) -> Named | None:
+    """Likewise the field or property. Short names are everywhere, so only long ones count."""
+    file = scope.file
+    if not _SEVERAL_WORDS.search(name) or name in _library_names(file.language):
         return None
-    owners = [_owners(r, method) for method in methods]
-    # Overrides of one method are one candidate: the method that they all inherit.
-    for method, own in zip(methods, owners, strict=True):
-        if own and all(own[0] in others for others in owners):
-            return method
-    return None
+    namesakes = r.workspace.published(data_key(file.family, name))
+    if len(namesakes) > MAX_NAMESAKES:
+        return None
+    found = []
+    for other, key in namesakes:
+        if other == file.path or other in imported or not _is_test(file.language, other):
+            holder = r.workspace.scope(other, key.rpartition(".")[0])
+            if holder and holder.kind in _HOLDERS:
+                found.append(Named(holder, key))
+    chosen = _inherited_by_all(r, [each.scope for each in found])
+    return None if chosen is None else found[chosen]
+
+
+def _inherited_by_all(r: Evaluator, holders: Sequence[Scope | None]) -> int | None:
+    """Overrides of one member are one candidate. This is the position of the one overridden."""
+    lines = [_owners(r, holder) for holder in holders if holder]
+    shared = (at for at, own in enumerate(lines) if own and all(own[0] in each for each in lines))
+    return next(shared, None)
 
 
 def _is_method(scope: Scope) -> bool:
     holder = scope.parent
-    return (
-        scope.kind is Kind.FUNCTION
-        and holder is not None
-        and holder.kind in (Kind.CLASS, Kind.EXTENSION)
-    )
+    return scope.kind is Kind.FUNCTION and holder is not None and holder.kind in _HOLDERS
 
 
-def _owners(r: Evaluator, method: Scope) -> list[Scope]:
-    """A method's class, then that class's bases."""
-    holder = method.parent
-    assert holder
+def _owners(r: Evaluator, holder: Scope) -> list[Scope]:
+    """A member's class, then that class's bases."""
     if holder.kind is Kind.EXTENSION and type(target := extended(r, holder)) is Instance:
         holder = target.scope
     return [base.scope for base in lineage(r, holder).classes]

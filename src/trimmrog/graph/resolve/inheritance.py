@@ -13,11 +13,22 @@ from trimmrog.graph.resolve.functions import callee_role, parameter_type, result
 from trimmrog.graph.resolve.overloads import implementation
 from trimmrog.graph.resolve.published import interface_key
 from trimmrog.graph.resolve.reads import name_key, name_keys
-from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Scope, Tuple, TypeParam, Value
+from trimmrog.graph.resolve.values import (
+    UNKNOWN,
+    Func,
+    Instance,
+    Named,
+    Scope,
+    Tuple,
+    TypeParam,
+    Value,
+)
+
+End = Scope | Named
 
 
-def relations(r: Evaluator, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Scope]]:
-    """The links that start at a class or an extension, or at its methods."""
+def relations(r: Evaluator, holder: Scope) -> Iterator[tuple[EdgeKind, End, End]]:
+    """The links that start at a class or an extension, or at its members."""
     for base in direct_bases(r, holder):
         if type(base) is Instance:
             yield INHERITS, holder, base.scope
@@ -37,6 +48,10 @@ def relations(r: Evaluator, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Sc
     for above in bases:
         r.reads.extend(name_keys(above.header, own))
     shared = {name for base in bases for name in own.keys() & base.facts.names}
+    for name in sorted(shared):
+        for mine in _virtual(r, holder, name):
+            for above in bases:
+                yield from ((OVERRIDES, mine, theirs) for theirs in _virtual(r, above, name))
     for name in own if structural else sorted(shared):
         for method in _methods(r, holder, name):
             implemented = _interfaces(r, owner, name) if structural else []
@@ -44,6 +59,13 @@ def relations(r: Evaluator, holder: Scope) -> Iterator[tuple[EdgeKind, Scope, Sc
                 for inherited in _methods(r, above, name):
                     if not language.overloads or _same_parameters(r, method, inherited):
                         yield OVERRIDES, method, inherited
+
+
+def _virtual(r: Evaluator, holder: Scope, name: str) -> list[Named]:
+    """The field or property of that name, if a subclass can replace it."""
+    r.reads.append(name_key(holder.header, name))
+    bindings = holder.facts.names.get(name, ())
+    return [Named(holder, binding.symbol) for binding in bindings if binding.virtual][:1]
 
 
 def _methods(r: Evaluator, holder: Scope, name: str) -> list[Scope]:

@@ -20,6 +20,7 @@ from trimmrog.graph.resolve.values import (
     Class,
     Func,
     Instance,
+    Named,
     Role,
     Scope,
     Tuple,
@@ -69,6 +70,8 @@ def _with_extensions(
     found = extensions.applicable(r, receiver, name, role, viewer)
     if not found:
         return own
+    if role is Role.SYMBOL:
+        return Named(found[0].scopes[0], found[0].scopes[0].key)
     if not called:
         return substitute(result_of(r, found[0].scopes[0]), found[0].env)
     return overloaded([own, *found] if type(own) is Func else found)

@@ -136,7 +136,8 @@ def _ambient_variable(r: Evaluator, name: str, top: Scope) -> list[Scope]:
     for module in top.file.language.ambient(r.workspace, top.file.path, top.facts):
         for scope in visible(r, r.workspace.published(member_key(module.space, name)), top):
             r.reads.append(name_key(scope.header, name))
-            if any(binding.kind is Binds.VARIABLE for binding in scope.facts.names.get(name, ())):
+            bindings = scope.facts.names.get(name, ())
+            if any(b.kind is Binds.VARIABLE and not b.symbol for b in bindings):
                 found.append(scope)
     return found
 

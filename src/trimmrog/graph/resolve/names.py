@@ -116,6 +116,8 @@ def _flowing(r: Evaluator, scope: Scope, expr: Name, role: Role) -> Value:
     """A name of the scope itself, from just those bindings that reach this use."""
     r.reads.append(name_key(scope.header, expr.id))
     bindings = scope.facts.names[expr.id]
+    if role is Role.SYMBOL and any(binding.symbol for binding in bindings):
+        return declared(r, scope, expr.id, role) or UNKNOWN
     if len(bindings) == 1 and bindings[0].type is None and bindings[0].kind in ASSIGNED:
         return value_of(r, scope, expr.id, bindings[0], role)
     reaching: Sequence[Binding] = [bindings[at] for at in expr.flow if at < len(bindings)]

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from trimmrog.graph.facts import Flag, Kind, Name, Scope
 from trimmrog.graph.facts.choices import Extensions, Inheritance
 from trimmrog.graph.facts.language import Language
-from trimmrog.graph.model import definition_key, display_name
+from trimmrog.graph.model import data_key, definition_key, display_name
 
 EXTENSION_SCOPES = (Extensions.OWN_TYPES, Extensions.ANY_TYPE, Extensions.FIRST_PARAMETER)
 """The choices under which a type gains members from scopes of kind `EXTENSION`."""
-_ALIAS, _EXTENSION = Kind.ALIAS, Kind.EXTENSION
+_ALIAS, _EXTENSION, _FUNCTION = Kind.ALIAS, Kind.EXTENSION, Kind.FUNCTION
 
 
 def extension_key(family: str, space: str, type_name: str) -> str:
@@ -32,12 +32,15 @@ def interface_key(family: str, method: str) -> str:
 def published_by(
     language: Language, family: str, path: str, scopes: Mapping[str, Scope]
 ) -> set[tuple[str, str]]:
-    """Every key of a file, each with the scope that it leads to."""
+    """Every key of a file, each with the scope or data symbol that it leads to."""
     keys = set(language.publishes(path, scopes))
     space = language.extension_space(path)
     extends = language.extensions in EXTENSION_SCOPES
     extends_any = language.extensions is Extensions.ANY_TYPE
     for key, scope in scopes.items():
+        if scope.kind is not _FUNCTION:
+            for symbol in [b.symbol for bound in scope.names.values() for b in bound if b.symbol]:
+                keys.add((data_key(family, display_name(symbol).rpartition(".")[2]), symbol))
         if extends and scope.kind is _ALIAS and type(scope.returns) is Name:
             keys.add((extension_key(family, space, scope.returns.id), key))
         if scope.kind is _EXTENSION:

@@ -228,6 +228,8 @@ def _parameter(r: Evaluator, expr: facts.Parameter, scope: Scope, role: Role) ->
 
 
 def _narrowed(r: Evaluator, expr: facts.Narrowed, scope: Scope, role: Role) -> Value:
+    if role is Role.SYMBOL:
+        return r.evaluate(expr.value, scope, role)
     value, tested = r.evaluate(expr.value, scope, role), r.typed(expr.type, scope)
     if not is_known(tested):
         return value
@@ -254,6 +256,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, Scope, Role], Value | None]] = {
     facts.TypeOf: lambda r, expr, scope, role: class_of(r.evaluate(expr.value, scope)),
     facts.Builtin: _builtin,
     facts.Made: _made,
+    facts.Text: lambda r, expr, scope, role: prelude_instance(r, expr.name, [], scope),
     facts.Items: _items,
     facts.Part: _part,
     facts.Implicit: _implicit,

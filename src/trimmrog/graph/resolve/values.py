@@ -27,6 +27,8 @@ class Role(IntEnum):
     VALUE = 0
     TYPE = 1
     CALLEE = 2
+    SYMBOL = 3
+    """As `VALUE`, but a field, constant, variable or property is a `Named`, not what it holds."""
 
 
 class File:
@@ -118,11 +120,20 @@ class Bases(Struct, frozen=True):
     scope: Scope
 
 
+class Named(Struct, frozen=True):
+    """A data symbol or an accessor, by the scope that binds it and its `Binding.symbol`."""
+
+    scope: Scope
+    key: str
+
+
 class Unknown(Struct, frozen=True):
     pass
 
 
-Value = TypeParam | Instance | Class | Func | Tuple | Union | Bases | Module | Outside | Unknown
+Value = (
+    TypeParam | Instance | Class | Func | Tuple | Union | Bases | Named | Module | Outside | Unknown
+)
 Env = tuple[tuple[TypeParam | None, Value], ...]
 """The types that type parameters stand for. The key None is the receiver's."""
 

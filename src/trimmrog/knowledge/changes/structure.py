@@ -7,11 +7,11 @@ from collections import defaultdict
 from msgspec import DecodeError, Struct, msgpack
 
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import Record, Symbol
+from trimmrog.graph.model import DATA_MARK, Record, Symbol
 from trimmrog.knowledge.components.survey import Survey
 from trimmrog.knowledge.folder.manifest import Component
 
-VERSION = 1
+VERSION = 2
 
 
 class Public(Record, frozen=True):
@@ -53,7 +53,7 @@ def describe(commit: str, graph: Graph, survey: Survey) -> Structure:
         outline = graph.outline(path)
         named: dict[str, list[Symbol]] = defaultdict(list)
         for symbol in outline.symbols:
-            if symbol.public and "<" not in symbol.key:
+            if symbol.public and "<" not in symbol.key.removesuffix(DATA_MARK):
                 named[symbol.name].append(symbol)
         files[path] = Shape(
             files[path].blob,

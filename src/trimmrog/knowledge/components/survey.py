@@ -52,7 +52,7 @@ class Survey:
 
 
 def survey(graph: Graph) -> Survey:
-    sizes = {path: len({s.name for s in graph.outline(path).symbols}) for path in graph.files}
+    sizes = {p: len({s.name for s in graph.outline(p).symbols if s.is_code}) for p in graph.files}
     ties: dict[str, Counter[str]] = {}
     exports: dict[str, Counter[str]] = {}
     users: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))

@@ -173,7 +173,7 @@ class Profiles:
         # Overloads share a name, and the documented one speaks for them.
         named: dict[str, Symbol] = {}
         for symbol in sorted(symbols.values(), key=lambda symbol: not symbol.doc):
-            if "<" not in symbol.key:
+            if "<" not in symbol.key and symbol.is_code:
                 named.setdefault(symbol.name, symbol)
         users: dict[str, set[str]] = defaultdict(set)
         for key, paths in self.survey.users.get(path, {}).items():

@@ -6,7 +6,6 @@ import io
 import re
 import tokenize
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
 
 from tree_sitter import Tree
 
@@ -24,7 +23,7 @@ from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.python import imports, notebooks, search_path
 from trimmrog.graph.languages.python.declarations import FIXTURE, FileReader
-from trimmrog.graph.languages.python.syntax import GRAMMAR
+from trimmrog.graph.languages.python.syntax import GRAMMAR, OPERATIONS
 from trimmrog.graph.languages.sniffing import NOTEBOOK
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$")
@@ -44,15 +43,7 @@ class Python(OneGrammar):
         tuples=("tuple", "subscript"),
         loose=("import_from_statement",),
     )
-    operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "call": ("__call__",),
-        "index": ("__getitem__",),
-        "iterate": ("__iter__", "__next__"),
-        "async iterate": ("__aiter__", "__anext__"),
-        "enter": ("__enter__",),
-        "async enter": ("__aenter__",),
-        "await": ("__awaited__",),
-    }
+    operations = OPERATIONS
     constructor = "__init__"
     tuple_class = "tuple"
     typing = Typing.HINTED

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -29,6 +28,7 @@ from trimmrog.graph.facts import (
     This,
     Typed,
     TypeOf,
+    any_of,
 )
 from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.names import last_name
@@ -51,7 +51,6 @@ from trimmrog.graph.languages.python.syntax import (
     TYPE_PARAMETER,
     VALUE_FIELD,
     VARIABLE,
-    any_of,
 )
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.model import SymbolKind
@@ -59,7 +58,6 @@ from trimmrog.graph.model import SymbolKind
 FIXTURE = "<fixture>"
 _FIXTURE_NAME = re.compile(r"""fixture\([^)]*\bname\s*=\s*["'](\w+)""")
 _PROPERTY = re.compile(r"(?i)property$|^reify$")
-_PRIVATE = re.compile(r"(?:^|\.)_[^.]*(?<!__)(?:\.|$)")
 _MAY_BE_DOCSTRING = re.compile(rb"""\w{0,2}["']|[\s#]""")
 _ACCESSORS = frozenset({"setter", "deleter", "getter"})
 _MEMBERLESS_BASES = frozenset({"ABC", "Generic", "Protocol", "object"})
@@ -67,6 +65,7 @@ _IMPLICITLY_OF_CLASS = frozenset({"__new__", "__init_subclass__", "__class_getit
 _MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
 
 
+Decorators = tuple[Expr | None, ...]
 Pieces = dict[int, Node]
 """A definition's children by their kind, which is quicker than asking for each field."""
 
@@ -98,36 +97,40 @@ class FileReader(StatementReader):
         return first_paragraph(self.text(string.children[1])), string.start_point[0] + 1
 
     def on_decorated_definition(self, node: Node) -> None:
-        decorators = []
+        decorators: list[Expr | None] = []
+        since = len(self.sites)
         for child in node.named_children:
             if child.type == "decorator" and (expression := child.named_child(0)):
-                value = self.visit(expression)
-                if type(value) is Call:
-                    value = value.callee
-                elif last_name(value) not in _ACCESSORS:
-                    token = expression.child_by_field_name("attribute") or expression
-                    self.site(token, Call(value, (None,)))
-                decorators.append(last_name(value))
+                decorators.append(self._decorator(expression))
             elif child.type == "function_definition":
-                self._function(child, node, decorators)
+                self._function(child, node, tuple(decorators), since)
             elif child.type == "class_definition":
-                self._class(child, node)
+                self._class(child, node, tuple(decorators), since)
             else:
                 self.visit(child)
 
+    def _decorator(self, node: Node) -> Expr | None:
+        before = len(self.sites)
+        value = self.visit(node)
+        if type(value) is not Call:
+            if last_name(value) in _ACCESSORS:
+                del self.sites[before:]
+                return value
+            if len(self.sites) > before and self.sites[-1].use is value:
+                self.sites.pop()  # It is called, not read.
+            self.site(node.child_by_field_name("attribute") or node, Call(value, (None,)))
+        return value
+
     def on_function_definition(self, node: Node) -> None:
-        self._function(node, node, ())
+        self._function(node, node, (), len(self.sites))
 
     def on_class_definition(self, node: Node) -> None:
-        self._class(node, node)
+        self._class(node, node, (), len(self.sites))
 
-    def _define(self, kind: SymbolKind, node: Node, whole: Node, pieces: Pieces) -> None:
-        body, key = pieces.get(BLOCK), self.key
-        public = not (("._" in key or key.startswith("_")) and _PRIVATE.search(key))
-        parent = self.scope.parent
-        while parent:
-            public = public and self.scopes[parent].kind is CLASS
-            parent = self.scopes[parent].parent
+    def _define(
+        self, kind: SymbolKind, node: Node, whole: Node, pieces: Pieces, public: bool
+    ) -> None:
+        body = pieces.get(BLOCK)
         documented = body is not None and _MAY_BE_DOCSTRING.match(self.data, body.start_byte)
         doc = self._docstring(body)[0] if documented else ""
         header = self.header(node, pieces.get(COLON, body))
@@ -148,21 +151,28 @@ class FileReader(StatementReader):
             self._type_parameters(parameters[0] if parameters else None)
             self.scope.returns = self.annotation(right)
         self.bind(self.text(name), Binds.TYPE, alias)
+        self.data_symbol("type", name, node, public=self.is_public(self.text(name)))
 
-    def _class(self, node: Node, whole: Node) -> None:
+    def _class(self, node: Node, whole: Node, decorators: Decorators, since: int) -> None:
         pieces = _pieces(node)
         if IDENTIFIER not in pieces:
             return
         text = self.text(pieces[IDENTIFIER])
+        public = self.is_public(text)
         key = self.open(CLASS, text)
+        self.scope.decorators = decorators
         if TYPE_PARAMETER in pieces:
             self._type_parameters(pieces[TYPE_PARAMETER])
         self._bases(pieces.get(ARGUMENT_LIST))
         interface = self.scope.flags & Flag.INTERFACE
-        self._define("interface" if interface else "class", node, whole, pieces)
+        self._define("interface" if interface else "class", node, whole, pieces, public)
         self.visit(pieces.get(BLOCK))
         self._visit_errors(node)
+        for name, field in self.assigned_fields.pop(key, {}).items():
+            if all(binding.kind is VARIABLE for binding in self.scope.names[name]):
+                self.data_symbol("field", *field, public=self.is_public(name))
         self.close()
+        self.credit(since, key)
         self.bind(text, Binds.CLASS, Inline(key))
 
     def _bases(self, listed: Node | None) -> None:
@@ -183,7 +193,8 @@ class FileReader(StatementReader):
                 scope.type_params = base.args
         scope.type_params = scope.type_params or tuple(mentioned)
 
-    def _function(self, node: Node, whole: Node, decorators: Sequence[str]) -> None:
+    def _function(self, node: Node, whole: Node, adorned: Decorators, since: int) -> None:
+        decorators = [last_name(each.callee if type(each) is Call else each) for each in adorned]
         pieces = _pieces(node)
         if IDENTIFIER not in pieces:
             return
@@ -196,9 +207,11 @@ class FileReader(StatementReader):
             receiver = TypeOf(This()) if of_class else This()
         flags = Flag.SIGNATURE * ("overload" in decorators) | Flag.CONSTRUCTOR * constructor
         parameters = self._defaults(pieces.get(PARAMETERS))
+        public = self.is_public(text)
         key = self.open(FUNCTION, text, flags)
+        self.scope.decorators = adorned
         kind: SymbolKind = "constructor" if constructor else "method" if method else "function"
-        self._define(kind, node, whole, pieces)
+        self._define(kind, node, whole, pieces, public)
         if TYPE_PARAMETER in pieces:
             self._type_parameters(pieces[TYPE_PARAMETER])
         if TYPE in pieces:
@@ -209,13 +222,17 @@ class FileReader(StatementReader):
             self._fixtures(parameters, self.header(whole, node), method)
         self._body(node, pieces.get(BLOCK), not _MANAGERS.isdisjoint(decorators), fixture)
         self.close()
+        self.credit(since, key)
         if fixture:
             renamed = _FIXTURE_NAME.search(self.header(whole, node))
             self.bind(fixture_name(renamed[1] if renamed else text), Binds.FUNCTION, Inline(key))
+        if "setter" in decorators:
+            self.accessor(text, key, sets=True)
         if not _ACCESSORS.isdisjoint(decorators):
             return
         if method and decorators and any(map(_PROPERTY.search, decorators)):
             self.bind(text, VARIABLE, Call(Inline(key)))
+            self.accessor(text, key)
         else:
             self.bind(text, Binds.FUNCTION, Inline(key))
 

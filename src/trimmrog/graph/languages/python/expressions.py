@@ -7,10 +7,10 @@ from tree_sitter import Node
 from trimmrog.graph.facts import (
     NULL,
     Argument,
-    Binds,
     Call,
     Either,
     Expr,
+    How,
     Implicit,
     Index,
     Inline,
@@ -20,9 +20,11 @@ from trimmrog.graph.facts import (
     Name,
     Part,
     Super,
+    Text,
     This,
     Typed,
     TypeOf,
+    any_of,
 )
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.names import last_name
@@ -33,15 +35,16 @@ from trimmrog.graph.languages.python.syntax import (
     ARGUMENTS_FIELD,
     ATTRIBUTE,
     ATTRIBUTE_FIELD,
+    BUILTINS,
     COMMENT,
     DICTIONARY_SPLAT,
     IDENTIFIER,
     KEYWORD_ARGUMENT,
     LIST_SPLAT,
+    OPERATORS,
     STRING,
     SUBSCRIPT,
     VALUE_FIELD,
-    any_of,
     kind_id,
 )
 from trimmrog.graph.languages.python.types import is_generic
@@ -55,10 +58,10 @@ _CONSTANTS = {
     for name, value in (("integer", INT), ("true", BOOL), ("false", BOOL), ("none", NULL))
 }
 _QUOTES = frozenset(b"\"'")
-"""A string that opens with one has no prefix, and so no code inside."""
 _NOT_POSITIONAL = frozenset({LIST_SPLAT, DICTIONARY_SPLAT, COMMENT})
-_VARIABLES = (Binds.VARIABLE, Binds.PARAMETER, Binds.NARROWING)
-_OPERATORS = {"/": "__truediv__", "+": "__add__", "-": "__sub__", "&": "__and__", "*": "__mul__"}
+_MAY_BE_OURS = (Name, Member, Call, Index, Part, Implicit, Either)
+_TYPED_OPERATORS = frozenset("/+-&*")
+"""Those whose result is taken from their method."""
 
 
 class ExpressionReader(NarrowingReader):
@@ -67,7 +70,7 @@ class ExpressionReader(NarrowingReader):
     on_true = on_false = handlers.constant(BOOL)
     on_comment = handlers.constant(None)
     on_concatenated_string = handlers.giving(STR)
-    on_comparison_operator = on_not_operator = handlers.giving(BOOL)
+    on_not_operator = handlers.giving(BOOL)
     on_parenthesized_expression = on_type = NarrowingReader.visit_first
     on_await = handlers.implicit("await")
 
@@ -76,43 +79,47 @@ class ExpressionReader(NarrowingReader):
         raise NotImplementedError
 
     def passed(self, node: Node | None) -> Expr | None:
-        """Visit a value that is handed on, and so may be a function that is called elsewhere."""
+        """`visit`, with a short way for the commonest arguments and elements."""
         if node is None or self.in_type:
             return self.visit(node)
         kind = node.kind_id
-        value: Expr | None
-        if kind == STRING:
-            return STR if self._data[node.start_byte] in _QUOTES else self.on_string(node)
         if kind == IDENTIFIER:
-            value = self.name(self.chars[node.start_byte : node.end_byte])
-        elif kind in _CONSTANTS:
-            return _CONSTANTS[kind]
-        else:
-            value = self.visit(node)
-        if type(value) is Name:
-            if not value.flow or self.scope.names[value.id][value.flow[0]].kind not in _VARIABLES:
-                self.site(node, value)
-        elif type(value) is Member and type(value.owner) in (Name, Member):
-            self.site(node.child(node.child_count - 1) or node, value)
-        return value
+            return self.refer(node, self.name(self.chars[node.start_byte : node.end_byte]))
+        if kind == STRING:
+            return self.on_string(node)
+        return _CONSTANTS[kind] if kind in _CONSTANTS else self.visit(node)
+
+    def operate(self, at: Node, operation: str, value: Expr | None) -> Expr:
+        """Record what Python asks of a value unasked, and return the result."""
+        result = Implicit(operation, value)
+        if type(value) in _MAY_BE_OURS and not self.in_type:
+            self.implicit(at, result)
+        return result
 
     # Atoms
 
     def on_identifier(self, node: Node) -> Expr | None:
         text = self.text(node)
-        if self.in_type:
-            return This() if text == "Self" else None if text == "Any" else self.type_name(text)
-        return self.name(text)
+        if self.in_type and text in ("Self", "Any"):
+            return This() if text == "Self" else None
+        return self.refer(node, self.type_name(text) if self.in_type else self.name(text))
 
     def on_string(self, node: Node) -> Expr | None:
         if self.in_type:
             return self.quoted_type(node)
-        start = node.start_byte
-        if self.data[start] not in _QUOTES and self.data.find(b"{", start, node.end_byte) >= 0:
-            for part in node.named_children:
-                if part.type == "interpolation":
-                    self.visit_children(part)
-        return STR
+        start, end = node.start_byte, node.end_byte
+        if self._data[start] in _QUOTES:  # With no prefix, it has no code inside.
+            text = self.chars[start:end]
+            return self.text_literal("str", text.strip(text[0]))
+        if self._data.find(b"{", start, end) >= 0:
+            holes = [part for part in node.named_children if part.type == "interpolation"]
+            for hole in holes:
+                shown = "repr" if self.text(hole).endswith("!r}") else "str"
+                self.operate(hole, shown, self.visit_first(hole))
+            if holes:
+                return STR
+        text = self.chars[start:end].lstrip("bBfFrRtTuU")
+        return self.text_literal("str", text.strip(text[:1]))
 
     def on_attribute(self, node: Node) -> Expr | None:
         owner, attribute = self._owner(node), node.child_by_field_id(ATTRIBUTE_FIELD)
@@ -121,26 +128,30 @@ class ExpressionReader(NarrowingReader):
             return TypeOf(owner)
         if self.in_type and name in ("Self", "Any"):
             return This() if name == "Self" else None
+        member = Member(owner, name)
+        if owner is not None:
+            self.site(attribute or node, member)
         if (
             name in self.narrowed_attributes
             and type(owner) is Name
             and self.flow.get(path := f"{owner.id}.{name}")
         ):
             return Name(path, self.flow[path])
-        return Member(owner, name)
+        return member
 
     def _owner(self, attribute: Node) -> Expr | None:
         first = attribute.child(0)
         if first is not None and first.kind_id == IDENTIFIER and not self.in_type:
-            return self.name(self.chars[first.start_byte : first.end_byte])
+            return self.refer(first, self.name(self.chars[first.start_byte : first.end_byte]))
         return self.visit(first)
 
-    def on_subscript(self, node: Node) -> Expr | None:
+    def on_subscript(self, node: Node, operation: str = "index") -> Expr | None:
         owner, keys = self.visit(node.child(0)), node.children_by_field_name("subscript")
         if not keys or self.in_type or is_generic(owner):
             return self.generic(owner, keys)
         for key in keys:
             self.visit(key)
+        self.operate(node, operation, owner)
         if keys[0].type == "slice":
             return owner
         position = self.text(keys[0]) if keys[0].end_byte - keys[0].start_byte < 3 else ""
@@ -159,12 +170,26 @@ class ExpressionReader(NarrowingReader):
             node = left
         values = [self.visit(operand) for operand in (left, *reversed(operands))]
         symbol = operator.type if operator else ""
+        if symbol in OPERATORS:
+            self.operate(operator or node, symbol, values[0])
         if symbol == "|":
             return Either(tuple(values))
+        if type(values[0]) is Text:
+            return STR
         if type(values[0]) is Made or symbol == "%":
             return values[0]
-        method = _OPERATORS.get(symbol)
-        return Call(Member(values[0], method)) if method and values[0] else None
+        typed = symbol in _TYPED_OPERATORS and values[0]
+        return Call(Member(values[0], OPERATORS[symbol])) if typed else None
+
+    def on_comparison_operator(self, node: Node) -> Expr:
+        values, sign = self.visit_all(node), node.child(1)
+        symbol = sign.type.removeprefix("not ") if sign else ""
+        if sign and len(values) > 1 and symbol in OPERATORS:
+            self.operate(sign, symbol, values[symbol == "in"])
+        return BOOL
+
+    def on_unary_operator(self, node: Node) -> None:
+        self.operate(node, f"unary {node.children[0].type}", self.visit_first(node))
 
     def on_boolean_operator(self, node: Node) -> Expr | None:
         left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
@@ -204,7 +229,7 @@ class ExpressionReader(NarrowingReader):
         return [self.passed(part) for part in node.named_children if not part.is_extra]
 
     def on_list_splat(self, node: Node) -> Expr:
-        return Implicit("iterate", self.visit_first(node))
+        return self.operate(node, "iterate", self.visit_first(node))
 
     def on_list(self, node: Node) -> Expr:
         return Made(node.type, (any_of(self._elements(node)),))
@@ -237,7 +262,8 @@ class ExpressionReader(NarrowingReader):
                 first = clause.child(0)
                 operation = "async iterate" if first and first.type == "async" else "iterate"
                 if target := clause.child_by_field_name("left"):
-                    self.assign_to(target, Implicit(operation, any_of(sources)), declare=True)
+                    each = self.operate(clause, operation, any_of(sources))
+                    self.assign_to(target, each, declare=True)
             elif clause.type == "if_clause":
                 self.visit_children(clause)
                 self.assume(clause.named_child(0), True)
@@ -285,10 +311,10 @@ class ExpressionReader(NarrowingReader):
         arguments = node.child_by_field_id(ARGUMENTS_FIELD)
         value = self._special_call(callee, arguments) if name in _SPECIAL else None
         if value is None:
-            value = use = self._call(callee, arguments)
-            if use.args:  # They are only counted: Python does not choose a callee by their types.
-                use = Call(callee, (None,) * len(use.args), use.keywords, (), use.spread)
-            self.site(token, use)
+            value = self._call(callee, arguments)
+            self.site(token, value)
+            if name in _ASKING and kind == IDENTIFIER and value.args:
+                self.operate(token, name if name in BUILTINS else "iterate", value.args[0])
         self.in_type = in_type
         return value
 
@@ -317,6 +343,8 @@ class ExpressionReader(NarrowingReader):
             kind = argument.kind_id
             if kind == KEYWORD_ARGUMENT:
                 keyword = self.text(argument.child(0) or argument)
+                if last_name(callee)[:1].isupper():
+                    self.site(argument, Member(Typed(callee), keyword), How.KEYWORD)
                 keywords[keyword] = self.passed(argument.child_by_field_id(VALUE_FIELD))
             elif kind in _NOT_POSITIONAL:
                 spread = spread or kind != COMMENT
@@ -334,6 +362,7 @@ class ExpressionReader(NarrowingReader):
         return call
 
 
+_ASKING = frozenset({*BUILTINS, "enumerate", "list", "set", "sorted", "tuple"})
 _SPECIAL = frozenset({"cast", "super", "type"}) | dynamic_imports.NAMES
 _POSITIONS = frozenset(map(str, range(-3, MAX_TUPLE_ITEMS)))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     TOP,
@@ -12,6 +12,7 @@ from trimmrog.graph.facts import (
     Call,
     Either,
     Expr,
+    How,
     Implicit,
     Imported,
     Inline,
@@ -24,26 +25,32 @@ from trimmrog.graph.facts import (
     This,
     Typed,
     TypeOf,
+    any_of,
 )
 from trimmrog.graph.languages import handlers
-from trimmrog.graph.languages.names import dotted, last_name
+from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.python.expressions import ExpressionReader
 from trimmrog.graph.languages.python.syntax import (
     ATTRIBUTE,
+    CLASS,
     EXPRESSION_STATEMENT,
     FUNCTION,
     IDENTIFIER,
     IMPORT,
     RIGHT_FIELD,
+    SUBSCRIPT,
     TYPE_FIELD,
     VARIABLE,
-    any_of,
 )
-from trimmrog.graph.languages.syntax import parts
+from trimmrog.graph.languages.syntax import child, parts
+from trimmrog.graph.model import SymbolKind
 
 _MAIN_GUARD = re.compile(rb"""__name__\s*==\s*['"]__main__['"]""")
 _RECEIVERS = (This(), TypeOf(This()))
 _SEQUENCE_TARGETS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
+_PRIVATE = re.compile(r"\._[^.]*(?<!__)(?:\.|$)|^_[^.]*(?<!__)\.")
+_ENUM = re.compile(r"(?:Enum|Flag|Choices)$")
+_DIRECTIVES = frozenset({"_", "__all__", "__slots__"})
 _QUOTED_NAME = re.compile(r"""['"](\w+)['"]""")
 
 
@@ -53,7 +60,12 @@ class StatementReader(ExpressionReader):
     outer_names: frozenset[str] = frozenset()
     """The names that the current function declares `global` or `nonlocal`."""
 
-    on_raise_statement = on_continue_statement = handlers.jump
+    on_continue_statement = handlers.jump
+
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
+        self.assigned_fields: dict[str, dict[str, tuple[Node, Node, str]]] = {}
+        """By class and name, the first `self.name = ...`: its name, target and annotation."""
 
     def on_block(self, node: Node) -> None:
         for statement in node.named_children:
@@ -70,23 +82,64 @@ class StatementReader(ExpressionReader):
         type_ = None if annotated is None else self.annotation(annotated)
         if type_ and last_name(type_) == "TypeAlias":
             self.bind(self.text(target), Binds.TYPE, self.annotation(right))
+            self.data_symbol("type", target, node, public=self.is_public(self.text(target)))
             return None
         value = self.passed(right)
         if type(value) is Inline and right and right.type == "lambda" and type_:
             self.scopes[value.scope].context = Typed(type_)
         if target.kind_id != IDENTIFIER:
-            self._assign_other(target, value, type_)
+            self._assign_other(target, value, type_, node)
             return value
         name = self.text(target)
         if type(value) is Call and last_name(value.callee) == "TypeVar" and right:
             self.bind(name, Binds.TYPE_PARAMETER, None, self._bound(right))
         elif name in self.outer_names:
             self.assign(name, value)
+            self.refer(target, Name(name), How.WRITE)
+        elif self.scope.kind is FUNCTION:
+            self.bind(name, VARIABLE, value, type_)
+        elif type(value) is Call and self.key != TOP and value.callee == Name("property"):
+            self._property(target, node, value)
         else:
             self.bind(name, VARIABLE, value, type_)
+            self._variable(target, node, self.header(node, right).rstrip(" =\\\n"))
         if name == "__all__" and right and self.key == TOP:
             self._offer(right, ())
         return value
+
+    def is_public(self, name: str) -> bool:
+        """Of a name that the current scope binds."""
+        scope = self.scope
+        while scope.kind is CLASS:
+            scope = self.scopes[scope.parent or TOP]
+        return scope.parent is None and not _PRIVATE.search(f"{self.key}.{name}")
+
+    def _variable(self, target: Node, whole: Node, header: str = "") -> None:
+        """A name that was just assigned in a module or a class."""
+        name, bindings = self.text(target), self.scope.names.get(self.text(target), ())
+        if bindings and bindings[0].kind is VARIABLE and name not in _DIRECTIVES:
+            kind: SymbolKind = "variable" if self.key == TOP else "field"
+            if any(_ENUM.search(last_name(base)) for base in self.scope.bases) and name[0] != "_":
+                kind = "enum-member"
+            elif name.isupper():
+                kind = "constant"
+            self.data_symbol(kind, target, whole, header, public=self.is_public(name))
+        if len(bindings) > 1:
+            self.site(target, self.name(name), How.WRITE)
+
+    def _property(self, target: Node, whole: Node, made: Call) -> None:
+        """`total = property(get_total, set_total)`."""
+        name = self.text(target)
+        unnamed = ("fget", "fset", "fdel", "doc")[: len(made.args) - len(made.keywords)]
+        given = dict(zip((*unnamed, *made.keywords), made.args, strict=False))
+        self.bind(name, VARIABLE, Call(given.get("fget")))
+        self.data_symbol("property", target, whole, public=self.is_public(name))
+        for role, sets in (("fget", False), ("fset", True)):
+            function = self.scope.names.get(last_name(given.get(role)), ())
+            if function and type(body := function[-1].value) is Inline:
+                if not sets:
+                    self.bind(name, VARIABLE, Call(body))
+                self.accessor(name, body.scope, sets=sets)
 
     def _bound(self, call: Node) -> Expr | None:
         arguments = call.child_by_field_name("arguments")
@@ -99,13 +152,20 @@ class StatementReader(ExpressionReader):
         listed = earlier is not None and names.type in ("list", "tuple", "expression_list")
         if listed and all(part.type == "string" for part in parts(names)):
             self.scope.offers = (*(earlier or ()), *_QUOTED_NAME.findall(self.text(names)))
+            for part in parts(names):
+                self.site(part, Name(self.text(part).strip("\"'")))
         else:
             self.scope.offers = None  # Computed, so it may hold any name.
 
     def on_augmented_assignment(self, node: Node) -> None:
         target, right = node.child(0), node.child_by_field_id(RIGHT_FIELD)
         self.visit(right)
-        if last_name(self.visit(target)) == "__all__" and right and self.key == TOP:
+        value = self.visit(target)
+        if target and (sign := node.child(1)):
+            self.operate(sign, sign.type, value)
+            if type(value) is Member:
+                self.site(target.children[-1], value, How.WRITE)
+        if last_name(value) == "__all__" and right and self.key == TOP:
             self._offer(right, self.scope.offers)
 
     def assign_to(self, target: Node, value: Expr | None, declare: bool = False) -> None:
@@ -115,6 +175,7 @@ class StatementReader(ExpressionReader):
                 self.declare(name)
             if name in self.outer_names and not declare:
                 self.assign(name, value)
+                self.refer(target, Name(name), How.WRITE)
             else:
                 self.bind(name, value=value)
         elif target.type in _SEQUENCE_TARGETS:
@@ -131,19 +192,38 @@ class StatementReader(ExpressionReader):
                     position = index - len(targets) if starred else index
                     self.assign_to(inner, value and Part(value, position), declare)
         else:
-            self._assign_other(target, value, None)
+            self._assign_other(target, value, None, target)
 
-    def _assign_other(self, target: Node, value: Expr | None, type_: Expr | None) -> None:
+    def _assign_other(
+        self, target: Node, value: Expr | None, type_: Expr | None, whole: Node
+    ) -> None:
         if target.type in _SEQUENCE_TARGETS:
             self.assign_to(target, value)
+            for inner in parts(target) if self.scope.kind is not FUNCTION else ():
+                if inner.kind_id == IDENTIFIER:
+                    self._variable(inner, whole)
+        elif target.kind_id == SUBSCRIPT:
+            self.on_subscript(target, "set item")
         elif target.kind_id != ATTRIBUTE:
             self.visit(target)
         else:
-            owner, name = self.visit(target.child(0)), self.text(target.children[-1])
+            owner, token = self.visit(target.child(0)), target.children[-1]
+            name = self.text(token)
+            self.site(token, Member(owner, name), How.WRITE)
             if type(owner) is Name:
                 self.flow.pop(f"{owner.id}.{name}", None)
                 if holder := self._class_of_receiver(owner):
                     self.bind_in(holder, name, VARIABLE, value, type_)
+                    header = f"{name}: {self.field_text(whole, 'type')}" if type_ else name
+                    fields = self.assigned_fields.setdefault(holder, {})
+                    fields.setdefault(name, (token, target, header))
+
+    def on_delete_statement(self, node: Node) -> None:
+        for target in parts(node):
+            if target.kind_id == SUBSCRIPT:
+                self.on_subscript(target, "delete item")
+            else:
+                self.visit(target)
 
     def _class_of_receiver(self, variable: Name) -> str | None:
         """The class whose `self` or `cls` a variable is."""
@@ -190,6 +270,7 @@ class StatementReader(ExpressionReader):
                 name, alias = self._aliased(part)
                 names.append(name)
                 self.bind(alias or name, IMPORT, Imported(module, name))
+                self.site(part, self.name(alias or name))
         self.add_import(module, node, tuple(names))
 
     # Control flow
@@ -202,10 +283,16 @@ class StatementReader(ExpressionReader):
             self.result(value)
         self.ended = True
 
+    def on_raise_statement(self, node: Node) -> None:
+        raised = self.visit_first(node)
+        if last_name(raised)[:1].isupper():  # A class is called for its instance.
+            self.implicit(node, Call(raised))
+        self.ended = True
+
     def on_yield(self, node: Node) -> None:
         value = self.visit_first(node)
         delegates = node.child_count > 2 and node.children[1].type == "from"
-        self.yields = (*self.yields, Implicit("iterate", value) if delegates else value)
+        self.yields = (*self.yields, self.operate(node, "iterate", value) if delegates else value)
 
     def on_assert_statement(self, node: Node) -> None:
         self.visit_children(node)
@@ -227,16 +314,16 @@ class StatementReader(ExpressionReader):
     def _visit_errors(self, node: Node) -> None:
         """Read what lies in a statement's broken parts, which belong to none of its fields."""
         if node.has_error:
-            for child in node.named_children:
-                if child.is_error:
-                    self.visit(child)
+            for part in node.named_children:
+                if part.is_error:
+                    self.visit(part)
 
     def on_for_statement(self, node: Node) -> None:
         operation = "async iterate" if node.children[0].type == "async" else "iterate"
         source = self.visit_field(node, "right")
         with self.branches() as branches, branches.path():
             if target := node.child_by_field_name("left"):
-                self.assign_to(target, source and Implicit(operation, source))
+                self.assign_to(target, source and self.operate(node, operation, source))
             self.visit_field(node, "body")
             self.ended = False
         self.visit_field(node, "alternative")
@@ -274,6 +361,16 @@ class StatementReader(ExpressionReader):
             if clause.type == "finally_clause" or clause.is_error:
                 self.visit_children(clause)
 
+    def on_with_item(self, node: Node) -> None:
+        value, statement = self.visit_first(node), node.parent and node.parent.parent
+        if statement and not child(node, "as_pattern"):
+            self._enter(statement, value)
+
+    def _enter(self, statement: Node, manager: Expr | None) -> Expr:
+        prefix = "async " if statement.children[0].type == "async" else ""
+        self.operate(statement, f"{prefix}exit", manager)
+        return self.operate(statement, f"{prefix}enter", manager)
+
     def on_as_pattern(self, node: Node) -> Expr | None:
         """`X as name`, in an `except` clause or a `with` item."""
         value = self.visit(node.child(0))
@@ -281,8 +378,7 @@ class StatementReader(ExpressionReader):
         while holder and holder.type not in ("with_statement", "except_clause", "case_clause"):
             holder = holder.parent
         if holder and holder.type == "with_statement":
-            asynchronous = holder.children[0].type == "async"
-            value = Implicit("async enter" if asynchronous else "enter", value)
+            value = self._enter(holder, value)
         elif holder and holder.type == "except_clause":
             value = Typed(any_of(value.items) if type(value) is Items else value)
         target = node.named_children[-1]
@@ -302,6 +398,13 @@ class StatementReader(ExpressionReader):
                             with self.without_sites():
                                 self.narrow_subject(subject, tested, True)
 
+    def _dotted(self, node: Node) -> Expr:
+        first, *rest = parts(node)
+        found: Expr = self.refer(first, self.type_name(self.text(first)))
+        for name in rest:
+            found = self.refer(name, Member(found, self.text(name)))
+        return found
+
     def _pattern(self, node: Node, value: Expr | None) -> Expr | None:
         """Bind what a pattern captures, and return the type that it tests for."""
         inner = parts(node)
@@ -310,17 +413,18 @@ class StatementReader(ExpressionReader):
         if node.type == "dotted_name":
             if len(inner) == 1:
                 self.bind(self.text(node), value=value)
+            else:
+                self._dotted(node)
             return None
         if node.type == "class_pattern":
-            first, *rest = [self.text(name) for name in parts(inner[0])]
-            tested = dotted(self.type_name(first), rest)
+            tested = self._dotted(inner[0])
             for argument in inner[1:]:
                 keyword = argument.named_child(0)
                 named = keyword is not None and keyword.type == "keyword_pattern"
                 self._pattern(argument, Typed(tested) if named else None)
             return tested
         if node.type == "keyword_pattern":
-            self._pattern(inner[-1], Member(value, self.text(inner[0])))
+            self._pattern(inner[-1], self.refer(node, Member(value, self.text(inner[0]))))
             return None
         if node.type == "as_pattern":
             found = self._pattern(inner[0], value)

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import tree_sitter_python
 from tree_sitter import Language
 
-from trimmrog.graph.facts import Binds, Either, Expr, Kind
+from trimmrog.graph.facts import Binds, Kind
 
 GRAMMAR = Language(tree_sitter_python.language())
-MAX_SAMPLES = 4
-"""Distinct elements that the type of a list, set or dict display is inferred from."""
 
 
 def kind_id(name: str, named: bool = True) -> int:
@@ -54,9 +50,29 @@ VALUE_FIELD = _field("value")
 VARIABLE, PARAMETER, IMPORT = Binds.VARIABLE, Binds.PARAMETER, Binds.IMPORT
 CLASS, FUNCTION = Kind.CLASS, Kind.FUNCTION
 
-
-def any_of(values: Sequence[Expr | None]) -> Expr | None:
-    if len(values) == 1:
-        return values[0]
-    distinct = list(dict.fromkeys(values))[:MAX_SAMPLES]
-    return Either(tuple(distinct)) if len(distinct) > 1 else distinct[0] if distinct else None
+_OPERATORS = """
+    + add  - sub  * mul  / truediv  // floordiv  % mod  ** pow  @ matmul  << lshift  >> rshift
+    & and  | or  ^ xor  == eq  != ne  < lt  <= le  > gt  >= ge  in contains
+    """.split()  # noqa: SIM905
+OPERATORS = {s: f"__{name}__" for s, name in zip(_OPERATORS[::2], _OPERATORS[1::2], strict=True)}
+_BUILTINS = "abs bool float hash int iter len next repr reversed str".split()  # noqa: SIM905
+BUILTINS = {name: f"__{name}__" for name in _BUILTINS}
+"""The functions that only call a method of their argument."""
+OPERATIONS = {
+    "call": ("__call__",),
+    "index": ("__getitem__",),
+    "set item": ("__setitem__",),
+    "delete item": ("__delitem__",),
+    "iterate": ("__iter__", "__next__"),
+    "async iterate": ("__aiter__", "__anext__"),
+    "enter": ("__enter__",),
+    "exit": ("__exit__",),
+    "async enter": ("__aenter__",),
+    "async exit": ("__aexit__",),
+    "await": ("__awaited__",),
+    **{name: (method,) for name, method in (OPERATORS | BUILTINS).items()},
+    **{f"{sign}=": (f"__i{name[2:]}",) for sign, name in list(OPERATORS.items())[:13]},
+    "unary -": ("__neg__",),
+    "unary +": ("__pos__",),
+    "unary ~": ("__invert__",),
+}

@@ -37,6 +37,7 @@ def is_generic(owner: Expr | None) -> bool:
 
 
 class TypeReader(Walker):
+    virtual_fields = True
     on_union_type = handlers.union
 
     def __init__(self, data: bytes, grammar: Language) -> None:
@@ -57,12 +58,12 @@ class TypeReader(Walker):
         statements = Parser(GRAMMAR).parse(source).root_node.named_children
         if not statements or statements[0].has_error:
             return None
-        with self.reading(source, GRAMMAR), self.without_sites():
+        with self.reading(source, GRAMMAR, node.start_point[0] + self.first_line):
             return self.visit(statements[0].named_child(0))
 
     def on_member_type(self, node: Node) -> Expr | None:
         owner, *_, name = parts(node)
-        return Member(self.visit(owner), self.text(name))
+        return self.refer(name, Member(self.visit(owner), self.text(name)))
 
     def on_generic_type(self, node: Node) -> Expr | None:
         owner, *_, arguments = parts(node)
@@ -74,12 +75,14 @@ class TypeReader(Walker):
         if not keys:
             return None
         if name in _TRANSPARENT:
+            self._values(keys[1:])
             return self.annotation(keys[0])
         if name == "Union":
             return Either(tuple([self.annotation(key) for key in keys]))
         if name == "Callable":
             return self._callable(keys)
         if name == "Literal":
+            self._values(keys)
             return Name("str")
         if name == "Type" or (name == "type" and type(owner) is Name):
             return TypeOf(self.annotation(keys[0]))
@@ -87,6 +90,13 @@ class TypeReader(Walker):
             items = tuple([self.annotation(key) for key in keys])
             return Index(Name("tuple"), items[:1]) if self.text(keys[-1]) == "..." else Items(items)
         return Index(owner, tuple([self.annotation(key) for key in keys]))
+
+    def _values(self, nodes: list[Node]) -> None:
+        """Read the parts of an annotation that are no types."""
+        outer, self.in_type = self.in_type, False
+        for node in nodes:
+            self.visit(node)
+        self.in_type = outer
 
     def _callable(self, keys: list[Node]) -> Expr:
         listed = keys[0].named_child(0) if keys[0].type == "type" else keys[0]

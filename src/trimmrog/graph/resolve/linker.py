@@ -1,0 +1,164 @@
+"""From one site to the symbols that it uses."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Final
+
+from trimmrog.graph.facts import TOP, Call, Expr, How, Implicit, Member, Name, Site
+from trimmrog.graph.facts.choices import Extensions
+from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE
+from trimmrog.graph.resolve import calls, mentions, modules, names
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import callee_role
+from trimmrog.graph.resolve.guess import guess, guess_by_receiver, guess_data, receiver_name
+from trimmrog.graph.resolve.mentions import Link
+from trimmrog.graph.resolve.targets import Outcome, outcome
+from trimmrog.graph.resolve.values import (
+    UNKNOWN,
+    File,
+    Named,
+    Role,
+    Scope,
+    TypeParam,
+    Value,
+    is_known,
+    options,
+)
+
+_VALUE, _SYMBOL = Role.VALUE, Role.SYMBOL
+
+
+class Lacks:
+    """Why a site may lead to more than was found."""
+
+    NOTHING: Final = 0
+    NAME: Final = 1
+    """It is a call, and what it names is not known."""
+    CONTENT: Final = 2
+    """It calls a variable, and what that holds is not all known."""
+    OWNER: Final = 3
+    """It reads or writes a member of a value whose type is not known."""
+
+
+Found = tuple[Sequence[Link], int]
+"""A site's links, and what it `Lacks`."""
+_NONE: Found = (), Lacks.NOTHING
+
+
+class Linker:
+    """Serves one file, which makes the same few uses again and again."""
+
+    def __init__(self, r: Evaluator, file: File, imported: Collection[str]) -> None:
+        self._r = r
+        self._imported = imported
+        top = file.scope(TOP)
+        self._role = callee_role(top)
+        self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
+        self._top_names = top.facts.names
+        self._overloading = file.language.overloads
+        self._writes_out = file.language.extensions is Extensions.FIRST_PARAMETER
+        self._scope = top
+        self._owners: dict[Name, Value] = {}
+        self._outcomes: dict[tuple[Value | None, str], Outcome] = {}
+        self._mentions: dict[tuple[Value, str, int], Found] = {}
+        self._guesses: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
+
+    def link(self, site: Site, scope: Scope) -> Found:
+        if scope is not self._scope:
+            self._scope = scope
+            self._owners.clear()
+        use, how = site.use, site.how
+        if type(use) is Call:
+            found = self._call(use, scope)
+            if how != How.IMPLICIT:
+                return found
+            return [k._replace(kind=IMPLICIT) for k in found[0] if k.kind is CALL], Lacks.NOTHING
+        if type(use) is Member and not use.method:
+            return self._member(self._owner(use.owner, scope), use.name, how, scope)
+        if type(use) is Name:
+            links = mentions.of_name(self._r, use, how, scope)
+            return links + self._ambient(use, scope) if self._has_ambient else links, Lacks.NOTHING
+        if type(use) is Implicit and how == How.IMPLICIT:
+            owner = self._owner(use.of, scope)
+            return mentions.performed(self._r, use.operation, owner, scope), Lacks.NOTHING
+        return mentions.links_to(self._r, self._r.evaluate(use, scope, _SYMBOL)), Lacks.NOTHING
+
+    def _owner(self, expr: Expr | None, scope: Scope) -> Value:
+        if type(expr) is not Name:
+            return self._r.evaluate(expr, scope)
+        owner = self._owners.get(expr)
+        if owner is None:
+            owner = self._owners[expr] = names.lookup(self._r, expr, scope, _VALUE) or UNKNOWN
+        return owner
+
+    def _ambient(self, name: Name, scope: Scope) -> list[Link]:
+        if name.flow or name.id in self._top_names:
+            return []
+        homes = modules.ambient_variable(self._r, name.id, scope)
+        return [Link(REFERENCE, home.file.path, home.key) for home in homes]
+
+    def _member(self, owner: Value, name: str, how: int, scope: Scope) -> Found:
+        found = self._mentions.get(key := (owner, name, how))
+        if found is None:
+            links = mentions.of_member(self._r, owner, name, how, scope)
+            if links is not None:
+                found = links, Lacks.NOTHING
+            elif how == How.TYPE or how == How.KEYWORD or not _could_be_anything(owner):
+                found = _NONE
+            elif likely := guess_data(self._r, name, scope, self._imported):
+                links = mentions.links_to(self._r, likely, how)
+                found = [link._replace(likely=True) for link in links], Lacks.NOTHING
+            else:
+                found = (), Lacks.OWNER
+            self._mentions[key] = found
+        return found
+
+    def _call(self, call: Call, scope: Scope) -> Found:
+        r = self._r
+        if self._writes_out:
+            call = calls.as_written_out(r, call, scope)
+        named, member = call.callee, ""
+        subject: Value | None
+        if type(named) is Member:
+            subject, member = self._owner(named.owner, scope), named.name
+        elif type(named) is Name:
+            subject = names.lookup(r, named, scope, self._role)
+        else:
+            subject = r.evaluate(named, scope, self._role)
+        led = None if self._overloading else self._outcomes.get((subject, member))
+        if led is None:
+            callee = r.member(subject, member, self._role, scope) if subject and member else subject
+            led = self._outcomes[subject, member] = outcome(r, callee, call, scope)
+            if subject and member and led.found and led.name != member and self._role is _VALUE:
+                holder = self._holder(r.member(subject, member, _SYMBOL, scope))
+                led = Outcome([*led.links, *holder], led.settled, True, led.name)
+                self._outcomes[subject, member] = led
+        links = led.links
+        if type(named) is Name and led.name != named.id and led.found:
+            links = [*links, *self._holder(names.lookup(r, named, scope, _SYMBOL))]
+            links += self._ambient(named, scope) if self._has_ambient else ()
+        if led.settled:
+            return links, Lacks.NOTHING
+        if member and subject and not led.found and _could_be_anything(subject):
+            return self._guess(member, call, scope)
+        return links, Lacks.CONTENT if led.found else Lacks.NAME
+
+    def _holder(self, found: Value | None) -> list[Link]:
+        """Calling what a field or variable holds also reads that."""
+        is_data = any(type(each) is Named for each in options(found or UNKNOWN))
+        return mentions.links_to(self._r, found) if is_data else []
+
+    def _guess(self, name: str, call: Call, scope: Scope) -> Found:
+        key = name, len(call.args), call.keywords, call.spread
+        if key not in self._guesses:
+            self._guesses[key] = guess(self._r, name, call, scope, self._imported)
+        method = self._guesses[key] or guess_by_receiver(self._r, name, receiver_name(call), scope)
+        if method is None:
+            return (), Lacks.NAME
+        return [Link(CALL, method.file.path, method.key, likely=True)], Lacks.NOTHING
+
+
+def _could_be_anything(owner: Value) -> bool:
+    """Nothing is known of the receiver, or it is a mixin's own, which another class completes."""
+    return not is_known(owner) or type(owner) is TypeParam

@@ -1,0 +1,103 @@
+"""Where a use that is no written call leads: a read, a write, or what the language does unasked."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from trimmrog.graph.facts import Flag, How, Name, setter_name
+from trimmrog.graph.facts.choices import Scoping
+from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, EdgeKind
+from trimmrog.graph.resolve import names
+from trimmrog.graph.resolve.classes import bound_of
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import callee_role, constructor, result_of
+from trimmrog.graph.resolve.overloads import implementation
+from trimmrog.graph.resolve.values import (
+    UNKNOWN,
+    Class,
+    Func,
+    Instance,
+    Named,
+    Role,
+    Scope,
+    TypeParam,
+    Value,
+    options,
+    substitute,
+    union,
+)
+
+_SYMBOL, _TYPE = Role.SYMBOL, Role.TYPE
+
+
+class Link(NamedTuple):
+    """An edge, without the end that it starts at."""
+
+    kind: EdgeKind
+    path: str
+    key: str
+    likely: bool = False
+
+
+def is_symbol(scope: Scope) -> bool:
+    return bool(scope.facts.flags & Flag.SYMBOL) and not scope.file.builtin
+
+
+def of_name(r: Evaluator, name: Name, how: int, scope: Scope) -> list[Link]:
+    if how == How.WRITE and scope.file.language.scoping >= Scoping.MEMBERS:
+        setter = names.lookup(r, Name(setter_name(name.id)), scope, _SYMBOL)
+        if links := links_to(r, setter):
+            return links
+    found = names.lookup(r, name, scope, _SYMBOL)
+    if how == How.TYPE and type(found) is not Class:
+        found = names.lookup(r, name, scope, _TYPE)
+    return links_to(r, found, how)
+
+
+def of_member(r: Evaluator, owner: Value, name: str, how: int, scope: Scope) -> list[Link] | None:
+    """None if the owner is not known to have it."""
+    if how == How.KEYWORD:
+        made = constructor(r, owner, scope)
+        if type(owner) is not Instance or (made and not made.scopes[0].file.builtin):
+            return []
+    elif how == How.WRITE:
+        setter = r.member(owner, setter_name(name), _SYMBOL, scope)
+        if setter is not None and (found := links_to(r, setter)):
+            return found
+    member = r.member(owner, name, _TYPE if how == How.TYPE else _SYMBOL, scope)
+    return None if member is None else links_to(r, member, how)
+
+
+def links_to(r: Evaluator, value: Value | None, how: int = How.PLAIN) -> list[Link]:
+    """A reference to each symbol that a value names. Reading a property runs it."""
+    found = []
+    for option in options(value or UNKNOWN):
+        scopes = []
+        if type(option) is Named:
+            if not option.scope.file.builtin:
+                runs = how == How.PLAIN and not option.key.endswith(DATA_MARK)
+                kind = IMPLICIT if runs else REFERENCE
+                found.append(Link(kind, option.scope.file.path, option.key))
+        elif type(option) is Func:
+            scopes = [] if option.held else [implementation(option.scopes)]
+        elif type(option) is Class and type(option.of) is not TypeParam:
+            scopes = [each.scope for each in options(option.of) if type(each) is Instance]
+        found += [Link(REFERENCE, each.file.path, each.key) for each in scopes if is_symbol(each)]
+    return found
+
+
+def performed(r: Evaluator, operation: str, value: Value, scope: Scope) -> list[Link]:
+    """The methods that run, one after another, for one of `Language.operations`."""
+    found = []
+    for name in scope.file.language.operations.get(operation, ()):
+        if type(value) is TypeParam:
+            value = bound_of(r, value)
+        ours = [each for each in options(value) if type(each) is Instance]
+        members = [r.member(each, name, callee_role(scope), scope) or UNKNOWN for each in ours]
+        methods = [each for each in options(union(members)) if type(each) is Func]
+        bodies = [body for each in methods if is_symbol(body := implementation(each.scopes))]
+        if not bodies:
+            break
+        found += [Link(IMPLICIT, body.file.path, body.key) for body in bodies]
+        value = union([substitute(result_of(r, each.scopes[0]), each.env) for each in methods])
+    return found
