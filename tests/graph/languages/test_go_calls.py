@@ -227,3 +227,19 @@ func (OtherParameter) Get(*http.Request) []byte
         "a.go:Disk.Get -> a.go:Store.Get",
         "a.go:Disk.Close -> a.go:Store.Close",
     }
+
+
+def test_new_of_a_value_and_generic_methods(repo):
+    text = """package p
+type Box struct{ n int }
+func (b *Box) Open() {}
+func size(n int) int { return n }
+func (b *Box) Map[T any, U interface{ Do() }](x T) { b.Open() } // -> Box.Open
+func f(b Box) {
+    _ = new(size(1) + 2) // -> size
+    new(Box{n: size(3)}).Open() // -> size, Box.Open
+    new([]Box)
+    new(Box).Map(1) // -> Box.Map
+}
+"""
+    check(repo, {"a.go": text})

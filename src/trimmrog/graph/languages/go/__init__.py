@@ -14,6 +14,7 @@ from trimmrog.graph.facts.language import Module, Project, folder_of
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.go import modules, packages
 from trimmrog.graph.languages.go.declarations import FileReader
+from trimmrog.graph.languages.go.newer_syntax import respelled
 from trimmrog.graph.languages.one_grammar import OneGrammar
 
 _LIBRARY_METHODS = """
@@ -56,6 +57,13 @@ class Go(OneGrammar):
     publishes = staticmethod(packages.keys_of)
     extension_space = staticmethod(folder_of)
     choose_files = staticmethod(packages.built_with)
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        tree = super().parse(data, suffix)
+        if tree.root_node.has_error:
+            other = respelled(data, tree_sitter.Parser(self.grammar))
+            return tree if other == data else super().parse(other, suffix)
+        return tree
 
     def submodule(self, project: Project, module: Module, name: str) -> Module | None:
         return modules.named_import(module, name)
