@@ -235,7 +235,7 @@ def test_a_module_with_a_file_for_each_system(repo):
         #[cfg_attr(unix, path = "unix.rs")]
         #[cfg_attr(windows, path = "windows.rs")]
         mod sys;
-        fn f() { sys::open(); } // -> unix.rs:open, windows.rs:open
+        fn f() { sys::open(); } // -> unix.rs:open
     """
     part = "pub fn open() { crate::f(); } // -> f"
     check(repo, {"lib.rs": root, "unix.rs": part, "windows.rs": part})

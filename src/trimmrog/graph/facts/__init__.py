@@ -33,6 +33,14 @@ MAX_SAMPLES = 24
 """Elements of a collection, distinct in more than their strings, that are kept."""
 MAX_TEXTS = 8
 """Further strings that are kept of it."""
+WITHIN: Final = "::"
+"""It joins a type parameter to a type that it names, `G::Edge`, and an interface to the method
+that a value has for it, `Shape::area`. Alone, it goes before the name of such a type."""
+
+
+def in_use(interface: str) -> str:
+    """What an interface is also bound as, where it is imported under no name or another one."""
+    return f"use {interface}"
 
 
 def static_name(name: str) -> str:

@@ -78,3 +78,6 @@ class Extensions(IntEnum):
     """As `OWN_TYPES`, and an imported function may be called as a method of its first parameter."""
     RECEIVER = 4
     """Only by functions that have a `RECEIVER`, wherever their name is in scope."""
+    BY_INTERFACE = 5
+    """As `ANY_TYPE`, but a scope adds either a type's own methods or those of one interface, which
+    can be called only where that is imported. A type parameter may name types; see `WITHIN`."""

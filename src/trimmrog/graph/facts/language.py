@@ -124,6 +124,8 @@ class Language:
     """The prelude class of which one value can be passed as all of a `rest` parameter."""
     primitives: ClassVar[frozenset[str]] = frozenset()
     """Prelude classes whose values are seldom passed as a type that the prelude lacks."""
+    look_alikes: ClassVar[Mapping[str, str]] = {}
+    """By a name that many libraries give to a generic type, the prelude class that it is like."""
     library_methods: ClassVar[frozenset[str]] = frozenset()
     """Common method names of libraries. Like those of the prelude, they are never guessed at."""
     test_files: ClassVar[re.Pattern[str] | None] = None

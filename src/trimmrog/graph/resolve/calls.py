@@ -5,7 +5,7 @@ from __future__ import annotations
 from trimmrog.graph.facts import Argument, Call, Expr, Extending, Flag, Guard, Inline, Member
 from trimmrog.graph.facts.choices import Extensions, Typing
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import extensions, modules
+from trimmrog.graph.resolve import extensions, implementations, modules
 from trimmrog.graph.resolve.classes import bound_of, direct_bases, type_params
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, constructor, result_of, signatures
@@ -32,6 +32,7 @@ from trimmrog.graph.resolve.values import (
 
 # Reading a member from its enum is slow before Python 3.12.
 _FIRST_PARAMETER, _HINTED = Extensions.FIRST_PARAMETER, Typing.HINTED
+_BY_INTERFACE = Extensions.BY_INTERFACE
 
 
 def result(r: Evaluator, call: Call, scope: Scope, role: Role) -> Value:
@@ -87,6 +88,8 @@ def _is_erased(made: Value) -> bool:
 def as_written_out(r: Evaluator, call: Call, scope: Scope) -> Call:
     """`f(a, b)` for `a.f(b)`, if that calls an extension function. Any other call is itself."""
     callee, style = call.callee, scope.file.language.extensions
+    if style is _BY_INTERFACE:
+        return implementations.as_method_call(r, call, scope)
     if style is not _FIRST_PARAMETER or type(callee) is not Member:
         return call
     if not extensions.in_sight(r, callee.name, scope):
@@ -164,6 +167,15 @@ def _infer(
     r: Evaluator, function: Func, chosen: Scope, call: Call, scope: Scope, upto: int | None = None
 ) -> Env:
     """The function's type arguments for one call, after those of its receiver."""
+    env = _own_arguments(r, function, chosen, call, scope, upto)
+    if chosen.facts.type_params and chosen.file.language.extensions is _BY_INTERFACE:
+        return implementations.with_associated(r, env, scope)
+    return env
+
+
+def _own_arguments(
+    r: Evaluator, function: Func, chosen: Scope, call: Call, scope: Scope, upto: int | None
+) -> Env:
     own = type_params(r, chosen)
     implicit = chosen.file.language.typing is _HINTED and chosen.facts.returns is not None
     if not own and not implicit:
@@ -182,8 +194,9 @@ def _infer(
 
 def expected_argument(r: Evaluator, expr: Argument, scope: Scope, role: Role) -> Value:
     call = as_written_out(r, expr.call, scope)
-    if len(call.args) > len(expr.call.args):
-        expr = Argument(call, expr.index + 1)
+    expr = Argument(call, expr.index + len(call.args) - len(expr.call.args))
+    if expr.index < 0:
+        return UNKNOWN
     found: list[Value] = [UNKNOWN]
     for callee in callees(r, call, scope):
         if type(callee) is Class:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from msgspec import Struct
 
 from trimmrog.graph.facts import Binds, Kind
-from trimmrog.graph.facts.choices import Extensions, Inheritance
+from trimmrog.graph.facts.choices import Inheritance
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import modules
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.evaluator import Evaluator
-from trimmrog.graph.resolve.published import EXTENSION_SCOPES, extension_key
+from trimmrog.graph.resolve.published import ANY_TYPES, EXTENSION_SCOPES, extension_key
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -22,6 +22,7 @@ from trimmrog.graph.resolve.values import (
     Scope,
     Tuple,
     TypeParam,
+    Union,
     Value,
     options,
     substitute,
@@ -176,7 +177,7 @@ def _c3(orders: list[list[Instance]]) -> list[Instance]:
 
 def _extensions(r: Evaluator, cls: Scope) -> list[Instance]:
     style = cls.file.language.extensions
-    if style not in EXTENSION_SCOPES or (cls.file.builtin and style is not Extensions.ANY_TYPE):
+    if style not in EXTENSION_SCOPES or (cls.file.builtin and style not in ANY_TYPES):
         return []
     found = []
     for extension in _extending(r, cls):
@@ -186,8 +187,6 @@ def _extensions(r: Evaluator, cls: Scope) -> list[Instance]:
                 env = tuple([(v, k) for k, v in target.env if k and type(v) is TypeParam])
                 same = tuple([(param, param) for param in type_params(r, cls)])
                 found.append(Instance(extension, env + same))
-    if style is Extensions.ANY_TYPE:  # A type's own methods hide those that it has for a trait.
-        found.sort(key=lambda each: bool(each.scope.facts.bases))
     return found
 
 
@@ -208,7 +207,9 @@ def _extending(r: Evaluator, cls: Scope) -> list[Scope]:
 def view_as(r: Evaluator, value: Value, cls: Scope) -> Instance | None:
     """A value as an instance of its class or one of its bases, with that one's type arguments."""
     if type(value) is TypeParam:
-        value = Instance(value.scope) if value.name == SELF else bound_of(r, value)
+        value = bound_of(r, value)
+        if type(value) is Union:  # It has all of its bounds.
+            return next(filter(None, (view_as(r, bound, cls) for bound in value.options)), None)
     elif type(value) is Tuple:
         value = as_sequence(r, value, cls)
     if type(value) is not Instance:

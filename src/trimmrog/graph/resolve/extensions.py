@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from trimmrog.graph.facts import EXTENSION_MARK, Flag, Kind
 from trimmrog.graph.facts.choices import Extensions, Overloads
 from trimmrog.graph.facts.language import Language, Outside
-from trimmrog.graph.resolve import modules
+from trimmrog.graph.resolve import implementations, modules
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import bound_of, extended, lineage, view_as
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import parameter_type, receiver_of
 from trimmrog.graph.resolve.generics import POSSIBLE, fit, takes_anything, unify
-from trimmrog.graph.resolve.published import added_key
+from trimmrog.graph.resolve.published import ANY_TYPES, added_key
 from trimmrog.graph.resolve.values import (
     SELF,
     UNKNOWN,
@@ -26,6 +26,7 @@ from trimmrog.graph.resolve.values import (
     Instance,
     Role,
     Scope,
+    Tuple,
     TypeParam,
     Value,
     is_known,
@@ -39,7 +40,7 @@ def applicable(r: Evaluator, receiver: Value, name: str, role: Role, viewer: Sco
 
     Each comes with the type arguments that the receiver gives it.
     """
-    if not isinstance(receiver, Instance | TypeParam | Outside | Func):
+    if not isinstance(receiver, Instance | TypeParam | Outside | Func | Tuple):
         return []
     ranked = []
     for function, wanted in _candidates(r, name, role, viewer):
@@ -63,6 +64,8 @@ def _candidates(r: Evaluator, name: str, role: Role, viewer: Scope) -> Iterator[
             scope = function.scopes[0]
             if (role is Role.CALLEE) != bool(scope.facts.flags & Flag.GETTER):
                 yield function, substitute(receiver_of(r, scope) or UNKNOWN, function.env)
+    elif language.extensions is Extensions.BY_INTERFACE:
+        yield from implementations.loose(r, name, role, viewer)
     elif name not in language.library_methods:  # These need no import, so anything would match.
         methods = r.workspace.published(added_key(viewer.file.family, name))
         for holder in dict.fromkeys(each.parent for each in modules.visible(r, methods, viewer)):
@@ -76,10 +79,12 @@ def _candidates(r: Evaluator, name: str, role: Role, viewer: Scope) -> Iterator[
 def _rank(r: Evaluator, given: Value, wanted: Value, name: str, home: File) -> int | None:
     """How well a receiver fits an extension that is declared in `home`, or None if it does not."""
     language = home.language
+    if type(wanted) is Tuple or (type(given) is Tuple and type(wanted) is not TypeParam):
+        return POSSIBLE - 1 if implementations.is_shaped_like(given, wanted) else None
     if type(wanted) is TypeParam:
         wanted = bound_of(r, wanted)
         # Where any type can be extended, it may meet an outside bound with no sign of that here.
-        unchecked = language.extensions is Extensions.ANY_TYPE and type(wanted) is not Instance
+        unchecked = language.extensions in ANY_TYPES and type(wanted) is not Instance
         if unchecked or not is_known(wanted):
             return POSSIBLE
     if type(wanted) is Instance and (view := view_as(r, given, wanted.scope)):

@@ -27,6 +27,7 @@ from trimmrog.graph.resolve.values import (
 )
 
 _VALUE, _SYMBOL = Role.VALUE, Role.SYMBOL
+_WRITTEN_OUT = (Extensions.FIRST_PARAMETER, Extensions.BY_INTERFACE)
 
 
 class Lacks:
@@ -57,7 +58,7 @@ class Linker:
         self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
         self._top_names = top.facts.names
         self._overloading = file.language.overloads
-        self._writes_out = file.language.extensions is Extensions.FIRST_PARAMETER
+        self._writes_out = file.language.extensions in _WRITTEN_OUT
         self._scope = top
         self._owners: dict[Name, Value] = {}
         self._outcomes: dict[tuple[Value | None, str], Outcome] = {}

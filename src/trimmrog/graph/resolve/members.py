@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trimmrog.graph.facts import EXTENSION_MARK, Kind, static_name
+from trimmrog.graph.facts import EXTENSION_MARK, WITHIN, Kind, static_name
 from trimmrog.graph.facts.choices import Extensions, Namesakes
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import extensions, modules
+from trimmrog.graph.resolve import extensions, implementations, modules
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import as_sequence, bound_of, direct_bases, extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -38,6 +38,7 @@ MAX_DEREFS = 3
 """Pointers within pointers that a member is looked for through."""
 # Reading a member from its enum is slow before Python 3.12.
 _RECEIVER, _ANY_TYPE = Extensions.RECEIVER, Extensions.ANY_TYPE
+_BY_INTERFACE = Extensions.BY_INTERFACE
 _METACLASS, _STATIC_AND_INSTANCE = Namesakes.METACLASS, Namesakes.STATIC_AND_INSTANCE
 
 
@@ -45,15 +46,33 @@ def member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope) -> 
     """Implements `Evaluator.member`."""
     language = viewer.file.language
     name = language.bound_as(name)
+    if language.extensions is _BY_INTERFACE and type(owner) not in (Union, Class):
+        return _by_interface(r, owner, name, role, viewer)
     found = _own_member(r, owner, name, role, viewer)
     if language.extensions is _RECEIVER:
         return _with_extensions(r, owner, name, role, viewer, found)
     if found is not None and type(found) is not Outside:
         return found
-    if "deref" in language.operations and type(owner) in (Instance, TypeParam):
-        found = _through_deref(r, owner, name, role, viewer) or found
+    if "deref" in language.operations:
+        _, found = _pointed_at(r, owner, name, role, viewer) or (owner, found)
     if language.extensions is _ANY_TYPE and (found is None or type(found) is Outside):
         return _only_extension(r, owner, name, role, viewer) or found
+    return found
+
+
+def _by_interface(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope) -> Value | None:
+    """The member of a value, of what it points at, or else of whatever fits an extension."""
+    interface, _, plain = name.rpartition(WITHIN)
+    name = plain if interface else name
+    found = _own_member(r, owner, name, role, viewer)
+    if found is None or type(found) is Outside:
+        owner, found = _pointed_at(r, owner, name, role, viewer) or (owner, found)
+    if found is None or type(found) is Outside:
+        found = _only_extension(r, owner, name, role, viewer) or found
+    if interface and type(found) is Func:
+        found = implementations.of_interface(found, interface)
+    if type(found) is Func and len(found.scopes) > 1:
+        return implementations.meant(r, found, owner, viewer)
     return found
 
 
@@ -82,29 +101,38 @@ def _only_extension(
 ) -> Func | None:
     """The extension for an owner that lacks the member; of several, the method they implement."""
     applicable = extensions.applicable(r, owner, name, role, viewer)
-    found = [Func(each.scopes, ((None, owner), *each.env), each.held) for each in applicable]
+    added = {f.scopes: Func(f.scopes, ((None, owner), *f.env), f.held) for f in applicable}
+    found = list(added.values())
     if len(found) < 2:
         return found[0] if found else None
     holders = [function.scopes[0].parent for function in found]
-    bases = [direct_bases(r, holder) for holder in holders if holder]
-    if bases[0] and type(base := bases[0][0]) is Instance and all(base in each for each in bases):
+    bases = [_interfaces(r, holder) for holder in holders if holder]
+    if bases[0] and all(bases[0][0] in each for each in bases):
         # Which of the types that implement an interface is meant is unknown; the interface is not.
-        r.reads.append(base.scope.name_set)
-        shared = member(r, base, name, role, viewer) if name in base.scope.facts.names else None
-        return shared if type(shared) is Func else None
+        shared = declared(r, bases[0][0], name, role)
+        return Func(shared.scopes, ((None, owner),)) if type(shared) is Func else None
     return overloaded(found)
 
 
-def _through_deref(
+def _interfaces(r: Evaluator, holder: Scope) -> list[Scope]:
+    if holder.kind is not Kind.EXTENSION:
+        return [holder]
+    return [base.scope for base in direct_bases(r, holder) if type(base) is Instance]
+
+
+def _pointed_at(
     r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope
-) -> Value | None:
+) -> tuple[Value, Value] | None:
+    """What a pointer leads to that has the member, and the member."""
+    if type(owner) not in (Instance, TypeParam):
+        return None
     for _ in range(MAX_DEREFS if name not in viewer.file.language.operations["deref"] else 0):
         inner = perform(r, "deref", owner, viewer)
         if inner is None:
             return None
         found = _own_member(r, inner, name, role, viewer)
         if found is not None and type(found) is not Outside:
-            return found
+            return inner, found
         owner = inner
     return None
 
@@ -171,7 +199,10 @@ def _of_instance(
         return found
     if type(found) is Func and cls.file.language.extensions:
         found = _build_variant(r, found, name, role, viewer)
-    return substitute(found, ((None, receiver), *owner.env))
+    found = substitute(found, ((None, receiver), *owner.env))
+    if owner.env and cls.file.language.extensions is _BY_INTERFACE:
+        return implementations.in_full(r, found, owner, viewer)
+    return found
 
 
 def _build_variant(r: Evaluator, method: Func, name: str, role: Role, viewer: Scope) -> Value:

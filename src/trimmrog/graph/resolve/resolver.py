@@ -21,6 +21,7 @@ from trimmrog.graph.resolve.functions import (
     result_of,
     signatures,
 )
+from trimmrog.graph.resolve.published import type_name
 from trimmrog.graph.resolve.values import (
     NOTHING,
     OUTSIDE,
@@ -94,6 +95,9 @@ def _member(r: Evaluator, expr: facts.Member, scope: Scope, role: Role) -> Value
 def _index(r: Evaluator, expr: facts.Index, scope: Scope, role: Role) -> Value:
     found: list[Value] = []
     for owner in options(r.evaluate(expr.owner, scope, role)):
+        if type(owner) is Outside and role is _TYPE:
+            like = scope.file.language.look_alikes.get(type_name(expr.owner))
+            owner = _builtin(r, facts.Builtin(like), scope, role) if like else owner
         if type(owner) is Class and type(owner.of) is Instance:
             params = type_params(r, owner.of.scope)
             env = tuple([(p, r.typed(a, scope)) for p, a in zip(params, expr.args, strict=False)])

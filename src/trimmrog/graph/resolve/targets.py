@@ -113,7 +113,8 @@ def _targets(r: Evaluator, value: Value, call: Call, scope: Scope) -> list[Scope
         lines = [lineage(r, cls) for cls in classes]
         parts = [part.scope for line in lines for part in line.classes[: line.own]]
         if own := tuple([c for c in new.scopes if c.parent in parts and takes(c, call)]):
-            return definitions(r, Func(own, new.env), call, scope, new.scopes)
+            found = definitions(r, Func(own, new.env), call, scope, new.scopes)
+            return found if any(map(is_symbol, found)) else classes
     return classes
 
 

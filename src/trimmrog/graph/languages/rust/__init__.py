@@ -16,6 +16,7 @@ from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.rust import crates
 from trimmrog.graph.languages.rust.declarations import FileReader
+from trimmrog.graph.languages.rust.types import FIELDS, LOOK_ALIKES
 
 _LIBRARY_METHODS = """
     add as_bytes as_str build call close cmp deserialize display div drop eq exists extend
@@ -41,14 +42,17 @@ class Rust(OneGrammar):
         "await": ("_output",),
         "deref": ("deref",),
     }
+    constructor = FIELDS
+    look_alikes = LOOK_ALIKES
     tuple_class = "_Tuple"
     overloads = Overloads.BY_ARGUMENTS  # A type may implement `From<A>` and `From<B>`.
-    extensions = Extensions.ANY_TYPE
+    extensions = Extensions.BY_INTERFACE
     test_files = re.compile(r"(?:^|[/_])tests?\.rs$")
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     find_module = staticmethod(crates.find)
     publishes = staticmethod(crates.keys_of)
+    choose_scopes = staticmethod(crates.built)
 
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement

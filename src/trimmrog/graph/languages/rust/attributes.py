@@ -9,13 +9,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from trimmrog.graph.facts.builder import first_paragraph
+from trimmrog.graph.languages.rust.conditions import holds
 from trimmrog.graph.languages.syntax import text_of
 
-MAX_CFG_TOKENS = 100
-_CFG_TOKEN = re.compile(r'\w+(?:\s*=\s*"[^"]*")?|[()]')
-_SETTINGS = """unix test debug_assertions target_os="linux" target_family="unix" target_env="gnu"
-    target_arch="x86_64" target_pointer_width="64" target_endian="little" """
-_USUAL = frozenset(_SETTINGS.split())
 _PATH = re.compile(r'[\[,]\s*path\s*=\s*"([^"]+)"')
 _MARGIN = re.compile(r"^[ \t]*\*(?= |$)", re.MULTILINE)
 
@@ -23,6 +19,8 @@ _MARGIN = re.compile(r"^[ \t]*\*(?= |$)", re.MULTILINE)
 class Item(NamedTuple):
     node: Node
     above: Sequence[Node]
+    left_out: bool = False
+    """It is in a branch of `cfg_if!` that is not taken."""
 
     def attributes(self) -> list[str]:
         return [text_of(node) for node in self.above if node.type == "attribute_item"]
@@ -30,28 +28,22 @@ class Item(NamedTuple):
     def doc(self) -> str:
         return doc_text([node for node in self.above if node.child_by_field_name("outer")])
 
-    def files(self) -> list[str]:
-        """The files that `#[path]` names; under `cfg_attr` there may be several."""
-        return [file for text in self.attributes() for file in _PATH.findall(text)]
+    def files(self) -> list[tuple[str, bool]]:
+        """The files that `#[path]` names, each with whether its `cfg_attr`, if any, holds."""
+        return [
+            (file, not text.startswith("#[cfg_attr(") or holds(text.partition("(")[2]))
+            for text in self.attributes()
+            for file in _PATH.findall(text)
+        ]
 
-    def is_usual(self) -> bool:
-        """Is it compiled for tests on 64-bit Linux, with every feature on?"""
-        conditions = [text[6:] for text in self.attributes() if text.startswith("#[cfg(")]
-        return all(all(_values(iter(_CFG_TOKEN.findall(c)[:MAX_CFG_TOKENS]))) for c in conditions)
+    def is_built(self) -> bool:
+        return not self.left_out and all(map(allows, self.attributes()))
 
 
-def _values(tokens: Iterator[str]) -> list[bool]:
-    """The conditions up to the closing bracket."""
-    found = []
-    for token in tokens:
-        if token == ")":
-            break
-        if token in ("all", "any", "not"):
-            inner = _values(tokens)
-            found.append(all(inner) if token == "all" else any(inner) == (token == "any"))
-        elif token != "(":
-            found.append("".join(token.split()) in _USUAL or token.startswith("feature"))
-    return found
+def allows(attribute: str) -> bool:
+    """Is this anything but a `cfg` that does not hold?"""
+    name, _, condition = attribute.lstrip("#![").partition("(")
+    return name != "cfg" or holds(condition)
 
 
 def items_in(parent: Node | None) -> Iterator[Item]:

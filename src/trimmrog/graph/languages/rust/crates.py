@@ -9,10 +9,11 @@ from __future__ import annotations
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, TypeGuard
 
-from trimmrog.graph.facts import TOP, Imported, Scope
+from trimmrog.graph.facts import TOP, Expr, Imported, Scope
 from trimmrog.graph.facts.language import (
     PRELUDE,
     Module,
@@ -24,6 +25,7 @@ from trimmrog.graph.facts.language import (
     member_key,
     nearest,
 )
+from trimmrog.graph.languages.rust.conditions import UNBUILT, UNBUILT_MODULES
 from trimmrog.graph.languages.tables import read_table, resolved, table
 
 STANDARD = ("std", "core", "alloc")
@@ -59,14 +61,23 @@ def _macro_space(path: str) -> str:
     return "rust macros " + _TARGET_FOLDER.split(path)[0]
 
 
+def is_module_file(value: Expr | None) -> TypeGuard[Imported]:
+    return type(value) is Imported and value.module.startswith(("mod ", "path "))
+
+
 def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
     for key, scope in scopes.items():
         for name, bindings in scope.names.items():
-            if name.endswith("!"):
+            if name == UNBUILT:
+                yield f"rust unbuilt {path}", key
+            elif name.endswith("!"):
                 yield member_key(_macro_space(path), name), key
             for value in [binding.value for binding in bindings]:
-                if type(value) is Imported and value.module.startswith(("mod ", "path ")):
-                    yield from ((f"rust mod {f}", TOP) for f in _candidates(path, value.module))
+                if is_module_file(value):
+                    for file in _candidates(path, value.module):
+                        yield f"rust mod {file}", TOP
+                        if name == UNBUILT_MODULES:
+                            yield f"rust unbuilt mod {file}", TOP
 
 
 def _parents(project: Project, path: str) -> list[str]:
@@ -78,11 +89,38 @@ def _parents(project: Project, path: str) -> list[str]:
     return sorted(sure, key=lambda other: (not other.endswith("lib.rs"), other))
 
 
-def _root(project: Project, path: str) -> str:
+def _ancestry(project: Project, path: str) -> list[str]:
+    """A file, the one that declares it, and so on up to its crate's root."""
     seen = [path]
     while (above := _parents(project, seen[-1])) and above[0] not in seen:
         seen.append(above[0])
-    return seen[-1]
+    return seen
+
+
+def built(
+    project: Project, viewer: str, published: Sequence[tuple[str, str]]
+) -> Sequence[tuple[str, str]]:
+    """The files and scopes that are compiled; for a viewer that is not, its own before all."""
+    if len(published) < 2:
+        return published
+    if not _is_built(project, viewer, TOP):
+        return sorted(published, key=lambda place: place[0] != viewer)
+    return [place for place in published if _is_built(project, *place)] or published
+
+
+def _is_built(project: Project, path: str, key: str) -> bool:
+    unbuilt = project.remember(("rust unbuilt", path), lambda: _unbuilt_scopes(project, path))
+    return not any(scope == TOP or f"{key}.".startswith(f"{scope}.") for scope in unbuilt)
+
+
+def _unbuilt_scopes(project: Project, path: str) -> list[str]:
+    files = _ancestry(project, path)
+    for file, parent in pairwise(files):
+        if (parent, TOP) in project.published(f"rust unbuilt mod {file}"):
+            return [TOP]
+        if (parent, TOP) in project.published(f"rust unbuilt {parent}"):
+            return [TOP]
+    return [key for _, key in project.published(f"rust unbuilt {path}")]
 
 
 def find(project: Project, importer: str, module: str) -> Module | Outside | None:
@@ -97,7 +135,7 @@ def find(project: Project, importer: str, module: str) -> Module | Outside | Non
     if first in STANDARD:
         return Module(PRELUDE)
     if first == "crate":
-        path = _root(project, importer)
+        path = _ancestry(project, importer)[-1]
     elif first in ("self", "super"):
         path, others = importer, [first, *others]
     elif library := _library(project, importer, first):
@@ -161,6 +199,17 @@ def _dependency(project: Project, importer: str, name: str) -> tuple[str, dict[s
     return None
 
 
+def _patched(project: Project, importer: str, package: str) -> list[str]:
+    """The folders that `[patch]` puts in a package's place. The outermost manifest's is last."""
+    return [
+        _below(folder, entry["path"])
+        for folder in folders_above(importer)
+        for source in table(_manifest(project, folder), "patch").values()
+        for key, entry in table(source).items()
+        if "path" in table(entry) and _in_code(entry.get("package", key)) == package
+    ]
+
+
 def _library(project: Project, importer: str, name: str) -> str | None:
     """The root file of the repository's library that a crate name means."""
     folders = project.remember("cargo libraries", lambda: _libraries(project)).get(name, [])
@@ -168,13 +217,8 @@ def _library(project: Project, importer: str, name: str) -> str | None:
         base, entry = asked
         if "path" in entry:
             folders = [_below(base, entry["path"])]
-        elif not any(
-            _in_code(key) == name
-            for above in folders_above(importer)
-            for source in table(_manifest(project, above), "patch").values()
-            for key in table(source)
-        ):
-            return None
+        else:
+            folders = _patched(project, importer, _in_code(entry.get("package", name)))[-1:]
     roots = []
     for folder in folders:
         root = table(_manifest(project, folder), "lib").get("path", "src/lib.rs")

@@ -8,6 +8,7 @@ from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     TOP,
+    WITHIN,
     Binding,
     Binds,
     Builtin,
@@ -23,12 +24,24 @@ from trimmrog.graph.facts import (
     Name,
     Param,
     Returned,
+    Scope,
     This,
+    Typed,
+    in_use,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
-from trimmrog.graph.languages.rust.attributes import Item, doc_text, items_in
+from trimmrog.graph.languages.rust.attributes import Item, allows, doc_text, items_in
+from trimmrog.graph.languages.rust.conditions import UNBUILT, UNBUILT_MODULES
+from trimmrog.graph.languages.rust.crates import is_module_file
 from trimmrog.graph.languages.rust.macros import MacroReader
-from trimmrog.graph.languages.rust.types import MAX_PATH_SEGMENTS, STD, Level, code_in, is_type
+from trimmrog.graph.languages.rust.types import (
+    FIELDS,
+    MAX_PATH_SEGMENTS,
+    STD,
+    Level,
+    code_in,
+    is_type,
+)
 from trimmrog.graph.languages.syntax import children
 from trimmrog.graph.model import SymbolKind
 
@@ -46,8 +59,10 @@ _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 class FileReader(MacroReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
-        self._above: dict[int, Sequence[Node]] = {}
-        """The comments and attributes of the item that begins at a byte."""
+        self._items: dict[int, Item] = {}
+        """The item that begins at a byte."""
+        self._unbuilt: list[tuple[Scope, str, Binding]] = []
+        """What the items that the build leaves out have bound."""
         self._inline_modules: dict[int, str] = {}
         """The scope of the module that begins at a byte."""
 
@@ -55,8 +70,20 @@ class FileReader(MacroReader):
         comments = [node for node in root.named_children if node.child_by_field_name("inner")]
         if doc := doc_text(comments):
             self.doc, self.doc_line = doc, comments[0].start_point[0] + 1
+        if not all(allows(self.text(each)) for each in children(root, "inner_attribute_item")):
+            self.scope.names[UNBUILT] = []
         self.statements(root)
+        self._drop_unbuilt()
         return self.finish(root)
+
+    def _drop_unbuilt(self) -> None:
+        """Of the variants of one item, leave a name to those that are built, if any is."""
+        unbuilt = {id(binding) for _, _, binding in self._unbuilt}
+        for scope, name, binding in self._unbuilt:
+            built = [each for each in scope.names[name] if id(each) not in unbuilt]
+            scope.names[name] = built or scope.names[name]
+            if is_module_file(binding.value) and binding not in built:
+                scope.names.setdefault(UNBUILT_MODULES, []).append(binding)
 
     def statements(self, node: Node) -> Expr | None:
         """Read a list of items or a block, and return the block's value."""
@@ -64,15 +91,15 @@ class FileReader(MacroReader):
             return None
         in_body = self.scope.kind is Kind.FUNCTION
         items = list(items_in(node) if in_body else self._flattened(node))
-        if not in_body:  # Of the variants of one item, calls go to the first.
-            items.sort(key=lambda item: not item.is_usual())
         used = self.used
         self._imports(items)
         value = None
         for item in items:
             kind, value = item.node.type, None
-            if kind in _DEFINITIONS:
-                self._above[item.node.start_byte] = item.above
+            if kind in _DEFINITIONS and self.in_rule:
+                self._in_rule(item.node)
+            elif kind in _DEFINITIONS:
+                self._items[item.node.start_byte] = item
                 self.visit(item.node)
             elif kind in _USES:
                 continue
@@ -95,39 +122,58 @@ class FileReader(MacroReader):
             inner = item.node.children[0] if kind == "expression_statement" else item.node
             if inner.type == "macro_invocation":
                 self.macro_site(inner)
-                with self.arguments_of(inner) as root:
-                    for found in self._flattened(root, True) if root else ():
-                        yield Item(found.node, [*item.above, *found.above])
+                for tokens, left_out in self.arguments_of(inner):
+                    with self.as_code(tokens) as root:
+                        for node, above, inside in self._flattened(root, True) if root else ():
+                            yield Item(node, [*item.above, *above], left_out or inside)
             elif kind in _AROUND_ITEMS or (in_macro and kind in _AROUND_MACRO_ITEMS):
                 pending += list(items_in(item.node))[::-1]
             elif not kind.endswith(("identifier", "attribute_item", "modifier", "literal")):
                 yield item
 
-    def _outside_functions(self, node: Node | None) -> None:
+    def _outside_functions(self, node: Node | None, expected: Expr | None = None) -> None:
         if node and node.named_child_count:
             with self.new_scope(Kind.FUNCTION), self.new_block():
-                self.visit(node)
+                self.expecting(node, expected)
 
-    def _add(self, name: str, kind: Binds, value: Expr | None, type_: Expr | None = None) -> None:
+    def _in_rule(self, node: Node) -> None:
+        """A definition in a macro's body is no symbol, but the code in it is the macro's."""
+        if name := self.word(node.child_by_field_name("name")):
+            self._add(name, Binding(Binds.IMPORT))
+        with self.new_scope(Kind.FUNCTION), self.new_block():
+            self.generics(node)
+            for param in children(node.child_by_field_name("parameters"), "parameter"):
+                self.parameter(param)
+            for part in ("trait", "type", "return_type", "value"):
+                self.visit_field(node, part)
+            body = node.child_by_field_name("body")
+            if body and body.type in ("block", "declaration_list"):
+                self.statements(body)
+
+    def _add(self, name: str, binding: Binding, built: bool = True) -> None:
         """Bind an item, which is visible before its line too."""
-        self.scope.names.setdefault(name, []).append(Binding(kind, value, type_))
+        self.scope.names.setdefault(name, []).append(binding)
+        if not built:
+            self._unbuilt.append((self.scope, name, binding))
 
     # Modules
 
     def _imports(self, items: Sequence[Item]) -> None:
         leaves = []
-        for item in items:
+        declarations = [item for item in items if item.node.type in (*_USES, "mod_item")]
+        for item in sorted(declarations, key=lambda item: not item.is_built()):
             node = item.node
-            if node.type == "mod_item":
+            if node.type == "mod_item" and not self.in_rule:
                 self._declare_module(item)
             elif node.type in _USES:
                 tree = node.child_by_field_name("argument")
-                leaves += self._leaves(tree, []) if tree else self._extern_crate(node)
+                found = self._leaves(tree, []) if tree else self._extern_crate(node)
+                leaves += [(*leaf, item.is_built()) for leaf in found]
         if leaves:
-            self.used = {**self.used, **{name: words[0] for name, words, _ in leaves}}
-            self.has_globs |= any(name == "*" for name, _, _ in leaves)
+            self.used = {**self.used, **{name: words[0] for name, words, *_ in reversed(leaves)}}
+            self.has_globs |= any(name == "*" for name, *_ in leaves)
         statements: dict[tuple[str, int], list[str]] = {}
-        for name, words, line in leaves:
+        for name, words, line, built in leaves:
             value = self.path(words) if words[1:] or not is_type(words[0]) else Name(words[0])
             if name == "*":
                 if not self.scope.stars and self.key != TOP:
@@ -136,9 +182,12 @@ class FileReader(MacroReader):
                         STD,
                         self.level(0 if self.scope.kind is Kind.FUNCTION else 1),
                     )
-                self.scope.stars += (value,)
+                stars = self.scope.stars  # Later ones hide earlier ones.
+                self.scope.stars = (*stars, value) if built else (value, *stars)
             elif name != "_" and value not in self._bound(name):
-                self._add(name, Binds.IMPORT, value)
+                self._add(name, Binding(Binds.IMPORT, value), built)
+            if name not in ("*", words[-1]) and is_type(words[-1]):
+                self._add(in_use(words[-1]), Binding(Binds.IMPORT, value))
             whole = name == "*" or len(words) == 1
             if module := self._from_file(words if whole else words[:-1]):
                 statements.setdefault((module, line), []).extend([] if whole else words[-1:])
@@ -186,24 +235,27 @@ class FileReader(MacroReader):
 
     def _declare_module(self, item: Item) -> None:
         name, level = self.word(item.node.child_by_field_name("name")), self.levels[-1]
-        values: list[Expr] = []
+        values: list[tuple[Expr, bool]] = []
         if item.node.child_by_field_name("body"):
-            values.append(inline := self.bare_scope(Kind.NAMESPACE, name))
+            inline = self.bare_scope(Kind.NAMESPACE, name)
             self._inline_modules[item.node.start_byte] = inline.scope
+            values.append((inline, True))
         else:
-            named = [f"path {level.folder}{file}" for file in item.files()]
-            for module in named or [f"mod {level.folder}{name}"]:
-                values.append(Imported(module))
+            files = [(f"path {level.folder}{file}", built) for file, built in item.files()]
+            for module, built in files or [(f"mod {level.folder}{name}", True)]:
+                values.append((Imported(module), built))
                 self.add_import(module, item.node)
-        level.modules.setdefault(name, Either(tuple(values)) if values[1:] else values[0])
-        for value in values:
-            self._add(name, Binds.IMPORT, value)
+        chosen = [value for value, built in values if built] or [value for value, _ in values]
+        level.modules.setdefault(name, Either(tuple(chosen)) if chosen[1:] else chosen[0])
+        for value, built in values:
+            self._add(name, Binding(Binds.IMPORT, value), built and item.is_built())
 
     def on_mod_item(self, node: Node) -> None:
         key, body = self._inline_modules.get(node.start_byte), node.child_by_field_name("body")
         if key is not None and body:
             name = self.word(node.child_by_field_name("name"))
             with self.in_scope(key):
+                self._mark_if_unbuilt(node)
                 self.levels.append(Level(key, f"{self.levels[-1].folder}{name}/", {}))
                 self.statements(body)
                 self.levels.pop()
@@ -211,7 +263,11 @@ class FileReader(MacroReader):
     # Definitions
 
     def _item(self, node: Node) -> Item:
-        return Item(node, self._above.get(node.start_byte, ()))
+        return self._items.get(node.start_byte) or Item(node, ())
+
+    def _mark_if_unbuilt(self, node: Node) -> None:
+        if not self._item(node).is_built():
+            self.scope.names[UNBUILT] = []
 
     def _begin(self, node: Node, kind: Kind, shown: SymbolKind, suffix: str = "") -> str:
         """Bind a definition and enter its scope."""
@@ -227,14 +283,17 @@ class FileReader(MacroReader):
             header, public = f"macro_rules! {text}", "#[macro_export]" in item.attributes()
         key = self.open(kind, text + suffix)
         self._renamed = {}
+        self._mark_if_unbuilt(node)
         self.symbol(shown, name, node, header.rstrip(";"), item.doc(), public)
         binds = Binds.FUNCTION if kind is Kind.FUNCTION else Binds.CLASS
-        holder.names.setdefault(text + suffix, []).append(Binding(binds, Inline(key)))
+        with self.in_scope(self.scope.parent or TOP):
+            self._add(text + suffix, Binding(binds, Inline(key)), item.is_built())
         self.generics(node)
         return text
 
     def on_macro_definition(self, node: Node) -> None:
         self._begin(node, Kind.FUNCTION, "function", "!")
+        self.rules(node)
         self.close()
 
     def on_function_item(self, node: Node) -> None:
@@ -253,15 +312,17 @@ class FileReader(MacroReader):
 
     def on_const_item(self, node: Node) -> None:
         name = self.word(node.child_by_field_name("name"))
-        self._add(name, Binds.VARIABLE, None, self.visit_field(node, "type"))
-        self._outside_functions(node.child_by_field_name("value"))
+        type_ = self.visit_field(node, "type")
+        self._add(name, Binding(Binds.VARIABLE, None, type_), self._item(node).is_built())
+        self._outside_functions(node.child_by_field_name("value"), Typed(type_))
 
     on_static_item = on_const_item
 
     def on_type_item(self, node: Node) -> None:
         if self.scope.kind in _HOLDERS:  # Marked, so that `type Error = Error` means another type.
             value = self.visit_field(node, "type") or self.visit_field(node, "bounds")
-            self._add(f"::{self.word(node.child_by_field_name('name'))}", Binds.TYPE, value)
+            name = WITHIN + self.word(node.child_by_field_name("name"))
+            self._add(name, Binding(Binds.TYPE, value), self._item(node).is_built())
         else:
             self._begin(node, Kind.ALIAS, "type")
             self.scope.returns = self.visit_field(node, "type")
@@ -279,7 +340,7 @@ class FileReader(MacroReader):
                 Param(name, self.visit_field(field, "type") if named else self.visit(field))
             )
             for prefix in prefixes:
-                self._add(f"{prefix}.{name}", Binds.VARIABLE, None, found[-1].type)
+                self._add(f"{prefix}.{name}", Binding(Binds.VARIABLE, None, found[-1].type))
         return found
 
     def on_struct_item(self, node: Node) -> None:
@@ -289,7 +350,11 @@ class FileReader(MacroReader):
         if node.type == "enum_item":
             self._variants(node)
         else:
-            self._fields_of(node, ("", f".{name}"))
+            fields = self._fields_of(node, ("", f".{name}"))
+            if self.scope.type_params:
+                self._add(
+                    FIELDS, Binding(Binds.FUNCTION, self.bare_scope(Kind.FUNCTION, "", fields))
+                )
         self.close()
 
     on_union_item = on_enum_item = on_struct_item
@@ -302,9 +367,9 @@ class FileReader(MacroReader):
             if fields := self._fields_of(variant, (f".{name}",)):
                 build = self.bare_scope(Kind.FUNCTION, name, fields, own)
                 self.scopes[build.scope].type_params = params
-                self._add(name, Binds.FUNCTION, build)
+                self._add(name, Binding(Binds.FUNCTION, build))
             else:
-                self._add(name, Binds.VARIABLE, None, own)
+                self._add(name, Binding(Binds.VARIABLE, None, own))
 
     def on_trait_item(self, node: Node) -> None:
         self._begin(node, Kind.CLASS, "interface")
@@ -314,12 +379,13 @@ class FileReader(MacroReader):
         self._members(node)
 
     def on_impl_item(self, node: Node) -> None:
-        self.open(Kind.EXTENSION, self._type_name(node.child_by_field_name("type")))
+        self.open(Kind.EXTENSION, self.last_word(node.child_by_field_name("type")))
+        self._mark_if_unbuilt(node)
         self.generics(node)
         self.scope.context = self.visit_field(node, "type")
         written = node.child_by_field_name("trait")
         if (trait := self.visit(written)) and type(trait) is not This:
-            if self._type_name(written) in ("Iterator", "IntoIterator"):
+            if self.last_word(written) in ("Iterator", "IntoIterator"):
                 trait = Index(trait, (Name("::Item"),))
             self.scope.bases = (trait,)
         self._members(node)
@@ -328,14 +394,3 @@ class FileReader(MacroReader):
         if body := node.child_by_field_name("body"):
             self.statements(body)
         self.close()
-
-    def _type_name(self, node: Node | None) -> str:
-        while node:
-            inner = node.child_by_field_name("type") or node.child_by_field_name("trait")
-            if inner is None:
-                name = self.word(self.segments(node)[-1])
-                return (
-                    "_Slice" if node.type == "array_type" else name if name.isidentifier() else "_"
-                )
-            node = inner
-        return "_"

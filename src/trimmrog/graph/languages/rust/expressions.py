@@ -1,4 +1,4 @@
-"""Reading expressions and patterns."""
+"""Reading patterns, and all expressions but calls."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ import re
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
-    Argument,
     Binds,
-    Call,
     Either,
     Expr,
     Implicit,
+    Items,
     Kind,
     Made,
     Member,
@@ -27,12 +26,12 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages import else_if, handlers
-from trimmrog.graph.languages.rust.types import POINTERS, SCOPED, TypeReader, code_in, is_type
+from trimmrog.graph.languages.rust.types import SCOPED, TypeReader, code_in, is_type
 
-_WRAPPERS = ("Some", "Ok", "Err")
-_TYPED_BY_ARGUMENT = ("collect", "parse", "sum", "product")
-_PLACEHOLDER = re.compile(r"\b_\b")
-_PATHS = ("identifier", *SCOPED)
+WRAPPERS = {"Some": "try", "Ok": "try", "Err": "error"}
+"""The standard variants, each with the operation that gives what it holds."""
+PLACEHOLDER = re.compile(r"\b_\b")
+PATHS = ("identifier", *SCOPED)
 _BOOL = Made("bool")
 
 
@@ -47,16 +46,21 @@ class ExpressionReader(TypeReader):
     on_type_cast_expression = handlers.cast("value", "type")
     on_try_expression = handlers.implicit("try")
     on_await_expression = handlers.implicit("await")
-    on_tuple_expression = handlers.items
     on_while_expression = handlers.block
 
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._expected: dict[int, Expr] = {}
-        """By node: a value of the type that a closure there must have."""
+        """By node: a value of the type that the code around it expects."""
 
     def statements(self, node: Node) -> Expr | None:
         raise NotImplementedError
+
+    def await_type(self, variable: Name, value: Expr | None, declaration: Node) -> None:
+        raise NotImplementedError
+
+    def expected(self, node: Node) -> Expr | None:
+        return self._expected.get(node.id)
 
     def expecting(self, node: Node | None, expected: Expr | None) -> Expr | None:
         if node is None or expected is None:
@@ -85,7 +89,7 @@ class ExpressionReader(TypeReader):
         kind = node.type
         if kind in ("identifier", "shorthand_field_identifier") and not is_type(self.word(node)):
             self.bind_new(self.word(node), value=value)
-        elif kind in _PATHS:
+        elif kind in PATHS:
             self.named(node)
         elif kind in ("tuple_struct_pattern", "struct_pattern"):
             self._fields(node, value)
@@ -105,9 +109,9 @@ class ExpressionReader(TypeReader):
         name = node.children[0]
         words = [self.word(part) for part in self.segments(name)]
         prefix = f".{words[-1]}"
-        if words[-1] in _WRAPPERS and words[-2:-1] in ([], ["Option"], ["Result"]):
+        if words[-1] in WRAPPERS and words[-2:-1] in ([], ["Option"], ["Result"]):
             for _, part in _positions(node, skip=1):
-                self.pattern(part, Implicit("error" if words[-1] == "Err" else "try", value))
+                self.pattern(part, Implicit(WRAPPERS[words[-1]], value))
             return
         found = self.named(name)
         if words[1:] and is_type(words[-2]) and type(found) is Member:
@@ -128,9 +132,13 @@ class ExpressionReader(TypeReader):
         typed = Typed(declared) if declared else None
         value = self.expecting(node.child_by_field_name("value"), typed)
         self.visit_field(node, "alternative")
-        if written and typed and not (value and _PLACEHOLDER.search(self.text(written))):
-            value = typed
-        self.pattern(node.child_by_field_name("pattern"), value)
+        pattern = node.child_by_field_name("pattern")
+        if written and typed and not (value and PLACEHOLDER.search(self.text(written))):
+            self.pattern(pattern, typed)
+        else:
+            self.pattern(pattern, value)
+            if pattern and pattern.type == "identifier":
+                self.await_type(self.name(self.word(pattern)), value, node)
 
     on_let_condition = on_let_declaration
 
@@ -167,6 +175,10 @@ class ExpressionReader(TypeReader):
                 values.append(self.passing_on(node, arm.child_by_field_name("value")))
         return self.any_of(values)
 
+    def on_return_expression(self, node: Node) -> None:
+        for value in code_in(node):
+            self.expecting(value, Returned())
+
     def on_closure_expression(self, node: Node) -> Expr:
         with self.new_scope(Kind.FUNCTION) as function:
             self.scope.context = self._expected.get(node.id)
@@ -195,7 +207,8 @@ class ExpressionReader(TypeReader):
     # Values
 
     def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        values = [self.passing_on(node, child) for child in code_in(node)]
+        parts = [part for part in code_in(node) if part.type != "empty_statement"]
+        values = [self.passing_on(node, part) for part in parts]
         return values[-1] if values else None
 
     on_reference_expression = on_unary_expression = on_else_clause = on_parenthesized_expression
@@ -214,7 +227,13 @@ class ExpressionReader(TypeReader):
         return owner if parts[-1].type == "range_expression" else Implicit("index", owner)
 
     def on_array_expression(self, node: Node) -> Expr:
-        return Made("_Slice", self.visit_all(node)[:1])
+        expected = self.expected(node)
+        each = expected and Implicit("index", expected)
+        return Made("_Slice", tuple([self.expecting(part, each) for part in code_in(node)])[:1])
+
+    def on_tuple_expression(self, node: Node) -> Expr:
+        expected, parts = self.expected(node), enumerate(code_in(node))
+        return Items(tuple([self.expecting(p, expected and Part(expected, at)) for at, p in parts]))
 
     def on_field_expression(self, node: Node) -> Expr:
         """A field is bound as `.name`, since a method may bear the same name."""
@@ -223,63 +242,6 @@ class ExpressionReader(TypeReader):
             owner = self.held(owner)
             return Either((Part(owner, int(name)), Member(owner, f".{name}")))
         return Member(owner, f".{name}")
-
-    def on_struct_expression(self, node: Node) -> Expr | None:
-        name = node.children[0]
-        found = self.visit(name) if name.type.startswith("generic") else self.named(name)
-        made: Expr | None = Typed(found)
-        if type(found) is Member and type(found.owner) in (This, Typed):  # A variant.
-            made = found.owner
-        elif found:
-            self.site(self.segments(name)[-1], Call(found))
-        for field in code_in(node.child_by_field_name("body")):
-            if field.type == "field_initializer":
-                expected = Member(made, f".{self.word(field.child_by_field_name('field'))}")
-                self.expecting(field.child_by_field_name("value"), expected)
-            else:
-                self.visit(field)
-        return made
-
-    def on_call_expression(self, node: Node) -> Expr | None:
-        function = node.children[0]
-        if self.data.endswith((b"#[", b"#!["), 0, node.start_byte):
-            return None  # An attribute, where a macro's own syntax has misled the parser.
-        types: tuple[Expr | None, ...] = ()
-        spelled_out = False
-        if function.type == "generic_function":
-            types = self.type_arguments(function)
-            spelled_out = not _PLACEHOLDER.search(self.text(function.children[-1]))
-            function = function.children[0]
-        words: list[str] = []
-        name = function.children[-1] if function.child_count else function
-        callee: Expr | None
-        if function.type == "field_expression":
-            callee = Member(self.visit_field(function, "value"), self.word(name))
-        elif function.type in _PATHS:
-            words = [self.word(part) for part in self.segments(function)]
-            callee = self.named(function) if words[1:] else self.name(words[0])
-        else:
-            callee = self.visit(function)
-        arguments = code_in(node.child_by_field_name("arguments"))
-        if words[1:] == ["new"] and words[0] in POINTERS and arguments:
-            inner = self.passing_on(node, arguments[0])
-            return inner if self.is_function(inner) else Made(words[0], (inner,))
-        args: list[Expr | None] = []
-        for at, argument in enumerate(arguments):
-            expected = None
-            if argument.type in ("closure_expression", "call_expression", "reference_expression"):
-                rest = (None,) * (len(arguments) - at)
-                expected = Argument(Call(callee, (*args, *rest), types=types), at)
-            args.append(self.expecting(argument, expected))
-        if words == ["Self"]:
-            return This()
-        call = Call(callee, tuple(args), types=types)
-        is_variant = len(words) > 1 and is_type(words[-1]) and is_type(words[-2])
-        if not is_variant and self.word(name) not in _WRAPPERS:
-            self.site(name, call)
-        if spelled_out and types and self.word(name) in _TYPED_BY_ARGUMENT:
-            return Made("Result", (Typed(types[0]),)) if name.text == b"parse" else Typed(types[0])
-        return call
 
 
 def _positions(node: Node, skip: int = 0) -> list[tuple[int, Node]]:

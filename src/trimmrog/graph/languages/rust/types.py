@@ -9,6 +9,8 @@ from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     TOP,
+    WITHIN,
+    Binding,
     Binds,
     Builtin,
     Either,
@@ -28,14 +30,15 @@ from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.names import dotted
 from trimmrog.graph.languages.rust.crates import STANDARD
-from trimmrog.graph.languages.syntax import children
+from trimmrog.graph.languages.syntax import child, children
 
 MAX_PATH_SEGMENTS = 32
 SCOPED = ("scoped_identifier", "scoped_type_identifier")
 POINTERS = ("Box", "Arc", "Rc")
 _NOT_CODE = ("line_comment", "block_comment", "attribute_item", "lifetime", "mutable_specifier")
 _STD_MODULES = """borrow boxed btree_map cell clone cmp collections convert default fmt fs future
-    hash_map io iter mem mpsc ops option pin prelude rc result slice string sync thread vec"""
+    hash_map io iter mem mpsc ops option pin prelude rc result slice string sync task thread
+    vec"""
 _MODELLED = frozenset(_STD_MODULES.split())
 """The prelude holds the members of all of these side by side."""
 _PRIMITIVES = "bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
@@ -43,11 +46,24 @@ _PRIMITIVE = frozenset(_PRIMITIVES.split())
 _MARKERS = frozenset(["Send", "Sync", "Sized", "?Sized", "Unpin", "Copy"])
 _EVERYDAY = frozenset(["Option", "Vec", "String", "Box", "Self", "Some", "None", "Ok", "Err", "_"])
 STD = Imported("std")
+FIELDS = "()"
+"""The function that stands for building a struct from its fields."""
+_LOOK_ALIKES = {
+    "Result": "Result",
+    "_Lock": "Mutex RwLock ReentrantMutex",
+    "_Pointer": "MutexGuard RwLockReadGuard RwLockWriteGuard Lazy Data Extension Form Json State",
+    "Arc": "Arc",
+    "OnceLock": "OnceCell",
+    "HashMap": "HashMap AHashMap FnvHashMap FxHashMap FxIndexMap IndexMap DashMap",
+    "HashSet": "HashSet AHashSet FnvHashSet FxHashSet FxIndexSet IndexSet",
+    "Vec": "ArrayVec ThinVec",
+}
+LOOK_ALIKES = {name: like for like, names in _LOOK_ALIKES.items() for name in names.split()}
 
 
 def code_in(node: Node | None) -> list[Node]:
     """A node's children, without punctuation, comments, attributes and lifetimes."""
-    return [child for child in node.named_children if child.type not in _NOT_CODE] if node else []
+    return [each for each in node.named_children if each.type not in _NOT_CODE] if node else []
 
 
 def is_type(name: str) -> bool:
@@ -78,7 +94,8 @@ class TypeReader(Walker):
         self.has_globs = False
 
     def word(self, node: Node | None) -> str:
-        return self.text(node).removeprefix("r#") if node else ""
+        text = self.text(node).removeprefix("r#") if node else ""
+        return "crate" if text == "$crate" else text
 
     def segments(self, node: Node | None) -> list[Node]:
         found: list[Node] = []
@@ -86,6 +103,18 @@ class TypeReader(Walker):
             found.append(node.children[-1])
             node = node.child_by_field_name("path")
         return [*([node] if node else []), *reversed(found)]
+
+    def last_word(self, node: Node | None) -> str:
+        """The name of a type, without its path, its arguments and any `&` or `dyn`."""
+        while node:
+            inner = node.child_by_field_name("type") or node.child_by_field_name("trait")
+            if inner is None:
+                name = self.word(self.segments(node)[-1])
+                return (
+                    "_Slice" if node.type == "array_type" else name if name.isidentifier() else "_"
+                )
+            node = inner
+        return "_"
 
     def level(self, up: int) -> Expr:
         """The module that is so many `super`s away."""
@@ -100,8 +129,10 @@ class TypeReader(Walker):
             return This()
         if word in self.levels[-1].modules:
             return self.levels[-1].modules[word]
+        if word.startswith("$"):  # Whatever a macro is given.
+            return Typed(None)
         if is_type(word):
-            return Typed(Name(word))
+            return Typed(Index(Name(word)) if word in LOOK_ALIKES else Name(word))
         if self.used.get(word, word) != word:
             return Name(word)
         if word in _PRIMITIVE:
@@ -132,12 +163,17 @@ class TypeReader(Walker):
         if len(parts) == 1:
             return This() if words[0] == "Self" else Name(words[0])
         if parts[0].type.startswith(("generic_type", "bracketed_type")):
+            for qualified in children(parts[0], "qualified_type"):  # `<Circle as Shape>::area`
+                if not is_type(words[1]):
+                    trait = self.last_word(qualified.child_by_field_name("alias"))
+                    words[1] = trait + WITHIN + words[1]
             return dotted(Typed(self.visit(parts[0])), words[1:])
         found = self.path(words)
         if is_type(words[-2]) and type(found) is Member:
             self.mention(parts[-2], self.path(words[:-1]) if words[2:] else Name(words[0]))
             if words[2:]:  # It may be an alias.
-                return Member(Typed(found.owner), found.name)
+                owner = Index(found.owner) if words[-2] in LOOK_ALIKES else found.owner
+                return Member(Typed(owner), found.name)
         return found
 
     def mention(self, node: Node, value: Expr) -> Expr:
@@ -151,8 +187,21 @@ class TypeReader(Walker):
     def on_scoped_type_identifier(self, node: Node) -> Expr:
         found = self.named(node)
         if type(found) is Member and type(found.owner) in (This, Typed):
-            return Member(found.owner, f"::{found.name}")  # An associated type.
+            return self._associated(Member(found.owner, WITHIN + found.name))
         return self.mention(node.children[-1], found)
+
+    def _associated(self, type_: Member) -> Expr:
+        """That of a type parameter is a parameter too, which the resolver fills in from it."""
+        param = type_.owner.type if type(type_.owner) is Typed else None
+        key: str | None = self.key
+        while type(param) is Name and key is not None:
+            scope = self.scopes[key]
+            if param in scope.type_params:
+                binding = Binding(Binds.TYPE_PARAMETER, type=type_)
+                scope.names.setdefault(param.id + type_.name, [binding])
+                return Name(param.id + type_.name)
+            key = scope.parent
+        return type_
 
     def on_primitive_type(self, node: Node) -> Expr:
         return Builtin(self.text(node))
@@ -202,17 +251,24 @@ class TypeReader(Walker):
 
     def generics(self, node: Node) -> None:
         """Give the current scope an item's type parameters, bounded inline or by `where`."""
-        bounds: dict[str, list[Expr | None]] = {}
+        bounds: dict[str, list[Node | None]] = {}
         listed = node.child_by_field_name("type_parameters")
         for param in children(listed, "type_parameter", "const_parameter"):
             name = self.word(param.child_by_field_name("name"))
-            bounds[name] = [self.visit_field(param, "bounds")]
-        for clause in node.named_children:
-            for predicate in code_in(clause) if clause.type == "where_clause" else ():
-                name = self.word(predicate.child_by_field_name("left")).rpartition("> ")[2]
-                bounds.get(name, []).append(self.visit_field(predicate, "bounds"))
-        for name, found in bounds.items():
-            bound = self.any_of(found)
+            bounds[name] = [param.child_by_field_name("bounds")]
+            self.visit_field(param, "default_type")
+            self.visit_field(param, "type")
+        self.scope.type_params = tuple(map(Name, bounds))  # A bound may mention any of them.
+        others = []
+        for predicate in code_in(child(node, "where_clause")):
+            left = predicate.child_by_field_name("left")
+            if (name := self.word(left).rpartition("> ")[2]) in bounds:
+                bounds[name].append(predicate.child_by_field_name("bounds"))
+            else:
+                others.append((self.visit(left), self.visit_field(predicate, "bounds")))
+        found = {name: self.any_of(list(map(self.visit, each))) for name, each in bounds.items()}
+        self.scope.type_params = ()
+        for name, bound in found.items():
             options = bound.options if type(bound) is Either else (bound,)
             function = next(filter(self.is_function, options), None)
             if function and self.scope.kind is Kind.FUNCTION:
@@ -220,3 +276,7 @@ class TypeReader(Walker):
                 self.bind(name, Binds.TYPE, function)
             else:
                 self.type_parameter(name, bound)
+        for bounded, bound in others:  # `where G::Edge: Weighted`
+            if type(bounded) is Name and WITHIN in bounded.id and bounded.id in self.scope.names:
+                both = self.any_of([self.scope.names[bounded.id][0].type, bound])
+                self.scope.names[bounded.id] = [Binding(Binds.TYPE_PARAMETER, type=both)]
