@@ -91,7 +91,7 @@ def _parsers() -> dict[str, Callable[[str], object]]:
     return {
         r"(?:pyproject|pytest)\.toml": tomllib.loads,
         r"setup\.cfg|(?:\.?pytest|tox)\.ini": python.loads_ini,
-        r"package\.json|[tj]sconfig(?:\..+)?\.json": typescript.loads,
+        r"package\.json|deno\.jsonc?|[tj]sconfig(?:\..+)?\.json": typescript.loads,
         r"Cargo\.toml": crates.check_manifest,
         r"composer\.json": json.loads,
         r"pom\.xml|(?i:.*\.csproj)": markup.loads,

@@ -32,6 +32,8 @@ class Module(Struct, frozen=True):
 
     path: str = ""
     space: str = ""
+    export: str = ""
+    """For `Language.submodule`: not the file is meant, but what it exports under this name."""
 
 
 class Outside(Struct, frozen=True):
@@ -55,6 +57,9 @@ class Project(Protocol):
 
     def files_in(self, folder: str) -> Sequence[str]:
         """The paths of such files directly in a folder ("" is the root), sorted."""
+
+    def folders_in(self, folder: str) -> Sequence[str]:
+        """The paths of the folders directly in a folder that have such files, sorted."""
 
     def named(self, name: str) -> Sequence[str]:
         """The paths of such files that bear this name, sorted."""

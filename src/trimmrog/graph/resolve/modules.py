@@ -85,7 +85,10 @@ def member(r: Evaluator, module: Module, name: str, role: Role, viewer: Scope) -
     if found is None and module.space:
         found = _published(r, module.space, name, role, viewer)
     if found is None or found is OUTSIDE:
-        return viewer.file.language.submodule(r.workspace, module, name) or found
+        inner = viewer.file.language.submodule(r.workspace, module, name)
+        if inner and inner.export:
+            return member(r, Module(inner.path), inner.export, role, viewer)
+        return inner or found
     return found
 
 

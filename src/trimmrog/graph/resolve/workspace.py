@@ -39,30 +39,37 @@ class Listing:
 
     @cached_property
     def by_folder(self) -> Mapping[str, list[str]]:
-        return self._grouped(0)
+        return _grouped(self.paths, 0)
 
     @cached_property
     def by_name(self) -> Mapping[str, list[str]]:
-        return self._grouped(2)
+        return _grouped(self.paths, 2)
 
     @cached_property
     def folders(self) -> set[str]:
         return {*self.by_folder, *(up for at in self.by_folder for up in folders_above(at))}
 
-    def _grouped(self, part: int) -> Mapping[str, list[str]]:
-        groups = defaultdict(list)
-        for path in sorted(self.paths):
-            groups[path.rpartition("/")[part]].append(path)
-        return dict(groups)
+    @cached_property
+    def subfolders(self) -> Mapping[str, list[str]]:
+        return _grouped(self.folders - {""}, 0)
 
     def changed_reads(self, other: Listing, differing: Iterable[str]) -> set[int]:
         """The reads that `other` answers differently, given the paths that only one has."""
-        changed = {read_key("folder", folder) for folder in self.folders ^ other.folders}
+        changed = set()
+        for folder in self.folders ^ other.folders:
+            changed |= {read_key("folder", folder), read_key("folders", folder_of(folder))}
         for path in differing:
             changed.add(read_key("exists", path))
             changed.add(read_key("files", folder_of(path)))
             changed.add(read_key("named", path.rpartition("/")[2]))
         return changed
+
+
+def _grouped(paths: Iterable[str], part: int) -> Mapping[str, list[str]]:
+    groups = defaultdict(list)
+    for path in sorted(paths):
+        groups[path.rpartition("/")[part]].append(path)
+    return dict(groups)
 
 
 @cache
@@ -149,6 +156,10 @@ class Workspace:
     def files_in(self, folder: str) -> Sequence[str]:
         self.reads.append(read_key("files", folder))
         return self._listing.by_folder.get(folder, ())
+
+    def folders_in(self, folder: str) -> Sequence[str]:
+        self.reads.append(read_key("folders", folder))
+        return self._listing.subfolders.get(folder, ())
 
     def named(self, name: str) -> Sequence[str]:
         self.reads.append(read_key("named", name))

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from tree_sitter import Tree
 
-from trimmrog.graph.facts import EXPORTS, TOP, Facts, Kind, Scope
+from trimmrog.graph.facts import EXPORTS, TOP, Facts, ImportStatement, Kind, Scope
 from trimmrog.graph.facts.choices import Namesakes, Scoping, Typing
 from trimmrog.graph.facts.language import (
     PRELUDE,
@@ -22,7 +22,17 @@ from trimmrog.graph.facts.language import (
     member_key,
 )
 from trimmrog.graph.facts.node_types import NodeTypes
-from trimmrog.graph.languages.typescript import components, repairs, specifiers, templates
+from trimmrog.graph.languages import suffix_of
+from trimmrog.graph.languages.typescript import (
+    bundlers,
+    components,
+    globs,
+    loaded_files,
+    nuxt,
+    repairs,
+    specifiers,
+    templates,
+)
 from trimmrog.graph.languages.typescript.declarations import GLOBALS, FileReader
 from trimmrog.graph.languages.typescript.reader import ANY_MEMBER, CALL, ELEMENT, WINDOW, parser
 
@@ -102,23 +112,48 @@ class TypeScript(Language):
         markup = templates.code_of(data, suffix)
         data, suffix = components.scripts_of(data, suffix)
         root = self.parse(data, suffix).root_node
-        return FileReader(data, _dialect(data, suffix)).read(root, markup)
+        facts = FileReader(data, _dialect(data, suffix)).read(root, markup)
+        facts.uses.imports.extend(loaded_files.statements(data, root))
+        return facts
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         if module == WINDOW:
             return Module(PRELUDE, _GLOBALS.space)
         folder = folder_of(importer)
+        if globs.is_glob(module):
+            return Module(space=globs.SPACE + folder)
         return project.remember(
             ("javascript module", folder, module), lambda: specifiers.find(project, folder, module)
         )
+
+    def submodule(self, project: Project, module: Module, name: str) -> Module | None:
+        is_nuxt = module.space.startswith(nuxt.SPACE)
+        return nuxt.auto_imported(project, module, name) if is_nuxt else None
+
+    def imported_files(
+        self, project: Project, module: Module, statement: ImportStatement
+    ) -> Sequence[str]:
+        if module.space.startswith(globs.SPACE):
+            folder = module.space.removeprefix(globs.SPACE)
+            return globs.files(project, folder, statement.module, statement.names)
+        return specifiers.variants(project, module.path, statement.module) if module.path else []
 
     def is_standard(self, package: str) -> bool:
         return package.startswith("node:") or package.partition("/")[0] in _NODE_MODULES.split()
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
-        return (_GLOBALS,)
+        unasked = nuxt.auto_imports(project, folder_of(path))
+        return (unasked, _GLOBALS) if unasked else (_GLOBALS,)
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
+        yield from nuxt.keys_of(path, scopes)
+        if key := bundlers.key_of(path):
+            yield key, TOP
+        if not suffix_of(path):
+            yield specifiers.SCRIPT + path, TOP
+        yield from self._global_keys(path, scopes)
+
+    def _global_keys(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
         """Global are a script's top-level names, `declare global`, and what is put on `window`."""
         if self.is_test(path) or path.lower().endswith(components.SUFFIXES):
             return ()

@@ -24,6 +24,7 @@ from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.classes import ClassReader
 from trimmrog.graph.languages.typescript.reader import Naming, first
 from trimmrog.graph.languages.typescript.specifiers import is_asset
+from trimmrog.graph.languages.typescript.spelled_paths import specifier_of
 
 OWN_EXPORTS = Either((Inline(EXPORTS), Member(Inline(EXPORTS), WHOLE_MODULE)))
 """The value of `exports` and of `module.exports`."""
@@ -37,8 +38,10 @@ def _root(key: str) -> str:
 
 class ImportExportReader(ClassReader):
     def import_of(self, source: Node | None) -> Imported | None:
-        """Record an import of the module that a string literal names."""
+        """Record an import of the module that a string literal, or a spelled-out path, names."""
         name = self.string(source)
+        if name is None and (name := specifier_of(source)):
+            self.visit(source)
         if not name or source is None:
             return None
         self.exports()

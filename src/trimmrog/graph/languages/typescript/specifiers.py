@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
-from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, joined
+from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, folder_of, joined
 from trimmrog.graph.languages.tables import resolved, strings, table
-from trimmrog.graph.languages.typescript import components, manifests
+from trimmrog.graph.languages.typescript import bundlers, components, manifests, nuxt
+from trimmrog.graph.languages.typescript.export_maps import exported, matching
 
 MODELLED = frozenset(
     (
@@ -38,6 +38,11 @@ _ASSET = re.compile(
 )
 _LOCAL = (".", "/", "@/", "~", "#")
 _BUILT = re.compile(r"^(?:(?:dist|lib|build|out|es|esm|cjs|umd|types|modern|legacy)[\w-]*/)")
+_PLATFORMS = (".native", ".ios", ".android", ".web")
+"""React Native's bundler tries each before a file's ending."""
+_FOR_PLATFORM = re.compile(rf"(?:{'|'.join(map(re.escape, _PLATFORMS))})(?=\.[jt]sx?$)")
+SCRIPT = "javascript script "
+"""Before the path of a script with no suffix, whose name does not tell that it can be required."""
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 
 
@@ -54,18 +59,22 @@ def find(project: Project, folder: str, module: str) -> Module | Outside | None:
         path = resolved(folder, module)
         is_folder = module.endswith(("/", "."))
         found = (None if is_folder else _file(project, path)) or _folder(project, path)
-        found = found or _unbuilt(project, path)
+        found = found or _unbuilt(project, path) or _first(project, _merged(project, folder, path))
+        found = found or _unusual(project, path)
         if not found and project.exists(f"{path}.json"):
             return Outside(f"{module}.json")
         return Module(found) if found else None
-    if found := _first(project, _aliased(project, folder, module)):
+    paths = list(aliased(project, folder, module))
+    # A package's name must not be taken for a file that merely resembles it.
+    unusual = (_unusual(project, path) for path in paths if "/" in module or module[:1] in "@~")
+    if found := _first(project, paths) or next(filter(None, unusual), None):
         return Module(found)
-    if found := _first(project, _conventional(project, folder, module)):
-        return Module(found)
+    if module.startswith("#"):
+        return _private(project, folder, module)
     name, inside = manifests.split_package(module)
     home = manifests.local_package(project, folder, name)
     if home is not None and not _ASSET.search(module):
-        found = _in_package(project, home, inside)
+        found = _in_package(project, home, inside, folder)
         return Module(found) if found else None
     if module.startswith(_LOCAL):
         return None
@@ -74,11 +83,45 @@ def find(project: Project, folder: str, module: str) -> Module | Outside | None:
     return Outside(module if "://" in module else name)
 
 
-def _conventional(project: Project, folder: str, module: str) -> Iterator[str]:
-    """The aliases of SvelteKit and Vue, which are set in generated or executable files."""
-    alias, _, rest = module.partition("/")
-    if inside := {"$lib": "src/lib", "@": "src"}.get(alias):
-        yield joined(joined(_package_around(project, folder) or "", inside), rest)
+def variants(project: Project, path: str, module: str) -> list[str]:
+    """A file, and those that take its place on other platforms."""
+    stem = _ENDING.sub("", _FOR_PLATFORM.sub("", path))
+    if module.endswith(_PLATFORMS) or _FOR_PLATFORM.search(module):
+        return [path]
+    if not (_FOR_PLATFORM.search(path) or manifests.is_mobile(project, folder_of(path))):
+        return [path]
+    return sorted({path, *filter(None, (_file(project, stem + each) for each in _PLATFORMS))})
+
+
+def _unusual(project: Project, path: str) -> str | None:
+    """What only some tools find: a file for each platform, a Vue file, a script with no suffix."""
+    for stem in (path, joined(path, "index")):
+        for mark in (*_PLATFORMS, ".vue"):
+            if found := _file(project, stem + mark):
+                return found
+    return path if project.published(SCRIPT + path) else None
+
+
+def _merged(project: Project, folder: str, path: str) -> Iterator[str]:
+    """The same place in the other folders that `rootDirs` lays over this one."""
+    for config in manifests.configs(project, folder):
+        for root in sorted(config.root_dirs, key=len, reverse=True):
+            if root in manifests.upwards(path):
+                inside = path.removeprefix(root).lstrip("/")
+                yield from (joined(other, inside) for other in config.root_dirs)
+                break
+
+
+def _private(project: Project, folder: str, module: str) -> Module | Outside | None:
+    """Follow a name that begins with `#` through the `imports` of its package."""
+    home = manifests.package_around(project, folder) or ""
+    listed = table(manifests.package(project, home).get("imports"))
+    for target in matching(listed, module, manifests.conditions(project, folder)):
+        if not target.startswith((".", "#")):
+            return find(project, folder, target)
+        if found := _first(project, _sources(project, home, target)):
+            return Module(found)
+    return nuxt.auto_imports(project, folder) if module == "#imports" else None
 
 
 def _file(project: Project, path: str) -> str | None:
@@ -94,7 +137,7 @@ def _folder(project: Project, path: str) -> str | None:
     if not project.has_folder(path):
         return None
     if project.exists(joined(path, "package.json")):
-        return _in_package(project, path, "")
+        return _in_package(project, path, "", path)
     return _file(project, joined(path, "index"))
 
 
@@ -103,69 +146,41 @@ def _first(project: Project, paths: Iterable[str]) -> str | None:
     return next(filter(None, found), None)
 
 
-def _matching(patterns: Mapping[str, Any], name: str) -> Iterator[str]:
-    """The targets of the most specific pattern that fits a name, with its `*` filled in."""
-    if name in patterns:
-        yield from _leaves(patterns[name])
-        return
-    for pattern in sorted(patterns, key=lambda key: (-key.find("*"), -len(key))):
-        head, star, tail = pattern.partition("*")
-        if star and name.startswith(head) and name[len(head) :].endswith(tail):
-            filler = name[len(head) : len(name) - len(tail)]
-            yield from (target.replace("*", filler) for target in _leaves(patterns[pattern]))
-            return
-
-
-def _leaves(target: object) -> Iterator[str]:
-    """The paths under all conditions, since which ones hold depends on who builds the project."""
-    pending = [target]
-    while pending:
-        each = pending.pop()
-        if isinstance(each, str):
-            yield each
-        elif isinstance(each, dict):  # Code tells more than its declarations do.
-            conditions = sorted(each, key=lambda condition: condition == "types")
-            pending += [each[condition] for condition in reversed(conditions)]
-        elif isinstance(each, list):
-            pending += reversed(each)
-
-
-def _aliased(project: Project, folder: str, module: str) -> Iterator[str]:
+def aliased(project: Project, folder: str, module: str) -> Iterator[str]:
+    """The paths that settings and customs give a bare name, the likeliest first."""
     for config in manifests.configs(project, folder):
         start = config.paths_from if config.base_url is None else config.base_url
-        for target in _matching(config.paths, module):
+        for target in matching(config.paths, module):
             if target.startswith("${configDir}"):
                 yield resolved(config.folder, target.replace("${configDir}", "."))
             else:
                 yield resolved(start, target)
         if config.base_url is not None:
             yield resolved(config.base_url, module)
-    home = _package_around(project, folder)
-    if home is not None and module.startswith("#"):
-        for target in _matching(table(manifests.package(project, home).get("imports")), module):
-            yield from _sources(project, home, target)
-
-
-def _package_around(project: Project, folder: str) -> str | None:
-    homes = manifests.upwards(folder)
-    return next((home for home in homes if project.exists(joined(home, "package.json"))), None)
+    for home, patterns in manifests.import_maps(project, folder):
+        yield from (resolved(home, target) for target in matching(patterns, module))
+    yield from (resolved("", path) for path in bundlers.aliased(project, folder, module))
+    yield from nuxt.aliased(project, folder, module)
+    alias, _, rest = module.partition("/")
+    if inside := {"$lib": "src/lib", "@": "src"}.get(alias):  # SvelteKit's and Vue's.
+        yield joined(joined(manifests.package_around(project, folder) or "", inside), rest)
 
 
 def _unbuilt(project: Project, path: str) -> str | None:
     """The source of a build's output that is imported by its path."""
-    home = _package_around(project, path)
+    home = manifests.package_around(project, path)
     inside = path[len(home) :].lstrip("/") if home is not None else ""
-    if home is None or not _BUILT.match(f"{inside}/"):
+    if home is None:
+        return None
+    output = manifests.config(project, joined(home, "tsconfig.json")).out_dir
+    if not (_BUILT.match(f"{inside}/") or (output and output in manifests.upwards(path))):
         return None
     return _source_of(project, home, [inside, f"{inside}/index"])
 
 
-def _in_package(project: Project, home: str, inside: str) -> str | None:
+def _in_package(project: Project, home: str, inside: str, importing: str) -> str | None:
     manifest = manifests.package(project, home)
-    exports = manifest.get("exports")
-    if not any(key.startswith(".") for key in table(exports)):
-        exports = {".": exports}
-    targets = list(_matching(table(exports), joined(".", inside)))
+    targets = list(exported(manifest, inside, manifests.conditions(project, importing)))
     if not inside:
         targets += [target for field in _ENTRY_FIELDS for target in strings(manifest.get(field))]
     return _source_of(project, home, [*targets, inside or "index"])
@@ -184,9 +199,11 @@ def _sources(project: Project, home: str, target: str) -> Iterator[str]:
     path = resolved(home, target)
     yield path
     stem = _ENDING.sub("", path)
-    config = manifests.config(project, joined(home, "tsconfig.json"))
-    if config.out_dir and config.root_dir is not None and stem.startswith(f"{config.out_dir}/"):
-        yield joined(config.root_dir, stem[len(config.out_dir) + 1 :])
+    for name in ("tsconfig.json", "tsconfig.build.json"):
+        config = manifests.config(project, joined(home, name))
+        for output in filter(None, (config.out_dir, config.declaration_dir)):
+            if stem.startswith(f"{output}/"):
+                yield from (joined(at, stem[len(output) + 1 :]) for at in config.source_folders())
     inside = _ENDING.sub("", resolved("", target))
     yield joined(home, f"src/{inside}")
     while _BUILT.match(inside):
