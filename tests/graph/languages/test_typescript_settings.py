@@ -216,13 +216,16 @@ def test_a_vue_file_or_a_script_may_be_named_without_an_ending(repo):
     assert found == ["src/Row/index.js", "src/Menu/index.vue", "bin/www", None]
 
 
-@pytest.mark.parametrize(("source", "settings"), [("app", ""), ("ui", "srcDir: 'ui/'")])
+@pytest.mark.parametrize(("source", "settings"), [("app", ""), ("ui", "srcDir: 'ui/',")])
 def test_nuxt_has_aliases_and_imports_unasked(repo, source, settings):
+    scanned = "imports: {dirs: ['./composables/api', '~/store/**']}"
     files = {
-        "site/nuxt.config.ts": f"export default defineNuxtConfig({{{settings}}})",
+        "site/nuxt.config.ts": f"export default defineNuxtConfig({{{settings} {scanned}}})",
         f"site/{source}/composables/use-cart.ts": "export default function cart() {}",
         f"site/{source}/composables/deep/hidden.ts": "export function hidden() {}",
-        f"site/{source}/utils/index.ts": "export { price } from '~~/kit/money'",
+        f"site/{source}/utils/index.ts": "export * from '~~/kit/money'",
+        f"site/{source}/composables/api/get.ts": "export function get() {}",
+        f"site/{source}/store/a/b/put.ts": "export const put = () => {}",
         f"site/{source}/pages/a.vue": """
             <script setup>
             import { useCart as named } from '#imports'
@@ -232,6 +235,7 @@ def test_nuxt_has_aliases_and_imports_unasked(repo, source, settings):
             price() // -> price
             direct() // -> price
             both() // -> both
+            get(put()) // -> get, put
             hidden(); query()
             </script>
             """,

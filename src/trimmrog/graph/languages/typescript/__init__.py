@@ -142,8 +142,10 @@ class TypeScript(Language):
         return package.startswith("node:") or package.partition("/")[0] in _NODE_MODULES.split()
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
-        unasked = nuxt.auto_imports(project, folder_of(path))
-        return (unasked, _GLOBALS) if unasked else (_GLOBALS,)
+        folder = folder_of(path)
+        if unasked := nuxt.auto_imports(project, folder):
+            return (unasked, _GLOBALS, *nuxt.barrels(project, folder))
+        return (_GLOBALS,)
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
         yield from nuxt.keys_of(path, scopes)

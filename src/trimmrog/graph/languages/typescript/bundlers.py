@@ -43,10 +43,20 @@ def aliased(project: Project, folder: str, module: str) -> Iterator[str]:
         yield from nearest(f"{folder}/_", matching(patterns, module))
 
 
-def setting(project: Project, path: str, name: str) -> str | None:
-    """The path that a setting of this name holds, at any depth."""
-    values = (value for key, value in _settings(project, path) if key == name)
-    return next((_place(path, found) for found in map(path_of, values) if found), None)
+def setting(project: Project, path: str, name: str, inside: str = "") -> list[str]:
+    """The path or paths that a setting spells, at the top or `inside` another."""
+    named = (v for key, v in _settings(project, path) if key == name and _key_around(v) == inside)
+    nodes = (
+        each for value in named for each in (parts(value) if value.type == "array" else [value])
+    )
+    return [*filter(None, map(path_of, nodes))]
+
+
+def place(path: str, spelled: str) -> str:
+    """Where a path leads that a file of settings spells."""
+    if spelled.startswith(HERE):
+        return resolved(folder_of(path), spelled.replace(HERE, "."))
+    return resolved(_home(path), "./" + spelled.removeprefix("<rootDir>"))
 
 
 def _key(folder: str) -> str:
@@ -57,12 +67,6 @@ def _home(path: str) -> str:
     """The folder that a tool is run in."""
     folder = folder_of(path)
     return _SETTINGS_FOLDER.sub("", folder) if "/webpack." in path else folder
-
-
-def _place(path: str, spelled: str) -> str:
-    if spelled.startswith(HERE):
-        return resolved(folder_of(path), spelled.replace(HERE, "."))
-    return resolved(_home(path), "./" + spelled.removeprefix("<rootDir>"))
 
 
 def _in_force(project: Project, folder: str) -> list[dict[str, list[str]]]:
@@ -89,10 +93,10 @@ def _aliases(project: Project, path: str) -> Iterator[Alias]:
                 continue
             is_for_tests = _FOR_TESTS.search(path) or _key_around(value) == "test"
             for pattern, target in _as_patterns(name, spelled):
-                place = _place(path, target)
+                found = place(path, target)
                 # A test's stand-in for one module is not what the product imports.
-                if not is_for_tests or project.has_folder(place.removesuffix("*").rstrip("/")):
-                    yield pattern, place
+                if not is_for_tests or project.has_folder(found.removesuffix("*").rstrip("/")):
+                    yield pattern, found
 
 
 def _settings(project: Project, path: str) -> list[tuple[str, Node]]:
