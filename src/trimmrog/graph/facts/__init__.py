@@ -292,6 +292,54 @@ class Extending(_Node, frozen=True, tag=30):
     name: str
 
 
+class Mark:
+    """The bits of `Qualified.marks`."""
+
+    CONST: Final = 1
+    """Of a pointer, it is said of what that points to."""
+    REFERENCE: Final = 2
+    TEMPORARY: Final = 4
+    """A reference to a value that may be moved from."""
+    COPY: Final = 8
+    """A copy of a value, which is `CONST` only if it says so itself."""
+    POINTER: Final = 16
+    """It is added once for each level of pointer or array."""
+
+
+class Qualified(_Node, frozen=True, tag=40):
+    """A type or a value with `Mark`s added.
+
+    const Order* order  →  order has the type Qualified(Order, Mark.CONST + Mark.POINTER)
+    """
+
+    of: Expr | None
+    marks: int
+
+
+class Operation(_Node, frozen=True, tag=41):
+    """An operator that the operands' types choose among overloads of, if it has any.
+
+    total + tax  →  Operation("operator+", (total, tax))
+    """
+
+    name: str
+    operands: tuple[Expr | None, ...]
+    otherwise: Expr | None = None
+    """Its value where it is not overloaded, if that is not like its first operand."""
+
+
+class Specialised(_Node, frozen=True, tag=42):
+    """A generic type that has other classes for some arguments.
+
+    Codec<bool>  →  Specialised(Codec, (bool,), Name("Codec<>"))
+    """
+
+    template: Expr
+    args: tuple[Expr | None, ...]
+    patterns: Expr
+    """A function with an overload inside each such class, which takes the types that it is for."""
+
+
 Expr = (
     Name
     | Member
@@ -317,6 +365,9 @@ Expr = (
     | Narrowed
     | Guard
     | Extending
+    | Qualified
+    | Operation
+    | Specialised
 )
 NULL: Final = Either()
 
@@ -434,6 +485,8 @@ class Flag:
     CONSTRUCTOR: Final = 32
     ERASED: Final = 64
     """A type that is no value, so that a call of its name means a namesake from outside."""
+    CONST: Final = 1 << 15
+    """A method that can be called on a `Mark.CONST` receiver."""
     GETTER: Final = 1024
     """An extension that is read like a field, and stands for its result."""
 

@@ -131,6 +131,8 @@ class Language:
     """Prelude classes whose values are seldom passed as a type that the prelude lacks."""
     look_alikes: ClassVar[Mapping[str, str]] = {}
     """By a name that many libraries give to a generic type, the prelude class that it is like."""
+    pointer_classes: ClassVar[tuple[str, str, str]] = ("", "", "")
+    """The prelude classes of what any pointer may point to, of null, and of a truth value."""
     library_methods: ClassVar[frozenset[str]] = frozenset()
     """Common method names of libraries. Like those of the prelude, they are never guessed at."""
     test_files: ClassVar[re.Pattern[str] | None] = None
@@ -192,6 +194,10 @@ class Language:
     def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
         """Of several files that publish one name or extend one type, those that `viewer` means."""
         return paths
+
+    def members(self, project: Project, space: str, name: str) -> Sequence[tuple[str, str]]:
+        """The files and scopes that put a name in a space."""
+        return project.published(member_key(space, name))
 
     def choose_scopes(
         self, project: Project, viewer: str, published: Sequence[tuple[str, str]]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from trimmrog.graph.facts import Argument, Call, Expr, Extending, Flag, Guard, Inline, Member
-from trimmrog.graph.facts.choices import Extensions, Typing
+from trimmrog.graph.facts.choices import Extensions, Overloads, Typing
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import extensions, implementations, modules
+from trimmrog.graph.resolve.associated import qualified_call
 from trimmrog.graph.resolve.classes import bound_of, direct_bases, type_params
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, constructor, result_of, signatures
@@ -32,6 +33,7 @@ from trimmrog.graph.resolve.values import (
 
 # Reading a member from its enum is slow before Python 3.12.
 _FIRST_PARAMETER, _HINTED = Extensions.FIRST_PARAMETER, Typing.HINTED
+_PROTOTYPES = Overloads.PROTOTYPES
 _BY_INTERFACE = Extensions.BY_INTERFACE
 
 
@@ -86,7 +88,9 @@ def _is_erased(made: Value) -> bool:
 
 
 def as_written_out(r: Evaluator, call: Call, scope: Scope) -> Call:
-    """`f(a, b)` for `a.f(b)`, if that calls an extension function. Any other call is itself."""
+    """`f(a, b)` for `a.f(b)`, if that calls an extension function, or `geo::f(a)` for `f(a)`."""
+    if scope.file.language.overloads is _PROTOTYPES:
+        return qualified_call(r, call, scope)
     callee, style = call.callee, scope.file.language.extensions
     if style is _BY_INTERFACE:
         return implementations.as_method_call(r, call, scope)

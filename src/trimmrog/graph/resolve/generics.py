@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from trimmrog.graph.facts import Flag, Kind
+from msgspec.structs import replace
+
+from trimmrog.graph.facts import Flag, Kind, Mark
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve.classes import bound_of, lineage, view_as
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -35,7 +37,7 @@ def unify(
         return
     depth += 1
     if type(wanted) is TypeParam:
-        found.setdefault(wanted, given)
+        learn(wanted, given, found)
     elif type(wanted) is Union:
         known = len(found)
         for option in sorted(wanted.options, key=lambda option: type(option) is TypeParam):
@@ -56,6 +58,15 @@ def unify(
         _unify_result(r, wanted, given, found, depth)
     elif type(wanted) is Instance and wanted.env:
         _unify_arguments(r, wanted, given, found, depth)
+
+
+def learn(wanted: TypeParam, given: Value, found: dict[TypeParam, Value]) -> None:
+    """Note what `T` is, if the value is a `T` with the marks of `wanted`."""
+    if isinstance(given, Instance | TypeParam) and given.marks:
+        levels = max(given.marks // Mark.POINTER - wanted.marks // Mark.POINTER, 0)
+        const = given.marks & Mark.CONST & (-1 if levels else ~wanted.marks)
+        given = replace(given, marks=levels * Mark.POINTER + const)
+    found.setdefault(replace(wanted, marks=0) if wanted.marks else wanted, given)
 
 
 def _unify_result(

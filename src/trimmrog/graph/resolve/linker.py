@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Final
 
-from trimmrog.graph.facts import TOP, Call, Expr, How, Implicit, Member, Name, Site
-from trimmrog.graph.facts.choices import Extensions
+from trimmrog.graph.facts import TOP, Call, Expr, How, Implicit, Member, Name, Operation, Site
+from trimmrog.graph.facts.choices import Extensions, Overloads
 from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE
-from trimmrog.graph.resolve import calls, mentions, modules, names
+from trimmrog.graph.resolve import calls, mentions, modules, names, operators
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role
 from trimmrog.graph.resolve.guess import guess, guess_by_receiver, guess_data, receiver_name
@@ -58,7 +58,9 @@ class Linker:
         self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
         self._top_names = top.facts.names
         self._overloading = file.language.overloads
-        self._writes_out = file.language.extensions in _WRITTEN_OUT
+        self._writes_out = (
+            file.language.extensions in _WRITTEN_OUT or self._overloading is Overloads.PROTOTYPES
+        )
         self._scope = top
         self._owners: dict[Name, Value] = {}
         self._outcomes: dict[tuple[Value | None, str], Outcome] = {}
@@ -70,6 +72,10 @@ class Linker:
             self._scope = scope
             self._owners.clear()
         use, how = site.use, site.how
+        if type(use) is Operation:
+            if (call := operators.call_of(self._r, use, scope)) is None:
+                return _NONE
+            use = call
         if type(use) is Call:
             found = self._call(use, scope)
             if how != How.IMPLICIT:

@@ -113,7 +113,7 @@ def _exported(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None
 
 
 def _published(r: Evaluator, space: str, name: str, role: Role, viewer: Scope) -> Value | None:
-    scopes = visible(r, r.workspace.published(member_key(space, name)), viewer)
+    scopes = visible(r, viewer.file.language.members(r.workspace, space, name), viewer)
     found = [value for scope in scopes if (value := declared(r, scope, name, role))]
     functions = [value for value in found if type(value) is Func]
     if len(functions) > 1 and viewer.file.language.overloads:

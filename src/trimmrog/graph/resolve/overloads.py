@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from trimmrog.graph.facts import TRAILING, Call, Expr, Flag, Kind, Member
+from trimmrog.graph.facts import TRAILING, Call, Expr, Flag, Kind, Member, Name
 from trimmrog.graph.facts.choices import Overloads
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import labels
 from trimmrog.graph.resolve.classes import extended, prelude_instance, view_as
+from trimmrog.graph.resolve.conversions import converting_fit
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import parameter_type
-from trimmrog.graph.resolve.generics import POSSIBLE, SUBTYPE, fit, nominal_fit
+from trimmrog.graph.resolve.generics import EXACT, POSSIBLE, SUBTYPE, fit, nominal_fit
+from trimmrog.graph.resolve.marks import as_passed, has_const_receiver
 from trimmrog.graph.resolve.values import (
     UNKNOWN,
     Func,
@@ -20,6 +22,8 @@ from trimmrog.graph.resolve.values import (
     Value,
     substitute,
 )
+
+_RATINGS = {Overloads.NOMINAL: nominal_fit, Overloads.PROTOTYPES: converting_fit}
 
 
 def argument_type(r: Evaluator, function: Scope, call: Call, index: int) -> Value:
@@ -69,33 +73,56 @@ def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Sc
     if len(candidates) == 1:
         return candidates
     args = [r.evaluate(arg, scope) for arg in call.args]
+    rated = {each: fits(r, function, each, call, scope, args) for each in candidates}
+    scores = {each: sum(rated[each]) for each in candidates}
+    if len({each.facts.flags & Flag.CONST for each in candidates}) > 1:
+        const = has_const_receiver(r, call, scope)
+        for each in candidates:
+            if each.facts.flags & Flag.CONST:
+                scores[each] += EXACT if const else -1
+    first = max(candidates, key=lambda c: (scores[c], not any(p.rest for p in c.facts.params)))
 
-    rate = nominal_fit if scope.file.language.overloads is Overloads.NOMINAL else fit
+    # A library's result or a type parameter may be anything. It only leans towards outside types.
+    open_ended = [
+        at
+        for at, arg in enumerate(args)
+        if type(arg) is TypeParam or (type(arg) is Outside and type(call.args[at]) is not Name)
+    ]
 
-    def wanted_by(candidate: Scope) -> list[Value]:
-        types = [argument_type(r, candidate, call, at) for at in range(len(args))]
-        return [substitute(type_, function.env) for type_ in types]
+    def is_rival(other: Scope) -> bool:
+        leaning = sum(rated[first][at] - 1 == rated[other][at] == POSSIBLE for at in open_ended)
+        return scores[other] + leaning >= scores[first] and _differ(r, function, first, other, call)
 
-    wanted = {candidate: wanted_by(candidate) for candidate in candidates}
-
-    def score(candidate: Scope) -> int:
-        fits = [rate(r, a, w) for a, w in zip(args, wanted[candidate], strict=True)]
-        if _passes_whole(r, candidate, args):
-            fits[-1] = SUBTYPE
-        if scope.file.language.overloads is Overloads.BY_LABELS:
-            pairs = zip(call.args, wanted[candidate], strict=True)
-            fits += [_has_member(r, w, a, scope) for a, w in pairs]
-        return sum(fits)
-
-    scores = {candidate: score(candidate) for candidate in candidates}
-    top = max(scores.values())
-    equals = [candidate for candidate in candidates if scores[candidate] == top]
-    first = min(equals, key=lambda each: any(param.rest for param in each.facts.params))
-    return [first, *[each for each in equals if _differ(first, each, wanted[first], wanted[each])]]
+    return [first, *filter(is_rival, candidates)]
 
 
-def _differ(one: Scope, other: Scope, ones: list[Value], others: list[Value]) -> bool:
-    """Do two functions take other types for a call's arguments? An override takes the same."""
+def _wanted(r: Evaluator, function: Func, overload: Scope, call: Call) -> list[Value]:
+    types = [argument_type(r, overload, call, at) for at in range(len(call.args))]
+    return [substitute(type_, function.env) for type_ in types]
+
+
+def fits(
+    r: Evaluator, function: Func, overload: Scope, call: Call, scope: Scope, args: list[Value]
+) -> list[int]:
+    """How well each of a call's arguments, whose values are given, fits one overload."""
+    style, wanted = scope.file.language.overloads, _wanted(r, function, overload, call)
+    if style is Overloads.PROTOTYPES:
+        args = [as_passed(r, arg, v, scope) for arg, v in zip(call.args, args, strict=True)]
+    rate = _RATINGS.get(style, fit)
+    found = [rate(r, arg, type_) for arg, type_ in zip(args, wanted, strict=True)]
+    if _passes_whole(r, overload, args):
+        found[-1] = SUBTYPE
+    if style is Overloads.BY_LABELS:
+        for at, arg in enumerate(call.args):
+            found[at] += _has_member(r, wanted[at], arg, scope)
+    return found
+
+
+def _differ(r: Evaluator, function: Func, one: Scope, other: Scope, call: Call) -> bool:
+    """Do two overloads take other types for a call's arguments? An override takes the same."""
+    if one is other:
+        return False
+    ones, others = _wanted(r, function, one, call), _wanted(r, function, other, call)
     pairs = zip(ones, others, one.facts.params, other.facts.params, strict=False)
     return any(p.type != q.type and (a != b or not _is_told(a)) for a, b, p, q in pairs)
 
@@ -152,19 +179,24 @@ def body_of(r: Evaluator, header: Scope, overloads: tuple[Scope, ...]) -> Scope:
     prototypes = header.file.language.overloads is Overloads.PROTOTYPES
     if not (prototypes and header.facts.flags & Flag.SIGNATURE):
         return header
-    owner, params = _class_of(r, header), header.facts.params
+    owner, params = class_around(r, header), header.facts.params
     bodies = [
         other
         for other in overloads
         if not other.facts.flags & Flag.SIGNATURE
         and len(other.facts.params) == len(params)
-        and _class_of(r, other) is owner
+        and not (other.facts.flags ^ header.facts.flags) & Flag.CONST
+        and class_around(r, other) is owner
     ]
 
     def likeness(body: Scope) -> int:
-        return sum(a.name == b.name for a, b in zip(params, body.facts.params, strict=True))
+        return sum(
+            2 * (mine.name == theirs.name)
+            + (parameter_type(r, header, at) == parameter_type(r, body, at))
+            for at, (mine, theirs) in enumerate(zip(params, body.facts.params, strict=True))
+        )
 
-    return max(bodies, key=likeness, default=header)
+    return bodies[0] if len(bodies) == 1 else max(bodies, key=likeness, default=header)
 
 
 def definitions(
@@ -175,7 +207,7 @@ def definitions(
     return list(dict.fromkeys([body_of(r, each, among or function.scopes) for each in fits]))
 
 
-def _class_of(r: Evaluator, function: Scope) -> Scope | None:
+def class_around(r: Evaluator, function: Scope) -> Scope | None:
     holder = function.parent
     if holder and holder.kind is Kind.EXTENSION:
         owner = extended(r, holder)

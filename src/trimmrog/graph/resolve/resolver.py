@@ -9,7 +9,7 @@ from trimmrog.graph import facts
 from trimmrog.graph.facts import RECEIVER, Expr, Flag, Kind
 from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import calls, members, modules, names
+from trimmrog.graph.resolve import calls, marks, members, modules, names, operators, specialisations
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import extended, prelude_instance, type_params, view_as
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -271,5 +271,8 @@ _RULES: dict[type, Callable[[Evaluator, Any, Scope, Role], Value | None]] = {
     facts.Parameter: _parameter,
     facts.Narrowed: _narrowed,
     facts.Extending: calls.extending,
+    facts.Qualified: marks.qualified,
+    facts.Operation: operators.result,
+    facts.Specialised: specialisations.specialised,
     facts.Guard: calls.guarded_type,
 }

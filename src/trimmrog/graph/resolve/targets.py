@@ -27,7 +27,8 @@ from trimmrog.graph.resolve.values import (
     options,
 )
 
-_BY_LABELS = Overloads.BY_LABELS  # Reading a member from its enum is slow before Python 3.12.
+# Reading a member from its enum is slow before Python 3.12.
+_BY_LABELS, _PROTOTYPES = Overloads.BY_LABELS, Overloads.PROTOTYPES
 
 
 class Outcome(Struct):
@@ -77,6 +78,7 @@ def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Out
             elif target.facts.flags & Flag.SYMBOL:
                 named.append(target)
     settled = leaves or bool(named) or any(link.kind is IMPLICIT for link in links)
+    tied |= scope.file.language.overloads is _PROTOTYPES and len(set(named)) > 1
     # Any one call runs only one of several functions, as from a table of handlers.
     vague = tied or (len(named) > 1 and len({target.name for target in named}) > 1)
     for target in named:

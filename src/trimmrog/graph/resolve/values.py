@@ -7,9 +7,10 @@ from enum import IntEnum
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimmrog.graph import facts
-from trimmrog.graph.facts import Kind
+from trimmrog.graph.facts import Kind, Mark
 from trimmrog.graph.facts.language import PRELUDE, Language, Module, Outside
 from trimmrog.graph.model import display_name
 from trimmrog.graph.resolve.reads import NAME_SET, Table, header_key, name_key
@@ -82,6 +83,7 @@ class TypeParam(Struct, frozen=True):
 
     scope: Scope
     name: str
+    marks: int = 0
 
 
 class Instance(Struct, frozen=True):
@@ -89,6 +91,8 @@ class Instance(Struct, frozen=True):
 
     scope: Scope
     env: Env = ()
+    marks: int = 0
+    """See `Mark`."""
 
 
 class Class(Struct, frozen=True):
@@ -178,6 +182,20 @@ def class_of(value: Value) -> Value:
     return value if value is UNKNOWN or type(value) is Outside else Class(value)
 
 
+def marked(value: Value, marks: int) -> Value:
+    """A value with more `Mark`s. Pointers add up, and a reference replaces any that it was."""
+    if type(value) is Union:
+        return union([marked(option, marks) for option in value.options])
+    if not isinstance(value, Instance | TypeParam):
+        return value
+    own = value.marks & ~(Mark.REFERENCE | Mark.TEMPORARY)
+    if own >= Mark.POINTER:
+        marks &= ~Mark.CONST
+    elif marks & Mark.COPY:
+        own = 0
+    return replace(value, marks=own + (marks & ~Mark.COPY & ~(own & Mark.CONST)))
+
+
 def substitute(value: Value, env: Env, depth: int = 0) -> Value:
     """Replace the type parameters in a value."""
     if not env:
@@ -192,8 +210,10 @@ def substitute(value: Value, env: Env, depth: int = 0) -> Value:
             return Instance(value.scope, _compose(value.env, env, depth))
         if not value.env:
             return value
-        return Instance(value.scope, tuple([(k, substitute(v, env, depth)) for k, v in value.env]))
+        return replace(value, env=tuple([(k, substitute(v, env, depth)) for k, v in value.env]))
     if type(value) is TypeParam:
+        if value.marks:
+            return marked(substitute(replace(value, marks=0), env, depth - 1), value.marks)
         wanted = None if value.name == SELF else value
         for key, replacement in env:
             if key == wanted:

@@ -18,6 +18,10 @@ from trimmrog.graph.languages.c import linkage
 from trimmrog.graph.languages.c.declarations import CONSTRUCTOR, FileReader
 from trimmrog.graph.languages.c.preprocessor import preprocess
 
+_NUMBERS = """
+    _int _unsigned _long _unsigned_long _long_long _unsigned_long_long _short _unsigned_short _char
+    _signed_char _unsigned_char _bool _float _double _long_double
+"""
 _LIBRARY_METHODS = """
     c_str close count flush good load lock notify_all notify_one open read store str swap unlock
     wait what write
@@ -45,15 +49,13 @@ class C(Language):
     node_types = NodeTypes(
         bodies=("field_declaration_list",), texts=("string_content", "raw_string_literal")
     )
-    # Pointers and arrays are typed as what they hold, so these change only a class that has them.
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "arrow": ("operator->",),
-        "star": ("operator*",),
-        "subscript": ("operator[]",),
         "iterate": ("begin", "operator*"),
         "call": ("operator()",),
     }
-    optional_operations = frozenset({"arrow", "star", "subscript", "iterate"})
+    primitives = frozenset(_NUMBERS.split())
+    pointer_classes = ("_void", "_null", "_bool")
     constructor = CONSTRUCTOR
     scoping = Scoping.MEMBERS
     overloads = Overloads.PROTOTYPES

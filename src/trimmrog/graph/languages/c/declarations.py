@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 import re
-from typing import Final, NamedTuple
+from typing import Final
 
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    TOP,
     Binds,
+    Builtin,
     Call,
     Expr,
     Facts,
     Flag,
-    Implicit,
+    Index,
     Inline,
     Kind,
+    Mark,
     Member,
     Param,
+    Parameter,
+    Qualified,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.c.comments import doc_above, file_doc
-from trimmrog.graph.languages.c.expressions import path_of
+from trimmrog.graph.languages.c.declarators import Declarator, is_const, path_of, qualified, unwrap
+from trimmrog.graph.languages.c.expressions import PATTERNS
 from trimmrog.graph.languages.c.linkage import LINKED, LOCAL, PROMISED
 from trimmrog.graph.languages.c.scopes import ScopeReader
 from trimmrog.graph.languages.syntax import children, code_in
@@ -30,38 +36,14 @@ from trimmrog.graph.model import SymbolKind
 
 CONSTRUCTOR: Final = "<init>"
 _MAINS = ("main", "wmain", "WinMain", "wWinMain")
+_PARAMETER_NAME = re.compile(r"(\w+)\s*[,=>]")
 _NAMESPACE_NOISE = re.compile(r"\w+::|\s+")
-
-
-class _Declarator(NamedTuple):
-    name: Node | None
-    function: Node | None
-    """The declarator with the parameters, if a function is declared and not a pointer to one."""
-    plain: bool
-    """It is the name alone: no pointer, reference or array."""
-
-
-def _unwrap(node: Node | None) -> _Declarator:
-    function, plain = None, True
-    while node and node.type.endswith("_declarator") and "binding" not in node.type:
-        if node.type.endswith("function_declarator"):
-            function, plain = node, False
-        elif node.type not in ("init_declarator", "parenthesized_declarator"):
-            function, plain = function if "attributed" in node.type else None, False
-        inner = node.child_by_field_name("declarator")
-        if inner is None and node.type.startswith(("ref", "paren", "attrib", "variadic")):
-            inner = next((c for c in code_in(node) if not c.type.startswith("ms_")), None)
-        node = inner
-    if node and (last := path_of(node)[-1]).type == "operator_cast":
-        function = _unwrap(last.child_by_field_name("declarator")).function
-    return _Declarator(node, function, plain)
 
 
 class FileReader(ScopeReader):
     private = False
     """The members being read are private to their class."""
 
-    on_enumerator = handlers.inside("value")
     on_compound_statement = on_for_statement = on_while_statement = handlers.block
     on_if_statement = else_if.block
 
@@ -94,17 +76,27 @@ class FileReader(ScopeReader):
                 self.type_parameter(self.text(name))
 
     def on_template_declaration(self, node: Node) -> None:
+        outer = self.template
+        self.template |= set(_PARAMETER_NAME.findall(self.field_text(node, "parameters")))
         for child in code_in(node)[1:]:
             self.visit(child)
+        self.template = outer
 
     def on_friend_declaration(self, node: Node) -> None:
+        """A friend that is defined in a class is a function of the namespace around it."""
+        around = self.key
+        while self.scopes[around].kind not in (Kind.MODULE, Kind.NAMESPACE):
+            around = self.scopes[around].parent or TOP
+        self.friend_of = around
         for child in children(node, "function_definition"):
             self.visit(child)
+        self.friend_of = None
 
     # Functions
 
     def on_function_definition(self, node: Node) -> None:
-        name, function, _ = _unwrap(node.child_by_field_name("declarator"))
+        declarator = unwrap(node.child_by_field_name("declarator"))
+        name, function = declarator.name, declarator.function
         if name is None or function is None or self.scope.kind is Kind.FUNCTION:
             self.visit_children(node)
             return
@@ -120,9 +112,9 @@ class FileReader(ScopeReader):
                 self.visit_field(node, "body")
             return
         with self.inside(parts[:-1]):
-            self._function(node, parts[-1], function)
+            self._function(node, parts[-1], function, declarator)
 
-    def _function(self, node: Node, name: Node, function: Node) -> None:
+    def _function(self, node: Node, name: Node, function: Node, declarator: Declarator) -> None:
         word, member = self.word(name), not self.in_namespace
         builds = member and word == self.key.rpartition(".")[2].partition("#")[0]
         body = node.child_by_field_name("body")
@@ -132,10 +124,12 @@ class FileReader(ScopeReader):
         defined = abstract or node.type == "function_definition"
         static = self._has(node, "static")
         flags = Flag.CONSTRUCTOR * builds | Flag.STATIC * static | Flag.SIGNATURE * (not defined)
+        outer, self.const_method = self.const_method, is_const(function)
+        flags |= Flag.CONST * self.const_method
         # A prototype has no name in its key, which leaves the plain key to the definition.
         with self.new_scope(Kind.FUNCTION, word if defined else "", flags) as made:
             self._type_parameters(node)
-            self.scope.returns = self.visit_field(node, "type")
+            self.scope.returns = qualified(self.visit_field(node, "type"), node, declarator)
             self._parameters(function)
             if defined:
                 kind: SymbolKind = "constructor" if builds else "method" if member else "function"
@@ -145,6 +139,7 @@ class FileReader(ScopeReader):
             for child in children(node, "field_initializer_list"):
                 self.visit(child)
             self.visit(body)
+        self.const_method = outer
         table = LOCAL if static else LINKED if defined else PROMISED
         self.define_callable(CONSTRUCTOR if builds else word, made, node.start_byte, table)
 
@@ -155,15 +150,18 @@ class FileReader(ScopeReader):
             if param.type in ("...", "variadic_parameter"):
                 params.append(Param("...", rest=True))
             elif param.type.endswith("parameter_declaration") and self.text(param) != "void":
-                kind = self.visit_field(param, "type")
-                name = _unwrap(param.child_by_field_name("declarator")).name
+                declarator = unwrap(param.child_by_field_name("declarator"))
+                written, name = self.visit_field(param, "type"), declarator.name
+                kind = None if declarator.function else qualified(written, param, declarator)
                 self.visit_field(param, "default_value")
                 # Calls never name a parameter, so its type's spelling ties it to its prototype's.
                 spelling = _NAMESPACE_NOISE.sub("", self.header(param, name).partition("=")[0])
                 optional, rest = (param.type.startswith(word) for word in ("optional", "variadic"))
                 params.append(Param(spelling, kind, optional, rest))
                 if name:
-                    self.bind_new(self.text(name), Binds.PARAMETER, type=kind)
+                    passed: Expr | None = None if written else Parameter(len(params) - 1)
+                    passed = passed and qualified(passed, param, declarator)
+                    self.bind_new(self.text(name), Binds.PARAMETER, passed, kind)
         self.scope.params = tuple(params)
         for child in children(function, "trailing_return_type"):
             self.scope.returns = self.visit_last(child)
@@ -198,33 +196,52 @@ class FileReader(ScopeReader):
     def on_for_range_loop(self, node: Node) -> None:
         with self.new_block():
             self.visit_field(node, "initializer")
-            element = Implicit("iterate", self.visit_field(node, "right"))
-            name = _unwrap(node.child_by_field_name("declarator")).name
-            self._variable(name, element, self.visit_field(node, "type"))
+            at = node.child_by_field_name("right") or node
+            source = self.visit_field(node, "right")
+            start = self.operation(at, "begin", source)
+            self.operation(at, "operator!=", start, self.operation(at, "end", source))
+            self.operation(at, "operator++", start)
+            declarator = unwrap(node.child_by_field_name("declarator"))
+            element = self.operation(at, "operator*", start)
+            self._variable(node, declarator, element, self.visit_field(node, "type"))
             self.visit_field(node, "body")
 
     def _variable(
-        self, name: Node | None, value: Expr | None, kind: Expr | None, table: str = LINKED
+        self,
+        node: Node,
+        declarator: Declarator,
+        value: Expr | None,
+        kind: Expr | None,
+        table: str = LINKED,
     ) -> None:
+        name = declarator.name
         if name and name.type == "structured_binding_declarator":
             for at, part in enumerate(code_in(name)):
                 held = Member(value, ("first", "second")[at]) if at < 2 else None
                 self.define(self.text(part), Binds.VARIABLE, held)
         elif name and name.type != "qualified_identifier":
-            self.define(self.text(name), Binds.VARIABLE, None if kind else value, kind, table)
+            if kind:
+                value = None
+            elif value and type(value) is not Inline:  # `auto` keeps the pointers that it is given.
+                marks = Mark.REFERENCE if declarator.marks % Mark.POINTER else Mark.COPY
+                value = Qualified(value, marks + Mark.CONST * is_const(node))
+            kind = qualified(kind, node, declarator)
+            self.define(self.text(name), Binds.VARIABLE, value, kind, table)
 
     def on_declaration(self, node: Node) -> None:
-        declarators = [(d, _unwrap(d)) for d in node.children_by_field_name("declarator")]
+        declarators = [(d, unwrap(d)) for d in node.children_by_field_name("declarator")]
         local = self.scope.kind is Kind.FUNCTION
         functions = [] if local else [d for _, d in declarators if d.function]
-        for name, function, _ in functions:
-            if name and function:
-                self._function(node, path_of(name)[-1], function)
+        for each in functions:
+            if each.name and each.function:
+                self._function(node, path_of(each.name)[-1], each.function, each)
         if functions and len(functions) == len(declarators):
             return
         kind = self.visit_field(node, "type")
         table = LOCAL if self._has(node, "static") else LINKED
-        for declarator, (name, function, plain) in declarators:
+        for declarator, declared in declarators:
+            name, function = declared.name, declared.function
+            plain = not (declared.marks or declared.callback)
             given = declarator.child_by_field_name("value") or node.child_by_field_name("value")
             given = given or node.child_by_field_name("default_value")
             args, value = None, None
@@ -240,7 +257,9 @@ class FileReader(ScopeReader):
                 value = self.visit(given)
             if kind and name and plain and args is not None:
                 self.site(name, Call(kind, args))
-            self._variable(name, value, kind, PROMISED if self._has(node, "extern") else table)
+            self._variable(
+                node, declared, value, kind, PROMISED if self._has(node, "extern") else table
+            )
 
     on_field_declaration = on_declaration
 
@@ -250,7 +269,7 @@ class FileReader(ScopeReader):
         args: list[Expr | None] = []
         for param in params:
             kind, rest = (param.child_by_field_name(field) for field in ("type", "declarator"))
-            if kind is None or kind.type == "primitive_type" or _unwrap(rest).name:
+            if kind is None or kind.type == "primitive_type" or unwrap(rest).name:
                 return None
             value = self.named(kind)[0]
             if rest and rest.type == "abstract_function_declarator" and depth < MAX_NESTING:
@@ -273,12 +292,26 @@ class FileReader(ScopeReader):
                     self._outline("type" if node.type[0] == "e" else "class", parts[-1], node)
                 for clause in children(node, "base_class_clause"):
                     self.scope.bases = tuple(filter(None, self.visit_all(clause)))
+                if node.type == "enum_specifier" and not children(node, "class", "struct"):
+                    self.scope.bases = (Builtin("_int"),)
+                if parts and parts[-1].type == "template_type":
+                    args = [Param("", arg) for arg in self.template_arguments(parts[-1])]
+                    pattern = self.bare_scope(Kind.FUNCTION, params=args)
                 private, self.private = self.private, node.type == "class_specifier"
                 self.visit_children(body)
                 self.private = private
-            if parts and parts[-1].type != "template_type":  # A specialisation takes no name.
-                self.define(self.word(parts[-1]), Binds.CLASS, class_)
+            if parts and parts[-1].type == "template_type":  # A specialisation takes no name.
+                self.define(self.word(parts[-1]) + PATTERNS, Binds.FUNCTION, pattern)
+            elif parts:
+                self.define(self.word(parts[-1]), Binds.CLASS, self._nested(class_))
+            if node.type == "enum_specifier" and not children(node, "class", "struct"):
+                for word in self.scopes[class_.scope].names:
+                    self.define(word, Binds.IMPORT, Member(class_, word))
         return class_
+
+    def on_enumerator(self, node: Node) -> None:
+        self.visit_field(node, "value")
+        self.define(self.field_text(node, "name"), Binds.VARIABLE, type=Inline(self.key))
 
     on_class_specifier = on_union_specifier = on_enum_specifier = on_struct_specifier
 
@@ -288,7 +321,7 @@ class FileReader(ScopeReader):
 
     def on_type_definition(self, node: Node) -> None:
         kind = node.child_by_field_name("type")
-        declared = [_unwrap(each) for each in node.children_by_field_name("declarator")]
+        declared = [unwrap(each) for each in node.children_by_field_name("declarator")]
         names = [each.name for each in declared if each.name]
         if kind is None or not names:
             return
@@ -298,10 +331,11 @@ class FileReader(ScopeReader):
             tag = tag or names[0]
         else:
             meaning = self.visit(kind)
-        for name in names:
-            if tag is None or self.text(tag) != self.text(name):
-                self.open(Kind.ALIAS, self.text(name))
-                self._close_alias(node, name, meaning)
+        for each in declared:
+            if each.name and (tag is None or self.text(tag) != self.text(each.name)):
+                self.open(Kind.ALIAS, self.text(each.name))
+                meant = None if each.function else qualified(meaning, node, each)
+                self._close_alias(node, each.name, meant)
 
     def on_alias_declaration(self, node: Node) -> None:
         if name := node.child_by_field_name("name"):
@@ -313,4 +347,12 @@ class FileReader(ScopeReader):
         key, self.scope.returns = self.key, meaning
         self._outline("type", name, node)
         self.close()
-        self.define(self.text(name), Binds.CLASS, Inline(key))
+        self.define(self.text(name), Binds.CLASS, self._nested(Inline(key)))
+
+    def _nested(self, type_: Inline) -> Expr:
+        """A type inside a class template is generic in that one's parameters."""
+        inner, params = self.scopes[type_.scope], self.scope.type_params
+        if self.scope.kind is not Kind.CLASS or not params or inner.type_params:
+            return type_
+        inner.type_params = params
+        return Index(type_, params)

@@ -1,4 +1,4 @@
-"""Types and expressions. A pointer, a reference or an array is typed as what it holds."""
+"""Types and expressions. A pointer, a reference or an array is what it holds, with a mark."""
 
 from __future__ import annotations
 
@@ -7,55 +7,73 @@ from tree_sitter import Language, Node
 from trimmrog.graph.facts import (
     Builtin,
     Call,
+    Either,
     Expr,
-    Implicit,
     Imported,
     Index,
     Made,
+    Mark,
     Member,
+    Name,
+    Operation,
+    Qualified,
+    Specialised,
     This,
     Typed,
     TypeOf,
 )
-from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages.c.declarators import path_of, qualified, unwrap
 from trimmrog.graph.languages.c.linkage import GLOBAL
 from trimmrog.graph.languages.syntax import code_in
 
 _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
 _FACTORIES = {"make_unique": "unique_ptr", "make_shared": "shared_ptr"}
 _TEMPLATES = ("template_type", "template_function", "template_method")
-_PRIMITIVES = {"float": "_real", "double": "_real", "bool": "_bool", "char": "_char", "void": ""}
+_PRIMITIVES = {
+    **dict.fromkeys(("size_t", "uintptr_t", "uint64_t"), "unsigned_long"),
+    **dict.fromkeys(("ssize_t", "ptrdiff_t", "intptr_t", "int64_t"), "long"),
+    **dict.fromkeys(("char8_t", "char16_t", "char32_t", "uint16_t"), "unsigned_short"),
+    "int8_t": "signed_char",
+    "int16_t": "short",
+    "int32_t": "int",
+    "uint8_t": "unsigned_char",
+    "uint32_t": "unsigned",
+    "nullptr_t": "null",
+}
+"""The prelude's names for the standard aliases, as 64-bit Linux has them."""
+_SIZE_WORDS = ("unsigned", "signed", "long", "short", "char", "double")
+_INTEGER_SUFFIXES = {"u": "unsigned", "l": "long", "z": "long"}
+_BOOL, _TEXT = Made("_bool"), Qualified(Made("_char"), Mark.CONST + Mark.POINTER)
+PATTERNS = "<>"
+"""What follows a template's name, in that of the patterns of its specialisations."""
+MAX_CHAIN = 8
+"""Operators of a chain such as `out << a << b` whose results are followed one by one."""
 
 
-def path_of(node: Node) -> list[Node]:
-    """The parts of `a::b<T>::c`."""
-    parts = []
-    while node.type in ("qualified_identifier", "dependent_name", "dependent_type"):
-        if scope := node.child_by_field_name("scope"):
-            parts.append(scope)
-        inner = code_in(node)
-        if not inner:
-            break
-        node = inner[-1]
-    return [*parts[:MAX_NESTING], node]
+def _shortened(operand: Expr | None) -> Expr | None:
+    """A left operand, less its last link if it is a long chain: each link's site holds it all."""
+    inner = operand
+    for _ in range(MAX_CHAIN):
+        if type(inner) is not Operation:
+            return operand
+        inner = inner.operands[0]
+    return operand.operands[0] if type(operand) is Operation else operand
 
 
 class ExpressionReader(Walker):
     code_in = staticmethod(code_in)
 
-    on_this = handlers.constant(This())
-    on_string_literal = on_concatenated_string = handlers.constant(Made("_char"))
-    on_raw_string_literal = on_char_literal = handlers.constant(Made("_char"))
-    on_true = on_false = handlers.constant(Made("_bool"))
-    on_type_descriptor = handlers.inside("type")
+    on_string_literal = on_concatenated_string = on_raw_string_literal = handlers.constant(_TEXT)
+    on_char_literal = handlers.constant(Made("_char"))
+    on_true = on_false = handlers.constant(_BOOL)
+    on_null = handlers.constant(Made("_null"))
+    on_sizeof_expression = handlers.giving(Made("_unsigned_long"))
     on_parenthesized_expression = on_comma_expression = Walker.visit_last
-    on_update_expression = Walker.visit_last
-    on_binary_expression = handlers.binary(Made("_bool"))
-    on_conditional_expression = handlers.ternary
-    on_subscript_expression = handlers.implicit("subscript")
     on_cast_expression = handlers.cast("value", "type")
+
+    const_method = False
 
     def __init__(self, data: bytes, grammar: Language, is_c: bool) -> None:
         super().__init__(data, grammar)
@@ -84,18 +102,25 @@ class ExpressionReader(Walker):
             if found:
                 found = Member(found, word)
             elif standard:
-                found = Builtin(word)
+                found = Builtin(f"_{_PRIMITIVES[word]}" if word in _PRIMITIVES else word)
             else:
                 found = self.type_name(word) if is_type or len(parts) > 1 else self.name(word)
             if (is_type or part is not parts[-1]) and part.type in _TEMPLATES:
                 self.site(part, found)
-                found = Index(found, self.template_arguments(part))
+                found = self._instantiated(found, self.template_arguments(part))
         assert found
         return found, parts[-1]
 
+    def _instantiated(self, template: Expr, args: tuple[Expr | None, ...]) -> Expr:
+        if type(template) is Name:
+            return Specialised(template, args, Name(template.id + PATTERNS))
+        if type(template) is Member and isinstance(template.owner, Name | Imported | Member):
+            return Specialised(template, args, Member(template.owner, template.name + PATTERNS))
+        return Index(template, args)
+
     def _mention(self, node: Node, is_type: bool) -> Expr:
         found, last = self.named(node, is_type)
-        if not isinstance(found, Builtin | Index) and not getattr(found, "flow", ()):
+        if not isinstance(found, Builtin | Index | Specialised) and not getattr(found, "flow", ()):
             self.site(last, found)
         return found
 
@@ -111,25 +136,81 @@ class ExpressionReader(Walker):
     def on_qualified_identifier(self, node: Node) -> Expr:
         return self._mention(node, path_of(node)[-1].type in ("type_identifier", "template_type"))
 
-    def on_primitive_type(self, node: Node) -> Expr | None:
-        name = _PRIMITIVES.get(self.text(node), "_integer")
-        return Builtin(name) if name else None
+    def on_primitive_type(self, node: Node) -> Expr:
+        return Builtin("_" + _PRIMITIVES.get(self.text(node), self.text(node)))
 
-    on_sized_type_specifier = on_primitive_type
+    def on_sized_type_specifier(self, node: Node) -> Expr:
+        words = [word for word in self.text(node).split() if word in _SIZE_WORDS]
+        words = [word for word in words if word != "signed" or "char" in words]
+        return Builtin("_" + "_".join(sorted(words, key=_SIZE_WORDS.index) or ["int"]))
+
+    def on_type_descriptor(self, node: Node) -> Expr | None:
+        declarator = unwrap(node.child_by_field_name("declarator"))
+        type_ = self.visit_field(node, "type")
+        return None if declarator.function else qualified(type_, node, declarator)
+
+    def on_this(self, node: Node) -> Expr:
+        return Qualified(This(), Mark.POINTER + Mark.CONST * self.const_method)
 
     def on_decltype(self, node: Node) -> Expr:
         return TypeOf(self.visit_last(node))
 
     def on_number_literal(self, node: Node) -> Expr:
-        return Made("_real" if "." in self.text(node) else "_integer")
+        text = self.text(node).lower()
+        if "." in text or ("e" in text and "x" not in text):
+            return Made({"f": "_float", "l": "_long_double"}.get(text[-1], "_double"))
+        words = [_INTEGER_SUFFIXES[letter] for letter in text[len(text.rstrip("ulz")) :]]
+        return Made("_" + "_".join(sorted(words, key=_SIZE_WORDS.index) or ["int"]))
+
+    def operation(
+        self, at: Node, name: str, *operands: Expr | None, otherwise: Expr | None = None
+    ) -> Expr:
+        """Record the use of an operator, or of a function that a loop calls."""
+        return Operation(name, (_shortened(operands[0]), *operands[1:]), otherwise)
+
+    def _operator(
+        self, node: Node, *operands: Expr | None, otherwise: Expr | None = None
+    ) -> Expr | None:
+        sign = node.child_by_field_name("operator")
+        if self.is_c or sign is None or all(type(each) is Made for each in operands):
+            return otherwise or operands[0]
+        return self.operation(sign, f"operator{sign.type}", *operands, otherwise=otherwise)
+
+    def on_binary_expression(self, node: Node) -> Expr | None:
+        left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
+        test = self.field_text(node, "operator") in handlers.TESTS
+        return self._operator(node, left, right, otherwise=_BOOL if test else None)
+
+    def on_unary_expression(self, node: Node) -> Expr | None:
+        test = self.field_text(node, "operator") in ("!", "not")
+        value = self.visit_field(node, "argument")
+        return self._operator(node, value, otherwise=_BOOL if test else None)
+
+    def on_update_expression(self, node: Node) -> Expr | None:
+        postfix = (Made("_int"),) if node.children[0].is_named else ()
+        return self._operator(node, self.visit_field(node, "argument"), *postfix)
 
     def on_assignment_expression(self, node: Node) -> Expr | None:
-        self.visit_field(node, "right")
-        return self.visit_field(node, "left")
+        right, left = self.visit_field(node, "right"), self.visit_field(node, "left")
+        self._operator(node, left, right)
+        return left
+
+    def on_conditional_expression(self, node: Node) -> Expr | None:
+        """Both arms have one type, or convert to one."""
+        self.visit_field(node, "condition")
+        one, other = self.visit_field(node, "consequence"), self.visit_field(node, "alternative")
+        return Either(tuple([arm for arm in (one, other) if arm != Made("_null")]))
+
+    def on_subscript_expression(self, node: Node) -> Expr:
+        owner, listed = self.visit_field(node, "argument"), node.child_by_field_name("indices")
+        keys = self.visit_all(listed) if listed else (self.visit_field(node, "index"),)
+        return self.operation(listed or node, "operator[]", owner, *keys)
 
     def on_pointer_expression(self, node: Node) -> Expr | None:
         value = self.visit_field(node, "argument")
-        return Implicit("star", value) if self.data[node.start_byte] == ord("*") else value
+        if self.data[node.start_byte] == ord("*"):
+            return self.operation(node, "operator*", value)
+        return value and Qualified(value, Mark.POINTER)
 
     def on_compound_literal_expression(self, node: Node) -> Expr | None:
         if self.data[node.start_byte] == ord("("):
@@ -140,7 +221,7 @@ class ExpressionReader(Walker):
         self.visit_field(node, "placement")
         self.visit_field(node, "declarator")
         kind = node.child_by_field_name("type")
-        return self.construct(kind, node.child_by_field_name("arguments"))
+        return Qualified(self.construct(kind, node.child_by_field_name("arguments")), Mark.POINTER)
 
     def construct(self, kind: Node | None, arguments: Node | None) -> Expr | None:
         made, args = self.visit(kind), self.visit_all(arguments)
@@ -154,12 +235,10 @@ class ExpressionReader(Walker):
             return None
         if field.type == "qualified_identifier":
             return self.named(field)[0]
-        if (
-            self.field_text(node, "operator") == "->"
-            and not self.is_c
-            and not isinstance(owner, This)
-        ):
-            owner = Implicit("arrow", owner)
+        if type(owner) is Qualified and type(owner.of) is This:
+            owner = owner.of
+        elif not self.is_c and self.field_text(node, "operator") == "->":
+            owner = self.operation(field, "operator->", owner)
         return Member(owner, self.word(path_of(field)[-1]))
 
     def on_call_expression(self, node: Node) -> Expr | None:
@@ -183,6 +262,4 @@ class ExpressionReader(Walker):
         if types and word in _FACTORIES:
             self.site(last, Call(types[0], args))
             return Made(_FACTORIES[word], (Typed(types[0]),))
-        call = Call(callee, args, types=types)
-        self.site(last, call)
-        return call
+        return self.call_site(last, Call(callee, args, types=types))

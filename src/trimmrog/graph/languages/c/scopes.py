@@ -18,7 +18,6 @@ from trimmrog.graph.facts import (
     Flag,
     Imported,
     ImportStatement,
-    Index,
     Inline,
     Kind,
     Name,
@@ -47,9 +46,13 @@ class ScopeReader(ExpressionReader):
         super().__init__(source.code, grammar, is_c)
         self.source = source
         self._second_choices: set[Expr | None] = set()
+        self.template: frozenset[str] = frozenset()
+        """The words in the template headers around the code being read, that name parameters."""
         self.unnamed = False
         """The code being read is in a namespace with no name."""
-        self._reopened: dict[tuple[str, Kind, str], str] = {}
+        self.friend_of: str | None = None
+        """While a friend's definition is read, the key of the namespace that it belongs to."""
+        self._reopened: dict[tuple[str, Kind, str, tuple[str, ...]], str] = {}
 
     @property
     def in_namespace(self) -> bool:
@@ -64,9 +67,12 @@ class ScopeReader(ExpressionReader):
         table: str = LINKED,
     ) -> None:
         """Bind a name here, or in one of the tables of the namespace that this is."""
-        if self.in_namespace:
-            key = self.key + (LOCAL if self.unnamed else table)
-            self.scopes.setdefault(key, Scope(Kind.NAMESPACE, self.key))
+        space = self.key if self.in_namespace else None
+        if self.friend_of is not None and self.scope.kind is Kind.CLASS:
+            space = self.friend_of
+        if space is not None:
+            key = space + (LOCAL if self.unnamed else table)
+            self.scopes.setdefault(key, Scope(Kind.NAMESPACE, space))
             self.bind_in(key, name, kind, value, type)
             return
         if self.scope.kind is Kind.FUNCTION and kind is Binds.VARIABLE:
@@ -103,14 +109,14 @@ class ScopeReader(ExpressionReader):
 
     def become_prelude(self) -> None:
         """A prelude is not published, so its own scope must hold its names."""
-        for table in (LINKED, PROMISED):
+        for table in (LINKED, PROMISED, LOCAL):
             self.scope.names.update(self.scopes.pop(TOP + table).names)
         for name in STANDARD_FUNCTIONS:
             self.bind(name, Binds.IMPORT, Builtin("<outside>"))
 
-    def _reopen(self, kind: Kind, name: str) -> bool:
+    def _reopen(self, kind: Kind, name: str, *arguments: str) -> bool:
         """Enter the one scope that a file has for a namespace or an extension. Is it new?"""
-        place = self.key, kind, name
+        place = self.key, kind, name, arguments
         if place in self._reopened:
             self.enter(self._reopened[place])
             return False
@@ -121,13 +127,15 @@ class ScopeReader(ExpressionReader):
     def inside(self, owners: list[Node]) -> Iterator[None]:
         """Read a definition such as `void A<T>::B::f() {}` among the members of its owner."""
         for owner in owners:
-            if self._reopen(Kind.EXTENSION, name := self.word(owner)):
-                arguments = code_in(owner.child_by_field_name("arguments"))
-                params = [text for a in arguments if (text := self.text(a)).isidentifier()]
-                for param in params:
+            listed = owner.child_by_field_name("arguments")
+            written = re.findall(r"\w+", self.text(listed)) if listed else []
+            if self._reopen(Kind.EXTENSION, name := self.word(owner), *written):
+                for param in dict.fromkeys(word for word in written if word in self.template):
                     self.bind(param, Binds.TYPE_PARAMETER)
-                named = Name(name)
-                self.scope.context = Index(named, tuple(map(Name, params))) if params else named
+                self.scope.context = Name(name)
+                if listed:
+                    with self.without_sites():
+                        self.scope.context = self.named(owner, is_type=True)[0]
         yield
         for _ in owners:
             self.close()
