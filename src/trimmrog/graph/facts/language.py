@@ -40,6 +40,8 @@ class Outside(Struct, frozen=True):
     """Something from outside the repository, with its package where that is known."""
 
     package: str = ""
+    type_name: str = ""
+    """What its type is called, where that tells `NOMINAL` overloads apart."""
 
 
 class Project(Protocol):
@@ -179,7 +181,7 @@ class Language:
         """The keys under which other files can find this one, each with a scope's key."""
         return ()
 
-    def openings(self, project: Project, key: str) -> Sequence[tuple[str, str]]:
+    def openings(self, project: Project, key: str, cls: Scope) -> Sequence[tuple[str, str]]:
         """The files and class scopes that make one class with the scope of this key."""
         return ()
 

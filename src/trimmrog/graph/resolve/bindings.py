@@ -84,15 +84,17 @@ def in_role(scope: Scope, bindings: Sequence[Binding], role: Role) -> Sequence[B
     """The bindings that a name has as a type, a value or a callee."""
     if role is _TYPE:
         types = [binding for binding in bindings if binding.kind in _TYPES]
-        if types or scope.kind in (Kind.CLASS, Kind.EXTENSION, Kind.OBJECT):
+        apart = scope.file.language.namesakes is _METHOD_AND_FIELD
+        if types or apart or scope.kind in (Kind.CLASS, Kind.EXTENSION, Kind.OBJECT):
             return types
         return [b for b in bindings if b.kind is Binds.VARIABLE or b.kind is Binds.FUNCTION]
     bindings = [binding for binding in bindings if binding.kind is not Binds.NARROWING]
     if len(bindings) > 1:
         bindings = [binding for binding in bindings if binding.kind not in ONLY_TYPES] or bindings
-    if scope.file.language.namesakes is _METHOD_AND_FIELD and scope.kind in _HOLDERS:
+    if scope.file.language.namesakes is _METHOD_AND_FIELD:
         called = role is Role.CALLEE
-        return [b for b in bindings if (b.kind is Binds.FUNCTION) == called or b.kind in _TYPES]
+        kept = [b for b in bindings if (b.kind is Binds.FUNCTION) == called or b.kind in _TYPES]
+        return kept if kept or scope.kind in _HOLDERS else bindings
     return bindings
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from trimmrog.graph.facts import Argument, Call, Expr, Extending, Flag, Guard, Inline, Member
-from trimmrog.graph.facts.choices import Extensions, Overloads, Typing
+from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping, Typing
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import extensions, implementations, modules
+from trimmrog.graph.resolve import extensions, implementations, modules, nearest
 from trimmrog.graph.resolve.associated import qualified_call
 from trimmrog.graph.resolve.classes import bound_of, direct_bases, type_params
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -34,7 +34,7 @@ from trimmrog.graph.resolve.values import (
 # Reading a member from its enum is slow before Python 3.12.
 _FIRST_PARAMETER, _HINTED = Extensions.FIRST_PARAMETER, Typing.HINTED
 _PROTOTYPES = Overloads.PROTOTYPES
-_BY_INTERFACE = Extensions.BY_INTERFACE
+_BY_INTERFACE, _RECEIVERS = Extensions.BY_INTERFACE, Scoping.RECEIVERS
 
 
 def result(r: Evaluator, call: Call, scope: Scope, role: Role) -> Value:
@@ -51,7 +51,7 @@ def _result(r: Evaluator, call: Call, scope: Scope) -> Value:
         if type(callee) is Class:
             found.append(_constructed(r, callee, call, scope))
         elif type(callee) is Outside:
-            found.append(OUTSIDE)
+            found.append(callee if callee.type_name else OUTSIDE)
         else:
             found.append(UNKNOWN)
             for function in signatures(r, callee, scope):
@@ -64,6 +64,8 @@ def _result(r: Evaluator, call: Call, scope: Scope) -> Value:
 
 
 def callees(r: Evaluator, call: Call, scope: Scope) -> list[Value]:
+    if scope.file.language.scoping is _RECEIVERS:
+        return callable_options(r, nearest.callee(r, call, scope) or UNKNOWN)
     return callable_options(r, r.evaluate(call.callee, scope, callee_role(scope)))
 
 
@@ -207,6 +209,8 @@ def expected_argument(r: Evaluator, expr: Argument, scope: Scope, role: Role) ->
             instance = r.instance_of(callee)
             if call.types:
                 instance = _constructed(r, callee, call, scope)
+            if scope.file.language.scoping is _RECEIVERS and _is_interface(instance):
+                found.append(instance)  # It is made of a lambda.
             functions = [f] if (f := constructor(r, instance, scope)) else []
         else:
             functions = signatures(r, callee, scope)
@@ -215,6 +219,10 @@ def expected_argument(r: Evaluator, expr: Argument, scope: Scope, role: Role) ->
             env = _infer(r, function, chosen, call, scope, expr.index)
             found.append(substitute(argument_type(r, chosen, call, expr.index), env))
     return union(found)
+
+
+def _is_interface(value: Value) -> bool:
+    return type(value) is Instance and bool(value.scope.facts.flags & Flag.INTERFACE)
 
 
 def guarded_type(r: Evaluator, expr: Guard, scope: Scope, role: Role) -> Value:

@@ -112,7 +112,7 @@ def lineage(r: Evaluator, cls: Scope) -> Lineage:
 
 def _lineage(r: Evaluator, cls: Scope) -> Lineage:
     own = [Instance(cls), *_extensions(r, cls)]
-    for at in cls.file.language.openings(r.workspace, cls.key):
+    for at in cls.file.language.openings(r.workspace, cls.key, cls.facts):
         if (other := r.workspace.scope(*at)) and other is not cls:
             own.append(Instance(other))
     outside = cls.file.builtin

@@ -16,7 +16,15 @@ from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import bound_of, extended, lineage, view_as
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import parameter_type, receiver_of
-from trimmrog.graph.resolve.generics import POSSIBLE, fit, takes_anything, unify
+from trimmrog.graph.resolve.generics import (
+    EXACT,
+    POSSIBLE,
+    fit,
+    is_same_outside,
+    takes_anything,
+    translated,
+    unify,
+)
 from trimmrog.graph.resolve.published import ANY_TYPES, added_key
 from trimmrog.graph.resolve.values import (
     SELF,
@@ -44,13 +52,22 @@ def applicable(r: Evaluator, receiver: Value, name: str, role: Role, viewer: Sco
         return []
     ranked = []
     for function, wanted in _candidates(r, name, role, viewer):
-        rank = _rank(r, receiver, wanted, name, function.scopes[0].file)
+        rank = _rank(r, translated(r, receiver, wanted), wanted, name, function.scopes[0].file)
         if rank is not None:
             learned: dict[TypeParam, Value] = {}
             unify(r, wanted, receiver, learned)
             env = (*function.env, *learned.items())
             ranked.append((rank, Func(function.scopes, env, function.held)))
-    return [function for _, function in sorted(ranked, key=lambda pair: -pair[0])]
+    ranked.sort(key=lambda pair: -pair[0])
+    if ranked and ranked[0][0] == EXACT and type(receiver) is Outside:
+        # The others are for outside types that it may or may not have.
+        sure = [_parameter_names(function) for rank, function in ranked if rank == EXACT]
+        ranked = [(at, f) for at, f in ranked if at == EXACT or _parameter_names(f) not in sure]
+    return [function for _, function in ranked]
+
+
+def _parameter_names(function: Func) -> list[str]:
+    return [param.name for param in function.scopes[0].facts.params]
 
 
 def _candidates(r: Evaluator, name: str, role: Role, viewer: Scope) -> Iterator[tuple[Func, Value]]:
@@ -87,6 +104,8 @@ def _rank(r: Evaluator, given: Value, wanted: Value, name: str, home: File) -> i
         unchecked = language.extensions in ANY_TYPES and type(wanted) is not Instance
         if unchecked or not is_known(wanted):
             return POSSIBLE
+    if is_same_outside(given, wanted):
+        return EXACT
     if type(wanted) is Instance and (view := view_as(r, given, wanted.scope)):
         held = dict(view.env)
         inner = [fit(r, held.get(param, UNKNOWN), value) for param, value in wanted.env]

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from trimmrog.graph.facts import Flag, Kind, Mark
 from trimmrog.graph.facts.language import Outside
-from trimmrog.graph.resolve.classes import bound_of, lineage, view_as
+from trimmrog.graph.resolve.classes import bound_of, lineage, prelude_instance, view_as
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import perform, result_of, signatures
 from trimmrog.graph.resolve.values import (
     MAX_TYPE_DEPTH,
+    OUTSIDE,
     SELF,
     Class,
     Func,
@@ -130,6 +131,13 @@ def nominal_fit(r: Evaluator, given: Value, wanted: Value) -> int:
         return POSSIBLE
     if type(wanted) is Union or type(given) is Union:
         return max(nominal_fit(r, g, w) for g in options(given) for w in options(wanted))
+    if type(given) is Class:  # It stands for an object, which may be its companion.
+        return max(nominal_fit(r, given.of, wanted), POSSIBLE)
+    given = translated(r, given, wanted)
+    if type(wanted) is Func and type(given) is Instance and lineage(r, given.scope).functions:
+        return SUBTYPE
+    if is_same_outside(given, wanted):
+        return EXACT
     ours = type(wanted) is Instance and not wanted.scope.file.builtin
     if type(given) is Outside:  # Most likely of an outside type, though a generic may give ours.
         return POSSIBLE + (type(wanted) is Outside) - ours
@@ -151,6 +159,26 @@ def nominal_fit(r: Evaluator, given: Value, wanted: Value) -> int:
         ours or (type(given) is Instance and given.scope.file.builtin)
     )
     return MISMATCH if certain and score < POSSIBLE and not takes_anything(wanted) else score
+
+
+def is_same_outside(one: Value, other: Value) -> bool:
+    return type(one) is Outside and bool(one.type_name) and one == other
+
+
+def translated(r: Evaluator, given: Value, wanted: Value) -> Value:
+    """A value of one prelude's class in terms of another prelude, as when Kotlin calls Java."""
+    if type(given) is not Instance or type(wanted) is not Instance:
+        return given
+    home, other = given.scope.file, wanted.scope.file
+    if not other.builtin or home.language is other.language:
+        return given
+    for holder in lineage(r, given.scope).classes:
+        if holder.scope.file.builtin and (view := view_as(r, given, holder.scope)):
+            held = [value for _, value in view.env]
+            namesake = prelude_instance(r, holder.scope.name, held, wanted.scope)
+            if type(namesake) is Instance:
+                return namesake
+    return OUTSIDE if home.builtin else given
 
 
 def takes_anything(wanted: Value) -> bool:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trimmrog.graph.facts import Binds, Flag, Inline, Kind
-from trimmrog.graph.facts.choices import Inheritance, Overloads
+from trimmrog.graph.facts.choices import Inheritance
 from trimmrog.graph.model import INHERITS, OVERRIDES, EdgeKind
 from trimmrog.graph.resolve.classes import direct_bases, extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, parameter_type, result_of
-from trimmrog.graph.resolve.overloads import implementation
+from trimmrog.graph.resolve.overloads import implementation, same_parameters
 from trimmrog.graph.resolve.published import interface_key
 from trimmrog.graph.resolve.reads import name_key, name_keys
 from trimmrog.graph.resolve.values import (
@@ -57,7 +57,7 @@ def relations(r: Evaluator, holder: Scope) -> Iterator[tuple[EdgeKind, End, End]
             implemented = _interfaces(r, owner, name) if structural else []
             for above in dict.fromkeys([*bases, *implemented]):
                 for inherited in _methods(r, above, name):
-                    if not language.overloads or _same_parameters(r, method, inherited):
+                    if not language.overloads or same_parameters(r, method, inherited):
                         yield OVERRIDES, method, inherited
 
 
@@ -78,19 +78,6 @@ def _methods(r: Evaluator, holder: Scope, name: str) -> list[Scope]:
     ]
     found = [method for method in found if not method.facts.flags & Flag.CONSTRUCTOR]
     return found if holder.file.language.overloads else [implementation(found)] if found else []
-
-
-def _same_parameters(r: Evaluator, one: Scope, other: Scope) -> bool:
-    if len(one.facts.params) != len(other.facts.params):
-        return False
-    for position in range(len(one.facts.params)):
-        named_alike = one.facts.params[position].name == other.facts.params[position].name
-        if one.file.language.overloads is Overloads.BY_LABELS and not named_alike:
-            return False
-        mine, theirs = (parameter_type(r, method, position) for method in (one, other))
-        if type(mine) is Instance and type(theirs) is Instance and mine.scope is not theirs.scope:
-            return False
-    return True
 
 
 def _same_signature(r: Evaluator, one: Scope, other: Scope) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from typing import Final
 
 from trimmrog.graph.facts import TOP, Call, Expr, How, Implicit, Member, Name, Operation, Site
-from trimmrog.graph.facts.choices import Extensions, Overloads
+from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE
-from trimmrog.graph.resolve import calls, mentions, modules, names, operators
+from trimmrog.graph.resolve import calls, mentions, modules, names, nearest, operators
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role
 from trimmrog.graph.resolve.guess import guess, guess_by_receiver, guess_data, receiver_name
@@ -61,6 +61,7 @@ class Linker:
         self._writes_out = (
             file.language.extensions in _WRITTEN_OUT or self._overloading is Overloads.PROTOTYPES
         )
+        self._by_nearness = file.language.scoping is Scoping.RECEIVERS
         self._scope = top
         self._owners: dict[Name, Value] = {}
         self._outcomes: dict[tuple[Value | None, str], Outcome] = {}
@@ -134,6 +135,8 @@ class Linker:
         else:
             subject = r.evaluate(named, scope, self._role)
         led = None if self._overloading else self._outcomes.get((subject, member))
+        if self._by_nearness:
+            led = outcome(r, nearest.callee(r, call, scope), call, scope)
         if led is None:
             callee = r.member(subject, member, self._role, scope) if subject and member else subject
             led = self._outcomes[subject, member] = outcome(r, callee, call, scope)

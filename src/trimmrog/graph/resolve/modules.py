@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trimmrog.graph.facts import EXPORTS, WHOLE_MODULE, Binds, Imported
+from trimmrog.graph.facts import EXPORTS, WHOLE_MODULE, Binds, Flag, Imported
+from trimmrog.graph.facts.choices import Overloads
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, member_key
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -23,6 +24,8 @@ from trimmrog.graph.resolve.values import (
     union,
 )
 
+_NOMINAL = Overloads.NOMINAL  # Reading a member from its enum is slow before Python 3.12.
+
 
 def find(r: Evaluator, file: File, module: str) -> Module | Outside | None:
     """The module that a file's import names."""
@@ -35,7 +38,7 @@ def find(r: Evaluator, file: File, module: str) -> Module | Outside | None:
 def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | None:
     module = find(r, scope.file, expr.module)
     if type(module) is not Module:
-        return None if module is None else OUTSIDE
+        return None if module is None else outside(scope, expr.name, expr.module)
     if not expr.name:
         return module
     # A package that imports a name from itself means its submodule, not that very import.
@@ -43,7 +46,15 @@ def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | 
         inner := scope.file.language.submodule(r.workspace, module, expr.name)
     ):
         return inner
-    return member(r, module, expr.name, role, scope)
+    found = member(r, module, expr.name, role, scope)
+    return outside(scope, expr.name, expr.module) if found is OUTSIDE else found
+
+
+def outside(viewer: Scope, name: str, module: str = "") -> Outside:
+    """What an outside name stands for. By convention a capital marks a type."""
+    if viewer.file.language.overloads is not _NOMINAL or not name[:1].isupper():
+        return OUTSIDE
+    return Outside(type_name=f"{module}.{name}")
 
 
 def exports(r: Evaluator, module: Module) -> Scope | None:
@@ -118,7 +129,15 @@ def _published(r: Evaluator, space: str, name: str, role: Role, viewer: Scope) -
     functions = [value for value in found if type(value) is Func]
     if len(functions) > 1 and viewer.file.language.overloads:
         return Func(tuple([scope for function in functions for scope in function.scopes]))
+    if len(found) > 1:
+        found = [value for value in found if not _is_class_header(value)] or found
     return union(found) if found else None
+
+
+def _is_class_header(value: Value) -> bool:
+    """Does it only announce a class, as Kotlin's `expect` does?"""
+    made = value.of if type(value) is Class else None
+    return type(made) is Instance and bool(made.scope.facts.flags & Flag.SIGNATURE)
 
 
 def ambient_variable(r: Evaluator, name: str, origin: Scope) -> list[Scope]:

@@ -23,7 +23,6 @@ from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import receiver_of
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
-    OUTSIDE,
     SELF,
     UNKNOWN,
     Func,
@@ -107,9 +106,10 @@ def _global(r: Evaluator, top: Scope, name: str, role: Role) -> Value | None:
     for module in language.ambient(r.workspace, top.file.path, top.facts):
         if (found := modules.member(r, module, name, role, top)) is not None:
             return found
-    found = declared(r, r.workspace.prelude(top.file), name, role) or starred
-    assumed = role is Role.TYPE and language.scoping >= Scoping.GLOBAL_TYPES
-    return found or (OUTSIDE if assumed else None)
+    found = declared(r, r.workspace.prelude(top.file), name, role)
+    a_type = role is Role.TYPE or (language.scoping is _RECEIVERS and name[:1].isupper())
+    assumed = a_type and language.scoping >= Scoping.GLOBAL_TYPES
+    return found or (modules.outside(top, name) if assumed else starred)
 
 
 def _flowing(r: Evaluator, scope: Scope, expr: Name, role: Role) -> Value:

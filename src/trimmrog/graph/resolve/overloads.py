@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from trimmrog.graph.facts import TRAILING, Call, Expr, Flag, Kind, Member, Name
+from trimmrog.graph.facts import RECEIVER, TRAILING, Call, Expr, Flag, Kind, Member, Name
 from trimmrog.graph.facts.choices import Overloads
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import labels
+from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import extended, prelude_instance, view_as
 from trimmrog.graph.resolve.conversions import converting_fit
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -34,10 +35,9 @@ def argument_type(r: Evaluator, function: Scope, call: Call, index: int) -> Valu
     keyword = index - (len(call.args) - len(call.keywords))
     if keyword < 0:
         return parameter_type(r, function, index)
-    if call.keywords[keyword] == TRAILING:
-        return parameter_type(r, function, len(function.facts.params) - 1)
-    for at, param in enumerate(function.facts.params):
-        if param.name == call.keywords[keyword]:
+    name, params = call.keywords[keyword], function.facts.params
+    for at, param in enumerate(params):
+        if param.name == name or (name == TRAILING and at == len(params) - 1):
             return r.recall(function.memo, at, UNKNOWN, r.typed, param.type, function)
     return UNKNOWN
 
@@ -122,6 +122,9 @@ def _differ(r: Evaluator, function: Func, one: Scope, other: Scope, call: Call) 
     """Do two overloads take other types for a call's arguments? An override takes the same."""
     if one is other:
         return False
+    receivers = [declared(r, each, RECEIVER, Role.VALUE) for each in (one, other)]
+    if all(type(each) is Outside for each in receivers) and receivers[0] != receivers[1]:
+        return True
     ones, others = _wanted(r, function, one, call), _wanted(r, function, other, call)
     pairs = zip(ones, others, one.facts.params, other.facts.params, strict=False)
     return any(p.type != q.type and (a != b or not _is_told(a)) for a, b, p, q in pairs)
@@ -165,6 +168,19 @@ def accepts(r: Evaluator, function: Func, call: Call, scope: Scope) -> bool:
         fit(r, r.evaluate(arg, scope), substitute(type_, function.env)) >= POSSIBLE
         for arg, type_ in zip(call.args, wanted, strict=True)
     )
+
+
+def same_parameters(r: Evaluator, one: Scope, other: Scope) -> bool:
+    if len(one.facts.params) != len(other.facts.params):
+        return False
+    for position in range(len(one.facts.params)):
+        named_alike = one.facts.params[position].name == other.facts.params[position].name
+        if one.file.language.overloads is Overloads.BY_LABELS and not named_alike:
+            return False
+        mine, theirs = (parameter_type(r, method, position) for method in (one, other))
+        if type(mine) is Instance and type(theirs) is Instance and mine.scope is not theirs.scope:
+            return False
+    return True
 
 
 def implementation(overloads: list[Scope] | tuple[Scope, ...]) -> Scope:

@@ -11,7 +11,13 @@ from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import calls, marks, members, modules, names, operators, specialisations
 from trimmrog.graph.resolve.bindings import declared
-from trimmrog.graph.resolve.classes import extended, prelude_instance, type_params, view_as
+from trimmrog.graph.resolve.classes import (
+    bound_of,
+    extended,
+    prelude_instance,
+    type_params,
+    view_as,
+)
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import (
     expected,
@@ -231,6 +237,16 @@ def _parameter(r: Evaluator, expr: facts.Parameter, scope: Scope, role: Role) ->
     return union(found)
 
 
+def _adds_to(r: Evaluator, value: Value, tested: Value, scope: Scope) -> bool:
+    """Might the type that a value was tested for lack members that it was known to have?"""
+    if type(tested) is Outside or scope.file.language.scoping is not Scoping.RECEIVERS:
+        return type(tested) is Outside
+    known = bound_of(r, value) if type(value) is TypeParam else value
+    if type(known) is not Instance or known.scope.file.builtin:
+        return False
+    return not view_as(r, tested, known.scope)
+
+
 def _narrowed(r: Evaluator, expr: facts.Narrowed, scope: Scope, role: Role) -> Value:
     if role is Role.SYMBOL:
         return r.evaluate(expr.value, scope, role)
@@ -241,7 +257,7 @@ def _narrowed(r: Evaluator, expr: facts.Narrowed, scope: Scope, role: Role) -> V
     matching = [o for o in options(value) if any(view_as(r, o, c) for c in classes)]
     if expr.keep:
         # The value keeps what it had, as it may be of both types at once.
-        unrelated = type(tested) is Outside and type(value) is not Union
+        unrelated = type(value) is not Union and _adds_to(r, value, tested, scope)
         return union(matching) if matching else union([value, tested]) if unrelated else tested
     rest = union([option for option in options(value) if option not in matching])
     return value if rest is NOTHING else rest

@@ -39,7 +39,7 @@ class Java(Jvm, OneGrammar):
     overloads = Overloads.NOMINAL
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
-    outside_package = staticmethod(packages.outside_package)
+    submodule = staticmethod(packages.file_class)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         name = module.removeprefix(MEMBERS_OF)

@@ -14,8 +14,9 @@ class Jvm(Language):
     namesakes = Namesakes.METHOD_AND_FIELD
 
     choose_files = staticmethod(packages.choose_files)
+    outside_package = staticmethod(packages.outside_package)
     is_test = staticmethod(packages.is_test)
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
         # What a script declares is its own.
-        return () if path.lower().endswith(".kts") else packages.keys_of(scopes)
+        return () if path.lower().endswith(".kts") else packages.keys_of(path, scopes)

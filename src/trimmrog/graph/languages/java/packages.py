@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 
-from trimmrog.graph.facts import TOP, Binds, ImportStatement, Inline, Kind, Scope
+from trimmrog.graph.facts import TOP, Binding, Binds, ImportStatement, Inline, Kind, Scope
 from trimmrog.graph.facts.language import Module, Outside, Project, member_key, nearest
-from trimmrog.graph.languages.java import builds
+from trimmrog.graph.languages.java import builds, source_sets
 
 _MARK = "<package>"
-_REVERSED_DOMAINS = ("com", "org", "net", "io", "dev")
+_HIDDEN = "<hidden>"
+_FILE_CLASS = "<file class>"
+REVERSED_DOMAINS = ("com", "org", "net", "io", "dev")
 _TEST = re.compile(
     r"(?:^|/)src/(?:test\w*|\w+Test|it)/|(?:^|/)(?:tests?|javatests)/(?!.*src/main/)"
     r"|[a-z0-9](?:Tests?|IT)\.\w+$"
@@ -27,6 +30,17 @@ def declare(scopes: dict[str, Scope], package: str) -> None:
     scopes[_MARK] = Scope(Kind.NAMESPACE, TOP, offers=(package,))
 
 
+def hide(scopes: dict[str, Scope], names: Sequence[str]) -> None:
+    """Note the top-level names that no other file can see."""
+    scopes[_HIDDEN] = Scope(Kind.NAMESPACE, TOP, offers=tuple(names))
+
+
+def declare_file_class(scopes: dict[str, Scope], names: dict[str, list[Binding]], own: str) -> None:
+    """Note the class through which Java sees a file's top level: `TextKt`, or its `own`."""
+    if names:
+        scopes[_FILE_CLASS] = Scope(Kind.NAMESPACE, TOP, names=names, offers=(own,))
+
+
 def package_of(scopes: Mapping[str, Scope]) -> str:
     offers = scopes[_MARK].offers if _MARK in scopes else None
     return offers[0] if offers else ""
@@ -36,14 +50,22 @@ def space(package: str) -> str:
     return f"jvm {package}"
 
 
-def keys_of(scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
+def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
     """What a file publishes: its top-level names, and the classes inside its classes."""
-    pending = [(package_of(scopes), TOP)]
+    package = package_of(scopes)
+    if holder := scopes.get(_FILE_CLASS):
+        stem = re.sub(r"\W", "_", PurePosixPath(path).stem)
+        name = "".join(holder.offers or ()) or f"{stem[:1].upper()}{stem[1:]}Kt"
+        inside = space(f"{package}.{name}".lstrip("."))
+        yield inside, _FILE_CLASS
+        yield from ((member_key(inside, each), _FILE_CLASS) for each in holder.names)
+    hidden = set(scopes[_HIDDEN].offers or ()) if _HIDDEN in scopes else ()
+    pending = [(package, TOP)]
     for qualified, key in pending:
         if key == TOP:
             yield space(qualified), key
         for name, bindings in scopes[key].names.items():
-            for binding in bindings:
+            for binding in () if key == TOP and name in hidden else bindings:
                 if binding.kind is Binds.CLASS or (key == TOP and binding.kind is not Binds.IMPORT):
                     yield member_key(space(qualified), name), key
                 if binding.kind is Binds.CLASS and type(binding.value) is Inline:
@@ -58,10 +80,17 @@ def find(project: Project, module: str) -> Module | Outside:
     return Outside(outside_package(module))
 
 
+def file_class(project: Project, module: Module, name: str) -> Module | None:
+    """The class of this name that holds the top-level functions of Kotlin files."""
+    inside = space(f"{module.space.partition(' ')[2]}.{name}".lstrip("."))
+    found = any(key == _FILE_CLASS for _, key in project.published(inside))
+    return Module(space=inside) if found else None
+
+
 def outside_package(module: str) -> str:
     """The leading part of a name that tells which library it is from."""
     parts = module.split(".")
-    kept = parts[: 3 if parts[0] in _REVERSED_DOMAINS else 2]
+    kept = parts[: 3 if parts[0] in REVERSED_DOMAINS else 2]
     return ".".join([kept[0], *[part for part in kept[1:] if part[:1].islower()]])
 
 
@@ -88,6 +117,7 @@ def choose_files(project: Project, viewer: str, paths: Sequence[str]) -> list[st
     home = builds.module_of(project, viewer)
     if not is_test(viewer):
         paths = [path for path in paths if not is_test(path)] or paths
+    paths = source_sets.in_sight(viewer, paths)
     modules = {path: builds.module_of(project, path) for path in nearest(viewer, paths)}
     for wanted in (home, *builds.needed(project, home, list(modules.values()))):
         if chosen := [path for path, module in modules.items() if module == wanted]:

@@ -13,15 +13,19 @@ from trimmrog.graph.facts import (
     EXTENSION_MARK,
     RECEIVER,
     TOP,
+    Binding,
     Binds,
     Builtin,
     Expr,
+    Facts,
     Flag,
     Implicit,
     Imported,
+    Index,
     Inline,
     Kind,
     Name,
+    Param,
     Returned,
     Super,
     Typed,
@@ -29,17 +33,34 @@ from trimmrog.graph.facts import (
 from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.kotlin.expressions import VARIABLES, ExpressionReader
-from trimmrog.graph.languages.kotlin.grammar import after
+from trimmrog.graph.languages.kotlin.grammar import after, is_stray_annotation
 from trimmrog.graph.languages.kotlin.types import TYPES, qualified
-from trimmrog.graph.languages.syntax import child, children
+from trimmrog.graph.languages.syntax import child, children, code_in
 from trimmrog.graph.model import SymbolKind
 
 CONSTRUCTOR = "<init>"
+MODELLED = (
+    "kotlin.",
+    "kotlinx.coroutines.",
+    "androidx.activity.",
+    "androidx.compose.runtime.",
+    "androidx.fragment.app.",
+    "androidx.hilt.",
+    "androidx.lifecycle.",
+    "java.io.",
+    "java.util.",
+)
+"""The packages that the prelude has names of."""
 _BODIES = ("class_body", "enum_class_body")
 _MARGIN = re.compile(r"^[ \t]*\*+ ?", re.MULTILINE)
 _TAGS = re.compile(r"^\s*@\w+.*", re.MULTILINE | re.DOTALL)
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|/\*.*?\*/|//[^\n]*', re.DOTALL)
+_JVM_NAME = re.compile(r'JvmName\(\s*(?:name\s*=\s*)?"(\w+)"')
 _LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
+
+
+def is_modelled(star: Expr) -> bool:
+    return type(star) is Imported and f"{star.module}.".startswith(MODELLED)
 
 
 class FileReader(ExpressionReader):
@@ -48,6 +69,37 @@ class FileReader(ExpressionReader):
         self._constructors: dict[str, tuple[str, dict[str, str]]] = {}
         """For a class, its primary constructor and the names that its parameters were given."""
         self._hidden = False
+        self._jvm_name = ""
+        self._private: set[str] = set()
+        """The top-level declarations that only this file sees."""
+        self._context: list[Node] = []
+        """The context parameters of the declaration that follows."""
+
+    def read(self, root: Node) -> Facts:
+        self.statements(code_in(root))
+        package = packages.package_of(self.scopes)
+        # A later star hides an earlier one: the file's own package wins, and libraries lose.
+        stars = sorted(self.scope.stars, key=lambda star: not is_modelled(star))
+        self.scope.stars = (*stars, Imported(package))
+        self._list_for_others()
+        return self.finish(root)
+
+    def _list_for_others(self) -> None:
+        """Note which names are private, and gather the functions into the class that Java sees."""
+        private: list[str] = []
+        functions: dict[str, list[Binding]] = {}
+        for name, bindings in self.scope.names.items():
+            own = [b for b in bindings if b.kind is not Binds.IMPORT]
+            if own and all(type(b.value) is Inline and b.value.scope in self._private for b in own):
+                private.append(name)
+            elif own := [b for b in own if b.kind is Binds.FUNCTION]:
+                functions.setdefault(name.removeprefix(EXTENSION_MARK), []).extend(own)
+        packages.hide(self.scopes, private)
+        packages.declare_file_class(self.scopes, functions, self._jvm_name)
+
+    def on_file_annotation(self, node: Node) -> None:
+        if named := _JVM_NAME.search(self.text(node)):
+            self._jvm_name = named[1]
 
     def on_package_header(self, node: Node) -> None:
         package = ".".join(self._words(node))
@@ -82,11 +134,16 @@ class FileReader(ExpressionReader):
 
     def _doc(self, node: Node) -> str:
         above = node.prev_sibling
-        while above and above.type == "line_comment":
+        while above and (above.type in ("line_comment", ";") or self._is_prefix(above)):
             above = above.prev_sibling
         if not above or above.type != "block_comment" or not self.text(above).startswith("/**"):
             return ""
         return first_paragraph(_TAGS.sub("", _MARGIN.sub("", self.text(above)[3:-2])))
+
+    def _is_prefix(self, node: Node) -> bool:
+        """Is it in truth a part of the next declaration? See `grammar.parse`."""
+        context = self.data.startswith(b"context(", node.start_byte)
+        return context or is_stray_annotation(node, self.data)
 
     def _modifiers(self, node: Node) -> set[str]:
         listed = child(node, "modifiers")
@@ -105,6 +162,8 @@ class FileReader(ExpressionReader):
         if header.startswith("("):
             header = f"constructor{header}"
         public = not self._hidden and not self._modifiers(node) & {"private", "internal"}
+        if self.scope.parent == TOP and "private" in self._modifiers(node):
+            self._private.add(self.key)
         self.symbol(kind, name, node, header, self._doc(node), public)
         return public
 
@@ -119,16 +178,23 @@ class FileReader(ExpressionReader):
         if not name and node.type != "companion_object":
             return self.visit_children(node)
         word, interface = self.word(name) if name else "Companion", child(node, "interface")
-        with self.new_scope(Kind.CLASS, word, Flag.INTERFACE if interface else 0) as class_:
+        flags = Flag.INTERFACE if interface else 0
+        expected = "expect" in self._modifiers(node) or (
+            self.scope.kind is Kind.CLASS and self.scope.flags & Flag.SIGNATURE
+        )
+        flags |= Flag.SIGNATURE if expected else 0
+        with self.new_scope(Kind.CLASS, word, flags) as class_:
             hidden, labels = self._hidden, self.labels
             kind: SymbolKind = "interface" if interface else "class"
             self._hidden = not self._define(kind, name or node, node, child(node, *_BODIES))
             self.labels = {**labels, word: Typed(class_)}
+            if expected or "actual" in self._modifiers(node):
+                self.scope.offers = (packages.package_of(self.scopes),)  # See `Kotlin.openings`.
             self.type_parameters(node)
             self._primary_constructor(node)
             self._class_body(node)
             if "enum" in self._modifiers(node):
-                self.scope.bases += (Builtin("Enum"),)
+                self.scope.bases += (Index(Builtin("Enum"), (class_,)),)
             if "data" in self._modifiers(node):
                 self._supply("copy", class_)
             if node.type == "object_declaration":
@@ -156,7 +222,8 @@ class FileReader(ExpressionReader):
 
     def _supply(self, name: str, returns: Expr | None) -> None:
         """Add a method that the compiler writes."""
-        self._declare(name, Binds.FUNCTION, self.bare_scope(Kind.FUNCTION, returns=returns))
+        method = self.bare_scope(Kind.FUNCTION, "", [Param("", rest=True)], returns)
+        self._declare(name, Binds.FUNCTION, method)
 
     def _primary_constructor(self, node: Node) -> None:
         header, cls = child(node, "primary_constructor"), self.key
@@ -253,13 +320,16 @@ class FileReader(ExpressionReader):
     def _extend(self, node: Node, receiver: Node | None, label: str) -> None:
         """Declare the current function's type parameters and receiver."""
         self.type_parameters(node, re.findall(r"\w+", self.text(receiver)) if receiver else ())
+        context, self._context = self._context, []
+        for each in context:
+            self.local(self.word(each.children[0]), None, self.type_in(each), Binds.PARAMETER)
         if receiver:
             type_ = self.visit(receiver)
             self.bind(RECEIVER, Binds.PARAMETER, type=type_)
             self.labels = {**self.labels, label: Typed(type_)}
 
     def _body(self, body: Node | None) -> None:
-        value = self.visit_last(body) if body else None
+        value = self.statements(code_in(body))
         if child(body, "="):
             self.expect(value, Returned())
             self.result(value)
@@ -268,6 +338,9 @@ class FileReader(ExpressionReader):
         name, listed = child(node, "identifier"), child(node, "function_value_parameters")
         if not listed:
             self.visit_children(node)
+            return None
+        if self.data.startswith(b"context(", node.start_byte):
+            self._context = children(listed, "parameter")
             return None
         word, body = self.word(name) if name else "", child(node, "function_body")
         receiver, is_member = self._receiver(node, listed), self.scope.kind is Kind.CLASS

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from tree_sitter import Language, Node
 
@@ -14,11 +15,11 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     Implicit,
-    Index,
     Kind,
     Made,
     Member,
     Name,
+    Param,
     Parameter,
     Returned,
     Super,
@@ -26,37 +27,41 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.languages import else_if, handlers
-from trimmrog.graph.languages.kotlin.grammar import after
-from trimmrog.graph.languages.kotlin.types import TYPES, TypeReader, qualified
+from trimmrog.graph.languages.java import packages
+from trimmrog.graph.languages.kotlin.casts import THIS, CastReader
+from trimmrog.graph.languages.kotlin.grammar import after, is_stray_annotation
+from trimmrog.graph.languages.kotlin.types import TYPES, qualified
 from trimmrog.graph.languages.syntax import child, children, code_in
 
 VARIABLES = ("variable_declaration", "multi_variable_declaration")
-_QUALIFIED = re.compile(rb"(?:[a-z]\w*\.){2,}[A-Z]\w*")
+_QUALIFIED = re.compile(rb"(?:[a-z]\w*\.){2,}\w+")
+_ROOTS = (*packages.REVERSED_DOMAINS, "java", "javax", "kotlin", "kotlinx", "android", "androidx")
+"""First words of packages, by which `com.shop.pay` is told from a variable's `order.card.pay`."""
 _BOOLEAN = Made("Boolean")
 _CONSTANTS: dict[str, Expr] = {"null": NULL, "true": _BOOLEAN, "false": _BOOLEAN}
 _ARITHMETIC = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem"}
-MAX_TESTS = 32
-"""Parts of one condition that are searched for smart casts."""
+_ASSERTIONS = ("require", "check", "assertTrue")
+"""Standard functions that return only if their first argument is true."""
 
 
-class ExpressionReader(TypeReader):
+class ExpressionReader(CastReader):
     on_string_literal = on_multiline_string_literal = handlers.giving(Made("String"))
-    on_number_literal = handlers.by_suffix(Made("Int"), l=Made("Long"))
+    on_number_literal = handlers.by_suffix(Made("_Whole"), l=Made("Long"))
     on_float_literal = handlers.by_suffix(Made("Double"), f=Made("Float"))
     on_character_literal = handlers.constant(Made("Char"))
-    on_as_expression = handlers.cast("left", "right")
     on_is_expression = on_in_expression = handlers.giving(_BOOLEAN)
-    on_while_statement = on_do_while_statement = handlers.loop
-    on_parenthesized_expression = on_annotated_lambda = TypeReader.visit_last
-    on_spread_expression = on_annotated_expression = TypeReader.visit_last
-    on_labeled_expression = TypeReader.visit_last
+    on_parenthesized_expression = on_annotated_lambda = CastReader.visit_last
+    on_spread_expression = on_annotated_expression = CastReader.visit_last
+    on_labeled_expression = CastReader.visit_last
     # The grammar reads `!a.f()` as `(!a).f()`, so an operator must leave its operand's type.
-    on_unary_expression = TypeReader.visit_last
+    on_unary_expression = CastReader.visit_last
 
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.labels: dict[str, Expr | None] = {}
         """What `this@label` means."""
+        self._bodies: set[int] = set()
+        """The statements that were read as the body of the loop before them."""
 
     def on_identifier(self, node: Node) -> Expr | None:
         word = self.word(node)
@@ -68,11 +73,18 @@ class ExpressionReader(TypeReader):
         name = self.name(word)
         if name.id == word and word[:1].isupper():
             self.site(node, name)
-        return name
+        return self.cast(node, name)
+
+    def on_as_expression(self, node: Node) -> Expr:
+        self.visit_field(node, "left")
+        type_ = self.visit_field(node, "right")
+        if child(node, "as"):
+            self.learn(node.children[0], type_)
+        return Typed(type_)
 
     def on_this_expression(self, node: Node) -> Expr | None:
         label = child(node, "identifier")
-        return self.labels.get(self.word(label)) if label else This()
+        return self.labels.get(self.word(label)) if label else self.cast(node, This())
 
     def on_super_expression(self, node: Node) -> Expr:
         return Typed(base) if (base := self.type_in(node)) else Super()
@@ -82,14 +94,20 @@ class ExpressionReader(TypeReader):
         if len(nodes) < 2:
             return self.visit_last(node)
         if _QUALIFIED.fullmatch(self.data, node.start_byte, node.end_byte):
-            self.site(node, found := qualified(self.text(node).split(".")))
-            return found
+            words = self.text(node).split(".")
+            if self.name(words[0]).id == words[0] and (
+                words[-1][0].isupper() or words[0] in _ROOTS
+            ):
+                if words[-1][0].isupper():
+                    self.site(node, qualified(words))
+                return qualified(words)
         member = Member(self.visit(nodes[0]), self.word(nodes[-1]))
         if child(node, "::"):
             if member.name == "class":
-                return Made("KClass")
+                return Made("KClass", (Typed(member.owner),))
             self.site(nodes[-1], member)
-        return member
+            return Member(member.owner, member.name, method=True)
+        return self.cast(node, member)
 
     def on_callable_reference(self, node: Node) -> Expr | None:
         owner, name = self.type_in(node), child(node, "identifier")
@@ -109,14 +127,15 @@ class ExpressionReader(TypeReader):
         callee: Expr | None
         if head.type == "identifier":
             callee = self.name(self.word(head))
-            if callee.id not in self.callables:
-                callee = Name(self.word(head))
         else:
             callee = self.visit(head)
             if head.type == "navigation_expression":
                 head = head.children[-1]
         listed = child(node, "value_arguments")
-        return self.call(head, callee, listed, trailing, self.type_arguments(node))
+        call = self.call(head, callee, listed, trailing, self.type_arguments(node))
+        if type(callee) is Name and callee.id in _ASSERTIONS:
+            self.assume(next(iter(code_in(child(listed, "value_argument"))), None), True)
+        return call
 
     def call(
         self,
@@ -148,35 +167,21 @@ class ExpressionReader(TypeReader):
         return self.call_site(nodes[1], Call(callee, (self.visit(nodes[2]),)))
 
     def on_index_expression(self, node: Node) -> Expr:
-        return Index(self.visit_first(node))
+        owner, *keys = self.visit_all(node) or (None,)
+        return Call(Member(owner, "get"), tuple(keys))
 
     def on_binary_expression(self, node: Node) -> Expr | None:
         operator = self.field_text(node, "operator")
         left = self.visit_field(node, "left")
         if operator in ("&&", "||", "?:"):
-            with self.branches() as branches, branches.path():
-                if operator != "?:":
-                    self.assume(node.child_by_field_name("left"), operator == "&&")
-                right = self.visit_field(node, "right")
+            test, ended = None if operator == "?:" else node.child_by_field_name("left"), self.ended
+            right = self.given(test, operator == "&&", node.child_by_field_name("right"))
+            self.ended = ended
             return Either((left, right)) if operator == "?:" else _BOOLEAN
         right = self.visit_field(node, "right")
         if operator in _ARITHMETIC:
             return Call(Member(left, _ARITHMETIC[operator]), (right,))
         return _BOOLEAN
-
-    def assume(self, condition: Node | None, holds: bool) -> None:
-        """Apply the smart casts that follow from a condition's being true, or false."""
-        pending = [condition] if condition else []
-        for _ in range(MAX_TESTS):
-            if not pending:
-                return
-            node = pending.pop()
-            if node.type == "parenthesized_expression" or child(node, "&&" if holds else "||"):
-                pending += code_in(node)
-            elif node.type == "is_expression" and child(node, "is" if holds else "!is"):
-                subject = node.children[0]
-                if subject.type == "identifier":
-                    self.narrow(self.word(subject), self.type_in(node))
 
     # Lambdas and variables
 
@@ -193,16 +198,14 @@ class ExpressionReader(TypeReader):
             listed = child(node, "lambda_parameters")
             for at, each in enumerate(children(listed, *VARIABLES)):
                 self.variable(each, Parameter(at), Binds.PARAMETER)
+                self.scope.params += (Param(""),)
             if not child(node, "->"):
                 # A lambda that is passed nothing, as that of `apply` is, sees the `it` around it.
                 outer = self.name("it")
                 passed = Parameter(0)
                 self.local("it", passed if outer.id == "it" else self._it(node, outer), None)
-            value = None
-            for each in code_in(node):
-                if each != listed:
-                    value = self.visit(each)
-            self.result(value)
+                self.scope.params = (Param("", rest=True),)
+            self.result(self.statements([each for each in code_in(node) if each != listed]))
         return function
 
     def _it(self, node: Node, outer: Name) -> Expr:
@@ -216,62 +219,124 @@ class ExpressionReader(TypeReader):
 
     # Control flow
 
+    def statements(self, nodes: list[Node]) -> Expr | None:
+        """Read statements in turn, and return the value of the last."""
+        casts, value = self.casts, None
+        for at, node in enumerate(nodes, 1):
+            if node.id in self._bodies:
+                continue
+            value = self.stray(node) if is_stray_annotation(node, self.data) else self.visit(node)
+            if self.casts.get(THIS) and nodes[at:] and self.descend():
+                value = self.with_cast_receiver(partial(self.statements, nodes[at:]))
+                self.depth -= 1
+                break
+        self.casts = casts
+        return value
+
+    def stray(self, annotation: Node) -> Expr | None:
+        """Read an annotation that the grammar gave as a name or a call."""
+        for argument in children(child(annotation, "value_arguments"), "value_argument"):
+            self.visit(code_in(argument)[-1])
+        return self.visit((code_in(annotation) or [annotation])[0])
+
     def on_block(self, node: Node) -> Expr | None:
         with self.new_block():
-            return self.visit_last(node)
+            return self.statements(code_in(node))
 
     def on_assignment(self, node: Node) -> None:
         target = self.visit_field(node, "left")
         self.expect(self.visit_field(node, "right"), target)
+        if self.casts:
+            self.learn(node.children[0], None)
 
     def on_if_expression(self, node: Node) -> Expr:
-        values = []
-        with self.branches() as branches:
-            for link, _ in else_if.chain(node):
-                condition, then = link.child_by_field_name("condition"), after(link, ")")
-                otherwise = after(link, "else")
-                self.visit(condition)
-                values.append(self.arm(branches, condition, then if then != otherwise else None))
-            return Either((*values, self.visit(otherwise)))
+        before, values, onward = self.casts, [], []
+        for link, _ in else_if.chain(node):
+            condition, then = link.child_by_field_name("condition"), after(link, ")")
+            otherwise = after(link, "else")
+            self.visit(condition)
+            values.append(self.given(condition, True, then if then != otherwise else None))
+            if not self.ended:
+                onward.append(self.assuming(condition, True))
+            self.assume(condition, False)
+        values.append(self.given(None, True, otherwise))
+        if not self.ended:
+            onward.append(self.casts)
+        self.casts, self.ended = onward[0] if len(onward) == 1 else before, not onward
+        return Either(tuple(values))
 
     def on_when_expression(self, node: Node) -> Expr:
+        casts, subject, values = self.casts, None, []
         with self.new_block():
-            subject = None
             if (header := child(node, "when_subject")) and (nodes := code_in(header)):
-                value = self.visit(nodes[-1])
+                value, subject = self.visit(nodes[-1]), nodes[-1]
                 if declared := child(header, *VARIABLES):
                     self.variable(declared, value)
-                subject = child(declared or header, "identifier")
-            values = []
-            with self.branches() as branches:
-                for entry in children(node, "when_entry"):
-                    with branches.path():
-                        tests = entry.children_by_field_name("condition")
-                        for test in tests:
-                            self.visit(test)
-                        if len(tests) == 1 and subject and tests[0].children[:1]:
-                            if tests[0].children[0].type == "is":
-                                self.narrow(self.word(subject), self.type_in(tests[0]))
-                        elif len(tests) == 1:
-                            self.assume(tests[0], True)
-                        values.append(self.visit(after(entry, "->")))
+                    subject = child(declared, "identifier")
+            for entry in children(node, "when_entry"):
+                values.append(self._when_entry(entry, subject))
+        self.casts, self.ended = casts, False
         return Either(tuple(values))
+
+    def _when_entry(self, entry: Node, subject: Node | None) -> Expr | None:
+        """Read one branch, and go on as if it was not taken."""
+        casts, tests = self.casts, entry.children_by_field_name("condition")
+        guarded = len(tests) == 2 and b"," not in self.data[tests[0].end_byte : tests[1].start_byte]
+        guard = tests.pop() if guarded else None
+        for test in tests:
+            self.visit(test)
+        only = tests[0] if len(tests) == 1 else None
+        self._matched(only, subject, True)
+        self.given(None, True, guard)
+        value = self.given(guard, True, after(entry, "->"))
+        self.casts = casts
+        self._matched(None if guard else only, subject, False)
+        return value
+
+    def _matched(self, test: Node | None, subject: Node | None, holds: bool) -> None:
+        if not subject:
+            self.assume(test, holds)
+        elif test and child(test, "is" if holds else "!is"):
+            self.learn(subject, self.tested(test))
+
+    def _loop_body(self, node: Node) -> Node | None:
+        """The grammar takes a body on the next line, with no braces, for the next statement."""
+        body, following = after(node, ")"), node.next_named_sibling
+        while following and following.is_extra:
+            following = following.next_named_sibling
+        if body or not following or self.data.startswith(b";", node.end_byte):
+            return body
+        self._bodies.add(following.id)
+        return following
+
+    def on_while_statement(self, node: Node) -> None:
+        condition = node.child_by_field_name("condition")
+        self.visit(condition)
+        self.given(condition, True, self._loop_body(node))
+        self.ended = False
+
+    def on_do_while_statement(self, node: Node) -> None:
+        with self.new_block():  # The condition sees the body's variables.
+            for each in code_in(node):
+                self.statements(code_in(each) if each.type == "block" else [each])
+        self.ended = False
 
     def on_for_statement(self, node: Node) -> None:
         source = self.visit(after(node, "in"))
         with self.new_block():
             if declared := child(node, *VARIABLES):
                 self.variable(declared, Implicit("iterate", source))
-            with self.branches() as branches, branches.path():
-                self.visit(after(node, ")"))
+            self.given(None, True, self._loop_body(node))
+        self.ended = False
 
     def on_try_expression(self, node: Node) -> Expr:
-        values = []
-        with self.branches() as branches:
-            for each in code_in(node):
-                with branches.path():
-                    value = self.visit(each)
-                    values.append(None if each.type == "finally_block" else value)
+        values, ended = [], True
+        for each in code_in(node):
+            value = self.given(None, True, each)
+            if each.type != "finally_block":
+                values.append(value)
+                ended &= self.ended
+        self.ended = ended
         return Either(tuple(values))
 
     def on_catch_block(self, node: Node) -> Expr | None:

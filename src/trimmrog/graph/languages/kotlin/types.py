@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     RECEIVER,
@@ -13,7 +14,6 @@ from trimmrog.graph.facts import (
     Expr,
     Imported,
     Index,
-    Inline,
     Kind,
     Name,
     Param,
@@ -25,6 +25,7 @@ from trimmrog.graph.languages.syntax import child, children, code_in
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 MAX_NAME_PARTS = 32
 """Parts of a dotted name that are read."""
+_DOTTED = re.compile(rb"[\w.]+")
 
 
 def qualified(words: Sequence[str]) -> Expr:
@@ -33,13 +34,14 @@ def qualified(words: Sequence[str]) -> Expr:
     return dotted(Imported(".".join(words[:at]), words[at]), words[at + 1 : MAX_NAME_PARTS])
 
 
+def _type_named(words: Sequence[str]) -> Expr:
+    if len(words) > 1 and words[0][:1].islower():
+        return qualified(words)
+    return dotted(Name(words[0]), words[1:MAX_NAME_PARTS])
+
+
 class TypeReader(Walker):
     code_in = staticmethod(code_in)
-
-    def __init__(self, data: bytes, grammar: Language) -> None:
-        super().__init__(data, grammar)
-        self.callables: set[str] = set()
-        """The variables that hold a function. Any other leaves its name free for calls."""
 
     def word(self, node: Node) -> str:
         return self.text(node).strip("`")
@@ -51,15 +53,21 @@ class TypeReader(Walker):
 
     def type_arguments(self, node: Node) -> tuple[Expr | None, ...]:
         listed = children(node, "type_arguments")
-        return tuple(map(self.type_in, children(listed[-1], "type_projection"))) if listed else ()
+        return (
+            tuple(map(self._projection, children(listed[-1], "type_projection"))) if listed else ()
+        )
+
+    def _projection(self, node: Node) -> Expr | None:
+        starred = None if node.named_children else _DOTTED.match(self.data, node.start_byte)
+        if not starred:
+            return self.type_in(node)
+        found = _type_named(starred[0].decode().split("."))  # See `grammar._generic_calls`.
+        self.site(node, found)
+        return found
 
     def named_type(self, node: Node) -> Expr | None:
         words = [self.word(each) for each in children(node, "identifier")]
-        if not words:
-            return None
-        if len(words) > 1 and words[0][:1].islower():
-            return qualified(words)
-        return dotted(Name(words[0]), words[1:MAX_NAME_PARTS])
+        return _type_named(words) if words else None
 
     def on_user_type(self, node: Node) -> Expr | None:
         found = self.named_type(node)
@@ -103,8 +111,6 @@ class TypeReader(Walker):
         self.declare(word)
         self._blocks.pop()
         self.bind(word, kind, value, type)
-        if isinstance(type or value, Inline):
-            self.callables.add(self.name(word).id)
 
     def parameters(self, listed: Node | None) -> list[tuple[Node, str, Expr | None]]:
         """Declare the current function's parameters, and return each with its variable's type."""

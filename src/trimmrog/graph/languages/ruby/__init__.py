@@ -68,7 +68,7 @@ class Ruby(OneGrammar):
             if any(binding.kind is Binds.FUNCTION for binding in bindings):
                 yield member_key(_TOP_LEVEL, name), TOP
 
-    def openings(self, project: Project, key: str) -> Sequence[tuple[str, str]]:
+    def openings(self, project: Project, key: str, cls: Scope) -> Sequence[tuple[str, str]]:
         found = project.published(constants.openings_key(key.partition("#")[0]))
         return sorted(found, key=lambda opening: self.is_test(opening[0]))
 
