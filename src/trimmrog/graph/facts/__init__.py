@@ -273,6 +273,16 @@ class Narrowed(_Node, frozen=True, tag=20):
     keep: bool = True
 
 
+class Tag(_Node, frozen=True, tag=60):
+    """As the type of a `Narrowed`: the options of a union whose property may hold a literal.
+
+    if (pay.kind === "card") {}  →  there, pay is bound to Narrowed(pay, Tag("kind", "card"))
+    """
+
+    name: str
+    value: Expr | None
+
+
 class Guard(_Node, frozen=True, tag=21):
     """The type that a called type guard tests for.
 
@@ -363,6 +373,7 @@ Expr = (
     | Returned
     | Parameter
     | Narrowed
+    | Tag
     | Guard
     | Extending
     | Qualified
@@ -531,6 +542,8 @@ class How:
     """A `Call` or an `Implicit` that the language performs unasked, if the value supports it."""
     KEYWORD: Final = 4  # Order(total=0)
     """A write, if the class has no constructor of its own to take the argument."""
+    KEY: Final = 5  # pay({total: 0})
+    """A key that names a property of a type, if that is known. It runs nothing, and is no guess."""
 
 
 class Site(_Record, frozen=True):

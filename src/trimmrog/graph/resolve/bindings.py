@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trimmrog.graph.facts import EXPORTS, Binding, Binds, Flag, Kind, last_name
+from trimmrog.graph.facts import EXPORTS, Binding, Binds, Flag, Kind, Name
 from trimmrog.graph.facts.choices import Namesakes, Typing
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import name_key
@@ -72,7 +72,8 @@ def _symbol(r: Evaluator, scope: Scope, name: str, bindings: Sequence[Binding]) 
     found: list[Value] = [UNKNOWN]
     for binding in bindings[:MAX_BINDINGS]:
         value = binding.value
-        if binding.kind is _VARIABLE and (scope.key == EXPORTS or last_name(value) == name):
+        same = type(value) is Name and value.id == name and scope.kind is not Kind.FUNCTION
+        if binding.kind is _VARIABLE and (same or scope.key == EXPORTS):
             home = scope if binding.home is None else r.workspace.beside(scope, binding.home)
             found.append(r.evaluate(value, home, _SYMBOL))
         else:

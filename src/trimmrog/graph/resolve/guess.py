@@ -90,10 +90,11 @@ def guess_data(r: Evaluator, name: str, scope: Scope, imported: Collection[str])
     for other, key in namesakes:
         if other == file.path or other in imported or not _is_test(file.language, other):
             holder = r.workspace.scope(other, key.rpartition(".")[0])
-            if holder and holder.kind in _HOLDERS:
+            if holder and (holder.kind in _HOLDERS or holder.kind is Kind.OBJECT):
                 found.append(Named(holder, key))
     chosen = _inherited_by_all(r, [each.scope for each in found])
-    return None if chosen is None else found[chosen]
+    # A plain object's property rules its namesakes out, but too many others are shaped alike.
+    return None if chosen is None or found[chosen].scope.kind is Kind.OBJECT else found[chosen]
 
 
 def _inherited_by_all(r: Evaluator, holders: Sequence[Scope | None]) -> int | None:

@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Final
 
-from trimmrog.graph.facts import TOP, Call, Expr, How, Implicit, Member, Name, Operation, Site
+from trimmrog.graph.facts import (
+    TOP,
+    Call,
+    Expr,
+    How,
+    Implicit,
+    Imported,
+    Member,
+    Name,
+    Operation,
+    Site,
+)
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE
 from trimmrog.graph.resolve import calls, mentions, modules, names, nearest, operators
@@ -57,6 +68,7 @@ class Linker:
         self._role = callee_role(top)
         self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
         self._top_names = top.facts.names
+        self._data = {name for name, bindings in top.facts.names.items() if bindings[0].symbol}
         self._overloading = file.language.overloads
         self._writes_out = (
             file.language.extensions in _WRITTEN_OUT or self._overloading is Overloads.PROTOTYPES
@@ -90,6 +102,8 @@ class Linker:
         if type(use) is Implicit and how == How.IMPLICIT:
             owner = self._owner(use.of, scope)
             return mentions.performed(self._r, use.operation, owner, scope), Lacks.NOTHING
+        if type(use) is Imported:
+            return mentions.of_import(self._r, use, scope), Lacks.NOTHING
         return mentions.links_to(self._r, self._r.evaluate(use, scope, _SYMBOL)), Lacks.NOTHING
 
     def _owner(self, expr: Expr | None, scope: Scope) -> Value:
@@ -112,7 +126,7 @@ class Linker:
             links = mentions.of_member(self._r, owner, name, how, scope)
             if links is not None:
                 found = links, Lacks.NOTHING
-            elif how == How.TYPE or how == How.KEYWORD or not _could_be_anything(owner):
+            elif how in (How.TYPE, How.KEYWORD, How.KEY) or not _could_be_anything(owner):
                 found = _NONE
             elif likely := guess_data(self._r, name, scope, self._imported):
                 links = mentions.links_to(self._r, likely, how)
@@ -145,7 +159,7 @@ class Linker:
                 led = Outcome([*led.links, *holder], led.settled, True, led.name)
                 self._outcomes[subject, member] = led
         links = led.links
-        if type(named) is Name and led.name != named.id and led.found:
+        if type(named) is Name and led.found and (led.name != named.id or named.id in self._data):
             links = [*links, *self._holder(names.lookup(r, named, scope, _SYMBOL))]
             links += self._ambient(named, scope) if self._has_ambient else ()
         if led.settled:

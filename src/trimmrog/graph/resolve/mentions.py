@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from trimmrog.graph.facts import Flag, How, Name, setter_name
+from trimmrog.graph.facts import Flag, How, Imported, Name, setter_name
 from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, EdgeKind
 from trimmrog.graph.resolve import names
@@ -52,6 +52,16 @@ def of_name(r: Evaluator, name: Name, how: int, scope: Scope) -> list[Link]:
     if how == How.TYPE and type(found) is not Class:
         found = names.lookup(r, name, scope, _TYPE)
     return links_to(r, found, how)
+
+
+def of_import(r: Evaluator, name: Imported, scope: Scope) -> list[Link]:
+    """One import brings in both a variable and the erased type that shares its name."""
+    found = r.evaluate(name, scope, _SYMBOL)
+    if type(found) is Named and type(twin := r.evaluate(name, scope, _TYPE)) is Class:
+        made = twin.of
+        if type(made) is Instance and made.scope.facts.flags & Flag.ERASED:
+            found = union([found, twin])
+    return links_to(r, found)
 
 
 def of_member(r: Evaluator, owner: Value, name: str, how: int, scope: Scope) -> list[Link] | None:

@@ -40,7 +40,7 @@ def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | 
     if type(module) is not Module:
         return None if module is None else outside(scope, expr.name, expr.module)
     if not expr.name:
-        return module
+        return (role is Role.SYMBOL and whole(r, module, role)) or module
     # A package that imports a name from itself means its submodule, not that very import.
     if module.path == scope.file.path and (
         inner := scope.file.language.submodule(r.workspace, module, expr.name)

@@ -9,7 +9,16 @@ from trimmrog.graph import facts
 from trimmrog.graph.facts import RECEIVER, Expr, Flag, Kind
 from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import calls, marks, members, modules, names, operators, specialisations
+from trimmrog.graph.resolve import (
+    calls,
+    marks,
+    members,
+    modules,
+    names,
+    operators,
+    specialisations,
+    tags,
+)
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import (
     bound_of,
@@ -250,6 +259,8 @@ def _adds_to(r: Evaluator, value: Value, tested: Value, scope: Scope) -> bool:
 def _narrowed(r: Evaluator, expr: facts.Narrowed, scope: Scope, role: Role) -> Value:
     if role is Role.SYMBOL:
         return r.evaluate(expr.value, scope, role)
+    if type(expr.type) is facts.Tag:
+        return tags.narrowed(r, r.evaluate(expr.value, scope, role), expr.type, expr.keep)
     value, tested = r.evaluate(expr.value, scope, role), r.typed(expr.type, scope)
     if not is_known(tested):
         return value

@@ -10,13 +10,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimmrog.graph import facts
-from trimmrog.graph.facts import Kind, Mark
+from trimmrog.graph.facts import Flag, Kind, Mark
 from trimmrog.graph.facts.language import PRELUDE, Language, Module, Outside
 from trimmrog.graph.model import display_name
 from trimmrog.graph.resolve.reads import NAME_SET, Table, header_key, name_key
 
 MAX_OPTIONS = 8
 """Members of a union that are followed."""
+MAX_SHAPES = 40
+"""Likewise, where they are object types, which a tag tells apart, or those types' properties."""
 MAX_TYPE_DEPTH = 6
 """Levels of type arguments that substitution and inference go through."""
 _OBJECT = Kind.OBJECT  # Reading a member from its enum is slow before Python 3.12.
@@ -162,8 +164,15 @@ def union(values: Iterable[Value]) -> Value:
             elif option not in found:
                 found.append(option)
     if len(found) > 1:
-        return Union(tuple(found[:MAX_OPTIONS]))
+        shapes = len(found) > MAX_OPTIONS and all(map(_is_shape, found[:MAX_OPTIONS]))
+        return Union(tuple(found[: MAX_SHAPES if shapes else MAX_OPTIONS]))
     return found[0] if found else otherwise
+
+
+def _is_shape(value: Value) -> bool:
+    if type(value) is Instance:
+        return value.scope.kind is _OBJECT or bool(value.scope.facts.flags & Flag.ERASED)
+    return type(value) is Named
 
 
 def overloaded(functions: Sequence[Func]) -> Func:
