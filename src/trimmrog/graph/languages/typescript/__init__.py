@@ -77,6 +77,7 @@ class TypeScript(Language):
         "iterate": ("[iterator]", "[yields]"),
         "await": ("[awaited]",),
         "call": (CALL,),
+        "dispose": ("[dispose]",),
     }
     constructor = "constructor"
     tuple_class = "Array"
@@ -97,6 +98,7 @@ class TypeScript(Language):
         getHeader removeHeader writeHead start stop update remove create init run load save parse
         postMessage toBlob getItem setItem removeItem getContext getBoundingClientRect closest
         contains matches append observe disconnect cancel reset play pause restore terminate
+        all assign freeze from isArray of race resolve seal
         """.split()  # noqa: SIM905
     )
 

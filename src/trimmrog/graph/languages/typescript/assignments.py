@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -9,6 +10,7 @@ from trimmrog.graph.facts import (
     WHOLE_MODULE,
     Binds,
     Expr,
+    How,
     Imported,
     Kind,
     Member,
@@ -31,10 +33,10 @@ class AssignmentReader(OptionsReader):
         statement = self.statement
         whole = statement if statement and statement.start_byte == node.start_byte else node
         if token := left.child_by_field_name("property"):
-            return self._to_member(self.visit(left), token, whole, right)
+            return self._to_member(left, token, whole, right)
         if index := left.child_by_field_name("index"):
             return self._to_element(left, index, whole, right)
-        value = self.passed(right)
+        value = self.visit(right)
         if left.type == "identifier":
             self.expect(value, self.name(self.text(left)))
         self.bind_pattern(left, value, None)
@@ -42,7 +44,7 @@ class AssignmentReader(OptionsReader):
 
     def on_augmented_assignment_expression(self, node: Node) -> Expr | None:
         left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
-        before, value = self.visit(left), self.visit_field(node, "right")
+        before, value = self.updated(left), self.visit_field(node, "right")
         if left is None or operator is None or operator.type not in ("??=", "||=", "&&="):
             return before
         self.expect(value, before)
@@ -54,10 +56,17 @@ class AssignmentReader(OptionsReader):
             self.bind_in(holder.key, before.name, value=value)
         return either(before, value)
 
+    def updated(self, node: Node | None) -> Expr | None:
+        """Read what is both read and written, as by `+=`. A property runs both its accessors."""
+        value = self.visit(node)
+        if type(value) is Member and self.sites and (read := self.sites[-1]).use is value:
+            self.sites.append(replace(read, how=How.WRITE))
+        return value
+
     def _to_element(self, left: Node, index: Node, whole: Node, right: Node) -> Expr | None:
         """Read `owner[index] = right`, which in a loop over names defines a method of each."""
         if self.string(index):
-            return self._to_member(self.visit(left), index, whole, right)
+            return self._to_member(left, index, whole, right)
         is_function = not self.typed and unwrapped(right).type in LAMBDAS
         if is_function and (names := keys.names_of(index, self.initial)):
             if holder := self.holder(self.visit_field(left, "object"), create=True):
@@ -68,12 +77,21 @@ class AssignmentReader(OptionsReader):
                         self.bind_in(holder.key, name, value=method)
                 self.bind_in(holder.key, ELEMENT, value=self.giving(method))
                 return method
-            return self.passed(right)
-        value = self.passed(right)
+            return self.visit(right)
+        value = self.visit(right)
         self.expect(value, self.visit(left))
         return value
 
-    def _to_member(self, target: Expr | None, token: Node, whole: Node, right: Node) -> Expr | None:
+    def _to_member(self, left: Node, token: Node, whole: Node, right: Node) -> Expr | None:
+        target, defined = self.unread(left), len(self.assigned)
+        value = self._give(target, token, whole, right)
+        defines = unwrapped(right).type in LAMBDAS and not self.typed
+        defines |= any(naming.token == token for _, naming, _ in self.assigned[defined:])
+        if type(target) is Member and target.owner is not OWN_EXPORTS and not defines:
+            self.refer(token, target, How.WRITE)
+        return value
+
+    def _give(self, target: Expr | None, token: Node, whole: Node, right: Node) -> Expr | None:
         if target is OWN_EXPORTS:
             return self.export_value(WHOLE_MODULE, token, whole, right)
         if type(target) is Imported and target.module == WINDOW:
@@ -82,7 +100,7 @@ class AssignmentReader(OptionsReader):
             self.set_prototype(made.key, right)
             return target
         if type(target) is not Member:
-            return self.passed(right)
+            return self.visit(right)
         owner, naming = target.owner, Naming(target.name, token, whole, "method")
         if owner is OWN_EXPORTS:
             return self.export_value(target.name, token, whole, right)
@@ -95,9 +113,11 @@ class AssignmentReader(OptionsReader):
         if is_function and not self.typed:
             kind, value = self.definition(right, naming)
         else:
-            value = self.passed(right)
+            value = self.visit(right)
         if is_field and not self.typed:
             type_ = self.comment_type(self.documented_types(whole).get("@type"))
+            if self.this_class:
+                self.note_assigned(self.this_class, naming, right)
             self._to_field(target.name, kind, Typed(type_) if type_ else value)
         else:
             self.expect(value, target)
@@ -108,7 +128,7 @@ class AssignmentReader(OptionsReader):
     def _to_global(self, right: Node, naming: Naming) -> Expr | None:
         self.scopes.setdefault(WINDOW, Scope(Kind.NAMESPACE, TOP))
         _, value = self.definition(right, naming)
-        self.bind_in(WINDOW, naming.name, value=value)
+        self.bind_in(WINDOW, naming.name, Binds.IMPORT, self.define_aside(naming, value, right))
         self.hold(WINDOW, naming.name, value)
         return value
 
@@ -117,7 +137,7 @@ class AssignmentReader(OptionsReader):
         return any(binding.kind is Binds.FUNCTION for binding in bindings)
 
     def _to_field(self, name: str, kind: Binds, value: Expr | None) -> None:
-        if self.this_class is None or value is None:
+        if self.this_class is None or (value is None and self.typed):
             return
         declared = self.scopes[self.this_class].names.get(name)
         if not self.typed or (declared and declared[0].type is None and declared[0].value is None):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -14,6 +14,7 @@ from trimmrog.graph.facts import (
     Expected,
     Expr,
     Flag,
+    How,
     Implicit,
     Imported,
     Index,
@@ -22,12 +23,14 @@ from trimmrog.graph.facts import (
     Made,
     Member,
     Name,
+    Narrowed,
+    Tag,
     This,
     Typed,
     TypeOf,
+    last_name,
     static_name,
 )
-from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.functions import (
     FUNCTIONS,
@@ -47,8 +50,13 @@ from trimmrog.graph.languages.typescript.reader import (
 )
 from trimmrog.graph.model import SymbolKind
 
+MAX_TAG_POSITION = 3
+"""A literal's tag is looked for among this many of its first properties."""
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
 _FIELDS = ("public_field_definition", "field_definition", "property_signature")
+_MADE_OF = frozenset(
+    f"{shape}_type" for shape in ("union", "intersection", "parenthesized", "array", "generic")
+) | {"type_annotation", "type_arguments"}
 _WRAPPER = re.compile(
     rb"(?:\w+\.)?(?:memo|forwardRef|useCallback|observer|debounce|throttle|memoize"
     rb"|once|with[A-Z]\w*|promisify|deprecate(?:\.function)?)"
@@ -56,6 +64,7 @@ _WRAPPER = re.compile(
 """Names that, by custom, give back a function which does what their first argument does."""
 _CURRIED = re.compile(rb"(?:\w+\.)?(?:connect|compose|inject|reduxForm|graphql|with[A-Z]\w*)")
 """Those that give such a wrapper, as in `connect(select)(Basket)`."""
+_KEEPERS = ("Object.freeze", "Object.seal", "reactive")
 _WRAPPABLE = (*LAMBDAS, "identifier", "member_expression")
 _LOADER = re.compile(r"(?:\w+\.)?(?:lazy|dynamic|loadable|defineAsyncComponent)")
 """Those that stand for the component which their first argument loads."""
@@ -94,6 +103,7 @@ class ClassReader(FunctionReader):
         if shape == "object" and (
             node.type != "as_expression" or self.text(node).endswith("const")
         ):
+            self.outline_literal(inner, naming)
             value = self.object_literal(inner, naming.name)
             if node.type == "satisfies_expression":
                 self.expect(value, Typed(self.visit_type(parts(node)[-1])))
@@ -111,10 +121,28 @@ class ClassReader(FunctionReader):
             )
             return Binds.VARIABLE, either(Member(loaded, "default"), loaded, made)
         self.literal_names.setdefault(inner.id, naming.name)
-        while inner.type == "assignment_expression":
-            inner = inner.child_by_field_name("right") or inner.children[0]
-            self.literal_names[inner.id] = naming.name
-        return Binds.VARIABLE, self.passed(node)
+        while within := self._handed_on(inner):
+            self.literal_names[(inner := unwrapped(within)).id] = naming.name
+        if node.type != "as_expression":
+            self.outline_literal(inner, naming)
+        return Binds.VARIABLE, self.visit(node)
+
+    def _handed_on(self, node: Node) -> Node | None:
+        """The part of an expression whose value is that of the whole."""
+        if node.type == "call_expression" and self.field_text(node, "function") in _KEEPERS:
+            return first(node.child_by_field_name("arguments") or node)
+        return node.child_by_field_name("right") if node.type == "assignment_expression" else None
+
+    def outline_literal(self, node: Node, naming: Naming) -> None:
+        """Let an object's properties be symbols, if its name is one and no type declares them."""
+        if not naming.typed and self.is_outlined(self.key):
+            self.named_literals.add(node.id)
+
+    def new_object(self, node: Node, name: str = "") -> Inline:
+        made = self.bare_scope(Kind.OBJECT, self.literal_names.get(node.id, name))
+        if node.id in self.named_literals:
+            self.outlined.add(made.scope)
+        return made
 
     def _wrapped(self, node: Node) -> Node | None:
         """The function inside one or more wrappers."""
@@ -144,10 +172,10 @@ class ClassReader(FunctionReader):
             outer = self.this, self.this_class
             self.this, self.this_class = THIS, class_.scope
             self.type_parameters(node)
+            around = naming.whole.children if naming and naming.whole != node else []
+            self.scope.decorators = self.decorators([*around, *node.children])
             for child in node.named_children:
-                if child.type == "decorator":
-                    self.visit(child)
-                elif child.type == "extends_type_clause":
+                if child.type == "extends_type_clause":
                     self.scope.bases = tuple([self.visit_type(base) for base in parts(child)])
                 elif child.type == "class_heritage":
                     self.scope.bases = tuple(
@@ -198,13 +226,14 @@ class ClassReader(FunctionReader):
 
     def members(self, body: Node | None) -> None:
         """Read the members of the current scope."""
-        decorator = None
+        beside: list[Node] = []
         for member in parts(body):
             shape = member.type
+            if shape == "decorator":
+                beside.append(member)
+                continue
             if shape in _METHODS:
-                method = self._method(member)
-                if method and decorator:
-                    self.begin_at(method.scope, decorator)
+                self._method(member, beside)
             elif shape in _FIELDS:
                 self._field(member)
             elif shape in ("call_signature", "construct_signature"):
@@ -212,6 +241,7 @@ class ClassReader(FunctionReader):
             elif shape == "index_signature":
                 held = self.visit_type(member.child_by_field_name("type"))
                 keys = member.child_by_field_name("index_type")
+                self.visit_type(keys or (parts(member)[0].child_by_field_name("type")))
                 for name in (
                     (ELEMENT,) if keys and self.text(keys) == "number" else (ELEMENT, ANY_MEMBER)
                 ):
@@ -221,57 +251,117 @@ class ClassReader(FunctionReader):
                     self.statements(block)
             else:
                 self.visit(member)
-            decorator = (decorator or member) if shape == "decorator" else None
+            beside = []
+
+    def _key_name(self, token: Node) -> str:
+        if token.type == "computed_property_name":
+            self.visit(token)
+        return self.member_name(token)
 
     def _modifiers(self, member: Node, name: Node) -> set[str]:
-        """The modifiers before a member's name. Its decorators are read on the way."""
+        """The modifiers before a member's name."""
         marks = set()
         for child in member.children if member.start_byte < name.start_byte else ():
             if child == name:
                 break
-            if child.type == "decorator":
-                self.visit(child)
-            else:
+            if child.type != "decorator":
                 marks.update(self.text(child).split())
         if name.type == "private_property_identifier":
             marks.add("private")
         return marks
 
-    def _method(self, node: Node) -> Inline | None:
+    def _method(self, node: Node, beside: Sequence[Node] = ()) -> None:
+        """Read a method. One grammar keeps its decorators `beside` it, and one inside."""
         token = node.child_by_field_name("name")
         if token is None:
-            return None
-        name, marks = self.member_name(token), self._modifiers(node, token)
+            return
+        since = len(self.sites)
+        decorators = self.decorators([*beside, *node.children])
+        name, marks = self._key_name(token), self._modifiers(node, token)
         constructs = name == "constructor" and self.scope.kind is Kind.CLASS
         flags = Flag.CONSTRUCTOR if constructs else Flag.STATIC if "static" in marks else 0
         public = "private" not in marks
         naming = Naming(name, token, node, "constructor" if constructs else "method", public)
         method = self.function(node, naming, flags)
+        self.scopes[method.scope].decorators = decorators
+        self.credit(since, method.scope)
+        if beside:
+            self.begin_at(method.scope, beside[0])
         if "get" in marks or "set" in marks:
             self.add_accessor(self.key, name, method, sets="set" in marks)
         else:
             self.hoist(name, Binds.FUNCTION, method)
             if node.type == "method_definition" and self.scope.kind is Kind.OBJECT:
                 self.expect(method, Member(Expected(self.key), name))
-        return method
+                self.fill(self.key, token, name)
 
     def add_accessor(self, key: str, name: str, method: Inline, sets: bool = False) -> None:
-        if not sets:
-            self.bind_in(key, name, value=Call(method))
+        with self.in_scope(key):
+            if not sets:
+                self.hoist(name, Binds.VARIABLE, Call(method))
+            self.accessor(name, method.scope, sets=sets)
+
+    def fill(self, key: str, token: Node, name: str) -> None:
+        """Record that a literal's key sets the property of the type that is expected of it."""
+        if self.typed:
+            self.refer(token, Member(self._wanted(key), name), How.KEY)
+
+    def _wanted(self, key: str) -> Expr:
+        """What is expected of a literal, as far as its own tags leave it open."""
+        wanted: Expr = Expected(key)
+        for tag in self.tags.get(key, ()):
+            wanted = Narrowed(wanted, tag)
+        return wanted
+
+    def _note_tags(self, literal: Node, key: str) -> None:
+        for part in literal.named_children[:MAX_TAG_POSITION] if self.typed else ():
+            value = part.child_by_field_name("value")
+            if value and (tag := self.tag_value(unwrapped(value))):
+                self.tags.setdefault(key, []).append(Tag(self.field_text(part, "key"), tag))
 
     def _field(self, node: Node) -> None:
         token = node.child_by_field_name("name") or node.child_by_field_name("property")
         if token is None:
             return
-        name, marks = self.member_name(token), self._modifiers(node, token)
-        type_ = self.visit_type(node.child_by_field_name("type"))
+        name, marks = self._key_name(token), self._modifiers(node, token)
+        decorators, declared = self.decorators(node.children), node.child_by_field_name("type")
+        if declared and self.is_outlined(self.key):
+            self.outline_type(declared, name)
+        type_ = self.visit_type(declared)
         type_ = type_ or self.comment_type(self.documented_types(node).get("@type"))
         kind, value = Binds.VARIABLE, None
+        naming = Naming(name, token, node, "method", "private" not in marks, type_ is not None)
         if initial := node.child_by_field_name("value"):
-            naming = Naming(name, token, node, "method", "private" not in marks)
             kind, value = self.definition(initial, naming, Flag.STATIC if "static" in marks else 0)
             self.expect(value, type_ and Typed(type_))
+        naming = naming._replace(name=(name := self._apart(name, "static" in marks)))
         self.hoist(name, Binds.VARIABLE if kind is Binds.CLASS else kind, value, type_)
+        self.decorate(name, decorators)
+        is_field = node.type != "property_signature"
+        self.define_data(
+            self.key, naming._replace(kind="field" if is_field else "property"), initial
+        )
+
+    def _apart(self, name: str, static: bool) -> str:
+        """What a field is bound as. A static one makes way for a namesake on the instances."""
+        names, was_static = self.scope.names, (self.key, name) in self.static_fields
+        if static and name in names:
+            return name if was_static else static_name(name)
+        if static:
+            self.static_fields.add((self.key, name))
+        elif was_static and static_name(name) not in names:
+            names[static_name(name)] = names.pop(name)
+        return name
+
+    def outline_type(self, node: Node | None, name: str = "") -> None:
+        """Let the properties of the object types that a named type is made of be symbols."""
+        pending = [node] if node else []
+        for each in pending:
+            if each.type == "object_type":
+                self.named_literals.add(each.id)
+                self.literal_names[each.id] = name
+            elif each.type in _MADE_OF:
+                pending += each.named_children
 
     def as_type_object_type(self, node: Node) -> Expr | None:
         only = first(node) if node.named_child_count == 1 else None
@@ -280,15 +370,14 @@ class ClassReader(FunctionReader):
             keys, held = clause.child_by_field_name("type"), only.child_by_field_name("type")
             source = first(keys) if keys and keys.type == "index_type_query" else None
             if source and held and f"{self.text(source)}[" in self.text(held):
-                return self.visit_type(
-                    source
-                )  # It has the members of the type that it is mapped from.
-        with self.new_scope(Kind.OBJECT) as made:
+                self.visit_type(held)
+                return self.visit_type(source)  # It has the members of what it is mapped from.
+        with self.in_scope((made := self.new_object(node)).scope):
             self.members(node)
         return made
 
     def object_literal(self, node: Node, name: str = "") -> Inline:
-        made = self.bare_scope(Kind.OBJECT, self.literal_names.get(node.id, name))
+        made = self.new_object(node, name)
         self.add_properties(node, made.scope)
         return made
 
@@ -296,23 +385,25 @@ class ClassReader(FunctionReader):
 
     def add_properties(self, literal: Node, key: str) -> None:
         """Bind the properties of an object literal in a scope just inside the current one."""
+        self._note_tags(literal, key)
         for part in literal.named_children:
             shape = part.type
             if shape == "pair":
                 token, value = part.child_by_field_name("key"), part.child_by_field_name("value")
                 if token and value:
-                    if token.type == "computed_property_name":
-                        self.visit(token)
-                    self.add_member(
-                        key, value, Naming(self.member_name(token), token, part, "method")
-                    )
+                    naming = Naming(self._key_name(token), token, part, "method")
+                    self.add_member(key, value, naming)
+                    self.define_data(key, naming._replace(kind="property"), value)
+                    self.fill(key, token, naming.name)
             elif shape == "shorthand_property_identifier":
-                self.bind_in(key, self.text(part), value=self.passed(part))
+                self.bind_in(key, self.text(part), value=self.visit(part))
+                self.fill(key, part, self.text(part))
             elif shape == "method_definition":
                 with self.in_scope(key):
                     self._method(part)
             elif shape == "spread_element":
                 spread = self.visit(first(part))
+                self.expect(spread, self._wanted(key))
                 if spread is not None and (flowless := from_inside(spread)):
                     self.scopes[key].bases = (TypeOf(flowless), *self.scopes[key].bases)
             else:
@@ -326,15 +417,15 @@ class ClassReader(FunctionReader):
     def add_member(self, key: str, node: Node, naming: Naming, flags: int = 0) -> Expr | None:
         """Give a member to a scope just inside the current one."""
         if not self.is_definition(node):
-            value = self.passed(node)  # Read outside, where the flow of assignments is known.
-            self.expect(value, Member(Expected(key), naming.name))
+            value = self.visit(node)  # Read outside, where the flow of assignments is known.
+            self.expect(value, Member(self._wanted(key), naming.name))
             self.bind_in(key, naming.name, value=value)
             return value
         if not self.descend():
             return None
         with self.in_scope(key):
             kind, value = self.definition(node, naming, flags)
-            self.expect(value, Member(Expected(key), naming.name))
+            self.expect(value, Member(self._wanted(key), naming.name))
             self.hoist(naming.name, Binds.VARIABLE if kind is Binds.CLASS else kind, value)
         self.depth -= 1
         return value
@@ -345,9 +436,7 @@ class ClassReader(FunctionReader):
             self.define("type", naming.token, naming.whole, body)
             for member in parts(body):
                 value = self.visit_field(member, "value") or Made("Number")
-                self.hoist(
-                    self.member_name(member.child_by_field_name("name") or member),
-                    Binds.VARIABLE,
-                    value,
-                )
+                token = member.child_by_field_name("name") or member
+                self.hoist(name := self.member_name(token), Binds.VARIABLE, value)
+                self.define_data(self.key, Naming(name, token, member, "enum-member"))
         return class_

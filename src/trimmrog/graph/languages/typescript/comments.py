@@ -24,6 +24,7 @@ _LEADING = re.compile(
 )
 _NOT_A_DEFINITION = re.compile(rb"""[ \t]*\n[ \t]*\n|\s*(?:import\b|["']use |export \*|\Z)""")
 _TYPED_TAG = re.compile(r"@(param|arg|argument|returns?|type|typedef|this|prop(?:erty)?)[ \t]+\{")
+_TYPE_NAME = re.compile(r"""(?<![\w$."'/-])[A-Z][\w$]*""")
 _TAG_NAME = re.compile(r"\s*\[?((?:[\w$.]|\[\])*)")
 _JSDOC_MARKS = re.compile(r"^(?:\.\.\.|[?!])|[=?!]$|\.(?=<)|(?<=[<|(,])\s*[?!]")
 
@@ -127,3 +128,10 @@ def as_typescript(text: str) -> str:
     """A type as TypeScript would write it. What it cannot say at all is `any`."""
     text = _JSDOC_MARKS.sub("", text.strip())
     return "any" if not text or "function(" in text.replace(" ", "") else text.replace("*", "any")
+
+
+def type_names(comment: str) -> Iterator[tuple[int, str]]:
+    """The names in a comment's types that may be the project's, each with its line from 0."""
+    for below, line in enumerate(comment.split("\n")):
+        for _, text, _ in _typed_tags(line):
+            yield from ((below, name) for name in _TYPE_NAME.findall(text))

@@ -14,6 +14,7 @@ from trimmrog.graph.facts import (
     Expr,
     Facts,
     Flag,
+    Implicit,
     Inline,
     Kind,
     Member,
@@ -47,6 +48,8 @@ class FileReader(StatementReader):
         self.statements(root)
         if markup:
             self._read_markup(markup)
+        for assigned in self.assigned:
+            self.define_data(*assigned)
         self.part_statics()
         self.settle_exports()
         return self.finish(root)
@@ -105,11 +108,14 @@ class FileReader(StatementReader):
                 body = meaning if meaning and meaning.type == "object_type" else None
                 self.define("type", naming.token, naming.whole, body)
                 self.type_parameters(node)
+                if self.is_outlined(self.scope.parent or TOP):
+                    self.outline_type(meaning)
                 self.scope.returns = self.visit_type(meaning)
             self.hoist(naming.name, Binds.TYPE, alias)
 
     def on_comment(self, node: Node) -> None:
         if not self.typed and self.data.find(b"@typedef", node.start_byte, node.end_byte) >= 0:
+            self.refer_in(self.text(node), node.start_point[0] + 1)
             for name, text in comments.typedefs(self.text(node)):
                 if type_ := self.comment_type(text):
                     self.hoist(name, Binds.TYPE, type_)
@@ -167,7 +173,7 @@ class FileReader(StatementReader):
             value = self.constructor_function(initial, Naming(name, pattern, whole))
         elif initial:
             self.initials[self.key, self.type_name(name).id] = initial
-            kind, value = self.definition(initial, Naming(name, pattern, whole))
+            kind, value = self.definition(initial, Naming(name, pattern, whole, typed=bool(type_)))
             self.expect(value, type_ and Typed(type_))
         if type_ is None:
             self._hold(name, value)
@@ -177,3 +183,6 @@ class FileReader(StatementReader):
             self.hoist(name, Binds.IMPORT, value)
         else:
             self.bind(name, kind, value if initial else NULL, type_)
+            self.define_variable(pattern, whole, initial)
+            if node.parent and node.parent.type == "using_declaration":
+                self.implicit(pattern, Implicit("dispose", self.name(name)))

@@ -20,9 +20,13 @@ from trimmrog.graph.facts import (
     Member,
     Name,
     Part,
+    Returned,
     Super,
+    Tag,
+    Text,
     This,
     Typed,
+    any_of,
 )
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.syntax import parts
@@ -31,11 +35,11 @@ from trimmrog.graph.languages.typescript.functions import LAMBDAS
 from trimmrog.graph.languages.typescript.objects import CREATE
 from trimmrog.graph.languages.typescript.reader import WINDOW, Holder, either, first, unwrapped
 
-MAX_SAMPLES = 6
-"""Elements of an array literal that its type is inferred from."""
 MAX_CONDITIONS = 24
 """Parts of one condition that are searched for type tests."""
 _STRING, _NUMBER, _BOOLEAN = Made("String"), Made("Number"), Made("Boolean")
+_TRUE = Text("Boolean", "true")
+_EQUALITY = ("===", "==", "!==", "!=")
 _LOGICAL = ("&&", "||", "??")
 _LISTENER = Typed(Builtin("EventListener"))
 _GLOBAL = Holder(WINDOW)
@@ -50,21 +54,32 @@ def _token(callee: Node) -> Node:
 
 class ExpressionReader(AssignmentReader):
     on_super = handlers.constant(Super())
-    on_string = handlers.constant(_STRING)
-    on_template_string = handlers.giving(_STRING)
     on_number = handlers.constant(_NUMBER)
     on_regex = handlers.constant(Made("RegExp"))
     on_true = on_false = handlers.constant(_BOOLEAN)
     on_null = on_undefined = handlers.constant(NULL)
     on_meta_property = handlers.constant(Made("Object"))
     on_parenthesized_expression = on_sequence_expression = AssignmentReader.visit_last
-    on_await_expression = handlers.implicit("await")
+
+    def on_await_expression(self, node: Node) -> Expr | None:
+        value = self.visit_first(node)
+        is_loaded = type(value) is Made and value.name == "Promise"  # `await import("./cart")`.
+        return value.holds[0] if type(value) is Made and is_loaded else Implicit("await", value)
+
+    def on_string(self, node: Node) -> Expr:
+        text = self.string(node)
+        if text is not None:
+            return self.text_literal("String", text)
+        self.visit_children(node)
+        return _STRING
+
+    on_template_string = on_string
 
     def on_identifier(self, node: Node) -> Expr:
         text = self.text(node)
         if text == "exports" and self._is_free(text):
             return self.own_exports()
-        return self.name(text)
+        return self.refer(node, self.name(text))
 
     on_shorthand_property_identifier = on_identifier
 
@@ -85,19 +100,20 @@ class ExpressionReader(AssignmentReader):
         name = self.text(token)
         if name == "exports" and owner == _MODULE:
             return self.own_exports()
-        return self._member(owner, name)
+        return self._member(token, owner, name)
 
-    def _member(self, owner: Expr | None, name: str) -> Expr:
+    def _member(self, token: Node, owner: Expr | None, name: str) -> Expr:
         if name == "prototype":
             return Typed(owner)
         is_global = type(owner) in (Name, This) and self.holder(owner) == _GLOBAL
-        return Imported(WINDOW, name) if is_global else Member(owner, name)
+        member = Imported(WINDOW, name) if is_global else Member(owner, name)
+        return member if owner is None else self.refer(token, member)
 
     def on_subscript_expression(self, node: Node) -> Expr | None:
         owner, index = self.visit_field(node, "object"), node.child_by_field_name("index")
         key = self.visit(index)
         if index and (name := self.string(index)):
-            return self._member(owner, name)
+            return self._member(index, owner, name)
         if type(key) is Member and key.owner == Name("Symbol"):
             return Member(owner, f"[{key.name}]")
         if index and index.end_byte - index.start_byte == 1 and index.type == "number":
@@ -118,13 +134,14 @@ class ExpressionReader(AssignmentReader):
             return Made("Promise", (source or self.visit(listed),))
         if (on_the_spot := self._on_the_spot(target, parts(listed))) is not None:
             return on_the_spot
-        callee = self.visit(target)
+        callee = self.unread(target)
         if type(callee) is Name and callee.id == "require" and listed:
             return self.import_of(first(listed)) or self.visit(listed)
         if listed and listed.type != "arguments":  # A tagged template.
             self.visit(listed)
             listed = None
         arguments = parts(listed)
+        self.note_test(node, target, arguments)
         spread = any(argument.type == "spread_element" for argument in arguments)
         if callee == CREATE and arguments and not self.typed:
             return self.created(node, arguments)
@@ -134,7 +151,7 @@ class ExpressionReader(AssignmentReader):
         call = Call(callee, args, (), self.type_arguments(node), spread)
         value: Expr = call
         if type(callee) is Member and callee.name in ("call", "apply", "bind"):
-            call, value = self._through_function(target, call, callee)
+            call, value = self._through_function(call, callee)
         self.call_site(None if type(callee) is Inline else _token(target), call)
         if arguments and arguments[0].type == "identifier":
             self.tests[node.id] = self.text(arguments[0]), Guard(call)
@@ -142,7 +159,7 @@ class ExpressionReader(AssignmentReader):
 
     on_new_expression = on_call_expression
 
-    def _through_function(self, target: Node, call: Call, callee: Member) -> tuple[Call, Expr]:
+    def _through_function(self, call: Call, callee: Member) -> tuple[Call, Expr]:
         """The call and the value of `f.call()`, `f.apply()` or `f.bind()`.
 
         Whether `f` is a function, or an object with a method of that name, is not known yet.
@@ -154,7 +171,6 @@ class ExpressionReader(AssignmentReader):
         if owner is None or (type(root) not in (Name, Typed, Super) and root is not self.this):
             return call, call
         if callee.name == "bind":
-            self.mention(target, owner)
             return call, Either((owner, call))
         call = Call(Either((callee, owner)), call.args, spread=True)
         return call, call
@@ -168,15 +184,16 @@ class ExpressionReader(AssignmentReader):
             return None
         if how and arguments and arguments[0].type == "this":
             self.bound.add(function.id)
-        values = [self.passed(argument) for argument in arguments][bool(how) :]
+        values = [self.visit(argument) for argument in arguments][bool(how) :]
         made = self.function(function, given=[(value, self.holder(value)) for value in values])
         return made if how == "bind" else Call(made, tuple(values))
 
-    def on_decorator(self, node: Node) -> None:
+    def on_decorator(self, node: Node) -> Expr | None:
         inner = first(node)
-        value = self.visit(inner)
+        value = self.unread(inner)
         if inner and type(value) in (Name, Member):
             self.site(_token(inner), Call(value, spread=True))
+        return value
 
     def on_jsx_opening_element(self, node: Node) -> None:
         name = node.child_by_field_name("name")
@@ -188,12 +205,14 @@ class ExpressionReader(AssignmentReader):
         props = self.bare_scope(Kind.OBJECT)
         for attribute in attributes:
             inner = parts(attribute)
+            if attribute.type == "jsx_attribute":
+                self.fill(props.scope, attribute, self.text(inner[0]))
             value = first(inner[-1]) if inner and inner[-1].type == "jsx_expression" else None
             if value and value.type in LAMBDAS:
                 self.expect(self.visit(value), Member(Expected(props.scope), self.text(inner[0])))
             else:
                 self.visit(attribute)
-        self.call_site(_token(name), Call(self.visit(name), (props,)))
+        self.call_site(_token(name), Call(self.unread(name), (props,)))
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
@@ -216,10 +235,24 @@ class ExpressionReader(AssignmentReader):
             operator = node.child_by_field_name("operator")
             if test := self.tests.get(node.id):
                 self.narrow(*test, keep=holds)
-            elif operator and operator.type == "!":
+            elif operator is None:
+                self.narrow_by_tag(node, _TRUE, holds)
+            elif operator.type in _EQUALITY and (right := node.child_by_field_name("right")):
+                holds = holds == (operator.type[0] == "=")
+                self.narrow_by_tag(node.child_by_field_name("left"), self.tag_value(right), holds)
+            elif operator.type == "!":
                 pending.append((node.child_by_field_name("argument"), not holds))
-            elif operator and operator.type == ("&&" if holds else "||"):
+            elif operator.type == ("&&" if holds else "||"):
                 pending += [(node.child_by_field_name(side), holds) for side in ("right", "left")]
+
+    def narrow_by_tag(self, tested: Node | None, literal: Expr | None, holds: bool) -> None:
+        """Narrow the local `pay` by whether `pay.kind` equals a literal."""
+        owner = tested.child_by_field_name("object") if tested and literal and self.typed else None
+        if tested and owner and owner.type == "identifier" and self.scope.kind is Kind.FUNCTION:
+            name, key = self.text(owner), self.field_text(tested, "property")
+            home = self.home_of(self.type_name(name).id)
+            if key and home and self.scopes[home].kind is Kind.FUNCTION:
+                self.narrow(name, Tag(key, literal), holds)
 
     def on_binary_expression(self, node: Node) -> Expr | None:
         chain = []
@@ -249,7 +282,13 @@ class ExpressionReader(AssignmentReader):
     def on_ternary_expression(self, node: Node) -> Expr | None:
         part = node.child_by_field_name
         self.visit(test := part("condition"))
-        return either(*self.fork(test, part("consequence"), part("alternative"), self.passed))
+        return either(
+            *self.fork(
+                test,
+                part("consequence"),
+                part("alternative"),
+            )
+        )
 
     def on_as_expression(self, node: Node) -> Expr | None:
         inner = parts(node)
@@ -268,17 +307,29 @@ class ExpressionReader(AssignmentReader):
 
     def on_array(self, node: Node) -> Expr:
         elements: list[Expr | None] = []
-        for element in node.named_children:
+        for element in parts(node):
             if element.type == "spread_element":
-                elements.append(Implicit("iterate", self.visit(first(element))))
+                elements.append(self.iterate(first(element)))
             else:
-                elements.append(self.passed(element))
-        return Made("Array", (either(*elements[:MAX_SAMPLES]),))
+                elements.append(self.visit(element))
+        return Made("Array", (any_of([each for each in elements if each]),))
+
+    def iterate(self, node: Node | None) -> Expr:
+        """Read a collection that is run through, and give its element."""
+        element = Implicit("iterate", collection := self.visit(node))
+        if node and collection and type(collection) is not Made:
+            self.implicit(node, element)
+        return element
+
+    def on_update_expression(self, node: Node) -> Expr:
+        self.updated(node.child_by_field_name("argument"))
+        return _NUMBER
 
     def on_yield_expression(self, node: Node) -> None:
         value = self.visit(first(node))
         if value is not None and self.wraps == "Generator":
             delegates = any(child.type == "*" for child in node.children)
+            self.expect(value, Returned() if delegates else Implicit("iterate", Returned()))
             self.result(Implicit("iterate", value) if delegates else value)
 
     def on_non_null_expression(self, node: Node) -> Expr | None:
@@ -296,7 +347,7 @@ class ExpressionReader(AssignmentReader):
         return self.name("this") if type(self.this) is Name else self.this
 
     def on_jsx_expression(self, node: Node) -> Expr | None:
-        return self.passed(first(node))
+        return self.visit(first(node))
 
     def on_instantiation_expression(self, node: Node) -> Expr | None:
         return self.visit(first(node))

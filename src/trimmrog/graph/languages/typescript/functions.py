@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tree_sitter import Node
 
@@ -34,7 +34,6 @@ from trimmrog.graph.languages.typescript.reader import (
     Naming,
     either,
     first,
-    unwrapped,
 )
 
 MAX_ITEMS = 8
@@ -125,6 +124,10 @@ class FunctionReader(PatternReader):
     on_arrow_function = on_function_expression = on_generator_function = function
     as_type_function_type = as_type_constructor_type = function
 
+    def decorators(self, nodes: Iterable[Node]) -> tuple[Expr | None, ...]:
+        """Read those of some nodes that are decorators."""
+        return tuple([self.visit(node) for node in nodes if node.type == "decorator"])
+
     def _take_receiver(self, flags: int) -> None:
         """Say what `this` is in a function that the current scope is about to get."""
         self.this, self.this_class = THIS, None
@@ -148,11 +151,13 @@ class FunctionReader(PatternReader):
     def give_back(self, node: Node | None) -> None:
         """Read a returned expression."""
         value: Expr | None = NULL
-        items = parts(unwrapped(node)) if node and unwrapped(node).type == "array" else []
+        is_const = node and self.data.endswith(b"] as const", 0, node.end_byte)
+        array = first(node) if node and is_const and node.type == "as_expression" else node
+        items = parts(array) if array and array.type == "array" else []
         if 1 < len(items) <= MAX_ITEMS and all(item.type != "spread_element" for item in items):
-            value = Items(tuple([self.passed(item) for item in items]))
+            value = Items(tuple([self.visit(item) for item in items]))
         elif node:
-            value = self.passed(node)
+            value = self.visit(node)
         if self.wraps == "Generator" or self.scope.kind is not Kind.FUNCTION:
             return
         self.expect(value, Implicit("await", _RETURNED) if self.wraps else _RETURNED)
@@ -187,24 +192,23 @@ class FunctionReader(PatternReader):
                 self.bind(name, Binds.PARAMETER, value, type_)
             else:
                 self.bind_pattern(pattern, Typed(type_) if type_ else value, Binds.VARIABLE)
-            for mark in (
-                each.children if self.typed and each.start_byte < pattern.start_byte else ()
-            ):
-                if mark.type == "decorator":
-                    self.visit(mark)
-                elif cls and mark.type in _MODIFIERS:
-                    self.bind_in(cls, name, Binds.VARIABLE, value, type_)
+            marks = each.children if self.typed and each.start_byte < pattern.start_byte else []
+            decorators = self.decorators(marks)
+            if cls and any(mark.type in _MODIFIERS for mark in marks):
+                self.bind_in(cls, name, Binds.VARIABLE, value, type_)
+                public = all(self.text(mark) != "private" for mark in marks)
+                self.define_data(cls, Naming(name, pattern, each, "field", public), default)
             if rest and type_:
                 type_ = TypeOf(Implicit("index", Typed(type_)))
             optional = default is not None or each.type == "optional_parameter" or not self.typed
-            params.append(Param(name, type_, optional, rest))
+            params.append(Param(name, type_, optional, rest, decorators))
         self.scope.params = tuple(params)
 
     def _passed_in(
         self, position: int, type_: Expr | None, default: Node | None, rest: bool
     ) -> Expr | None:
         """The value of a parameter, where no type says it."""
-        fallback = self.passed(default)
+        fallback = self.visit(default)
         if type_ is not None:
             self.expect(fallback, Typed(type_))
             return None

@@ -22,9 +22,11 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.classes import ClassReader
+from trimmrog.graph.languages.typescript.patterns import is_import
 from trimmrog.graph.languages.typescript.reader import Naming, first
 from trimmrog.graph.languages.typescript.specifiers import is_asset
 from trimmrog.graph.languages.typescript.spelled_paths import specifier_of
+from trimmrog.graph.model import DATA_MARK
 
 OWN_EXPORTS = Either((Inline(EXPORTS), Member(Inline(EXPORTS), WHOLE_MODULE)))
 """The value of `exports` and of `module.exports`."""
@@ -54,14 +56,18 @@ class ImportExportReader(ClassReader):
         self.uses_commonjs = True
         return OWN_EXPORTS
 
-    def _specifiers(self, listed: Node) -> list[tuple[str, str]]:
-        """Each name in braces, with the name that it is given."""
+    def _specifiers(self, listed: Node) -> list[tuple[Node, str, str]]:
+        """Each name in braces, as a token and as text, with the name that it is given."""
         pairs = []
         for specifier in parts(listed):
             if name := specifier.child_by_field_name("name"):
                 alias = specifier.child_by_field_name("alias") or name
                 pairs.append(
-                    (self.string(name) or self.text(name), self.string(alias) or self.text(alias))
+                    (
+                        name,
+                        self.string(name) or self.text(name),
+                        self.string(alias) or self.text(alias),
+                    )
                 )
         return pairs
 
@@ -73,12 +79,14 @@ class ImportExportReader(ClassReader):
             assert source
             if part.type == "identifier":
                 value = source if required else Imported(source.module, "default")
-                self.hoist(self.text(part), Binds.IMPORT, value)
+                self.hoist(self.text(part), Binds.IMPORT, self.refer(part, value))
             elif part.type == "namespace_import" and (name := first(part)):
                 self.hoist(self.text(name), Binds.IMPORT, source)
             elif part.type == "named_imports":
-                for theirs, ours in self._specifiers(part):
-                    self.hoist(ours, Binds.IMPORT, Imported(source.module, theirs))
+                for token, theirs, ours in self._specifiers(part):
+                    self.hoist(
+                        ours, Binds.IMPORT, self.refer(token, Imported(source.module, theirs))
+                    )
 
     def on_import_alias(self, node: Node) -> None:
         if len(inner := parts(node)) == 2:
@@ -109,16 +117,16 @@ class ImportExportReader(ClassReader):
             label, token = self.text(own), own
         elif node.type == "object" and name == WHOLE_MODULE:
             label = ""
-        _, value = self.definition(node, Naming(label, token, whole))
-        self.export(name, value)
+        _, value = self.definition(node, naming := Naming(label, token, whole))
+        self._mark_exported(value)
+        is_named = name not in (WHOLE_MODULE, "default") and not is_import(value)
+        self.export(name, self.define_aside(naming, value, node) if is_named else value)
         return value
 
     def on_export_statement(self, node: Node) -> None:
         children = node.children
         marks = {child.type: child for child in children}
         declaration = node.child_by_field_name("declaration")
-        for decorator in node.children_by_field_name("decorator"):
-            self.visit(decorator)
         self.visit(declaration)
         source = self.import_of(node.child_by_field_name("source"))
         if self.key != TOP:  # A namespace's members are all reached through its name.
@@ -128,8 +136,9 @@ class ImportExportReader(ClassReader):
             for name in self._declared_names(declaration):
                 self.export("default" if "default" in marks else name, Name(name))
         elif listed := marks.get("export_clause"):
-            for ours, theirs in self._specifiers(listed):
-                self.export(theirs, Imported(source.module, ours) if source else Name(ours))
+            for at, ours, theirs in self._specifiers(listed):
+                value = Imported(source.module, ours) if source else Name(ours)
+                self.export(theirs, self.refer(at, value))
         elif (spread := marks.get("namespace_export")) and spread.child_count:
             self.export(self.text(spread.children[-1]), source)
         elif source:
@@ -165,4 +174,10 @@ class ImportExportReader(ClassReader):
                 scope.parent in hidden or self.scopes[scope.parent].kind is Kind.FUNCTION
             ):
                 hidden.add(key)
+        for symbol in self.symbols:
+            holder, _, name = symbol.key.removesuffix(DATA_MARK).rpartition(".")
+            if symbol.is_data and (
+                holder in hidden if holder else not is_script and name not in self.exported
+            ):
+                hidden.add(symbol.key)
         self.symbols = [replace(s, public=False) if s.key in hidden else s for s in self.symbols]

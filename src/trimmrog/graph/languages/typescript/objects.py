@@ -20,14 +20,14 @@ from trimmrog.graph.facts import (
     Name,
     Typed,
     TypeOf,
+    last_name,
 )
-from trimmrog.graph.languages.names import last_name
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.classes import from_inside
 from trimmrog.graph.languages.typescript.functions import FUNCTIONS
 from trimmrog.graph.languages.typescript.imports_exports import OWN_EXPORTS, ImportExportReader
 from trimmrog.graph.languages.typescript.reader import WINDOW, Holder, Naming, unwrapped
-from trimmrog.graph.model import display_name
+from trimmrog.graph.model import SymbolKind, display_name
 
 _MIXERS = frozenset(
     ("assign", "assignIn", "extend", "merge", "mixin", "defaults", "setPrototypeOf")
@@ -86,6 +86,8 @@ class ObjectReader(ImportExportReader):
             made = self.bare_scope(Kind.OBJECT, id.partition("'")[0])
             self.bind_in(home, id, value=made)
         self.holders[home, id] = Holder(made.scope)
+        if self.is_outlined(home):
+            self.outlined.add(made.scope)
 
     def hold(self, home: str, name: str, value: Expr | None) -> None:
         """Note that what is assigned to members of this name from now on goes to its value."""
@@ -105,10 +107,17 @@ class ObjectReader(ImportExportReader):
         self.receivers[patch] = key
         return patch
 
+    def note_assigned(self, key: str, naming: Naming, node: Node) -> None:
+        """Let the first assignment to a member define it, if nothing declares it further down."""
+        if naming.name not in self.scopes[key].names and self.is_outlined(key):
+            kind: SymbolKind = "field" if self.scopes[key].kind is Kind.CLASS else "property"
+            self.assigned.append((key, naming._replace(kind=kind), node))
+
     def put(self, holder: Holder, node: Node, naming: Naming) -> Expr | None:
         """Read a value that becomes a member."""
         flags = Flag.STATIC if holder.static else 0
         key = self._writable(holder.key) if self.is_definition(node) else holder.key
+        self.note_assigned(holder.key, naming, node)
         value = self.add_member(key, node, naming, flags)
         if key != holder.key:
             self.bind_in(holder.key, naming.name, value=value)
@@ -133,12 +142,12 @@ class ObjectReader(ImportExportReader):
     def mix_in(self, holder: Holder, source: Node) -> Expr | None:
         """Read a value whose members are copied to a holder, or become its prototype's."""
         if source.type != "object":
-            value = self.passed(source)
+            value = self.visit(source)
             self.inherit(holder.key, value)
             return value
         key = self._writable(holder.key) if holder.key != EXPORTS else None
         if key is None:
-            key = self.bare_scope(Kind.OBJECT).scope
+            self.outlined.add(key := self.bare_scope(Kind.OBJECT).scope)
         self.add_properties(source, key)
         if key != holder.key:
             self.inherit(holder.key, Inline(key))
@@ -148,12 +157,12 @@ class ObjectReader(ImportExportReader):
         """Read a call's arguments, and what it adds to the first of them."""
         name = last_name(callee)
         if self.typed or len(nodes) < 2 or not (name in _MIXERS or name in _DEFINERS):
-            values = [self.passed(node) for node in nodes]
+            values = [self.visit(node) for node in nodes]
             child = self.holder(values[0]) if name == "inherits" and len(values) == 2 else None
             if child and child.static:
                 self.inherit(child.key, Typed(values[1]))
             return values
-        target = self.passed(nodes[0])
+        target = self.visit(nodes[0])
         # A function of such a name whose result is used may as well leave its arguments alone.
         for_effect = call.parent is not None and call.parent.type == "expression_statement"
         sure = type(callee) is Member and callee.owner == CREATE.owner
@@ -167,13 +176,13 @@ class ObjectReader(ImportExportReader):
         elif holder and len(nodes) == 3 and self.string(nodes[1]):
             self._describe(holder, nodes[1], nodes[2], call)
         else:
-            return [target, *[self.passed(node) for node in nodes[1:]]]
+            return [target, *[self.visit(node) for node in nodes[1:]]]
         return [target]
 
     def created(self, call: Node, nodes: list[Node]) -> Inline:
         """Read `Object.create(prototype, descriptors)`."""
-        made = self.bare_scope(Kind.OBJECT, self.literal_names.get(call.id, ""))
-        if (base := self.passed(nodes[0])) != NULL:
+        made = self.new_object(call)
+        if (base := self.visit(nodes[0])) != NULL:
             self.inherit(made.scope, base)
         for descriptors in nodes[1:]:
             self._describe_all(Holder(made.scope), descriptors)
@@ -185,7 +194,7 @@ class ObjectReader(ImportExportReader):
             if token and descriptor:
                 self._describe(holder, token, descriptor, part)
             else:
-                self.passed(part)
+                self.visit(part)
 
     def _describe(self, holder: Holder, token: Node, descriptor: Node, whole: Node) -> None:
         """Read a property's descriptor: `{value: ...}` or `{get() {...}}`."""
@@ -201,14 +210,14 @@ class ObjectReader(ImportExportReader):
             elif role and self.text(role) == "value":
                 self.put(holder, node, Naming(name, token, whole, "method"))
             else:
-                self.passed(node)
+                self.visit(node)
 
     def set_prototype(self, key: str, right: Node) -> None:
         """Read `Child.prototype = right`."""
         callee = right.child_by_field_name("function")
         nodes = parts(right.child_by_field_name("arguments"))
         if callee and nodes and self.text(callee) == "Object.create":
-            self.inherit(key, self.passed(nodes[0]))
+            self.inherit(key, self.visit(nodes[0]))
             for descriptors in nodes[1:]:
                 self._describe_all(Holder(key), descriptors)
         elif right.type == "new_expression" and type(made := self.visit(right)) is Call:

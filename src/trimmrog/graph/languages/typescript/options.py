@@ -7,6 +7,7 @@ from tree_sitter import Node
 from trimmrog.graph.facts import Binds, Call, Expr, Implicit, Inline, Kind, Member, TypeOf
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.objects import ObjectReader
+from trimmrog.graph.languages.typescript.reader import unwrapped
 
 INSTANCE = "[instance]"
 """The member of the options that stands for what is made of them."""
@@ -20,24 +21,41 @@ _FUNCTIONS = ("data", "setup", "state")
 _SHARE_THIS = ("methods", "actions", "watch", *_COMPUTED)
 
 
+def _fields(section: Node) -> Node | None:
+    """The object that a section is, or that its function ends by returning."""
+    node: Node | None = section.child_by_field_name("value") or section
+    while node and (node := unwrapped(node)).type != "object":
+        is_last = node.type in ("statement_block", "return_statement") and parts(node)
+        node = parts(node)[-1] if is_last else node.child_by_field_name("body")
+    return node
+
+
 class OptionsReader(ObjectReader):
     def object_literal(self, node: Node, name: str = "") -> Inline:
-        made = self.bare_scope(Kind.OBJECT, self.literal_names.get(node.id, name))
+        made = self.new_object(node, name)
         sections = self._sections(node)
         if not sections:
+            if self.key.rpartition(".")[2] == "props":  # It describes a prop, and is no data.
+                self.outlined.discard(made.scope)
             if instance := self.sections.get(node.id):
                 self.receivers[made.scope] = instance
             self.add_properties(node, made.scope)
             return made
-        this = self.bare_scope(Kind.OBJECT)
+        self.outlined.discard(made.scope)
+        this, assigned = self.bare_scope(Kind.OBJECT), self.bare_scope(Kind.OBJECT)
         self.receivers[made.scope] = this.scope
         for part in parts(node):
             if (value := part.child_by_field_name("value")) and self._key(part) in _SHARE_THIS:
                 self.sections[value.id] = this.scope
+            if self._key(part) in (*_FUNCTIONS, "props") and (fields := _fields(part)):
+                self.named_literals.add(fields.id)
         self.add_properties(node, made.scope)
         self.bind_in(made.scope, INSTANCE, value=this)
         bases = [self._members(made, section) for section in sections]
-        self.scopes[this.scope].bases = tuple(map(TypeOf, (*bases, made)))
+        # What a method assigns to `this` must not hide the declaration in a section.
+        scope = self.scopes[this.scope]
+        self.scopes[assigned.scope].names, scope.names = scope.names, {}
+        scope.bases = tuple(map(TypeOf, (*bases, assigned, made)))
         for section in _COMPUTED:
             self._compute(made, section)
         # A store's options come to the same as a function that returns the store.

@@ -12,22 +12,23 @@ from trimmrog.graph.facts import (
     EXPORTS,
     TOP,
     Binds,
+    Call,
     Either,
     Expr,
-    Imported,
+    How,
     Inline,
     Items,
     Kind,
     Made,
-    Member,
     Name,
     Part,
     Scope,
+    Tag,
     This,
 )
+from trimmrog.graph.facts.builder import Mentioned
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.syntax import parts
-from trimmrog.graph.languages.typescript import comments
 from trimmrog.graph.model import SymbolKind
 
 ELEMENT = "[element]"
@@ -45,13 +46,15 @@ _WRAPPERS = frozenset(
 
 
 class Naming(NamedTuple):
-    """How a function or class enters the outline."""
+    """How a definition enters the outline."""
 
     name: str
     token: Node
     whole: Node
     kind: SymbolKind = "function"
     public: bool = True
+    typed: bool = False
+    """It has a declared type, whose properties an object's own are."""
 
 
 class Holder(NamedTuple):
@@ -126,6 +129,15 @@ class Reader(Walker):
         """By node, the variable that an object literal ends up in through other assignments."""
         self.namings: dict[int, Naming] = {}
         """By node, the name of a lambda that is passed through a wrapper."""
+        self.outlined: set[str] = set()
+        """The objects whose properties are symbols."""
+        self.named_literals: set[int] = set()
+        """Likewise, by their nodes, those that are about to be read."""
+        self.tags: dict[str, list[Tag]] = {}
+        """By object literal, its properties that may tell which of several types it is of."""
+        self.static_fields: set[tuple[str, str]] = set()
+        self.assigned: list[tuple[str, Naming, Node]] = []
+        """Each member that an assignment was the first to bind, with its holder and value."""
         self.last_operand: Expr | None = None
         self.constructors: frozenset[str] = frozenset()
         """The functions that are used as classes."""
@@ -138,22 +150,18 @@ class Reader(Walker):
         self.uses_commonjs = False
         self._narrowed: dict[str, None] = {}
 
-    def passed(self, node: Node | None) -> Expr | None:
-        """Read a value that is handed on, and so may be a function that is called elsewhere."""
-        value = self.visit(node)
-        root = value.owner if type(value) is Member else value
-        named = type(value) is Imported and value.module == WINDOW
-        if (
-            node
-            and value
-            and (named or root is self.this or (type(root) is Name and not root.flow))
-        ):
-            self.mention(node, value)
-        return value
+    def refer(self, name: Node, use: Mentioned, how: int = How.PLAIN) -> Mentioned:
+        return use if self.in_comment else super().refer(name, use, how)
 
-    def mention(self, node: Node, use: Expr) -> None:
-        if not self.in_comment and use is not self.this:
-            self.site_once(node, use)
+    def unread(self, node: Node | None, how: int | None = None) -> Expr | None:
+        """Read a name or member that is not read itself: it is called, or used as `how` says."""
+        before = len(self.sites)
+        value = self.visit(node)
+        if len(self.sites) > before and self.sites[-1].use is value and type(value) is not Call:
+            site = self.sites.pop()
+            if how is not None:
+                self.sites.append(replace(site, how=how))
+        return value
 
     def expect(self, value: Expr | None, context: Expr | None) -> None:
         """Tell the lambdas and object literals that a value is made of what is expected of it."""
@@ -222,30 +230,6 @@ class Reader(Walker):
         """Make `text` a variable of the whole function, whatever it is in the blocks around."""
         if text in self._renamed:
             self._renamed = {**self._renamed, text: text}
-
-    def define(
-        self, kind: SymbolKind, name: Node, whole: Node, body: Node | None, public: bool = True
-    ) -> None:
-        """Put the current scope in the outline. Whether it is exported is settled at the end."""
-        if self.in_comment:
-            return
-        start = min(whole.start_byte, name.start_byte)
-        for child in whole.children if self.data[start : start + 1] == b"@" else ():
-            if child.type != "decorator":
-                start = child.start_byte
-                break
-        header = self.data[start : body.start_byte if body else whole.end_byte]
-        doc = comments.summary(comments.before(self.data, whole.start_byte))
-        self.symbol(kind, name, whole, header.decode(errors="replace").rstrip(";, \n"), doc, public)
-
-    def begin_at(self, key: str, decorator: Node) -> None:
-        """Extend a definition back over a decorator that the grammar keeps beside it."""
-        for at in range(len(self.symbols) - 1, -1, -1):
-            if (symbol := self.symbols[at]).key == key:
-                doc = comments.summary(comments.before(self.data, decorator.start_byte))
-                start = decorator.start_point[0] + 1
-                self.symbols[at] = replace(symbol, start=start, doc=doc or symbol.doc)
-                return
 
     def exports(self) -> Scope:
         """The scope that importers see. Having one makes the file a module, not a script."""

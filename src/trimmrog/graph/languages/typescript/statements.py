@@ -7,9 +7,15 @@ from tree_sitter import Node
 from trimmrog.graph.facts import TOP, Binds, Expr, Implicit, Made
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.expressions import ExpressionReader
-from trimmrog.graph.languages.typescript.reader import first
+from trimmrog.graph.languages.typescript.reader import first, unwrapped
 
 _STARTS = (b"require.main", b"import.meta.main", b"!module.parent")
+
+
+def _breaks(case: Node) -> bool:
+    while case.type in ("switch_case", "switch_default", "statement_block") and parts(case):
+        case = parts(case)[-1]
+    return case.type == "break_statement"
 
 
 class StatementReader(ExpressionReader):
@@ -58,10 +64,12 @@ class StatementReader(ExpressionReader):
     def on_for_in_statement(self, node: Node) -> None:
         pattern, kind = node.child_by_field_name("left"), node.child_by_field_name("kind")
         operator = node.child_by_field_name("operator")
-        element: Expr = Implicit("iterate", self.visit_field(node, "right"))
+        element: Expr = Made("String")
         if operator and operator.type == "in":
-            element = Made("String")
-        elif any(child.type == "await" for child in node.children):
+            self.visit_field(node, "right")
+        else:
+            element = self.iterate(node.child_by_field_name("right"))
+        if any(child.type == "await" for child in node.children):
             element = Implicit("await", element)
         with self.new_block():
             for name in self.names_in(pattern) if kind else ():
@@ -70,10 +78,16 @@ class StatementReader(ExpressionReader):
             self._perhaps(node.child_by_field_name("body"))
 
     def on_switch_body(self, node: Node) -> None:
+        subject = node.parent and node.parent.child_by_field_name("value")
+        tested, falls_in = subject and unwrapped(subject), False
         with self.branches() as branches:
             for case in parts(node):
+                label = case.child_by_field_name("value")
+                literal = label and self.tag_value(label)
                 with branches.path():
+                    self.narrow_by_tag(tested, None if falls_in else literal, True)
                     self.on_statement_block(case)
+                    falls_in = not self.ended and not _breaks(case)
 
     def on_try_statement(self, node: Node) -> None:
         with self.branches() as branches:
