@@ -174,8 +174,7 @@ def test_a_notebook_may_be_all_on_one_line(repo):
 
 
 @pytest.mark.parametrize("text", ['<<<<<<< HEAD\n{"cells": []}', '{"worksheets": []}', "[]"])
-def test_a_broken_notebook_is_named_as_unparsed(repo, monkeypatch, text):
-    monkeypatch.delenv("TRIMMROG_DEBUG", raising=False)
+def test_a_broken_notebook_is_named_as_unparsed(repo, text):
     repo.commit({"a.ipynb": text, **LIBRARIES})
     assert "unparsed: a.ipynb" in repo.run("analyze").stdout
 
@@ -222,12 +221,16 @@ def test_a_kotlin_script_calls_out_and_keeps_its_declarations_to_itself(repo):
 def test_included_cpp_files_are_read(repo):
     files = {
         "ring.hpp": 'template <class T> struct Ring { void turn(); };\n#include "ring.ipp"\n',
+        "bin/version": "#!/usr/bin/env python\n",
+        "use.cpp": "#include <version>\n",
         "ring.ipp": """
             inline int wrap(int i) { return i; }
             template <class T> void Ring<T>::turn() { wrap(1); } // -> wrap
             """,
     }
     check(repo, files)
+    with graph_of(repo) as graph:
+        assert not graph.importers("bin/version")
 
 
 @pytest.mark.parametrize(

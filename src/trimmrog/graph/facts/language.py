@@ -27,6 +27,10 @@ PRELUDE = "<prelude>"
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|testdata|e2e)/", re.IGNORECASE)
 
 
+class Malformed(Exception):
+    """A file that wraps code, as a notebook does, is too broken to get the code out."""
+
+
 class Module(Struct, frozen=True):
     """Something that can be imported: a file, a space that several files publish into, or both."""
 

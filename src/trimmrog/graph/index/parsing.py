@@ -11,6 +11,7 @@ from msgspec.msgpack import encode
 
 from trimmrog.graph import languages
 from trimmrog.graph.facts import Scope
+from trimmrog.graph.facts.language import Malformed
 from trimmrog.graph.index import selection
 from trimmrog.graph.index.database import MissingFacts
 from trimmrog.graph.index.fact_cache import SCOPES, FactCache, Version
@@ -79,6 +80,8 @@ def _parse(path: str, read_as: str, content: str, data: bytes) -> Parsed:
     try:
         facts = language.extract(data, languages.suffix_of(read_as))
         blobs = encode(facts.scopes), encode(facts.uses)
+    except Malformed:
+        return Parsed(path, content, "unparsed")
     except Exception:  # Broken source can take any shape, and one file must not stop the rest.
         if os.environ.get("TRIMMROG_DEBUG"):
             raise

@@ -93,15 +93,16 @@ def _look(source: Source, path: str, before: Row | None, chosen: selection.Selec
     if entry is None:
         return None
     reason = chosen.reason_by_path(path)
-    is_readable = languages.language_name(path) or languages.is_manifest(path)
-    if languages.needs_sniffing(path):
-        if not (reason or selection.reason_by_entry(path, entry)):
-            return _sniff(source, path, entry, before)
-        if not is_readable:
-            return Row("", "", NO_CODE)
-    elif not is_readable:
-        is_code = not (reason or entry.symlink or languages.is_licence(path))
-        return Row("", "", "unsupported" if is_code else NO_CODE)
+    if not languages.has_usual_suffix(path):
+        is_readable = languages.language_name(path) or languages.is_manifest(path)
+        if languages.needs_sniffing(path):
+            if not (reason or selection.reason_by_entry(path, entry)):
+                return _sniff(source, path, entry, before)
+            if not is_readable:
+                return Row("", "", NO_CODE)
+        elif not is_readable:
+            is_code = not (reason or entry.symlink or languages.is_licence(path))
+            return Row("", "", "unsupported" if is_code else NO_CODE)
     if reason := reason or selection.reason_by_entry(path, entry):
         return Row("", "", reason)
     if before and entry.stamp and before.stamp == entry.stamp:

@@ -22,8 +22,8 @@ MARK_WITHIN_BYTES = 300
 _VENDORED = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|_vendor|_?vendored|third[_-]?party|site-packages"
     r"|\.yarn|\.venv)/"
-    r"|(?:^|(?:^|/)(?:assets|css|deps|ext|include|javascripts?|js|libs?|public|scripts|src|static"
-    r"|views|wwwroot)/)vendor/",
+    r"|^vendor/|(?:^|/)(?:css|deps|ext|include|javascripts?|js|libs?|scripts|src|views)/vendor/"
+    r"|(?:^|/)(?:assets|public|static|wwwroot)/(?:.*/)?vendor/",
     re.IGNORECASE,
 )
 _MAY_BE_VENDORED = re.compile(r"(?<=/)vendor/", re.IGNORECASE)

@@ -135,7 +135,7 @@ _FAMILIES = {
     **{suffix: family for family, listed in _UNSUPPORTED.items() for suffix in listed.split()},
     **{suffix: LANGUAGES[name].family for suffix, name in _BY_SUFFIX.items()},
 }
-_LICENCE = re.compile(r"(?i:(?:[\w.-]+[.-])?(?:licen[cs]e|copying)(?:-\w+)?(?:\.(?:md|rst|txt))?)")
+_LICENCE = re.compile(r"(?:[\w.-]+[.-])?(?:licen[cs]e|copying)(?:-\w+)?(?:\.(?:md|rst|txt))?")
 _MANIFEST = re.compile(
     "|".join(dict.fromkeys(filter(None, (r.manifests for r in LANGUAGES.values()))))
 )
@@ -188,7 +188,8 @@ def is_manifest(path: str) -> bool:
 
 def is_licence(path: str) -> bool:
     """A licence file marks the code around it as someone else's."""
-    return bool(_LICENCE.fullmatch(path, path.rfind("/") + 1))
+    name = path[path.rfind("/") + 1 :].lower()
+    return ("licen" in name or "copying" in name) and bool(_LICENCE.fullmatch(name))
 
 
 def is_listed(path: str) -> bool:

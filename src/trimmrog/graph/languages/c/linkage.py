@@ -63,6 +63,8 @@ def find(project: Project, importer: str, module: str) -> Module | Outside | Non
         return Module(space=module)
     name = module.strip("<>")
     angled = name != module
+    if "." not in posixpath.basename(name):  # A file of the graph with such a name is a script.
+        return Outside(name.partition("/")[0])
     beside = posixpath.normpath(posixpath.join(folder_of(importer), name))
     if not angled and project.exists(beside):
         return Module(beside)

@@ -12,6 +12,7 @@ from tree_sitter import Tree
 from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope
 from trimmrog.graph.facts.choices import Inheritance, Typing
 from trimmrog.graph.facts.language import (
+    Malformed,
     Module,
     Outside,
     Project,
@@ -79,7 +80,7 @@ class Python(OneGrammar):
             return super().parse(data, suffix)
         try:
             return notebooks.parse(data)[1]
-        except ValueError:
+        except Malformed:
             return super().parse(b"", suffix)
 
     def extract(self, data: bytes, suffix: str) -> Facts:

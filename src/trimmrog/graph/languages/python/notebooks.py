@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Parser, Range, Tree
 
+from trimmrog.graph.facts.language import Malformed
 from trimmrog.graph.languages.python.syntax import GRAMMAR
 from trimmrog.graph.languages.tables import strings, table
 
@@ -22,7 +23,7 @@ _NO_PYTHON = re.compile(r"^(\s*(?:[\w., ]+=\s*)?)(?:%%?[A-Za-z]|!(?!=)|\?|[\w.]+
 
 
 def parse(data: bytes) -> tuple[bytes, Tree]:
-    """The code of its cells, and the tree of that. Raises ValueError if it is no notebook."""
+    """The code of its cells, and the tree of that. Raises Malformed if it is no notebook."""
     code, ranges = bytearray(), list[Range]()
     for row, line in _code_lines(data):
         start = len(code)
@@ -33,10 +34,12 @@ def parse(data: bytes) -> tuple[bytes, Tree]:
 
 
 def _code_lines(data: bytes) -> Iterator[tuple[int, str]]:
-    notebook = table(json.loads(_with_rows(data.decode(errors="replace"))))
-    cells = notebook.get("cells")
+    try:
+        cells = table(json.loads(_with_rows(data.decode(errors="replace")))).get("cells")
+    except (ValueError, RecursionError) as error:
+        raise Malformed(error) from None
     if not isinstance(cells, list):
-        raise ValueError("it has no list of cells")
+        raise Malformed("it has no list of cells")
     for cell in map(table, cells):
         if not str(cell.get("cell_type")).endswith(" code"):
             continue
