@@ -1,6 +1,9 @@
 """Rust: which `impl` a call means, and types that come from the code around a value."""
 
+import pytest
+
 from graph_support import check
+from trimmrog.graph.languages import load
 
 PETS = """
 pub struct Cat;
@@ -241,3 +244,45 @@ def test_a_patch_leads_into_the_repository(repo):
         "a/src/lib.rs": "fn f() { kit::help(); } // -> help",
     }
     check(repo, files)
+
+
+def test_an_impl_for_another_crates_type_is_a_guess(repo):
+    text = """
+        trait Quiet { fn quietly(&self); fn next(&self) {} }
+        impl Quiet for other::Command { fn quietly(&self) {} }
+        trait Flow { fn next(&self) {} }
+        impl<S: other::Stream> Flow for S {}
+        fn f(command: other::Command, line: &str) {
+            command.quietly(); // -> Command.quietly?
+            line.split(" ").next();
+        }
+    """
+    check(repo, {"lib.rs": text})
+
+
+def test_pins_and_double_dereferences(repo):
+    check_lib(
+        repo,
+        """
+        struct Basket(Cat);
+        impl std::ops::Deref for Basket { type Target = Cat; fn deref(&self) -> &Cat { &self.0 } }
+        enum Lost { In { pet: Dog } }
+        impl Basket {
+            fn feed(self: std::pin::Pin<&mut Self>, dog: Dog, lost: Box<Lost>) {
+                use Lost::*;
+                (**self).feed(); // -> Cat.feed
+                self.get_mut().feed(); // -> Basket.feed
+                std::pin::Pin::new(&mut dog).feed(); // -> Dog.feed
+                match &*lost { In { pet } => pet.feed() } // -> Dog.feed
+            }
+        }
+        """,
+    )
+
+
+@pytest.mark.parametrize("link", [".set(Default::default())", ".collect::<HashMap<_, _>>()"])
+def test_the_facts_of_a_chain_do_not_double_at_each_link(link):
+    def size(links):
+        return len(repr(load("rust").extract(f"fn f() {{ a{link * links} }}".encode(), ".rs")))
+
+    assert size(12) < 8 * size(6)

@@ -450,6 +450,8 @@ class Binding(_Record, frozen=True):
     virtual: bool = False
     """That symbol overrides a base's namesake, rather than hiding it."""
     decorators: tuple[Expr | None, ...] = ()
+    private: bool = False
+    """A star import brings it in only where `Language.sees_private` says so."""
 
 
 class Param(_Record, frozen=True):
@@ -544,6 +546,8 @@ class How:
     """A write, if the class has no constructor of its own to take the argument."""
     KEY: Final = 5  # pay({total: 0})
     """A key that names a property of a type, if that is known. It runs nothing, and is no guess."""
+    FIELD_OR_KEY: Final = 6  # Order{total: 0}
+    """A member, unless its owner is a collection: then the name is one of the code around it."""
 
 
 class Site(_Record, frozen=True):

@@ -215,6 +215,10 @@ class Language:
         """Does a star import of this module bring in the name?"""
         return True
 
+    def sees_private(self, project: Project, viewer: str, path: str) -> bool:
+        """Does one file's star import of another bring in its private names too?"""
+        return False
+
     def bound_as(self, member: str) -> str:
         """The name that a member is bound under, where it can be written in several ways."""
         return member

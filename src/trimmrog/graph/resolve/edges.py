@@ -92,7 +92,7 @@ class _Found:
                     edges[path].add(Edge(kind, source, line, key, likely))
             if lacks:
                 named = site.use.callee if type(site.use) is Call else site.use
-                name = last_name(named).partition("'")[0]
+                name = last_name(named).partition("'")[0].rpartition(".")[2]
                 into = self.untyped if lacks == Lacks.OWNER else self.unresolved
                 into.append(Unresolved(name, source, line, lacks == Lacks.CONTENT))
 

@@ -98,6 +98,10 @@ def _rank(r: Evaluator, given: Value, wanted: Value, name: str, home: File) -> i
     language = home.language
     if type(wanted) is Tuple or (type(given) is Tuple and type(wanted) is not TypeParam):
         return POSSIBLE - 1 if implementations.is_shaped_like(given, wanted) else None
+    if language.extensions is Extensions.BY_INTERFACE and implementations.is_library_call(
+        r, given, wanted, name, language
+    ):
+        return None
     if type(wanted) is TypeParam:
         wanted = bound_of(r, wanted)
         # Where any type can be extended, it may meet an outside bound with no sign of that here.

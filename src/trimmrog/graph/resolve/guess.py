@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from trimmrog.graph.facts import Call, Flag, Kind, Member, Name
 from trimmrog.graph.facts.choices import Typing
@@ -14,18 +14,12 @@ from trimmrog.graph.resolve.classes import extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.overloads import implementation, takes
 from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Named, Role, Scope, options
-from trimmrog.graph.resolve.workspace import prelude_facts
+from trimmrog.graph.resolve.workspace import library_names
 
 MAX_NAMESAKES = 24
 """A name with more definitions than this says too little to guess from."""
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 _SEVERAL_WORDS = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|^_[a-z]")
-
-
-@cache
-def _library_names(language: Language) -> frozenset[str]:
-    modelled = [scope for scope in prelude_facts(language).values() if scope.kind is Kind.CLASS]
-    return language.library_methods.union(*(scope.names for scope in modelled))
 
 
 @lru_cache(maxsize=4096)
@@ -59,7 +53,7 @@ def guess(
 ) -> Scope | None:
     """The method that a call probably means, given the files that its own file imports."""
     language, path = scope.file.language, scope.file.path
-    if name in _library_names(language):
+    if name in library_names(language):
         return None
     namesakes = r.workspace.published(definition_key(scope.file.family, name))
     if len(namesakes) > MAX_NAMESAKES:
@@ -81,7 +75,7 @@ def guess(
 def guess_data(r: Evaluator, name: str, scope: Scope, imported: Collection[str]) -> Named | None:
     """Likewise the field or property. Short names are everywhere, so only long ones count."""
     file = scope.file
-    if not _SEVERAL_WORDS.search(name) or name in _library_names(file.language):
+    if not _SEVERAL_WORDS.search(name) or name in library_names(file.language):
         return None
     namesakes = r.workspace.published(data_key(file.family, name))
     if len(namesakes) > MAX_NAMESAKES:

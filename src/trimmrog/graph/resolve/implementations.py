@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trimmrog.graph.facts import WITHIN, Call, Flag, Kind, Member, Name, Typed, in_use
-from trimmrog.graph.facts.language import Outside
+from trimmrog.graph.facts.language import Language, Outside
 from trimmrog.graph.resolve.bindings import declared
-from trimmrog.graph.resolve.classes import direct_bases, extended, lineage
+from trimmrog.graph.resolve.classes import bound_of, direct_bases, extended, lineage, view_as
 from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import parameter_type
 from trimmrog.graph.resolve.published import implemented_key, interface_key, type_name
 from trimmrog.graph.resolve.values import (
     UNKNOWN,
@@ -26,8 +27,10 @@ from trimmrog.graph.resolve.values import (
     TypeParam,
     Value,
     is_known,
+    options,
     substitute,
 )
+from trimmrog.graph.resolve.workspace import library_names
 
 
 def interface_of(method: Scope) -> str:
@@ -76,8 +79,35 @@ def as_method_call(r: Evaluator, call: Call, scope: Scope) -> Call:
     return call
 
 
+def taking(r: Evaluator, call: Call, scope: Scope) -> list[Scope]:
+    """The implementations that a call names and that its arguments may be meant for."""
+    method = r.evaluate(call.callee, scope)
+    if type(method) is not Func or all(each.file.builtin for each in method.scopes):
+        return []
+    values = [r.evaluate(arg, scope) for arg in call.args]
+    args = [r.instance_of(each) if type(each) is Class else each for each in values]
+    if not all(type(arg) in (Instance, Tuple, Outside) for arg in args):
+        return []
+    return [
+        each
+        for each in method.scopes
+        if not any(_misfits(parameter_type(r, each, at), arg) for at, arg in enumerate(args))
+    ]
+
+
+def _misfits(wanted: Value, given: Value) -> bool:
+    if {type(wanted), type(given)} == {Instance, Outside}:
+        return not any(type(v) is Instance and v.scope.file.builtin for v in (wanted, given))
+    return _differs(wanted, given)
+
+
 def _is_added(method: Scope) -> bool:
     return method.parent is not None and method.parent.kind is Kind.EXTENSION
+
+
+def is_for_outside(r: Evaluator, method: Scope) -> bool:
+    holder = method.parent
+    return holder is not None and _is_added(method) and type(extended(r, holder)) is Outside
 
 
 def _applies(r: Evaluator, method: Scope, owner: Value) -> bool:
@@ -131,6 +161,18 @@ def loose(r: Evaluator, name: str, role: Role, viewer: Scope) -> Iterator[tuple[
 def is_shaped_like(given: Value, wanted: Value) -> bool:
     """Is a value a tuple such as an extension asks for?"""
     return type(given) is Tuple and type(wanted) is Tuple and not _differs(wanted, given)
+
+
+def is_library_call(
+    r: Evaluator, given: Value, wanted: Value, name: str, language: Language
+) -> bool:
+    """Is a common name called on a library's value, which meets no bound of the extension?"""
+    if name not in library_names(language) or type(given) is Tuple:
+        return False
+    bounds = options(bound_of(r, wanted)) if type(wanted) is TypeParam else ()
+    if any(type(bound) is Instance and view_as(r, given, bound.scope) for bound in bounds):
+        return False
+    return type(given) is Outside or (type(given) is Instance and given.scope.file.builtin)
 
 
 def in_full(r: Evaluator, found: Value, owner: Instance, viewer: Scope) -> Value:

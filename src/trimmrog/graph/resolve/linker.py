@@ -21,11 +21,12 @@ from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE
 from trimmrog.graph.resolve import calls, mentions, modules, names, nearest, operators
 from trimmrog.graph.resolve.evaluator import Evaluator
-from trimmrog.graph.resolve.functions import callee_role
+from trimmrog.graph.resolve.functions import callee_role, perform
 from trimmrog.graph.resolve.guess import guess, guess_by_receiver, guess_data, receiver_name
 from trimmrog.graph.resolve.mentions import Link
 from trimmrog.graph.resolve.targets import Outcome, outcome
 from trimmrog.graph.resolve.values import (
+    OUTSIDE,
     UNKNOWN,
     File,
     Named,
@@ -74,6 +75,7 @@ class Linker:
             file.language.extensions in _WRITTEN_OUT or self._overloading is Overloads.PROTOTYPES
         )
         self._by_nearness = file.language.scoping is Scoping.RECEIVERS
+        self._by_interface = file.language.extensions is Extensions.BY_INTERFACE
         self._scope = top
         self._owners: dict[Name, Value] = {}
         self._outcomes: dict[tuple[Value | None, str], Outcome] = {}
@@ -89,7 +91,12 @@ class Linker:
             if (call := operators.call_of(self._r, use, scope)) is None:
                 return _NONE
             use = call
+        if how == How.FIELD_OR_KEY and type(use) is Member:
+            element = perform(self._r, "index", self._owner(use.owner, scope), scope)
+            use = use if element is None or element is OUTSIDE else Name(use.name)
         if type(use) is Call:
+            if how == How.IMPLICIT and self._by_interface:
+                return mentions.through_interface(self._r, use, scope), Lacks.NOTHING
             found = self._call(use, scope)
             if how != How.IMPLICIT:
                 return found
@@ -128,7 +135,7 @@ class Linker:
                 found = links, Lacks.NOTHING
             elif how in (How.TYPE, How.KEYWORD, How.KEY) or not _could_be_anything(owner):
                 found = _NONE
-            elif likely := guess_data(self._r, name, scope, self._imported):
+            elif likely := guess_data(self._r, name.rpartition(".")[2], scope, self._imported):
                 links = mentions.links_to(self._r, likely, how)
                 found = [link._replace(likely=True) for link in links], Lacks.NOTHING
             else:

@@ -68,7 +68,10 @@ def _by_interface(r: Evaluator, owner: Value, name: str, role: Role, viewer: Sco
     if found is None or type(found) is Outside:
         owner, found = _pointed_at(r, owner, name, role, viewer) or (owner, found)
     if found is None or type(found) is Outside:
-        found = _only_extension(r, owner, name, role, viewer) or found
+        added = _only_extension(r, owner, name, role, viewer)
+        if added and not interface and implementations.is_for_outside(r, added.scopes[0]):
+            return Func(added.scopes, added.env, guessed=True)
+        found = added or found
     if interface and type(found) is Func:
         found = implementations.of_interface(found, interface)
     if type(found) is Func and len(found.scopes) > 1:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from trimmrog.graph.facts import Flag, How, Imported, Name, setter_name
+from trimmrog.graph.facts import Call, Flag, How, Imported, Name, setter_name
 from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, EdgeKind
-from trimmrog.graph.resolve import names
+from trimmrog.graph.resolve import implementations, names
 from trimmrog.graph.resolve.classes import bound_of
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, constructor, result_of
@@ -27,6 +27,8 @@ from trimmrog.graph.resolve.values import (
     union,
 )
 
+MAX_RIVALS = 3
+"""Methods that an implicit call may mean, for it to lead to any."""
 _SYMBOL, _TYPE = Role.SYMBOL, Role.TYPE
 
 
@@ -94,6 +96,13 @@ def links_to(r: Evaluator, value: Value | None, how: int = How.PLAIN) -> list[Li
             scopes = [each.scope for each in options(option.of) if type(each) is Instance]
         found += [Link(REFERENCE, each.file.path, each.key) for each in scopes if is_symbol(each)]
     return found
+
+
+def through_interface(r: Evaluator, call: Call, scope: Scope) -> list[Link]:
+    """The method that an operator or a conversion runs. It may well run none of the project's."""
+    found = list(filter(is_symbol, implementations.taking(r, call, scope)))
+    links = [Link(IMPLICIT, each.file.path, each.key, len(found) > 1) for each in found]
+    return links if len(links) <= MAX_RIVALS else []
 
 
 def performed(r: Evaluator, operation: str, value: Value, scope: Scope) -> list[Link]:

@@ -183,6 +183,8 @@ def starred(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None:
         offering = exports(r, source) if type(source) is Module else None
         if offering and not scope.file.language.star_offers(offering.facts, name):
             continue
+        if offering and name in offering.facts.names and _is_hidden(r, offering, name, scope):
+            continue
         found = r.member(source, name, role, scope)
         if type(found) is Outside:
             # A class with an outside base might have any name, and so would hide all others.
@@ -190,6 +192,13 @@ def starred(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None:
         elif found is not None:
             return found
     return outside
+
+
+def _is_hidden(r: Evaluator, module: Scope, name: str, viewer: Scope) -> bool:
+    if not all(binding.private for binding in module.facts.names[name]):
+        return False
+    r.reads.append(name_key(module.header, name))
+    return not viewer.file.language.sees_private(r.workspace, viewer.file.path, module.file.path)
 
 
 def star_sources(r: Evaluator, scope: Scope) -> list[Value]:

@@ -69,6 +69,7 @@ def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Out
         targets = _targets(r, value, call, scope)
         if len(targets) > 1 and targets[0].kind is Kind.FUNCTION:
             targets, tied = targets[:1], True
+        tied |= type(value) is Func and value.guessed
         if type(value) is Func and value.held:
             links += [Link(VALUE, t.file.path, t.key) for t in targets if is_symbol(t)]
             continue

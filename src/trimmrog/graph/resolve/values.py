@@ -110,6 +110,8 @@ class Func(Struct, frozen=True):
     env: Env = ()
     held: bool = False
     """It came out of a variable, in a language where calling that is no call edge."""
+    guessed: bool = False
+    """It was added to an outside type, which the receiver is only taken to be."""
 
 
 class Tuple(Struct, frozen=True):

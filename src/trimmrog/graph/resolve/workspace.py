@@ -78,6 +78,15 @@ def prelude_facts(language: Language) -> Mapping[str, facts.Scope]:
     return language.extract(source, languages.suffix_of(language.prelude)).scopes
 
 
+@cache
+def library_names(language: Language) -> frozenset[str]:
+    """The method names that say nothing of which type a value has."""
+    modelled = [
+        scope for scope in prelude_facts(language).values() if scope.kind is facts.Kind.CLASS
+    ]
+    return language.library_methods.union(*(scope.names for scope in modelled))
+
+
 class Workspace:
     """Implements `Project` for the languages, and loads files for the resolver."""
 

@@ -42,6 +42,7 @@ class Rust(OneGrammar):
         "await": ("_output",),
         "deref": ("deref",),
     }
+    optional_operations = frozenset(("await", "deref"))
     constructor = FIELDS
     look_alikes = LOOK_ALIKES
     tuple_class = "_Tuple"
@@ -52,6 +53,7 @@ class Rust(OneGrammar):
 
     find_module = staticmethod(crates.find)
     publishes = staticmethod(crates.keys_of)
+    sees_private = staticmethod(crates.is_inside)
     choose_scopes = staticmethod(crates.built)
 
     def imported_files(

@@ -25,6 +25,10 @@ class Item(NamedTuple):
     def attributes(self) -> list[str]:
         return [text_of(node) for node in self.above if node.type == "attribute_item"]
 
+    def visibility(self) -> str:
+        first = self.node.child(0)
+        return text_of(first) if first and first.type == "visibility_modifier" else ""
+
     def doc(self) -> str:
         return doc_text([node for node in self.above if node.child_by_field_name("outer")])
 

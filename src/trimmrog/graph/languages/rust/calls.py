@@ -12,12 +12,14 @@ from trimmrog.graph.facts import (
     Builtin,
     Call,
     Expr,
+    How,
     Implicit,
     Index,
     Made,
     Member,
     Name,
     Part,
+    Text,
     This,
     Typed,
     TypeOf,
@@ -36,10 +38,14 @@ _MAKE_EMPTY = ("new", "default", "with_capacity")
 _SEQUENCES = ("Vec", "VecDeque", "BinaryHeap", "LinkedList", "Set")
 """How the names of collections with one type parameter end."""
 _NONE = Name("None")
+_UNPINNING = ("as_mut", "as_ref", "get_mut", "get_ref", "get_unchecked_mut")
 _ADDING = ("push", "push_back", "push_front", "insert")
 
 
 class CallReader(ExpressionReader):
+    is_pinned = False
+    """The method being read takes `self: Pin<&mut Self>`."""
+
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._untyped: dict[str, tuple[list[Binding], Expr | None]] = {}
@@ -84,7 +90,10 @@ class CallReader(ExpressionReader):
             self._settle(variable, Typed(Index(collection, tuple(map(TypeOf, held)))))
 
     def on_assignment_expression(self, node: Node) -> None:
-        target = self.visit_field(node, "left")
+        left = node.children[0]
+        # A variable is no symbol, and the `name = value` of a macro's own syntax is not even that.
+        is_plain = left.type == "identifier" and not is_type(self.word(left))
+        target = self.name(self.word(left)) if is_plain else self.visit(left)
         value = self.expecting(node.child_by_field_name("right"), target)
         if type(target) is Name and target.id in self._untyped and value and value != _NONE:
             self._settle(target, value)
@@ -98,6 +107,7 @@ class CallReader(ExpressionReader):
         prefix = ""
         if type(found) is Member and type(found.owner) in (This, Typed):  # A variant.
             made, prefix = found.owner, f".{found.name}"
+            self.mention(self.segments(name)[-1], found)
         elif found:
             self.site(self.segments(name)[-1], Call(found))
         given: dict[str, Expr | None] = {}
@@ -109,12 +119,33 @@ class CallReader(ExpressionReader):
                 self.visit(field)
             else:
                 word = self.word(parts[0])
-                given[word] = self.expecting(parts[-1], Member(made, f"{prefix}.{word}"))
+                member = Member(made, f"{prefix}.{word}")
+                if not word.isdecimal():
+                    self.refer(parts[0], member, How.WRITE)
+                    if self.has_variants and type(found) is Name:
+                        self.refer(parts[0], Member(Call(found), f".{found.id}.{word}"), How.WRITE)
+                given[word] = self.expecting(parts[-1], member)
         if prefix or type(found) is This:
             return made
         # A variable may tell a type argument. Longer values would be stored once for each level.
         short = {word: value for word, value in given.items() if type(value) in (Name, This)}
         return Call(found, tuple(short.values()), tuple(short)) if short else made
+
+    def performs(self, at: Node, owner: Expr | None, method: str, *args: Expr | None) -> None:
+        """Record that the language or its library calls a trait's method, as `Add::add`."""
+        if owner is not None and type(owner) not in (Made, Text) and None not in args:
+            self.implicit(at, Call(Member(owner, method), args))
+
+    def _forwarded(self, name: Node, method: Member, result: Expr | None) -> None:
+        """Some standard methods only hand over to another trait."""
+        if method.name == "to_string":
+            self.performs(name, method.owner, "Display::fmt")
+        elif method.name == "into":
+            self.performs(name, result, "From::from", method.owner)
+        elif method.name == "collect":
+            self.performs(name, result, "FromIterator::from_iter")
+        elif method.name == "parse" and type(result) is Typed:
+            self.performs(name, result, "FromStr::from_str")
 
     def on_call_expression(self, node: Node) -> Expr | None:
         function, expected = node.children[0], self.expected(node)
@@ -153,18 +184,23 @@ class CallReader(ExpressionReader):
                 rest = (None,) * (len(arguments) - at)
                 wanted = Argument(Call(callee, (*args, *rest), types=types), at)
             args.append(self.expecting(argument, wanted))
-        if words == ["Self"]:
+        if words == ["Self"] or (self.is_pinned and last in _UNPINNING and _is_on_self(callee)):
             return This()
         if type(callee) is Member and not words:
             self._learn_elements(callee, args)
+            self._forwarded(name, callee, Typed(types[0]) if types else expected)
         call = Call(callee, tuple(args), types=types)
         is_variant = len(words) > 1 and is_type(last) and is_type(words[-2])
-        if not is_variant and last not in WRAPPERS:
+        if is_variant:
+            self.refer(name, callee)
+        elif last not in WRAPPERS:
             self.site(name, call)
+        if type(callee) is Member and expected and callee.owner is expected:
+            return None  # It would repeat all that it is passed to, at each link of a chain.
         if last == "collect" and type(callee) is Member:
             into = types[0] if types else expected.type if type(expected) is Typed else None
             if into is not None:
-                return Typed(_collected(into, Implicit("loop", callee.owner)))
+                return Typed(_collected(into, Implicit("loop", self.held(callee.owner))))
         if spelled_out and types and last in _TYPED_BY_ARGUMENT:
             return Made("Result", (Typed(types[0]),)) if last == "parse" else Typed(types[0])
         return call
@@ -181,6 +217,10 @@ def _collected(type_: Expr | None, each: Expr) -> Expr:
     elif name in ("Result", "Option"):
         held = [Implicit("try", each)]
     return Index(type_.owner, (*map(_collected, type_.args, held), *type_.args[len(held) :]))
+
+
+def _is_on_self(callee: Expr | None) -> bool:
+    return type(callee) is Member and type(callee.owner) is This
 
 
 def _name_of(type_: Expr | None) -> str:

@@ -97,6 +97,10 @@ def _ancestry(project: Project, path: str) -> list[str]:
     return seen
 
 
+def is_inside(project: Project, viewer: str, path: str) -> bool:
+    return path in _ancestry(project, viewer)
+
+
 def built(
     project: Project, viewer: str, published: Sequence[tuple[str, str]]
 ) -> Sequence[tuple[str, str]]:

@@ -1,9 +1,11 @@
-"""Reading items: modules, `use` trees, functions, types, traits and `impl` blocks."""
+"""Reading items: functions, types and their fields, constants, traits and `impl` blocks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping
 
+from msgspec.structs import replace
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
@@ -12,35 +14,25 @@ from trimmrog.graph.facts import (
     Binding,
     Binds,
     Builtin,
-    Either,
     Expr,
     Facts,
     Flag,
-    Imported,
-    ImportStatement,
     Index,
     Inline,
     Kind,
     Name,
     Param,
     Returned,
-    Scope,
     This,
     Typed,
-    in_use,
 )
-from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages.rust.attributes import Item, allows, doc_text, items_in
-from trimmrog.graph.languages.rust.conditions import UNBUILT, UNBUILT_MODULES
-from trimmrog.graph.languages.rust.crates import is_module_file
-from trimmrog.graph.languages.rust.macros import MacroReader
+from trimmrog.graph.languages.rust.conditions import UNBUILT
+from trimmrog.graph.languages.rust.decorators import DecoratorReader
+from trimmrog.graph.languages.rust.imports import USES
 from trimmrog.graph.languages.rust.types import (
     FIELDS,
-    MAX_PATH_SEGMENTS,
-    STD,
     Level,
-    code_in,
-    is_type,
 )
 from trimmrog.graph.languages.syntax import children
 from trimmrog.graph.model import SymbolKind
@@ -50,21 +42,19 @@ _DEFINITIONS = (
     *("static_item", "type_item", "associated_type", "struct_item", "union_item", "enum_item"),
     *("trait_item", "impl_item"),
 )
-_USES = ("use_declaration", "extern_crate_declaration")
 _AROUND_ITEMS = ("ERROR", "foreign_mod_item", "declaration_list")
 _AROUND_MACRO_ITEMS = ("block", "if_expression", "else_clause", "expression_statement")
+_PINNED_SELF = re.compile(r"(?:mut )?self: *(?:\w+::)*Pin<")
+_DATA = "<data>"
+"""Where a binding waits for its symbol, before it is bound under its own names."""
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 
 
-class FileReader(MacroReader):
+class FileReader(DecoratorReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._items: dict[int, Item] = {}
         """The item that begins at a byte."""
-        self._unbuilt: list[tuple[Scope, str, Binding]] = []
-        """What the items that the build leaves out have bound."""
-        self._inline_modules: dict[int, str] = {}
-        """The scope of the module that begins at a byte."""
 
     def read(self, root: Node) -> Facts:
         comments = [node for node in root.named_children if node.child_by_field_name("inner")]
@@ -73,17 +63,8 @@ class FileReader(MacroReader):
         if not all(allows(self.text(each)) for each in children(root, "inner_attribute_item")):
             self.scope.names[UNBUILT] = []
         self.statements(root)
-        self._drop_unbuilt()
+        self.drop_unbuilt()
         return self.finish(root)
-
-    def _drop_unbuilt(self) -> None:
-        """Of the variants of one item, leave a name to those that are built, if any is."""
-        unbuilt = {id(binding) for _, _, binding in self._unbuilt}
-        for scope, name, binding in self._unbuilt:
-            built = [each for each in scope.names[name] if id(each) not in unbuilt]
-            scope.names[name] = built or scope.names[name]
-            if is_module_file(binding.value) and binding not in built:
-                scope.names.setdefault(UNBUILT_MODULES, []).append(binding)
 
     def statements(self, node: Node) -> Expr | None:
         """Read a list of items or a block, and return the block's value."""
@@ -92,7 +73,7 @@ class FileReader(MacroReader):
         in_body = self.scope.kind is Kind.FUNCTION
         items = list(items_in(node) if in_body else self._flattened(node))
         used = self.used
-        self._imports(items)
+        self.read_imports(items)
         value = None
         for item in items:
             kind, value = item.node.type, None
@@ -101,7 +82,7 @@ class FileReader(MacroReader):
             elif kind in _DEFINITIONS:
                 self._items[item.node.start_byte] = item
                 self.visit(item.node)
-            elif kind in _USES:
+            elif kind in USES:
                 continue
             elif not in_body:
                 self._outside_functions(item.node)
@@ -139,7 +120,7 @@ class FileReader(MacroReader):
     def _in_rule(self, node: Node) -> None:
         """A definition in a macro's body is no symbol, but the code in it is the macro's."""
         if name := self.word(node.child_by_field_name("name")):
-            self._add(name, Binding(Binds.IMPORT))
+            self.add(name, Binding(Binds.IMPORT))
         with self.new_scope(Kind.FUNCTION), self.new_block():
             self.generics(node)
             for param in children(node.child_by_field_name("parameters"), "parameter"):
@@ -150,108 +131,8 @@ class FileReader(MacroReader):
             if body and body.type in ("block", "declaration_list"):
                 self.statements(body)
 
-    def _add(self, name: str, binding: Binding, built: bool = True) -> None:
-        """Bind an item, which is visible before its line too."""
-        self.scope.names.setdefault(name, []).append(binding)
-        if not built:
-            self._unbuilt.append((self.scope, name, binding))
-
-    # Modules
-
-    def _imports(self, items: Sequence[Item]) -> None:
-        leaves = []
-        declarations = [item for item in items if item.node.type in (*_USES, "mod_item")]
-        for item in sorted(declarations, key=lambda item: not item.is_built()):
-            node = item.node
-            if node.type == "mod_item" and not self.in_rule:
-                self._declare_module(item)
-            elif node.type in _USES:
-                tree = node.child_by_field_name("argument")
-                found = self._leaves(tree, []) if tree else self._extern_crate(node)
-                leaves += [(*leaf, item.is_built()) for leaf in found]
-        if leaves:
-            self.used = {**self.used, **{name: words[0] for name, words, *_ in reversed(leaves)}}
-            self.has_globs |= any(name == "*" for name, *_ in leaves)
-        statements: dict[tuple[str, int], list[str]] = {}
-        for name, words, line, built in leaves:
-            value = self.path(words) if words[1:] or not is_type(words[0]) else Name(words[0])
-            if name == "*":
-                if not self.scope.stars and self.key != TOP:
-                    # A glob from a library might hold any name, yet must not hide these.
-                    self.scope.stars = (
-                        STD,
-                        self.level(0 if self.scope.kind is Kind.FUNCTION else 1),
-                    )
-                stars = self.scope.stars  # Later ones hide earlier ones.
-                self.scope.stars = (*stars, value) if built else (value, *stars)
-            elif name != "_" and value not in self._bound(name):
-                self._add(name, Binding(Binds.IMPORT, value), built)
-            if name not in ("*", words[-1]) and is_type(words[-1]):
-                self._add(in_use(words[-1]), Binding(Binds.IMPORT, value))
-            whole = name == "*" or len(words) == 1
-            if module := self._from_file(words if whole else words[:-1]):
-                statements.setdefault((module, line), []).extend([] if whole else words[-1:])
-        self.imports += [ImportStatement(*at, tuple(names)) for at, names in statements.items()]
-
-    def _bound(self, name: str) -> list[Expr | None]:
-        return [binding.value for binding in self.scope.names.get(name, ())]
-
-    def _from_file(self, words: list[str]) -> str:
-        """A module's path as seen from the top of the file; "" if it names no other file."""
-        first, inside = words[0], len(self.levels) - 1
-        if first == "super":
-            return "::".join(words[inside:]) if words.count("super") > inside else ""
-        if first == "self" or first in self.levels[-1].modules:
-            return ""  # The `mod` line is the import.
-        return "" if is_type(first) or self.used.get(first, first) != first else "::".join(words)
-
-    def _extern_crate(self, node: Node) -> list[tuple[str, list[str], int]]:
-        name = self.word(node.child_by_field_name("name"))
-        alias = self.word(node.child_by_field_name("alias"))
-        return [(alias or name, [name], node.start_point[0] + 1)] if name else []
-
-    def _leaves(self, node: Node, prefix: list[str]) -> list[tuple[str, list[str], int]]:
-        """Each name that a `use` tree binds, with its path and line."""
-        kind, path = node.type, node.child_by_field_name("path")
-        if kind == "use_wildcard":
-            path = next(iter(code_in(node)), None)
-        elif kind not in ("use_list", "scoped_use_list", "use_as_clause"):
-            path = node
-        words = [*prefix, *map(self.word, self.segments(path))]
-        if len(words) > MAX_PATH_SEGMENTS or kind == "ERROR" or self.depth >= MAX_NESTING:
-            return []
-        if kind.endswith("use_list"):
-            self.depth += 1
-            inner = code_in(node.child_by_field_name("list") or node)
-            found = [leaf for child in inner for leaf in self._leaves(child, words)]
-            self.depth -= 1
-            return found
-        if words[1:] and words[-1] == "self":
-            words.pop()
-        if not words:
-            return []
-        name = "*" if kind == "use_wildcard" else self.word(node.child_by_field_name("alias"))
-        return [(name or words[-1], words, node.start_point[0] + 1)]
-
-    def _declare_module(self, item: Item) -> None:
-        name, level = self.word(item.node.child_by_field_name("name")), self.levels[-1]
-        values: list[tuple[Expr, bool]] = []
-        if item.node.child_by_field_name("body"):
-            inline = self.bare_scope(Kind.NAMESPACE, name)
-            self._inline_modules[item.node.start_byte] = inline.scope
-            values.append((inline, True))
-        else:
-            files = [(f"path {level.folder}{file}", built) for file, built in item.files()]
-            for module, built in files or [(f"mod {level.folder}{name}", True)]:
-                values.append((Imported(module), built))
-                self.add_import(module, item.node)
-        chosen = [value for value, built in values if built] or [value for value, _ in values]
-        level.modules.setdefault(name, Either(tuple(chosen)) if chosen[1:] else chosen[0])
-        for value, built in values:
-            self._add(name, Binding(Binds.IMPORT, value), built and item.is_built())
-
     def on_mod_item(self, node: Node) -> None:
-        key, body = self._inline_modules.get(node.start_byte), node.child_by_field_name("body")
+        key, body = self.inline_modules.get(node.start_byte), node.child_by_field_name("body")
         if key is not None and body:
             name = self.word(node.child_by_field_name("name"))
             with self.in_scope(key):
@@ -271,23 +152,24 @@ class FileReader(MacroReader):
 
     def _begin(self, node: Node, kind: Kind, shown: SymbolKind, suffix: str = "") -> str:
         """Bind a definition and enter its scope."""
-        item, holder = self._item(node), self.scope
+        item = self._item(node)
         name = node.child_by_field_name("name") or node
-        text, first = self.word(name), node.children[0]
-        public = self.text(first) == "pub" if first.type == "visibility_modifier" else False
-        if holder.flags & Flag.INTERFACE or (holder.kind is Kind.EXTENSION and holder.bases):
-            public = True
+        text, public = self.word(name), self._is_public(item)
         body = node.child_by_field_name("body")
         header = self.header(node, body if body and body.children[0].type == "{" else None)
         if suffix:
             header, public = f"macro_rules! {text}", "#[macro_export]" in item.attributes()
+        since = len(self.sites)
+        decorators = self.decorators(item)
         key = self.open(kind, text + suffix)
+        self.scope.decorators = decorators
         self._renamed = {}
         self._mark_if_unbuilt(node)
         self.symbol(shown, name, node, header.rstrip(";"), item.doc(), public)
         binds = Binds.FUNCTION if kind is Kind.FUNCTION else Binds.CLASS
         with self.in_scope(self.scope.parent or TOP):
-            self._add(text + suffix, Binding(binds, Inline(key)), item.is_built())
+            self.credit(since, key)
+            self.add(text + suffix, Binding(binds, Inline(key)), item)
         self.generics(node)
         return text
 
@@ -301,19 +183,31 @@ class FileReader(MacroReader):
         shown: SymbolKind = "method" if self.scope.kind in _HOLDERS else "function"
         if self._begin(node, Kind.FUNCTION, shown) == "main" and top:
             self.entry_points.append(self.key)
+        params, outer = (
+            children(node.child_by_field_name("parameters"), "parameter"),
+            self.is_pinned,
+        )
+        self.is_pinned = any(_PINNED_SELF.match(self.text(param)) for param in params[:1])
         with self.new_block():
-            for param in children(node.child_by_field_name("parameters"), "parameter"):
+            for param in params:
                 self.parameter(param)
             self.scope.returns = self.visit_field(node, "return_type")
             self.expecting(node.child_by_field_name("body"), Returned())
+        self.is_pinned = outer
         self.close()
 
     on_function_signature_item = on_function_item
 
     def on_const_item(self, node: Node) -> None:
+        item, type_ = self._item(node), self.visit_field(node, "type")
         name = self.word(node.child_by_field_name("name"))
-        type_ = self.visit_field(node, "type")
-        self._add(name, Binding(Binds.VARIABLE, None, type_), self._item(node).is_built())
+        if self.scope.kind is Kind.FUNCTION:
+            self.add(name, Binding(Binds.IMPORT, Typed(type_)), item)
+        elif name != "_":
+            kind: SymbolKind = "constant" if node.type == "const_item" else "variable"
+            header = self.header(node, node.child_by_field_name("value")).rstrip("=; \n")
+            binding = self._with_symbol(kind, item, header, Binding(Binds.VARIABLE, None, type_))
+            self.add(name, binding, item)
         self._outside_functions(node.child_by_field_name("value"), Typed(type_))
 
     on_static_item = on_const_item
@@ -322,7 +216,7 @@ class FileReader(MacroReader):
         if self.scope.kind in _HOLDERS:  # Marked, so that `type Error = Error` means another type.
             value = self.visit_field(node, "type") or self.visit_field(node, "bounds")
             name = WITHIN + self.word(node.child_by_field_name("name"))
-            self._add(name, Binding(Binds.TYPE, value), self._item(node).is_built())
+            self.add(name, Binding(Binds.TYPE, value), self._item(node))
         else:
             self._begin(node, Kind.ALIAS, "type")
             self.scope.returns = self.visit_field(node, "type")
@@ -330,17 +224,36 @@ class FileReader(MacroReader):
 
     on_associated_type = on_type_item
 
-    def _fields_of(self, node: Node, prefixes: Sequence[str]) -> list[Param]:
-        found = []
-        body = node.child_by_field_name("body")
-        for at, field in enumerate([f for f in code_in(body) if f.type != "visibility_modifier"]):
-            named = field.type == "field_declaration"
-            name = self.word(field.child_by_field_name("name")) if named else str(at)
-            found.append(
-                Param(name, self.visit_field(field, "type") if named else self.visit(field))
-            )
-            for prefix in prefixes:
-                self._add(f"{prefix}.{name}", Binding(Binds.VARIABLE, None, found[-1].type))
+    def _is_public(self, item: Item) -> bool:
+        holder = self.scope
+        of_trait = holder.flags & Flag.INTERFACE or (holder.kind is Kind.EXTENSION and holder.bases)
+        return bool(of_trait) or item.visibility() == "pub"
+
+    def _with_symbol(
+        self, kind: SymbolKind, item: Item, header: str, binding: Binding, public: bool = False
+    ) -> Binding:
+        """Put a constant, field or variant in the outline, and give its binding that symbol."""
+        name = item.node.child_by_field_name("name") or item.node
+        since = len(self.sites)
+        self.scope.names[_DATA] = [replace(binding, decorators=self.decorators(item))]
+        public = public or self._is_public(item)
+        self.data_symbol(kind, name, item.node, header, item.doc(), public, bound_as=_DATA)
+        binding = self.scope.names.pop(_DATA)[0]
+        self.credit(since, binding.symbol)
+        return binding
+
+    def _fields_of(self, node: Node, public: bool = False) -> dict[str, Binding]:
+        found: dict[str, Binding] = {}
+        for item in items_in(node.child_by_field_name("body")):
+            field = item.node
+            if field.type == "field_declaration":
+                binding = Binding(Binds.VARIABLE, None, self.visit_field(field, "type"))
+                binding = self._with_symbol("field", item, self.text(field), binding, public)
+                name = self.word(field.child_by_field_name("name"))
+                if item.is_built() or name not in found:
+                    found[name] = binding
+            elif field.type != "visibility_modifier":
+                found[str(len(found))] = Binding(Binds.VARIABLE, None, self.visit(field))
         return found
 
     def on_struct_item(self, node: Node) -> None:
@@ -350,11 +263,13 @@ class FileReader(MacroReader):
         if node.type == "enum_item":
             self._variants(node)
         else:
-            fields = self._fields_of(node, ("", f".{name}"))
+            fields = self._fields_of(node)
+            for field, binding in fields.items():
+                self.add(f".{field}", binding)
+                self.add(f".{name}.{field}", binding)
             if self.scope.type_params:
-                self._add(
-                    FIELDS, Binding(Binds.FUNCTION, self.bare_scope(Kind.FUNCTION, "", fields))
-                )
+                build = self.bare_scope(Kind.FUNCTION, "", _as_params(fields))
+                self.add(FIELDS, Binding(Binds.FUNCTION, build))
         self.close()
 
     on_union_item = on_enum_item = on_struct_item
@@ -362,14 +277,26 @@ class FileReader(MacroReader):
     def _variants(self, node: Node) -> None:
         params = self.scope.type_params
         own = Index(Inline(self.key), params) if params else Inline(self.key)
-        for variant in code_in(node.child_by_field_name("body")):
+        public = self._item(node).visibility() == "pub"
+        for item in items_in(node.child_by_field_name("body")):
+            variant, binding = item.node, Binding(Binds.VARIABLE, None, own)
             name = self.word(variant.child_by_field_name("name"))
-            if fields := self._fields_of(variant, (f".{name}",)):
-                build = self.bare_scope(Kind.FUNCTION, name, fields, own)
-                self.scopes[build.scope].type_params = params
-                self._add(name, Binding(Binds.FUNCTION, build))
-            else:
-                self._add(name, Binding(Binds.VARIABLE, None, own))
+            if not name:
+                continue
+            if variant.child_by_field_name("body"):
+                with self.new_scope(Kind.FUNCTION, name) as build:
+                    fields = self._fields_of(variant, public)
+                    self.scope.params, self.scope.returns = _as_params(fields), own
+                    self.scope.type_params = params
+                for field, each in fields.items():
+                    self.add(f".{name}.{field}", each)
+                binding = Binding(Binds.FUNCTION, build)
+            self._outside_functions(variant.child_by_field_name("value"))
+            self.add(
+                name,
+                self._with_symbol("enum-member", item, self.text(variant), binding, public),
+                item,
+            )
 
     def on_trait_item(self, node: Node) -> None:
         self._begin(node, Kind.CLASS, "interface")
@@ -392,5 +319,12 @@ class FileReader(MacroReader):
 
     def _members(self, node: Node) -> None:
         if body := node.child_by_field_name("body"):
+            outer, defined = self.own_types, children(body, "type_item")
+            self.own_types = {self.word(each.child_by_field_name("name")) for each in defined}
             self.statements(body)
+            self.own_types = outer
         self.close()
+
+
+def _as_params(fields: Mapping[str, Binding]) -> tuple[Param, ...]:
+    return tuple([Param(name, binding.type) for name, binding in fields.items()])

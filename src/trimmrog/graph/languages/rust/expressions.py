@@ -21,8 +21,10 @@ from trimmrog.graph.facts import (
     Parameter,
     Part,
     Returned,
+    Text,
     This,
     Typed,
+    any_of,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages import else_if, handlers
@@ -32,19 +34,16 @@ WRAPPERS = {"Some": "try", "Ok": "try", "Err": "error"}
 """The standard variants, each with the operation that gives what it holds."""
 PLACEHOLDER = re.compile(r"\b_\b")
 PATHS = ("identifier", *SCOPED)
-_BOOL = Made("bool")
+BOOL = Made("bool")
 
 
 class ExpressionReader(TypeReader):
     on_self = handlers.constant(This())
-    on_string_literal = on_raw_string_literal = handlers.constant(Made("str"))
-    on_boolean_literal = handlers.constant(_BOOL)
+    on_boolean_literal = handlers.constant(BOOL)
     on_integer_literal = on_float_literal = handlers.constant(Made("_number"))
     on_attribute_item = on_inner_attribute_item = on_label = on_lifetime = handlers.constant(None)
-    on_binary_expression = handlers.binary(_BOOL)
     on_range_expression = handlers.giving(Made("Iterator", (Made("_number"),)))
     on_type_cast_expression = handlers.cast("value", "type")
-    on_try_expression = handlers.implicit("try")
     on_await_expression = handlers.implicit("await")
     on_while_expression = handlers.block
 
@@ -57,6 +56,9 @@ class ExpressionReader(TypeReader):
         raise NotImplementedError
 
     def await_type(self, variable: Name, value: Expr | None, declaration: Node) -> None:
+        raise NotImplementedError
+
+    def iterated(self, at: Node, source: Expr | None) -> None:
         raise NotImplementedError
 
     def expected(self, node: Node) -> Expr | None:
@@ -90,7 +92,7 @@ class ExpressionReader(TypeReader):
         if kind in ("identifier", "shorthand_field_identifier") and not is_type(self.word(node)):
             self.bind_new(self.word(node), value=value)
         elif kind in PATHS:
-            self.named(node)
+            self.mention(self.segments(node)[-1], self.named(node))
         elif kind in ("tuple_struct_pattern", "struct_pattern"):
             self._fields(node, value)
         elif kind.endswith("_pattern"):
@@ -115,6 +117,7 @@ class ExpressionReader(TypeReader):
             return
         found = self.named(name)
         if words[1:] and is_type(words[-2]) and type(found) is Member:
+            self.mention(self.segments(name)[-1], found)
             owner = found.owner
             value = Narrowed(value, owner.type if type(owner) is Typed else owner)
         else:
@@ -124,7 +127,8 @@ class ExpressionReader(TypeReader):
         for at, part in _positions(node, skip=1):
             field = part.child_by_field_name("name") if part.type == "field_pattern" else None
             inner = part.child_by_field_name("pattern") or field if field else part
-            self.pattern(inner, Member(value, f"{prefix}.{self.word(field) or at}"))
+            member = Member(value, f"{prefix}.{self.word(field) or at}")
+            self.pattern(inner, self.refer(field, member) if field else member)
 
     def on_let_declaration(self, node: Node) -> None:
         written = node.child_by_field_name("type")
@@ -160,6 +164,7 @@ class ExpressionReader(TypeReader):
 
     def on_for_expression(self, node: Node) -> None:
         source = self.visit_field(node, "value")
+        self.iterated(node.child_by_field_name("value") or node, source)
         with self.new_block():
             self.pattern(node.child_by_field_name("pattern"), Implicit("loop", source))
             self.visit_field(node, "body")
@@ -211,8 +216,13 @@ class ExpressionReader(TypeReader):
         values = [self.passing_on(node, part) for part in parts]
         return values[-1] if values else None
 
-    on_reference_expression = on_unary_expression = on_else_clause = on_parenthesized_expression
+    on_else_clause = on_parenthesized_expression
     on_unsafe_block = on_async_block = on_expression_statement = on_parenthesized_expression
+
+    def on_string_literal(self, node: Node) -> Expr:
+        return self.text_literal("str", self.text(node).partition('"')[2].rpartition('"')[0])
+
+    on_raw_string_literal = on_string_literal
 
     def on_identifier(self, node: Node) -> Expr:
         name = self.name(self.word(node))
@@ -221,15 +231,13 @@ class ExpressionReader(TypeReader):
     def on_scoped_identifier(self, node: Node) -> Expr:
         return self.mention(node.children[-1], self.named(node))
 
-    def on_index_expression(self, node: Node) -> Expr | None:
-        parts = code_in(node)
-        owner, *_ = [self.visit(part) for part in parts]
-        return owner if parts[-1].type == "range_expression" else Implicit("index", owner)
-
     def on_array_expression(self, node: Node) -> Expr:
         expected = self.expected(node)
         each = expected and Implicit("index", expected)
-        return Made("_Slice", tuple([self.expecting(part, each) for part in code_in(node)])[:1])
+        values = [self.expecting(part, each) for part in code_in(node)]
+        if node.child_by_field_name("length"):
+            return Made("_Slice", (values[0],))
+        return Made("_Slice", (_sample(values),) if values else ())
 
     def on_tuple_expression(self, node: Node) -> Expr:
         expected, parts = self.expected(node), enumerate(code_in(node))
@@ -238,10 +246,17 @@ class ExpressionReader(TypeReader):
     def on_field_expression(self, node: Node) -> Expr:
         """A field is bound as `.name`, since a method may bear the same name."""
         owner, name = self.visit_field(node, "value"), self.word(node.children[-1])
-        if name.isdecimal() and len(name) < 4 and type(owner) is not This:
+        if name.isdecimal():
+            if len(name) > 3 or type(owner) is This:
+                return Member(owner, f".{name}")
             owner = self.held(owner)
             return Either((Part(owner, int(name)), Member(owner, f".{name}")))
-        return Member(owner, f".{name}")
+        return self.refer(node.children[-1], Member(owner, f".{name}"))
+
+
+def _sample(values: list[Expr | None]) -> Expr | None:
+    """Elements are all of one type, so only strings have more to say than the first."""
+    return any_of(values) if type(values[0]) is Text else values[0]
 
 
 def _positions(node: Node, skip: int = 0) -> list[tuple[int, Node]]:

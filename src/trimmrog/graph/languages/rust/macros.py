@@ -14,10 +14,12 @@ from trimmrog.graph.facts import (
     Expr,
     Implicit,
     Imported,
+    Items,
     Made,
 )
 from trimmrog.graph.languages.rust.attributes import allows
-from trimmrog.graph.languages.rust.calls import CallReader
+from trimmrog.graph.languages.rust.operators import OperatorReader
+from trimmrog.graph.languages.rust.types import code_in
 from trimmrog.graph.languages.syntax import children
 
 MAX_MACRO_NESTING = 12
@@ -26,18 +28,30 @@ _STD_MACROS = """assert assert_eq assert_ne dbg debug_assert debug_assert_eq deb
     eprintln format format_args matches panic print println todo unimplemented unreachable vec
     write writeln"""
 _STANDARD_MACROS = frozenset(_STD_MACROS.split())
+_FORMATTING = """anyhow bail debug eprint eprintln error eyre format format_args info panic print
+    println todo trace unimplemented unreachable warn"""
+_FORMAT_AT = {
+    **dict.fromkeys(_FORMATTING.split(), 0),
+    **dict.fromkeys(("assert", "debug_assert", "ensure", "write", "writeln"), 1),
+    **dict.fromkeys(("assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"), 2),
+}
+"""Where the format string is, among the arguments of the macros that take one."""
 _QUOTING_MACROS = frozenset(["cfg", "parse_quote", "quote", "quote_spanned", "stringify"])
 
 
-class MacroReader(CallReader):
+class MacroReader(OperatorReader):
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self._parser = Parser(grammar)
         self.in_rule = False
         """The code being read is the body of a macro."""
+        self._grammar = grammar
+        self._begin_text(data)
+        self._macro_depth = 0
+
+    def _begin_text(self, data: bytes) -> None:
         self._padded = bytearray(data + b";")
         self._end = (data.count(b"\n"), len(data) - data.rfind(b"\n") - 1)
-        self._macro_depth = 0
 
     @contextmanager
     def as_code(self, tokens: Node) -> Iterator[Node | None]:
@@ -108,12 +122,40 @@ class MacroReader(CallReader):
         self.site(parts[-1], Call(Either((found, Builtin("_macro")))))
         return Call(found)
 
+    def _format(self, root: Node, value: Expr | None, at: int) -> None:
+        inside = [each for statement in code_in(root) for each in code_in(statement)]
+        parts = code_in(inside[0]) if inside else []
+        values = value.items if type(value) is Items else (value,)
+        if at < len(parts) == len(values) and parts[at].type.endswith("string_literal"):
+            given = parts[at + 1 :]
+            named = {self.word(p.children[0]) for p in given if p.type == "assignment_expression"}
+            self.formatted(parts[at], values[at + 1 :], named)
+
+    def _matches(self, tokens: Node) -> None:
+        """`matches!(value, pattern)` is parsed as the `match` that it stands for."""
+        commas = children(tokens, ",")
+        if not commas:
+            return
+        value = self.data[tokens.start_byte + 1 : commas[0].start_byte]
+        pattern = self.data[commas[0].end_byte : tokens.end_byte - 1].rstrip().removesuffix(b",")
+        code = b"match (%s) {%s\n=> ()}" % (value, pattern)
+        outer = self._padded, self._end
+        with self.reading(code, self._grammar, self.first_line + tokens.start_point[0]):
+            self._begin_text(code)
+            self.visit_children(Parser(self._grammar).parse(code).root_node)
+        self._padded, self._end = outer
+
     def on_macro_invocation(self, node: Node) -> Expr | None:
         name, value = self.word(self.segments(node.children[0])[-1]), None
         made = self.macro_site(node)
         for tokens, _ in self.arguments_of(node):
             with self.as_code(tokens) as root:
-                value = self.on_parenthesized_expression(root) if root else None
+                if root and name == "matches":
+                    self._matches(tokens)
+                elif root:
+                    value = self.on_parenthesized_expression(root)
+                    if name in _FORMAT_AT:
+                        self._format(root, value, _FORMAT_AT[name])
         if name == "vec":
             return Made("Vec", value.holds if type(value) is Made else ())
         if name in ("ready", "try"):

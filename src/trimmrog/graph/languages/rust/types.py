@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Language, Node
@@ -15,6 +15,7 @@ from trimmrog.graph.facts import (
     Builtin,
     Either,
     Expr,
+    How,
     Imported,
     Index,
     Inline,
@@ -23,6 +24,7 @@ from trimmrog.graph.facts import (
     Member,
     Name,
     Param,
+    Scope,
     This,
     Typed,
 )
@@ -41,6 +43,7 @@ _STD_MODULES = """borrow boxed btree_map cell clone cmp collections convert defa
     vec"""
 _MODELLED = frozenset(_STD_MODULES.split())
 """The prelude holds the members of all of these side by side."""
+_MAP_ITERATORS = ("Iter", "IterMut", "IntoIter", "Drain")
 _PRIMITIVES = "bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
 _PRIMITIVE = frozenset(_PRIMITIVES.split())
 _MARKERS = frozenset(["Send", "Sync", "Sized", "?Sized", "Unpin", "Copy"])
@@ -92,6 +95,10 @@ class TypeReader(Walker):
         self.used: dict[str, str] = {}
         """The names that `use` has brought in, each with the first segment of its path."""
         self.has_globs = False
+        self.has_variants = False
+        """An enum's variants have been imported, so a bare name may be one."""
+        self.own_types: Collection[str] = ()
+        """The associated types that the `impl` being read defines."""
 
     def word(self, node: Node | None) -> str:
         text = self.text(node).removeprefix("r#") if node else ""
@@ -147,7 +154,8 @@ class TypeReader(Walker):
         found: Expr
         if first in STANDARD:
             while rest and rest[0] in _MODELLED:
-                rest.pop(0)
+                if rest.pop(0).endswith("_map") and rest and rest[0] in _MAP_ITERATORS:
+                    rest[0] = "_Pairs"
             found = STD
         elif first in ("self", "super"):
             rest = [word for word in words if word not in ("self", "super")]
@@ -168,6 +176,9 @@ class TypeReader(Walker):
                     trait = self.last_word(qualified.child_by_field_name("alias"))
                     words[1] = trait + WITHIN + words[1]
             return dotted(Typed(self.visit(parts[0])), words[1:])
+        if words[2:] and (words[0] == "Self" or self._generic(Name(words[0]))):  # `T::Item::new`
+            inner = self._associated(Member(self.root(words[0]), WITHIN + words[1]))
+            return dotted(Typed(inner), words[2:])
         found = self.path(words)
         if is_type(words[-2]) and type(found) is Member:
             self.mention(parts[-2], self.path(words[:-1]) if words[2:] else Name(words[0]))
@@ -176,13 +187,22 @@ class TypeReader(Walker):
                 return Member(Typed(owner), found.name)
         return found
 
-    def mention(self, node: Node, value: Expr) -> Expr:
-        if type(value) is Member or (type(value) is Name and value.id not in _EVERYDAY):
-            self.site(node, value)
-        return value
+    def mention(self, node: Node, value: Expr, how: int = How.PLAIN) -> Expr:
+        is_global = type(value) is Name and value.id not in _EVERYDAY and not self._generic(value)
+        return self.refer(node, value, how) if is_global or type(value) is Member else value
+
+    def _generic(self, name: Expr | None) -> Scope | None:
+        """The item around here that has this type parameter."""
+        key: str | None = self.key
+        while type(name) is Name and key is not None:
+            scope = self.scopes[key]
+            if name in scope.type_params:
+                return scope
+            key = scope.parent
+        return None
 
     def on_type_identifier(self, node: Node) -> Expr | None:
-        return None if self.text(node) == "_" else self.mention(node, self.named(node))
+        return None if self.text(node) == "_" else self.mention(node, self.named(node), How.TYPE)
 
     def on_scoped_type_identifier(self, node: Node) -> Expr:
         found = self.named(node)
@@ -192,15 +212,13 @@ class TypeReader(Walker):
 
     def _associated(self, type_: Member) -> Expr:
         """That of a type parameter is a parameter too, which the resolver fills in from it."""
+        if type(type_.owner) is This and type_.name.removeprefix(WITHIN) in self.own_types:
+            return Name(type_.name)  # Another `impl` for the type may have a namesake.
         param = type_.owner.type if type(type_.owner) is Typed else None
-        key: str | None = self.key
-        while type(param) is Name and key is not None:
-            scope = self.scopes[key]
-            if param in scope.type_params:
-                binding = Binding(Binds.TYPE_PARAMETER, type=type_)
-                scope.names.setdefault(param.id + type_.name, [binding])
-                return Name(param.id + type_.name)
-            key = scope.parent
+        if type(param) is Name and (scope := self._generic(param)):
+            binding = Binding(Binds.TYPE_PARAMETER, type=type_)
+            scope.names.setdefault(param.id + type_.name, [binding])
+            return Name(param.id + type_.name)
         return type_
 
     def on_primitive_type(self, node: Node) -> Expr:
@@ -225,7 +243,7 @@ class TypeReader(Walker):
 
     def on_generic_type(self, node: Node) -> Expr | None:
         name = node.child_by_field_name("type")
-        owner = self.mention(name, self.named(name)) if name else None
+        owner = self.mention(self.segments(name)[-1], self.named(name)) if name else None
         arguments = self.type_arguments(node)
         if arguments and self.is_function(arguments[0]) and self.word(name) in POINTERS:
             return arguments[0]
@@ -252,11 +270,12 @@ class TypeReader(Walker):
     def generics(self, node: Node) -> None:
         """Give the current scope an item's type parameters, bounded inline or by `where`."""
         bounds: dict[str, list[Node | None]] = {}
+        defaults: dict[str, Expr | None] = {}
         listed = node.child_by_field_name("type_parameters")
         for param in children(listed, "type_parameter", "const_parameter"):
             name = self.word(param.child_by_field_name("name"))
             bounds[name] = [param.child_by_field_name("bounds")]
-            self.visit_field(param, "default_type")
+            defaults[name] = self.visit_field(param, "default_type")
             self.visit_field(param, "type")
         self.scope.type_params = tuple(map(Name, bounds))  # A bound may mention any of them.
         others = []
@@ -268,6 +287,7 @@ class TypeReader(Walker):
                 others.append((self.visit(left), self.visit_field(predicate, "bounds")))
         found = {name: self.any_of(list(map(self.visit, each))) for name, each in bounds.items()}
         self.scope.type_params = ()
+        is_alias = self.scope.kind is Kind.ALIAS
         for name, bound in found.items():
             options = bound.options if type(bound) is Either else (bound,)
             function = next(filter(self.is_function, options), None)
@@ -275,7 +295,7 @@ class TypeReader(Walker):
                 # As an alias, `F: Fn(T)` passes on what a call has learned of `T`.
                 self.bind(name, Binds.TYPE, function)
             else:
-                self.type_parameter(name, bound)
+                self.type_parameter(name, bound or (defaults[name] if is_alias else None))
         for bounded, bound in others:  # `where G::Edge: Weighted`
             if type(bounded) is Name and WITHIN in bounded.id and bounded.id in self.scope.names:
                 both = self.any_of([self.scope.names[bounded.id][0].type, bound])
