@@ -204,7 +204,7 @@ func h(Limit int) Home { return Home{NewCat: Limit} }
         "use.go:f -> pets.go:Dog",
         "use.go:f -> pets.go:NewCat",
         "use.go:f -> pets.go:Dog.Speak",
-        "use.go:g -> limits.go:<module>",
+        "use.go:g -> limits.go:Limit",
         "use.go:h -> use.go:Home",
     }
 

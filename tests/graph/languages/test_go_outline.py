@@ -44,6 +44,7 @@ def test_outline():
     assert not outline.partial
     assert [(s.name, s.kind, s.line, s.doc, s.public) for s in outline.symbols] == [
         ("Server", "class", 12, "Server listens.", True),
+        ("Server.port", "field", 12, "", False),
         ("Handler", "interface", 15, "Handler answers.", True),
         ("Handler.Serve", "method", 17, "Serve does it.", True),
         ("id", "type", 19, "", False),

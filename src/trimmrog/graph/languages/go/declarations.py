@@ -150,7 +150,23 @@ class FileReader(StatementReader):
                 with self._function("function", names[0], spec, values[0], above):
                     self.body(values[0], self.signature(values[0]))
             else:
-                self.specs([spec])
+                with self.naming([name for name in names if self.text(name) != "_"]):
+                    self.specs([spec])
+                self._outline_values("variable", spec, own_comments or comments)
+
+    def on_const_declaration(self, node: Node) -> None:
+        super().on_const_declaration(node)
+        specs = list(documented(node)) if self.key == TOP else []
+        shared = self.comments_on(node) if len(specs) == 1 else ()
+        for spec, comments in specs:
+            self._outline_values("constant", spec, comments or shared)
+
+    def _outline_values(self, kind: SymbolKind, spec: Node, comments: Sequence[Node]) -> None:
+        keyword = "const" if kind == "constant" else "var"
+        for name in named_by(spec):
+            text = self.text(name)
+            header = f"{keyword} {text} {self.field_text(spec, 'type').partition('{')[0]}"
+            self.data_symbol(kind, name, spec, header, doc_text(comments), text[:1].isupper())
 
     def on_method_declaration(self, node: Node) -> None:
         name, receiver = node.child_by_field_name("name"), node.child_by_field_name("receiver")

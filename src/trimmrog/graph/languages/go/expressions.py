@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from trimmrog.graph.facts import Call, Expr, Implicit, Index, Member, Name, Typed
+from trimmrog.graph.facts import Call, Expr, How, Implicit, Index, Member, Name, Typed
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.go.types import BASIC_TYPES, TypeReader
 from trimmrog.graph.languages.syntax import code_in
@@ -14,21 +14,14 @@ class ExpressionReader(TypeReader):
     _callee_at = -1
     """The byte where the name being called starts. A call of it is not also a mention."""
 
-    on_interpreted_string_literal = on_raw_string_literal = handlers.constant(None)
     # Brackets and slicing keep the type of the first child.
     on_parenthesized_expression = on_slice_expression = TypeReader.visit_first
     on_type_assertion_expression = handlers.cast("operand", "type")
 
-    def value(self, node: Node | None) -> Expr | None:
-        """Read a value that is passed on or stored, and so may be a method that is not called."""
-        found = self.visit(node)
-        named = found.owner if type(found) is Index else found
-        if node and type(named) is Member:
-            self.site(_name_token(node), named)
-        return found
+    def on_interpreted_string_literal(self, node: Node) -> Expr:
+        return self.text_literal("string", self.text(node)[1:-1])
 
-    def values(self, node: Node | None) -> list[Expr | None]:
-        return [self.value(child) for child in code_in(node)]
+    on_raw_string_literal = on_interpreted_string_literal
 
     def on_identifier(self, node: Node) -> Expr:
         text = self.text(node)
@@ -40,7 +33,9 @@ class ExpressionReader(TypeReader):
 
     def on_selector_expression(self, node: Node) -> Expr:
         parts = node.named_children
-        return self.member(self.visit(parts[0]), self.text(parts[-1]))
+        is_called = parts[-1].start_byte == self._callee_at
+        found = self.member(self.visit(parts[0]), self.text(parts[-1]))
+        return found if is_called or type(found) is not Member else self.refer(parts[-1], found)
 
     def on_call_expression(self, node: Node) -> Expr | None:
         function = node.child_by_field_name("function")
@@ -52,7 +47,7 @@ class ExpressionReader(TypeReader):
             return self._allocation(arguments)
         types = self.type_arguments(node) or (callee.args if type(callee) is Index else ())
         spread = bool(arguments) and arguments[-1].type == "variadic_argument"
-        call = Call(callee, tuple([self.value(each) for each in arguments]), (), types, spread)
+        call = Call(callee, tuple([self.visit(each) for each in arguments]), (), types, spread)
         return self._called(function, call)
 
     def _called(self, function: Node | None, call: Call) -> Call:
@@ -72,7 +67,7 @@ class ExpressionReader(TypeReader):
     def on_type_conversion_expression(self, node: Node) -> Expr:
         """The grammar also reads `Generic[T](x)` and `handlers[i](x)` as conversions."""
         target = node.child_by_field_name("type")
-        operand = self.value(node.child_by_field_name("operand"))
+        operand = self.visit(node.child_by_field_name("operand"))
         if target is None or target.type != "generic_type":
             return Typed(self.visit(target))
         name = target.named_children[0]
@@ -87,7 +82,7 @@ class ExpressionReader(TypeReader):
 
     def on_index_expression(self, node: Node) -> Expr:
         owner = self.visit_field(node, "operand")
-        index = self.value(node.child_by_field_name("index"))
+        index = self.visit(node.child_by_field_name("index"))
         return Index(owner, (index,))
 
     def on_unary_expression(self, node: Node) -> Expr | None:
@@ -106,18 +101,31 @@ class ExpressionReader(TypeReader):
         return None if tests else next(filter(None, found), None)
 
     def on_composite_literal(self, node: Node) -> Expr:
-        type_ = self.visit_field(node, "type")
-        self.visit_field(node, "body")
-        return Typed(type_)
+        made = Typed(self.visit_field(node, "type"))
+        self._elements(node.child_by_field_name("body"), made)
+        return made
 
-    def on_literal_value(self, node: Node) -> None:
-        for element in node.named_children:
+    def _elements(self, literal: Node | None, made: Expr) -> None:
+        for element in code_in(literal):
             if element.type == "keyed_element":
                 key, element = element.named_children[0], element.named_children[-1]
-                inner = key.child(0)
-                if inner and inner.type != "identifier":  # A bare name is a field's.
-                    self.visit(inner)
-            self.value(element.child(0) if element.type == "literal_element" else element)
+                name = key.child(0)
+                if name is None or name.type != "identifier":
+                    self._element(key, Implicit("first", made))
+                else:  # It is a field's, unless the literal is of a map.
+                    text = self.text(name)
+                    how = How.FIELD_OR_KEY if self.name(text).id == text else How.PLAIN
+                    self.site(name, Member(made, text), how)
+            self._element(element, Implicit("index", made))
+
+    def _element(self, element: Node, elided: Expr) -> None:
+        """Read a key or a value, which may be a literal whose type is left out."""
+        inner = element.child(0) if element.type == "literal_element" else element
+        if inner is None or inner.type != "literal_value":
+            self.visit(inner)
+        elif self.descend():
+            self._elements(inner, elided)
+            self.depth -= 1
 
 
 def _name_token(node: Node) -> Node:

@@ -6,7 +6,18 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from trimmrog.graph.facts import Argument, Binds, Call, Either, Expr, Implicit, Kind, Part
+from trimmrog.graph.facts import (
+    Argument,
+    Binds,
+    Call,
+    Either,
+    Expr,
+    Implicit,
+    Kind,
+    Member,
+    Name,
+    Part,
+)
 from trimmrog.graph.languages import else_if
 from trimmrog.graph.languages.go.expressions import ExpressionReader
 from trimmrog.graph.languages.go.types import Variables, named_by
@@ -37,19 +48,6 @@ class StatementReader(ExpressionReader):
 
     on_if_statement = else_if.block
 
-    def on_assignment_statement(self, node: Node) -> None:
-        self.visit_field(node, "left")
-        self.values(node.child_by_field_name("right"))
-
-    def on_return_statement(self, node: Node) -> None:
-        for child in node.named_children:
-            if child.type == "expression_list":
-                self.values(child)
-            else:
-                self.value(child)
-
-    on_send_statement = on_return_statement
-
     def _declare_all(self, names: Sequence[Node], values: Sequence[Expr | None]) -> None:
         if len(values) == 1 and len(names) > 1 and type(values[0]) is Call:
             values = [Part(values[0], at) for at in range(len(names))]
@@ -60,7 +58,7 @@ class StatementReader(ExpressionReader):
                 self.define(text, Binds.VARIABLE, values[at] if at < len(values) else None)
 
     def on_short_var_declaration(self, node: Node) -> None:
-        values = self.values(node.child_by_field_name("right"))
+        values = self.visit_all(node.child_by_field_name("right"))
         self._declare_all(code_in(node.child_by_field_name("left")), values)
 
     def on_var_declaration(self, node: Node) -> None:
@@ -72,12 +70,12 @@ class StatementReader(ExpressionReader):
 
     def specs(self, specs: Sequence[Node]) -> None:
         type_: Expr | None = None
-        values: list[Expr | None] = []
+        values: Sequence[Expr | None] = ()
         for spec in specs:
             written = spec.child_by_field_name("value")
             if written or spec.type != "const_spec":  # A bare constant repeats the one above.
                 type_ = self.visit_field(spec, "type")
-                values = self.values(written)
+                values = self.visit_all(written)
             if type_ is None:
                 self._declare_all(named_by(spec), values)
             else:
@@ -94,6 +92,8 @@ class StatementReader(ExpressionReader):
 
     def on_range_clause(self, node: Node) -> None:
         source = self.visit_field(node, "right")
+        if type(source) in (Name, Member):
+            self.implicit(node, Call(source))
         # An iterator function gives what its one parameter, `yield`, takes.
         yielding = Call(Argument(Call(source, (None,)), 0), (None, None))
         values = [

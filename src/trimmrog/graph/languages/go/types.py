@@ -14,6 +14,7 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     Flag,
+    How,
     Index,
     Inline,
     Items,
@@ -51,7 +52,7 @@ class TypeReader(Walker):
     # A pointer has the members of what it points at, so the two are not told apart.
     on_pointer_type = on_parenthesized_type = on_negated_type = on_type_elem = handlers.union
     on_type_constraint = handlers.union
-    on_slice_type = on_array_type = handlers.container("_slice", "element")
+    on_slice_type = handlers.container("_slice", "element")
     on_implicit_length_array_type = handlers.container("_slice", "element")
     on_map_type = handlers.container("_map", "key", "value")
     on_channel_type = handlers.container("_channel", "value")
@@ -62,6 +63,7 @@ class TypeReader(Walker):
         """By node, those above a top-level declaration."""
         self.packages: dict[str, str] = {}
         """The imported names, each with its prefix in the prelude if that models the package."""
+        self.declaring = ""
         self.used_packages: set[str] = set()
         self.placeholders: set[str] = set()
         """The ids of type parameters."""
@@ -84,6 +86,13 @@ class TypeReader(Walker):
             yield made
             self.placeholders.difference_update(self.scope.names)
 
+    @contextmanager
+    def naming(self, names: Sequence[Node]) -> Iterator[None]:
+        """Read the declaration of a field or variable, which lends its name to a struct in it."""
+        outer, self.declaring = self.declaring, self.text(names[0]) if names else ""
+        yield
+        self.declaring = outer
+
     def member(self, owner: Expr | None, name: str) -> Expr:
         if type(owner) is Name and owner.id in self.packages:
             self.used_packages.add(owner.id)
@@ -94,15 +103,19 @@ class TypeReader(Walker):
     def on_type_identifier(self, node: Node) -> Expr:
         text = self.text(node)
         name = self.type_name(text)
-        if name.id == text and text not in BASIC_TYPES:
-            self.site(node, name)
+        if text not in BASIC_TYPES and name.id not in self.placeholders:
+            self.site(node, name, How.TYPE)
         return name
 
     def on_qualified_type(self, node: Node) -> Expr:
         parts = node.named_children
         found = self.member(self.type_name(self.text(parts[0])), self.text(parts[-1]))
-        self.site(node, found)
+        self.site(parts[-1], found)
         return found
+
+    def on_array_type(self, node: Node) -> Expr:
+        self.visit_field(node, "length")
+        return Index(Builtin("_slice"), (self.visit_field(node, "element"),))
 
     def on_generic_type(self, node: Node) -> Expr:
         return Index(self.visit_field(node, "type"), self.type_arguments(node))
@@ -115,8 +128,9 @@ class TypeReader(Walker):
     def on_struct_type(self, node: Node) -> Expr:
         if not code_in(_members(node)):
             return _ANY
-        with self.new_scope(Kind.CLASS) as class_:
-            self._fill(node)
+        name = "" if self.scope.kind is Kind.FUNCTION else self.declaring
+        with self.new_scope(Kind.CLASS, name) as class_:
+            self._fill(node, is_named=bool(name))
         return class_
 
     on_interface_type = on_struct_type
@@ -202,11 +216,11 @@ class TypeReader(Walker):
                 self.scope.bases = (self.visit(body),)
         self.bind(text, Binds.CLASS, declared)
 
-    def _fill(self, node: Node) -> None:
+    def _fill(self, node: Node, is_named: bool = True) -> None:
         """Give the current class the members of a struct or an interface."""
         if node.type == "struct_type":
-            for field in code_in(_members(node)):
-                self._field(field)
+            for field, comments in documented(_members(node) or node):
+                self._field(field, comments, is_named)
             return
         self.scope.flags |= Flag.INTERFACE
         for element, comments in documented(node):
@@ -215,14 +229,24 @@ class TypeReader(Walker):
             elif type(base := self.visit(element)) is not Either:
                 self.scope.bases += (base,)
 
-    def _field(self, field: Node) -> None:
-        type_ = self.visit_field(field, "type")
-        names = [self.text(name) for name in named_by(field)]
+    def _field(self, field: Node, comments: Sequence[Node], is_symbol: bool) -> None:
+        names, tag = named_by(field), field.child_by_field_name("tag")
+        with self.naming(names if is_symbol else ()):
+            type_ = self.visit_field(field, "type")
         if not names and type_ is not None:
             self.scope.bases += (type_,)
-            names = [_embedded_name(type_)]
+            # It has no name but that of its type, so a use of it is a use of that.
+            named = type_.owner if type(type_) is Index else type_
+            self.bind(_embedded_name(type_), value=named, type=type_)
         for name in names:
-            self.bind(name, type=type_)
+            text = self.text(name)
+            self.bind(text, type=type_)
+            self.decorate(text, (self.visit(tag),) if tag else ())
+            if text != "_" and is_symbol:
+                header = f"{text} {self.field_text(field, 'type').partition('{')[0]}"
+                self.data_symbol(
+                    "field", name, field, header, doc_text(comments), text[0].isupper()
+                )
 
     def _interface_method(self, node: Node, comments: Sequence[Node]) -> None:
         name = node.named_children[0]
