@@ -262,9 +262,9 @@ def test_a_mention_links_files_of_one_package(repo):
         assert list(graph.outgoing("shop/Use.java")) == ["shop/Item.java"]
 
 
-def test_a_static_call_is_no_mention_of_its_class_as_well(repo):
+def test_a_static_call_uses_its_class_as_well(repo):
     with_item(repo, "class Use { void f() { Item.of(); } } // -> Item.of")
-    assert not [edge for edge in edges(repo, {}, "reference") if edge.startswith("shop/Use")]
+    assert "shop/Use.java:Use.f -> shop/Item.java:Item" in edges(repo, {}, "reference")
 
 
 def test_broken_source_gives_what_parsed(repo):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from trimmrog.graph.facts import Argument, Call, Expr, Extending, Flag, Guard, Inline, Member
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping, Typing
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import extensions, implementations, modules, nearest
+from trimmrog.graph.resolve import extensions, implementations, interop, modules, nearest
 from trimmrog.graph.resolve.associated import qualified_call
 from trimmrog.graph.resolve.classes import bound_of, direct_bases, type_params
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -38,13 +38,16 @@ _BY_INTERFACE, _RECEIVERS = Extensions.BY_INTERFACE, Scoping.RECEIVERS
 
 
 def result(r: Evaluator, call: Call, scope: Scope, role: Role) -> Value:
-    repeats = call.args or scope.file.language.extensions is _FIRST_PARAMETER
+    language = scope.file.language
+    repeats = call.args or language.accessors or language.extensions is _FIRST_PARAMETER
     if repeats:  # Without this, a chain of n calls with callbacks takes 2^n steps.
         return r.recall(scope.memo, call, UNKNOWN, _result, r, call, scope)
     return _result(r, call, scope)
 
 
 def _result(r: Evaluator, call: Call, scope: Scope) -> Value:
+    if scope.file.language.accessors and (read := interop.property_called(r, call, scope)):
+        return r.evaluate(read, scope)
     call = as_written_out(r, call, scope)
     found: list[Value] = []
     for callee in callees(r, call, scope):

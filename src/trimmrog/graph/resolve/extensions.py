@@ -179,8 +179,7 @@ def _in_scope(r: Evaluator, key: str, scope: Scope) -> Iterator[Value | None]:
         return
     if scope.parent is None and not scope.file.builtin:
         yield declared(r, scope, key, role)
-        ambient = scope.file.language.ambient(r.workspace, scope.file.path, scope.facts)
-        for source in (*ambient, *modules.star_sources(r, scope)):
+        for source in modules.star_sources(r, scope)[::-1]:
             yield r.member(source, key, role, scope)
         scope = r.workspace.prelude(scope.file)
     yield declared(r, scope, key, role)

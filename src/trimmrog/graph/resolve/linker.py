@@ -19,7 +19,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE
-from trimmrog.graph.resolve import calls, mentions, modules, names, nearest, operators
+from trimmrog.graph.resolve import calls, interop, mentions, modules, names, nearest, operators
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, perform
 from trimmrog.graph.resolve.guess import guess, guess_by_receiver, guess_data, receiver_name
@@ -29,6 +29,7 @@ from trimmrog.graph.resolve.values import (
     OUTSIDE,
     UNKNOWN,
     File,
+    Func,
     Named,
     Role,
     Scope,
@@ -76,6 +77,7 @@ class Linker:
         )
         self._by_nearness = file.language.scoping is Scoping.RECEIVERS
         self._by_interface = file.language.extensions is Extensions.BY_INTERFACE
+        self._accessors = file.language.accessors
         self._scope = top
         self._owners: dict[Name, Value] = {}
         self._outcomes: dict[tuple[Value | None, str], Outcome] = {}
@@ -105,6 +107,8 @@ class Linker:
             return self._member(self._owner(use.owner, scope), use.name, how, scope)
         if type(use) is Name:
             links = mentions.of_name(self._r, use, how, scope)
+            if self._by_nearness:
+                return self._doubted(use, links, scope), Lacks.NOTHING
             return links + self._ambient(use, scope) if self._has_ambient else links, Lacks.NOTHING
         if type(use) is Implicit and how == How.IMPLICIT:
             owner = self._owner(use.of, scope)
@@ -145,6 +149,9 @@ class Linker:
 
     def _call(self, call: Call, scope: Scope) -> Found:
         r = self._r
+        if self._accessors and (used := interop.property_called(r, call, scope)):
+            how = How.WRITE if call.args else How.PLAIN
+            return self._member(self._owner(used.owner, scope), used.name, how, scope)
         if self._writes_out:
             call = calls.as_written_out(r, call, scope)
         named, member = call.callee, ""
@@ -160,13 +167,19 @@ class Linker:
             led = outcome(r, nearest.callee(r, call, scope), call, scope)
         if led is None:
             callee = r.member(subject, member, self._role, scope) if subject and member else subject
+            if self._accessors and type(callee) is Func:
+                callee, call = interop.by_receiver(r, callee, call, scope)
             led = self._outcomes[subject, member] = outcome(r, callee, call, scope)
             if subject and member and led.found and led.name != member and self._role is _VALUE:
                 holder = self._holder(r.member(subject, member, _SYMBOL, scope))
                 led = Outcome([*led.links, *holder], led.settled, True, led.name)
                 self._outcomes[subject, member] = led
         links = led.links
-        if type(named) is Name and led.found and (led.name != named.id or named.id in self._data):
+        if self._accessors:  # A method's namesake is read only if it was that which was called.
+            if led.found and not led.name and (links or not led.settled) and not _is_call(links):
+                links = [*links, *self._holder(r.evaluate(named, scope, _SYMBOL))]
+            links = self._doubted(named, links, scope)
+        elif type(named) is Name and led.found and (led.name != named.id or named.id in self._data):
             links = [*links, *self._holder(names.lookup(r, named, scope, _SYMBOL))]
             links += self._ambient(named, scope) if self._has_ambient else ()
         if led.settled:
@@ -174,6 +187,14 @@ class Linker:
         if member and subject and not led.found and _could_be_anything(subject):
             return self._guess(member, call, scope)
         return links, Lacks.CONTENT if led.found else Lacks.NAME
+
+    def _doubted(self, use: Expr | None, links: Sequence[Link], scope: Scope) -> Sequence[Link]:
+        """In a lambda whose receiver is a library's, that may hide a class's member."""
+        if not self._by_nearness or type(use) is not Name or not use.id[:1].islower():
+            return links
+        if not links or not names.has_outside_receiver(self._r, scope):
+            return links
+        return [link._replace(likely=link.likely or "." in link.key) for link in links]
 
     def _holder(self, found: Value | None) -> list[Link]:
         """Calling what a field or variable holds also reads that."""
@@ -188,6 +209,10 @@ class Linker:
         if method is None:
             return (), Lacks.NAME
         return [Link(CALL, method.file.path, method.key, likely=True)], Lacks.NOTHING
+
+
+def _is_call(links: Sequence[Link]) -> bool:
+    return any(link.kind is CALL for link in links)
 
 
 def _could_be_anything(owner: Value) -> bool:

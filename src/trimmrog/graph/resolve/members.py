@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from trimmrog.graph.facts import EXTENSION_MARK, WITHIN, Kind, static_name
 from trimmrog.graph.facts.choices import Extensions, Namesakes
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import extensions, implementations, modules
+from trimmrog.graph.resolve import extensions, implementations, interop, modules
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import as_sequence, bound_of, direct_bases, extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -86,6 +86,10 @@ def _with_extensions(
     if role is Role.TYPE or name.startswith(EXTENSION_MARK):
         return own
     called = role is Role.CALLEE
+    ours = type(own) is Named and own.scope.file.language is viewer.file.language
+    if not called and not ours and isinstance(owner, Instance | TypeParam | Bases):
+        method = _own_member(r, owner, interop.accessor_name(name), Role.CALLEE, viewer)
+        own = interop.as_property(r, method, role, viewer) or own
     if not (own is None or type(own) is Outside or (called and type(own) is Func)):
         return own
     receiver = r.instance_of(owner) if type(owner) is Class else owner

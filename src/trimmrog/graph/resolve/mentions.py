@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from trimmrog.graph.facts import Call, Flag, How, Imported, Name, setter_name
-from trimmrog.graph.facts.choices import Scoping
+from trimmrog.graph.facts.choices import Overloads, Scoping
 from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, EdgeKind
 from trimmrog.graph.resolve import implementations, names
 from trimmrog.graph.resolve.classes import bound_of
@@ -69,7 +69,8 @@ def of_import(r: Evaluator, name: Imported, scope: Scope) -> list[Link]:
 def of_member(r: Evaluator, owner: Value, name: str, how: int, scope: Scope) -> list[Link] | None:
     """None if the owner is not known to have it."""
     if how == How.KEYWORD:
-        made = constructor(r, owner, scope)
+        declares = scope.file.language.scoping is Scoping.RECEIVERS  # As `class A(val b: B)` does.
+        made = None if declares else constructor(r, owner, scope)
         if type(owner) is not Instance or (made and not made.scopes[0].file.builtin):
             return []
     elif how == How.WRITE:
@@ -84,7 +85,7 @@ def links_to(r: Evaluator, value: Value | None, how: int = How.PLAIN) -> list[Li
     """A reference to each symbol that a value names. Reading a property runs it."""
     found = []
     for option in options(value or UNKNOWN):
-        scopes = []
+        scopes, likely = [], False
         if type(option) is Named:
             if not option.scope.file.builtin:
                 runs = how == How.PLAIN and not option.key.endswith(DATA_MARK)
@@ -92,9 +93,10 @@ def links_to(r: Evaluator, value: Value | None, how: int = How.PLAIN) -> list[Li
                 found.append(Link(kind, option.scope.file.path, option.key))
         elif type(option) is Func:
             scopes = [] if option.held else [implementation(option.scopes)]
+            likely = _is_overloaded(option)
         elif type(option) is Class and type(option.of) is not TypeParam:
             scopes = [each.scope for each in options(option.of) if type(each) is Instance]
-        found += [Link(REFERENCE, each.file.path, each.key) for each in scopes if is_symbol(each)]
+        found += [Link(REFERENCE, s.file.path, s.key, likely) for s in scopes if is_symbol(s)]
     return found
 
 
@@ -103,6 +105,13 @@ def through_interface(r: Evaluator, call: Call, scope: Scope) -> list[Link]:
     found = list(filter(is_symbol, implementations.taking(r, call, scope)))
     links = [Link(IMPLICIT, each.file.path, each.key, len(found) > 1) for each in found]
     return links if len(links) <= MAX_RIVALS else []
+
+
+def _is_overloaded(function: Func) -> bool:
+    """With no arguments to go by, any of a class's functions of one name may be meant."""
+    first, *others = function.scopes
+    nominal = bool(others) and first.file.language.overloads is Overloads.NOMINAL
+    return nominal and any(other.parent is first.parent for other in others)
 
 
 def performed(r: Evaluator, operation: str, value: Value, scope: Scope) -> list[Link]:

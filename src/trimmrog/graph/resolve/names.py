@@ -73,6 +73,8 @@ def lookup(r: Evaluator, expr: Name, origin: Scope, role: Role) -> Value | None:
             found = _of_receiver(r, scope, name, role)
         if found is None and scope.facts.stars:
             found = modules.starred(r, scope, name, role)
+            if type(found) is Outside and not plain and scope.kind is _FUNCTION:
+                found = None
         if found is not None:
             return found
         scope = parent
@@ -93,6 +95,15 @@ def _of_receiver(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | N
     found = r.member(receiver, name, role, scope) if receiver else None
     # An outside type might have any name, and must not hide those around the function.
     return None if type(found) is Outside else found
+
+
+def has_outside_receiver(r: Evaluator, scope: Scope) -> bool:
+    """Is this in a lambda whose receiver's members are not known, as in `File(x).apply { }`?"""
+    while scope.kind is _FUNCTION and scope.parent is not None:
+        if scope.facts.context is not None and type(receiver_of(r, scope)) is Outside:
+            return True
+        scope = scope.parent
+    return False
 
 
 def _global(r: Evaluator, top: Scope, name: str, role: Role) -> Value | None:

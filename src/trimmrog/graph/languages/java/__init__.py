@@ -33,6 +33,8 @@ class Java(Jvm, OneGrammar):
         "index": ("_element",),
         "iterate": ("iterator", "next"),
         "call": (FUNCTIONAL,),
+        "close": ("close",),
+        "text": ("toString",),
     }
     constructor = CONSTRUCTOR
     scoping = Scoping.MEMBERS

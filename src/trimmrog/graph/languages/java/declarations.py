@@ -10,6 +10,7 @@ from trimmrog.graph.facts import (
     TOP,
     Binds,
     Builtin,
+    Call,
     Expr,
     Facts,
     Flag,
@@ -19,13 +20,14 @@ from trimmrog.graph.facts import (
     Inline,
     Kind,
     Member,
+    Super,
     Typed,
 )
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.java.comments import javadoc
 from trimmrog.graph.languages.java.expressions import ExpressionReader
 from trimmrog.graph.languages.java.types import MEMBERS_OF
-from trimmrog.graph.languages.syntax import children, parts
+from trimmrog.graph.languages.syntax import child, children, parts
 from trimmrog.graph.model import SymbolKind
 
 CONSTRUCTOR = "<init>"
@@ -79,14 +81,20 @@ class FileReader(ExpressionReader):
     def on_package_declaration(self, node: Node) -> None:
         self._package = "".join(self.text(name) for name in parts(node)[-1:])
         self.doc, self.doc_line = javadoc(node)
+        for annotation in parts(node)[:-1]:
+            self.visit(annotation)
 
     def on_import_declaration(self, node: Node) -> None:
-        pieces = {child.type: child for child in node.children}
+        pieces = {each.type: each for each in node.children}
         dotted = pieces.get("scoped_identifier") or pieces.get("identifier")
         if dotted is None:
             return
         whole = "".join(self.text(dotted).split())
         owner, _, name = whole.rpartition(".")
+        words = (owner if "static" in pieces and "asterisk" not in pieces else whole).split(".")
+        for at, word in enumerate(words):
+            if at and word[:1].isupper():
+                self.mention(dotted, Imported(MEMBERS_OF + ".".join(words[:at]), word))
         if "asterisk" in pieces:
             self.add_import(whole, dotted, ("*",))
             if "static" in pieces:
@@ -98,6 +106,8 @@ class FileReader(ExpressionReader):
             package, _, class_ = owner.rpartition(".")
             member = Member(Imported(MEMBERS_OF + package, class_), name)
             self.bind_in(TOP, name, Binds.IMPORT, member)
+            self.site(dotted, member)
+            self.site(dotted, Member(member.owner, name, method=True))
         else:
             self.add_import(whole, dotted)
             self.bind_in(TOP, name, Binds.IMPORT, Imported(MEMBERS_OF + owner, name))
@@ -105,11 +115,31 @@ class FileReader(ExpressionReader):
     def on_module_declaration(self, node: Node) -> None:
         self.doc, self.doc_line = javadoc(node)
 
+    def _is_public(self, holder: str, node: Node) -> bool:
+        words = _words(node)
+        implied = self.scopes[holder].flags & Flag.INTERFACE and "private" not in words
+        implied = implied or node.type == "enum_constant"
+        return holder in self._public and bool(implied or words & {"public", "protected"})
+
+    def _adorned(self, node: Node, key: str) -> tuple[Expr | None, ...]:
+        """Read the annotations of a declaration in this scope. Their uses count as its own."""
+        since = len(self.sites)
+        found = self.annotations(node)
+        self.credit(since, key)
+        return found
+
+    def _define_data(self, kind: SymbolKind, name: Node, node: Node, type_: str = "") -> None:
+        """Put the field that was just bound in the outline."""
+        keywords = [self.text(word) for word in _modifiers(node) if not word.is_named]
+        header = " ".join([*keywords, type_, self.text(name)])
+        public = self._is_public(self.key, node)
+        self.data_symbol(kind, name, node, header, javadoc(node)[0], public)
+        self.decorate(self.text(name), self._adorned(node, self.symbols[-1].key))
+
     def _define(self, kind: SymbolKind, name: Node, node: Node) -> None:
         """Put the scope that was just opened in the outline."""
-        holder, words = self.scope.parent or TOP, _words(node)
-        implied = self.scopes[holder].flags & Flag.INTERFACE and "private" not in words
-        public = holder in self._public and bool(implied or words & {"public", "protected"})
+        holder, key = self.scope.parent or TOP, self.key
+        public = self._is_public(holder, node)
         if public and self.scope.kind is Kind.CLASS:
             self._public.add(self.key)
         body = node.child_by_field_name("body")
@@ -121,8 +151,8 @@ class FileReader(ExpressionReader):
         self.symbol(kind, name, node, signature, doc, public)
         if holder == TOP and not self.doc and (public or len(self.symbols) == 1):
             self.doc, self.doc_line = doc, line
-        for modifier in _modifiers(node):
-            self.visit(modifier)
+        with self.in_scope(holder):
+            self.scopes[key].decorators = self._adorned(node, key)
 
     # Classes
 
@@ -145,6 +175,8 @@ class FileReader(ExpressionReader):
             elif node.child_by_field_name("superclass") is None:
                 self.scope.bases += (_ROOT,)
             self._body(node.child_by_field_name("body"), node.child_by_field_name("parameters"))
+            if child(node, "superclass") and CONSTRUCTOR not in self.scope.names:
+                self._construct(name, Super())
         self.bind_in(holder, self.text(name), Binds.CLASS, class_)
 
     on_interface_declaration = on_enum_declaration = on_record_declaration = on_class_declaration
@@ -157,14 +189,13 @@ class FileReader(ExpressionReader):
         return Typed(class_)
 
     def _body(self, body: Node | None, components: Node | None = None) -> None:
-        class_, members = self.key, list(_members(body))
+        members = list(_members(body))
         # Field types and initializers see inherited names, as the inside of a method does.
         initializer = self.bare_scope(Kind.FUNCTION, "<0>").scope
         abstract = []
         for node in members:
             if node.type in _FIELDS:
-                with self.in_scope(initializer):
-                    self._field(class_, node)
+                self._field(node, initializer)
             elif node.type == "enum_constant":
                 self._enum_constant(node)
             elif node.type in ("block", "static_initializer"):
@@ -181,15 +212,17 @@ class FileReader(ExpressionReader):
         for component in parts(components):
             self._component(component)
 
-    def _field(self, class_: str, node: Node) -> None:
-        for modifier in _modifiers(node):
-            self.visit(modifier)
-        declared = self.visit_field(node, "type")
+    def _field(self, node: Node, initializer: str) -> None:
+        class_ = self.key
+        constant = {"static", "final"} <= _words(node) or node.type == "constant_declaration"
         for declarator in node.children_by_field_name("declarator"):
-            type_ = self.with_dimensions(declared, declarator)
-            self.expecting(declarator.child_by_field_name("value"), Typed(type_))
-            if name := declarator.child_by_field_name("name"):
-                self.bind_in(class_, self.text(name), type=type_)
+            name = declarator.child_by_field_name("name") or declarator
+            with self.in_scope(initializer):
+                type_ = self.with_dimensions(self.visit_field(node, "type"), declarator)
+                value = self.expecting(declarator.child_by_field_name("value"), Typed(type_))
+                self.bind_in(class_, self.text(name), value=value, type=type_)
+            kind: SymbolKind = "constant" if constant else "field"
+            self._define_data(kind, name, node, self.field_text(node, "type"))
 
     def _component(self, node: Node) -> None:
         """A record's component is a field, and a method unless the record writes that out."""
@@ -199,6 +232,8 @@ class FileReader(ExpressionReader):
         text = self.text(name)
         written = [b.value for b in self.scope.names.get(text, ()) if type(b.value) is Inline]
         self.bind(text, type=type_)
+        self.flow.clear()
+        self._define_data("field", name, node, self.field_text(node, "type"))
         if all(self.scopes[method.scope].params for method in written):
             self.bind(text, Binds.FUNCTION, self.bare_scope(Kind.FUNCTION, text, returns=type_))
 
@@ -207,12 +242,17 @@ class FileReader(ExpressionReader):
         if name is None:
             return
         self.bind(self.text(name), type=enum)
-        self.call(None, enum, node)
+        self.flow.clear()
+        self._define_data("enum-member", name, node)
+        self._construct(name, Typed(enum), self.call(None, enum, node).args)
         if body := node.child_by_field_name("body"):
             with self.new_scope(Kind.CLASS, self.text(name)):
-                self._define("class", name, node)
                 self.scope.bases = (enum,)
                 self._body(body)
+
+    def _construct(self, at: Node, made: Expr, args: tuple[Expr | None, ...] = ()) -> None:
+        """Record that a constructor runs unasked, if one is declared."""
+        self.implicit(at, Call(Member(made, CONSTRUCTOR), args))
 
     # Methods
 
@@ -231,8 +271,12 @@ class FileReader(ExpressionReader):
             needs_no_instance = flags or self.scope.parent == TOP
             if text == "main" and needs_no_instance and len(self.scope.params) < 2:
                 self.entry_points.append(self.key)
+            body = child(node, "constructor_body")
+            if body and not child(body, "explicit_constructor_invocation"):
+                self._construct(name, Super())
             for part in children(node, "throws", "block", "constructor_body"):
                 self.visit(part)
+            self.visit_field(node, "value")
         self.bind_in(self.key, CONSTRUCTOR if constructs else text, Binds.FUNCTION, method)
         return method
 

@@ -6,7 +6,7 @@ block, which gives it a name apart from those of methods and fields.
 
 from __future__ import annotations
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     NULL,
@@ -14,6 +14,7 @@ from trimmrog.graph.facts import (
     Call,
     Either,
     Expr,
+    How,
     Implicit,
     Index,
     Kind,
@@ -27,16 +28,19 @@ from trimmrog.graph.facts import (
     This,
     Typed,
     TypeOf,
+    any_of,
+    without_text,
 )
 from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.java.types import OBJECT, TypeReader, array_of, primitive, qualified
-from trimmrog.graph.languages.syntax import parts
+from trimmrog.graph.languages.names import dotted
+from trimmrog.graph.languages.syntax import child, children, parts
 
 _STRING = Made("String")
 _BOOLEAN, _CHAR, _INT, _LONG, _FLOAT, _DOUBLE = (
     Typed(primitive(name)) for name in ("boolean", "char", "int", "long", "float", "double")
 )
-_OF_EVERY_ENUM = ("values", "valueOf")
+_SUBJECT = "<subject>"
 _MAX_PACKAGE_BYTES = 200
 
 
@@ -44,7 +48,6 @@ class ExpressionReader(TypeReader):
     on_this = handlers.constant(This())
     on_super = handlers.constant(Super())
     on_null_literal = handlers.constant(NULL)
-    on_string_literal = handlers.constant(_STRING)
     on_character_literal = handlers.constant(_CHAR)
     on_true = on_false = handlers.constant(_BOOLEAN)
     on_decimal_integer_literal = on_hex_integer_literal = handlers.by_suffix(_INT, l=_LONG)
@@ -57,6 +60,12 @@ class ExpressionReader(TypeReader):
     on_block = on_for_statement = on_try_with_resources_statement = on_catch_clause = handlers.block
     on_if_statement = else_if.statement
     on_switch_block = on_switch_rule = handlers.block
+    on_break_statement = on_continue_statement = handlers.constant(None)
+
+    def __init__(self, data: bytes, grammar: Language) -> None:
+        super().__init__(data, grammar)
+        self._subject: Expr | None = None
+        """What the innermost `switch` looks at."""
 
     def anonymous_class(self, base: Expr | None, body: Node) -> Expr:
         raise NotImplementedError
@@ -71,12 +80,12 @@ class ExpressionReader(TypeReader):
         kind: Binds = Binds.VARIABLE,
     ) -> None:
         if name is not None:
-            self.bind_new(self.text(name), kind, None if type_ else value, type_)
+            self.bind_new(self.text(name), kind, value, type_)
 
     def parameter(self, node: Node) -> tuple[Node | None, Expr | None]:
         """The name and type of a parameter, or of anything that is declared like one."""
         if node.type == "spread_parameter":
-            types = self.visit_all(node)[:-1]
+            types = [self.visit(each) for each in parts(node)[:-1] if each.type != "modifiers"]
             name = parts(node)[-1].child_by_field_name("name")
             return name, array_of(next(filter(None, types), None))
         type_ = self.with_dimensions(self.visit_field(node, "type"), node)
@@ -85,13 +94,15 @@ class ExpressionReader(TypeReader):
     def parameters(self, nodes: list[Node]) -> None:
         for at, node in enumerate(n for n in nodes if n.type != "receiver_parameter"):
             name, type_ = (node, None) if node.type == "identifier" else self.parameter(node)
-            self.variable(name, type_, Parameter(at), Binds.PARAMETER)
+            self.variable(name, type_, None if type_ else Parameter(at), Binds.PARAMETER)
             rest = node.type == "spread_parameter"
             if rest and type(type_) is Index:  # It takes elements, or an array of them.
                 type_ = Either((type_.args[0], type_))
-            self.scope.params += (Param(self.text(name) if name else "", type_, rest=rest),)
+            text, marks = self.text(name) if name else "", self.annotations(node)
+            self.scope.params += (Param(text, type_, rest=rest, decorators=marks),)
 
     def on_local_variable_declaration(self, node: Node) -> None:
+        self.annotations(node)
         declared = self.visit_field(node, "type")
         for declarator in node.children_by_field_name("declarator"):
             type_ = self.with_dimensions(declared, declarator)
@@ -99,13 +110,17 @@ class ExpressionReader(TypeReader):
             self.variable(declarator.child_by_field_name("name"), type_, value)
 
     def on_resource(self, node: Node) -> None:
+        resource: Expr | None
         if value := node.child_by_field_name("value"):
-            self.variable(*self.parameter(node), self.visit(value))
+            name, type_ = self.parameter(node)
+            self.variable(name, type_, self.visit(value))
+            resource = self.name(self.text(name)) if name else None
         else:
-            self.visit_children(node)
+            resource = self.visit_last(node)
+        self.implicit(node, Implicit("close", resource))
 
     def on_catch_formal_parameter(self, node: Node) -> None:
-        types = [self.visit(child) for child in node.children if child.type == "catch_type"]
+        types = [self.visit(each) for each in children(node, "catch_type")]
         self.variable(node.child_by_field_name("name"), types[0] if types else None)
 
     def on_type_pattern(self, node: Node) -> None:
@@ -125,28 +140,82 @@ class ExpressionReader(TypeReader):
 
     def on_enhanced_for_statement(self, node: Node) -> None:
         element = Implicit("iterate", self.visit_field(node, "value"))
+        self.implicit(node, element)
         with self.new_block():
             self.variable(*self.parameter(node), element)
             self.visit_field(node, "body")
 
     def on_return_statement(self, node: Node) -> None:
-        for child in parts(node):
-            value = self.expecting(child, Returned())
+        for each in parts(node):
+            value = self.expecting(each, Returned())
             if self.scope.returns is None:
                 self.result(value)
 
-    def on_annotation(self, node: Node) -> None:
+    def on_labeled_statement(self, node: Node) -> None:
+        self.visit(node.children[-1])
+
+    def on_switch_expression(self, node: Node) -> None:
+        outer, self._subject = self._subject, self.visit_field(node, "condition")
+        self.visit_field(node, "body")
+        self._subject = outer
+
+    def on_switch_label(self, node: Node) -> None:
+        for each in parts(node):
+            if each.type != "identifier":
+                self.visit(each)
+                continue
+            # The constants of an enum are in sight here, ahead of all other names.
+            outer = self.key
+            with self.new_scope(Kind.FUNCTION) as label:
+                with self.in_scope(outer):
+                    self.bind_in(label.scope, _SUBJECT, value=self._subject)
+                self.scope.stars = (TypeOf(Name(_SUBJECT, (0,))),)
+                self.visit(each)
+
+    def on_annotation(self, node: Node) -> Expr | None:
         name = node.child_by_field_name("name")
-        if name and (text := self.text(name)) != "Override":
-            self.mention(name, qualified(text.split(".")) or Name(text))
-        self.visit_field(node, "arguments")
+        if name is None or self.text(name) == "Override":
+            return None
+        first, *others = words = self.text(name).split(".")
+        type_ = self.mention(name, qualified(words) or dotted(Name(first), others))
+        self.type_names.add(first)
+        if (listed := node.child_by_field_name("arguments")) is None:
+            return type_
+        values, keywords = [], []
+        for each in parts(listed):
+            if key := each.child_by_field_name("key"):
+                keywords.append(self.text(key))
+            self.site(each, Member(Typed(type_), self.text(key) if key else "value", method=True))
+            values.append(self.visit_field(each, "value") if key else self.visit(each))
+        return Call(type_, tuple(values), tuple(keywords))
 
     on_marker_annotation = on_annotation
+
+    def annotations(self, declaration: Node) -> tuple[Expr | None, ...]:
+        listed = children(child(declaration, "modifiers"), "annotation", "marker_annotation")
+        return tuple(filter(None, map(self.visit, listed)))
 
     # Values
 
     def on_identifier(self, node: Node) -> Expr:
-        return self.name(self.text(node))
+        return self._used(node, How.PLAIN)
+
+    def _used(self, node: Node, how: int) -> Name:
+        text = self.text(node)
+        name = self.name(text)
+        if name.id == text:
+            self.site(node, name, how)
+            if text[:1].isupper():
+                self.type_names.add(text)
+        return name
+
+    def on_string_literal(self, node: Node) -> Expr:
+        return self.text_literal("String", self.text(node).strip('"'))
+
+    def on_array_initializer(self, node: Node) -> Expr:
+        return Made("_Array", (any_of(self.visit_all(node)),))
+
+    on_element_value_array_initializer = on_array_initializer
 
     def on_class_literal(self, node: Node) -> Expr:
         return Made("Class", (Typed(self.visit(node.children[0])),))
@@ -155,7 +224,13 @@ class ExpressionReader(TypeReader):
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
         if self.field_text(node, "operator") in handlers.TESTS:
             return _BOOLEAN
-        for widest in (_STRING, _DOUBLE, _FLOAT, _LONG):
+        if _STRING in (without_text(left), without_text(right)):
+            mark = node.child_by_field_name("operator") or node
+            for value in (left, right):
+                if value and without_text(value) != _STRING:
+                    self.implicit(mark, Implicit("text", value))
+            return _STRING
+        for widest in (_DOUBLE, _FLOAT, _LONG):
             if widest in (left, right):
                 return widest
         return (
@@ -163,7 +238,9 @@ class ExpressionReader(TypeReader):
         )
 
     def on_assignment_expression(self, node: Node) -> Expr | None:
-        left = self.visit_field(node, "left")
+        target = node.children[0]
+        read = {"identifier": self._used, "field_access": self._field_used}.get(target.type)
+        left = read(target, How.WRITE) if read else self.visit(target)
         self.expecting(node.child_by_field_name("right"), left)
         return left
 
@@ -178,25 +255,21 @@ class ExpressionReader(TypeReader):
         depth = sum(1 if m.type == "dimensions_expr" else self.text(m).count("[") for m in marks)
         return Typed(array_of(self.visit_field(node, "type"), depth))
 
-    def receiver(self, node: Node | None, method: str = "") -> Expr | None:
-        """What stands before a dot. A class there is mentioned, unless its method makes a link."""
-        value = self.visit(node)
-        if node and type(value) is Name and value.id[:1].isupper() and not value.flow:
-            self.type_names.add(value.id)
-            if not method or method in _OF_EVERY_ENUM:
-                self.mention(node, value)
-        return value
-
     def on_field_access(self, node: Node) -> Expr | None:
+        return self._field_used(node, How.PLAIN)
+
+    def _field_used(self, node: Node, how: int) -> Expr | None:
         field = node.children[-1]
         if node.end_byte - node.start_byte < _MAX_PACKAGE_BYTES:
             pieces = self.text(node).split(".")
             # `a.B` is more often a variable's field than a class of a one-word package.
-            dotted = len(pieces) > 2 and pieces[0] != "this" and all(map(str.isidentifier, pieces))
-            if dotted and self.name(pieces[0]).id == pieces[0] and (whole := qualified(pieces)):
+            long = len(pieces) > 2 and pieces[0] != "this" and all(map(str.isidentifier, pieces))
+            if long and self.name(pieces[0]).id == pieces[0] and (whole := qualified(pieces)):
                 return self.mention(field, whole)
-        owner = self.receiver(node.child_by_field_name("object"))
-        return Typed(owner) if field.type == "this" else Member(owner, self.text(field))
+        owner = self.visit_field(node, "object")
+        if field.type == "this":
+            return Typed(owner)
+        return self.refer(field, Member(owner, self.text(field)), how)
 
     # Calls and functions
 
@@ -221,7 +294,7 @@ class ExpressionReader(TypeReader):
         if name is None:
             return None
         text = self.text(name)
-        callee = Member(self.receiver(owner, text), text) if owner else Name(text)
+        callee = Member(self.visit(owner), text) if owner else Name(text)
         return self.call(name, callee, node)
 
     def on_explicit_constructor_invocation(self, node: Node) -> None:
@@ -255,7 +328,7 @@ class ExpressionReader(TypeReader):
         return function
 
     def on_method_reference(self, node: Node) -> Expr | None:
-        owner, name = self.receiver(node.children[0]), node.children[-1]
+        owner, name = self.visit(node.children[0]), node.children[-1]
         if name.type == "new":
             return self.bare_scope(Kind.FUNCTION, "", [Param("", rest=True)], owner or OBJECT)
         method = Member(owner, self.text(name), method=True)

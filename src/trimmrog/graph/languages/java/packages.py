@@ -31,7 +31,7 @@ def declare(scopes: dict[str, Scope], package: str) -> None:
 
 
 def hide(scopes: dict[str, Scope], names: Sequence[str]) -> None:
-    """Note the top-level names that no other file can see."""
+    """Note the top-level functions and properties that no other file can see."""
     scopes[_HIDDEN] = Scope(Kind.NAMESPACE, TOP, offers=tuple(names))
 
 
@@ -65,8 +65,9 @@ def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]
         if key == TOP:
             yield space(qualified), key
         for name, bindings in scopes[key].names.items():
-            for binding in () if key == TOP and name in hidden else bindings:
-                if binding.kind is Binds.CLASS or (key == TOP and binding.kind is not Binds.IMPORT):
+            offered = key == TOP and name not in hidden
+            for binding in bindings:
+                if binding.kind is Binds.CLASS or (offered and binding.kind is not Binds.IMPORT):
                     yield member_key(space(qualified), name), key
                 if binding.kind is Binds.CLASS and type(binding.value) is Inline:
                     pending.append((f"{qualified}.{name}".lstrip("."), binding.value.scope))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Language, Node
 
-from trimmrog.graph.facts import Binds, Builtin, Expr, Imported, Index, Member, Name
+from trimmrog.graph.facts import Binds, Builtin, Expr, How, Imported, Index, Member, Name
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.syntax import parts
@@ -48,8 +48,7 @@ class TypeReader(Walker):
         self.type_names: set[str] = set()
 
     def mention(self, node: Node, type_: Expr) -> Expr:
-        """Record that the current scope names a type, the first time that it does."""
-        self.site_once(node, type_)
+        self.site(node, type_, How.TYPE)
         return type_
 
     def named_type(self, node: Node) -> Expr | None:

@@ -46,6 +46,8 @@ class Kotlin(Jvm, OneGrammar):
         "iterate": ("iterator", "next"),
         "call": ("<call>", "invoke"),
         "delegate": ("getValue",),
+        "delegate to": ("setValue",),
+        "text": ("toString",),
     }
     constructor = CONSTRUCTOR
     scoping = Scoping.RECEIVERS
@@ -74,9 +76,6 @@ class Kotlin(Jvm, OneGrammar):
         """An `expect` class and its `actual` ones are one type."""
         found = project.published(_twins_key(key, cls)) if cls.offers else ()
         return sorted(found, key=lambda twin: "common" not in twin[0])
-
-    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
-        return [Module(space=packages.space(package)) for package in top.offers or ("",)]
 
 
 LANGUAGE = Kotlin()

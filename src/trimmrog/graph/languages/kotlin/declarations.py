@@ -16,6 +16,7 @@ from trimmrog.graph.facts import (
     Binding,
     Binds,
     Builtin,
+    Call,
     Expr,
     Facts,
     Flag,
@@ -24,6 +25,7 @@ from trimmrog.graph.facts import (
     Index,
     Inline,
     Kind,
+    Member,
     Name,
     Param,
     Returned,
@@ -51,6 +53,8 @@ MODELLED = (
     "java.util.",
 )
 """The packages that the prelude has names of."""
+_OVERRIDABLE = frozenset(("open", "abstract", "override"))
+_ACCESSORS = ("getter", "setter")
 _BODIES = ("class_body", "enum_class_body")
 _MARGIN = re.compile(r"^[ \t]*\*+ ?", re.MULTILINE)
 _TAGS = re.compile(r"^\s*@\w+.*", re.MULTILINE | re.DOTALL)
@@ -85,26 +89,29 @@ class FileReader(ExpressionReader):
         return self.finish(root)
 
     def _list_for_others(self) -> None:
-        """Note which names are private, and gather the functions into the class that Java sees."""
+        """Note which names are private, and gather the others into the class that Java sees."""
         private: list[str] = []
-        functions: dict[str, list[Binding]] = {}
+        members: dict[str, list[Binding]] = {}
         for name, bindings in self.scope.names.items():
-            own = [b for b in bindings if b.kind is not Binds.IMPORT]
-            if own and all(type(b.value) is Inline and b.value.scope in self._private for b in own):
+            # A class stays in sight, as its own file may import what is inside it.
+            own = [b for b in bindings if b.kind in (Binds.FUNCTION, Binds.VARIABLE)]
+            keys = {b.symbol or (b.value.scope if type(b.value) is Inline else "") for b in own}
+            if own and keys - {""} <= self._private:
                 private.append(name)
-            elif own := [b for b in own if b.kind is Binds.FUNCTION]:
-                functions.setdefault(name.removeprefix(EXTENSION_MARK), []).extend(own)
+            elif own:
+                members.setdefault(name.removeprefix(EXTENSION_MARK), []).extend(own)
         packages.hide(self.scopes, private)
-        packages.declare_file_class(self.scopes, functions, self._jvm_name)
+        packages.declare_file_class(self.scopes, members, self._jvm_name)
 
     def on_file_annotation(self, node: Node) -> None:
+        for each in code_in(node):
+            self.on_annotation(each)
         if named := _JVM_NAME.search(self.text(node)):
             self._jvm_name = named[1]
 
     def on_package_header(self, node: Node) -> None:
         package = ".".join(self._words(node))
         packages.declare(self.scopes, package)
-        self.scopes[TOP].offers = (package,)
         above = node
         while above.prev_sibling and above.prev_sibling.type == "file_annotation":
             above = above.prev_sibling
@@ -122,13 +129,19 @@ class FileReader(ExpressionReader):
         if child(node, "*"):
             module = ".".join(words)
             self.add_import(module, node)
-            self.scope.stars += (qualified(words) if words[-1][:1].isupper() else Imported(module),)
+            is_class = words[-1][:1].isupper()
+            self.scope.stars += (qualified(words) if is_class else Imported(module),)
+            self.mention(node, qualified(words) if is_class else None)
             return
         alias = after(node, "as")
         marks = ("", EXTENSION_MARK)
         for mark in marks:
             value = qualified([*words[:-1], mark + words[-1]])
             self.bind(mark + (self.word(alias) if alias else words[-1]), Binds.IMPORT, value)
+            self.site(node, value)
+            if type(value) is Member:
+                self.site(node, Member(value.owner, value.name, method=True))
+                self.mention(node, value.owner)
         taken = tuple(mark + words[-1] for mark in marks)
         self.add_import(".".join(words[:-1]), node, taken)
 
@@ -151,21 +164,50 @@ class FileReader(ExpressionReader):
             {self.text(m) for m in listed.children if m.type != "annotation"} if listed else set()
         )
 
-    def _define(self, kind: SymbolKind, name: Node, node: Node, body: Node | None) -> bool:
-        """Put the current scope in the outline, and say whether other modules can use it."""
-        modifiers = child(node, "modifiers")
-        annotations = children(modifiers, "annotation")
-        for annotation in annotations:
-            self.visit(annotation)
+    def _adorned(self, node: Node) -> tuple[Expr | None, ...]:
+        """Read a declaration's annotations."""
+        return self.take_strays() + self.annotations(child(node, "modifiers"))
+
+    def _described(self, node: Node, body: Node | None) -> tuple[str, str, bool]:
+        """A declaration's header and doc, and whether other modules can use it."""
+        annotations = children(child(node, "modifiers"), "annotation")
         start = annotations[-1].end_byte if annotations else node.start_byte
         header = _COMMENT.sub(r"\1", self.chars[start : body.start_byte if body else node.end_byte])
         if header.startswith("("):
             header = f"constructor{header}"
         public = not self._hidden and not self._modifiers(node) & {"private", "internal"}
+        return header, self._doc(node), public
+
+    def _define(self, kind: SymbolKind, name: Node, node: Node, body: Node | None) -> bool:
+        """Put the current scope in the outline, and say whether other modules can use it."""
+        key, first = self.key, self.strays[:1]
+        with self.in_scope(self.scope.parent or TOP):
+            since = len(self.sites)
+            self.scopes[key].decorators = self._adorned(node)
+            self.credit(since, key)
         if self.scope.parent == TOP and "private" in self._modifiers(node):
-            self._private.add(self.key)
-        self.symbol(kind, name, node, header, self._doc(node), public)
+            self._private.add(key)
+        header, doc, public = self._described(node, body)
+        self.symbol(kind, name, node, header, doc, public)
+        if first:
+            self.symbols[-1] = replace(self.symbols[-1], start=first[0].start_point[0] + 1)
         return public
+
+    def _define_data(
+        self, kind: SymbolKind, name: Node, node: Node, value: Node | None = None
+    ) -> None:
+        """Make a symbol of the property or enum entry that was just bound."""
+        word, since, modifiers = self.word(name), len(self.sites), self._modifiers(node)
+        # Those of a constructor's parameter have been read already.
+        own = node.type != "class_parameter"
+        self.decorate(word, self._adorned(node) if own else ())
+        self.data_symbol(kind, name, node, *self._described(node, value), bound_as=word)
+        bindings = self.scope.names[word]
+        overridable = modifiers & _OVERRIDABLE or self.scope.flags & Flag.INTERFACE
+        bindings[-1] = replace(bindings[-1], virtual=bool(overridable))
+        self.credit(since, bindings[-1].symbol)
+        if self.key == TOP and "private" in modifiers:
+            self._private.add(bindings[-1].symbol)
 
     def _declare(self, name: str, kind: Binds, value: Inline) -> None:
         self.bind(name, kind, value)
@@ -232,19 +274,32 @@ class FileReader(ExpressionReader):
         with self.new_scope(Kind.FUNCTION, "constructor", Flag.CONSTRUCTOR) as function:
             self._define("constructor", header, header, None)
             declared = self.parameters(child(header, "class_parameters"))
-            self._constructors[cls] = function.scope, self._renamed
+            names = self._renamed
+            # In an initializer, a parameter that is a property too stands for that.
+            fields = {word for each, word, _ in declared if child(each, "val", "var")}
+            renamed = {word: id for word, id in names.items() if word not in fields}
+            self._constructors[cls] = function.scope, renamed
         self._declare(CONSTRUCTOR, Binds.FUNCTION, function)
         for at, (each, word, type_) in enumerate(declared, 1):
             if child(each, "val", "var"):
                 with self.in_scope(function.scope):
-                    self.bind_in(cls, word, type=type_)
+                    self.bind_in(cls, word, value=Name(names[word], (0,)), type=type_)
+                self.decorate(word, self.scopes[function.scope].params[at - 1].decorators)
+                self._define_data(
+                    "property", child(each, "identifier") or each, each, child(each, "=")
+                )
                 if "data" in self._modifiers(node):
                     self._supply(f"component{at}", type_)
 
     @contextmanager
-    def _initializing(self) -> Iterator[None]:
-        """Read code that runs in the primary constructor, and sees its parameters."""
+    def _initializing(self, value: Node | None = None) -> Iterator[None]:
+        """Read code that runs in the primary constructor, and sees its parameters.
+
+        A property's value that needs none of them stays outside, and so counts as the property's.
+        """
         primary = self._constructors.get(self.key)
+        if primary and value and not primary[1].keys() & set(re.findall(r"\w+", self.text(value))):
+            primary = None
         if primary:
             self.enter(primary[0])
             self._renamed = primary[1]
@@ -280,6 +335,7 @@ class FileReader(ExpressionReader):
             return
         self.bind(self.word(name), type=enum)
         self.flow.clear()
+        self._define_data("enum-member", name, node, child(node, "value_arguments", "class_body"))
         if listed := child(node, "value_arguments"):
             self.call(name, enum, listed)
         if body := child(node, "class_body"):
@@ -372,36 +428,57 @@ class FileReader(ExpressionReader):
         if not declared:
             return self.visit_children(node)
         if self.scope.kind is Kind.FUNCTION:
+            self._adorned(node)
             return self.variable(declared, self._initial(node))
-        name, holder = child(declared, "identifier"), self.key
-        word, receiver = self.word(name) if name else "", self._receiver(node, declared)
-        labels = self.labels
-        if child(node, "=", "property_delegate") and not receiver:
-            with self._initializing():
-                value, type_ = self._initial(node), self.type_in(declared)
-                self.expect(value, Typed(type_))
-                self.bind_in(holder, word, value=value, type=type_)
-            if not child(node, "getter", "setter"):
-                return None
-        with self.new_scope(Kind.FUNCTION, flags=Flag.GETTER) as function:
+        name, receiver = child(declared, "identifier"), self._receiver(node, declared)
+        if not name:
+            return self.visit_children(node)
+        holder, word, value = self.key, self.word(name), child(node, "=", "property_delegate")
+        accessors = [each for each in children(node, *_ACCESSORS) if child(each, "function_body")]
+        if receiver or accessors:
+            return self._computed(node, name, receiver)
+        strays, self.strays = self.strays, []
+        with self._initializing(node):
+            initial, type_ = self._initial(node), self.type_in(declared)
+            self.expect(initial, Typed(type_))
+            self.bind_in(holder, word, value=initial, type=type_)
+        self.strays = strays
+        kind: SymbolKind = "variable" if holder == TOP else "property"
+        kind = "constant" if "const" in self._modifiers(node) else kind
+        return self._define_data(kind, name, node, value or child(node, *_ACCESSORS))
+
+    def _computed(self, node: Node, name: Node, receiver: Node | None) -> None:
+        """A property with code of its own, which runs whenever it is used."""
+        holder, word, labels = self.key, self.word(name), self.labels
+        setter, initial = child(node, "setter"), None
+        with self.new_scope(Kind.FUNCTION, word, Flag.GETTER) as function:
+            self._define("property", name, node, child(node, "=", "property_delegate", *_ACCESSORS))
             self._extend(node, receiver, word)
-            type_ = self.scope.returns = self.type_in(declared)
+            type_ = self.scope.returns = self.type_in(child(node, *VARIABLES))
             if receiver:
                 self.result(self._initial(node))
+            self.local("field", None, type_)
             self._body(child(child(node, "getter"), "function_body"))
-            if not receiver:
-                self.bind_in(holder, word, value=next(iter(self.scope.results), None), type=type_)
-            if setter := child(node, "setter"):
-                with self.new_scope(Kind.FUNCTION):
-                    if parameter := child(setter, "identifier"):
-                        self.local(self.word(parameter), None if receiver else Name(word), type_)
-                    self._body(child(setter, "function_body"))
+            with self.new_scope(Kind.FUNCTION):
+                if parameter := child(setter, "identifier"):
+                    self.local(self.word(parameter), None if receiver else Name(word), type_)
+                self._body(child(setter, "function_body"))
             self.labels = labels
         if receiver:
-            self._declare(EXTENSION_MARK + word, Binds.FUNCTION, function)
+            return self._declare(EXTENSION_MARK + word, Binds.FUNCTION, function)
+        with self._initializing(node):
+            if child(node, "="):
+                initial = self._initial(node)
+            self.bind_in(holder, word, value=initial or Call(function), type=type_)
+        self.accessor(word, function.scope)
+        if child(setter, "function_body"):
+            self.accessor(word, function.scope, sets=True)
         return None
 
     def _initial(self, node: Node) -> Expr | None:
-        if delegate := child(node, "property_delegate"):
-            return Implicit("delegate", self.visit_last(delegate))
-        return self.visit(after(node, "="))
+        if not (delegate := child(node, "property_delegate")):
+            return self.visit(after(node, "="))
+        holder = self.visit_last(delegate)
+        for operation in ("delegate", "delegate to") if child(node, "var") else ("delegate",):
+            self.implicit(delegate, Implicit(operation, holder))
+        return Implicit("delegate", holder)

@@ -14,7 +14,9 @@ from trimmrog.graph.facts import (
     Call,
     Either,
     Expr,
+    How,
     Implicit,
+    Inline,
     Kind,
     Made,
     Member,
@@ -25,11 +27,14 @@ from trimmrog.graph.facts import (
     Super,
     This,
     Typed,
+    any_of,
+    last_name,
 )
 from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.java import packages
-from trimmrog.graph.languages.kotlin.casts import THIS, CastReader
+from trimmrog.graph.languages.kotlin.casts import THIS
 from trimmrog.graph.languages.kotlin.grammar import after, is_stray_annotation
+from trimmrog.graph.languages.kotlin.operators import BOOLEAN, OperatorReader
 from trimmrog.graph.languages.kotlin.types import TYPES, qualified
 from trimmrog.graph.languages.syntax import child, children, code_in
 
@@ -37,29 +42,34 @@ VARIABLES = ("variable_declaration", "multi_variable_declaration")
 _QUALIFIED = re.compile(rb"(?:[a-z]\w*\.){2,}\w+")
 _ROOTS = (*packages.REVERSED_DOMAINS, "java", "javax", "kotlin", "kotlinx", "android", "androidx")
 """First words of packages, by which `com.shop.pay` is told from a variable's `order.card.pay`."""
-_BOOLEAN = Made("Boolean")
-_CONSTANTS: dict[str, Expr] = {"null": NULL, "true": _BOOLEAN, "false": _BOOLEAN}
-_ARITHMETIC = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem"}
+_CONSTANTS: dict[str, Expr] = {"null": NULL, "true": BOOLEAN, "false": BOOLEAN}
 _ASSERTIONS = ("require", "check", "assertTrue")
 """Standard functions that return only if their first argument is true."""
 
 
-class ExpressionReader(CastReader):
-    on_string_literal = on_multiline_string_literal = handlers.giving(Made("String"))
+def _made_by(callee: Expr | None) -> Expr | None:
+    """The object whose properties a call's named arguments set, if it constructs or copies one."""
+    if last_name(callee) == "copy":
+        return callee.owner if type(callee) is Member else This()
+    is_class = type(callee) is Inline or last_name(callee)[:1].isupper()
+    return Typed(callee) if is_class else None
+
+
+class ExpressionReader(OperatorReader):
     on_number_literal = handlers.by_suffix(Made("_Whole"), l=Made("Long"))
     on_float_literal = handlers.by_suffix(Made("Double"), f=Made("Float"))
     on_character_literal = handlers.constant(Made("Char"))
-    on_is_expression = on_in_expression = handlers.giving(_BOOLEAN)
-    on_parenthesized_expression = on_annotated_lambda = CastReader.visit_last
-    on_spread_expression = on_annotated_expression = CastReader.visit_last
-    on_labeled_expression = CastReader.visit_last
-    # The grammar reads `!a.f()` as `(!a).f()`, so an operator must leave its operand's type.
-    on_unary_expression = CastReader.visit_last
+    on_is_expression = handlers.giving(BOOLEAN)
+    on_parenthesized_expression = on_annotated_lambda = OperatorReader.visit_last
+    on_spread_expression = on_annotated_expression = OperatorReader.visit_last
+    on_labeled_expression = OperatorReader.visit_last
 
     def __init__(self, data: bytes, grammar: Language) -> None:
         super().__init__(data, grammar)
         self.labels: dict[str, Expr | None] = {}
         """What `this@label` means."""
+        self.strays: list[Node] = []
+        """The annotations that were read as statements, and belong to what follows."""
         self._bodies: set[int] = set()
         """The statements that were read as the body of the loop before them."""
 
@@ -71,7 +81,7 @@ class ExpressionReader(CastReader):
         if word in _CONSTANTS:
             return _CONSTANTS[word]
         name = self.name(word)
-        if name.id == word and word[:1].isupper():
+        if name.id == word:
             self.site(node, name)
         return self.cast(node, name)
 
@@ -84,38 +94,50 @@ class ExpressionReader(CastReader):
 
     def on_this_expression(self, node: Node) -> Expr | None:
         label = child(node, "identifier")
-        return self.labels.get(self.word(label)) if label else self.cast(node, This())
+        if not label:
+            return self.cast(node, This())
+        if self.word(label)[:1].isupper():
+            self.mention(label, Name(self.word(label)))
+        return self.labels.get(self.word(label))
 
     def on_super_expression(self, node: Node) -> Expr:
         return Typed(base) if (base := self.type_in(node)) else Super()
 
-    def on_navigation_expression(self, node: Node) -> Expr | None:
+    def named(self, node: Node) -> Expr | None:
+        if node.type == "identifier":
+            return self.name(self.word(node))
         nodes = code_in(node)
-        if len(nodes) < 2:
-            return self.visit_last(node)
+        if node.type != "navigation_expression" or len(nodes) < 2:
+            return self.visit(node)
         if _QUALIFIED.fullmatch(self.data, node.start_byte, node.end_byte):
-            words = self.text(node).split(".")
-            if self.name(words[0]).id == words[0] and (
-                words[-1][0].isupper() or words[0] in _ROOTS
-            ):
-                if words[-1][0].isupper():
-                    self.site(node, qualified(words))
+            first, *_, last = words = self.text(node).split(".")
+            if self.name(first).id == first and (last[0].isupper() or first in _ROOTS):
                 return qualified(words)
-        member = Member(self.visit(nodes[0]), self.word(nodes[-1]))
-        if child(node, "::"):
-            if member.name == "class":
-                return Made("KClass", (Typed(member.owner),))
-            self.site(nodes[-1], member)
-            return Member(member.owner, member.name, method=True)
-        return self.cast(node, member)
+        return Member(self.visit(nodes[0]), self.word(nodes[-1]))
+
+    def on_navigation_expression(self, node: Node) -> Expr | None:
+        if len(code_in(node)) < 2:
+            return self.visit_last(node)
+        found = self.named(node)
+        if type(found) is Member and child(node, "::"):
+            return self._reference(node.children[-1], found)
+        return self.cast(node, self.refer(node.children[-1], found))
+
+    def _reference(self, name: Node, member: Member) -> Expr:
+        """`A::b`, which may be a property or a method."""
+        if member.name == "class":
+            return Made("KClass", (Typed(member.owner),))
+        self.site(name, member)
+        return self.refer(name, Member(member.owner, member.name, method=True))
 
     def on_callable_reference(self, node: Node) -> Expr | None:
         owner, name = self.type_in(node), child(node, "identifier")
         if not name:
             return None
-        found = Member(owner, self.word(name)) if owner else Name(self.word(name))
-        self.site(name, found)
-        return found
+        if owner:
+            return self._reference(name, Member(owner, self.word(name)))
+        method = Member(This(), self.word(name), method=True)
+        return Either((self.refer(name, Name(method.name)), self.refer(name, method)))
 
     def on_call_expression(self, node: Node) -> Expr | None:
         head, trailing = node.children[0], child(node, "annotated_lambda")
@@ -124,13 +146,9 @@ class ExpressionReader(CastReader):
         # The grammar also takes a prefix operator to be part of a callee.
         while head.type == "unary_expression" and not head.children[0].is_named and code_in(head):
             head = code_in(head)[-1]
-        callee: Expr | None
-        if head.type == "identifier":
-            callee = self.name(self.word(head))
-        else:
-            callee = self.visit(head)
-            if head.type == "navigation_expression":
-                head = head.children[-1]
+        callee = self.named(head)
+        if head.type == "navigation_expression":
+            head = head.children[-1]
         listed = child(node, "value_arguments")
         call = self.call(head, callee, listed, trailing, self.type_arguments(node))
         if type(callee) is Name and callee.id in _ASSERTIONS:
@@ -145,15 +163,12 @@ class ExpressionReader(CastReader):
         trailing: Node | None = None,
         types: tuple[Expr | None, ...] = (),
     ) -> Call:
-        args, keywords, spread = [], [], False
-        for argument in children(listed, "value_argument"):
-            if nodes := code_in(argument):
-                spread = spread or nodes[-1].type == "spread_expression"
-                args.append(self.visit(nodes[-1]))
-                if child(argument, "="):
-                    keywords.append(self.word(nodes[0]))
-                else:
-                    keywords.clear()  # Only names in their own position may come before this.
+        args, names = self.arguments(listed)
+        keywords = list(map(self.word, names))
+        spread = any(child(each, "spread_expression") for each in code_in(listed))
+        made = _made_by(callee)
+        for name in names if made else ():
+            self.refer(name, Member(made, self.word(name)), How.KEYWORD)
         if trailing:
             args.append(self.visit(trailing))
             keywords.append(TRAILING)
@@ -166,28 +181,14 @@ class ExpressionReader(CastReader):
         callee = Member(self.visit(nodes[0]), self.word(nodes[1]))
         return self.call_site(nodes[1], Call(callee, (self.visit(nodes[2]),)))
 
-    def on_index_expression(self, node: Node) -> Expr:
-        owner, *keys = self.visit_all(node) or (None,)
-        return Call(Member(owner, "get"), tuple(keys))
-
-    def on_binary_expression(self, node: Node) -> Expr | None:
-        operator = self.field_text(node, "operator")
-        left = self.visit_field(node, "left")
-        if operator in ("&&", "||", "?:"):
-            test, ended = None if operator == "?:" else node.child_by_field_name("left"), self.ended
-            right = self.given(test, operator == "&&", node.child_by_field_name("right"))
-            self.ended = ended
-            return Either((left, right)) if operator == "?:" else _BOOLEAN
-        right = self.visit_field(node, "right")
-        if operator in _ARITHMETIC:
-            return Call(Member(left, _ARITHMETIC[operator]), (right,))
-        return _BOOLEAN
+    def on_collection_literal(self, node: Node) -> Expr:
+        return Made("Array", (any_of(self.visit_all(node)),))
 
     # Lambdas and variables
 
     def variable(self, node: Node, value: Expr | None, kind: Binds = Binds.VARIABLE) -> None:
         for at, each in enumerate(children(node, "variable_declaration"), 1):
-            self.variable(each, Call(Member(value, f"component{at}")))
+            self.variable(each, self.operate(each, value, f"component{at}"))
         if name := child(node, "identifier"):
             type_ = self.type_in(node)
             self.expect(value, Typed(type_))
@@ -225,7 +226,11 @@ class ExpressionReader(CastReader):
         for at, node in enumerate(nodes, 1):
             if node.id in self._bodies:
                 continue
-            value = self.stray(node) if is_stray_annotation(node, self.data) else self.visit(node)
+            if is_stray_annotation(node, self.data):
+                self.strays.append(node)
+                continue
+            value = self.visit(node)
+            self.take_strays()
             if self.casts.get(THIS) and nodes[at:] and self.descend():
                 value = self.with_cast_receiver(partial(self.statements, nodes[at:]))
                 self.depth -= 1
@@ -233,21 +238,13 @@ class ExpressionReader(CastReader):
         self.casts = casts
         return value
 
-    def stray(self, annotation: Node) -> Expr | None:
-        """Read an annotation that the grammar gave as a name or a call."""
-        for argument in children(child(annotation, "value_arguments"), "value_argument"):
-            self.visit(code_in(argument)[-1])
-        return self.visit((code_in(annotation) or [annotation])[0])
+    def take_strays(self) -> tuple[Expr | None, ...]:
+        strays, self.strays = self.strays, []
+        return tuple(map(self.on_annotation, strays))
 
     def on_block(self, node: Node) -> Expr | None:
         with self.new_block():
             return self.statements(code_in(node))
-
-    def on_assignment(self, node: Node) -> None:
-        target = self.visit_field(node, "left")
-        self.expect(self.visit_field(node, "right"), target)
-        if self.casts:
-            self.learn(node.children[0], None)
 
     def on_if_expression(self, node: Node) -> Expr:
         before, values, onward = self.casts, [], []
@@ -323,6 +320,7 @@ class ExpressionReader(CastReader):
 
     def on_for_statement(self, node: Node) -> None:
         source = self.visit(after(node, "in"))
+        self.implicit(node, Implicit("iterate", source))
         with self.new_block():
             if declared := child(node, *VARIABLES):
                 self.variable(declared, Implicit("iterate", source))

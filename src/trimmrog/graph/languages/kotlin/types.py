@@ -11,12 +11,17 @@ from trimmrog.graph.facts import (
     RECEIVER,
     Binds,
     Builtin,
+    Call,
     Expr,
+    How,
     Imported,
     Index,
     Kind,
+    Member,
     Name,
     Param,
+    Typed,
+    any_of,
 )
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.names import dotted
@@ -25,6 +30,7 @@ from trimmrog.graph.languages.syntax import child, children, code_in
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 MAX_NAME_PARTS = 32
 """Parts of a dotted name that are read."""
+_LIST = "value_arguments"
 _DOTTED = re.compile(rb"[\w.]+")
 
 
@@ -61,18 +67,52 @@ class TypeReader(Walker):
         starred = None if node.named_children else _DOTTED.match(self.data, node.start_byte)
         if not starred:
             return self.type_in(node)
-        found = _type_named(starred[0].decode().split("."))  # See `grammar._generic_calls`.
-        self.site(node, found)
-        return found
+        words = starred[0].decode().split(".")  # See `grammar._generic_calls`.
+        return self.mention(node, _type_named(words))
+
+    def mention(self, node: Node, type_: Expr | None) -> Expr | None:
+        """Record the use of a type, and of each class around it that is named."""
+        named = type_
+        while named:
+            self.site(node, named, How.TYPE)
+            named = named.owner if type(named) is Member else None
+        return type_
+
+    def arguments(self, listed: Node | None) -> tuple[list[Expr | None], list[Node]]:
+        """The values in a call's parentheses, and the names of the last of them."""
+        values: list[Expr | None] = []
+        keywords: list[Node] = []
+        for argument in children(listed, "value_argument"):
+            if nodes := code_in(argument):
+                values.append(self.visit(nodes[-1]))
+                if child(argument, "="):
+                    keywords.append(nodes[0])
+                else:
+                    keywords.clear()  # Only names in their own position may come before this.
+        return values, keywords
+
+    def on_annotation(self, node: Node) -> Expr | None:
+        """Read an annotation, also one that `grammar.parse` has made a name or a call."""
+        call = child(node, "constructor_invocation") or node
+        name = child(call, "user_type") or (call.children[0] if child(call, _LIST) else call)
+        words = self.text(name).partition("<")[0].split(".")
+        type_ = self.mention(name, _type_named(words))
+        if not (listed := child(call, _LIST)):
+            return type_
+        values, keywords = self.arguments(listed)
+        for keyword in keywords:
+            self.refer(keyword, Member(Typed(type_), self.word(keyword)), How.KEYWORD)
+        return Call(type_, tuple(values), tuple(map(self.word, keywords)))
+
+    def annotations(self, modifiers: Node | None) -> tuple[Expr | None, ...]:
+        return tuple(map(self.on_annotation, children(modifiers, "annotation")))
 
     def named_type(self, node: Node) -> Expr | None:
         words = [self.word(each) for each in children(node, "identifier")]
         return _type_named(words) if words else None
 
     def on_user_type(self, node: Node) -> Expr | None:
-        found = self.named_type(node)
-        if found:
-            self.site(node, found)
+        found = self.mention(node, self.named_type(node))
         arguments = self.type_arguments(node)
         return Index(found, arguments) if arguments else found
 
@@ -92,15 +132,13 @@ class TypeReader(Walker):
 
     def type_parameters(self, node: Node, given: Sequence[str] = ()) -> None:
         """Declare them. Those `given` by a receiver are not inferred from a call's arguments."""
-        bounds = {
-            self.word(name): each
-            for each in children(child(node, "type_constraints"), "type_constraint")
-            if (name := child(each, "identifier"))
-        }
+        constraints = children(child(node, "type_constraints"), "type_constraint")
         for each in children(child(node, "type_parameters"), "type_parameter"):
             if name := child(each, "identifier"):
                 word = self.word(name)
-                self.bind(word, Binds.TYPE_PARAMETER, type=self.type_in(bounds.get(word, each)))
+                limits = [each, *[c for c in constraints if self.word(c.children[0]) == word]]
+                bounds = [bound for bound in map(self.type_in, limits) if bound]
+                self.bind(word, Binds.TYPE_PARAMETER, type=any_of(bounds))
                 if word not in given:
                     self.scope.type_params += (Name(word),)
 
@@ -114,24 +152,24 @@ class TypeReader(Walker):
 
     def parameters(self, listed: Node | None) -> list[tuple[Node, str, Expr | None]]:
         """Declare the current function's parameters, and return each with its variable's type."""
-        found, rest = [], False
+        found, marks = [], None
         nodes = code_in(listed) if listed else []
         for at, each in enumerate(nodes):
             if each.type == "parameter_modifiers":
-                rest = "vararg" in self.text(each)
+                marks = each
             elif each.type not in ("parameter", "class_parameter"):
                 self.visit(each)
             elif name := child(each, "identifier"):
-                modifiers = child(each, "modifiers")
-                rest = rest or bool(modifiers and "vararg" in self.text(modifiers))
+                marks = child(each, "modifiers") or marks
+                rest = any(self.text(mark) == "vararg" for mark in code_in(marks))
                 type_, word = self.type_in(each), self.word(name)
                 end = nodes[at + 1].start_byte if at + 1 < len(nodes) else each.end_byte
                 optional = bool(child(each, "=")) or b"=" in self.data[each.end_byte : end]
-                self.scope.params += (Param(word, type_, optional, rest),)
+                self.scope.params += (Param(word, type_, optional, rest, self.annotations(marks)),)
                 if child(each, "="):
                     self.visit(code_in(each)[-1])
                 held = Index(Builtin("Array"), (type_,)) if rest else type_
                 self.local(word, None, held, Binds.PARAMETER)
                 found.append((each, word, held))
-                rest = False
+                marks = None
         return found
