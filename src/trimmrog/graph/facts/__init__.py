@@ -127,6 +127,15 @@ class Either(_Node, frozen=True, tag=5):
     options: tuple[Expr | None, ...] = ()
 
 
+class FirstOf(_Node, frozen=True, tag=73):
+    """The first of several readings of which anything is known, or else the first.
+
+    pay(), in a method  →  Call(FirstOf((Member(This(), "pay"), pay)))
+    """
+
+    options: tuple[Expr, ...]
+
+
 class This(_Node, frozen=True, tag=6):
     """The receiver of the enclosing method. In a type, the receiver's own type.
 
@@ -357,6 +366,7 @@ Expr = (
     | Index
     | Inline
     | Either
+    | FirstOf
     | This
     | Super
     | Typed
@@ -385,6 +395,8 @@ NULL: Final = Either()
 
 def last_name(expr: Expr | None) -> str:
     """The `b` of `a.b`, or of `b`."""
+    if type(expr) is FirstOf:
+        expr = expr.options[0]
     return expr.id if type(expr) is Name else expr.name if type(expr) is Member else ""
 
 
@@ -502,6 +514,8 @@ class Flag:
     """A method that can be called on a `Mark.CONST` receiver."""
     GETTER: Final = 1024
     """An extension that is read like a field, and stands for its result."""
+    AHEAD: Final = 1 << 16
+    """One of a class's `openings`, whose bases are searched before the class itself."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):

@@ -235,16 +235,18 @@ class Builder:
         *,
         holder: str | None = None,
         bound_as: str = "",
+        key: str = "",
     ) -> None:
         """Put a name that was just bound, here or in `holder`, in the outline, if it is not yet.
 
         `header` is its declaration without the value. The uses in `whole` count as its own.
+        `key` is its qualified name, where the holder's key does not give that.
         """
         holder, text = self.key if holder is None else holder, self.text(name)
         bindings = self.scopes[holder].names.get(bound_as or text)
         if not bindings or any(binding.symbol for binding in bindings):
             return
-        key = f"{holder}.{text}" if holder else text
+        key = key or (f"{holder}.{text}" if holder else text)
         count = self._counts[key + DATA_MARK] = self._counts.get(key + DATA_MARK, 0) + 1
         key += f"#{count}{DATA_MARK}" if count > 1 else DATA_MARK
         virtual = self.virtual_fields or kind == "property"

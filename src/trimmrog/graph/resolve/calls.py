@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from trimmrog.graph.facts import Argument, Call, Expr, Extending, Flag, Guard, Inline, Member
+from trimmrog.graph.facts import (
+    Argument,
+    Call,
+    Expr,
+    Extending,
+    FirstOf,
+    Flag,
+    Guard,
+    Inline,
+    Member,
+)
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping, Typing
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import extensions, implementations, interop, modules, nearest
@@ -64,6 +74,11 @@ def _result(r: Evaluator, call: Call, scope: Scope) -> Value:
                     value = substitute(value, _infer(r, function, chosen, call, scope))
                 found.append(value)
     return union(found)
+
+
+def reading(r: Evaluator, expr: FirstOf, scope: Scope, role: Role) -> Expr:
+    known = (each for each in expr.options if r.evaluate(each, scope, role) is not UNKNOWN)
+    return next(known, expr.options[0])
 
 
 def callees(r: Evaluator, call: Call, scope: Scope) -> list[Value]:

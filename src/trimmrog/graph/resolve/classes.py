@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from trimmrog.graph.facts import Binds, Kind
+from trimmrog.graph.facts import Binds, Flag, Kind
 from trimmrog.graph.facts.choices import Inheritance
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import modules
@@ -41,6 +41,8 @@ class Lineage(Struct, frozen=True):
     """It has a base whose members are not all known."""
     functions: tuple[Func, ...] = ()
     """Function types that it is based on."""
+    ahead: tuple[Instance, ...] = ()
+    """The mixins that are searched before all those; see `Flag.AHEAD`."""
 
 
 _NO_LINEAGE = Lineage(())
@@ -118,12 +120,17 @@ def _lineage(r: Evaluator, cls: Scope) -> Lineage:
     outside = cls.file.builtin
     functions: list[Func] = []
     orders: list[list[Instance]] = []
+    ahead: list[Instance] = []
     for part in own:
         for base in direct_bases(r, part.scope):
             base = substitute(base, part.env)
             if type(base) is Instance:
                 above = lineage(r, base.scope)
-                orders.append([_seen_from(base, holder) for holder in above.classes])
+                order = [_seen_from(base, holder) for holder in above.ahead + above.classes]
+                if part.scope.facts.flags & Flag.AHEAD:
+                    ahead[:0] = order
+                else:
+                    orders.append(order)
                 outside |= above.outside
                 for function in above.functions:
                     functions.append(Func(function.scopes, (*function.env, *base.env)))
@@ -133,7 +140,7 @@ def _lineage(r: Evaluator, cls: Scope) -> Lineage:
                 outside = True
     inherited = _merge([order for order in orders if order], cls.file.language.inheritance)
     classes = (*own, *[holder for holder in inherited if holder.scope is not cls])
-    return Lineage(classes, len(own), outside, tuple(functions))
+    return Lineage(classes, len(own), outside, tuple(functions), tuple(ahead))
 
 
 def _seen_from(base: Instance, holder: Instance) -> Instance:

@@ -9,6 +9,7 @@ from trimmrog.graph.facts import (
     TOP,
     Call,
     Expr,
+    FirstOf,
     How,
     Implicit,
     Imported,
@@ -155,6 +156,8 @@ class Linker:
         if self._writes_out:
             call = calls.as_written_out(r, call, scope)
         named, member = call.callee, ""
+        if type(named) is FirstOf:
+            named = calls.reading(r, named, scope, self._role)
         subject: Value | None
         if type(named) is Member:
             subject, member = self._owner(named.owner, scope), named.name

@@ -242,7 +242,7 @@ def _search(r: Evaluator, cls: Scope, name: str, role: Role, bases_only: bool) -
     language = cls.file.language
     overloads: list[Func] = []
     fallback = None
-    for holder in line.classes[line.own if bases_only else 0 :]:
+    for holder in line.classes[line.own :] if bases_only else line.ahead + line.classes:
         found = declared(r, holder.scope, name, role)
         if found is None:
             continue

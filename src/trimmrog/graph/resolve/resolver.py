@@ -137,6 +137,11 @@ def _either(r: Evaluator, expr: facts.Either, scope: Scope, role: Role) -> Value
     return union([r.evaluate(option, scope, role) for option in expr.options])
 
 
+def _first_of(r: Evaluator, expr: facts.FirstOf, scope: Scope, role: Role) -> Value:
+    values = (r.evaluate(option, scope, role) for option in expr.options)
+    return next((value for value in values if value is not UNKNOWN), UNKNOWN)
+
+
 def _receiver(r: Evaluator, scope: Scope | None) -> tuple[Value, bool]:
     """What `this` is inside a scope, and whether the method around it is static."""
     method = None
@@ -281,6 +286,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, Scope, Role], Value | None]] = {
     facts.Index: _index,
     facts.Inline: _inline,
     facts.Either: _either,
+    facts.FirstOf: _first_of,
     facts.This: _this,
     facts.Super: _super,
     facts.Typed: lambda r, expr, scope, role: r.typed(expr.type, scope),
