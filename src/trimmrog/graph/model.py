@@ -33,6 +33,8 @@ Progress = Callable[[str, int, int], None]
 
 DATA_MARK = "<0>"
 """Ends the key of a symbol that is no scope, so that a field and a method can share a name."""
+CLASS_MARK = "#0"
+"""Follows the name of a class's own method in its key, where its instances' may bear the same."""
 TITLE_MARK = '"'
 """Stands around the title of a test, which is all of its key."""
 _KEY_MARKS = re.compile(r"#\d+|<\d+>\.?")

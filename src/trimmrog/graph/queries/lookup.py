@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import module_path, traits_of
-from trimmrog.graph.model import CALLABLE_KINDS, SkipReason, Symbol
+from trimmrog.graph.model import CALLABLE_KINDS, CLASS_MARK, SkipReason, Symbol
 from trimmrog.graph.queries.inherited import inherited
 from trimmrog.repo import git
 from trimmrog.text import counted, listed, printable
@@ -21,10 +21,12 @@ LISTED_CANDIDATES = 50
 SUGGESTED_NAMES = 5
 
 _T = TypeVar("_T")
-_OVERLOAD_MARK = re.compile(r"#\d+")
+_OVERLOAD_MARK = re.compile(r"#[1-9]\d*")
 _PLACE = re.compile(r"([0-9]{1,9})(?::[0-9]+)?")
 _PARAMETERS = re.compile(r"(?<=\w)\((?:[^()]|\([^()]*\))*\)$")
-_MEMBER_MARK = re.compile(r"::|(?<=\w)#")
+_MEMBER_MARK = re.compile(r"::|(?<=\w)(?:#|->(?=\w))")
+_SIDE = re.compile(r"\w(#|::)\w+[?!=]?$")
+_SIGILS = ("", "$", "@", "@@")
 _SKIPPED: Mapping[SkipReason, str] = {
     "excluded": "the `exclude` setting leaves it out. See `trimmrog config exclude`",
     "vendored": "it is vendored code",
@@ -153,12 +155,16 @@ class Lookup:
         if path and (place := _PLACE.fullmatch(name)):
             return self._at_line(path, int(place[1]))
         # Go's `(*T).Method`, pytest's `Class::test` and Javadoc's `Class#method` get pasted too.
+        side = _SIDE.search(name)
         name = _MEMBER_MARK.sub(".", re.sub(r"^crate::|[()*]", "", name)).strip(".")
         if not name:
             if text.strip():
                 self._refuse_folder(text)
             raise NoSingleMatch("Name a symbol: `name`, `Class.method`, `path:name`, `path:line`.")
         targets = _without_own_constructors(self._named(path, name)) or self._inherited(path, name)
+        if side and any(CLASS_MARK in target.symbol.key for target in targets):
+            of_class = side[1] == "::"
+            targets = [t for t in targets if (CLASS_MARK in t.symbol.key) == of_class] or targets
         if sum(target.symbol.is_code for target in targets) == 1 < len(targets):
             (code,) = (target for target in targets if target.symbol.is_code)
             return code._replace(data=tuple([self._spelling(t) for t in targets if t != code]))
@@ -221,14 +227,20 @@ class Lookup:
             )
 
     def _named(self, path: str | None, name: str) -> list[tuple[str, Symbol]]:
-        return self._in_file(path, name) if path else self._anywhere(name)
+        """A field is found without its sigil too."""
+        owner, dot, last = name.rpartition(".")
+        names = [f"{owner}{dot}{sigil}{last}" for sigil in _SIGILS]
+        return [s for n in names for s in (self._in_file(path, n) if path else self._anywhere(n))]
 
     def _inherited(self, path: str | None, name: str) -> list[Target]:
         owner, _, member = name.rpartition(".")
         found = {
             (target.path, target.symbol.key): target._replace(heir=owner)
             for home, heir in (self._named(path, owner) if owner else ())
-            for target in _without_own_constructors(inherited(self._graph, home, heir.key, member))
+            for sigil in _SIGILS
+            for target in _without_own_constructors(
+                inherited(self._graph, home, heir.key, sigil + member)
+            )
         }
         return list(found.values())
 
