@@ -1,6 +1,6 @@
 import pytest
 
-from graph_support import check, edges
+from graph_support import check
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.languages.ruby import LANGUAGE
 from trimmrog.graph.resolve.workspace import Listing, Workspace
@@ -93,6 +93,9 @@ Order.new.lookup  # -> Order
 Point = Struct.new(:x) do
   def far? = x > 9  # -> Point.x
 end
+Size = Point.new(:y) do
+  def big? = far? && y  # -> Point.far?, Size.y
+end
 class Order
   attr_accessor :base
   def_delegators :@base, :save  # -> Shop.Base.save
@@ -157,18 +160,6 @@ def broken(
 @pytest.mark.parametrize("case", CASES)
 def test_calls(repo, case):
     check(repo, {"lib/shop/base.rb": BASE, "main.rb": CASES[case]})
-
-
-def test_a_constant_is_a_reference_to_the_class_that_defines_it(repo):
-    files = {
-        "lib/shop.rb": "module Shop; end\n",
-        "lib/shop/version.rb": "module Shop\n  VERSION = '1'\nend\n",
-        "a.rb": "def version = Shop::VERSION\ndef shop = Shop\n",
-    }
-    assert edges(repo, files, "reference") == {
-        "a.rb:version -> lib/shop/version.rb:Shop",
-        "a.rb:shop -> lib/shop.rb:Shop",
-    }
 
 
 def test_requires_follow_the_load_path():

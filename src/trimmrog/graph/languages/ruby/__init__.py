@@ -42,7 +42,7 @@ class Ruby(OneGrammar):
     typing = Typing.DUCK
     namesakes = Namesakes.METACLASS
     inheritance = Inheritance.C3
-    library_methods = library.COMMON | library.OF_KERNEL | library.OF_OBJECTS
+    library_methods = library.COMMON | library.OF_KERNEL | library.OF_OBJECTS | library.OPERATORS
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         if module.startswith(constants.MARK):
@@ -63,14 +63,27 @@ class Ruby(OneGrammar):
         return (Module(space=_TOP_LEVEL),)
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
-        yield from constants.publishes(path, scopes)
+        yield from constants.publishes(path, scopes, self.is_test(path))
         for name, bindings in scopes[TOP].names.items():
             if any(binding.kind is Binds.FUNCTION for binding in bindings):
                 yield member_key(_TOP_LEVEL, name), TOP
 
     def openings(self, project: Project, key: str, cls: Scope) -> Sequence[tuple[str, str]]:
-        found = project.published(constants.openings_key(key.partition("#")[0]))
-        return sorted(found, key=lambda opening: self.is_test(opening[0]))
+        return sorted(
+            constants.openings(project, key), key=lambda opening: self.is_test(opening[0])
+        )
+
+    def choose_scopes(
+        self, project: Project, viewer: str, published: Sequence[tuple[str, str]]
+    ) -> Sequence[tuple[str, str]]:
+        """A test's top-level methods are for tests, and those of a script or task for others."""
+        is_test, is_script = self.is_test(viewer), not viewer.endswith(".rb")
+        return [
+            (path, key)
+            for path, key in published
+            if key != TOP
+            or ((is_test or not self.is_test(path)) and (is_script or path.endswith(".rb")))
+        ]
 
     def choose_files(self, project: Project, viewer: str, paths: Sequence[str]) -> Sequence[str]:
         return nearest(viewer, paths)[:1]

@@ -5,24 +5,31 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    TOP,
     Argument,
     Binds,
     Builtin,
     Call,
     Either,
     Expr,
+    FirstOf,
+    Imported,
     Inline,
     Kind,
     Made,
     Member,
     Name,
     Parameter,
+    Scope,
     Super,
+    Typed,
     TypeOf,
     static_name,
 )
-from trimmrog.graph.languages.ruby.expressions import BLOCK, ExpressionReader, field
+from trimmrog.graph.languages.ruby import constants
+from trimmrog.graph.languages.ruby.expressions import BLOCK, field
 from trimmrog.graph.languages.ruby.library import OF_KERNEL, OF_OBJECTS
+from trimmrog.graph.languages.ruby.statements import StatementReader
 from trimmrog.graph.languages.syntax import parts
 
 _SAME_OBJECT = ("clone", "dup", "freeze", "itself", "tap")
@@ -32,7 +39,7 @@ _SENDS = ("send", "public_send", "__send__")
 _SPLATS = ("splat_argument", "hash_splat_argument", "forward_argument")
 
 
-class CallReader(ExpressionReader):
+class CallReader(StatementReader):
     top_methods: frozenset[str] = frozenset()
     """The methods that this file defines outside any class, and in none."""
 
@@ -57,6 +64,8 @@ class CallReader(ExpressionReader):
         callee = Member(self.on_self(), name) if own else Name(name)
         if name in OF_KERNEL or name in OF_OBJECTS:
             return Either((callee, Builtin(f"#{name}")))
+        if own and (frame.static or not frame.mixin):  # Every class has the top level's methods.
+            return FirstOf((callee, Name(name)))
         return callee
 
     def on_pair(self, node: Node) -> Expr | None:
@@ -73,15 +82,21 @@ class CallReader(ExpressionReader):
 
     def _overridden(self) -> Expr:
         name = self.frame.method
-        found = Member(Super(), static_name(name) if self.frame.static else name)
+        found: Expr = Member(Super(), static_name(name) if self.frame.static else name)
+        if self.frame.mixin and not self.frame.static:
+            under = constants.UNDER + self.frame.cls
+            self.scopes.setdefault(under, Scope(Kind.CLASS, TOP))
+            found = FirstOf((found, Member(Typed(Inline(under)), name)))
         return Either((found, Builtin("#initialize"))) if name == "initialize" else found
 
     def on_call(self, node: Node) -> Expr | None:
         method, receiver = node.child_by_field_name("method"), node.child_by_field_name("receiver")
         name = self.text(method) if method else "call"
         args = parts(node.child_by_field_name("arguments"))
-        if name == "new" and (path := self.constant_path(receiver)):
-            owner: Expr | None = self.constant(path)
+        if name == "new" and receiver and (path := self.constant_path(receiver)):
+            self.refer_to_owners(receiver, path)
+            # As a member, a constant that is only another name for the class is used too.
+            owner: Expr | None = Member(Imported(self.constant(path).module), path[-1])
         else:
             owner = self.visit(receiver)
         if name in _SENDS and args and (sent := self.literal(args[0])):
@@ -102,6 +117,8 @@ class CallReader(ExpressionReader):
             mapped = Call(self.block(block, block, passed, given))
         if receiver is None:
             self.ended |= name == "raise"
+            if name in ("raise", "fail") and type(first) is Imported:
+                self.implicit(args[0], Call(first, call.args[1:2]))
             if name == "method" and args and (named := self.literal(args[0])):
                 self.site(args[0], self.unqualified(named) or call)
             return call
@@ -116,10 +133,7 @@ class CallReader(ExpressionReader):
     def _arguments(
         self, callee: Expr | None, args: list[Node], block: Expr
     ) -> tuple[Call, Expr | None, Expr | None]:
-        """The call, its first argument, and the result of a block written as `&:name`.
-
-        Only the number of arguments is kept, since Ruby has no overloads to choose between.
-        """
+        """The call, its first argument, and the result of a block written as `&:name`."""
         values, keywords, spread, mapped = [], [], False, None
         for arg in args:
             value = self.visit(arg)
@@ -128,14 +142,15 @@ class CallReader(ExpressionReader):
             elif arg.type != "block_argument":
                 values.append(value)
                 if arg.type == "pair":
-                    keywords.append(self.text(field(arg, "key")))
+                    key = field(arg, "key")
+                    keywords.append(self.literal(key) or self.text(key))
             elif (inner := parts(arg)) and (name := self.literal(inner[0])):
                 mapped = Call(Inline(self.open(Kind.FUNCTION)))
                 self.scope.context = block
                 self.site(arg, each := Call(Member(Parameter(0), name)))
                 self.result(each)
                 self.close()
-        call = Call(callee, (None,) * len(values), tuple(keywords), spread=spread)
+        call = Call(callee, tuple(values), tuple(keywords), spread=spread)
         return call, values[0] if values else None, mapped
 
     def on_lambda(self, node: Node) -> Expr:

@@ -17,6 +17,7 @@ from trimmrog.graph.facts import (
     Expr,
     Facts,
     Flag,
+    How,
     Imported,
     Inline,
     Kind,
@@ -29,10 +30,10 @@ from trimmrog.graph.facts import (
     static_name,
 )
 from trimmrog.graph.facts.builder import first_paragraph
-from trimmrog.graph.languages.ruby.calls import CallReader
 from trimmrog.graph.languages.ruby.expressions import Frame, either, field
-from trimmrog.graph.languages.syntax import parts
-from trimmrog.graph.model import SymbolKind, display_name
+from trimmrog.graph.languages.ruby.specs import SpecReader
+from trimmrog.graph.languages.syntax import child, parts
+from trimmrog.graph.model import CLASS_MARK, SymbolKind, display_name
 
 _DIRECTIVE = re.compile(
     r"!|-\*-|(?:frozen_string_literal|(?:en)?coding|typed|rubocop|standard)\s*:|:\w+:$"
@@ -51,7 +52,7 @@ _ACCESSORS = {
 _CALLBACK = re.compile(r"(?:before|after|around)_\w+|validate|helper_method")
 
 
-class FileReader(CallReader):
+class FileReader(SpecReader):
     def read(self, root: Node) -> Facts:
         self._lines = self.data.decode(errors="replace").split("\n")
         top = {self.text(field(n, "name")) for n in root.named_children if n.type == "method"}
@@ -78,7 +79,7 @@ class FileReader(CallReader):
                 lines.append(text)
         return "\n".join(reversed(lines))
 
-    def _doc(self, node: Node) -> str:
+    def doc_of(self, node: Node) -> str:
         prose = re.split(r"(?m)^@\w", self._comment_above(node.start_point[0]))[0]
         return first_paragraph(prose)
 
@@ -124,33 +125,44 @@ class FileReader(CallReader):
             return
         made = self._maker(above)
         base = self.visit(above) if above and not made else None
+        if above and made == "Struct.new":  # Or one of its subclasses, which makes classes too.
+            base = self.visit_field(above, "receiver")
         qualified = self.qualified(path)
         if type(base) is Imported and base.name == path[-1] and len(self.constant_path(above)) == 1:
             # In `class Error < Error`, the new class does not exist yet.
             nesting, self.nesting = self.nesting, self.nesting[:-1]
             base, self.nesting = self.constant([base.name]), nesting
-        count = self._counts[qualified] = self._counts.get(qualified, 0) + 1
-        key = qualified if count == 1 else f"{qualified}#{count}"
+        key = self._opening(qualified)
+        self.refer_to_owners(name, path)
         bases = (base,) if type(base) is Imported else (self.constant(["", "Data"]),)
         self.scopes[key] = Scope(Kind.CLASS, self.key, bases=bases if above else ())
-        self.define_constant(qualified, Inline(key), key)
-        outer, self.frame = self.frame, Frame(key, key)
+        self.define_constant(qualified, Inline(key))
+        mixin = node.type == "module" or header.endswith("Module.new ")
+        outer, self.frame = self.frame, Frame(key, key, mixin=mixin)
         self.enter(key)
-        self.symbol("class", name, node, header, self._doc(node), True)
+        self.symbol("class", name, node, header, self.doc_of(node), True)
         self.nesting.append(qualified)
         for arg in parts(above.child_by_field_name("arguments")) if above and made else ():
             if self.literal(arg):
                 self._accessor(arg, arg, ("", "=") if made == "Struct.new" else ("",))
         self.visit(body)
+        for bound, at in self.fields.pop(key, {}).items():
+            self.data_symbol("field", at, at.parent or at, public=False, bound_as=bound)
         self.nesting.pop()
         self.close()
         self.frame = outer
+
+    def _opening(self, qualified: str) -> str:
+        """A key for one more scope of a class."""
+        count = self._counts[qualified] = self._counts.get(qualified, 0) + 1
+        return qualified if count == 1 else f"{qualified}#{count}"
 
     def _maker(self, node: Node | None) -> str:
         if node is None or node.type != "call" or field(node, "receiver").type != "constant":
             return ""
         called = f"{self.text(field(node, 'receiver'))}.{self.text(field(node, 'method'))}"
-        return called if called in _CLASS_MAKERS else ""
+        defines = called.endswith(".new") and child(field(field(node, "block"), "body"), "method")
+        return called if called in _CLASS_MAKERS else "Struct.new" if defines else ""
 
     def on_assignment(self, node: Node) -> Expr | None:
         name, value = field(node, "left"), field(node, "right")
@@ -187,12 +199,12 @@ class FileReader(CallReader):
         if in_class and name == "initialize":
             kind, flags = "constructor", Flag.CONSTRUCTOR
         self.enter(holder)
-        key = self.open(Kind.FUNCTION, name, flags)
+        key = self.open(Kind.FUNCTION, name + CLASS_MARK * static, flags)
         bound = static_name(name) if static and holder == outer.cls else name
         self.bind_in(holder, bound, Binds.FUNCTION, Inline(key))
         public = outer.public or (static and not outer.static)
-        self.symbol(kind, at, whole, header, self._doc(whole), public)
-        self.frame = Frame(key, outer.cls, name, static)
+        self.symbol(kind, at, whole, header, self.doc_of(whole), public)
+        self.frame = Frame(key, outer.cls, name, static, mixin=outer.mixin)
         yield
         self.close()
         self.close()
@@ -231,6 +243,8 @@ class FileReader(CallReader):
         name, tagged = self.literal(at), self._tagged(whole).get("")
         for suffix in suffixes:
             with self._new_method(name + suffix, at, whole, f"{macro} :{name}"):
+                if macro:
+                    self.variable(at, f"@{name}", How.WRITE if suffix else How.PLAIN)
                 if suffix:
                     self.scope.params = (Param(name),)
                 else:
@@ -240,9 +254,9 @@ class FileReader(CallReader):
         """A method that only calls another: an alias, or a delegation to `owner`."""
         with self._new_method(name, at, whole, self.text(whole)):
             self.scope.params = (Param("args", rest=True),)
-            receiver: Expr = Member(This(), owner) if owner else This()
-            if owner and not owner.startswith("@"):
-                receiver = Call(receiver)
+            receiver: Expr | None = Call(Member(This(), owner)) if owner else This()
+            if owner.startswith("@"):
+                receiver = self.variable(at, owner)
             call = Call(Member(receiver, target), spread=True)
             self.site(at, call)
             self.result(call)
@@ -265,8 +279,9 @@ class FileReader(CallReader):
     def on_call(self, node: Node) -> Expr | None:
         name, frame = self.text(field(node, "method")), self.frame
         args = parts(node.child_by_field_name("arguments"))
-        block = node.child_by_field_name("block")
-        if node.child_by_field_name("receiver"):
+        if receiver := node.child_by_field_name("receiver"):
+            if name == "prepend" and not self.nesting and (path := self.constant_path(receiver)):
+                self._prepend(self.qualified(path), args)
             if name == "extend" and frame.static and frame.method in ("included", "prepended"):
                 self._mix_in(name, args)  # Whatever includes this module gets those too.
             return super().on_call(node)
@@ -274,18 +289,23 @@ class FileReader(CallReader):
             if module := self.literal(args[-1]):
                 module = f"./{module}" if name == "require_relative" else module
                 self.add_import(module, node)
+            if name == "autoload" and self.literal(args[0]).isidentifier():
+                self.refer(args[0], self.constant([self.literal(args[0])]))
+        elif name == "prepend" and self.key == frame.cls and not frame.static:
+            self._prepend(display_name(frame.cls), args)
         elif name in ("include", "prepend", "extend") and self.key in (frame.cls, TOP):
             self._mix_in("extend" if frame.static or not frame.cls else name, args)
-        elif name in ("let", "let!", "subject") and block and not frame.cls:
-            helper = self.literal(args[0]) if args else name
-            self.bind_in(self.key, helper, Binds.FUNCTION, self.block(block, block, None))
-            return None
         elif frame.cls and not frame.method and self._class_macro(name, node, args):
             return None
         value = super().on_call(node)
         if name in ("private", "protected", "private_class_method") and args:
             self._hide(args)
         return value
+
+    def _prepend(self, qualified: str, args: list[Node]) -> None:
+        for path in filter(None, map(self.constant_path, reversed(args))):
+            scope = Scope(Kind.CLASS, TOP, Flag.AHEAD, bases=(self.constant(path),))
+            self.scopes[self._opening(qualified)] = scope
 
     def _mix_in(self, how: str, args: list[Node]) -> None:
         scope = self.scopes[self.frame.cls]
@@ -304,9 +324,8 @@ class FileReader(CallReader):
         names = {self.literal(arg) or self.text(field(arg, "name")) for arg in args}
         for at, symbol in enumerate(self.symbols):
             inline = any(arg.start_point[0] < symbol.line <= arg.end_point[0] + 1 for arg in args)
-            if self.scopes[symbol.key].parent == self.key and (
-                inline or symbol.short_name in names
-            ):
+            own = symbol.is_code and self.scopes[symbol.key].parent == self.key
+            if own and (inline or symbol.short_name in names):
                 self.symbols[at] = structs.replace(symbol, public=False)
 
     def _class_macro(self, name: str, node: Node, args: list[Node]) -> bool:
@@ -340,6 +359,9 @@ class FileReader(CallReader):
             self.visit_field(block, "body")
             self.frame = frame
             return True
+        elif name in ("private_constant", "public_constant", "deprecate_constant"):
+            for text, arg in named:
+                self.refer(arg, self.constant([text]))
         elif _CALLBACK.fullmatch(name):
             for text, arg in named:
                 self.site(arg, Member(This(), text))

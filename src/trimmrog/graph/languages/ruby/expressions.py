@@ -1,7 +1,8 @@
-"""Values, variables and control flow. In Ruby every statement is an expression."""
+"""Values, variables and operators. In Ruby every statement is an expression."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from dataclasses import field as default
@@ -15,9 +16,9 @@ from trimmrog.graph.facts import (
     Call,
     Either,
     Expr,
+    How,
     Imported,
     Inline,
-    Items,
     Kind,
     Made,
     Member,
@@ -25,9 +26,11 @@ from trimmrog.graph.facts import (
     Param,
     Part,
     Scope,
+    Text,
     This,
     Typed,
     TypeOf,
+    any_of,
     static_name,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
@@ -35,11 +38,13 @@ from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.ruby import constants
 from trimmrog.graph.languages.syntax import parts
+from trimmrog.graph.model import SymbolKind
 
 BLOCK = "&"
 """The parameter that stands for a method's block."""
-MAX_SAMPLES = 4
-"""Elements of a literal, or branches of a condition, that a type is inferred from."""
+_OWN_GLOBAL = re.compile(r"\$(?!std(?:in|out|err)$)[a-z]\w+")
+_THROUGH = {"!=": "==", "!~": "=~", "<": "<=>", "<=": "<=>", ">": "<=>", ">=": "<=>"}
+"""The method that an operator runs, unless a class gives it one of its own."""
 _LISTS = ("left_assignment_list", "destructured_left_assignment", "destructured_parameter")
 
 
@@ -49,8 +54,7 @@ def field(node: Node, name: str) -> Node:
 
 
 def either(values: Sequence[Expr | None]) -> Expr | None:
-    known = tuple(dict.fromkeys(value for value in values if value is not None))[:MAX_SAMPLES]
-    return Either(known) if len(known) > 1 else known[0] if known else None
+    return any_of([value for value in values if value is not None])
 
 
 @dataclass
@@ -64,13 +68,15 @@ class Frame:
     static: bool = False
     """It is a singleton method, or the methods that are defined here are."""
     public: bool = True
+    mixin: bool = False
+    """The class is a module, so that `self` may have any other members too."""
     locals: set[str] = default(default_factory=set)
 
 
 class ExpressionReader(Walker):
+    virtual_fields = True
     on_nil = handlers.constant(NULL)
-    on_string = on_chained_string = on_heredoc_beginning = handlers.giving(Made("String"))
-    on_simple_symbol = on_delimited_symbol = handlers.giving(Made("Symbol"))
+    on_chained_string = on_heredoc_beginning = handlers.giving(Made("String"))
     on_integer = handlers.constant(Made("Integer"))
     on_float = handlers.constant(Made("Float"))
     on_regex = handlers.giving(Made("Regexp"))
@@ -82,6 +88,13 @@ class ExpressionReader(Walker):
         super().__init__(data, grammar)
         self.frame = Frame()
         self.nesting: list[str] = []
+        self.groups: list[str] = []
+        """The scopes of the groups of tests around the code being read."""
+        self.described: list[str] = []
+        """The path of the class that they test."""
+        self.fields: dict[str, dict[str, Node]] = {}
+        """By class and bound name, the assignment that stands for a variable's declaration."""
+        self._initialized: set[tuple[str, str]] = set()
         self._containers: dict[tuple[str, str], str] = {}
 
     def literal(self, node: Node) -> str:
@@ -91,6 +104,9 @@ class ExpressionReader(Walker):
         if node.type in ("string", "delimited_symbol"):
             inner = parts(node)
             return self.text(inner[0]) if [n.type for n in inner] == ["string_content"] else ""
+        return ""
+
+    def doc_of(self, node: Node) -> str:
         return ""
 
     # Names
@@ -104,11 +120,32 @@ class ExpressionReader(Walker):
         # A block in a class's body is often run on an instance: a callback, or a test.
         return Inline(frame.cls) if self.key == frame.cls else Either((Inline(frame.cls), This()))
 
-    def on_instance_variable(self, node: Node) -> Expr | None:
-        return Member(self.on_self(), self.text(node))
+    def variable(self, at: Node, name: str, how: int = How.PLAIN) -> Expr:
+        """A use of `@name`, or of `@@name`."""
+        frame = self.frame
+        if not frame.cls:
+            return Name(name)
+        instance = Typed(Inline(frame.cls))
+        owner = instance if name.startswith("@@") else self.on_self()
+        # On `self`, what is not found is guessed at, and that suits only a mixin.
+        self.refer(
+            at, Member(owner if frame.mixin or self._of_class(name) else instance, name), how
+        )
+        return Member(owner, name)
 
-    def on_class_variable(self, node: Node) -> Expr | None:
-        return Member(Typed(Inline(self.frame.cls)), self.text(node)) if self.frame.cls else None
+    def _of_class(self, variable: str) -> bool:
+        frame = self.frame
+        static = frame.static if frame.method else self.key == frame.cls
+        return static and not variable.startswith("@@")
+
+    def on_instance_variable(self, node: Node) -> Expr:
+        return self.variable(node, self.text(node))
+
+    on_class_variable = on_instance_variable
+
+    def on_global_variable(self, node: Node) -> Expr | None:
+        name = self.text(node)
+        return self.refer(node, self.constant(["", name])) if _OWN_GLOBAL.fullmatch(name) else None
 
     def constant_path(self, node: Node | None) -> list[str]:
         """The names in `A::B`, after an empty one for `::A::B`. None, if it is computed."""
@@ -118,7 +155,12 @@ class ExpressionReader(Walker):
             node = node.child_by_field_name("scope")
         if node is None:
             return ["", *path] if path else []
-        return [self.text(node), *path] if node.type == "constant" else []
+        if node.type == "constant":
+            return [self.text(node), *path]
+        written = self.text(node) if path else ""
+        if written == "described_class" and self.described:
+            return [*self.described, *path]
+        return path if written in ("self", "self.class") and self.frame.cls else []
 
     def constant(self, path: Sequence[str]) -> Imported:
         return constants.use(self.nesting, path) if path[0] else constants.use((), path[1:])
@@ -127,25 +169,42 @@ class ExpressionReader(Walker):
         if not (path := self.constant_path(node)):
             self.visit_field(node, "scope")
             return None
-        use = self.constant(path)
-        self.site(node, Imported(use.module, constants.PLACE + use.name))
-        return use
+        self.refer_to_owners(node, path)
+        return self.refer(field(node, "name"), self.constant(path))
 
     on_scope_resolution = on_constant
 
-    def define_constant(self, qualified: str, value: Expr | None, place: str) -> None:
+    def refer_to_owners(self, node: Node, path: Sequence[str]) -> None:
+        for end in range(1 if path[0] else 2, len(path)):
+            self.refer(node, constants.as_owner(self.constant(path[:end])))
+
+    def define_constant(self, qualified: str, value: Expr | None) -> str:
+        """Bind a constant and return its holder's key, unless the file has done so already."""
         owner, _, name = qualified.rpartition(".")
         key = constants.HOLDER + owner
-        holder = self.scopes.setdefault(key, Scope(Kind.NAMESPACE, TOP))
-        if name not in holder.names:
-            self.bind_in(key, name, value=value)
-            self.bind_in(key, constants.PLACE + name, value=Inline(place) if place else None)
+        if name in self.scopes.setdefault(key, Scope(Kind.NAMESPACE, TOP)).names:
+            return ""
+        self.bind_in(key, name, value=value)
+        return key
+
+    def _store_constant(self, target: Node, path: Sequence[str], value: Expr | None) -> None:
+        qualified, whole = self.qualified(path), target.parent or target
+        kind: SymbolKind = "variable" if target.type == "global_variable" else "constant"
+        if holder := self.define_constant(qualified, value):
+            name, doc = field(target, "name"), self.doc_of(whole)
+            self.data_symbol(kind, name, whole, doc=doc, holder=holder, key=qualified)
+        self.refer_to_owners(target, path)
+        if kind == "variable":
+            self.refer(target, self.constant(path), How.WRITE)
 
     def qualified(self, path: Sequence[str]) -> str:
         """The full name of a constant that is being defined."""
         around = self.nesting[-1].split(".") if self.nesting and path[0] else []
         if len(path) > 1 and path[0] in around:
             around = around[: around.index(path[0])]
+        elif len(path) > 1 and not self.frame.mixin:  # A class seldom has namespaces elsewhere.
+            own = self.scopes.get(constants.HOLDER + ".".join(around))
+            around = around if own and path[0] in own.names else around[:-1]
         return ".".join(filter(None, [*around, *path]))
 
     # Assignment
@@ -162,10 +221,18 @@ class ExpressionReader(Walker):
         if kind == "identifier":
             self.local(self.text(target), value)
         elif kind in ("instance_variable", "class_variable") and frame.cls:
-            name = self.text(target)
-            of_class = frame.static if frame.method else self.key == frame.cls
-            of_class &= kind == "instance_variable"
-            self.bind_in(frame.cls, static_name(name) if of_class else name, value=value)
+            self.variable(target, name := self.text(target), How.WRITE)
+            name = static_name(name) if self._of_class(name) else name
+            self.bind_in(frame.cls, name, value=value)
+            fields = self.fields.setdefault(frame.cls, {})
+            fields.setdefault(name, target)
+            if frame.method == "initialize" and (frame.cls, name) not in self._initialized:
+                self._initialized.add((frame.cls, name))
+                fields[name] = target
+        elif kind == "instance_variable":  # Of a script, or of a group of tests.
+            self.bind_in(self.groups[-1] if self.groups else TOP, self.text(target), value=value)
+        elif kind == "global_variable" and _OWN_GLOBAL.fullmatch(self.text(target)):
+            self._store_constant(target, ["", self.text(target)], value)
         elif kind in _LISTS and self.depth < MAX_NESTING:
             self.depth += 1
             for at, inner in enumerate(parts(target)):
@@ -177,18 +244,22 @@ class ExpressionReader(Walker):
         elif kind == "call":
             name_node = field(target, "method")
             setter = Member(self.visit_field(target, "receiver"), self.text(name_node) + "=")
-            self.site(name_node, Call(setter, (None,)))
+            self.site(name_node, Call(setter, (value,)))
         elif kind == "element_reference":
-            self.visit_children(target)
-            self.collect(field(target, "object"), value)
+            self._store_element(target, self.visit_all(target), value)
         elif path := self.constant_path(target):
-            self.define_constant(self.qualified(path), value, frame.cls)
+            self._store_constant(target, path, value)
+
+    def _store_element(self, target: Node, read: Sequence[Expr | None], value: Expr | None) -> None:
+        self.operate(target, read[0], "[]=", *read[1:], value)
+        self.collect(field(target, "object"), value)
 
     def collect(self, target: Node, value: Expr | None) -> None:
         """A variable that began as an empty container holds what is put in it."""
         if value and (container := self._containers.get(self._variable(target))):
             held = (value,) if container == "Array" else (None, value)
-            self.store(target, Made(container, held))
+            with self.without_sites():
+                self.store(target, Made(container, held))
 
     def _variable(self, node: Node) -> tuple[str, str]:
         if node.type == "identifier":
@@ -204,17 +275,34 @@ class ExpressionReader(Walker):
 
     def on_operator_assignment(self, node: Node) -> Expr | None:
         target, value = field(node, "left"), self.visit_field(node, "right")
-        is_new = target.type == "identifier" and self.text(target) not in self.frame.locals
-        if target.type == "element_reference":  # `store` reads its parts.
-            before = None
+        operator = self.field_text(node, "operator").removesuffix("=")
+        is_local = target.type == "identifier"
+        is_new = is_local and self.text(target) not in self.frame.locals
+        read = self.visit_all(target) if target.type == "element_reference" else ()
+        if read:
+            before = self.operate(target, read[0], "[]", *read[1:])
         else:
             before = None if is_new else self.visit_field(node, "left")
-        if self.text(field(node, "operator")) not in ("||=", "&&="):
+        if operator not in ("||", "&&"):
+            self.operate(field(node, "operator"), before, operator, value)
             value = None
-        self.store(target, either([before, value]) if target.type == "identifier" else value)
+        if read:
+            self._store_element(target, read, value)
+        else:
+            self.store(target, either([before, value]) if is_local else value)
         return either([before, value])
 
     # Values
+
+    def on_string(self, node: Node) -> Expr:
+        self.visit_children(node)
+        name, text = "String" if node.type == "string" else "Symbol", self.literal(node)
+        return self.text_literal(name, text) if text else Made(name)
+
+    on_simple_symbol = on_delimited_symbol = on_string
+
+    def on_interpolation(self, node: Node) -> None:
+        self.operate(node, self.visit_last(node), "to_s")
 
     def on_array(self, node: Node) -> Expr:
         return Made("Array", (either([self.visit(child) for child in node.named_children]),))
@@ -222,125 +310,44 @@ class ExpressionReader(Walker):
     def on_hash(self, node: Node) -> Expr:
         return Made("Hash", (None, either([self.visit(child) for child in node.named_children])))
 
-    def on_element_reference(self, node: Node) -> Expr:
+    # Operators
+
+    def operate(self, at: Node, owner: Expr | None, name: str, *args: Expr | None) -> Expr | None:
+        """Call a method that the code does not name."""
+        if owner is None:
+            return None
+        if not isinstance(owner, Made | Text):
+            self.implicit(at, Call(Member(owner, name), args))
+        return Call(Member(owner, name), (None,) * len(args))
+
+    def on_element_reference(self, node: Node) -> Expr | None:
         owner, *keys = self.visit_all(node)
-        return Call(Member(owner, "[]"), (None,) * len(keys))
+        return self.operate(node, owner, "[]", *keys)
+
+    def on_unary(self, node: Node) -> Expr | None:
+        operand, operator = self.visit_field(node, "operand"), self.field_text(node, "operator")
+        name = {"-": "-@", "+": "+@", "~": "~"}.get(operator)
+        return self.operate(node, operand, name) if name else None
 
     def on_binary(self, node: Node) -> Expr | None:
-        left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
-        operator = self.text(field(node, "operator"))
-        if operator in ("||", "or"):
-            return either([left, right])
-        if operator in ("&&", "and"):
-            return right
+        left, sign = self.visit_field(node, "left"), field(node, "operator")
+        operator = self.text(sign)
+        if operator in ("||", "or", "&&", "and"):
+            test, both = node.child_by_field_name("left"), operator in ("&&", "and")
+            with self.branches() as branches:
+                with branches.path():
+                    self.assume(test, both)
+                    right = self.visit_field(node, "right")
+                self.assume(test, not both)
+            return right if both else either([left, right])
+        right = self.visit_field(node, "right")
         if operator == "<<":
             self.collect(field(node, "left"), right)
-        return Call(Member(left, operator), (None,)) if left else None
+        if operator in _THROUGH:
+            self.operate(sign, left, _THROUGH[operator], right)
+        return self.operate(sign, left, operator, right)
 
-    # Control flow
-
-    def on_then(self, node: Node) -> Expr | None:
-        """Statements in a row, which give the value of the last or of a `rescue`."""
-        value, rescued = None, []
-        for child in node.named_children:
-            if child.type == "rescue":
-                self.ended = False
-                with self.branches() as branches, branches.path():
-                    rescued.append(self.visit(child))
-            elif child.is_extra or child.type == "ensure":
-                self.visit(child)
-            else:
-                value = self.visit(child)
-        return either([value, *rescued])
-
-    on_else = on_begin = on_body_statement = on_block_body = on_parenthesized_statements = on_then
-
-    def on_rescue(self, node: Node) -> Expr | None:
-        classes = self.visit_all(node.child_by_field_name("exceptions"))
-        for variable in parts(node.child_by_field_name("variable")):
-            self.store(variable, Typed(either(classes) or self.constant(["StandardError"])))
-        return self.visit_field(node, "body")
-
-    def on_if(self, node: Node) -> Expr | None:
-        values = []
-        with self.branches() as branches:
-            rest: Node | None = node
-            while rest and (rest is node or rest.type == "elsif"):  # A long chain is a deep tree.
-                part = rest.child_by_field_name
-                self.visit(test := part("condition"))
-                values.append(self.arm(branches, test, part("consequence")))
-                rest = part("alternative")
-            return either([*values, self.visit(rest)])
-
-    on_unless = on_conditional = on_if
-
-    def on_if_modifier(self, node: Node) -> Expr | None:
-        self.visit_field(node, "condition")
-        with self.branches() as branches, branches.path():
-            return self.visit_field(node, "body")
-
-    on_unless_modifier = on_while = on_until = on_if_modifier
-    on_while_modifier = on_until_modifier = on_if_modifier
-
-    def on_for(self, node: Node) -> None:
-        values = self.visit_all(node.child_by_field_name("value"))
-        with self.branches() as branches, branches.path():
-            self.store(field(node, "pattern"), Call(Member(either(values), "first")))
-            self.visit_field(node, "body")
-
-    def on_case(self, node: Node) -> Expr | None:
-        subject = node.child_by_field_name("value")
-        self.visit(subject)
-        values = []
-        with self.branches() as branches:
-            for clause in node.named_children:
-                if clause != subject:
-                    with branches.path():
-                        values.append(self._clause(clause, subject))
-        return either(values)
-
-    on_case_match = on_case
-
-    def _clause(self, clause: Node, subject: Node | None) -> Expr | None:
-        if clause.type == "in_clause":
-            self._pattern(clause.child_by_field_name("pattern"))
-            self.visit_field(clause, "guard")
-        elif clause.type == "when":
-            patterns = clause.children_by_field_name("pattern")
-            tested = either([self.visit(n) for pattern in patterns for n in parts(pattern)])
-            name = self.text(subject) if subject else ""
-            if type(tested) is Imported and not tested.name.isupper() and name in self.frame.locals:
-                self.narrow(name, tested)
-        else:
-            return self.visit(clause)
-        return self.visit_field(clause, "body")
-
-    def on_match_pattern(self, node: Node) -> None:
-        self.visit_field(node, "value")
-        self._pattern(node.child_by_field_name("pattern"))
-
-    on_test_pattern = on_match_pattern
-
-    def _pattern(self, pattern: Node | None) -> None:
-        waiting = [pattern] if pattern else []
-        while waiting:
-            node = waiting.pop()
-            if node.type == "identifier":
-                self.local(self.text(node), None)
-            elif node.type == "as_pattern" and self.constant_path(field(node, "value")):
-                self.local(self.text(field(node, "name")), Typed(self.visit_field(node, "value")))
-            elif node.type == "keyword_pattern" and not node.child_by_field_name("value"):
-                self.local(self.text(field(node, "key")), None)
-            elif node.type.endswith(("_pattern", "_parameter")):
-                waiting += parts(node)
-            else:
-                self.visit(node)
-
-    def on_return(self, node: Node) -> None:
-        values = [self.visit(child) for args in parts(node) for child in parts(args)]
-        if values and self.key == self.frame.key:
-            self.result(Items(tuple(values)) if len(values) > 1 else values[0])
-        self.ended = True
+    # Blocks
 
     def on_yield(self, node: Node) -> None:
         values = [self.visit(child) for args in parts(node) for child in parts(args)]

@@ -21,6 +21,7 @@ OF_KERNEL = _words("""
     require require_relative sleep spawn sprintf system throw trap undef_method warn
     """)
 """These can be called with no receiver, in any method or in any class's body."""
+OPERATORS = _words("+ - * / % ** +@ -@ ~ & | ^ << >> == != === =~ !~ < <= > >= <=> [] []=")
 COMMON = _words("""
     add add_argument ancestors basename between? body bytes bytesize call casecmp center chars
     chdir children close code const_defined? const_get const_set connect count create cycle day
