@@ -95,7 +95,7 @@ def _parsers() -> dict[str, Callable[[str], object]]:
         r"Cargo\.toml": crates.check_manifest,
         r"composer\.json": json.loads,
         r"pom\.xml|(?i:.*\.csproj)": markup.loads,
-        r"build\.gradle(?:\.kts)?": str,  # A program, which need only be text to be searched.
+        r"build\.gradle(?:\.kts)?|CMakeLists\.txt": str,  # Programs, which need only be text.
         r"go\.mod": go.check_module,
         r"go\.work": go.check_syntax,
     }

@@ -356,7 +356,7 @@ class Specialised(_Node, frozen=True, tag=42):
     template: Expr
     args: tuple[Expr | None, ...]
     patterns: Expr
-    """A function with an overload inside each such class, which takes the types that it is for."""
+    """A function with an overload for each such class, which takes its types and gives it."""
 
 
 Expr = (

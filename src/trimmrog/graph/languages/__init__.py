@@ -92,7 +92,7 @@ LANGUAGES = {
         folder_stem="mod",
         test_modules=frozenset({"tests", "test"}),
     ),
-    "c": Traits("c", "c", ".c .h"),
+    "c": Traits("c", "c", ".c .h", r"CMakeLists\.txt"),
     "c++": Traits(
         "c", "c", ".cc .cpp .cxx .hh .hpp .hxx", rarer=".c++ .h++ .inl .ipp .tcc .tpp .txx"
     ),

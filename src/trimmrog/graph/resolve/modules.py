@@ -17,6 +17,7 @@ from trimmrog.graph.resolve.values import (
     File,
     Func,
     Instance,
+    Named,
     Role,
     Scope,
     Value,
@@ -131,6 +132,9 @@ def _published(r: Evaluator, space: str, name: str, role: Role, viewer: Scope) -
         return Func(tuple([scope for function in functions for scope in function.scopes]))
     if len(found) > 1:
         found = [value for value in found if not _is_class_header(value)] or found
+    if role is Role.SYMBOL and viewer.file.language.overloads is Overloads.PROTOTYPES:
+        if likeliest := next((value for value in found if type(value) is Named), None):
+            return likeliest
     return union(found) if found else None
 
 
@@ -159,7 +163,8 @@ def _ambient_variable(r: Evaluator, name: str, top: Scope) -> list[Scope]:
         for scope in visible(r, r.workspace.published(member_key(module.space, name)), top):
             r.reads.append(name_key(scope.header, name))
             bindings = scope.facts.names.get(name, ())
-            if any(b.kind is Binds.VARIABLE and not b.symbol for b in bindings):
+            is_symbol = any(binding.symbol for binding in bindings)
+            if not is_symbol and any(binding.kind is Binds.VARIABLE for binding in bindings):
                 found.append(scope)
     return found
 

@@ -11,7 +11,7 @@ from trimmrog.graph.resolve.conversions import CONVERTED, DOUBTFUL
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import perform
 from trimmrog.graph.resolve.generics import EXACT, POSSIBLE
-from trimmrog.graph.resolve.marks import pointers
+from trimmrog.graph.resolve.marks import marks_of, pointers
 from trimmrog.graph.resolve.overloads import argument_type, choose, class_around, fits, takes
 from trimmrog.graph.resolve.values import (
     SELF,
@@ -41,6 +41,8 @@ def _call_of(r: Evaluator, expr: Operation, scope: Scope) -> Call | None:
     values = [r.evaluate(operand, scope) for operand in operands]
     ours = [operand for operand, value in zip(operands, values, strict=True) if _is_ours(value)]
     ways = []
+    if name == scope.file.language.constructor and marks_of(values[0]) & Mark.REFERENCE:
+        return None
     if scope.file.language.overloads is Overloads.PROTOTYPES:
         if _is_object(values[0]):
             ways.append(Call(Member(operands[0], name), operands[1:]))

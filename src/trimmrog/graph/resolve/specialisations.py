@@ -5,7 +5,7 @@ from __future__ import annotations
 from trimmrog.graph.facts import Index, Mark, Specialised
 from trimmrog.graph.resolve.classes import type_params
 from trimmrog.graph.resolve.evaluator import Evaluator
-from trimmrog.graph.resolve.functions import parameter_type
+from trimmrog.graph.resolve.functions import parameter_type, result_of
 from trimmrog.graph.resolve.generics import learn
 from trimmrog.graph.resolve.marks import marks_of, pointers
 from trimmrog.graph.resolve.values import (
@@ -17,6 +17,8 @@ from trimmrog.graph.resolve.values import (
     Scope,
     TypeParam,
     Value,
+    class_of,
+    substitute,
     union,
 )
 
@@ -24,24 +26,23 @@ from trimmrog.graph.resolve.values import (
 def specialised(r: Evaluator, expr: Specialised, scope: Scope, role: Role) -> Value:
     """The specialisation that fits most closely. Where we cannot tell, any that may."""
     general = r.evaluate(Index(expr.template, expr.args), scope, Role.TYPE)
-    patterns = r.evaluate(expr.patterns, scope)
+    patterns = r.evaluate(expr.patterns, scope, Role.TYPE)
     if type(patterns) is not Func:
         return general
     args = [r.typed(arg, scope) for arg in expr.args]
     sure: list[tuple[int, Value]] = []
     possible = []
     for pattern in patterns.scopes:
-        cls = pattern.parent
-        assert cls
         found: dict[TypeParam, Value] = {}
         wanted = [parameter_type(r, pattern, at) for at in range(len(pattern.facts.params))]
         given = args + [UNKNOWN] * (len(wanted) - len(args))
         verdict = _all([_matches(w, g, found) for w, g in zip(wanted, given, strict=False)])
-        env = tuple([(param, found.get(param, UNKNOWN)) for param in type_params(r, cls)])
+        env = tuple([(param, found.get(param, UNKNOWN)) for param in type_params(r, pattern)])
+        made = class_of(substitute(result_of(r, pattern), env))
         if verdict:
-            sure.append((sum(map(_size, wanted)), Class(Instance(cls, env))))
+            sure.append((sum(map(_size, wanted)), made))
         elif verdict is None:
-            possible.append(Class(Instance(cls, env)))
+            possible.append(made)
     if sure:
         return max(sure, key=lambda pair: pair[0])[1]
     # A template's own parameter may be anything, and the general class speaks for all.

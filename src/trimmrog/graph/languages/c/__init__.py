@@ -15,7 +15,8 @@ from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Language, Module, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.c import linkage
-from trimmrog.graph.languages.c.declarations import CONSTRUCTOR, FileReader
+from trimmrog.graph.languages.c.declarations import FileReader
+from trimmrog.graph.languages.c.expressions import CONSTRUCTOR
 from trimmrog.graph.languages.c.preprocessor import preprocess
 
 _NUMBERS = """
@@ -65,6 +66,7 @@ class C(Language):
 
     find_module = staticmethod(linkage.find)
     submodule = staticmethod(linkage.inner_namespace)
+    members = staticmethod(linkage.members)
     publishes = staticmethod(linkage.keys_of)
 
     def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
@@ -80,7 +82,7 @@ class C(Language):
         return facts
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
-        return (Module(space=linkage.GLOBAL),)
+        return [Module(space=each) for each in (linkage.GLOBAL, *linkage.opened_in(project, path))]
 
     def choose_scopes(
         self, project: Project, viewer: str, published: Sequence[tuple[str, str]]

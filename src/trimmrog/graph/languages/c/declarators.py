@@ -21,6 +21,8 @@ class Declarator(NamedTuple):
     """Its pointers, arrays and reference. Of a function, those of the result."""
     callback: bool
     """It declares a pointer to a function, whose type is not the one written before it."""
+    uses: list[Node]
+    """The sizes of its arrays, and the parameter lists of the functions that it points to."""
 
 
 def path_of(node: Node) -> list[Node]:
@@ -38,11 +40,17 @@ def path_of(node: Node) -> list[Node]:
 
 def unwrap(node: Node | None) -> Declarator:
     function, marks, callback = None, 0, False
+    uses = []
     while node and node.type.endswith("_declarator") and "binding" not in node.type:
         form = node.type.removeprefix("abstract_").partition("_")[0]
         if form == "function":
             function = node
         elif form in ("pointer", "array", "reference"):
+            parts = (
+                node.child_by_field_name("size"),
+                function and function.child_by_field_name("parameters"),
+            )
+            uses += [part for part in parts if part]
             callback, function = callback or function is not None, None
             if form != "reference":
                 marks += Mark.POINTER
@@ -54,12 +62,18 @@ def unwrap(node: Node | None) -> Declarator:
         node = inner
     if node and (last := path_of(node)[-1]).type == "operator_cast":
         function = unwrap(last.child_by_field_name("declarator")).function
-    return Declarator(node, function, marks, callback)
+    return Declarator(node, function, marks, callback, uses)
 
 
 def is_const(node: Node) -> bool:
     """Does a declaration, or a method's declarator, say `const`?"""
     return any(word.text in _CONST for word in children(node, "type_qualifier"))
+
+
+def has_storage(declaration: Node, word: str) -> bool:
+    return any(
+        each.text == word.encode() for each in children(declaration, "storage_class_specifier")
+    )
 
 
 def qualified(type_: Expr | None, declaration: Node, declarator: Declarator) -> Expr | None:

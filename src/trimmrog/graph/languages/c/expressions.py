@@ -9,8 +9,10 @@ from trimmrog.graph.facts import (
     Call,
     Either,
     Expr,
+    How,
     Imported,
     Index,
+    Kind,
     Made,
     Mark,
     Member,
@@ -24,7 +26,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import handlers
-from trimmrog.graph.languages.c.declarators import path_of, qualified, unwrap
+from trimmrog.graph.languages.c.declarators import Declarator, path_of, qualified, unwrap
 from trimmrog.graph.languages.c.linkage import GLOBAL
 from trimmrog.graph.languages.syntax import code_in
 
@@ -46,6 +48,7 @@ _PRIMITIVES = {
 _SIZE_WORDS = ("unsigned", "signed", "long", "short", "char", "double")
 _INTEGER_SUFFIXES = {"u": "unsigned", "l": "long", "z": "long"}
 _BOOL, _TEXT = Made("_bool"), Qualified(Made("_char"), Mark.CONST + Mark.POINTER)
+CONSTRUCTOR, DESTRUCTOR = "<init>", "<drop>"
 PATTERNS = "<>"
 """What follows a template's name, in that of the patterns of its specialisations."""
 MAX_CHAIN = 8
@@ -65,7 +68,8 @@ def _shortened(operand: Expr | None) -> Expr | None:
 class ExpressionReader(Walker):
     code_in = staticmethod(code_in)
 
-    on_string_literal = on_concatenated_string = on_raw_string_literal = handlers.constant(_TEXT)
+    on_raw_string_literal = handlers.constant(_TEXT)
+    on_concatenated_string = handlers.giving(_TEXT)
     on_char_literal = handlers.constant(Made("_char"))
     on_true = on_false = handlers.constant(_BOOL)
     on_null = handlers.constant(Made("_null"))
@@ -74,6 +78,9 @@ class ExpressionReader(Walker):
     on_cast_expression = handlers.cast("value", "type")
 
     const_method = False
+    """The code being read is in a method that is `const`."""
+    template: frozenset[str] = frozenset()
+    """The names of the parameters of the templates around it."""
 
     def __init__(self, data: bytes, grammar: Language, is_c: bool) -> None:
         super().__init__(data, grammar)
@@ -105,8 +112,10 @@ class ExpressionReader(Walker):
                 found = Builtin(f"_{_PRIMITIVES[word]}" if word in _PRIMITIVES else word)
             else:
                 found = self.type_name(word) if is_type or len(parts) > 1 else self.name(word)
-            if (is_type or part is not parts[-1]) and part.type in _TEMPLATES:
-                self.site(part, found)
+            generic = (is_type or part is not parts[-1]) and part.type in _TEMPLATES
+            if (generic or part is not parts[-1]) and type(found) is not Builtin:
+                self._refer(part, found, How.TYPE)
+            if generic:
                 found = self._instantiated(found, self.template_arguments(part))
         assert found
         return found, parts[-1]
@@ -120,9 +129,17 @@ class ExpressionReader(Walker):
 
     def _mention(self, node: Node, is_type: bool) -> Expr:
         found, last = self.named(node, is_type)
-        if not isinstance(found, Builtin | Index | Specialised) and not getattr(found, "flow", ()):
-            self.site(last, found)
+        if not isinstance(found, Builtin | Index | Specialised):
+            # What looks like a type may be a macro or a constant. Only a tag, or a type beside
+            # the fields of a class, may bear the name of a value.
+            tagged = node.parent is not None and node.parent.type.endswith("_specifier")
+            shared = tagged or (self.scope.kind is Kind.CLASS and not self.text(last).isupper())
+            self._refer(last, found, How.TYPE if is_type and shared else How.PLAIN)
         return found
+
+    def _refer(self, at: Node, use: Expr, how: int) -> None:
+        if type(use) is not Name or use.id not in self.template:
+            self.refer(at, use, how)
 
     def on_identifier(self, node: Node) -> Expr:
         return self._mention(node, False)
@@ -147,13 +164,29 @@ class ExpressionReader(Walker):
     def on_type_descriptor(self, node: Node) -> Expr | None:
         declarator = unwrap(node.child_by_field_name("declarator"))
         type_ = self.visit_field(node, "type")
+        self.inner_uses(declarator)
+        self.visit(declarator.function and declarator.function.child_by_field_name("parameters"))
         return None if declarator.function else qualified(type_, node, declarator)
+
+    def inner_uses(self, declarator: Declarator) -> None:
+        for part in declarator.uses:
+            self.visit(part)
+
+    def on_parameter_declaration(self, node: Node) -> None:
+        """A parameter of a function type. Its name means nothing."""
+        self.visit_field(node, "type")
+        self.inner_uses(unwrap(node.child_by_field_name("declarator")))
 
     def on_this(self, node: Node) -> Expr:
         return Qualified(This(), Mark.POINTER + Mark.CONST * self.const_method)
 
     def on_decltype(self, node: Node) -> Expr:
         return TypeOf(self.visit_last(node))
+
+    def on_string_literal(self, node: Node) -> Expr:
+        return Qualified(
+            self.text_literal("_char", self.text(node).partition('"')[2][:-1]), _TEXT.marks
+        )
 
     def on_number_literal(self, node: Node) -> Expr:
         text = self.text(node).lower()
@@ -165,8 +198,11 @@ class ExpressionReader(Walker):
     def operation(
         self, at: Node, name: str, *operands: Expr | None, otherwise: Expr | None = None
     ) -> Expr:
-        """Record the use of an operator, or of a function that a loop calls."""
-        return Operation(name, (_shortened(operands[0]), *operands[1:]), otherwise)
+        """Record the use of an operator, or of a function that the language calls unasked."""
+        use = Operation(name, (_shortened(operands[0]), *operands[1:]), otherwise)
+        if not self.is_c and any(operands):
+            self.implicit(at, use)
+        return use
 
     def _operator(
         self, node: Node, *operands: Expr | None, otherwise: Expr | None = None
@@ -214,7 +250,9 @@ class ExpressionReader(Walker):
 
     def on_compound_literal_expression(self, node: Node) -> Expr | None:
         if self.data[node.start_byte] == ord("("):
-            return self.on_cast_expression(node)
+            made = Typed(self.visit_field(node, "type"))
+            self.initializers(node.child_by_field_name("value"), made)
+            return made
         return self.construct(node.child_by_field_name("type"), node.child_by_field_name("value"))
 
     def on_new_expression(self, node: Node) -> Expr | None:
@@ -223,13 +261,42 @@ class ExpressionReader(Walker):
         kind = node.child_by_field_name("type")
         return Qualified(self.construct(kind, node.child_by_field_name("arguments")), Mark.POINTER)
 
+    def on_delete_expression(self, node: Node) -> None:
+        self.operation(node, DESTRUCTOR, Operation("operator*", (self.visit_last(node),)))
+
+    def on_offsetof_expression(self, node: Node) -> None:
+        if member := node.child_by_field_name("member"):
+            self.refer(member, Member(Typed(self.visit_field(node, "type")), self.text(member)))
+
+    def initializers(self, listed: Node | None, made: Expr | None) -> tuple[Expr | None, ...]:
+        """Read arguments, or a list in braces that may name the fields of what it makes."""
+        if listed is None or not self.descend():
+            return ()
+        values = []
+        for item in code_in(listed):
+            slot, value = made, item
+            if item.type == "initializer_pair":
+                for part in item.children_by_field_name("designator"):
+                    if part.type.startswith("field_"):
+                        slot = Member(slot, self.text(part).lstrip(". "))
+                        self.refer(part, slot, How.WRITE)
+                    else:
+                        self.visit(part)
+                value = item.child_by_field_name("value") or item
+            if value.type == "initializer_list":
+                self.initializers(value, slot)
+            values.append(None if value.type == "initializer_list" else self.visit(value))
+        self.depth -= 1
+        return tuple(values)
+
     def construct(self, kind: Node | None, arguments: Node | None) -> Expr | None:
-        made, args = self.visit(kind), self.visit_all(arguments)
+        made = self.visit(kind)
+        args = self.initializers(arguments, Typed(made))
         if kind and made:
             self.site(kind, Call(made, args))
         return Typed(made)
 
-    def on_field_expression(self, node: Node) -> Expr | None:
+    def on_field_expression(self, node: Node, called: bool = False) -> Expr | None:
         owner, field = self.visit_field(node, "argument"), node.child_by_field_name("field")
         if field is None:
             return None
@@ -239,7 +306,8 @@ class ExpressionReader(Walker):
             owner = owner.of
         elif not self.is_c and self.field_text(node, "operator") == "->":
             owner = self.operation(field, "operator->", owner)
-        return Member(owner, self.word(path_of(field)[-1]))
+        member = Member(owner, self.word(path_of(field)[-1]))
+        return member if called else self.refer(field, member)
 
     def on_call_expression(self, node: Node) -> Expr | None:
         function = node.child_by_field_name("function")
@@ -251,7 +319,8 @@ class ExpressionReader(Walker):
         if function.type in ("identifier", "qualified_identifier", "template_function"):
             callee, last = self.named(function)
         else:
-            callee = self.visit(function)
+            is_member = function.type == "field_expression"
+            callee = self.on_field_expression(function, True) if is_member else self.visit(function)
             last = path_of(function.child_by_field_name("field") or function)[-1]
         types = self.template_arguments(last)
         args = self.visit_all(node.child_by_field_name("arguments"))

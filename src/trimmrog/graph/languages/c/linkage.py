@@ -13,17 +13,23 @@ from typing import Final
 
 from trimmrog.graph.facts import TOP, Kind, Scope
 from trimmrog.graph.facts.language import Module, Outside, Project, folder_of, member_key, nearest
+from trimmrog.graph.languages.c import cmake
+from trimmrog.graph.languages.tables import resolved
 from trimmrog.graph.model import display_name
 
 GLOBAL: Final = "c::"
-LINKED: Final = ".<0>"
+LINKED: Final = "<00>"
 """The table of types, and of definitions that the linker offers to every file."""
-LOCAL: Final = ".<00>"
+LOCAL: Final = "<000>"
 """The table of macros and `static` names, which only their file and its includers see."""
-PROMISED: Final = ".<000>"
+PROMISED: Final = "<0000>"
 """The table of prototypes and `extern` variables."""
 INCLUDE: Final = "<include> "
 """What the names begin with under which a file's own scope lists its includes."""
+OPENS: Final = "<opens> "
+"""Likewise for each macro that opens a namespace, with that namespace."""
+STANDS: Final = "<stands> "
+"""Likewise for the macros that stand alone on a line of the file, as such a one does."""
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp", ".txx")
 _STANDARD = """
     assert ctype endian errno error fcntl float limits locale math memory poll signal stdarg stddef
@@ -37,12 +43,17 @@ def space_of(key: str) -> str:
     return GLOBAL + (display_name(key) + "." if key else "")
 
 
+def table_key(namespace: str, table: str) -> str:
+    return f"{namespace}.{table}" if namespace else table
+
+
 def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
     for key, scope in scopes.items():
         if key == TOP:
             # Files can only ask what is published, so each include is, in place of a scope's key.
-            included = [name for name in scope.names if name.startswith(INCLUDE)]
-            yield from ((INCLUDE + path, name.removeprefix(INCLUDE)) for name in included)
+            for name in scope.names:
+                kind, _, rest = name.partition(" ")
+                yield (OPENS if name.startswith(OPENS) else f"{kind} {path}"), rest
         elif key.endswith((LINKED, LOCAL, PROMISED)):
             space = space_of(scope.parent or TOP)
             yield from ((member_key(space, name), key) for name in scope.names)
@@ -52,9 +63,38 @@ def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]
             yield from ((member_key(space_of(key), name), key) for name in scope.names)
 
 
+def _opened(project: Project) -> list[tuple[str, str]]:
+    """Each macro that opens a namespace, and that one's space."""
+    pairs = [text.partition(" ") for _, text in project.published(OPENS)]
+    return list(dict.fromkeys((macro, GLOBAL + namespace) for macro, _, namespace in pairs))
+
+
+def opened_in(project: Project, path: str) -> list[str]:
+    """The spaces that macros open in a file."""
+    opened = project.remember(OPENS, partial(_opened, project))
+    standing = {macro for _, macro in project.published(STANDS + path)} if opened else ()
+    return [space for macro, space in opened if macro in standing]
+
+
+def _in_space(project: Project, space: str, key: Callable[[str], str]) -> list[tuple[str, str]]:
+    """What is published for a space. A file does not know the part of it that a macro opens."""
+    found = list(project.published(key(space)))
+    for opened in dict.fromkeys(s for _, s in project.remember(OPENS, partial(_opened, project))):
+        if space.startswith(opened):
+            unaware = project.published(key(GLOBAL + space.removeprefix(opened)))
+            found += [at for at in unaware if opened in opened_in(project, at[0])]
+    return found
+
+
+def members(project: Project, space: str, name: str) -> list[tuple[str, str]]:
+    return _in_space(project, space, lambda each: member_key(each, name))
+
+
 def inner_namespace(project: Project, module: Module, name: str) -> Module | None:
     space = f"{module.space}{name}."
-    return Module(space=space) if project.published(space) else None
+    opened = project.remember(OPENS, partial(_opened, project))
+    exists = any(each.startswith(space) for _, each in opened) or _in_space(project, space, str)
+    return Module(space=space) if exists else None
 
 
 def find(project: Project, importer: str, module: str) -> Module | Outside | None:
@@ -73,7 +113,9 @@ def find(project: Project, importer: str, module: str) -> Module | Outside | Non
     if angled and name in _STANDARD_HEADERS:
         paths = [path for path in paths if f"/{path}".endswith(f"/include{tail}")]
     if paths := [path for path in paths if path != importer]:
-        return Module(nearest(importer, paths)[0])
+        folders = cmake.include_paths(project, importer) if len(paths) > 1 else ()
+        searched = (path for folder in folders if (path := resolved(folder, name)) in paths)
+        return Module(next(searched, None) or nearest(importer, paths)[0])
     return Outside(name.partition("/")[0])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -30,12 +31,14 @@ _OPENERS = frozenset(b"public private protected namespace template typedef using
 _TYPE_WRAPPER = re.compile(rb"(?:^|\n)(?:extern |static )?\w+\([\w *]+\) +$")
 _PRIMITIVES = frozenset(b"int char long short void bool float double".split())
 _AFTER_TYPE = (b"*", b"&", b"<")
+_BRACKET = re.compile(rb"(?:^|_)(?:BEGIN|END|START|OPEN|CLOSE|NAMESPACE|NS)(?:_|$)")
+_ENDS_LINE = re.compile(rb"[ \t]*(?:\n(?!\s*(?:[,=]|\}\s*[\w;]*;))|\Z)")
 _PADDING = 4
 """Tokens that a rule may look at before the first token, and after the last."""
 
 
 class Directive(NamedTuple):
-    """An `#include` or a `#define`."""
+    """A directive with names in it. A macro that was blanked has the word "macro" or "alone"."""
 
     word: str
     rest: bytes
@@ -75,12 +78,12 @@ def preprocess(data: bytes) -> Source:
                 bare[start] = ord('"')
             continue
         _blank(code, *match.span())
-        if word in (b"include", b"import", b"define"):
+        if word.startswith((b"include", b"import", b"define", b"undef", b"if", b"elif")):
             line, counted = line + data.count(b"\n", counted, start), start
             directives.append(Directive(word.decode(), match["rest"], start, line))
             if word == b"define" and (name := _DEFINED.match(match["rest"])):
                 defined.setdefault(name[1].decode(), start)
-        elif word.startswith(b"if"):
+        if word.startswith(b"if"):
             groups.append([match])
         elif groups and word.startswith((b"el", b"endif")):
             groups[-1].append(match)
@@ -92,7 +95,10 @@ def preprocess(data: bytes) -> Source:
                 _blank(bare, begin, end)
                 if dead:
                     directives = [d for d in directives if not begin <= d.start < end]
-    _drop_annotations(code, bytes(bare))
+    line, counted = 1, 0
+    for kind, start, end in _drop_annotations(code, bytes(bare)):
+        line, counted = line + data.count(b"\n", counted, start), start
+        directives.append(Directive(kind, data[start:end], start, line))
     return Source(bytes(code), directives, untaken)
 
 
@@ -130,7 +136,7 @@ def _is_word(token: bytes) -> bool:
     return token[:1].isalpha() or token[:1] == b"_"
 
 
-def _drop_annotations(code: bytearray, bare: bytes) -> None:
+def _drop_annotations(code: bytearray, bare: bytes) -> Iterator[tuple[str, int, int]]:
     """Blank macros that stand where no name can, as in `class API A` or `int n GUARDED_BY(m)`."""
     matches = list(_TOKEN.finditer(bare))
     tokens = [match[0] for match in matches] + [b"}"] * _PADDING
@@ -156,12 +162,21 @@ def _drop_annotations(code: bytearray, bare: bytes) -> None:
             if end > at and _wraps_type(bare, matches, before[-1], end):
                 _blank(code, matches[at].start(), matches[at + 1].end())
                 _blank(code, *matches[end].span())
-            elif _is_annotation(before, after, end > at, after_header):
+                yield "macro", *matches[at].span()
+            elif (
+                alone := before[-1] in (b";", b"{", b"}") and _is_bracket(bare, matches[at])
+            ) or _is_annotation(before, after, end > at, after_header):
+                yield "alone" if alone else "macro", matches[at].start(), matches[end].end()
                 _blank(code, matches[at].start(), matches[end].end())
                 skip_to = end + 1
                 continue
         after_header = at in header_ends or (after_header and token in _QUALIFIERS)
         before.append(token)
+
+
+def _is_bracket(bare: bytes, name: re.Match[bytes]) -> bool:
+    """Does a macro stand alone on its line, with a name like `LIB_BEGIN` or `END_NAMESPACE`?"""
+    return bool(_BRACKET.search(name[0]) and _ENDS_LINE.match(bare, name.end()))
 
 
 def _wraps_type(bare: bytes, matches: list[re.Match[bytes]], before: bytes, end: int) -> bool:

@@ -1,4 +1,4 @@
-"""Where names are bound: namespaces and their tables, `using`, macros and includes."""
+"""Where names are bound: namespaces and their tables, `using`, and the outline."""
 
 from __future__ import annotations
 
@@ -13,41 +13,36 @@ from trimmrog.graph.facts import (
     Binding,
     Binds,
     Builtin,
-    Call,
     Expr,
-    Flag,
     Imported,
-    ImportStatement,
     Inline,
     Kind,
     Name,
-    Param,
     Scope,
-    Site,
 )
-from trimmrog.graph.facts.builder import MAX_NESTING, MAX_SIGNATURE_CHARS
+from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.languages.c.comments import doc_above
 from trimmrog.graph.languages.c.conditions import STANDARD_FUNCTIONS
-from trimmrog.graph.languages.c.expressions import ExpressionReader
-from trimmrog.graph.languages.c.linkage import INCLUDE, LINKED, LOCAL, PROMISED, space_of
-from trimmrog.graph.languages.c.preprocessor import Directive, Source, without_text
+from trimmrog.graph.languages.c.expressions import PATTERNS, ExpressionReader
+from trimmrog.graph.languages.c.linkage import LINKED, LOCAL, PROMISED, space_of, table_key
+from trimmrog.graph.languages.c.preprocessor import Source
 from trimmrog.graph.languages.names import dotted
 from trimmrog.graph.languages.syntax import code_in
-from trimmrog.graph.model import Symbol
+from trimmrog.graph.model import SymbolKind
 
-_INCLUDED = re.compile(r'\s*(?:"([^"]+)"|(<[^>]+>))')
-_DEFINED = re.compile(r"\s*(\w+)(?:\(([^)]*)\))?")
-_CALLED = re.compile(r"(\.|->|::|##)?[ \t]*\b([A-Za-z_]\w*)\s*\(|\n")
 _FIELDS = ".<fields>"
-_KEYWORD = re.compile(r"if|for|while|switch|return|sizeof|defined|void|int|char|__\w+")
 
 
 class ScopeReader(ExpressionReader):
+    private = False
+    """The members being read are private to their class."""
+
     def __init__(self, source: Source, grammar: Language, is_c: bool) -> None:
         super().__init__(source.code, grammar, is_c)
         self.source = source
         self._second_choices: set[Expr | None] = set()
-        self.template: frozenset[str] = frozenset()
-        """The words in the template headers around the code being read, that name parameters."""
+        self.regions: list[tuple[Node, str]] = []
+        """Each namespace and class with its key, the outer ones first."""
         self.unnamed = False
         """The code being read is in a namespace with no name."""
         self.friend_of: str | None = None
@@ -67,11 +62,11 @@ class ScopeReader(ExpressionReader):
         table: str = LINKED,
     ) -> None:
         """Bind a name here, or in one of the tables of the namespace that this is."""
-        space = self.key if self.in_namespace else None
+        space = self.key if self.in_namespace or name.endswith(PATTERNS) else None
         if self.friend_of is not None and self.scope.kind is Kind.CLASS:
             space = self.friend_of
         if space is not None:
-            key = space + (LOCAL if self.unnamed else table)
+            key = table_key(space, LOCAL if self.unnamed else table)
             self.scopes.setdefault(key, Scope(Kind.NAMESPACE, space))
             self.bind_in(key, name, kind, value, type)
             return
@@ -85,14 +80,40 @@ class ScopeReader(ExpressionReader):
             return
         self.bind(name, kind, value, type)
 
-    def define_callable(self, name: str, value: Expr, start: int, table: str) -> None:
+    def define_callable(self, name: str, value: Expr | None, start: int, table: str) -> bool:
         """Bind a function or a macro, unless it is another system's stand-in for a standard one."""
         if any(begin <= start < end for begin, end in self.source.untaken):
             if self.in_namespace and name in STANDARD_FUNCTIONS:
-                return
+                return False
             self._second_choices.add(value)
         kind = Binds.FUNCTION if isinstance(value, Inline) else Binds.IMPORT
         self.define(name, kind, value, table=table)
+        return True
+
+    def outline(self, kind: SymbolKind, name: Node, node: Node, local: bool = False) -> None:
+        header = self.header(node, node.child_by_field_name("body")).rstrip("; \n")
+        public = not (local or self.unnamed or self.private)
+        self.symbol(kind, name, node, header, doc_above(node), public)
+
+    def outline_data(
+        self, kind: SymbolKind, name: Node, node: Node, header: str, table: str = LINKED
+    ) -> None:
+        """Make a symbol of a name that was just defined."""
+        holder = self.key
+        if self.in_namespace:
+            holder = table_key(holder, LOCAL if self.unnamed else table)
+        public = not (self.unnamed or self.private or (self.in_namespace and table == LOCAL))
+        self.data_symbol(kind, name, node, header, doc_above(node), public, holder=holder)
+
+    def template_parameters(self, node: Node) -> None:
+        template = node.parent
+        if template is None or template.type != "template_declaration":
+            return
+        for param in code_in(template.child_by_field_name("parameters")):
+            name = next((c for c in code_in(param) if c.type == "type_identifier"), None)
+            around = self.scopes[self.scope.parent or ""]
+            if name and "type_param" in param.type and self.text(name) not in around.names:
+                self.type_parameter(self.text(name))
 
     def settle(self) -> None:
         """Put each name's likeliest definition first, and let a function hide a namesake type."""
@@ -101,7 +122,7 @@ class ScopeReader(ExpressionReader):
                 for bindings in scope.names.values():
                     bindings.sort(key=lambda binding: binding.value in self._second_choices)
             if key.endswith((LOCAL, PROMISED)) and (
-                linked := self.scopes.get(f"{scope.parent}{LINKED}")
+                linked := self.scopes.get(table_key(scope.parent or TOP, LINKED))
             ):
                 for name in scope.names.keys() & linked.names.keys():
                     if all(binding.kind is Binds.CLASS for binding in linked.names[name]):
@@ -149,6 +170,7 @@ class ScopeReader(ExpressionReader):
         for part in parts:
             if self._reopen(Kind.NAMESPACE, part):
                 self.scope.stars = (Imported(space_of(self.key)),)
+        self.regions.append((node, self.key))
         self.visit_field(node, "body")
         for _ in parts:
             self.close()
@@ -171,44 +193,12 @@ class ScopeReader(ExpressionReader):
                 self.scope.stars = (*self._spaces(name), *self.scope.stars)
             elif self.scope.kind is not Kind.CLASS:  # A class has its bases' members anyway.
                 value, last = self.named(name)
+                self.refer(last, value)
                 self.define(self.word(last), Binds.IMPORT, value, table=LOCAL)
+            else:
+                self.visit(name)
 
     def on_namespace_alias_definition(self, node: Node) -> None:
         name, *_, target = [*code_in(node)[:1], *code_in(node)]
         first, *rest = re.findall(r"\w+", self.text(target)) or [""]
         self.define(self.text(name), Binds.IMPORT, dotted(Name(first), rest), table=LOCAL)
-
-    def directive(self, directive: Directive) -> None:
-        text = directive.rest.decode(errors="replace")
-        if directive.word == "define":
-            self._macro(directive)
-        elif match := _INCLUDED.match(text):
-            module = match[1] or match[2]
-            self.imports.append(ImportStatement(module, directive.line))
-            self.bind(INCLUDE + module, Binds.IMPORT)
-
-    def _macro(self, directive: Directive) -> None:
-        """A function-like macro is a function, and one that is just a name is an alias."""
-        text, line = without_text(directive.rest).decode(errors="replace"), directive.line
-        match = _DEFINED.match(text)
-        if match is None:
-            return
-        name, body = match[1], text[match.end() :]
-        if match[2] is None:
-            if (alias := body.strip()).isidentifier() and alias != name:
-                self.define_callable(name, Name(alias), directive.start, LOCAL)
-            return
-        params = re.findall(r"\w+", match[2])
-        key = self.open(Kind.FUNCTION, name, Flag.SYMBOL)
-        self.scope.params = (Param("...", rest=True),)
-        header = " ".join(f"#define {match[0]}".replace("\\", "").split())[:MAX_SIGNATURE_CHARS]
-        end = line + text.count("\n")
-        self.symbols.append(Symbol(key, "function", line, line, end, header, "", True))
-        line += match[0].count("\n")
-        for call in _CALLED.finditer(body):
-            called = call[2]
-            if called and not (call[1] or called in (name, *params) or _KEYWORD.fullmatch(called)):
-                self.sites.append(Site(line, Call(Name(called), spread=True)))
-            line += call[0].count("\n")
-        self.close()
-        self.define_callable(name, Inline(key), directive.start, LOCAL)
