@@ -133,8 +133,8 @@ def _published(r: Evaluator, space: str, name: str, role: Role, viewer: Scope) -
     if len(found) > 1:
         found = [value for value in found if not _is_class_header(value)] or found
     if role is Role.SYMBOL and viewer.file.language.overloads is Overloads.PROTOTYPES:
-        if likeliest := next((value for value in found if type(value) is Named), None):
-            return likeliest
+        named: list[Value] = [value for value in found if type(value) is Named]
+        found = named[:1] or found  # The likeliest.
     return union(found) if found else None
 
 
