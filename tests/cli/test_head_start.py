@@ -10,7 +10,7 @@ from trimmrog.graph.index.scan import suspects
 from trimmrog.graph.index.schema import Row
 from trimmrog.repo.sources import SETTLED_AFTER_NS
 
-CALLER = "from lib import used\ndef {}():\n    used()\n"
+CALLER = "import lib\ndef {}():\n    lib.used()\n"
 FILES = {
     "lib.py": "def used(): ...\n",
     "one.py": CALLER.format("first"),

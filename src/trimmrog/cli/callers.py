@@ -65,7 +65,8 @@ def callees(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
         subject = call_lists.target_json(graph, target)
         callees = []
         for call in calls.callees(target):
-            heirs = calls.implementations_of((call.target_path, call.edge.target))
+            node = call.target_path, call.edge.target
+            heirs = [] if call.edge.sealed else calls.implementations_of(node)
             implementations = [symbol_json(graph, *node) for node in heirs]
             callees.append(call_json(graph, call) | {"implementations": implementations})
         unresolved = [unresolved_json(target.path, c) for c in calls.unresolved_callees(target)]

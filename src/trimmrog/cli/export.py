@@ -50,7 +50,7 @@ def _lines(graph: Graph, path: str, calls: Calls | None) -> Iterator[str]:
     for target, edges in graph.outgoing(path).items():
         rows += [(target, e.target, e.kind, e) for e in edges if calls or e.kind is CALL]
     for target, key, _, edge in [*rows]:
-        if calls and edge.kind.runs:
+        if calls and edge.dispatches:
             # As for `callers`, only calls in its own file reach a test's subclass.
             heirs = calls.implementations_of((target, key))
             heirs = [(p, k) for p, k in heirs if p == path or not graph.files[p].test]

@@ -143,6 +143,12 @@ class Edge(Record, frozen=True):
     """The key of the symbol in the target file."""
     likely: bool = False
     """A narrowed guess, rather than followed through scopes and types."""
+    sealed: bool = False
+    """No override can run in the target's place, as with `super`."""
+
+    @property
+    def dispatches(self) -> bool:
+        return self.kind.runs and not self.sealed
 
 
 class Import(Record, frozen=True):

@@ -3,7 +3,7 @@ from contextlib import closing
 
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.read_search import MAX_SEARCHED_READS, ReadSearch, packed
-from trimmrog.graph.index.schema import SCHEMA
+from trimmrog.graph.index.schema import SCHEMA, Table
 
 
 def test_exactly_the_files_that_made_a_read_are_found(tmp_path):
@@ -13,13 +13,13 @@ def test_exactly_the_files_that_made_a_read_are_found(tmp_path):
     made = {}
     with closing(Database(tmp_path / "tree.db")) as db:
         db.create(SCHEMA)
-        search = ReadSearch(db)
+        search = ReadSearch(db, Table.READS)
         for turn in range(300):
             path = f"{chance.randrange(60)}.py"
             made[path] = set(chance.sample(pool, chance.randrange(6)))
             search.note(path, packed(made[path]))
             if turn % 100 == 99:
-                search = ReadSearch(db)
+                search = ReadSearch(db, Table.READS)
             if turn % 7 == 0:
                 db.run("DELETE FROM reads WHERE path = ?", path)
                 del made[path]

@@ -292,21 +292,21 @@ def test_a_function_passed_as_a_value_is_referred_to(repo):
 
 def test_pytest_fixtures_type_a_tests_parameters(repo):
     files = {
-        "app.py": "class App:\n  def run(self): ...\nclass Db:\n  def run(self): ...\n",
+        "app.py": "class Site:\n  def run(self): ...\nclass Db:\n  def run(self): ...\n",
         "tests/conftest.py": """
             import pytest, app as code
             @pytest.fixture
             def app():
-                return code.App()  # -> App
+                return code.Site()  # -> Site
             @pytest.fixture(name="db")
             def make_db(app):
-                app.run()  # -> App.run
+                app.run()  # -> Site.run
                 yield code.Db()  # -> Db
         """,
         "tests/unit/test_it.py": """
             import pytest
             def test_both(app, db, tmp_path):
-                app.run()  # -> App.run
+                app.run()  # -> Site.run
                 db.run()  # -> Db.run
                 tmp_path.run()
             @pytest.mark.parametrize("app", [1])

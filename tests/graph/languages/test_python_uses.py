@@ -95,13 +95,15 @@ Made(size=1)  # -> Made
     check_uses(repo, {"m.py": source})
 
 
-def test_only_a_long_name_is_guessed_on_an_unknown_value(repo):
+def test_only_a_long_name_or_a_telling_receiver_is_guessed_from(repo):
     source = """
 class Row:
     size = 0
     due_date = None
-def f(row):
-    return row.size, row.due_date  # -> &Row.due_date?
+def f(thing):
+    return thing.size, thing.due_date  # -> &Row.due_date?
+def g(row):
+    return row.size  # -> &Row.size?
 """
     check_uses(repo, {"m.py": source})
     with graph_of(repo) as graph:

@@ -575,6 +575,20 @@ class Site(_Record, frozen=True):
     how: int = How.PLAIN
     holder: str = ""
     """The symbol that it counts for, if not the one around it: a decorator's is what it adorns."""
+    value: Expr | None = None
+    """What a write assigns, unless the file binds that itself. A write to an `Index` adds it."""
+
+
+class Claim(_Record, frozen=True):
+    """A call, or a value that is stored, as told to the function or variable at its other end.
+
+    bus.on(handle)  →  under the key of `Bus.on`, Claim(<its scope>, Call(Member(bus, "on"), ...))
+    """
+
+    scope: str
+    value: Expr | None
+    inside: bool = False
+    """The value becomes an element of what the variable holds."""
 
 
 class ImportStatement(_Record, frozen=True):

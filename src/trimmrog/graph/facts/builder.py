@@ -375,9 +375,9 @@ class Builder:
 
     # Uses
 
-    def site(self, name: Node, use: Expr, how: int = How.PLAIN) -> None:
-        """Record a call or a mention, at the token that names it."""
-        self.sites.append(Site(name.start_point[0] + self.first_line, use, how))
+    def site(self, name: Node, use: Expr, how: int = How.PLAIN, value: Expr | None = None) -> None:
+        """Record a call or a mention, at the token that names it, with any value put there."""
+        self.sites.append(Site(name.start_point[0] + self.first_line, use, how, "", value))
 
     def refer(self, name: Node, use: Mentioned, how: int = How.PLAIN) -> Mentioned:
         """Record that a `Name` or `Member` is used and not called, unless it is a local."""
@@ -390,6 +390,10 @@ class Builder:
         if use is not None:
             self.sites.append(Site(name.start_point[0] + self.first_line, use, how))
         return use
+
+    def write(self, name: Node, place: Expr, value: Expr | None) -> None:
+        """Record that a value goes into a member, or with an `Index` into a collection."""
+        self.site(name, place, How.WRITE, value)
 
     def implicit(self, at: Node, use: Expr) -> None:
         """Record a `Call` or an `Implicit` that the language performs unasked."""

@@ -46,6 +46,11 @@ class Outside(Struct, frozen=True):
     package: str = ""
     type_name: str = ""
     """What its type is called, where that tells `NOMINAL` overloads apart."""
+    name: str = ""
+    """Its qualified name, if known. An instance or a result goes by that of what made it."""
+    given: object = None
+    step: int = 0
+    """With `given`, how it may hold instances of the project; see `resolve/outside.py`."""
 
 
 class Project(Protocol):
@@ -127,6 +132,8 @@ class Language:
     """
     optional_operations: ClassVar[frozenset[str]] = frozenset({"await"})
     """The operations whose result is the value itself, if that lacks their members."""
+    adders: ClassVar[frozenset[str]] = frozenset()
+    """The methods of the prelude's collections that put their last argument in."""
     constructor: ClassVar[str] = ""
     """The member whose parameters a class is called with."""
     tuple_class: ClassVar[str] = ""

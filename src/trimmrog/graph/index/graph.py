@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from itertools import chain
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from msgspec.msgpack import Decoder
@@ -94,6 +95,16 @@ def reachable(starts: Iterable[str], *edges: Mapping[str, Iterable[str]]) -> set
         steps = [step for kind in edges for step in map(kind.get, frontier) if step]
         frontier = set(chain.from_iterable(steps)) - found
         found |= frontier
+    return found
+
+
+def _by_file(rows: Iterable[tuple[str, bytes]]) -> dict[str, list[Edge]]:
+    found: dict[str, list[Edge]] = {}
+    for path, blob in rows:
+        edges = EDGES.decode(blob)
+        found[path] = (
+            sorted(found[path] + edges, key=attrgetter("line")) if path in found else edges
+        )
     return found
 
 
@@ -194,6 +205,16 @@ class Graph:
         query = "SELECT path, scope FROM published WHERE key = ? ORDER BY path, scope"
         return self._db.run(query, key).fetchall()
 
+    def claims(self, key: str, limit: int) -> list[tuple[str, bytes]]:
+        """Each file's encoded claims under a key; none if they are more than the limit in all."""
+        query = "SELECT path, claims, count FROM claims WHERE key = ? ORDER BY path LIMIT ?"
+        rows = self._db.run(query, key, limit + 1).fetchall()
+        return [row[:2] for row in rows] if sum(row[2] for row in rows) <= limit else []
+
+    def open_sites(self, path: str) -> bytes | None:
+        blob: bytes | None = self._db.value("SELECT sites FROM open WHERE path = ?", path)
+        return blob
+
     def imports(self, path: str) -> list[Import]:
         blob = self._db.value("SELECT imports FROM answers WHERE path = ?", path)
         return _IMPORTS.decode(blob) if blob else []
@@ -201,14 +222,14 @@ class Graph:
     @_kept(Table.EDGES, "last")  # A shard asks twice.
     def outgoing(self, path: str) -> dict[str, list[Edge]]:
         """The edges that start in a file, by target file (itself included)."""
-        query = "SELECT target, edges FROM edges WHERE source = ? ORDER BY target"
-        return {target: EDGES.decode(blob) for target, blob in self._db.run(query, path)}
+        query = "SELECT target, edges FROM edges WHERE source = ? ORDER BY target, followed"
+        return _by_file(self._db.run(query, path))
 
     @_kept(Table.EDGES, "file")
     def incoming(self, path: str) -> Mapping[str, list[Edge]]:
         """The edges that end in a file, by source file (itself included)."""
-        query = "SELECT source, edges FROM edges WHERE target = ? ORDER BY source"
-        return {source: EDGES.decode(blob) for source, blob in self._db.run(query, path)}
+        query = "SELECT source, edges FROM edges WHERE target = ? ORDER BY source, followed"
+        return _by_file(self._db.run(query, path))
 
     @_kept(Table.EDGES, "file")
     def direct_callers(self, path: str) -> Mapping[str, list[Caller]]:
@@ -245,7 +266,7 @@ class Graph:
         """The calls of a base method, in any file or `only` one. Its implementations share them."""
         direct = self.direct_callers(path).get(key, ())
         is_data = key.endswith(DATA_MARK)
-        calls = [c for c in direct if (is_data or c.edge.kind.runs) and only in ("", c.path)]
+        calls = [c for c in direct if (is_data or c.edge.dispatches) and only in ("", c.path)]
         return [Caller(c.path, c.edge, (path, key)) for c in calls]
 
     def unresolved(self, path: str) -> list[Unresolved]:
@@ -316,7 +337,12 @@ class Graph:
     @_kept(Table.DEPENDENCIES)
     def _between_files(self, column: str) -> dict[str, tuple[str, ...]]:
         query = f"SELECT path, {column} FROM dependencies WHERE length({column}) > 1 ORDER BY path"
-        return {path: PATHS.decode(blob) for path, blob in self._db.run(query)}
+        found = {path: PATHS.decode(blob) for path, blob in self._db.run(query)}
+        if column != "used":
+            return found
+        for path, others in self._between_files("followed").items():
+            found[path] = tuple(sorted({*found.get(path, ()), *others}))
+        return dict(sorted(found.items()))
 
     @_kept(Table.DEPENDENCIES)
     def _reversed(self, column: str) -> dict[str, list[str]]:

@@ -11,11 +11,11 @@ from array import array
 from collections.abc import Collection, Iterable
 
 from trimmrog.graph.index.database import Database
+from trimmrog.graph.index.schema import Table
 
 MAX_SEARCHED_READS = 50
 """Up to this many reads are searched for one by one; more are quicker as a set."""
 FILES_PER_SKETCH = 8
-_ALL = "SELECT path, reads FROM reads"
 _PLANES = bytes(1 + byte % 16 for byte in range(256))
 """Unicode's planes 1 to 16, in which every code is a valid character."""
 
@@ -32,15 +32,17 @@ def _sketch(reads: bytes) -> str:
 
 
 class ReadSearch:
-    """The index's table of reads."""
+    """One of the index's tables of reads."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, table: Table) -> None:
+        self._table = table
+        self._all = f"SELECT path, reads FROM {table}"
         self._db = db
         self._sketches: dict[tuple[str, ...], str] | None = None
         """By a group of files. One may still hold what its files no longer read."""
 
     def note(self, path: str, reads: bytes) -> None:
-        self._db.run("INSERT OR REPLACE INTO reads VALUES (?, ?)", path, reads)
+        self._db.run(f"INSERT OR REPLACE INTO {self._table} VALUES (?, ?)", path, reads)
         if self._sketches is not None:
             self._sketches[path,] = _sketch(reads)
 
@@ -48,16 +50,16 @@ class ReadSearch:
         """The files that made any of these reads."""
         rows: Iterable[tuple[str, bytes]]
         if len(wanted) > MAX_SEARCHED_READS:
-            rows = self._db.run(_ALL)
+            rows = self._db.run(self._all)
         else:
-            query = f"{_ALL} WHERE path = ?"
+            query = f"{self._all} WHERE path = ?"
             rows = (row for p in self._candidates(wanted) for row in self._db.run(query, p))
         return [path for path, reads in rows if not wanted.isdisjoint(array("I", reads))]
 
     def _candidates(self, wanted: Collection[int]) -> set[str]:
         if wanted and self._sketches is None:
             self._sketches = {}
-            rows = self._db.run(_ALL)
+            rows = self._db.run(self._all)
             while group := dict(rows.fetchmany(FILES_PER_SKETCH)):
                 self._sketches[tuple(group)] = _sketch(b"".join(group.values()))
         marks = _sketch(packed(wanted))

@@ -12,15 +12,20 @@ from trimmrog.graph import languages
 from trimmrog.graph.index.breakage import broken_by
 from trimmrog.graph.index.graph import EDGES, OUTLINE, PATHS
 from trimmrog.graph.index.parsing import Parsed
-from trimmrog.graph.index.resolving import Resolved, no_answers
+from trimmrog.graph.index.resolving import Followed, Resolved, followed, no_answers
 from trimmrog.graph.index.schema import Row, Table, Task
 from trimmrog.graph.index.tables import Tables
 from trimmrog.graph.model import OVERRIDES, Outline, is_data_key
+from trimmrog.graph.resolve.reads import read_key
 
 MAX_BREAKAGES = 200
 """Those of an index that nobody reads them from are not kept for ever."""
 
 _NOTHING = encode([])
+_OF_ONE_FILE = (
+    *(Table.OUTLINES, Table.ANSWERS, Table.READS, Table.OPEN),
+    *(Table.FOLLOWED_READS, Table.DEPENDENCIES),
+)
 
 
 def record_breakages(
@@ -62,8 +67,8 @@ def replace_file(
     if parsed and is_read:
         tables.put(Table.OUTLINES, (path, parsed.outline))
     elif was_read:
-        record(tables, [no_answers(path)])
-        for table in (Table.OUTLINES, Table.ANSWERS, Table.READS, Table.DEPENDENCIES):
+        record(tables, [no_answers(path), followed(path)])
+        for table in _OF_ONE_FILE:
             tables.delete(table, path=path)
         tables.add_todo([path], Task.REMOVED)
     old = set(tables.get(Table.PUBLISHED, "key, scope", path=path)) if was_read else set()
@@ -85,11 +90,14 @@ def _mark_moved(tables: Tables, path: str, outline: Outline) -> None:
         tables.add_todo(users, Task.CALLS)
 
 
-def record(tables: Tables, results: Iterable[Resolved]) -> None:
+def record(tables: Tables, results: Iterable[Resolved | Followed]) -> None:
     """Store files' answers."""
     recorder = _Recorder(tables)
     for result in results:
-        recorder.add(result)
+        if isinstance(result, Resolved):
+            recorder.add(result)
+        else:
+            recorder.add_followed(result)
     recorder.finish()
 
 
@@ -101,13 +109,19 @@ class _Recorder:
         self._todo: dict[Task, set[str]] = defaultdict(set)
         self._called: dict[str, set[str]] = defaultdict(set)
         """By file, the symbols whose callers changed."""
+        self._claimed: set[str] = set()
+        """The keys whose claims changed."""
 
     def add(self, result: Resolved) -> None:
         tables, path = self._tables, result.path
         earlier = tables.get(Table.ANSWERS, "*", path=path)
         # A file with no answers yet has no other rows, so a first build need not look for them.
         self._get = tables.get if earlier else lambda *_, **__: []
-        self._edges(path, result.edges)
+        self._edges(path, result.edges, is_followed=False)
+        self._claims(path, result.claims)
+        if (self._get(Table.OPEN, "sites", path=path) or [(_NOTHING,)]) != [(result.open,)]:
+            tables.put(Table.OPEN, (path, result.open))
+            self._todo[Task.FOLLOW].add(path)
         self._namesakes(path, result.namesakes)
         self._dependencies(path, result.dependencies, result.imported)
         if earlier != [row := (path, *result.answers)]:
@@ -117,29 +131,51 @@ class _Recorder:
         tables.reads.note(path, result.reads)
         tables.delete(Table.TODO, task=Task.RESOLVE, path=path)
 
+    def add_followed(self, result: Followed) -> None:
+        tables, path = self._tables, result.path
+        self._get = tables.get
+        self._edges(path, result.edges, is_followed=True)
+        for (before,) in tables.get(Table.DEPENDENCIES, "followed", path=path):
+            if before != result.dependencies:
+                tables.change(Table.DEPENDENCIES, path, "followed", result.dependencies)
+                self._todo[Task.REACHED] |= _differing(before, result.dependencies)
+        tables.followed_reads.note(path, result.reads)
+        tables.delete(Table.TODO, task=Task.FOLLOW, path=path)
+
     def finish(self) -> None:
         todo = self._todo
+        changed = {read_key("claims", key) for key in self._claimed}
+        todo[Task.FOLLOW].update(self._tables.followed_reads.files_that_read(changed))
         for path, keys in self._called.items():
             for source, edges in self._tables.graph.incoming(path).items():
                 if any(edge.kind is OVERRIDES and edge.target in keys for edge in edges):
                     todo[Task.DISPATCH].add(source)
         todo[Task.CALLS] |= todo[Task.DISPATCH]
-        for task in [Task.DISPATCH] if self._is_first else todo:
+        for task in [Task.DISPATCH, Task.FOLLOW] if self._is_first else todo:
             self._tables.add_todo(todo[task], task)
 
-    def _edges(self, path: str, new: Mapping[str, bytes]) -> None:
-        old = dict(self._get(Table.EDGES, "target, edges", source=path))
+    def _edges(self, path: str, new: Mapping[str, bytes], *, is_followed: bool) -> None:
+        old = dict(self._get(Table.EDGES, "target, edges", source=path, followed=is_followed))
         differing = [to for to in old.keys() | new.keys() if old.get(to) != new.get(to)]
         if not differing:
             return
-        self._tables.put(Table.EDGES, *[(path, to, new[to]) for to in differing if to in new])
+        rows = [(path, to, is_followed, new[to]) for to in differing if to in new]
+        self._tables.put(Table.EDGES, *rows)
         for target in old.keys() - new.keys():
-            self._tables.delete(Table.EDGES, source=path, target=target)
+            self._tables.delete(Table.EDGES, source=path, target=target, followed=is_followed)
         self._todo[Task.CALLS].update(differing)
         self._todo[Task.DISPATCH].add(path)
         for target in () if self._is_first else differing:
             before, after = (set(EDGES.decode(blobs.get(target, _NOTHING))) for blobs in (old, new))
             self._called[target].update(edge.target for edge in before ^ after)
+
+    def _claims(self, path: str, new: Mapping[str, tuple[int, bytes]]) -> None:
+        old = dict(self._get(Table.CLAIMS, "key, claims", path=path))
+        rows = [(key, path, *made) for key, made in new.items() if old.get(key) != made[1]]
+        self._tables.put(Table.CLAIMS, *rows)
+        for key in old.keys() - new.keys():
+            self._tables.delete(Table.CLAIMS, key=key, path=path)
+        self._claimed.update(old.keys() - new.keys(), [row[0] for row in rows])
 
     def _namesakes(self, path: str, new: Mapping[str, int]) -> None:
         old = dict(self._get(Table.UNRESOLVED, "key, count", path=path))
@@ -156,11 +192,15 @@ class _Recorder:
             self._todo[Task.IMPACT].update(definers)
 
     def _dependencies(self, path: str, *new: bytes) -> None:
-        stored = self._get(Table.DEPENDENCIES, "used, imported, dispatchers", path=path)
-        *old, dispatchers = stored[0] if stored else [_NOTHING] * 3
+        stored = self._get(Table.DEPENDENCIES, "*", path=path)
+        _, *old, followed, dispatchers = stored[0] if stored else [_NOTHING] * 5
         if stored and old == [*new]:
             return
-        self._tables.put(Table.DEPENDENCIES, (path, *new, dispatchers))
+        self._tables.put(Table.DEPENDENCIES, (path, *new, followed, dispatchers))
         if not self._is_first:
             for task, before, after in zip((Task.REACHED, Task.DEPS), old, new, strict=True):
-                self._todo[task] |= {*PATHS.decode(before)} ^ {*PATHS.decode(after)}
+                self._todo[task] |= _differing(before, after)
+
+
+def _differing(before: bytes, after: bytes) -> set[str]:
+    return {*PATHS.decode(before)} ^ {*PATHS.decode(after)}

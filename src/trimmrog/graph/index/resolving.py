@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,17 +12,22 @@ from msgspec import DecodeError
 from msgspec.msgpack import Decoder, encode
 
 from trimmrog.graph import languages
-from trimmrog.graph.facts import Scope, Uses
+from trimmrog.graph.facts import Claim, Scope, Uses
 from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.graph import OUTLINE, Graph
 from trimmrog.graph.index.read_search import packed
-from trimmrog.graph.model import CALL, Unresolved, data_key, definition_key
-from trimmrog.graph.resolve.edges import Answers, is_written_call, resolve_file
+from trimmrog.graph.model import CALL, Edge, Unresolved, data_key, definition_key
+from trimmrog.graph.resolve.edges import Answers, Open, follow_file, is_written_call, resolve_file
+from trimmrog.graph.resolve.flows import Flows
 from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.workspace import Listing, Workspace
 from trimmrog.repo.sources import ChangedMeanwhile, Source
 
 _USES = Decoder(Uses)
+_OPEN = Decoder(list[Open])
+_CLAIMS = Decoder(list[Claim])
+_ODD_FACTS = LookupError, AttributeError, TypeError, ValueError
+"""Facts from broken source can take any shape, and one file must not stop the rest."""
 
 
 class Resolved(NamedTuple):
@@ -36,6 +41,17 @@ class Resolved(NamedTuple):
     """Unresolved calls and untyped uses, by the key of a definition of their name."""
     dependencies: bytes
     imported: bytes
+    reads: bytes
+    claims: dict[str, tuple[int, bytes]]
+    open: bytes
+
+
+class Followed(NamedTuple):
+    """What one file's open sites lead to, encoded."""
+
+    path: str
+    edges: dict[str, bytes]
+    dependencies: bytes
     reads: bytes
 
 
@@ -54,7 +70,20 @@ def _encoded(path: str, family: str, answers: Answers) -> Resolved:
         encode(sorted((imported | used) - {path})),
         encode(sorted(imported)),
         packed(answers.reads),
+        {key: (len(made), encode(list(made))) for key, made in answers.claims.items()},
+        encode(answers.open),
     )
+
+
+def followed(
+    path: str, edges: Mapping[str, list[Edge]] = {}, reads: Iterable[int] = ()
+) -> Followed:
+    blobs = {target: encode(found) for target, found in edges.items()}
+    return Followed(path, blobs, encode(sorted(edges.keys() - {path})), packed(reads))
+
+
+def _must_stop(error: Exception) -> bool:
+    return isinstance(error, DecodeError) or bool(os.environ.get("TRIMMROG_DEBUG"))
 
 
 def no_answers(path: str) -> Resolved:
@@ -91,20 +120,37 @@ class Resolve:
         family = languages.family_of(self._listing.read_as(path))
         try:
             return _encoded(path, family, resolve_file(self._resolver, path, decoded, symbols))
-        except (LookupError, AttributeError, TypeError, ValueError) as error:
-            # Facts from broken source can take any shape, and one file must not stop the rest.
-            if isinstance(error, DecodeError) or os.environ.get("TRIMMROG_DEBUG"):
+        except _ODD_FACTS as error:
+            if _must_stop(error):
                 raise
             calls = [s for sites in decoded.sites.values() for s in sites if is_written_call(s)]
             unresolved = [Unresolved("", "", site.line, indirect=True) for site in calls]
             reads = self._resolver.workspace.memory.file_reads()
             return _encoded(path, family, Answers([], {}, unresolved, [], reads))
 
+    @cached_property
+    def _flows(self) -> Flows:
+        return Flows(self._resolver.workspace)
+
+    def follow(self, path: str) -> Followed:
+        """Only once every file's claims are stored."""
+        self._resolving = path
+        if not (sites := _OPEN.decode(self._graph.open_sites(path) or encode([]))):
+            return followed(path)
+        try:
+            return followed(path, *follow_file(self._flows, path, sites))
+        except _ODD_FACTS as error:
+            if _must_stop(error):
+                raise
+            return followed(path, {}, self._flows.workspace.memory.file_reads())
+
+    def claims(self, key: str, limit: int) -> Sequence[tuple[str, Claim]]:
+        rows = self._graph.claims(key, limit)
+        return [(path, claim) for path, blob in rows for claim in _CLAIMS.decode(blob)]
+
     def scopes(self, path: str) -> Mapping[str, Scope]:
-        if not languages.language_name(
-            self._listing.read_as(path)
-        ):  # A manifest, imported as data.
-            return {}
+        if not languages.language_name(self._listing.read_as(path)):
+            return {}  # A manifest, imported as data.
         version = path, self._listing.paths[path]
         scopes = self._decoded.get(version) or self._facts.scopes(version)
         if path != self._resolving:  # Most files are needed by no other.

@@ -19,10 +19,16 @@ class Table(StrEnum):
     """A file's imports, unresolved calls and untyped uses, and its counts."""
     READS = auto()
     """What a file's answers rest on; see `resolve/reads.py`."""
+    CLAIMS = auto()
+    """What a file passes to functions and stores in variables; see `resolve/claims.py`."""
+    OPEN = auto()
+    """A file's sites that may lead to more once the claims are joined."""
+    FOLLOWED_READS = auto()
+    """What the edges that were found for those rest on."""
     EDGES = auto()
-    """The edges between symbols, by the files at their two ends."""
+    """The edges between symbols, by the files at their two ends and the step that found them."""
     UNRESOLVED = auto()
-    """How many of those a file has, by the key of a definition of their name."""
+    """A file's counts of unresolved calls and untyped uses, by the key of their name."""
     DEPENDENCIES = auto()
     """The edges between files. Every source file has a row."""
     BREAKAGES = auto()
@@ -45,11 +51,19 @@ CREATE TABLE answers (
     unresolved BLOB, untyped BLOB
 );
 CREATE TABLE reads (path TEXT PRIMARY KEY, reads BLOB);
-CREATE TABLE edges (source TEXT, target TEXT, edges BLOB, PRIMARY KEY (source, target));
-CREATE INDEX edges_by_target ON edges (target, source);
+CREATE TABLE claims (key TEXT, path TEXT, count INTEGER, claims BLOB, PRIMARY KEY (path, key));
+CREATE INDEX claims_by_key ON claims (key, path);
+CREATE TABLE open (path TEXT PRIMARY KEY, sites BLOB);
+CREATE TABLE followed_reads (path TEXT PRIMARY KEY, reads BLOB);
+CREATE TABLE edges (
+    source TEXT, target TEXT, followed INTEGER, edges BLOB, PRIMARY KEY (source, target, followed)
+);
+CREATE INDEX edges_by_target ON edges (target, source, followed);
 CREATE TABLE unresolved (key TEXT, path TEXT, count INTEGER, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX unresolved_by_path ON unresolved (path);
-CREATE TABLE dependencies (path TEXT PRIMARY KEY, used BLOB, imported BLOB, dispatchers BLOB);
+CREATE TABLE dependencies (
+    path TEXT PRIMARY KEY, used BLOB, imported BLOB, followed BLOB, dispatchers BLOB
+);
 CREATE TABLE breakages (breakage BLOB);
 CREATE TABLE todo (task TEXT, path TEXT, PRIMARY KEY (task, path)) WITHOUT ROWID;
 """
@@ -68,6 +82,8 @@ class Task(StrEnum):
     """Files were stored, and what spans many files is yet to be worked out."""
     # Of one file, for the update.
     RESOLVE = auto()
+    FOLLOW = auto()
+    """Its open sites are to be followed through the claims."""
     DISPATCH = auto()
     """The calls that reach it through a base method may have changed."""
     REACHED = auto()

@@ -22,7 +22,8 @@ class Tables:
     def __init__(self, db: Database) -> None:
         self.db = db
         self.graph = Graph(db)
-        self.reads = ReadSearch(db)
+        self.reads = ReadSearch(db, Table.READS)
+        self.followed_reads = ReadSearch(db, Table.FOLLOWED_READS)
         self.listing: Listing | None = None
         self.scopes: dict[tuple[str, str], dict[str, Scope]] = {}
         """With `listing`, what one update leaves for the next: the decoded facts of versions."""
@@ -33,7 +34,7 @@ class Tables:
         found = self.db.run("SELECT path, stamp, content, skipped, suffix FROM files")
         return {row[0]: Row(*row[1:]) for row in found}
 
-    def get(self, table: Table, columns: str, **where: str) -> list[Any]:
+    def get(self, table: Table, columns: str, **where: object) -> list[Any]:
         query = f"SELECT {columns} FROM {table} WHERE {_matching(where)}"
         return self.db.run(query, *where.values()).fetchall()
 

@@ -1,8 +1,9 @@
-"""One update of the index, in three steps that each leave the next its work in `todo`.
+"""One update of the index, in four steps that each leave the next its work in `todo`.
 
 1. Changed files become facts, and the files whose answers read what changed are marked.
 2. Those files are resolved, and the files at the far ends of changed edges are marked.
-3. What spans many files, dispatch and reach, is settled.
+3. Values are followed through the claims, for the files whose open sites may lead elsewhere now.
+4. What spans many files, dispatch and reach, is settled.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from trimmrog.graph.index.dispatch import dispatching_files
 from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.graph import reachable
 from trimmrog.graph.index.parsing import Parse, Parsed
-from trimmrog.graph.index.resolving import Resolve, no_answers
+from trimmrog.graph.index.resolving import Resolve, followed, no_answers
 from trimmrog.graph.index.scan import Scan
 from trimmrog.graph.index.schema import SHARD_TASKS, Row, Table, Task
 from trimmrog.graph.index.tables import Tables
@@ -57,6 +58,11 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
         for batch in _batches(results, "Resolving", len(pending), progress):
             with db.transaction():
                 recording.record(tables, batch)
+        unfollowed = sorted(listing.paths.keys() & tables.todo(Task.FOLLOW))
+        ends = spread(resolve.follow, unfollowed, followed)
+        for further in _batches(ends, "Following", len(unfollowed), progress):
+            with db.transaction():
+                recording.record(tables, further)
         with db.transaction():
             _settle(tables)
     db.size_cache(building=False)
@@ -115,7 +121,7 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
         if before:
             changed.update(read_key("published", key) for key in keys)
     read = {path: new.content for path, new in changes.items() if new and not new.skipped}
-    tables.add_todo(read.keys() & parsed.keys(), Task.RESOLVE, *SHARD_TASKS)
+    tables.add_todo(read.keys() & parsed.keys(), Task.RESOLVE, Task.FOLLOW, *SHARD_TASKS)
     tables.add_todo([""], Task.SETTLE)
     if graph.gaps() != gaps:  # Shards carry a note about that.
         tables.add_todo(graph.files, *SHARD_TASKS)
@@ -132,6 +138,7 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
         before.update(read)
     if before:
         tables.add_todo(tables.reads.files_that_read(changed), Task.RESOLVE)
+        tables.add_todo(tables.followed_reads.files_that_read(changed), Task.FOLLOW)
     return listing
 
 
@@ -165,7 +172,8 @@ def _settle(tables: Tables) -> None:
             reached.add(path)
     if reached and not tables.todo(Task.FIRST_BUILD):
         tables.add_todo(reachable(reached, graph.dependencies(), graph.dispatched()), Task.IMPACT)
-    tables.finish(Task.FIRST_BUILD, Task.RESOLVE, Task.DISPATCH, Task.REACHED, Task.SETTLE)
+    tables.finish(Task.RESOLVE, Task.FOLLOW, Task.DISPATCH, Task.REACHED)
+    tables.finish(Task.FIRST_BUILD, Task.SETTLE)
 
 
 def _versions_in_use(cache: Database) -> set[Version]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from trimmrog.graph.facts import Call, Expr, Kind, Member, Name
+from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import names
 from trimmrog.graph.resolve.classes import lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.overloads import choose, class_around
 from trimmrog.graph.resolve.values import (
-    OUTSIDE,
     SELF,
     Func,
     Instance,
@@ -34,7 +34,7 @@ def qualified_call(r: Evaluator, call: Call, scope: Scope, methods_hide: bool = 
             found[name] = plain
         elif methods_hide:
             return call
-    elif plain is not None and plain != OUTSIDE:
+    elif plain is not None and (type(plain) is not Outside or plain.type_name):
         return call
     known = set(found[name].scopes) if found else set()
     for space in dict.fromkeys(s for a in call.args for s in _spaces(r, r.evaluate(a, scope))):

@@ -57,10 +57,8 @@ def _declared(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None
         return None
     if role is _SYMBOL:
         return _symbol(r, scope, name, bindings)
-    declared_type = annotated(r, scope, bindings)
-    if declared_type is not None:
-        return declared_type
-    return any_of(r, scope, name, bindings, role)
+    value = annotated(r, scope, bindings) or any_of(r, scope, name, bindings, role)
+    return r.arrived(scope, name, bindings, value) if r.follows and role is not _TYPE else value
 
 
 def _symbol(r: Evaluator, scope: Scope, name: str, bindings: Sequence[Binding]) -> Value:
@@ -105,7 +103,7 @@ def annotated(r: Evaluator, scope: Scope, bindings: Sequence[Binding]) -> Value 
         if binding.type is not None and binding.kind in ASSIGNED:
             home = scope if binding.home is None else r.workspace.beside(scope, binding.home)
             value = r.typed(binding.type, home)
-            return value if scope.file.language.typing in _FOLLOW_ALIASES else _held(value)
+            return value if scope.file.language.typing in _FOLLOW_ALIASES else held(value)
     return None
 
 
@@ -138,10 +136,15 @@ def value_of(r: Evaluator, scope: Scope, name: str, binding: Binding, role: Role
     value = r.evaluate(binding.value, home, role if role is _TYPE else _VALUE)
     # Even where aliases are followed, a parameter is no alias: each caller may pass another.
     follows = binding.kind is _VARIABLE and scope.file.language.typing in _FOLLOW_ALIASES
-    return value if follows else _held(value)
+    return value if follows else held(value)
 
 
-def _held(value: Value) -> Value:
+def held(value: Value) -> Value:
+    """The same, for a value that came out of a variable."""
     if type(value) is Union:
-        return union([_held(option) for option in value.options])
-    return Func(value.scopes, value.env, held=True) if type(value) is Func else value
+        return union([held(option) for option in value.options])
+    return (
+        Func(value.scopes, value.env, True, given_to=value.given_to)
+        if type(value) is Func
+        else value
+    )

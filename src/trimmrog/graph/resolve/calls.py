@@ -15,7 +15,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping, Typing
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import extensions, implementations, interop, modules, nearest
+from trimmrog.graph.resolve import extensions, implementations, interop, modules, nearest, outside
 from trimmrog.graph.resolve.associated import qualified_call
 from trimmrog.graph.resolve.classes import bound_of, direct_bases, type_params
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -64,13 +64,18 @@ def _result(r: Evaluator, call: Call, scope: Scope) -> Value:
         if type(callee) is Class:
             found.append(_constructed(r, callee, call, scope))
         elif type(callee) is Outside:
-            found.append(callee if callee.type_name else OUTSIDE)
+            found.append(outside.result(r, callee, call, scope))
         else:
             found.append(UNKNOWN)
             for function in signatures(r, callee, scope):
                 chosen = choose(r, function, call, scope)
                 value = result_of(r, chosen)
-                if type(value) is not Instance or value.env or chosen.facts.type_params:
+                if (
+                    type(value) is not Instance
+                    or value.env
+                    or chosen.facts.type_params
+                    or r.follows
+                ):
                     value = substitute(value, _infer(r, function, chosen, call, scope))
                 found.append(value)
     return union(found)
@@ -184,7 +189,7 @@ def _match(
 def _may_hold_variables(value: Value) -> bool:
     if type(value) is Instance:
         return any(_may_hold_variables(argument) for _, argument in value.env)
-    return value is not UNKNOWN and value is not OUTSIDE
+    return value is not UNKNOWN and type(value) is not Outside
 
 
 def _infer(

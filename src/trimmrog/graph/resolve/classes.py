@@ -37,8 +37,8 @@ class Lineage(Struct, frozen=True):
     """Itself, its extensions and its bases, in lookup order, in terms of its type parameters."""
     own: int = 1
     """How many of those are itself and its extensions."""
-    outside: bool = False
-    """It has a base whose members are not all known."""
+    outside: Outside | None = None
+    """The first base whose members are not all known."""
     functions: tuple[Func, ...] = ()
     """Function types that it is based on."""
     ahead: tuple[Instance, ...] = ()
@@ -109,7 +109,7 @@ def _direct_bases(r: Evaluator, scope: Scope) -> list[Value]:
 
 
 def lineage(r: Evaluator, cls: Scope) -> Lineage:
-    return r.recall(cls.memo, "lineage", _NO_LINEAGE, _lineage, r, cls)
+    return r.plain.recall(cls.memo, "lineage", _NO_LINEAGE, _lineage, r.plain, cls)
 
 
 def _lineage(r: Evaluator, cls: Scope) -> Lineage:
@@ -117,7 +117,7 @@ def _lineage(r: Evaluator, cls: Scope) -> Lineage:
     for at in cls.file.language.openings(r.workspace, cls.key, cls.facts):
         if (other := r.workspace.scope(*at)) and other is not cls:
             own.append(Instance(other))
-    outside = cls.file.builtin
+    outside = OUTSIDE if cls.file.builtin else None
     functions: list[Func] = []
     orders: list[list[Instance]] = []
     ahead: list[Instance] = []
@@ -131,13 +131,13 @@ def _lineage(r: Evaluator, cls: Scope) -> Lineage:
                     ahead[:0] = order
                 else:
                     orders.append(order)
-                outside |= above.outside
+                outside = outside or above.outside
                 for function in above.functions:
                     functions.append(Func(function.scopes, (*function.env, *base.env)))
             elif type(base) is Func:
                 functions.append(base)
             elif type(base) is Outside:
-                outside = True
+                outside = outside or base
     inherited = _merge([order for order in orders if order], cls.file.language.inheritance)
     classes = (*own, *[holder for holder in inherited if holder.scope is not cls])
     return Lineage(classes, len(own), outside, tuple(functions), tuple(ahead))

@@ -2,27 +2,55 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from trimmrog.graph.facts import Call, How, ImportStatement, Kind, Site, Uses, last_name
+from msgspec import Struct
+
+from trimmrog.graph.facts import (
+    TOP,
+    Call,
+    Claim,
+    How,
+    ImportStatement,
+    Inline,
+    Kind,
+    Site,
+    Uses,
+    last_name,
+)
+from trimmrog.graph.facts.choices import Typing
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside
-from trimmrog.graph.model import Edge, Import, Symbol, Unresolved
+from trimmrog.graph.model import CALL, VALUE, Edge, Import, Symbol, Unresolved
 from trimmrog.graph.resolve import inheritance, modules
+from trimmrog.graph.resolve.claims import Claims
 from trimmrog.graph.resolve.classes import extended
 from trimmrog.graph.resolve.credits import Credits, holder_of
 from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.guess import Guesses
 from trimmrog.graph.resolve.linker import Lacks, Linker
 from trimmrog.graph.resolve.mentions import is_symbol
 from trimmrog.graph.resolve.reads import TooDeep
+from trimmrog.graph.resolve.targets import outcome
 from trimmrog.graph.resolve.values import File, Instance, Scope
 
 _LINE = attrgetter("line")
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
-_IN_ORDER = attrgetter("line", "target", "kind", "source", "likely")
+_IN_ORDER = attrgetter("line", "target", "kind", "source", "likely", "sealed")
+
+
+class Open(Struct, array_like=True, frozen=True, gc=False):
+    """A site that may lead to more once the claims are joined."""
+
+    scope: str
+    site: Site
+    source: str
+    known: list[tuple[str, str]]
+    """The files and symbols that it leads to already."""
 
 
 class Answers(NamedTuple):
@@ -35,12 +63,16 @@ class Answers(NamedTuple):
     untyped: list[Unresolved]
     """The members that are read or written on values of unknown type."""
     reads: set[int]
+    claims: Mapping[str, Collection[Claim]] = {}
+    open: Sequence[Open] = ()
 
 
 def resolve_file(r: Evaluator, path: str, uses: Uses, symbols: Sequence[Symbol]) -> Answers:
     file = r.workspace.visit(path)
     imports = list(dict.fromkeys(_import(r, file, statement) for statement in uses.imports))
-    linker = Linker(r, file, {other for found in imports for other in found.files})
+    imported = {other for found in imports for other in found.files}
+    linker = Linker(r, file, Guesses(r, file.scope(TOP), imported))
+    assert linker.claims
     found = _Found(r, file, symbols)
     for key, sites in uses.sites.items():
         found.add_sites(linker, sites, file.scope(key))
@@ -48,9 +80,53 @@ def resolve_file(r: Evaluator, path: str, uses: Uses, symbols: Sequence[Symbol])
         if scope.kind in _HOLDERS:
             with suppress(TooDeep, RecursionError):
                 found.add_relations(file.scope(key))
-    edges = {target: sorted(each, key=_IN_ORDER) for target, each in found.edges.items()}
+        if scope.decorators and file.language.typing is Typing.HINTED:
+            with suppress(TooDeep, RecursionError):
+                _claim_decorated(r, linker.claims, file.scope(key))
+    edges, reads = _in_order(found.edges), r.workspace.memory.file_reads()
     unresolved, untyped = (sorted(each, key=_LINE) for each in (found.unresolved, found.untyped))
-    return Answers(imports, edges, unresolved, untyped, r.workspace.memory.file_reads())
+    return Answers(imports, edges, unresolved, untyped, reads, linker.claims.made, found.open)
+
+
+def _claim_decorated(r: Evaluator, claims: Claims, adorned: Scope) -> None:
+    """A decorator is called with what it adorns."""
+    home = adorned.parent
+    assert home
+    for decorator in adorned.facts.decorators:
+        call = Call(decorator, (Inline(adorned.key),))
+        if takers := outcome(r, r.evaluate(decorator, home), call, home).takers:
+            claims.called(call, takers, home, found=True, settled=True)
+
+
+def follow_file(
+    r: Evaluator, path: str, sites: Sequence[Open]
+) -> tuple[Mapping[str, list[Edge]], set[int]]:
+    """The further edges of a file's open sites, by an evaluator that `follows`, and their reads."""
+    file = r.workspace.visit(path)
+    linker, edges = Linker(r, file), defaultdict(set)
+    is_test = file.language.is_test
+    in_product = not is_test(path)
+    for key, group in groupby(sites, attrgetter("scope")):
+        linker.enter(file.scope(key))
+        for each in group:
+            with suppress(TooDeep, RecursionError):
+                links, _ = linker.link(each.site)
+                links = [link for link in links if not (in_product and is_test(link.path))]
+                rivals = Counter(link.kind.runs for link in links)
+                for kind, to, target, likely, sealed in links:
+                    if (to, target) not in each.known:
+                        kind, likely = (
+                            VALUE if kind is CALL else kind,
+                            likely or rivals[kind.runs] > 1,
+                        )
+                        edges[to].add(
+                            Edge(kind, each.source, each.site.line, target, likely, sealed)
+                        )
+    return _in_order(edges), r.workspace.memory.file_reads()
+
+
+def _in_order(edges: Mapping[str, set[Edge]]) -> dict[str, list[Edge]]:
+    return {target: sorted(each, key=_IN_ORDER) for target, each in edges.items()}
 
 
 def _import(r: Evaluator, file: File, statement: ImportStatement) -> Import:
@@ -71,6 +147,7 @@ class _Found:
         self.edges: dict[str, set[Edge]] = defaultdict(set)
         self.unresolved: list[Unresolved] = []
         self.untyped: list[Unresolved] = []
+        self.open: list[Open] = []
         self._r = r
         self._file = file
         self._credits = Credits(symbols)
@@ -78,19 +155,22 @@ class _Found:
     def add_sites(self, linker: Linker, sites: list[Site], scope: Scope) -> None:
         holder, credits, edges = holder_of(scope), self._credits, self.edges
         by_line = credits.may_differ(holder)
+        linker.enter(scope)
         for site in sites:
             try:
-                links, lacks = linker.link(site, scope)
+                links, lacks = linker.link(site)
             except (TooDeep, RecursionError):
                 links, lacks = (), Lacks.NAME if is_written_call(site) else Lacks.NOTHING
             if not links and not lacks:
                 continue
             line = site.line
             source = site.holder or (credits.at(line, holder) if by_line else holder.key)
-            for kind, path, key, likely in links:
+            for kind, path, key, likely, sealed in links:
                 if site.how != How.WRITE or not self._declares(path, key, line):
-                    edges[path].add(Edge(kind, source, line, key, likely))
+                    edges[path].add(Edge(kind, source, line, key, likely, sealed))
             if lacks:
+                self.open.append(Open(scope.key, site, source, [link[1:3] for link in links]))
+            if lacks and lacks != Lacks.FLOW:
                 named = site.use.callee if type(site.use) is Call else site.use
                 name = last_name(named).partition("'")[0].rpartition(".")[2]
                 into = self.untyped if lacks == Lacks.OWNER else self.unresolved

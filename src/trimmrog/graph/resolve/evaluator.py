@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Protocol, TypeVar
 
-from trimmrog.graph.facts import Expr
+from trimmrog.graph.facts import Binding, Expr
 from trimmrog.graph.resolve.reads import Table
 from trimmrog.graph.resolve.values import Role, Scope, Value
 from trimmrog.graph.resolve.workspace import Workspace
@@ -19,6 +19,16 @@ class Evaluator(Protocol):
     workspace: Workspace
     reads: list[int]
     """Whoever looks at a scope's names or results notes that here; see `reads.py`."""
+    follows: bool
+    """It follows values through calls and stores; see `flows.py`."""
+    plain: Evaluator
+    """One that does not, for questions on which that has no bearing."""
+
+    def for_result(self, function: Scope) -> Evaluator:
+        """The one that works out what a function returns."""
+
+    def arrived(self, scope: Scope, name: str, bindings: Sequence[Binding], value: Value) -> Value:
+        """If it `follows`: a variable's value by these bindings, and what else gets there."""
 
     def recall(
         self, table: Table, key: Hashable, on_cycle: T, compute: Callable[..., T], *args: object

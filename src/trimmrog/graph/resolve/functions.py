@@ -10,7 +10,6 @@ from trimmrog.graph.resolve.classes import bound_of, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import RESULTS, name_key
 from trimmrog.graph.resolve.values import (
-    OUTSIDE,
     UNKNOWN,
     Func,
     Instance,
@@ -62,6 +61,7 @@ def expected(r: Evaluator, scope: Scope) -> Value:
 
 def result_of(r: Evaluator, function: Scope) -> Value:
     """What a function returns, in terms of its type parameters."""
+    r = r.for_result(function) if r.follows else r
     return r.recall(function.memo, "result", UNKNOWN, _result_of, r, function)
 
 
@@ -102,7 +102,7 @@ def _receiver_of(r: Evaluator, function: Scope) -> Value | None:
 def perform(r: Evaluator, operation: str, value: Value, viewer: Scope) -> Value | None:
     """The result of an implicit operation, or None if the value does not support it."""
     if type(value) is Outside:
-        return OUTSIDE
+        return value
     if type(value) is Tuple and operation in ("iterate", "index"):
         return union(value.items)
     steps = viewer.file.language.operations.get(operation)
@@ -110,12 +110,18 @@ def perform(r: Evaluator, operation: str, value: Value, viewer: Scope) -> Value 
         return None
     for name in steps:
         found = r.member(value, name, callee_role(viewer), viewer)
-        if found is None or (found is OUTSIDE and type(value) is not Outside):
+        if found is None or (type(found) is Outside and type(value) is not Outside):
             return None
-        value = union(
-            [
-                substitute(result_of(r, step.scopes[0]), step.env) if type(step) is Func else step
-                for step in options(found)
-            ]
-        )
+        value = union([_after(r, step, value) for step in options(found)])
     return value
+
+
+def _after(r: Evaluator, step: Value, owner: Value) -> Value:
+    """A method's result or a field's value. Our function in a built-in collection is a value."""
+    if type(step) is not Func:
+        return step
+    function = step.scopes[0]
+    is_its_own = function.file.builtin or (function.parent or function).kind is Kind.EXTENSION
+    if not is_its_own and type(owner) is Instance and owner.scope.file.builtin:
+        return step
+    return substitute(result_of(r, function), step.env)

@@ -162,7 +162,9 @@ def nominal_fit(r: Evaluator, given: Value, wanted: Value) -> int:
 
 
 def is_same_outside(one: Value, other: Value) -> bool:
-    return type(one) is Outside and bool(one.type_name) and one == other
+    return (
+        type(one) is Outside and type(other) is Outside and "" != one.type_name == other.type_name
+    )
 
 
 def translated(r: Evaluator, given: Value, wanted: Value) -> Value:

@@ -4,16 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from trimmrog.graph.facts import Call, Flag, Kind, Member, Name
+from trimmrog.graph.facts import Call, Flag, Kind, Member, last_name
 from trimmrog.graph.facts.choices import Typing
 from trimmrog.graph.facts.language import Language
 from trimmrog.graph.model import data_key, definition_key
 from trimmrog.graph.resolve.classes import extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.overloads import implementation, takes
-from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Named, Role, Scope, options
+from trimmrog.graph.resolve.values import (
+    Func,
+    Instance,
+    Named,
+    Role,
+    Scope,
+    Value,
+    options,
+)
 from trimmrog.graph.resolve.workspace import library_names
 
 MAX_NAMESAKES = 24
@@ -27,28 +35,66 @@ def _is_test(language: Language, path: str) -> bool:
     return language.is_test(path)
 
 
-def receiver_name(call: Call) -> str:
-    """The `res` of `res.send()` or of `this.res.send()`."""
-    owner = call.callee.owner if type(call.callee) is Member else None
-    name = owner.id if type(owner) is Name else owner.name if type(owner) is Member else ""
-    return name.partition("'")[0]
+class Guesses:
+    """Those of one file, given the files that it imports."""
+
+    def __init__(self, r: Evaluator, top: Scope, imported: Collection[str]) -> None:
+        self._r = r
+        self._top = top
+        self._imported = imported
+        self._by_call: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
+        self._by_name = cache(lambda name: _data(r, name, top, imported))
+        self._named_like = cache(self._holders_named_like)
+
+    def method(self, callee: Member, call: Call) -> Scope | None:
+        key = callee.name, len(call.args), call.keywords, call.spread
+        if key not in self._by_call:
+            self._by_call[key] = _method(self._r, callee.name, call, self._top, self._imported)
+        return self._by_call[key] or self._method_by_receiver(callee)
+
+    def attached(self, callee: Member) -> Scope | None:
+        """For a receiver that seems to come from outside, only a name of our own will do."""
+        is_ours = callee.name not in library_names(self._top.file.language)
+        return self._method_by_receiver(callee) if is_ours else None
+
+    def data(self, use: Member, *, is_untyped: bool) -> Value | None:
+        """A field or property."""
+        if is_untyped and (only := self._by_name(use.name.rpartition(".")[2])):
+            return only
+        if not is_untyped and not _SEVERAL_WORDS.search(use.name):
+            return None
+        found = self._by_receiver(use, Role.SYMBOL)
+        ours = {each for each in found if any(type(o) is Named for o in options(each))}
+        return ours.pop() if len(ours) == 1 else None
+
+    def _method_by_receiver(self, callee: Member) -> Scope | None:
+        methods = {
+            implementation(method.scopes)
+            for found in self._by_receiver(callee, Role.VALUE)
+            for method in options(found)
+            if type(method) is Func and not method.scopes[0].file.builtin
+        }
+        only = methods.pop() if len(methods) == 1 else None
+        return only if only and only.facts.flags & Flag.SYMBOL else None
+
+    def _by_receiver(self, use: Member, role: Role) -> list[Value]:
+        """The member of each class or object that is named as the `res` of `this.res.send` is."""
+        holders = self._named_like(last_name(use.owner).partition("'")[0])
+        found = [self._r.member(Instance(each), use.name, role, self._top) for each in holders]
+        return [each for each in found if each]
+
+    def _holders_named_like(self, receiver: str) -> list[Scope]:
+        file, workspace = self._top.file, self._r.workspace
+        places = file.language.named_like(workspace, receiver)
+        found = [
+            workspace.scope(path, key)
+            for path, key in (places if len(places) <= MAX_NAMESAKES else ())
+            if path == file.path or path in self._imported or not _is_test(file.language, path)
+        ]
+        return [holder for holder in found if holder and holder.kind is not Kind.FUNCTION]
 
 
-def guess_by_receiver(r: Evaluator, name: str, receiver: str, scope: Scope) -> Scope | None:
-    """The method of the only class or object that has one and is named as the receiver is."""
-    places = scope.file.language.named_like(r.workspace, receiver)
-    holders = [r.workspace.scope(*at) for at in places] if len(places) <= MAX_NAMESAKES else []
-    methods = {
-        implementation(method.scopes)
-        for holder in filter(None, holders)
-        for method in options(r.member(Instance(holder), name, Role.VALUE, scope) or UNKNOWN)
-        if type(method) is Func and not method.scopes[0].file.builtin
-    }
-    only = methods.pop() if len(methods) == 1 else None
-    return only if only and only.facts.flags & Flag.SYMBOL else None
-
-
-def guess(
+def _method(
     r: Evaluator, name: str, call: Call, scope: Scope, imported: Collection[str]
 ) -> Scope | None:
     """The method that a call probably means, given the files that its own file imports."""
@@ -72,7 +118,7 @@ def guess(
     return None if chosen is None else methods[chosen]
 
 
-def guess_data(r: Evaluator, name: str, scope: Scope, imported: Collection[str]) -> Named | None:
+def _data(r: Evaluator, name: str, scope: Scope, imported: Collection[str]) -> Named | None:
     """Likewise the field or property. Short names are everywhere, so only long ones count."""
     file = scope.file
     if not _SEVERAL_WORDS.search(name) or name in library_names(file.language):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from typing import Final
+from collections.abc import Container, Sequence
+from typing import Any, Final, cast
+
+from msgspec.structs import replace
 
 from trimmrog.graph.facts import (
     TOP,
@@ -13,22 +15,36 @@ from trimmrog.graph.facts import (
     How,
     Implicit,
     Imported,
+    Index,
+    Kind,
     Member,
     Name,
     Operation,
     Site,
 )
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
-from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE
-from trimmrog.graph.resolve import calls, interop, mentions, modules, names, nearest, operators
+from trimmrog.graph.facts.language import Outside
+from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE, VALUE
+from trimmrog.graph.resolve import (
+    calls,
+    interop,
+    mentions,
+    modules,
+    names,
+    nearest,
+    operators,
+    outside,
+)
+from trimmrog.graph.resolve.claims import Claims
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, perform
-from trimmrog.graph.resolve.guess import guess, guess_by_receiver, guess_data, receiver_name
+from trimmrog.graph.resolve.guess import Guesses
 from trimmrog.graph.resolve.mentions import Link
 from trimmrog.graph.resolve.targets import Outcome, outcome
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
     UNKNOWN,
+    Bases,
     File,
     Func,
     Named,
@@ -40,7 +56,9 @@ from trimmrog.graph.resolve.values import (
     options,
 )
 
-_VALUE, _SYMBOL = Role.VALUE, Role.SYMBOL
+_VALUE, _SYMBOL, _CLASS = Role.VALUE, Role.SYMBOL, Kind.CLASS
+_AS_OWNER, _AS_CALLEE = -1, -2
+"""What is asked of a name, besides a `How`."""
 _WRITTEN_OUT = (Extensions.FIRST_PARAMETER, Extensions.BY_INTERFACE)
 
 
@@ -54,6 +72,8 @@ class Lacks:
     """It calls a variable, and what that holds is not all known."""
     OWNER: Final = 3
     """It reads or writes a member of a value whose type is not known."""
+    FLOW: Final = 4
+    """Nothing is amiss, but following values may find more."""
 
 
 Found = tuple[Sequence[Link], int]
@@ -62,162 +82,220 @@ _NONE: Found = (), Lacks.NOTHING
 
 
 class Linker:
-    """Serves one file, which makes the same few uses again and again."""
+    """Serves one file, which makes the same few uses again and again, and so keeps its answers."""
 
-    def __init__(self, r: Evaluator, file: File, imported: Collection[str]) -> None:
+    def __init__(self, r: Evaluator, file: File, guesses: Guesses | None = None) -> None:
+        self.claims = None if r.follows else Claims(r, file)
         self._r = r
-        self._imported = imported
-        top = file.scope(TOP)
+        self._guesses = guesses
+        self._top = self._scope = top = file.scope(TOP)
+        language = file.language
         self._role = callee_role(top)
-        self._has_ambient = bool(file.language.ambient(r.workspace, file.path, top.facts))
-        self._top_names = top.facts.names
+        self._has_ambient = bool(language.ambient(r.workspace, file.path, top.facts))
         self._data = {name for name, bindings in top.facts.names.items() if bindings[0].symbol}
-        self._overloading = file.language.overloads
+        self._overloading = language.overloads
         self._writes_out = (
-            file.language.extensions in _WRITTEN_OUT or self._overloading is Overloads.PROTOTYPES
+            language.extensions in _WRITTEN_OUT or self._overloading is Overloads.PROTOTYPES
         )
-        self._by_nearness = file.language.scoping is Scoping.RECEIVERS
-        self._by_interface = file.language.extensions is Extensions.BY_INTERFACE
-        self._accessors = file.language.accessors
-        self._scope = top
-        self._owners: dict[Name, Value] = {}
+        self._by_nearness = language.scoping is Scoping.RECEIVERS
+        self._by_interface = language.extensions is Extensions.BY_INTERFACE
+        self._accessors = language.accessors
+        self._is_lexical = language.scoping < Scoping.MEMBERS
+        self._hiding: Container[str] | None = None
+        """The names that may not be the file's own here. None stands for all."""
+        self._in_file: dict[tuple[Name, int], Any] = {}
+        self._in_scope: dict[tuple[Name, int], Any] = {}
         self._outcomes: dict[tuple[Value | None, str], Outcome] = {}
         self._mentions: dict[tuple[Value, str, int], Found] = {}
-        self._guesses: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
 
-    def link(self, site: Site, scope: Scope) -> Found:
-        if scope is not self._scope:
-            self._scope = scope
-            self._owners.clear()
-        use, how = site.use, site.how
+    def enter(self, scope: Scope) -> None:
+        """Go on to the sites of another scope."""
+        self._scope, self._in_scope, self._hiding = scope, {}, None
+        hiding: set[str] = set()
+        while self._is_lexical and not (scope.parent and scope.facts.stars):
+            if scope.parent is None:
+                self._hiding = hiding
+                return
+            if scope.kind is not _CLASS:
+                hiding.update(scope.facts.names)
+            scope = scope.parent
+
+    def link(self, site: Site) -> Found:
+        use, how, r, scope = site.use, site.how, self._r, self._scope
         if type(use) is Operation:
-            if (call := operators.call_of(self._r, use, scope)) is None:
+            if (call := operators.call_of(r, use, scope)) is None:
                 return _NONE
             use = call
         if how == How.FIELD_OR_KEY and type(use) is Member:
-            element = perform(self._r, "index", self._owner(use.owner, scope), scope)
+            element = perform(r, "index", self._owner(use.owner), scope)
             use = use if element is None or element is OUTSIDE else Name(use.name)
         if type(use) is Call:
-            if how == How.IMPLICIT and self._by_interface:
-                return mentions.through_interface(self._r, use, scope), Lacks.NOTHING
-            found = self._call(use, scope)
+            if how and self._by_interface:
+                return mentions.through_interface(r, use, scope), Lacks.NOTHING
+            found = self._call(use)
             if how != How.IMPLICIT:
                 return found
             return [k._replace(kind=IMPLICIT) for k in found[0] if k.kind is CALL], Lacks.NOTHING
-        if type(use) is Member and not use.method:
-            return self._member(self._owner(use.owner, scope), use.name, how, scope)
         if type(use) is Name:
-            links = mentions.of_name(self._r, use, how, scope)
-            if self._by_nearness:
-                return self._doubted(use, links, scope), Lacks.NOTHING
-            return links + self._ambient(use, scope) if self._has_ambient else links, Lacks.NOTHING
+            known = self._answers_about(use) if how != How.TYPE else self._in_scope
+            if (key := (use, how)) not in known:
+                links = mentions.of_name(r, use, how, scope) + self._ambient(use)
+                known[key] = self._doubted(use, links) if self._by_nearness else links, 0
+            return cast(Found, known[key])
+        if site.value is not None and self.claims:
+            self.claims.written(site, scope)
+        if type(use) is Member and not use.method:
+            return self._member(use, how)
         if type(use) is Implicit and how == How.IMPLICIT:
-            owner = self._owner(use.of, scope)
-            return mentions.performed(self._r, use.operation, owner, scope), Lacks.NOTHING
+            owner = self._owner(use.of)
+            if owner is UNKNOWN:
+                return (), Lacks.FLOW
+            if (step := (owner, use.operation, how)) not in self._mentions:
+                self._mentions[step] = mentions.performed(r, use.operation, owner, scope), 0
+            return self._mentions[step]
+        if type(use) is Index and how == How.WRITE:
+            return _NONE
         if type(use) is Imported:
-            return mentions.of_import(self._r, use, scope), Lacks.NOTHING
-        return mentions.links_to(self._r, self._r.evaluate(use, scope, _SYMBOL)), Lacks.NOTHING
+            return mentions.of_import(r, use, scope), Lacks.NOTHING
+        return mentions.links_to(r, r.evaluate(use, scope, _SYMBOL)), Lacks.NOTHING
 
-    def _owner(self, expr: Expr | None, scope: Scope) -> Value:
+    def _answers_about(self, name: Name) -> dict[tuple[Name, int], Any]:
+        hiding = self._hiding
+        is_own = hiding is not None and not name.flow and name.id not in hiding
+        return self._in_file if is_own else self._in_scope
+
+    def _owner(self, expr: Expr | None) -> Value:
         if type(expr) is not Name:
-            return self._r.evaluate(expr, scope)
-        owner = self._owners.get(expr)
+            return self._r.evaluate(expr, self._scope)
+        known = self._answers_about(expr)
+        owner: Value | None = known.get(key := (expr, _AS_OWNER))
         if owner is None:
-            owner = self._owners[expr] = names.lookup(self._r, expr, scope, _VALUE) or UNKNOWN
+            owner = known[key] = names.lookup(self._r, expr, self._scope, _VALUE) or UNKNOWN
         return owner
 
-    def _ambient(self, name: Name, scope: Scope) -> list[Link]:
-        if name.flow or name.id in self._top_names:
+    def _ambient(self, name: Name) -> list[Link]:
+        if not self._has_ambient or name.flow or name.id in self._top.facts.names:
             return []
-        homes = modules.ambient_variable(self._r, name.id, scope)
+        homes = modules.ambient_variable(self._r, name.id, self._scope)
         return [Link(REFERENCE, home.file.path, home.key) for home in homes]
 
-    def _member(self, owner: Value, name: str, how: int, scope: Scope) -> Found:
-        found = self._mentions.get(key := (owner, name, how))
+    def _member(self, use: Member, how: int) -> Found:
+        r, owner = self._r, self._owner(use.owner)
+        found = self._mentions.get(key := (owner, use.name, how))
         if found is None:
-            links = mentions.of_member(self._r, owner, name, how, scope)
+            links = mentions.of_member(r, owner, use.name, how, self._scope)
             if links is not None:
-                found = links, Lacks.NOTHING
+                found = _likely(links) if outside.may_be_ours(owner) else links, Lacks.NOTHING
             elif how in (How.TYPE, How.KEYWORD, How.KEY) or not _could_be_anything(owner):
                 found = _NONE
-            elif likely := guess_data(self._r, name.rpartition(".")[2], scope, self._imported):
-                links = mentions.links_to(self._r, likely, how)
-                found = [link._replace(likely=True) for link in links], Lacks.NOTHING
             else:
                 found = (), Lacks.OWNER
             self._mentions[key] = found
-        return found
+        if found[0] or not self._guesses or not (found[1] or _is_attached(owner, use)):
+            return found
+        likely = self._guesses.data(use, is_untyped=bool(found[1]))
+        return (_likely(mentions.links_to(r, likely, how)), Lacks.NOTHING) if likely else found
 
-    def _call(self, call: Call, scope: Scope) -> Found:
-        r = self._r
+    def _call(self, call: Call) -> Found:
+        r, scope = self._r, self._scope
         if self._accessors and (used := interop.property_called(r, call, scope)):
-            how = How.WRITE if call.args else How.PLAIN
-            return self._member(self._owner(used.owner, scope), used.name, how, scope)
+            return self._member(used, How.WRITE if call.args else How.PLAIN)
         if self._writes_out:
             call = calls.as_written_out(r, call, scope)
-        named, member = call.callee, ""
+        named, subject, member = call.callee, None, ""
         if type(named) is FirstOf:
             named = calls.reading(r, named, scope, self._role)
-        subject: Value | None
-        if type(named) is Member:
-            subject, member = self._owner(named.owner, scope), named.name
+        if type(named) is Name and not self._overloading:
+            known = self._answers_about(named)
+            led: Outcome | None = known.get(key := (named, _AS_CALLEE))
+            if led is None:
+                led = known[key] = self._of_name(named, call)
         elif type(named) is Name:
-            subject = names.lookup(r, named, scope, self._role)
+            led = self._of_name(named, call)
         else:
-            subject = r.evaluate(named, scope, self._role)
-        led = None if self._overloading else self._outcomes.get((subject, member))
-        if self._by_nearness:
-            led = outcome(r, nearest.callee(r, call, scope), call, scope)
-        if led is None:
-            callee = r.member(subject, member, self._role, scope) if subject and member else subject
-            if self._accessors and type(callee) is Func:
-                callee, call = interop.by_receiver(r, callee, call, scope)
-            led = self._outcomes[subject, member] = outcome(r, callee, call, scope)
-            if subject and member and led.found and led.name != member and self._role is _VALUE:
-                holder = self._holder(r.member(subject, member, _SYMBOL, scope))
-                led = Outcome([*led.links, *holder], led.settled, True, led.name)
-                self._outcomes[subject, member] = led
-        links = led.links
-        if self._accessors:  # A method's namesake is read only if it was that which was called.
-            if led.found and not led.name and (links or not led.settled) and not _is_call(links):
-                links = [*links, *self._holder(r.evaluate(named, scope, _SYMBOL))]
-            links = self._doubted(named, links, scope)
-        elif type(named) is Name and led.found and (led.name != named.id or named.id in self._data):
-            links = [*links, *self._holder(names.lookup(r, named, scope, _SYMBOL))]
-            links += self._ambient(named, scope) if self._has_ambient else ()
-        if led.settled:
-            return links, Lacks.NOTHING
-        if member and subject and not led.found and _could_be_anything(subject):
-            return self._guess(member, call, scope)
-        return links, Lacks.CONTENT if led.found else Lacks.NAME
+            if type(named) is Member:
+                subject, member = self._owner(named.owner), named.name
+            else:
+                subject = r.evaluate(named, scope, self._role)
+            led = None if self._overloading else self._outcomes.get((subject, member))
+            if led is None:
+                led = self._outcomes[subject, member] = self._outcome(subject, member, call)
+        if call.args and self.claims and (led.takers or not led.links):
+            self.claims.called(call, led.takers, scope, led.found, led.settled)
+        links = self._beside_accessors(named, led) if self._accessors else led.links
+        if links and led.settled:
+            return links, Lacks.NOTHING if led.name else Lacks.FLOW
+        if self._guesses and subject and type(named) is Member:
+            if not led.found and _could_be_anything(subject):
+                if method := self._guesses.method(named, call):
+                    return [Link(CALL, method.file.path, method.key, likely=True)], 0
+            elif _is_attached(subject, named) and (method := self._guesses.attached(named)):
+                return [Link(VALUE, method.file.path, method.key, likely=True)], 0
+        return links, Lacks.NOTHING if led.settled else Lacks.CONTENT if led.found else Lacks.NAME
 
-    def _doubted(self, use: Expr | None, links: Sequence[Link], scope: Scope) -> Sequence[Link]:
+    def _leads(self, callee: Value | None, call: Call) -> Outcome:
+        r, scope = self._r, self._scope
+        if self._by_nearness:
+            callee = nearest.callee(r, call, scope)
+        elif self._accessors and type(callee) is Func:
+            callee, call = interop.by_receiver(r, callee, call, scope)
+        return outcome(r, callee, call, scope)
+
+    def _beside_accessors(self, named: Expr | None, led: Outcome) -> Sequence[Link]:
+        """A method's namesake is read only if it was that which was called."""
+        links = led.links
+        if led.found and (links or not led.settled) and all(k.kind is not CALL for k in links):
+            links = [*links, *self._holder(self._r.evaluate(named, self._scope, _SYMBOL))]
+        return self._doubted(named, links) if self._by_nearness else links
+
+    def _doubted(self, use: Expr | None, links: Sequence[Link]) -> Sequence[Link]:
         """In a lambda whose receiver is a library's, that may hide a class's member."""
-        if not self._by_nearness or type(use) is not Name or not use.id[:1].islower():
+        if type(use) is not Name or not use.id[:1].islower():
             return links
-        if not links or not names.has_outside_receiver(self._r, scope):
+        if not links or not names.has_outside_receiver(self._r, self._scope):
             return links
         return [link._replace(likely=link.likely or "." in link.key) for link in links]
+
+    def _of_name(self, name: Name, call: Call) -> Outcome:
+        r, scope = self._r, self._scope
+        led = self._leads(names.lookup(r, name, scope, self._role), call)
+        if not led.found or self._accessors or (led.name == name.id and name.id not in self._data):
+            return led
+        holder = self._holder(names.lookup(r, name, scope, _SYMBOL)) + self._ambient(name)
+        return replace(led, links=[*led.links, *holder], name="" if holder else led.name)
+
+    def _outcome(self, subject: Value, member: str, call: Call) -> Outcome:
+        r, scope = self._r, self._scope
+        if not member:
+            return replace(self._leads(subject, call), name="")
+        callee = r.member(subject, member, self._role, scope)
+        led = self._leads(callee, call)
+        links = led.links
+        if led.found and led.name != member and self._role is _VALUE and not self._accessors:
+            links = [*links, *self._holder(r.member(subject, member, _SYMBOL, scope))]
+        if not links:
+            return led
+        if outside.may_be_ours(subject):
+            return replace(led, links=_likely(links), settled=True, name=member)
+        if type(subject) is Bases:
+            links = [link._replace(sealed=True) for link in links]
+        return replace(led, links=links, name=member if led.name == member else "")
 
     def _holder(self, found: Value | None) -> list[Link]:
         """Calling what a field or variable holds also reads that."""
         is_data = any(type(each) is Named for each in options(found or UNKNOWN))
         return mentions.links_to(self._r, found) if is_data else []
 
-    def _guess(self, name: str, call: Call, scope: Scope) -> Found:
-        key = name, len(call.args), call.keywords, call.spread
-        if key not in self._guesses:
-            self._guesses[key] = guess(self._r, name, call, scope, self._imported)
-        method = self._guesses[key] or guess_by_receiver(self._r, name, receiver_name(call), scope)
-        if method is None:
-            return (), Lacks.NAME
-        return [Link(CALL, method.file.path, method.key, likely=True)], Lacks.NOTHING
 
-
-def _is_call(links: Sequence[Link]) -> bool:
-    return any(link.kind is CALL for link in links)
+def _is_attached(owner: Value, use: Member) -> bool:
+    """`request.order.pay()`: the project may have put its own object on a library's."""
+    return type(owner) is Outside and type(use.owner) is Member
 
 
 def _could_be_anything(owner: Value) -> bool:
     """Nothing is known of the receiver, or it is a mixin's own, which another class completes."""
     return not is_known(owner) or type(owner) is TypeParam
+
+
+def _likely(links: Sequence[Link]) -> list[Link]:
+    return [link._replace(likely=True) for link in links]

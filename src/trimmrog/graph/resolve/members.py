@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from trimmrog.graph.facts import EXTENSION_MARK, WITHIN, Kind, static_name
 from trimmrog.graph.facts.choices import Extensions, Namesakes
 from trimmrog.graph.facts.language import Module, Outside
-from trimmrog.graph.resolve import extensions, implementations, interop, modules
+from trimmrog.graph.resolve import extensions, implementations, interop, modules, outside
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import as_sequence, bound_of, direct_bases, extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -168,7 +168,9 @@ def _own_member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope
             static = member(r, r.instance_of(owner), static_name(name), role, viewer)
             if static is not None and type(static) is not Outside:
                 return static
-        return member(r, r.instance_of(owner), name, role, viewer)
+        made = r.instance_of(owner)
+        own = member(r, made, name, role, viewer)
+        return outside.inherited_by(made, own, viewer) if type(own) is Outside else own
     if type(owner) is Union:
         return _any_found([member(r, option, name, role, viewer) for option in owner.options])
     if type(owner) is Bases:
@@ -176,7 +178,7 @@ def _own_member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope
         return r.recall(cls.memo, (name, role, "super"), None, _search, r, cls, name, role, True)
     if type(owner) is Tuple:
         return member(r, as_sequence(r, owner, viewer), name, role, viewer)
-    return OUTSIDE
+    return outside.member(r, owner, name, role, viewer) if type(owner) is Outside else OUTSIDE
 
 
 def _of_metaclass(r: Evaluator, made: Value, name: str, role: Role, viewer: Scope) -> Value | None:
@@ -202,7 +204,7 @@ def _of_instance(
 ) -> Value | None:
     cls = owner.scope
     found = r.recall(cls.memo, (name, role, "member"), None, _search, r, cls, name, role, False)
-    if found is None or found is OUTSIDE:
+    if found is None or type(found) is Outside:
         return found
     if type(found) is Func and cls.file.language.extensions:
         found = _build_variant(r, found, name, role, viewer)
@@ -260,4 +262,4 @@ def _search(r: Evaluator, cls: Scope, name: str, role: Role, bases_only: bool) -
             fallback = _search(r, cls, other, role, bases_only)
     if fallback is None and cls.facts.stars and cls.kind is Kind.NAMESPACE:
         fallback = modules.starred(r, cls, name, role)
-    return fallback or (OUTSIDE if line.outside else None)
+    return fallback or (line.outside and outside.within(line.outside, name))

@@ -39,6 +39,7 @@ class Link(NamedTuple):
     path: str
     key: str
     likely: bool = False
+    sealed: bool = False
 
 
 def is_symbol(scope: Scope) -> bool:
@@ -124,6 +125,9 @@ def performed(r: Evaluator, operation: str, value: Value, scope: Scope) -> list[
         members = [r.member(each, name, callee_role(scope), scope) or UNKNOWN for each in ours]
         methods = [each for each in options(union(members)) if type(each) is Func]
         bodies = [body for each in methods if is_symbol(body := implementation(each.scopes))]
+        if not methods:  # A step may be a field that holds the object of the next.
+            value = union(members)
+            continue
         if not bodies:
             break
         found += [Link(IMPLICIT, body.file.path, body.key) for body in bodies]

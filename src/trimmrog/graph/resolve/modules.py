@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from trimmrog.graph.facts import EXPORTS, WHOLE_MODULE, Binds, Flag, Imported
 from trimmrog.graph.facts.choices import Overloads
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, member_key
@@ -33,13 +35,14 @@ def find(r: Evaluator, file: File, module: str) -> Module | Outside | None:
     if file.builtin:
         return OUTSIDE
     follow = file.language.find_module
-    return r.recall(file.memo, module, None, follow, r.workspace, file.path, module)
+    return r.plain.recall(file.memo, module, None, follow, r.workspace, file.path, module)
 
 
 def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | None:
     module = find(r, scope.file, expr.module)
-    if type(module) is not Module:
-        return None if module is None else outside(scope, expr.name, expr.module)
+    if not isinstance(module, Module):
+        name = f"{expr.module}.{expr.name}" if expr.name not in ("", "default") else expr.module
+        return module and replace(outside(scope, expr.name, expr.module), name=name)
     if not expr.name:
         return (role is Role.SYMBOL and whole(r, module, role)) or module
     # A package that imports a name from itself means its submodule, not that very import.
@@ -96,7 +99,7 @@ def member(r: Evaluator, module: Module, name: str, role: Role, viewer: Scope) -
         found = r.recall(scope.memo, (name, role, 0), None, _exported, r, scope, name, role)
     if found is None and module.space:
         found = _published(r, module.space, name, role, viewer)
-    if found is None or found is OUTSIDE:
+    if found is None or type(found) is Outside:
         inner = viewer.file.language.submodule(r.workspace, module, name)
         if inner and inner.export:
             return member(r, Module(inner.path), inner.export, role, viewer)

@@ -47,7 +47,9 @@ def lookup(r: Evaluator, expr: Name, origin: Scope, role: Role) -> Value | None:
     name = expr.id
     if expr.flow:
         key = (name, role, expr.flow)
-        return r.recall(origin.memo, key, UNKNOWN, _flowing, r, origin, expr, role)
+        return r.recall(
+            origin.memo, key, UNKNOWN, _arrived if r.follows else _flowing, r, origin, expr, role
+        )
     scope, scoping = origin, origin.file.language.scoping
     plain = scoping < _MEMBERS
     while (parent := scope.parent) is not None:
@@ -121,6 +123,13 @@ def _global(r: Evaluator, top: Scope, name: str, role: Role) -> Value | None:
     a_type = role is Role.TYPE or (language.scoping is _RECEIVERS and name[:1].isupper())
     assumed = a_type and language.scoping >= Scoping.GLOBAL_TYPES
     return found or (modules.outside(top, name) if assumed else starred)
+
+
+def _arrived(r: Evaluator, scope: Scope, expr: Name, role: Role) -> Value:
+    value, bindings = _flowing(r, scope, expr, role), scope.facts.names[expr.id]
+    reaching = [bindings[at] for at in expr.flow if at < len(bindings)]
+    is_value = reaching and role is not Role.TYPE and role is not Role.SYMBOL
+    return r.arrived(scope, expr.id, reaching, value) if is_value else value
 
 
 def _flowing(r: Evaluator, scope: Scope, expr: Name, role: Role) -> Value:

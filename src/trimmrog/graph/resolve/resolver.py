@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from trimmrog.graph import facts
-from trimmrog.graph.facts import RECEIVER, Expr, Flag, Kind
+from trimmrog.graph.facts import RECEIVER, Binding, Expr, Flag, Kind
 from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import (
@@ -69,11 +69,19 @@ class Resolver:
     """The `Evaluator` for one state of the repository."""
 
     member = members.member
+    follows = False
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.reads = workspace.reads
         self.recall = workspace.memory.recall
+        self.plain: Evaluator = self
+
+    def for_result(self, function: Scope) -> Evaluator:
+        return self
+
+    def arrived(self, scope: Scope, name: str, bindings: Sequence[Binding], value: Value) -> Value:
+        return value
 
     def evaluate(self, expr: Expr | None, scope: Scope, role: Role = _VALUE) -> Value:
         if expr is None:

@@ -10,11 +10,11 @@ from trimmrog.graph.facts import Call, Flag, Kind
 from trimmrog.graph.facts.choices import Overloads, Typing
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.model import CALL, IMPLICIT, VALUE
-from trimmrog.graph.resolve import calls
+from trimmrog.graph.resolve import calls, claims
 from trimmrog.graph.resolve.classes import bound_of, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import constructor, signatures
-from trimmrog.graph.resolve.mentions import Link, is_symbol
+from trimmrog.graph.resolve.mentions import Link, is_symbol, performed
 from trimmrog.graph.resolve.overloads import best_fits, definitions, implementation, takes
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -41,6 +41,8 @@ class Outcome(Struct):
     """Its name is declared, whatever it may hold."""
     name: str = ""
     """That of the function or class that it names."""
+    takers: Sequence[Scope] = ()
+    """The functions that get its arguments, if they are `claims.is_open`."""
 
 
 NOT_FOUND = Outcome()
@@ -50,7 +52,7 @@ _LEAVES = Outcome(settled=True, found=True)
 def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Outcome:
     if callee is None:
         return NOT_FOUND
-    if callee is OUTSIDE:
+    if type(callee) is Outside:
         return _LEAVES
     values = calls.callable_options(r, callee)
     if scope.file.language.overloads is _BY_LABELS:
@@ -58,18 +60,24 @@ def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Out
         values = [OUTSIDE if _refuses(value, call) else value for value in values]
     named: list[Scope] = []
     links: list[Link] = []
+    takers: list[Scope] = []
     leaves = tied = False
     for value in values:
         leaves |= type(value) is Outside
         if type(value) is Instance or type(value) is TypeParam:
             for method in signatures(r, value, scope):
-                bodies = filter(is_symbol, _targets(r, method, call, scope)[:1])
-                links += [Link(IMPLICIT, body.file.path, body.key) for body in bodies]
+                takers += (bodies := _targets(r, method, call, scope)[:1])
+                links += [Link(IMPLICIT, b.file.path, b.key) for b in bodies if is_symbol(b)]
             continue
         targets = _targets(r, value, call, scope)
         if len(targets) > 1 and targets[0].kind is Kind.FUNCTION:
             targets, tied = targets[:1], True
         tied |= type(value) is Func and value.guessed
+        takers += [target for target in targets if target.kind is Kind.FUNCTION]
+        if type(value) is Class:
+            new = constructor(r, value.of, scope)
+            takers += new.scopes if new and not scope.file.language.overloads else ()
+            links += performed(r, "construct", value.of, scope)
         if type(value) is Func and value.held:
             links += [Link(VALUE, t.file.path, t.key) for t in targets if is_symbol(t)]
             continue
@@ -86,7 +94,8 @@ def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Out
         links.append(Link(CALL, target.file.path, target.key, vague))
         if target.facts.decorators and target.file.language.typing is Typing.HINTED:
             links += r.recall(target.memo, "wrappers", (), _wrappers, r, target)
-    return Outcome(links, settled, True, named[0].name if named and not vague else "")
+    takers = [each for each in takers if claims.is_open(r, each)]
+    return Outcome(links, settled, True, named[0].name if named and not vague else "", takers)
 
 
 def _wrappers(r: Evaluator, function: Scope) -> tuple[Link, ...]:

@@ -10,15 +10,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from trimmrog.graph import facts
-from trimmrog.graph.facts import Flag, Kind, Mark
+from trimmrog.graph.facts import Kind, Mark
 from trimmrog.graph.facts.language import PRELUDE, Language, Module, Outside
 from trimmrog.graph.model import display_name
 from trimmrog.graph.resolve.reads import NAME_SET, Table, header_key, name_key
 
-MAX_OPTIONS = 8
+MAX_OPTIONS = 100
 """Members of a union that are followed."""
-MAX_SHAPES = 40
-"""Likewise, where they are object types, which a tag tells apart, or those types' properties."""
 MAX_TYPE_DEPTH = 6
 """Levels of type arguments that substitution and inference go through."""
 _OBJECT = Kind.OBJECT  # Reading a member from its enum is slow before Python 3.12.
@@ -95,6 +93,10 @@ class Instance(Struct, frozen=True):
     env: Env = ()
     marks: int = 0
     """See `Mark`."""
+    origin: Origin | None = None
+    """Where it was made. Only `flows.py` tells instances apart."""
+    given_to: tuple[Scope, Origin] | None = None
+    """The class and origin of the object whose method it was passed to."""
 
 
 class Class(Struct, frozen=True):
@@ -112,6 +114,7 @@ class Func(Struct, frozen=True):
     """It came out of a variable, in a language where calling that is no call edge."""
     guessed: bool = False
     """It was added to an outside type, which the receiver is only taken to be."""
+    given_to: tuple[Scope, Origin] | None = None
 
 
 class Tuple(Struct, frozen=True):
@@ -144,6 +147,8 @@ Value = (
 )
 Env = tuple[tuple[TypeParam | None, Value], ...]
 """The types that type parameters stand for. The key None is the receiver's."""
+Origin = tuple[Scope, str]
+"""The variable or field that a new instance was assigned to."""
 
 SELF: Final = "<self>"
 UNKNOWN: Final[Value] = Unknown()
@@ -163,18 +168,15 @@ def union(values: Iterable[Value]) -> Value:
         for option in value.options if type(value) is Union else (value,):
             if option is UNKNOWN:
                 otherwise = UNKNOWN
+            elif type(option) is Outside and not option.given and found:
+                # One stands for all, unless overloads can tell them apart.
+                if not any(type(o) is Outside and o.type_name == option.type_name for o in found):
+                    found.append(option)
             elif option not in found:
                 found.append(option)
     if len(found) > 1:
-        shapes = len(found) > MAX_OPTIONS and all(map(_is_shape, found[:MAX_OPTIONS]))
-        return Union(tuple(found[: MAX_SHAPES if shapes else MAX_OPTIONS]))
+        return Union(tuple(found[:MAX_OPTIONS]))
     return found[0] if found else otherwise
-
-
-def _is_shape(value: Value) -> bool:
-    if type(value) is Instance:
-        return value.scope.kind is _OBJECT or bool(value.scope.facts.flags & Flag.ERASED)
-    return type(value) is Named
 
 
 def overloaded(functions: Sequence[Func]) -> Func:
@@ -215,8 +217,13 @@ def substitute(value: Value, env: Env, depth: int = 0) -> Value:
         return UNKNOWN
     depth += 1
     if type(value) is Func:
-        return Func(value.scopes, _compose(value.env, env, depth) if value.env else env, value.held)
+        if value.given_to and _is_anothers(value.given_to, env):
+            return NOTHING
+        inner = _compose(value.env, env, depth) if value.env else env
+        return Func(value.scopes, inner, value.held, value.guessed, value.given_to)
     if type(value) is Instance:
+        if value.given_to and _is_anothers(value.given_to, env):
+            return NOTHING
         if value.scope.kind is _OBJECT:  # Its members may mention any parameter around it.
             return Instance(value.scope, _compose(value.env, env, depth))
         if not value.env:
@@ -237,6 +244,14 @@ def substitute(value: Value, env: Env, depth: int = 0) -> Value:
     if type(value) is Tuple:
         return Tuple(tuple([substitute(item, env, depth) for item in value.items]))
     return value
+
+
+def _is_anothers(given_to: tuple[Scope, Origin], env: Env) -> bool:
+    """Was a value given to another object of the receiver's class?"""
+    receiver = dict(env).get(None)
+    if type(receiver) is not Instance or receiver.origin is None:
+        return False
+    return receiver.scope is given_to[0] and receiver.origin != given_to[1]
 
 
 def _compose(inner: Env, outer: Env, depth: int) -> Env:

@@ -25,6 +25,8 @@ class FactStore(Protocol):
 
     def published(self, key: str) -> Sequence[tuple[str, str]]: ...
 
+    def claims(self, key: str, limit: int) -> Sequence[tuple[str, facts.Claim]]: ...
+
 
 class Listing:
     """The source files and manifests, with their content ids."""
@@ -100,6 +102,7 @@ class Workspace:
         self._offered: dict[str, tuple[Scope | None, tuple[int, int]]] = {}
         self._preludes: dict[Language, Scope] = {}
         self._published: dict[str, Sequence[tuple[str, str]]] = {}
+        self._claims: dict[str, Sequence[tuple[str, facts.Claim]]] = {}
         self._remembered: Table = {}
 
     def visit(self, path: str) -> File:
@@ -183,6 +186,13 @@ class Workspace:
         if key not in self._published:
             self._published[key] = self._stored.published(key)
         return self._published[key]
+
+    def claims(self, key: str, limit: int) -> Sequence[tuple[str, facts.Claim]]:
+        """The claims under a key with their files, or none if there are more than the limit."""
+        self.reads.append(read_key("claims", key))
+        if key not in self._claims:
+            self._claims[key] = self._stored.claims(key, limit)
+        return self._claims[key]
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         return self.memory.recall(self._remembered, key, cast(T, None), compute)

@@ -11,6 +11,7 @@ from typing import Literal
 
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import traits_of
+from trimmrog.graph.model import VALUE
 
 Role = Literal["code", "tests", "examples", "tooling", "generated"]
 
@@ -59,7 +60,7 @@ def survey(graph: Graph) -> Survey:
     for path in graph.files:
         tied = ties[path] = Counter()
         for target, edges in graph.outgoing(path).items():
-            exact = [edge for edge in edges if not edge.likely]
+            exact = [edge for edge in edges if not edge.likely and edge.kind is not VALUE]
             if exact and target != path and target in sizes:
                 tied[target] = len({(edge.source, edge.target) for edge in exact})
                 for edge in exact:

@@ -115,17 +115,20 @@ class ExpressionReader(TypeReader):
                 else:  # It is a field's, unless the literal is of a map.
                     text = self.text(name)
                     how = How.FIELD_OR_KEY if self.name(text).id == text else How.PLAIN
-                    self.site(name, Member(made, text), how)
+                    value = self._element(element, Implicit("index", made))
+                    self.site(name, Member(made, text), how, value)
+                    continue
             self._element(element, Implicit("index", made))
 
-    def _element(self, element: Node, elided: Expr) -> None:
+    def _element(self, element: Node, elided: Expr) -> Expr | None:
         """Read a key or a value, which may be a literal whose type is left out."""
         inner = element.child(0) if element.type == "literal_element" else element
         if inner is None or inner.type != "literal_value":
-            self.visit(inner)
-        elif self.descend():
+            return self.visit(inner)
+        if self.descend():
             self._elements(inner, elided)
             self.depth -= 1
+        return elided
 
 
 def _name_token(node: Node) -> Node:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -13,6 +14,7 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     Implicit,
+    Index,
     Kind,
     Member,
     Name,
@@ -60,6 +62,17 @@ class StatementReader(ExpressionReader):
     def on_short_var_declaration(self, node: Node) -> None:
         values = self.visit_all(node.child_by_field_name("right"))
         self._declare_all(code_in(node.child_by_field_name("left")), values)
+
+    def on_assignment_statement(self, node: Node) -> None:
+        values = self.visit_all(node.child_by_field_name("right"))
+        targets = code_in(node.child_by_field_name("left"))
+        for at, target in enumerate(targets):
+            place = self.visit(target)
+            value = values[at] if len(values) == len(targets) else None
+            if self.sites and self.sites[-1].use is place:
+                self.sites[-1] = replace(self.sites[-1], value=value)
+            elif type(place) is Index:
+                self.write(target, place, value)
 
     def on_var_declaration(self, node: Node) -> None:
         """Read a `var` or `const` declaration."""

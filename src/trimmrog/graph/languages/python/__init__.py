@@ -26,6 +26,7 @@ from trimmrog.graph.languages.python import imports, notebooks, search_path
 from trimmrog.graph.languages.python.declarations import FIXTURE, FileReader
 from trimmrog.graph.languages.python.syntax import GRAMMAR, OPERATIONS
 from trimmrog.graph.languages.sniffing import NOTEBOOK
+from trimmrog.graph.model import definition_key
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$")
 _TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", re.IGNORECASE)
@@ -45,6 +46,7 @@ class Python(OneGrammar):
         loose=("import_from_statement",),
     )
     operations = OPERATIONS
+    adders = frozenset({"add", "append", "appendleft", "insert", "put", "setdefault"})
     constructor = "__init__"
     tuple_class = "tuple"
     typing = Typing.HINTED
@@ -121,6 +123,10 @@ class Python(OneGrammar):
         above = folders_above(path) if self.is_test(path) else ()
         found = [folder for folder in above if project.exists(joined(folder, "conftest.py"))]
         return [Module(space=f"conftest {folder}") for folder in found]
+
+    def named_like(self, project: Project, variable: str) -> Sequence[tuple[str, str]]:
+        name = "".join(map(str.capitalize, variable.split("_")))
+        return project.published(definition_key("python", name)) if variable.islower() else ()
 
     def star_offers(self, module: Scope, name: str) -> bool:
         return not name.startswith("_") if module.offers is None else name in module.offers

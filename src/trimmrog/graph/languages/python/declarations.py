@@ -43,6 +43,7 @@ from trimmrog.graph.languages.python.syntax import (
     EXPRESSION_STATEMENT,
     FUNCTION,
     IDENTIFIER,
+    METACLASS,
     PARAMETER,
     PARAMETERS,
     STRING,
@@ -180,7 +181,9 @@ class FileReader(StatementReader):
         mentioned: list[Expr | None] = []
         for argument in parts(listed):
             if argument.type == "keyword_argument":
-                self.visit_field(argument, "value")
+                value = self.visit_field(argument, "value")
+                if self.field_text(argument, "name") == "metaclass":
+                    self.bind(METACLASS, VARIABLE, Typed(value))
                 continue
             base = self.annotation(argument)
             name = last_name(base.owner if type(base) is Index else base)

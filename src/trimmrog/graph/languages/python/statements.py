@@ -15,6 +15,7 @@ from trimmrog.graph.facts import (
     How,
     Implicit,
     Imported,
+    Index,
     Inline,
     Items,
     Made,
@@ -203,16 +204,19 @@ class StatementReader(ExpressionReader):
                 if inner.kind_id == IDENTIFIER:
                     self._variable(inner, whole)
         elif target.kind_id == SUBSCRIPT:
-            self.on_subscript(target, "set item")
+            place = self.on_subscript(target, "set item")
+            if type(place) is Index and value is not None:
+                self.write(target, place, value)
         elif target.kind_id != ATTRIBUTE:
             self.visit(target)
         else:
             owner, token = self.visit(target.child(0)), target.children[-1]
             name = self.text(token)
-            self.site(token, Member(owner, name), How.WRITE)
+            holder = self._class_of_receiver(owner) if type(owner) is Name else None
+            self.write(token, Member(owner, name), None if holder else value)
             if type(owner) is Name:
                 self.flow.pop(f"{owner.id}.{name}", None)
-                if holder := self._class_of_receiver(owner):
+                if holder:
                     self.bind_in(holder, name, VARIABLE, value, type_)
                     header = f"{name}: {self.field_text(whole, 'type')}" if type_ else name
                     fields = self.assigned_fields.setdefault(holder, {})

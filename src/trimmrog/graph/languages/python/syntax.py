@@ -58,8 +58,11 @@ OPERATORS = {s: f"__{name}__" for s, name in zip(_OPERATORS[::2], _OPERATORS[1::
 _BUILTINS = "abs bool float hash int iter len next repr reversed str".split()  # noqa: SIM905
 BUILTINS = {name: f"__{name}__" for name in _BUILTINS}
 """The functions that only call a method of their argument."""
+METACLASS = "<metaclass>"
+"""The member under which a class has itself, as an instance of its metaclass."""
 OPERATIONS = {
     "call": ("__call__",),
+    "construct": (METACLASS, "__call__"),
     "index": ("__getitem__",),
     "set item": ("__setitem__",),
     "delete item": ("__delitem__",),

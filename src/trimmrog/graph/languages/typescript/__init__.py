@@ -88,6 +88,7 @@ class TypeScript(Language):
         r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",
         re.IGNORECASE,
     )
+    adders = frozenset({"add", "push", "set", "unshift"})
     library_methods = frozenset(
         """
         on once off emit addListener removeListener addEventListener removeEventListener

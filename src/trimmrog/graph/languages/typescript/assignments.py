@@ -11,7 +11,9 @@ from trimmrog.graph.facts import (
     Binds,
     Expr,
     How,
+    Implicit,
     Imported,
+    Index,
     Kind,
     Member,
     Name,
@@ -78,8 +80,10 @@ class AssignmentReader(OptionsReader):
                 self.bind_in(holder.key, ELEMENT, value=self.giving(method))
                 return method
             return self.visit(right)
-        value = self.visit(right)
-        self.expect(value, self.visit(left))
+        value, place = self.visit(right), self.visit(left)
+        self.expect(value, place)
+        if type(place) is Implicit and value is not None:
+            self.write(left, Index(place.of, ()), value)
         return value
 
     def _to_member(self, left: Node, token: Node, whole: Node, right: Node) -> Expr | None:
@@ -88,7 +92,7 @@ class AssignmentReader(OptionsReader):
         defines = unwrapped(right).type in LAMBDAS and not self.typed
         defines |= any(naming.token == token for _, naming, _ in self.assigned[defined:])
         if type(target) is Member and target.owner is not OWN_EXPORTS and not defines:
-            self.refer(token, target, How.WRITE)
+            self.write(token, target, value)
         return value
 
     def _give(self, target: Expr | None, token: Node, whole: Node, right: Node) -> Expr | None:

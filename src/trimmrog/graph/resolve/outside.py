@@ -1,0 +1,63 @@
+"""Values from outside the repository: their qualified names, and when they may be ours after all.
+
+A library that is handed one of the project's classes mostly gives back its instances, or a
+collection of them: `Order.objects.filter(paid=True).first()`, `get_or_404(Order, 1)`.
+"""
+
+from __future__ import annotations
+
+from typing import Final, cast
+
+from trimmrog.graph.facts import Call, last_name
+from trimmrog.graph.facts.language import Outside
+from trimmrog.graph.resolve.bindings import held
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.values import OUTSIDE, Class, Instance, Role, Scope, Value, options
+
+MAX_NAME_CHARS = 120
+"""A long chain of calls stops adding to its name."""
+
+_INHERITED: Final = 1  # Order.objects
+_RESULT: Final = 2  # Order.objects.first()
+_UNCALLED: Final = 3  # Order.objects.first
+
+
+def within(owner: Outside, name: str) -> Outside:
+    """`flask.Blueprint.route`, of `flask.Blueprint` or of an instance of it."""
+    if not owner.name or len(owner.name) > MAX_NAME_CHARS:
+        return OUTSIDE
+    return Outside(name=f"{owner.name}.{name}")
+
+
+def inherited_by(cls: Value, found: Outside, viewer: Scope) -> Outside:
+    """What a class of the project has from an outside base."""
+    if found.given or not (viewer.file.language.typing and _is_ours(cls)):
+        return found
+    return Outside(name=found.name, given=cls, step=_INHERITED)
+
+
+def member(r: Evaluator, owner: Outside, name: str, role: Role, viewer: Scope) -> Value:
+    inner = within(owner, name)
+    if owner.given is None or owner.step == _UNCALLED:
+        return inner
+    if owner.step == _RESULT:
+        own = r.member(cast(Instance, owner.given), name, role, viewer)
+        if own is not None and (type(own) is not Outside or own.given):
+            return held(own)
+    return Outside(name=inner.name, given=owner.given, step=_UNCALLED)
+
+
+def result(r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Outside:
+    given = callee.given
+    if call.args and scope.file.language.typing and last_name(call.args[0])[:1].isupper():
+        first = r.evaluate(call.args[0], scope)
+        given = first.of if type(first) is Class and _is_ours(first.of) else given
+    return Outside(name=callee.name, given=given, step=_RESULT) if given else callee
+
+
+def may_be_ours(value: Value) -> bool:
+    return any(type(each) is Outside and each.step == _RESULT for each in options(value))
+
+
+def _is_ours(made: Value) -> bool:
+    return type(made) is Instance and not made.scope.file.builtin
