@@ -271,3 +271,27 @@ def test_facts_keep_annotations_and_their_strings():
         assert scopes["A.go"].decorators == (Call(Name("Get"), (paths,), ("path",)),)
         assert scopes["A.go"].params[0].decorators == (Name("Body"),)
         assert scopes["A"].names["c"][0].decorators == (Call(Name("Id"), (Text("String", "c"),)),)
+
+
+def test_newer_java_is_read_whole(repo):
+    source = """import module java.sql;
+class Base { Base() {} Base(int size) {} }
+class Shape extends Base { // -> &Base
+    record Ring(Pen pen) {} // -> &Shape.Pen
+    static class Pen { void draw() {} }
+    Shape(int size) {
+        size++;
+        super(size); // -> Base.Base#2
+    }
+    void go(Object any, Pen @Nullable ... pens) { // -> &Shape.Pen
+        pens[0].draw(); // -> Shape.Pen.draw
+        switch (any) {
+            case Shape.Ring(Pen pen) -> pen.draw(); // -> &Shape.Ring, &Shape.Pen, Shape.Pen.draw
+            case final Pen pen -> pen.draw(); // -> &Shape.Pen, Shape.Pen.draw
+            case Long _, Short _ -> {}
+        }
+    }
+}
+"""
+    check_uses(repo, {"Shape.java": source})
+    assert not load("java").extract(source.encode(), ".java").outline.partial

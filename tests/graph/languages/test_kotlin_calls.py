@@ -255,6 +255,12 @@ def test_a_context_parameter_has_its_type(repo):
         "class A {\n  var b: Int\n    @Lock get() = 1\n\n    @Lock set(value) {\n    }\n}",
         'fun a() {\n  val b = 1\n  get("/c") {\n  }\n}',
         "fun a() {\n  val in1 = b()\n  in1.skip(suspend { 1 })\n}",
+        "fun a() {\n  val id = rows.insert {\n  } get rows.id\n  get {\n  }\n  b { _ -> }\n}",
+        "fun a(where: B?, dynamic: Int) {\n  where?.let {\n  }\n  c(dynamic > 1, enum)\n}",
+        "fun a() = when (b) {\n  is C<*> if (\n    d == 1\n  ) -> {\n  }\n}",
+        "class A<\n  B : C<B>\n  >\nactual constructor(b: B) {\n}",
+        'class A {\n  val b\n    @Old("c()", Use("d"))\n    get() = 1\n}',
+        'fun a() = b("""say "c"""", """d=""""")',
         "@Preview\n@Composable\nprivate fun A() {\n}",
         '@Qualifier\n@Retention(RUNTIME)\nannotation class A\n@Suppress("a") enum class B',
     ],
@@ -266,3 +272,12 @@ def test_sound_code_is_read_to_its_end(code):
     assert (outline.partial, last.key, last.doc) == (False, "last", "Still read.")
     assert last.line == source.count("\n") - 1
     assert {"a", "A"} & {symbol.key for symbol in outline.symbols} or code.startswith("val")
+
+
+def test_an_unreadable_body_costs_no_more_than_itself(repo):
+    steps = "".join(f"  fun step{n}() = Dog().play() // -> Dog, Dog.play\n" for n in range(3))
+    source = f"class Walk {{\n  fun lost() {{\n    when ((( {{ [\n  }}\n{steps}}}\n"
+    check_pets(repo, source)
+    outline = LANGUAGE.extract(source.encode(), ".kt").outline
+    assert outline.partial
+    assert {"Walk.lost", "Walk.step2"} <= {symbol.key for symbol in outline.symbols}

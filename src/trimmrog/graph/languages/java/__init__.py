@@ -12,13 +12,22 @@ from trimmrog.graph.facts import ImportStatement
 from trimmrog.graph.facts.choices import Overloads, Scoping
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, Project, member_key
 from trimmrog.graph.facts.node_types import NodeTypes
-from trimmrog.graph.languages.java import packages
+from trimmrog.graph.languages.java import mending, packages
 from trimmrog.graph.languages.java.declarations import CONSTRUCTOR, FUNCTIONAL, FileReader
 from trimmrog.graph.languages.java.jvm import Jvm
 from trimmrog.graph.languages.java.types import MEMBERS_OF
 from trimmrog.graph.languages.one_grammar import OneGrammar
 
 _LIBRARY_METHODS = "build builder create debug error execute getId getType info start stop warn"
+_REJECTED: list[mending.Mend] = [
+    (rb"^(import module [\w.]++;)", mending.blank),
+    # An annotation before `...`, and in a `case`, a final variable or several patterns.
+    (rb"(@\w++) ?\.\.\.", mending.blank),
+    (rb"\bcase (final |(?:[\w.]++ _, )++)", mending.blank),
+    # A record pattern's qualified name becomes one word, and a late `super(…)` a method's call.
+    (rb"\b(?:case|instanceof) ((?:\w++\.)++)\w++\(", lambda name: name.replace(b".", b"_")),
+    (rb"[;}]\s*+(super|this)\(", bytes.upper),
+]
 
 
 class Java(Jvm, OneGrammar):
@@ -42,6 +51,9 @@ class Java(Jvm, OneGrammar):
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     submodule = staticmethod(packages.file_class)
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        return mending.parse(tree_sitter.Parser(self.grammar), data, _REJECTED)[0]
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         name = module.removeprefix(MEMBERS_OF)

@@ -271,11 +271,10 @@ class FileReader(ExpressionReader):
             needs_no_instance = flags or self.scope.parent == TOP
             if text == "main" and needs_no_instance and len(self.scope.params) < 2:
                 self.entry_points.append(self.key)
-            body = child(node, "constructor_body")
-            if body and not child(body, "explicit_constructor_invocation"):
-                self._construct(name, Super())
             for part in children(node, "throws", "block", "constructor_body"):
                 self.visit(part)
+            if constructs and self.key not in self.delegating:
+                self._construct(name, Super())
             self.visit_field(node, "value")
         self.bind_in(self.key, CONSTRUCTOR if constructs else text, Binds.FUNCTION, method)
         return method

@@ -66,6 +66,8 @@ class ExpressionReader(TypeReader):
         super().__init__(data, grammar)
         self._subject: Expr | None = None
         """What the innermost `switch` looks at."""
+        self.delegating: set[str] = set()
+        """The constructors that call another."""
 
     def anonymous_class(self, base: Expr | None, body: Node) -> Expr:
         raise NotImplementedError
@@ -130,6 +132,18 @@ class ExpressionReader(TypeReader):
 
     on_record_pattern_component = on_type_pattern
 
+    def on_record_pattern(self, node: Node) -> None:
+        name, *others = parts(node)
+        if name.type == "identifier":
+            self._dotted_type(name)
+        for each in others if name.type == "identifier" else parts(node):
+            self.visit(each)
+
+    def _dotted_type(self, name: Node) -> Expr | None:
+        first, *others = words = self.text(name).split(".")
+        self.type_names.add(first)
+        return self.mention(name, qualified(words) or dotted(Name(first), others))
+
     def on_instanceof_expression(self, node: Node) -> Expr:
         self.visit_field(node, "left")
         self.visit_field(node, "pattern")
@@ -176,9 +190,7 @@ class ExpressionReader(TypeReader):
         name = node.child_by_field_name("name")
         if name is None or self.text(name) == "Override":
             return None
-        first, *others = words = self.text(name).split(".")
-        type_ = self.mention(name, qualified(words) or dotted(Name(first), others))
-        self.type_names.add(first)
+        type_ = self._dotted_type(name)
         if (listed := node.child_by_field_name("arguments")) is None:
             return type_
         values, keywords = [], []
@@ -294,13 +306,19 @@ class ExpressionReader(TypeReader):
         if name is None:
             return None
         text = self.text(name)
+        if text in ("super", "this"):  # After other statements; see `_REJECTED`.
+            return self._delegate(name, node)
         callee = Member(self.visit(owner), text) if owner else Name(text)
         return self.call(name, callee, node)
 
     def on_explicit_constructor_invocation(self, node: Node) -> None:
         self.visit_field(node, "object")
         if word := node.child_by_field_name("constructor"):
-            self.call(word, Super() if word.type == "super" else TypeOf(This()), node)
+            self._delegate(word, node)
+
+    def _delegate(self, word: Node, node: Node) -> Call:
+        self.delegating.add(self.key)
+        return self.call(word, Super() if self.text(word) == "super" else TypeOf(This()), node)
 
     def on_object_creation_expression(self, node: Node) -> Expr | None:
         name = node.child_by_field_name("type")
