@@ -207,6 +207,12 @@ def test_calls_stay_out_of_what_is_not_built(repo):
     check(repo, {"lib.rs": root, **parts})
 
 
+def test_a_file_that_rules_itself_out_still_makes_calls(repo):
+    part = "impl crate::Port { pub fn open(&self) { crate::f(); } } // -> f"
+    root = "mod a; mod b; pub struct Port;\nfn f() { Port.open(); } // -> b.rs:Port.open"
+    check(repo, {"lib.rs": root, "a.rs": "#![cfg(windows)]\n" + part, "b.rs": part})
+
+
 def test_the_body_of_a_macro_calls_and_gives_a_value(repo):
     check_lib(
         repo,

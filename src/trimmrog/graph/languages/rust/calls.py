@@ -197,6 +197,8 @@ class CallReader(ExpressionReader):
             self.site(name, call)
         if type(callee) is Member and expected and callee.owner is expected:
             return None  # It would repeat all that it is passed to, at each link of a chain.
+        if last == "to_string" and not args:
+            return Made("String")
         if last == "collect" and type(callee) is Member:
             into = types[0] if types else expected.type if type(expected) is Typed else None
             if into is not None:

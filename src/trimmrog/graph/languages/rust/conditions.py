@@ -12,7 +12,7 @@ UNBUILT_MODULES = "<unbuilt modules>"
 MAX_TOKENS = 100
 _TOKEN = re.compile(r'\w+(?:\s*=\s*"[^"]*")?|[()]')
 _SETTINGS = """unix debug_assertions target_os="linux" target_family="unix" target_env="gnu"
-    target_arch="x86_64" target_pointer_width="64" target_endian="little" true"""
+    target_arch="x86_64" target_pointer_width="64" target_endian="little" panic="unwind" true"""
 _ALWAYS = ("feature", "target_has_atomic")
 _USUAL = frozenset(_SETTINGS.split())
 

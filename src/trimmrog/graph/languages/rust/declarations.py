@@ -61,7 +61,7 @@ class FileReader(DecoratorReader):
         if doc := doc_text(comments):
             self.doc, self.doc_line = doc, comments[0].start_point[0] + 1
         if not all(allows(self.text(each)) for each in children(root, "inner_attribute_item")):
-            self.scope.names[UNBUILT] = []
+            self.scope.names[UNBUILT] = [Binding(Binds.TYPE)]
         self.statements(root)
         self.drop_unbuilt()
         return self.finish(root)
@@ -148,7 +148,7 @@ class FileReader(DecoratorReader):
 
     def _mark_if_unbuilt(self, node: Node) -> None:
         if not self._item(node).is_built():
-            self.scope.names[UNBUILT] = []
+            self.scope.names[UNBUILT] = [Binding(Binds.TYPE)]
 
     def _begin(self, node: Node, kind: Kind, shown: SymbolKind, suffix: str = "") -> str:
         """Bind a definition and enter its scope."""
