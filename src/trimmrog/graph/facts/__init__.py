@@ -204,6 +204,8 @@ class Items(_Node, frozen=True, tag=12):
     """
 
     items: tuple[Expr | None, ...]
+    labels: tuple[str, ...] = ()
+    """The name of each item, by which it is a member, or "" for one that has none."""
 
 
 class Part(_Node, frozen=True, tag=13):

@@ -128,7 +128,8 @@ class Language:
     """For each implicit operation, the members that are read or called in turn to perform it.
 
     The resolver itself uses "index", "iterate", "call", "deref", whose result supplies missing
-    members, and "member", which stands for any member that is not declared.
+    members, "member", which stands for any member that is not declared, and "part 0" and so on,
+    which take a value apart.
     """
     optional_operations: ClassVar[frozenset[str]] = frozenset({"await"})
     """The operations whose result is the value itself, if that lacks their members."""

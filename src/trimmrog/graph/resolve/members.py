@@ -177,6 +177,8 @@ def _own_member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope
         cls = owner.scope
         return r.recall(cls.memo, (name, role, "super"), None, _search, r, cls, name, role, True)
     if type(owner) is Tuple:
+        if name in owner.labels:
+            return owner.items[owner.labels.index(name)]
         return member(r, as_sequence(r, owner, viewer), name, role, viewer)
     return outside.member(r, owner, name, role, viewer) if type(owner) is Outside else OUTSIDE
 

@@ -214,8 +214,8 @@ def _made(r: Evaluator, expr: facts.Made, scope: Scope, role: Role) -> Value:
 
 def _items(r: Evaluator, expr: facts.Items, scope: Scope, role: Role) -> Value:
     if role is _TYPE:
-        return Class(Tuple(tuple([r.typed(item, scope) for item in expr.items])))
-    return Tuple(tuple([r.evaluate(item, scope) for item in expr.items]))
+        return Class(Tuple(tuple([r.typed(item, scope) for item in expr.items]), expr.labels))
+    return Tuple(tuple([r.evaluate(item, scope) for item in expr.items]), expr.labels)
 
 
 def _part(r: Evaluator, expr: facts.Part, scope: Scope, role: Role) -> Value:
@@ -225,7 +225,8 @@ def _part(r: Evaluator, expr: facts.Part, scope: Scope, role: Role) -> Value:
             size = len(whole.items)
             found.append(whole.items[expr.index] if -size <= expr.index < size else UNKNOWN)
         else:
-            element = perform(r, "index", whole, scope)
+            element = perform(r, f"part {expr.index}", whole, scope)
+            element = element or perform(r, "index", whole, scope)
             found.append(element or perform(r, "iterate", whole, scope) or UNKNOWN)
     return union(found)
 

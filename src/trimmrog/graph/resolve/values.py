@@ -119,6 +119,7 @@ class Func(Struct, frozen=True):
 
 class Tuple(Struct, frozen=True):
     items: tuple[Value, ...]
+    labels: tuple[str, ...] = ()
 
 
 class Union(Struct, frozen=True):
@@ -242,7 +243,7 @@ def substitute(value: Value, env: Env, depth: int = 0) -> Value:
     if type(value) is Union:
         return union([substitute(option, env, depth) for option in value.options])
     if type(value) is Tuple:
-        return Tuple(tuple([substitute(item, env, depth) for item in value.items]))
+        return Tuple(tuple([substitute(item, env, depth) for item in value.items]), value.labels)
     return value
 
 
