@@ -130,6 +130,19 @@ def test_what_a_test_passes_is_no_part_of_the_product(repo):
     check(repo, files, RUNS)
 
 
+def test_a_test_follows_what_its_helpers_are_given(repo):
+    source = """
+        class Cup:
+            def get(self): ...
+        def twice(act, thing):
+            act()  # -> *step
+            thing.get()  # -> *Cup.get
+        def step(): ...
+        twice(step, Cup())  # -> twice, Cup
+    """
+    check(repo, {"tests/test_it.py": source}, RUNS)
+
+
 def test_a_parameter_that_gets_too_much_is_not_followed(repo):
     def passing(count):
         calls = "".join(f"def f{n}(): ...\napply(f{n})\n" for n in range(count))

@@ -13,12 +13,15 @@ from msgspec import Struct
 
 from trimmrog.graph.facts import (
     TOP,
+    Binds,
     Call,
     Claim,
     How,
     ImportStatement,
     Inline,
     Kind,
+    Member,
+    Name,
     Site,
     Uses,
     last_name,
@@ -110,7 +113,8 @@ def follow_file(
         linker.enter(file.scope(key))
         for each in group:
             with suppress(TooDeep, RecursionError):
-                links, _ = linker.link(each.site)
+                if not (links := linker.link(each.site)[0]):
+                    continue
                 links = [link for link in links if not (in_product and is_test(link.path))]
                 rivals = Counter(link.kind.runs for link in links)
                 for kind, to, target, likely, sealed in links:
@@ -151,6 +155,7 @@ class _Found:
         self._r = r
         self._file = file
         self._credits = Credits(symbols)
+        self._in_product = not file.language.is_test(file.path)
 
     def add_sites(self, linker: Linker, sites: list[Site], scope: Scope) -> None:
         holder, credits, edges = holder_of(scope), self._credits, self.edges
@@ -168,7 +173,7 @@ class _Found:
             for kind, path, key, likely, sealed in links:
                 if site.how != How.WRITE or not self._declares(path, key, line):
                     edges[path].add(Edge(kind, source, line, key, likely, sealed))
-            if lacks:
+            if lacks and (self._in_product or _calls_what_it_got(site, lacks, scope)):
                 self.open.append(Open(scope.key, site, source, [link[1:3] for link in links]))
             if lacks and lacks != Lacks.FLOW:
                 named = site.use.callee if type(site.use) is Call else site.use
@@ -192,6 +197,17 @@ class _Found:
             home = target if isinstance(target, Scope) else target.scope
             if key in symbols and (is_symbol(home) or target is not home):
                 self.edges[home.file.path].add(Edge(kind, key, symbols[key].line, target.key))
+
+
+def _calls_what_it_got(site: Site, lacks: int, scope: Scope) -> bool:
+    """Tests are many and make most values themselves, so only such sites of theirs are followed."""
+    if type(site.use) is not Call or lacks == Lacks.FLOW:
+        return False
+    named = site.use.callee
+    if type(named) is Member and type(named.owner) is Name and lacks == Lacks.NAME:
+        bindings = scope.facts.names.get(named.owner.id)
+        return bindings is not None and bindings[0].kind is Binds.PARAMETER
+    return lacks == Lacks.CONTENT
 
 
 def is_written_call(site: Site) -> bool:

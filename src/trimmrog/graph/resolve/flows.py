@@ -53,7 +53,7 @@ from trimmrog.graph.resolve.workspace import Workspace
 
 T = TypeVar("T")
 
-MAX_STEPS = 4
+MAX_STEPS = 3
 """Calls that a value is followed back through."""
 MAX_ORIGINS = 3
 MAX_GETTER_RESULTS = 4
@@ -234,6 +234,8 @@ def _matters(value: Value) -> bool:
 def _thinned(value: Value) -> Value:
     """Many instances of one class are not worth telling apart."""
     found = options(value)
+    if len(found) <= MAX_ORIGINS:
+        return value
     counts = Counter(each.scope for each in found if type(each) is Instance)
     return union(
         Instance(o.scope) if type(o) is Instance and counts[o.scope] > MAX_ORIGINS else o

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from typing import Any, Final, cast
+from typing import Any, Final
 
 from msgspec.structs import replace
 
@@ -79,6 +79,7 @@ class Lacks:
 Found = tuple[Sequence[Link], int]
 """A site's links, and what it `Lacks`."""
 _NONE: Found = (), Lacks.NOTHING
+_Answers = dict[tuple[Name, int] | tuple[Value, str], Any]
 
 
 class Linker:
@@ -103,8 +104,8 @@ class Linker:
         self._is_lexical = language.scoping < Scoping.MEMBERS
         self._hiding: Container[str] | None = None
         """The names that may not be the file's own here. None stands for all."""
-        self._in_file: dict[tuple[Name, int], Any] = {}
-        self._in_scope: dict[tuple[Name, int], Any] = {}
+        self._in_file: _Answers = {}
+        self._in_scope: _Answers = {}
         self._outcomes: dict[tuple[Value | None, str], Outcome] = {}
         self._mentions: dict[tuple[Value, str, int], Found] = {}
 
@@ -138,10 +139,11 @@ class Linker:
             return [k._replace(kind=IMPLICIT) for k in found[0] if k.kind is CALL], Lacks.NOTHING
         if type(use) is Name:
             known = self._answers_about(use) if how != How.TYPE else self._in_scope
-            if (key := (use, how)) not in known:
+            named: Found | None = known.get(key := (use, how))
+            if named is None:
                 links = mentions.of_name(r, use, how, scope) + self._ambient(use)
-                known[key] = self._doubted(use, links) if self._by_nearness else links, 0
-            return cast(Found, known[key])
+                named = known[key] = self._doubted(use, links) if self._by_nearness else links, 0
+            return named
         if site.value is not None and self.claims:
             self.claims.written(site, scope)
         if type(use) is Member and not use.method:
@@ -159,12 +161,19 @@ class Linker:
             return mentions.of_import(r, use, scope), Lacks.NOTHING
         return mentions.links_to(r, r.evaluate(use, scope, _SYMBOL)), Lacks.NOTHING
 
-    def _answers_about(self, name: Name) -> dict[tuple[Name, int], Any]:
+    def _answers_about(self, name: Name) -> _Answers:
         hiding = self._hiding
         is_own = hiding is not None and not name.flow and name.id not in hiding
         return self._in_file if is_own else self._in_scope
 
     def _owner(self, expr: Expr | None) -> Value:
+        if type(expr) is Member and not expr.method:
+            step = self._owner(expr.owner), expr.name
+            members = self._in_file if self._is_lexical else self._in_scope
+            value: Value | None = members.get(step)
+            if value is None:
+                value = members[step] = self._r.member(*step, _VALUE, self._scope) or UNKNOWN
+            return value
         if type(expr) is not Name:
             return self._r.evaluate(expr, self._scope)
         known = self._answers_about(expr)
