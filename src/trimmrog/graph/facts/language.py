@@ -130,6 +130,7 @@ class Language:
     The resolver itself uses "index", "iterate", "call", "deref", whose result supplies missing
     members, "member", which stands for any member that is not declared, and "part 0" and so on,
     which take a value apart.
+    What runs in place of an undeclared member is "read missing", "write missing" or "call missing".
     """
     optional_operations: ClassVar[frozenset[str]] = frozenset({"await"})
     """The operations whose result is the value itself, if that lacks their members."""

@@ -65,6 +65,9 @@ def _symbol(r: Evaluator, scope: Scope, name: str, bindings: Sequence[Binding]) 
     """The symbol that a name stands for. What a variable holds is another, unless it exports it."""
     if named := [Named(scope, binding.symbol) for binding in bindings if binding.symbol]:
         return union(named)
+    assigned = all(binding.kind is _VARIABLE and binding.home for binding in bindings)
+    if assigned and scope.kind is Kind.CLASS and scope.file.language.typing is Typing.DECLARED:
+        return UNKNOWN  # Its methods only assign it, and a base declares it.
     if len(bindings) > 1 and (functions := overloads_among(r, scope, bindings)):
         return Func(functions)
     found: list[Value] = [UNKNOWN]

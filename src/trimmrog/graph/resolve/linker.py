@@ -234,6 +234,9 @@ class Linker:
         links = self._beside_accessors(named, led) if self._accessors else led.links
         if links and led.settled:
             return links, Lacks.NOTHING if led.name else Lacks.FLOW
+        lacking = subject if member and not led.found else None
+        if lacking and (instead := mentions.performed(r, "call missing", lacking, scope)):
+            return instead, Lacks.NAME
         if self._guesses and subject and type(named) is Member:
             if not led.found and _could_be_anything(subject):
                 if method := self._guesses.method(named, call):

@@ -30,6 +30,7 @@ from trimmrog.graph.resolve.values import (
 MAX_RIVALS = 3
 """Methods that an implicit call may mean, for it to lead to any."""
 _SYMBOL, _TYPE = Role.SYMBOL, Role.TYPE
+_MISSING = {How.PLAIN: "read missing", How.WRITE: "write missing"}
 
 
 class Link(NamedTuple):
@@ -79,6 +80,8 @@ def of_member(r: Evaluator, owner: Value, name: str, how: int, scope: Scope) -> 
         if setter is not None and (found := links_to(r, setter)):
             return found
     member = r.member(owner, name, _TYPE if how == How.TYPE else _SYMBOL, scope)
+    if member is None and (operation := _MISSING.get(how)):
+        return performed(r, operation, owner, scope) or None
     return None if member is None else links_to(r, member, how)
 
 
