@@ -15,6 +15,7 @@ from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.php import autoload
 from trimmrog.graph.languages.php.declarations import FileReader, PreludeReader
+from trimmrog.graph.languages.php.statements import LOOP_METHODS
 
 _LIBRARY_METHODS = """
     __get __invoke __set __toString
@@ -38,6 +39,17 @@ class Php(OneGrammar):
         "index": ("offsetget",),
         "iterate": ("_element",),
         "call": ("__invoke",),
+        "store": ("offsetset",),
+        "has": ("offsetexists",),
+        "remove": ("offsetunset",),
+        "text": ("__tostring",),
+        "clone": ("__clone",),
+        "count": ("count",),
+        "encode": ("jsonserialize",),
+        "read missing": ("__get",),
+        "write missing": ("__set",),
+        "call missing": ("__call",),
+        **{name: (name,) for name in LOOP_METHODS},
     }
     constructor = "__construct"
     tuple_class = "_array"

@@ -12,7 +12,7 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from trimmrog.graph.facts import TOP, Scope
+from trimmrog.graph.facts import TOP, Imported, Scope
 from trimmrog.graph.facts.language import (
     PRELUDE,
     Module,
@@ -27,8 +27,11 @@ from trimmrog.graph.facts.language import (
 from trimmrog.graph.languages.tables import read_table, strings, table
 
 CLASS, FUNCTION, CONSTANT = "", "function ", "const "
+INCLUDED, GLOBAL = "included ", "global "
+"""Before a global variable: the file that sets it, of a file and those that it includes; or
+failing that, for `GLOBAL`, the only one that does."""
 OR_GLOBAL = "?"
-"""After a function's name: if its namespace has no such function, the global one is meant."""
+"""After the name of a function or constant: if its namespace has none, the global one is meant."""
 ANY_FOLDER = "…/"
 """Before an included path whose beginning is only known at run time."""
 _HOLDER = "<php "
@@ -47,6 +50,12 @@ def holder_key(kind: str, namespace: str) -> str:
 
 
 def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
+    for star in scopes[TOP].stars:
+        if type(star) is Imported:  # This leads to a path as written, not to a scope's key.
+            yield f"php {INCLUDED}{path}", star.module
+    for name, bindings in scopes[TOP].names.items():
+        if any(binding.symbol for binding in bindings):
+            yield f"php {GLOBAL}{name}", TOP
     for key, scope in scopes.items():
         if key.startswith(_HOLDER):
             yield key, TOP
@@ -62,6 +71,8 @@ def files_of(project: Project, module: Module) -> Sequence[str]:
 
 
 def find(project: Project, importer: str, module: str) -> Module | Outside | None:
+    if module.startswith((INCLUDED, GLOBAL)):
+        return _setter(project, importer, module)
     if "." in module or "/" in module:
         return _included(project, importer, module)
     kind = next(kind for kind in (FUNCTION, CONSTANT, CLASS) if module.startswith(kind))
@@ -81,6 +92,26 @@ def find(project: Project, importer: str, module: str) -> Module | Outside | Non
     if any(project.has_folder(folder_of(path)) for path in _expected(project, full, own=True)):
         return None
     return Outside("\\".join(namespace.split("\\")[:2]))
+
+
+def _setter(project: Project, importer: str, module: str) -> Module | None:
+    paths = [path for path, _ in project.published(f"php {GLOBAL}{module.partition(' ')[2]}")]
+    if len(paths) > 1 or (paths and module.startswith(INCLUDED)):
+        reached = project.remember(("php reach", importer), lambda: _reach(project, importer))
+        paths = sorted(reached.keys() & paths, key=reached.__getitem__)
+    return Module(path=paths[0]) if paths else None
+
+
+def _reach(project: Project, start: str) -> dict[str, int]:
+    """A file and all that its top level includes, numbered from the nearest on."""
+    found = {start: 0}
+    for path in (waiting := [start]):
+        for _, written in project.published(f"php {INCLUDED}{path}"):
+            other = _included(project, path, written)
+            if type(other) is Module and other.path not in found:
+                found[other.path] = len(found)
+                waiting.append(other.path)
+    return found
 
 
 def _loaded(project: Project, importer: str, full: str, paths: list[str]) -> str:

@@ -11,96 +11,147 @@ from trimmrog.graph.facts import (
     Call,
     Either,
     Expr,
+    How,
     Implicit,
-    Kind,
     Made,
     Member,
-    Part,
-    This,
+    Text,
     Typed,
+    any_of,
 )
 from trimmrog.graph.languages import handlers
-from trimmrog.graph.languages.php.autoload import ANY_FOLDER
-from trimmrog.graph.languages.php.types import ARRAY, NAMES, Doc, TypeReader
-from trimmrog.graph.languages.syntax import code_in
+from trimmrog.graph.languages.php.autoload import CONSTANT, FUNCTION
+from trimmrog.graph.languages.php.types import ARRAY, NAMES, STRING, TypeReader, constant, promoted
+from trimmrog.graph.languages.syntax import child, code_in
 
-MAX_SAMPLES = 6
-"""Elements of an array literal that its type is inferred from."""
 MAX_TEST_DEPTH = 16
 """Operators of a condition, or of an included path, that are looked through."""
-MAX_FOLDERS_UP = 32
 _NARROWABLE = re.compile(r"\$\w+(?:->\w+)?")
 _STRINGS = ("string", "encapsed_string")
-
-
-def constant(name: str) -> str:
-    """What a class constant is bound as, apart from the methods and properties of that name."""
-    return f"$:{name}"
+_CLASS_NAME = re.compile(r"""['"]\\{0,2}(\w+(?:\\{1,2}[A-Z]\w*)+)['"]""")
+_OPERATING = {"count": "count", "sizeof": "count", "json_encode": "encode", "strval": "text"}
+"""Functions that perform one of the language's operations on their first argument."""
 
 
 class ExpressionReader(TypeReader):
     on_null = handlers.constant(NULL)
-    on_parenthesized_expression = on_clone_expression = TypeReader.visit_last
+    on_parenthesized_expression = TypeReader.visit_last
     on_error_suppression_expression = on_array_element_initializer = TypeReader.visit_last
     on_by_ref = TypeReader.visit_last
+    on_goto_statement = on_named_label_statement = handlers.constant(None)
 
-    def _literal(self, node: Node) -> str:
+    def literal(self, node: Node) -> str:
         inner = node.named_children if node.type in _STRINGS else []
         return self.text(inner[0]) if [n.type for n in inner] == ["string_content"] else ""
 
-    def _class(self, node: Node | None) -> Expr | None:
+    def class_at(self, node: Node | None) -> Expr | None:
         """What stands before `::`, or after `instanceof`."""
         if node and node.type in NAMES:
-            return self.class_named(self.text(node), node)
+            return self.class_named(self.text(node), node.start_point[0] + 1)
         return self.visit(node)
 
     # Values
 
-    def on_variable_name(self, node: Node) -> Expr | None:
-        text = self.text(node)
-        return This() if text == "$this" else self.name(text) if text in self.flow else None
+    def operate(self, at: Node, operation: str, value: Expr | None) -> None:
+        """Record what the language does unasked, if the value may be an object."""
+        if value and not isinstance(value, Text | Made):
+            self.implicit(at, Implicit(operation, value))
+
+    def _as_text(self, node: Node | None) -> None:
+        if node:
+            self.operate(node, "text", self.visit(node))
+
+    def on_string(self, node: Node) -> Expr:
+        if named := _CLASS_NAME.fullmatch(self.text(node)):
+            self.class_named("\\" + named[1].replace("\\\\", "\\"), node.start_point[0] + 1)
+        for part in code_in(node):
+            braced = self.data[part.start_byte - 1 : part.start_byte] == b"{"
+            if part.type == "subscript_expression" and not braced:
+                self.visit(part.children[0])  # In "$row[key]", the key is no constant.
+            else:
+                self._as_text(part)
+        return self.text_literal(STRING, text) if (text := self.literal(node)) else Made(STRING)
+
+    on_encapsed_string = on_heredoc_body = on_string
+
+    def on_echo_statement(self, node: Node) -> None:
+        for part in (waiting := code_in(node)):
+            if part.type == "sequence_expression":
+                waiting += code_in(part)
+            else:
+                self._as_text(part)
+
+    on_print_intrinsic = on_echo_statement
+
+    def on_cast_expression(self, node: Node) -> None:
+        value = self.visit_field(node, "value")
+        if self.field_text(node, "type").lower() == "string":
+            self.operate(node, "text", value)
+
+    def on_clone_expression(self, node: Node) -> Expr | None:
+        self.operate(node, "clone", value := self.visit_last(node))
+        return value
+
+    def on_name(self, node: Node) -> Expr:
+        return self.refer(node, self.global_named(CONSTANT, self.text(node)), How.KEY)
+
+    on_qualified_name = on_relative_name = on_name
 
     def on_array_creation_expression(self, node: Node) -> Expr:
         items = code_in(node)
         values = [self.visit(item) for item in items]
         if len(items) == 2 and values[0] and len(second := code_in(items[1])) == 1:
-            method = self._literal(second[0])
-            if method.isidentifier():  # `[$this, 'method']` is a callable.
-                self.site(items[1], Member(values[0], method))
-        samples = tuple(dict.fromkeys(filter(None, values)))[:MAX_SAMPLES]
-        return Made(ARRAY, (Either(samples) if samples else None,))
+            method = self.literal(second[0])
+            if method.isidentifier() and type(values[0]) is not Text:  # `[$this, 'method']`
+                self.site(items[1], Member(values[0], method, method=True))
+        return Made(ARRAY, (any_of(list(filter(None, values))),))
 
-    def on_subscript_expression(self, node: Node) -> Expr | None:
-        owner = self.visit_first(node)
+    def on_subscript_expression(self, node: Node, operation: str = "index") -> Expr | None:
+        self.operate(node, operation, owner := self.visit_first(node))
         return owner and Implicit("index", owner)
 
-    def on_member_access_expression(self, node: Node) -> Expr | None:
+    def probe(self, nodes: list[Node], operation: str) -> None:
+        """Read the operands of `isset` or `unset`."""
+        for node in nodes:
+            if node.type == "subscript_expression":
+                self.on_subscript_expression(node, operation)
+            else:
+                self.visit(node)
+
+    def on_unset_statement(self, node: Node) -> None:
+        self.probe(code_in(node), "remove")
+
+    def on_member_access_expression(self, node: Node, how: int = How.PLAIN) -> Expr | None:
         owner, name = self.visit_field(node, "object"), node.child_by_field_name("name")
+        if name is None or name.type != "name":
+            self.visit(name)
+            return None
+        found = self.refer(name, Member(owner, f"${self.text(name)}"), how)
         if node.named_children[0].type == "variable_name" and self.text(node) in self.flow:
             return self.name(self.text(node))  # A test has narrowed this property.
-        if name and name.type == "name":
-            return Member(owner, f"${self.text(name)}") if owner else None
-        self.visit(name)
-        return None
+        return found if owner else None
 
     on_nullsafe_member_access_expression = on_member_access_expression
 
     def on_scoped_property_access_expression(self, node: Node) -> Expr:
-        return Member(self._class(node.child_by_field_name("scope")), self.field_text(node, "name"))
+        owner = self.class_at(node.child_by_field_name("scope"))
+        return self.refer(node.children[-1], Member(owner, self.field_text(node, "name")))
 
     def on_class_constant_access_expression(self, node: Node) -> Expr | None:
         children = code_in(node)
         if not children:
             return None
-        owner, name = self._class(children[0]), self.text(children[-1])
-        return owner if name.lower() == "class" else Member(owner, constant(name))
+        owner, name = self.class_at(children[0]), self.text(children[-1])
+        if name.lower() == "class":
+            return owner
+        return self.refer(children[-1], Member(owner, constant(name)))
 
     def on_binary_expression(self, node: Node) -> Expr | None:
         operator = self.field_text(node, "operator").lower()
         left = self.visit_field(node, "left")
         right = node.child_by_field_name("right")
         if operator == "instanceof":
-            self._class(right)
+            self.class_at(right)
         elif operator in ("&&", "and", "||", "or"):
             with self.branches() as branches, branches.path():
                 self.assume(node.child_by_field_name("left"), operator in ("&&", "and"))
@@ -108,6 +159,9 @@ class ExpressionReader(TypeReader):
         elif operator == "??":
             with self.branches() as branches, branches.path():
                 return Either((left, self.visit(right)))
+        elif operator == ".":
+            self.operate(node, "text", left)
+            self._as_text(right)
         else:
             self.visit(right)
         return None
@@ -128,19 +182,15 @@ class ExpressionReader(TypeReader):
                         self.visit(tests)
                         self.assume(tests, True)
                     values.append(self.visit_field(arm, "return_expression"))
-        return Either(tuple(values[:MAX_SAMPLES]))
+        return any_of(values) or NULL
 
     # Calls
 
-    def call(self, callee: Expr | None, at: Node, arguments: Node | None) -> Expr | None:
+    def arguments(self, callee: Expr | None, arguments: Node | None) -> Call:
         args: list[Expr | None] = []
         keywords: list[str] = []
         spread = False
-        for argument in code_in(arguments) if arguments else ():
-            if argument.type == "variadic_placeholder":  # `f(...)` makes a closure of `f`.
-                if callee:
-                    self.site(at, callee)
-                return callee
+        for argument in code_in(arguments):
             inner = (code_in(argument) or [argument])[-1]
             value = self.visit(inner)
             if inner.type == "variadic_unpacking":
@@ -149,7 +199,14 @@ class ExpressionReader(TypeReader):
             args.append(value)
             if (keyword := self.field_text(argument, "name")) or keywords:
                 keywords.append(f"${keyword}")
-        return self.call_site(at, Call(callee, tuple(args), tuple(keywords), spread=spread))
+        return Call(callee, tuple(args), tuple(keywords), spread=spread)
+
+    def call(self, callee: Expr | None, at: Node, arguments: Node | None) -> Expr | None:
+        if not child(arguments, "variadic_placeholder"):
+            return self.call_site(at, self.arguments(callee, arguments))
+        if type(callee) is Member:  # `f(...)` makes a closure of `f`.
+            self.site(at, Member(callee.owner, callee.name, method=True))
+        return callee
 
     def on_function_call_expression(self, node: Node) -> Expr | None:
         function = node.child_by_field_name("function") or node.children[0]
@@ -157,13 +214,16 @@ class ExpressionReader(TypeReader):
         if function.type not in NAMES:
             return self.call(self.visit(function), function, arguments)
         name = self.text(function)
-        if name.lower() in ("isset", "empty", "exit", "die"):
-            self.visit(arguments)
-            self.ended |= name.lower() in ("exit", "die")
+        word, args = name.lower().lstrip("\\"), code_in(arguments)
+        if word in ("isset", "empty", "exit", "die"):
+            self.probe([each for arg in args for each in code_in(arg)], "has")
+            self.ended |= word in ("exit", "die")
             return None
-        value = self.call(self.function_named(name), function, arguments)
-        if name.lower().lstrip("\\") == "assert" and arguments and code_in(arguments):
-            self.assume(code_in(arguments)[0], True)
+        value = self.call(self.global_named(FUNCTION, name), function, arguments)
+        if word == "assert" and args:
+            self.assume(args[0], True)
+        elif word in _OPERATING and type(value) is Call and value.args:
+            self.operate(function, _OPERATING[word], value.args[0])
         return value
 
     def _method_call(self, owner: Expr | None, node: Node) -> Expr | None:
@@ -179,116 +239,28 @@ class ExpressionReader(TypeReader):
     on_nullsafe_member_call_expression = on_member_call_expression
 
     def on_scoped_call_expression(self, node: Node) -> Expr | None:
-        return self._method_call(self._class(node.child_by_field_name("scope")), node)
+        return self._method_call(self.class_at(node.child_by_field_name("scope")), node)
 
     def on_object_creation_expression(self, node: Node) -> Expr | None:
         made = (code_in(node) or node.children)[0]
         if made.type == "anonymous_class":
             return Typed(self.visit(made))
         callee = self.class_named(self.text(made)) if made.type in NAMES else self.visit(made)
-        arguments = next((c for c in node.named_children if c.type == "arguments"), None)
+        arguments = child(node, "arguments")
+        for argument in code_in(arguments):
+            if keyword := self.field_text(argument, "name"):
+                self.refer(argument, Member(Typed(callee), promoted(f"${keyword}")), How.KEY)
         return self.call(callee, made, arguments)
 
-    def on_attribute(self, node: Node) -> None:
-        for child in code_in(node):
-            self._class(child)
-
-    # Includes
-
-    def on_require_expression(self, node: Node) -> None:
-        self.visit_children(node)
-        path = self._path(code_in(node)[0], 0) if code_in(node) else ""
-        if "." in path.rpartition("/")[2] and not path.endswith("."):
-            self.add_import(path, node)
-
-    on_require_once_expression = on_include_expression = on_require_expression
-    on_include_once_expression = on_require_expression
-
-    def _path(self, node: Node, depth: int) -> str:
-        """What is known of a path, from the file's own folder or from `ANY_FOLDER`."""
-        inner = code_in(node) if depth < MAX_TEST_DEPTH else []
-        if node.type in ("parenthesized_expression", "argument") and inner:
-            return self._path(inner[-1], depth + 1)
-        if len(inner) == 2 and self.field_text(node, "operator") == ".":
-            left, right = (self._path(side, depth + 1) for side in inner)
-            if right.startswith(ANY_FOLDER):
-                return right
-            return left + (right.lstrip("/") if left == ANY_FOLDER else right)
-        if len(inner) == 2 and self.field_text(node, "function").lstrip("\\") == "dirname":
-            args = code_in(inner[1])
-            levels = self.text(args[1]) if len(args) == 2 else "1"
-            if args and len(levels) < 3 and levels.isdecimal():
-                return self._path(args[0], depth + 1) + "/.." * min(int(levels), MAX_FOLDERS_UP)
-        known = {"__DIR__": ".", "__FILE__": "./__FILE__", "DIRECTORY_SEPARATOR": "/"}
-        word = self.text(node).upper() if node.type == "name" else ""
-        return known.get(word) or self._literal(node) or ANY_FOLDER
-
-    # Assignments
-
-    def on_assignment_expression(self, node: Node) -> Expr | None:
-        value = self.visit_field(node, "right")
-        self.store(node.child_by_field_name("left"), value)
-        return value
-
-    on_reference_assignment_expression = on_assignment_expression
-
-    def on_augmented_assignment_expression(self, node: Node) -> Expr | None:
-        value = Either((self.visit_field(node, "left"), self.visit_field(node, "right")))
-        if self.field_text(node, "operator") != "??=":
-            return None
-        self.store(node.child_by_field_name("left"), value)
-        return value
-
-    def on_static_variable_declaration(self, node: Node) -> None:
-        self.store(node.child_by_field_name("name"), self.visit_field(node, "value") or NULL)
-
-    def store(self, target: Node | None, value: Expr | None, depth: int = 0) -> None:
-        if target is None or depth > MAX_TEST_DEPTH:
-            return
-        inner = code_in(target)
-        if target.type == "member_access_expression":
-            self.flow.pop(self.text(target), None)
-        if target.type == "variable_name":
-            self.bind(name := self.text(target), value=value)
-            for narrowed in self.narrowed.get(name, ()):
-                self.flow.pop(narrowed, None)
-        elif target.type == "by_ref" and inner:
-            self.store(inner[0], value, depth + 1)
-        elif target.type == "list_literal":
-            for index, item in enumerate(inner):
-                self.store(item, value and Part(value, index), depth + 1)
-        elif target.type == "subscript_expression" and inner:
-            for index_node in inner[1:]:
-                self.visit(index_node)
-            held: Expr = Made(ARRAY, (value,))
-            if inner[0].type == "variable_name":
-                held = Either((self.visit(inner[0]), held))
-            if value or inner[0].type != "variable_name":
-                self.store(inner[0], value and held, depth + 1)
-        elif type(field := self.visit(target)) is Member and self.owner and value:
-            # Putting an element into a property does not make that an array.
-            is_own = field.owner in (This(), self.owner.own, self.class_named("static"))
-            if is_own and (not depth or field.name in self.scopes[self.owner.key].names):
-                self.bind_in(self.owner.key, field.name, value=value)
-
-    def on_expression_statement(self, node: Node) -> None:
-        self.visit_children(node)
-        inner = node.named_children
-        if inner and inner[0].type == "assignment_expression":
-            target = self.field_text(inner[0], "left")
-            types = self.doc_variables(self.doc_of(node), "var")
-            if (type_ := types.get(target) or types.get("")) and target[1:].isidentifier():
-                self.bind(target, value=Typed(type_))
-
-    def on_comment(self, node: Node) -> None:
-        text = self.text(node)
-        if "var" in text and text.startswith("/**") and self.scope.kind is not Kind.CLASS:
-            self.retype(Doc(node, text))
-
-    def retype(self, doc: Doc) -> None:
-        for name, type_ in self.doc_variables(doc, "var").items():
-            if name:
-                self.bind(name, value=Typed(type_))
+    def attributes(self, node: Node) -> tuple[Expr | None, ...]:
+        groups = code_in(node.child_by_field_name("attributes"))
+        return tuple(
+            [
+                self.arguments(self.class_at(child(each, *NAMES)), child(each, "arguments"))
+                for group in groups
+                for each in code_in(group)
+            ]
+        )
 
     # Conditions
 

@@ -7,16 +7,21 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    Expr,
     Implicit,
     Kind,
+    Made,
     Typed,
 )
 from trimmrog.graph.languages import else_if, handlers
-from trimmrog.graph.languages.php.expressions import ExpressionReader
-from trimmrog.graph.languages.syntax import code_in
+from trimmrog.graph.languages.php.variables import VariableReader
+from trimmrog.graph.languages.syntax import child, code_in
+
+LOOP_METHODS = ("getiterator", "rewind", "valid", "current", "next")
+"""Those that `foreach` calls, of an object that has them. Each is an operation of its own."""
 
 
-class StatementReader(ExpressionReader):
+class StatementReader(VariableReader):
     on_throw_expression = on_continue_statement = on_exit_statement = handlers.jump
     on_for_statement = handlers.loop
 
@@ -58,6 +63,8 @@ class StatementReader(ExpressionReader):
         if len(inner) < 2:
             return
         source = self.visit(inner[0])
+        for step in LOOP_METHODS:
+            self.operate(inner[0], step, source)
         *keys, target = code_in(inner[1]) if inner[1].type == "pair" else [inner[1]]
         with self.branches() as branches, branches.path():
             for key in keys:
@@ -75,6 +82,14 @@ class StatementReader(ExpressionReader):
 
     def on_return_statement(self, node: Node) -> None:
         value = self.visit_last(node)
+        self._gives(value)
+        self.ended = True
+
+    def on_yield_expression(self, node: Node) -> None:
+        value = self.visit_last(node)
+        each = Implicit("iterate", value) if child(node, "yield from") else value
+        self._gives(Made("generator", (each,)))
+
+    def _gives(self, value: Expr | None) -> None:
         if self.scope.kind is Kind.FUNCTION and self.scope.returns is None:
             self.result(value)
-        self.ended = True

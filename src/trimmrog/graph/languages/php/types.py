@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tree_sitter import Language, Node
 
@@ -12,6 +13,7 @@ from trimmrog.graph.facts import (
     Builtin,
     Either,
     Expr,
+    How,
     Imported,
     Index,
     Inline,
@@ -19,21 +21,22 @@ from trimmrog.graph.facts import (
     Member,
     Name,
     Param,
+    Site,
     This,
     Typed,
     TypeOf,
 )
 from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.facts.walker import Walker
-from trimmrog.graph.languages.php.autoload import CLASS, FUNCTION, OR_GLOBAL
+from trimmrog.graph.languages.php.autoload import CLASS, OR_GLOBAL
 from trimmrog.graph.languages.syntax import code_in
 
 MAX_TYPE_TOKENS = 120
 """A docblock type that is longer than this is not understood."""
-ARRAY = "_array"
+ARRAY, STRING = "_array", "_string"
 NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
 _MARKS = re.compile(r"^/\*\*|\*/$|^[ \t]*\*(?!/) ?", re.MULTILINE)
-_TAG = re.compile(r"^\s*@(phpstan-|psalm-)?([\w-]+)((?:.|\n(?!\s*@))*)", re.MULTILINE)
+_TAG = re.compile(r"^[ \t]*@(phpstan-|psalm-)?([\w-]+)((?:.|\n(?!\s*@))*)", re.MULTILINE)
 _TOKEN = re.compile(r"""\s*(\$?[\w\\][\w\\-]*(?:::[\w*]+)?|\[\]|\.\.\.|'[^']*'|"[^"]*"|\S)""")
 _IDENTIFIER = re.compile(r"\\?[^\W\d]\w*(?:\\\w+)*")
 _ARRAYS = ("array", "list", "iterable", "non-empty-array", "non-empty-list")
@@ -43,22 +46,47 @@ _EMPTY = ("null", "void", "never", "false", "true", "bool", "boolean")
 _SCALARS = ("int", "integer", "float", "double", "string", "resource", "scalar", "numeric")
 
 
+def constant(name: str) -> str:
+    """What a class constant is bound as, apart from the methods and properties of that name."""
+    return f"$.{name}"
+
+
+def promoted(name: str) -> str:
+    """What a property is also bound as, if the constructor's argument of its name sets it."""
+    return f"$new.{name}"
+
+
 def array_of(element: Expr | None) -> Expr:
     return Index(Builtin(ARRAY), (element,))
+
+
+def is_container(type_: Expr | None) -> bool:
+    """Is it one of the language's own, such as `Iterator`, with no type arguments?"""
+    owner = type_.owner if type(type_) is Member else None
+    return type(owner) is Imported and owner.module.lower() in _CONTAINERS.split()
+
+
+class DocTag(NamedTuple):
+    text: str
+    line: int
 
 
 class Doc:
     """A docblock: its summary, and its tags with those for type checkers last."""
 
     def __init__(self, node: Node | None = None, text: str = "") -> None:
-        self.node = node
         text = _MARKS.sub("", text)
         prose = re.split(r"^\s*@|\{@inheritdoc\}", text, maxsplit=1, flags=re.I | re.M)[0]
         self.summary = first_paragraph(prose)
-        self._tags = sorted(_TAG.findall(text), key=lambda tag: bool(tag[0]))
+        self._text, self._line = text, node.start_point[0] + 1 if node else 0
+        self._tags = sorted(_TAG.finditer(text), key=lambda tag: bool(tag[1]))
 
-    def tags(self, *names: str) -> list[str]:
-        return [text.strip() for _, name, text in self._tags if name in names]
+    def tags(self, *names: str) -> list[DocTag]:
+        return [
+            DocTag(tag[3].lstrip(" \t"), self._line + self._text.count("\n", 0, tag.start()))
+            for tag in self._tags
+            if tag[2] in names
+        ]
 
 
 @dataclass
@@ -68,6 +96,8 @@ class Owner:
     key: str
     own: Expr
     parent: Expr | None = None
+    assigned: dict[str, Node] = field(default_factory=dict)
+    """For each property that its methods set, the first place where one does."""
 
 
 class TypeReader(Walker):
@@ -101,14 +131,16 @@ class TypeReader(Walker):
         name = rest if first.lower() == "namespace" else name
         return f"{self.namespace}\\{name}".lstrip("\\")
 
-    def function_named(self, name: str) -> Expr:
-        full = self.absolute(name) if "\\" in name else self.aliases.get((FUNCTION, name.lower()))
+    def global_named(self, kind: str, name: str) -> Member:
+        """A function or a constant."""
+        full = self.absolute(name) if "\\" in name else self.aliases.get((kind, name.lower()))
         if full is None:
             module = f"{self.namespace}\\{name}{OR_GLOBAL}" if self.namespace else name
-            return Member(Imported(FUNCTION + module), name)
-        return Member(Imported(FUNCTION + full), full.rpartition("\\")[2])
+            return Member(Imported(kind + module), name)
+        return Member(Imported(kind + full), full.rpartition("\\")[2])
 
-    def class_named(self, name: str, mention: Node | None = None) -> Expr | None:
+    def class_named(self, name: str, line: int = 0) -> Expr | None:
+        """With a line, it counts as used there."""
         word = name.lower()
         if word in ("static", "$this"):
             return TypeOf(Typed(This()))
@@ -122,11 +154,11 @@ class TypeReader(Walker):
             return Builtin(word)
         full = self.absolute(name)
         found = Member(Imported(full), full.rpartition("\\")[2])
-        if mention:
-            self.site(mention, found)
+        if line:
+            self.sites.append(Site(line, found, How.TYPE))
         return found
 
-    def type_named(self, name: str, at: Node) -> Expr | None:
+    def type_named(self, name: str, line: int) -> Expr | None:
         word = name.lower()
         if word in _ARRAYS:
             return array_of(None)
@@ -134,13 +166,13 @@ class TypeReader(Walker):
             return NULL  # Nothing can be called on these.
         if word in ("mixed", "object", "callable"):
             return None
-        return self.class_named(name, at)
+        return self.class_named(name, line)
 
     def type_of(self, node: Node | None) -> Expr | None:
         if node is None:
             return None
         if node.type in ("named_type", "primitive_type", "bottom_type"):
-            return self.type_named(self.text(node), node)
+            return self.type_named(self.text(node), node.start_point[0] + 1)
         options = [self.type_of(child) for child in node.named_children]
         return options[0] if len(options) == 1 else Either(tuple(options))
 
@@ -153,18 +185,17 @@ class TypeReader(Walker):
             return documented
         return Either((documented, native))
 
-    def doc_type(self, doc: Doc, text: str) -> tuple[Expr | None, str]:
-        """The type that a tag's text begins with, and the text after it."""
-        assert doc.node
-        parser = _DocType(self, doc.node, text)
+    def doc_type(self, tag: DocTag, start: int = 0) -> tuple[Expr | None, str]:
+        """The type at a position of a tag's text, and the text after it."""
+        parser = _DocType(self, tag, start)
         found = parser.union()
-        return (found if parser.tokens_left > 0 else None), text[parser.at :].strip()
+        return (found if parser.tokens_left > 0 else None), tag.text[parser.at :].strip()
 
     def doc_variables(self, doc: Doc, *tags: str) -> dict[str, Expr | None]:
         """The types that tags give, by variable; under "" if a tag names none."""
         found: dict[str, Expr | None] = {}
-        for text in doc.tags(*tags):
-            type_, rest = self.doc_type(doc, text)
+        for tag in doc.tags(*tags):
+            type_, rest = self.doc_type(tag)
             variable = re.match(r"[&.\s]*(\$\w+)", rest)
             if type_ is not None:
                 found[variable[1] if variable else ""] = type_
@@ -174,9 +205,9 @@ class TypeReader(Walker):
 class _DocType:
     """Parses the type syntax that PHPDoc, PHPStan and Psalm share."""
 
-    def __init__(self, reader: TypeReader, node: Node, text: str) -> None:
-        self._reader, self._node, self._text = reader, node, text
-        self.at = 0
+    def __init__(self, reader: TypeReader, tag: DocTag, start: int) -> None:
+        self._reader, self._line, self._text = reader, tag.line, tag.text
+        self.at = start
         self.tokens_left = MAX_TYPE_TOKENS
 
     def _peek(self) -> str:
@@ -234,6 +265,12 @@ class _DocType:
 
     def _named(self, name: str) -> Expr | None:
         reader, word = self._reader, name.lower().lstrip("\\")
+        line = self._line + self._text.count("\n", 0, self.at)
+        if "::" in name:  # One of a class's constants, or with `*` several.
+            owner, _, member = name.partition("::")
+            use = Member(reader.class_named(owner, line), constant(member))
+            reader.sites.append(Site(line, use, How.KEY))
+            return None
         if word in ("callable", "closure") and self._touches("("):
             params = tuple(Param("", type_) for type_ in self._list(")"))
             returns = self._single() if self._take(":") else None
@@ -250,11 +287,8 @@ class _DocType:
             return array_of(args[-1])
         if self._peek() in (":", "?") and name[:1].islower() and word not in ("self", "static"):
             return None
-        found = reader.type_named(name, self._node)
+        found = reader.type_named(name, line)
         if not args or found is None or found == NULL:
             return found
-        if type(found) is Member and type(found.owner) is Imported:
-            # The prelude's containers have a parameter for their values alone.
-            is_builtin = found.owner.module.lower() in _CONTAINERS.split()
-            args = args[:2][-1:] if is_builtin else args
-        return Index(found, tuple(args))
+        # The prelude's containers have a parameter for their values alone.
+        return Index(found, tuple(args[:2][-1:] if is_container(found) else args))
