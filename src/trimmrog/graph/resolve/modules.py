@@ -41,7 +41,8 @@ def find(r: Evaluator, file: File, module: str) -> Module | Outside | None:
 def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | None:
     module = find(r, scope.file, expr.module)
     if not isinstance(module, Module):
-        name = f"{expr.module}.{expr.name}" if expr.name not in ("", "default") else expr.module
+        home = (module and module.name) or expr.module
+        name = f"{home}.{expr.name}" if expr.name not in ("", "default") else home
         return module and replace(outside(scope, expr.name, expr.module), name=name)
     if not expr.name:
         return (role is Role.SYMBOL and whole(r, module, role)) or module

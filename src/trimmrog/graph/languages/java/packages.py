@@ -78,7 +78,7 @@ def find(project: Project, module: str) -> Module | Outside:
     owner, _, name = module.rpartition(".")
     if project.published(member_key(space(owner), name)) or project.published(space(module)):
         return Module(space=space(module))
-    return Outside(outside_package(module))
+    return Outside(outside_package(module), name=module)
 
 
 def file_class(project: Project, module: Module, name: str) -> Module | None:
