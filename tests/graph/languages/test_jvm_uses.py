@@ -295,3 +295,43 @@ class Shape extends Base { // -> &Base
 """
     check_uses(repo, {"Shape.java": source})
     assert not load("java").extract(source.encode(), ".java").outline.partial
+
+
+def test_a_library_that_is_asked_for_a_class_likely_gives_one(repo):
+    kotlin = """import lib.*
+interface Api { fun fetch(): Int }
+class Screen(client: lib.Client) {
+    val log = client.logger(Screen::class.java)
+    val api = client.create(Api::class.java)
+    fun warn() = log.warn()
+    fun go() {
+        api.fetch() // -> *Api.fetch?
+        mockk<Api>().fetch() // -> *Api.fetch?
+        Slot<Api>().fetch()
+        stackOf<Api>().fetch()
+    }
+}
+"""
+    java = """class Job {
+    void go(lib.Beans beans) {
+        beans.get("api", Api.class).fetch(); // -> *Api.fetch?
+    }
+}
+"""
+    check(repo, {"Api.kt": kotlin, "Job.java": java}, ("call", "value"))
+
+
+def test_a_reference_to_an_extension_and_a_bare_copy(repo):
+    model = """package shop
+data class Order(val total: Int) {
+    fun free() = copy(total = 0) // -> &Order.total
+}
+fun Order.label() = "" // -> &Order
+fun String.label() = ""
+"""
+    use = """package use
+import shop.Order // -> &Order
+import shop.label // -> &label?
+val show = Order::label // -> &Order, &label#1
+"""
+    check_uses(repo, {"Order.kt": model, "Use.kt": use})

@@ -281,3 +281,42 @@ def test_an_unreadable_body_costs_no_more_than_itself(repo):
     outline = LANGUAGE.extract(source.encode(), ".kt").outline
     assert outline.partial
     assert {"Walk.lost", "Walk.step2"} <= {symbol.key for symbol in outline.symbols}
+
+
+def test_an_extension_is_likely_where_a_library_supplies_the_receiver(repo):
+    text = """import web.Route
+import web.routing
+fun Route.kennel() {}
+fun Dog.walk(miles: Int) {}
+fun go(store: web.Store, route: Route, cat: Cat) {
+    routing { kennel() } // -> kennel?
+    route.kennel() // -> kennel
+    store.current.walk(1) // -> walk?
+    store.current.walk()
+    store.walk(1)
+    cat.walk(1)
+    run { kennel() }
+    kennel()
+}
+"""
+    check_pets(repo, text)
+
+
+def test_a_package_of_one_word_may_stand_before_a_class(repo):
+    text = "package app\nimport pets.Cat\nfun go() = pets.Dog().play() // -> Dog, Dog.play\n"
+    check(repo, {"Pets.kt": PETS, "App.kt": text})
+
+
+def test_a_lambda_stands_for_an_interface_of_either_language(repo):
+    text = """fun interface Trainer { fun train(dog: Dog) }
+class School {
+    fun hire(trainer: Trainer) = apply { }
+    fun groom(groomer: Groomer) {}
+}
+fun go(school: School, line: java.util.Queue<Cat>) {
+    school.hire { it.play() } // -> School.hire, Dog.play
+    school.groom { cat -> cat.play() } // -> School.groom, Cat.play
+    line.poll().play() // -> Cat.play
+}
+"""
+    check_pets(repo, text, Groomer_java="package pets; interface Groomer { void groom(Cat cat); }")

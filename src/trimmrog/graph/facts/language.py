@@ -144,6 +144,8 @@ class Language:
     """The prelude class of which one value can be passed as all of a `rest` parameter."""
     accessors: ClassVar[bool] = False
     """In its family, one language's property `x` is the other's `getX()` and `setX(…)`."""
+    class_literals: ClassVar[frozenset[str]] = frozenset()
+    """Prelude classes whose values stand for their type argument, as `Order.class` does."""
     primitives: ClassVar[frozenset[str]] = frozenset()
     """Prelude classes whose values are seldom passed as a type that the prelude lacks."""
     look_alikes: ClassVar[Mapping[str, str]] = {}

@@ -111,7 +111,7 @@ def fit(r: Evaluator, given: Value, wanted: Value) -> int:
     if type(wanted) is Outside or type(given) is Outside:
         return POSSIBLE
     if type(given) is Func:
-        return SUBTYPE if signatures(r, wanted, given.scopes[0]) else _loosely(wanted)
+        return SUBTYPE if _stood_for(r, given, wanted) else _loosely(wanted)
     if type(wanted) is not Instance:
         return SUBTYPE if type(wanted) is type(given) else MISMATCH
     if type(given) is Instance:
@@ -148,7 +148,7 @@ def nominal_fit(r: Evaluator, given: Value, wanted: Value) -> int:
     score = fit(r, given, wanted)
     if type(given) is Func and not given.scopes[0].facts.flags & Flag.SYMBOL:
         params = given.scopes[0].facts.params
-        expected = [f.scopes[0].facts.params for f in signatures(r, wanted, given.scopes[0])]
+        expected = [f.scopes[0].facts.params for f in _stood_for(r, given, wanted)]
         if expected and len(expected[0]) != len(params) and not any(p.rest for p in params):
             return POSSIBLE - SUBTYPE
     elif score == EXACT and type(given) is Instance and type(wanted) is Instance:
@@ -159,6 +159,11 @@ def nominal_fit(r: Evaluator, given: Value, wanted: Value) -> int:
         ours or (type(given) is Instance and given.scope.file.builtin)
     )
     return MISMATCH if certain and score < POSSIBLE and not takes_anything(wanted) else score
+
+
+def _stood_for(r: Evaluator, given: Func, wanted: Value) -> list[Func]:
+    """Seen from outside a lambda, since what its inside sees depends on the function chosen."""
+    return signatures(r, wanted, given.scopes[0].parent or given.scopes[0])
 
 
 def is_same_outside(one: Value, other: Value) -> bool:

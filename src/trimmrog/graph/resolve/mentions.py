@@ -73,7 +73,9 @@ def of_member(r: Evaluator, owner: Value, name: str, how: int, scope: Scope) -> 
     if how == How.KEYWORD:
         declares = scope.file.language.scoping is Scoping.RECEIVERS  # As `class A(val b: B)` does.
         made = None if declares else constructor(r, owner, scope)
-        if type(owner) is not Instance or (made and not made.scopes[0].file.builtin):
+        if not isinstance(owner, Instance | TypeParam) or (
+            made and not made.scopes[0].file.builtin
+        ):
             return []
     elif how == How.WRITE:
         setter = r.member(owner, setter_name(name), _SYMBOL, scope)
@@ -113,7 +115,7 @@ def through_interface(r: Evaluator, call: Call, scope: Scope) -> list[Link]:
 
 def _is_overloaded(function: Func) -> bool:
     """With no arguments to go by, any of a class's functions of one name may be meant."""
-    first, *others = function.scopes
+    first, *others = dict.fromkeys(function.scopes)
     nominal = bool(others) and first.file.language.overloads is Overloads.NOMINAL
     return nominal and any(other.parent is first.parent for other in others)
 

@@ -19,12 +19,13 @@ from trimmrog.graph.facts import (
     last_name,
 )
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside
-from trimmrog.graph.resolve import modules
+from trimmrog.graph.resolve import extensions, modules
 from trimmrog.graph.resolve.bindings import declared, value_of
 from trimmrog.graph.resolve.classes import lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import (
     constructor,
+    expected,
     receiver_of,
     signatures,
 )
@@ -41,10 +42,12 @@ from trimmrog.graph.resolve.values import (
     Scope,
     TypeParam,
     Value,
+    is_known,
     options,
     substitute,
     union,
 )
+from trimmrog.graph.resolve.workspace import library_names
 
 _CALLEE, _VALUE = Role.CALLEE, Role.VALUE
 _PRELUDE = Module(PRELUDE)
@@ -69,11 +72,46 @@ def _callee(r: Evaluator, call: Call, scope: Scope) -> Value | None:
             near = [f for f in each.scopes if _may_be_meant(r, f, each, call, scope)]
             if near:
                 return Func(tuple(near), each.env)
+    if guessed := _extension_in_sight(r, call, scope):
+        return guessed
     if named := [each for each in unfit if type(each) is Outside and each.type_name]:
         return named[0] if last_name(call.callee)[:1].isupper() else OUTSIDE
-    if any(type(each) is Outside or type(each) is Func for each in unfit):
+    if library := [each for each in unfit if type(each) is Outside]:
+        return library[0]
+    if any(type(each) is Func for each in unfit):
         return OUTSIDE  # With other parameters, it is a library's function of the same name.
     return UNKNOWN if unfit else None
+
+
+def _extension_in_sight(r: Evaluator, call: Call, scope: Scope) -> Func | None:
+    """The project's extension for a receiver that a library supplies, as in `routing { api() }`."""
+    named, name = call.callee, last_name(call.callee).partition("'")[0]
+    if name in library_names(scope.file.language):
+        return None
+    own = [
+        each.scopes[0]
+        for each in extensions.in_sight(r, name, scope)
+        if not each.scopes[0].file.builtin and not each.scopes[0].facts.flags & Flag.GETTER
+    ]
+    if not own:
+        return None
+    if type(named) is Member:
+        owner = r.evaluate(named.owner, scope)
+        is_open = not is_known(owner) or (type(owner) is TypeParam and owner.name != SELF)
+        untold = is_open or (type(owner) is Outside and not owner.type_name)
+    else:
+        untold = _in_foreign_lambda(r, scope)
+    found = _overloads(r, Func(tuple(own)), call, scope) if untold else None
+    return found and Func(found.scopes, guessed=True)
+
+
+def _in_foreign_lambda(r: Evaluator, scope: Scope) -> bool:
+    """Is it inside one that is passed to an unknown function, and so may have any receiver?"""
+    while scope.parent is not None:
+        if scope.facts.context is not None and not signatures(r, expected(r, scope), scope):
+            return True
+        scope = scope.parent
+    return False
 
 
 def _meanings(r: Evaluator, call: Call, origin: Scope) -> Iterator[Value | None]:

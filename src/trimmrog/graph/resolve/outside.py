@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final, cast
 
-from trimmrog.graph.facts import Call, last_name
+from trimmrog.graph.facts import Call, Made, Member, last_name
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve.bindings import held
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -52,7 +52,23 @@ def result(r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Outside:
     if call.args and scope.file.language.typing and last_name(call.args[0])[:1].isupper():
         first = r.evaluate(call.args[0], scope)
         given = first.of if type(first) is Class and _is_ours(first.of) else given
+    elif scope.file.language.class_literals and not callee.type_name:
+        given = _asked_for(r, call, scope)
     return Outside(name=callee.name, given=given, step=_RESULT) if given else callee
+
+
+def _asked_for(r: Evaluator, call: Call, scope: Scope) -> Value | None:
+    """The class in `create(Api.class)` or `mockk<Api>()`. A class names itself for a logger."""
+    found = [r.typed(each, scope) for each in call.types]
+    for arg in call.args:
+        literal = r.evaluate(arg, scope) if isinstance(arg, Made | Member) else None
+        if type(literal) is Instance and literal.scope.name in scope.file.language.class_literals:
+            found += [value for _, value in literal.env]
+    made = found[0] if len(found) == 1 and not last_name(call.callee).endswith("Of") else None
+    if type(made) is not Instance or not _is_ours(made):
+        return None
+    inside = made.scope.file is scope.file and f"{scope.key}.".startswith(f"{made.scope.key}.")
+    return None if inside else made
 
 
 def may_be_ours(value: Value) -> bool:

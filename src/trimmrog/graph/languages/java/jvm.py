@@ -13,6 +13,7 @@ from trimmrog.graph.languages.java import packages
 class Jvm(Language):
     namesakes = Namesakes.METHOD_AND_FIELD
     accessors = True
+    class_literals = frozenset(("Class", "KClass"))
 
     choose_files = staticmethod(packages.choose_files)
     outside_package = staticmethod(packages.outside_package)

@@ -120,7 +120,9 @@ class FileReader(ExpressionReader):
 
     def _words(self, node: Node) -> list[str]:
         dotted = child(node, "qualified_identifier")
-        return [self.word(each) for each in children(dotted, "identifier")]
+        words = [self.word(each) for each in children(dotted, "identifier")]
+        self.roots.update(words[:1])
+        return words
 
     def on_import(self, node: Node) -> None:
         words = self._words(node)

@@ -39,7 +39,7 @@ from trimmrog.graph.languages.kotlin.types import TYPES, qualified
 from trimmrog.graph.languages.syntax import child, children, code_in
 
 VARIABLES = ("variable_declaration", "multi_variable_declaration")
-_QUALIFIED = re.compile(rb"(?:[a-z]\w*\.){2,}\w+")
+_QUALIFIED = re.compile(rb"(?:[a-z]\w*\.)+\w+")
 _ROOTS = (*packages.REVERSED_DOMAINS, "java", "javax", "kotlin", "kotlinx", "android", "androidx")
 """First words of packages, by which `com.shop.pay` is told from a variable's `order.card.pay`."""
 _CONSTANTS: dict[str, Expr] = {"null": NULL, "true": BOOLEAN, "false": BOOLEAN}
@@ -70,6 +70,8 @@ class ExpressionReader(OperatorReader):
         """What `this@label` means."""
         self.strays: list[Node] = []
         """The annotations that were read as statements, and belong to what follows."""
+        self.roots = set(_ROOTS)
+        """With those of the file's own package and imports."""
         self._bodies: set[int] = set()
         """The statements that were read as the body of the loop before them."""
 
@@ -111,7 +113,9 @@ class ExpressionReader(OperatorReader):
             return self.visit(node)
         if _QUALIFIED.fullmatch(self.data, node.start_byte, node.end_byte):
             first, *_, last = words = self.text(node).split(".")
-            if self.name(first).id == first and (last[0].isupper() or first in _ROOTS):
+            is_class, is_long = last[0].isupper(), len(words) > 2
+            is_root = first in self.roots
+            if self.name(first).id == first and is_class + is_long + is_root >= 2:
                 return qualified(words)
         return Member(self.visit(nodes[0]), self.word(nodes[-1]))
 
