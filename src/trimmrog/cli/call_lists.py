@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from trimmrog.cli.asking import Json, located, symbol_json
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import CALLABLE_KINDS, Edge, Unresolved, display_name
+from trimmrog.graph.model import CALLABLE_KINDS, Edge, Entry, Unresolved, display_name
 from trimmrog.graph.queries.calls import Call
 from trimmrog.graph.queries.lookup import Target
 from trimmrog.text import listed
@@ -48,6 +48,17 @@ def call_json(graph: Graph, call: Call) -> Json:
 
 def unresolved_json(path: str, call: Unresolved) -> Json:
     return {"caller": display_name(call.source), "file": path, "line": call.line, "name": call.name}
+
+
+def entry_json(entry: Entry) -> Json:
+    place = {"file": entry.file or None, "line": entry.line or None}
+    return {"kind": entry.kind, "name": entry.name, **place}
+
+
+def entry_line(entry: Json) -> str:
+    if entry["kind"] == "base":
+        return f"? its class extends {entry['name']}, which may call it"
+    return f"← {located(entry)}"
 
 
 def heading(symbol: Json) -> str:

@@ -39,15 +39,20 @@ def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
         subject = call_lists.target_json(graph, target)
         callers = [call_json(graph, call) for call in calls.callers(target)]
         heirs = [symbol_json(graph, *node) for node in calls.implementations(target)]
-        unresolved = [unresolved_json(*pair) for pair in calls.namesakes(target)]
+        places = {(call["file"], call["line"]) for call in callers}
+        namesakes = [(p, use) for p, use in calls.namesakes(target) if (p, use.line) not in places]
+        unresolved = [unresolved_json(*pair) for pair in namesakes]
+        ways_in = list(map(call_lists.entry_json, calls.entries(target)))
         unread = unread_json(graph, [target.path])
     if as_json:
         lists = {"callers": callers, "implementations": heirs, "unresolved": unresolved}
-        answer({"symbol": subject, **lists, "unread": unread})
+        answer({"symbol": subject, **lists, "entries": ways_in, "unread": unread})
         return
     lines = [call_lists.heading(subject)]
     entries = [f"← {call_site(call)}{marks(call)}" for call in callers]
     lines += section("callers", entries or [call_lists.NO_CALLERS], show_all)
+    if ways_in:
+        lines += section("entries", list(map(call_lists.entry_line, ways_in)), show_all)
     if heirs:
         lines += section("implementations", list(map(located, heirs)), show_all)
     if unresolved:

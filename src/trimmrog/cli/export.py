@@ -14,7 +14,7 @@ from trimmrog.cli.call_lists import confidence
 from trimmrog.cli.common import path_argument, tell
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import CALL, Edge, display_name
+from trimmrog.graph.model import CALL, FRAMEWORK, Edge, display_name
 from trimmrog.graph.queries.calls import Calls
 from trimmrog.text import printable
 
@@ -38,10 +38,33 @@ def command(path: Path, every_kind: bool) -> None:
         graph = question.graph
         calls = Calls(graph) if every_kind else None
         lines = [line for file in graph.files for line in _lines(graph, file, calls)]
+        lines += [line for file in graph.files if calls for line in _entry_lines(graph, file)]
         unread = unread_json(graph, graph.files)
     sys.stdout.writelines(lines)
     for note in unread_notes(unread):
         tell(printable(note), err=True)
+
+
+def _entry_lines(graph: Graph, path: str) -> Iterator[str]:
+    """The edges from manifests to a file."""
+    for entry in graph.entries(path):
+        if entry.file:
+            symbol = graph.symbols(path).get(entry.key)
+            edge = Edge(FRAMEWORK, entry.name, entry.line, entry.key)
+            yield _line(entry.file, edge, path, symbol.line if symbol else 1, entry.key, FRAMEWORK)
+
+
+def _line(path: str, edge: Edge, target: str, target_line: int, key: str, kind: str | None) -> str:
+    row = {
+        "file": path,
+        "line": edge.line,
+        "target_file": target,
+        "target_line": target_line,
+        "confidence": confidence(edge),
+        "caller": display_name(edge.source),
+        "callee": display_name(key),
+    }
+    return json.dumps(row | {"kind": kind} if kind else row) + "\n"
 
 
 def _lines(graph: Graph, path: str, calls: Calls | None) -> Iterator[str]:
@@ -60,14 +83,5 @@ def _lines(graph: Graph, path: str, calls: Calls | None) -> Iterator[str]:
         for target, key, kind, edge in dict.fromkeys(rows)
         if key in graph.symbols(target)
     ]
-    for line, target, target_line, _, key, kind, edge in sorted(placed, key=lambda row: row[:4]):
-        row = {
-            "file": path,
-            "line": line,
-            "target_file": target,
-            "target_line": target_line,
-            "confidence": confidence(edge),
-            "caller": display_name(edge.source),
-            "callee": display_name(key),
-        }
-        yield json.dumps(row | {"kind": kind} if calls else row) + "\n"
+    for _, target, target_line, _, key, kind, edge in sorted(placed, key=lambda row: row[:4]):
+        yield _line(path, edge, target, target_line, key, kind if calls else None)

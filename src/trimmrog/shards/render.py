@@ -73,6 +73,9 @@ def _calls_text(graph: Graph, path: str, namesakes: Mapping[str, int], limit: in
     lines += _linked("callees", callees, path, limit)
     if inheritance:
         lines += _linked("inheritance", inheritance, path, limit)
+    if named := [entry for entry in graph.entries(path) if entry.file]:
+        entries = {(display_name(e.key), e.file, e.line, "←", e.name, "") for e in named}
+        lines += _linked("entries", entries, path, limit)
     if namesakes:
         lines += _section("unresolved-callers", _namesakes(namesakes), path, limit)
     if unresolved := _unresolved(graph, path):

@@ -53,6 +53,18 @@ class Outside(Struct, frozen=True):
     """With `given`, how it may hold instances of the project; see `resolve/outside.py`."""
 
 
+class Declared(Struct, frozen=True):
+    """An entry point, as a manifest names it."""
+
+    manifest: str
+    line: int
+    label: str
+    module: str
+    """As an import in the manifest's place would spell it."""
+    name: str = ""
+    """The dotted name in that module, unless the module itself is run."""
+
+
 class Project(Protocol):
     """The repository, as a language sees it.
 
@@ -136,6 +148,8 @@ class Language:
     """The operations whose result is the value itself, if that lacks their members."""
     adders: ClassVar[frozenset[str]] = frozenset()
     """The methods of the prelude's collections that put their last argument in."""
+    callbacks: ClassVar[Mapping[str, str]] = {}
+    """By the qualified name of a library's method, globs of the overrides that it calls."""
     constructor: ClassVar[str] = ""
     """The member whose parameters a class is called with."""
     tuple_class: ClassVar[str] = ""
@@ -196,6 +210,10 @@ class Language:
 
     def publishes(self, path: str, scopes: Mapping[str, Scope]) -> Iterable[tuple[str, str]]:
         """The keys under which other files can find this one, each with a scope's key."""
+        return ()
+
+    def entry_points(self, project: Project, folder: str) -> Iterable[Declared]:
+        """Those that the manifests directly in a folder name."""
         return ()
 
     def openings(self, project: Project, key: str, cls: Scope) -> Sequence[tuple[str, str]]:

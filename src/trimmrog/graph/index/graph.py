@@ -19,6 +19,7 @@ from trimmrog.graph.model import (
     DATA_MARK,
     OVERRIDES,
     Edge,
+    Entry,
     Import,
     Outline,
     Record,
@@ -40,6 +41,7 @@ EDGES = Decoder(list[Edge])
 OUTLINE = Decoder(Outline)
 PATHS = Decoder(tuple[str, ...])
 _IMPORTS = Decoder(list[Import])
+_ENTRIES = Decoder(list[Entry])
 _UNRESOLVED = Decoder(list[Unresolved])
 
 
@@ -268,6 +270,11 @@ class Graph:
         is_data = key.endswith(DATA_MARK)
         calls = [c for c in direct if (is_data or c.edge.dispatches) and only in ("", c.path)]
         return [Caller(c.path, c.edge, (path, key)) for c in calls]
+
+    def entries(self, path: str) -> list[Entry]:
+        """The ways in which something outside the repository's code reaches a file's symbols."""
+        rows = self._db.run("SELECT entries FROM entries WHERE target = ? ORDER BY source", path)
+        return [entry for (blob,) in rows for entry in _ENTRIES.decode(blob)]
 
     def unresolved(self, path: str) -> list[Unresolved]:
         """The calls in a file whose target is not known."""

@@ -119,6 +119,7 @@ class _Recorder:
         self._get = tables.get if earlier else lambda *_, **__: []
         self._edges(path, result.edges, is_followed=False)
         self._claims(path, result.claims)
+        self._entries(path, result.entries)
         if (self._get(Table.OPEN, "sites", path=path) or [(_NOTHING,)]) != [(result.open,)]:
             tables.put(Table.OPEN, (path, result.open))
             self._todo[Task.FOLLOW].add(path)
@@ -176,6 +177,14 @@ class _Recorder:
         for key in old.keys() - new.keys():
             self._tables.delete(Table.CLAIMS, key=key, path=path)
         self._claimed.update(old.keys() - new.keys(), [row[0] for row in rows])
+
+    def _entries(self, path: str, new: Mapping[str, bytes]) -> None:
+        old = dict(self._get(Table.ENTRIES, "target, entries", source=path))
+        if old != new:
+            for target in old:
+                self._tables.delete(Table.ENTRIES, source=path, target=target)
+            self._tables.put(Table.ENTRIES, *[(path, *row) for row in new.items()])
+            self._todo[Task.CALLS].update(old, new)
 
     def _namesakes(self, path: str, new: Mapping[str, int]) -> None:
         old = dict(self._get(Table.UNRESOLVED, "key, count", path=path))

@@ -44,6 +44,7 @@ class Resolved(NamedTuple):
     reads: bytes
     claims: dict[str, tuple[int, bytes]]
     open: bytes
+    entries: dict[str, bytes]
 
 
 class Followed(NamedTuple):
@@ -72,6 +73,7 @@ def _encoded(path: str, family: str, answers: Answers) -> Resolved:
         packed(answers.reads),
         {key: (len(made), encode(list(made))) for key, made in answers.claims.items()},
         encode(answers.open),
+        {target: encode(found) for target, found in answers.entries.items()},
     )
 
 

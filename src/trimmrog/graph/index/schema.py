@@ -27,6 +27,8 @@ class Table(StrEnum):
     """What the edges that were found for those rest on."""
     EDGES = auto()
     """The edges between symbols, by the files at their two ends and the step that found them."""
+    ENTRIES = auto()
+    """The ways in from outside, by the file that they were found for and that of their symbol."""
     UNRESOLVED = auto()
     """A file's counts of unresolved calls and untyped uses, by the key of their name."""
     DEPENDENCIES = auto()
@@ -59,6 +61,8 @@ CREATE TABLE edges (
     source TEXT, target TEXT, followed INTEGER, edges BLOB, PRIMARY KEY (source, target, followed)
 );
 CREATE INDEX edges_by_target ON edges (target, source, followed);
+CREATE TABLE entries (source TEXT, target TEXT, entries BLOB, PRIMARY KEY (source, target));
+CREATE INDEX entries_by_target ON entries (target, source);
 CREATE TABLE unresolved (key TEXT, path TEXT, count INTEGER, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX unresolved_by_path ON unresolved (path);
 CREATE TABLE dependencies (

@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from trimmrog.graph.index.graph import Caller, Graph
-from trimmrog.graph.model import INHERITS, OVERRIDES, Edge, EdgeKind, Unresolved, data_key, firmness
+from trimmrog.graph.model import (
+    INHERITS,
+    OVERRIDES,
+    Edge,
+    EdgeKind,
+    Entry,
+    Unresolved,
+    data_key,
+    firmness,
+)
 from trimmrog.graph.queries.lookup import Target, identity, target_of
 
 Node = tuple[str, str]
@@ -104,6 +113,15 @@ class Calls:
             is_member = "." in target.symbol.name
             found += self._graph.untyped(family, name) if is_member else ()
         return sorted(found, key=lambda pair: (pair[0], pair[1].line, pair[1].name))
+
+    def entries(self, target: Target) -> list[Entry]:
+        """The manifests that name a symbol; for a method, also its class's library base."""
+        symbol = target.symbol
+        owner = symbol.key.rpartition(".")[0] if symbol.kind == "method" else None
+        keys = {"manifest": symbol.key, "base": owner}
+        return [
+            entry for entry in self._graph.entries(target.path) if keys[entry.kind] == entry.key
+        ]
 
     def implementations(self, target: Target) -> list[Node]:
         """The methods that override a method, or the types that inherit from a type."""

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import module_path, traits_of
-from trimmrog.graph.model import CALLABLE_KINDS, CLASS_MARK, SkipReason, Symbol
+from trimmrog.graph.model import CALLABLE_KINDS, CLASS_MARK, TITLE_MARK, SkipReason, Symbol
 from trimmrog.graph.queries.inherited import inherited
 from trimmrog.repo import git
 from trimmrog.text import counted, listed, printable
@@ -150,6 +150,8 @@ class Lookup:
         return "it is not source code of a supported language, or git ignores it"
 
     def symbol(self, text: str) -> Target:
+        if test := self._titled(*self._split(text.strip())):
+            return test
         file, name = self._split(_PARAMETERS.sub("", text.strip()))
         path = self.file(file) if file else None
         if path and (place := _PLACE.fullmatch(name)):
@@ -181,6 +183,17 @@ class Lookup:
         where = f" in {path}" if path else ""
         headline = f"There is no symbol {name}{where}."
         raise _unknown(headline, self._near_symbols(path, name), self._blind_spots(path))
+
+    def _titled(self, file: str, title: str) -> Target | None:
+        """A test, by its file and its title in quotes."""
+        if not file or not title.startswith(TITLE_MARK):
+            return None
+        path = self.file(file)
+        tests = [Target(path, (s,)) for s in self._graph.outline(path).symbols if s.name == title]
+        if len(tests) > 1:
+            headline = f"{counted(len(tests), 'test')} have the title {title}. Give one:"
+            raise NoSingleMatch(headline, map(self._spelling, tests), True)
+        return tests[0] if tests else None
 
     def _blind_spots(self, path: str | None) -> str:
         """Sentences on where a symbol could be without being in the graph."""

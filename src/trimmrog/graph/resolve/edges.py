@@ -28,8 +28,8 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.choices import Typing
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside
-from trimmrog.graph.model import CALL, VALUE, Edge, Import, Symbol, Unresolved
-from trimmrog.graph.resolve import inheritance, modules
+from trimmrog.graph.model import CALL, VALUE, Edge, Entry, Import, Symbol, Unresolved
+from trimmrog.graph.resolve import entries, inheritance, modules
 from trimmrog.graph.resolve.claims import Claims
 from trimmrog.graph.resolve.classes import extended
 from trimmrog.graph.resolve.credits import Credits, holder_of
@@ -68,6 +68,8 @@ class Answers(NamedTuple):
     reads: set[int]
     claims: Mapping[str, Collection[Claim]] = {}
     open: Sequence[Open] = ()
+    entries: Mapping[str, list[Entry]] = {}
+    """By the file of their symbols."""
 
 
 def resolve_file(r: Evaluator, path: str, uses: Uses, symbols: Sequence[Symbol]) -> Answers:
@@ -86,9 +88,13 @@ def resolve_file(r: Evaluator, path: str, uses: Uses, symbols: Sequence[Symbol])
         if scope.decorators and file.language.typing is Typing.HINTED:
             with suppress(TooDeep, RecursionError):
                 _claim_decorated(r, linker.claims, file.scope(key))
+    with suppress(TooDeep, RecursionError):
+        for home, entry in entries.declared_in(r, file):
+            found.entries[home].append(entry)
     edges, reads = _in_order(found.edges), r.workspace.memory.file_reads()
     unresolved, untyped = (sorted(each, key=_LINE) for each in (found.unresolved, found.untyped))
-    return Answers(imports, edges, unresolved, untyped, reads, linker.claims.made, found.open)
+    later = linker.claims.made, found.open, found.entries
+    return Answers(imports, edges, unresolved, untyped, reads, *later)
 
 
 def _claim_decorated(r: Evaluator, claims: Claims, adorned: Scope) -> None:
@@ -152,6 +158,7 @@ class _Found:
         self.unresolved: list[Unresolved] = []
         self.untyped: list[Unresolved] = []
         self.open: list[Open] = []
+        self.entries: dict[str, list[Entry]] = defaultdict(list)
         self._r = r
         self._file = file
         self._credits = Credits(symbols)
@@ -188,6 +195,8 @@ class _Found:
 
     def add_relations(self, holder: Scope) -> None:
         symbols = self._credits.symbols
+        if holder.key in symbols and (entry := entries.library_base(self._r, holder)):
+            self.entries[self._file.path].append(entry)
         for kind, source, target in inheritance.relations(self._r, holder):
             key = source.key
             if source is holder and holder.kind is Kind.EXTENSION and key not in symbols:

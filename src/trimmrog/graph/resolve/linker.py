@@ -26,6 +26,7 @@ from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE, VALUE
 from trimmrog.graph.resolve import (
+    callbacks,
     calls,
     interop,
     mentions,
@@ -283,6 +284,8 @@ class Linker:
         callee = r.member(subject, member, self._role, scope)
         led = self._leads(callee, call)
         links = led.links
+        if type(callee) is Outside and (back := callbacks.called_back(r, subject, callee, scope)):
+            return replace(led, links=back, name=member)
         if led.found and led.name != member and self._role is _VALUE and not self._accessors:
             links = [*links, *self._holder(r.member(subject, member, _SYMBOL, scope))]
         if not links:

@@ -22,7 +22,8 @@ from trimmrog.graph.facts.language import (
 )
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
-from trimmrog.graph.languages.python import imports, notebooks, search_path
+from trimmrog.graph.languages.python import builds, imports, notebooks, search_path
+from trimmrog.graph.languages.python.callbacks import CALLBACKS
 from trimmrog.graph.languages.python.declarations import FIXTURE, FileReader
 from trimmrog.graph.languages.python.syntax import GRAMMAR, OPERATIONS
 from trimmrog.graph.languages.sniffing import NOTEBOOK
@@ -47,6 +48,7 @@ class Python(OneGrammar):
     )
     operations = OPERATIONS
     adders = frozenset({"add", "append", "appendleft", "insert", "put", "setdefault"})
+    callbacks = CALLBACKS
     constructor = "__init__"
     tuple_class = "tuple"
     typing = Typing.HINTED
@@ -69,6 +71,7 @@ class Python(OneGrammar):
     )
 
     submodule = staticmethod(imports.submodule)
+    entry_points = staticmethod(builds.entry_points)
 
     def as_utf8(self, data: bytes) -> bytes:
         try:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from configparser import ConfigParser, Error
 from posixpath import dirname
 
-from trimmrog.graph.facts.language import Project, joined
+from trimmrog.graph.facts.language import Declared, Project, joined
 from trimmrog.graph.languages.tables import read_table, resolved, strings, table
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -34,6 +34,15 @@ _INI_FOLDERS = {
 _WORD = re.compile(r"""(?:[^\s,:"'#;])+|[#;].*""")
 _PACKAGE_DIR = re.compile(r"^[^#\n]*\bpackage_dir\s*=\s*\{([^}]*)\}", re.MULTILINE)
 _PAIR = re.compile(r"""["']([\w.]*)["']\s*:\s*["']([^"']*)["']""")
+_ENTRY_POINT = re.compile(r"""(?<![\w.-])([\w.-]+)["']?\s*=\s*["']?([\w.]+):([\w.]+)""")
+
+
+def entry_points(project: Project, folder: str) -> Iterator[Declared]:
+    """Scripts and plugins, which all three files spell `label = module:name`."""
+    for manifest in (joined(folder, name) for name in PROJECT_FILES):
+        for number, line in enumerate((project.text(manifest) or "").split("\n"), 1):
+            for label, module, name in _ENTRY_POINT.findall(line.partition("#")[0]):
+                yield Declared(manifest, number, label, module, name)
 
 
 def loads_ini(text: str) -> dict[str, dict[str, str]]:

@@ -28,6 +28,7 @@ from trimmrog.graph.languages.typescript import (
     components,
     globs,
     loaded_files,
+    manifests,
     nuxt,
     repairs,
     specifiers,
@@ -102,6 +103,8 @@ class TypeScript(Language):
         all assign freeze from isArray of race resolve seal
         """.split()  # noqa: SIM905
     )
+
+    entry_points = staticmethod(manifests.entry_points)
 
     def parse(self, data: bytes, suffix: str) -> Tree:
         data, suffix = components.scripts_of(data, suffix)

@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from trimmrog.graph.facts.language import Project, folder_of, folders_above, joined, nearest
+from trimmrog.graph.facts.language import (
+    Declared,
+    Project,
+    folder_of,
+    folders_above,
+    joined,
+    nearest,
+)
 from trimmrog.graph.languages.tables import read_table, resolved, strings, table
 from trimmrog.graph.languages.typescript.export_maps import exported
 
@@ -91,6 +98,18 @@ def read(project: Project, path: str) -> Mapping[str, Any]:
 
 def package(project: Project, folder: str) -> Mapping[str, Any]:
     return read(project, joined(folder, "package.json")) or _deno(project, folder)
+
+
+def entry_points(project: Project, folder: str) -> Iterator[Declared]:
+    """The commands of a package."""
+    manifest = joined(folder, "package.json")
+    about = read(project, manifest)
+    label = str(about.get("name", "bin")).rpartition("/")[2]
+    for name, paths in (table(about, "bin") or {label: about.get("bin")}).items():
+        for path in strings(paths):
+            before = (project.text(manifest) or "").partition('"bin"')
+            line = (before[0] + before[2].partition(json.dumps(path))[0]).count("\n") + 1
+            yield Declared(manifest, line, name, f"./{path}")
 
 
 def _deno(project: Project, folder: str) -> Mapping[str, Any]:
