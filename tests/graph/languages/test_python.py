@@ -324,3 +324,20 @@ def test_pytest_fixtures_type_a_tests_parameters(repo):
         "other/test_far.py": "def test_far(app):\n    app.run()\n",
     }
     check(repo, files)
+
+
+def test_a_call_is_unpacked_outside_arguments(repo):
+    check(repo, {"a.py": """
+        class Row:
+            def save(self): ...
+        class Game:
+            def save(self): ...
+        class Table:
+            def rows(self) -> list[Row]: ...
+        def keys(): ...
+        def use(grid, table: Table):
+            grid[*keys()]  # -> keys
+            both = *keys(), 1  # -> keys
+            for row in [*table.rows()]:  # -> Table.rows
+                row.save()  # -> Row.save
+    """})  # fmt: skip

@@ -59,6 +59,8 @@ _CONSTANTS = {
 }
 _QUOTES = frozenset(b"\"'")
 _NOT_POSITIONAL = frozenset({LIST_SPLAT, DICTIONARY_SPLAT, COMMENT})
+_POSTFIX = frozenset(map(kind_id, ("call", "attribute", "subscript")))
+_STAR = ord("*")
 _MAY_BE_OURS = (Name, Member, Call, Index, Part, Implicit, Either)
 _TYPED_OPERATORS = frozenset("/+-&*")
 """Those whose result is taken from their method."""
@@ -226,10 +228,19 @@ class ExpressionReader(NarrowingReader):
     # Collections
 
     def _elements(self, node: Node) -> list[Expr | None]:
-        return [self.passed(part) for part in node.named_children if not part.is_extra]
+        return [self._element(part) for part in node.named_children if not part.is_extra]
 
-    def on_list_splat(self, node: Node) -> Expr:
-        return self.operate(node, "iterate", self.visit_first(node))
+    def on_list_splat(self, node: Node) -> Expr | None:
+        value = self.visit_first(node)
+        # Outside a call's arguments, the grammar reads `*f()` as `(*f)()`, and `*a.b` likewise.
+        if node.parent and node.parent.kind_id in _POSTFIX and node.parent.child(0) == node:
+            return value
+        return self.operate(node, "iterate", value)
+
+    def _element(self, node: Node) -> Expr | None:
+        value = self.passed(node)
+        is_misread = self._data[node.start_byte] == _STAR and node.kind_id != LIST_SPLAT
+        return self.operate(node, "iterate", value) if is_misread else value
 
     def on_list(self, node: Node) -> Expr:
         return Made(node.type, (any_of(self._elements(node)),))
