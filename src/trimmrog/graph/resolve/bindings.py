@@ -147,7 +147,7 @@ def held(value: Value) -> Value:
     if type(value) is Union:
         return union([held(option) for option in value.options])
     return (
-        Func(value.scopes, value.env, True, given_to=value.given_to)
+        Func(value.scopes, value.env, True, value.guessed, value.given_to)
         if type(value) is Func
         else value
     )

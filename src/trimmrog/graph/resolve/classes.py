@@ -140,6 +140,8 @@ def _lineage(r: Evaluator, cls: Scope) -> Lineage:
                 outside = outside or base
     inherited = _merge([order for order in orders if order], cls.file.language.inheritance)
     classes = (*own, *[holder for holder in inherited if holder.scope is not cls])
+    if cls.kind is Kind.OBJECT:  # It takes a function's properties, and cannot be called.
+        functions.clear()
     return Lineage(classes, len(own), outside, tuple(functions), tuple(ahead))
 
 

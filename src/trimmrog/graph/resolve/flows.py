@@ -14,6 +14,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from trimmrog.graph.facts import (
+    TOP,
     Argument,
     Binding,
     Binds,
@@ -30,11 +31,12 @@ from trimmrog.graph.facts import (
     last_name,
 )
 from trimmrog.graph.facts.language import Outside
-from trimmrog.graph.resolve import calls, claims
+from trimmrog.graph.resolve import calls, claims, outside
 from trimmrog.graph.resolve.bindings import any_of, declared, held
 from trimmrog.graph.resolve.classes import bound_of, lineage, prelude_instance, type_params
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, signatures
+from trimmrog.graph.resolve.guess import Guesses
 from trimmrog.graph.resolve.reads import RESULTS, Table, name_key
 from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.values import (
@@ -59,6 +61,8 @@ MAX_ORIGINS = 3
 MAX_GETTER_RESULTS = 4
 MAX_CLAIMS = 64
 """With more claims than this under one key, anything may be there, and none is followed."""
+_GUESSED = Outside(name="<guessed>")
+"""The receiver of a call that is only taken to run a method."""
 
 
 class Flows(Resolver):
@@ -141,6 +145,7 @@ class Flows(Resolver):
         ):
             for argument in _arguments(function, at, call, receiver):
                 value = _concrete(before, before.evaluate(argument, home))
+                value = outside.perhaps(value) if receiver is _GUESSED else value
                 found += [_given_to(receiver, each) for each in options(value) if _matters(each)]
         value = held(_thinned(union(found)))
         if params[at].rest:
@@ -153,14 +158,17 @@ class Flows(Resolver):
         assert before and holder
         keys = [claims.call_key(each) for each in (function, *self._overridden(function))]
         found = [pair for key in (*keys, *self._passed_as(function)) for pair in self._claims(key)]
+        guessed: list[tuple[Scope, Call, Value]] = []
         if holder.kind is not Kind.FUNCTION and holder.parent is not None:
             for home, claim in self._claims(claims.name_key(function.file.family, function.name)):
                 assert type(claim.value) is Call
                 callee = before.evaluate(claim.value.callee, home, callee_role(home))
                 if any(function in each.scopes for each in signatures(before, callee, home)):
                     found.append((home, claim))
+                elif callee is UNKNOWN and _is_guessed(before.plain, function, claim.value, home):
+                    guessed.append((home, claim.value, _GUESSED))
         made = [(home, claim.value) for home, claim in found if type(claim.value) is Call]
-        return [(home, call, self._receiver(function, call, home)) for home, call in made]
+        return [(home, call, self._receiver(function, call, home)) for home, call in made] + guessed
 
     def _receiver(self, function: Scope, call: Call, home: Scope) -> Value:
         assert self._before and function.parent
@@ -188,6 +196,12 @@ class Flows(Resolver):
                         yield claims.variable_key(taker, name, called=True)
 
 
+def _is_guessed(r: Evaluator, method: Scope, call: Call, home: Scope) -> bool:
+    """Is it `likely` that a call on an unknown receiver runs this method?"""
+    guesses = Guesses(r, home.file.scope(TOP), ())
+    return type(call.callee) is Member and guesses.method(call.callee, call) is method
+
+
 def _positions(call: Call) -> int:
     return len(call.args) - len(call.keywords)
 
@@ -202,7 +216,9 @@ def _arguments(function: Scope, at: int, call: Call, receiver: Value) -> Sequenc
     # `Base.save(self, order)` passes the receiver too.
     if type(receiver) is Class and any(b[0].value == This() for b in function.facts.names.values()):
         at += 1
-    return call.args[at : positions if param.rest else min(at + 1, positions)]
+    given = call.args[at : positions if param.rest else min(at + 1, positions)]
+    # Which of the elements that are unpacked goes to which parameter is not known.
+    return [a for a in given if param.rest or not (call.spread and type(a) is Implicit)]
 
 
 def _concrete(r: Resolver, value: Value) -> Value:

@@ -12,6 +12,7 @@ from trimmrog.graph.facts.language import Language
 from trimmrog.graph.model import data_key, definition_key
 from trimmrog.graph.resolve.classes import extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import result_of
 from trimmrog.graph.resolve.overloads import implementation, takes
 from trimmrog.graph.resolve.values import (
     Func,
@@ -21,6 +22,7 @@ from trimmrog.graph.resolve.values import (
     Scope,
     Value,
     options,
+    substitute,
 )
 from trimmrog.graph.resolve.workspace import library_names
 
@@ -79,9 +81,13 @@ class Guesses:
 
     def _by_receiver(self, use: Member, role: Role) -> list[Value]:
         """The member of each class or object that is named as the `res` of `this.res.send` is."""
-        holders = self._named_like(last_name(use.owner).partition("'")[0])
-        found = [self._r.member(Instance(each), use.name, role, self._top) for each in holders]
-        return [each for each in found if each]
+        r, owner = self._r, use.owner
+        holders = self._named_like(last_name(owner).partition("'")[0])
+        owners: list[Value] = [Instance(each) for each in holders]
+        if type(owner) is Call and type(owner.callee) is Member:  # `res.status(404).send`.
+            before = [m for m in self._by_receiver(owner.callee, Role.VALUE) if type(m) is Func]
+            owners = [substitute(result_of(r, m.scopes[0]), m.env) for m in before]
+        return [found for each in owners if (found := r.member(each, use.name, role, self._top))]
 
     def _holders_named_like(self, receiver: str) -> list[Scope]:
         file, workspace = self._top.file, self._r.workspace

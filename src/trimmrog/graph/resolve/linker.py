@@ -299,12 +299,16 @@ class Linker:
     def _holder(self, found: Value | None) -> list[Link]:
         """Calling what a field or variable holds also reads that."""
         is_data = any(type(each) is Named for each in options(found or UNKNOWN))
-        return mentions.links_to(self._r, found) if is_data else []
+        return mentions.called(self._r, found) if is_data and found else []
 
 
 def _is_attached(owner: Value, use: Member) -> bool:
     """`request.order.pay()`: the project may have put its own object on a library's."""
-    return type(owner) is Outside and type(use.owner) is Member
+    at = use.owner  # After `order = request.order`, that variable is no different.
+    return type(owner) is Outside and (
+        type(at) is Member
+        or (type(at) is Name and bool(at.flow) and owner.name.endswith(f".{at.id}"))
+    )
 
 
 def _could_be_anything(owner: Value) -> bool:

@@ -261,7 +261,8 @@ def _search(r: Evaluator, cls: Scope, name: str, role: Role, bases_only: bool) -
         return overloaded(overloads)
     if fallback is None and name not in (open_ended := language.operations.get("member", ())):
         for other in open_ended if name.isidentifier() else ():
-            fallback = _search(r, cls, other, role, bases_only)
+            found = _search(r, cls, other, role, bases_only)
+            fallback = None if type(found) is Outside else found
     if fallback is None and cls.facts.stars and cls.kind is Kind.NAMESPACE:
         fallback = modules.starred(r, cls, name, role)
     return fallback or (line.outside and outside.within(line.outside, name))

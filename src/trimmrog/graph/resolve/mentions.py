@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from trimmrog.graph.facts import Call, Flag, How, Imported, Name, setter_name
+from trimmrog.graph.facts import Call, Flag, How, Imported, Inline, Kind, Name, setter_name
 from trimmrog.graph.facts.choices import Overloads, Scoping
-from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, EdgeKind
+from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, VALUE, EdgeKind, display_name
 from trimmrog.graph.resolve import implementations, names
 from trimmrog.graph.resolve.classes import bound_of
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, constructor, result_of
 from trimmrog.graph.resolve.overloads import implementation
+from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
     UNKNOWN,
     Class,
@@ -104,6 +105,24 @@ def links_to(r: Evaluator, value: Value | None, how: int = How.PLAIN) -> list[Li
             scopes = [each.scope for each in options(option.of) if type(each) is Instance]
         found += [Link(REFERENCE, s.file.path, s.key, likely) for s in scopes if is_symbol(s)]
     return found
+
+
+def called(r: Evaluator, data: Value) -> list[Link]:
+    """The variables that a call names. One set as `load = retrying(() => ...)` holds what runs."""
+    named = [each for each in options(data) if type(each) is Named]
+    wrapped = {(n.scope.file.path, n.key) for n in named if _wraps_lambda(r, n)}
+    return [k._replace(kind=VALUE) if k[1:3] in wrapped else k for k in links_to(r, data)]
+
+
+def _wraps_lambda(r: Evaluator, data: Named) -> bool:
+    scope, name = data.scope, display_name(data.key).rpartition(".")[2]
+    r.reads.append(name_key(scope.header, name))
+    return any(
+        type(argument) is Inline and r.workspace.beside(scope, argument.scope).kind is Kind.FUNCTION
+        for binding in scope.facts.names.get(name, ())
+        if type(binding.value) is Call
+        for argument in binding.value.args
+    )
 
 
 def through_interface(r: Evaluator, call: Call, scope: Scope) -> list[Link]:

@@ -8,11 +8,24 @@ from __future__ import annotations
 
 from typing import Final, cast
 
+from msgspec.structs import replace
+
 from trimmrog.graph.facts import Call, Made, Member, last_name
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve.bindings import held
 from trimmrog.graph.resolve.evaluator import Evaluator
-from trimmrog.graph.resolve.values import OUTSIDE, Class, Instance, Role, Scope, Value, options
+from trimmrog.graph.resolve.values import (
+    OUTSIDE,
+    UNKNOWN,
+    Class,
+    Func,
+    Instance,
+    Role,
+    Scope,
+    Value,
+    options,
+    union,
+)
 
 MAX_NAME_CHARS = 120
 """A long chain of calls stops adding to its name."""
@@ -69,6 +82,17 @@ def _asked_for(r: Evaluator, call: Call, scope: Scope) -> Value | None:
         return None
     inside = made.scope.file is scope.file and f"{scope.key}.".startswith(f"{made.scope.key}.")
     return None if inside else made
+
+
+def perhaps(value: Value) -> Value:
+    """The functions and objects in a value, such that the edges which they give are `likely`."""
+    found: list[Value] = [UNKNOWN]
+    for each in options(value):
+        if type(each) is Func:
+            found.append(replace(each, guessed=True))
+        elif _is_ours(each):
+            found.append(Outside(given=each, step=_RESULT))
+    return union(found)
 
 
 def may_be_ours(value: Value) -> bool:

@@ -36,6 +36,7 @@ from trimmrog.graph.resolve.functions import (
     result_of,
     signatures,
 )
+from trimmrog.graph.resolve.properties import any_property
 from trimmrog.graph.resolve.published import type_name
 from trimmrog.graph.resolve.values import (
     NOTHING,
@@ -233,9 +234,12 @@ def _part(r: Evaluator, expr: facts.Part, scope: Scope, role: Role) -> Value:
 
 def _implicit(r: Evaluator, expr: facts.Implicit, scope: Scope, role: Role) -> Value:
     keeps = expr.operation in scope.file.language.optional_operations
+    by_key = r.follows and expr.operation == "index"
     return union(
         [
-            perform(r, expr.operation, value, scope) or (value if keeps else UNKNOWN)
+            (any_property(r, value, scope) if by_key else None)
+            or perform(r, expr.operation, value, scope)
+            or (value if keeps else UNKNOWN)
             for value in options(r.evaluate(expr.of, scope))
         ]
     )

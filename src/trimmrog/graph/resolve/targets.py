@@ -79,7 +79,9 @@ def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Out
             takers += new.scopes if new and not scope.file.language.overloads else ()
             links += performed(r, "construct", value.of, scope)
         if type(value) is Func and value.held:
-            links += [Link(VALUE, t.file.path, t.key) for t in targets if is_symbol(t)]
+            links += [
+                Link(VALUE, t.file.path, t.key, value.guessed) for t in targets if is_symbol(t)
+            ]
             continue
         for target in targets:
             if target.file.builtin:

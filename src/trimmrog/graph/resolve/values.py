@@ -113,7 +113,7 @@ class Func(Struct, frozen=True):
     held: bool = False
     """It came out of a variable, in a language where calling that is no call edge."""
     guessed: bool = False
-    """It was added to an outside type, which the receiver is only taken to be."""
+    """It was added to an outside type, or passed to a method, which is only taken to be meant."""
     given_to: tuple[Scope, Origin] | None = None
 
 

@@ -8,7 +8,6 @@ from trimmrog.graph.facts import (
     NULL,
     Builtin,
     Call,
-    Either,
     Expected,
     Expr,
     Guard,
@@ -30,7 +29,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.syntax import parts
-from trimmrog.graph.languages.typescript.assignments import AssignmentReader
+from trimmrog.graph.languages.typescript.forwarding import ARGUMENTS, ForwardingReader
 from trimmrog.graph.languages.typescript.functions import LAMBDAS
 from trimmrog.graph.languages.typescript.objects import CREATE
 from trimmrog.graph.languages.typescript.reader import WINDOW, Holder, either, first, unwrapped
@@ -52,14 +51,14 @@ def _token(callee: Node) -> Node:
     return callee.child_by_field_name("property") or callee
 
 
-class ExpressionReader(AssignmentReader):
+class ExpressionReader(ForwardingReader):
     on_super = handlers.constant(Super())
     on_number = handlers.constant(_NUMBER)
     on_regex = handlers.constant(Made("RegExp"))
     on_true = on_false = handlers.constant(_BOOLEAN)
     on_null = on_undefined = handlers.constant(NULL)
     on_meta_property = handlers.constant(Made("Object"))
-    on_parenthesized_expression = on_sequence_expression = AssignmentReader.visit_last
+    on_parenthesized_expression = on_sequence_expression = ForwardingReader.visit_last
 
     def on_await_expression(self, node: Node) -> Expr | None:
         value = self.visit_first(node)
@@ -79,6 +78,8 @@ class ExpressionReader(AssignmentReader):
         text = self.text(node)
         if text == "exports" and self._is_free(text):
             return self.own_exports()
+        if text == ARGUMENTS:
+            return self.own_arguments()
         return self.refer(node, self.name(text))
 
     on_shorthand_property_identifier = on_identifier
@@ -151,29 +152,15 @@ class ExpressionReader(AssignmentReader):
         call = Call(callee, args, (), self.type_arguments(node), spread)
         value: Expr = call
         if type(callee) is Member and callee.name in ("call", "apply", "bind"):
-            call, value = self._through_function(call, callee)
+            call, value = self.through_function(call, callee, listed)
+        if args and self.copies(target):
+            value = args[0] or value
         self.call_site(None if type(callee) is Inline else _token(target), call)
         if arguments and arguments[0].type == "identifier":
             self.tests[node.id] = self.text(arguments[0]), Guard(call)
         return Implicit("await", value) if prefix == "await_expression" else value
 
     on_new_expression = on_call_expression
-
-    def _through_function(self, call: Call, callee: Member) -> tuple[Call, Expr]:
-        """The call and the value of `f.call()`, `f.apply()` or `f.bind()`.
-
-        Whether `f` is a function, or an object with a method of that name, is not known yet.
-        """
-        owner = root = callee.owner
-        while isinstance(root, Member | Part | Implicit):
-            root = root.owner if isinstance(root, Member) else root.of
-        # With no call in it, it is cheap to repeat.
-        if owner is None or (type(root) not in (Name, Typed, Super) and root is not self.this):
-            return call, call
-        if callee.name == "bind":
-            return call, Either((owner, call))
-        call = Call(Either((callee, owner)), call.args, spread=True)
-        return call, call
 
     def _on_the_spot(self, target: Node, arguments: list[Node]) -> Expr | None:
         """Read a function that is called or bound where it is written, if this is one."""
@@ -210,6 +197,8 @@ class ExpressionReader(AssignmentReader):
             value = first(inner[-1]) if inner and inner[-1].type == "jsx_expression" else None
             if value and value.type in LAMBDAS:
                 self.expect(self.visit(value), Member(Expected(props.scope), self.text(inner[0])))
+            elif attribute.type == "jsx_expression" and (spread := first(attribute)):
+                self.visit_children(spread)  # `{...props}` runs through nothing.
             else:
                 self.visit(attribute)
         self.call_site(_token(name), Call(self.unread(name), (props,)))
@@ -306,13 +295,11 @@ class ExpressionReader(AssignmentReader):
     on_satisfies_expression = on_type_assertion = on_as_expression
 
     def on_array(self, node: Node) -> Expr:
-        elements: list[Expr | None] = []
-        for element in parts(node):
-            if element.type == "spread_element":
-                elements.append(self.iterate(first(element)))
-            else:
-                elements.append(self.visit(element))
+        elements = [self.visit(element) for element in parts(node)]
         return Made("Array", (any_of([each for each in elements if each]),))
+
+    def on_spread_element(self, node: Node) -> Expr:
+        return self.iterate(first(node))
 
     def iterate(self, node: Node | None) -> Expr:
         """Read a collection that is run through, and give its element."""

@@ -91,6 +91,8 @@ class FunctionReader(PatternReader):
             self._take_receiver(flags)
         proven = self.proven() if shape in LAMBDAS else ()
         key = self.open(Kind.FUNCTION, naming.name if naming else "", flags)
+        if shape == "arrow_function":
+            self.arrows.add(key)
         for name in proven:
             self.scope.names[name.id] = [Binding(Binds.NARROWING, name, None, holder)]
             self.flow[name.id] = (0,)

@@ -85,6 +85,8 @@ class ObjectReader(ImportExportReader):
         with self.in_scope(home):
             made = self.bare_scope(Kind.OBJECT, id.partition("'")[0])
             self.bind_in(home, id, value=made)
+        if bindings[0].kind is Binds.VARIABLE and (base := from_inside(bindings[0].value)):
+            self.scopes[made.scope].bases = (TypeOf(base),)  # For `this` in its new methods.
         self.holders[home, id] = Holder(made.scope)
         if self.is_outlined(home):
             self.outlined.add(made.scope)

@@ -121,6 +121,8 @@ class Reader(Walker):
         """By object, the scope that `this` means in its methods, where that is another."""
         self.bound: set[int] = set()
         """The function nodes that are bound to the `this` around them."""
+        self.arrows: set[str] = set()
+        """The scopes of arrow functions."""
         self.initials: dict[tuple[str, str], Node] = {}
         """By scope and variable, what it was declared with."""
         self.sections: dict[int, str] = {}
