@@ -63,11 +63,13 @@ def test_calling_a_wrapped_lambda_leads_to_its_variable(repo):
             const timed = (job) => (...args) => job(...args)
             export const sweep = timed(() => 0) // -> timed
             export const other = timed(console.log) // -> timed
+            export const best = [sweep].find((job) => job.ready)
         """,
         "main.js": """
-            import { sweep, other } from './jobs.js'
+            import { sweep, other, best } from './jobs.js'
             sweep() // -> *sweep
             other()
+            best()
             later(sweep)
         """,
     }, RUNS)  # fmt: skip

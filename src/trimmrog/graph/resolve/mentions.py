@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from trimmrog.graph.facts import Call, Flag, How, Imported, Inline, Kind, Name, setter_name
+from trimmrog.graph.facts import Call, Expr, Flag, How, Imported, Inline, Kind, Name, setter_name
 from trimmrog.graph.facts.choices import Overloads, Scoping
 from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, VALUE, EdgeKind, display_name
 from trimmrog.graph.resolve import implementations, names
@@ -115,14 +115,19 @@ def called(r: Evaluator, data: Value) -> list[Link]:
 
 
 def _wraps_lambda(r: Evaluator, data: Named) -> bool:
+    """Only the project's functions count: to a library's, a lambda is as often a key or default."""
     scope, name = data.scope, display_name(data.key).rpartition(".")[2]
     r.reads.append(name_key(scope.header, name))
     return any(
-        type(argument) is Inline and r.workspace.beside(scope, argument.scope).kind is Kind.FUNCTION
+        type(wrapper) is Func and not wrapper.scopes[0].file.builtin
         for binding in scope.facts.names.get(name, ())
-        if type(binding.value) is Call
-        for argument in binding.value.args
+        if type(call := binding.value) is Call and any(_is_lambda(r, a, scope) for a in call.args)
+        for wrapper in options(r.evaluate(call.callee, scope, callee_role(scope)))
     )
+
+
+def _is_lambda(r: Evaluator, expr: Expr | None, scope: Scope) -> bool:
+    return type(expr) is Inline and r.workspace.beside(scope, expr.scope).kind is Kind.FUNCTION
 
 
 def through_interface(r: Evaluator, call: Call, scope: Scope) -> list[Link]:
