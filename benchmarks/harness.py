@@ -33,7 +33,7 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
         "--shared",
         type=Path,
         default=HERE.parent.parent / "shared",
-        help="the folder that holds accuracy/ and speed/ (default: beside the checkout)",
+        help="the folder that holds accuracy/, runtime/ and speed/ (default: beside the checkout)",
     )
     parser.add_argument(
         "--corpora",
