@@ -89,3 +89,16 @@ def test_bad_revisions_are_refused(project):
     assert "No such option" in project.run("impact", "--diff=--output=x", status=2).stderr
     assert "is a range" in project.run("impact", "--diff", "main..HEAD", status=1).stderr
     project.run("impact", "maths.py", "--diff", "HEAD", status=2)
+
+
+def test_a_field_and_a_constant_reach_those_who_use_them(repo):
+    files = {
+        "m.py": "LIMIT = 5\nUNUSED = 1\nclass Order:\n    total = 0\n",
+        "u.py": "import m\ndef f(order: m.Order):\n    return order.total\n",
+        "v.py": "import m\ndef g():\n    return m.LIMIT\n",
+    }
+    repo.commit(files)
+    for symbol, direct in (("Order.total", ["u.py"]), ("LIMIT", ["v.py"]), ("UNUSED", [])):
+        assert json.loads(repo.run("impact", symbol, "--json").stdout)["direct"] == direct
+    repo.write({"m.py": files["m.py"].replace("LIMIT = 5\n", "")})
+    assert "LIMIT (removed, line 1)\n    was called by g (v.py:3)" in repo.run("impact").stdout

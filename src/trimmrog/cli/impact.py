@@ -68,7 +68,7 @@ def _report(question: Question, subject: str, show_all: bool) -> tuple[Json, lis
         fields = {"subject": "symbol", "symbol": target_json(graph, found), "file_risk": whole.risk}
         lines = [heading(fields["symbol"]), risk_line(reach)]
         if whole.transitive > reach.transitive:
-            lines.append(f"note: implicit uses are not followed; its file has {risk_line(whole)}")
+            lines.append(f"note: some uses cannot be seen; its file has {risk_line(whole)}")
     fields["unread"] = unread_json(graph, [path])
     fields["partial"] = graph.outline(path).partial
     if fields["partial"]:

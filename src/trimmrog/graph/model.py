@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from functools import lru_cache
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, get_args
 
 from msgspec import Struct
 
@@ -14,6 +14,7 @@ DataKind = Literal["field", "property", "constant", "variable", "enum-member"]
 SymbolKind = Literal[
     "function", "method", "constructor", "class", "interface", "type", "test", DataKind
 ]
+DATA_KINDS = get_args(DataKind)
 CALLABLE_KINDS = ("function", "method", "constructor")
 SkipReason = Literal[
     "excluded",

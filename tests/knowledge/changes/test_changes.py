@@ -150,3 +150,16 @@ def test_the_command_is_bounded_and_takes_ranges(repo):
 def test_a_file_that_does_not_parse_is_named(repo):
     found = changes(repo, SHOP, {"shop/store/orders.py": "def save(order, :\n"})
     assert found.unparsed == ("shop/store/orders.py",)
+
+
+def test_constants_and_fields_are_tracked(repo):
+    before = "LIMIT = 5\nclass Cart:\n    total: int = 0\n    tries = 0\n    def add(self): ...\n"
+    after = "CAP = 5\nclass Cart:\n    total: float = 0\n    def add(self): ...\n    size = 0\n"
+    assert sorted(rows(repo, {"shop/web/cart.py": after}, SHOP | {"shop/web/cart.py": before})) == [
+        "+ total: float",
+        "- total: int",
+        "Cart.total (shop/web/cart.py:3)",
+        "added field Cart.size (shop/web/cart.py:5)",
+        "removed field Cart.tries (shop/web/cart.py:4)",
+        "renamed constant LIMIT → CAP (shop/web/cart.py:1)",
+    ]

@@ -151,6 +151,15 @@ def test_each_falsehood_in_a_diagram_is_found(wiki):
     assert wiki.check() == [(8, "script")]
 
 
+def test_a_box_may_be_a_constant_and_an_arrow_its_use(wiki):
+    source = "LIMIT = 5\ndef cap(): return LIMIT\ndef free(): pass\n"
+    wiki.repo.commit({"shop/store/limits.py": source})
+    boxes = [f'box("{n}", code="shop/store/limits.py::{n}")' for n in ("LIMIT", "cap", "free")]
+    arrows = ['arrow("cap", "LIMIT")', 'arrow("free", "LIMIT")']
+    wiki.script.write_text(SCRIPT + "\n".join(boxes + arrows))
+    assert wiki.check() == [(12, "arrow")]
+
+
 def test_a_component_missing_from_the_overview_is_found(wiki):
     overview = wiki.folder / "canvas/scripts/diag_overview.py"
     overview.write_text("".join(SCRIPT.splitlines(keepends=True)[:3]))

@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from trimmrog.graph.languages import implied_suffix, traits_of
+from trimmrog.graph.model import DATA_KINDS
 from trimmrog.knowledge.changes.records import Action, SignatureChange, SymbolChange
 from trimmrog.knowledge.changes.structure import Public, Shape
 from trimmrog.repo import moves
@@ -117,10 +118,16 @@ class SymbolDiff:
                     self._pair(before, after)
 
     def _likeness(self, before: Placed, after: Placed) -> float:
+        is_renamed_data = before.symbol.kind in DATA_KINDS and before.short_name != after.short_name
+        if is_renamed_data and self._line_above(before) != self._line_above(after):
+            return 0.0  # Any two fields that start at 0 are alike, so it must keep its place too.
         one, other = self._sketch(before), self._sketch(after)
         if one and other:
             return moves.likeness(one, other)
         return float(before.short_name == after.short_name and self._is_alike(before, after))
+
+    def _line_above(self, placed: Placed) -> list[str]:
+        return self._lines(placed.blob)[: placed.symbol.start - 1][-1:]
 
     def _sketch_body(self, placed: Placed) -> moves.Sketch:
         text = "\n".join(self._lines(placed.blob)[placed.symbol.start - 1 : placed.symbol.end])
