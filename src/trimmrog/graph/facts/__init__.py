@@ -48,6 +48,11 @@ def static_name(name: str) -> str:
     return f"static {name}"
 
 
+def constraint_name(parameter: str) -> str:
+    """What an extension binds a value as, of the type that it asks a type parameter to be."""
+    return f"where {parameter}"
+
+
 def setter_name(name: str) -> str:
     """What the function that runs when a property is written is bound as."""
     return f"{name}="

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from trimmrog.graph.facts import Binds, Flag, Kind
-from trimmrog.graph.facts.choices import Inheritance
+from trimmrog.graph.facts import Binds, Flag, Kind, constraint_name
+from trimmrog.graph.facts.choices import Extensions, Inheritance
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import modules
 from trimmrog.graph.resolve.bindings import declared
@@ -24,6 +24,7 @@ from trimmrog.graph.resolve.values import (
     TypeParam,
     Union,
     Value,
+    is_known,
     options,
     substitute,
     union,
@@ -91,8 +92,25 @@ def _bound_of(r: Evaluator, variable: TypeParam) -> Value:
 
 def extended(r: Evaluator, extension: Scope) -> Value:
     """An instance of the type that an extension adds to."""
-    context = extension.facts.context
-    return r.recall(extension.memo, "extends", UNKNOWN, r.typed, context, extension)
+    return r.recall(extension.memo, "extends", UNKNOWN, _extended, r, extension)
+
+
+def _extended(r: Evaluator, extension: Scope) -> Value:
+    target = r.typed(extension.facts.context, extension)
+    if (
+        type(target) is not Instance
+        or extension.file.language.extensions is not Extensions.ANY_TYPE
+    ):
+        return target
+    r.reads.append(target.scope.name_set)
+    asked = [
+        (TypeParam(target.scope, name), value)
+        for name, bindings in target.scope.facts.names.items()
+        if bindings[0].kind is Binds.TYPE_PARAMETER
+        and (value := declared(r, extension, constraint_name(name), Role.VALUE))
+        and is_known(value)
+    ]
+    return Instance(target.scope, (*target.env, *asked)) if asked else target
 
 
 def direct_bases(r: Evaluator, scope: Scope) -> list[Value]:

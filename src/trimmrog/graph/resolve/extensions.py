@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from trimmrog.graph.facts import EXTENSION_MARK, Flag, Kind
 from trimmrog.graph.facts.choices import Extensions, Overloads
 from trimmrog.graph.facts.language import Language, Outside
+from trimmrog.graph.model import data_key
 from trimmrog.graph.resolve import implementations, modules
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import bound_of, extended, lineage, view_as
@@ -64,6 +65,19 @@ def applicable(r: Evaluator, receiver: Value, name: str, role: Role, viewer: Sco
         sure = [_parameter_names(function) for rank, function in ranked if rank == EXACT]
         ranked = [(at, f) for at, f in ranked if at == EXACT or _parameter_names(f) not in sure]
     return [function for _, function in ranked]
+
+
+def added_property(
+    r: Evaluator, lacking: Outside, name: str, role: Role, viewer: Scope
+) -> Value | None:
+    """The property that an extension gives an outside type, where that is known by its name."""
+    published = r.workspace.published(data_key(viewer.file.family, name)) if lacking.name else ()
+    places = [(path, key.rpartition(".")[0]) for path, key in published]
+    for holder in modules.visible(r, places, viewer):
+        target = extended(r, holder) if holder.kind is Kind.EXTENSION else None
+        if type(target) is Outside and lacking.name == f"{target.name}.{name}":
+            return declared(r, holder, name, role)
+    return None
 
 
 def _parameter_names(function: Func) -> list[str]:

@@ -233,6 +233,11 @@ class Linker:
         if call.args and self.claims and (led.takers or not led.links):
             self.claims.called(call, led.takers, scope, led.found, led.settled)
         links = self._beside_accessors(named, led) if self._accessors else led.links
+        by_labels = self._overloading is Overloads.BY_LABELS
+        if by_labels and not links and set(call.keywords) <= {"_", ""}:  # A property's closure.
+            links = self._holder(r.evaluate(named, scope, _SYMBOL))
+            if links:
+                return [*links, *self._leads(r.evaluate(named, scope), call).links], Lacks.CONTENT
         if links and led.settled:
             return links, Lacks.NOTHING if led.name else Lacks.FLOW
         lacking = subject if member and not led.found else None

@@ -56,7 +56,8 @@ def member(r: Evaluator, owner: Value, name: str, role: Role, viewer: Scope) -> 
     if "deref" in language.operations:
         _, found = _pointed_at(r, owner, name, role, viewer) or (owner, found)
     if language.extensions is _ANY_TYPE and (found is None or type(found) is Outside):
-        return _only_extension(r, owner, name, role, viewer) or found
+        added = type(found) is Outside and extensions.added_property(r, found, name, role, viewer)
+        return added or _only_extension(r, owner, name, role, viewer) or found
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from trimmrog.graph.facts import EXPORTS, WHOLE_MODULE, Binds, Flag, Imported
-from trimmrog.graph.facts.choices import Overloads
+from trimmrog.graph.facts.choices import Extensions, Overloads
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside, member_key
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -27,7 +27,8 @@ from trimmrog.graph.resolve.values import (
     union,
 )
 
-_NOMINAL = Overloads.NOMINAL  # Reading a member from its enum is slow before Python 3.12.
+# Reading a member from its enum is slow before Python 3.12.
+_NOMINAL, _ANY_TYPE = Overloads.NOMINAL, Extensions.ANY_TYPE
 
 
 def find(r: Evaluator, file: File, module: str) -> Module | Outside | None:
@@ -57,9 +58,12 @@ def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | 
 
 def outside(viewer: Scope, name: str, module: str = "") -> Outside:
     """What an outside name stands for. By convention a capital marks a type."""
-    if viewer.file.language.overloads is not _NOMINAL or not name[:1].isupper():
+    language = viewer.file.language
+    if not name[:1].isupper():
         return OUTSIDE
-    return Outside(type_name=f"{module}.{name}")
+    if language.overloads is _NOMINAL:
+        return Outside(type_name=f"{module}.{name}")
+    return Outside(name=name) if language.extensions is _ANY_TYPE else OUTSIDE
 
 
 def exports(r: Evaluator, module: Module) -> Scope | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from trimmrog.graph.facts import Binding, Binds, Kind, Name
-from trimmrog.graph.facts.choices import Scoping, Typing
+from trimmrog.graph.facts.choices import Extensions, Scoping, Typing
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import modules
 from trimmrog.graph.resolve.bindings import (
@@ -120,7 +120,8 @@ def _global(r: Evaluator, top: Scope, name: str, role: Role) -> Value | None:
         if (found := modules.member(r, module, name, role, top)) is not None:
             return found
     found = declared(r, r.workspace.prelude(top.file), name, role)
-    a_type = role is Role.TYPE or (language.scoping is _RECEIVERS and name[:1].isupper())
+    by_case = language.scoping is _RECEIVERS or language.extensions is Extensions.ANY_TYPE
+    a_type = role is Role.TYPE or (by_case and name[:1].isupper())
     assumed = a_type and language.scoping >= Scoping.GLOBAL_TYPES
     return found or (modules.outside(top, name) if assumed else starred)
 

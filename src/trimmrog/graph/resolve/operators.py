@@ -48,6 +48,9 @@ def _call_of(r: Evaluator, expr: Operation, scope: Scope) -> Call | None:
             ways.append(Call(Member(operands[0], name), operands[1:]))
         if ours:
             ways.append(qualified_call(r, Call(Name(name), operands), scope, methods_hide=False))
+    elif scope.file.language.overloads is Overloads.BY_LABELS:
+        callees = [Member(owner, name, method=True) for owner in ours] + [Name(name)] * bool(ours)
+        ways = [Call(callee, operands, ("_",) * len(operands)) for callee in callees]
     else:  # It is a static method of either operand's class.
         ways = [Call(Member(owner, name), operands) for owner in ours]
     rated = [(score, way) for way in ways if (score := _rate(r, way, expr, scope)) is not None]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trimmrog.graph.facts import RECEIVER, TRAILING, Call, Expr, Flag, Kind, Member, Name
+from trimmrog.graph.facts import RECEIVER, TRAILING, Call, Expr, Flag, Kind, Member, Name, This
 from trimmrog.graph.facts.choices import Overloads
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import labels
@@ -15,6 +15,7 @@ from trimmrog.graph.resolve.generics import EXACT, POSSIBLE, SUBTYPE, fit, nomin
 from trimmrog.graph.resolve.marks import as_passed, has_const_receiver
 from trimmrog.graph.resolve.values import (
     UNKNOWN,
+    Class,
     Func,
     Instance,
     Role,
@@ -67,6 +68,10 @@ def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Sc
         candidates = [c for c in candidates if c.facts.flags & Flag.SIGNATURE] or candidates
     if len(candidates) > 1:
         candidates = [c for c in candidates if takes(c, call)] or candidates
+    if len(candidates) > 1 and scope.file.language.overloads is Overloads.BY_LABELS:
+        owner = call.callee.owner if type(call.callee) is Member else This()
+        static = Flag.STATIC if type(r.evaluate(owner, scope)) is Class else 0
+        candidates = [c for c in candidates if c.facts.flags & Flag.STATIC == static] or candidates
     if call.types and scope.file.language.overloads is Overloads.NOMINAL:
         generic = [c for c in candidates if len(c.facts.type_params) == len(call.types)]
         candidates = generic or candidates

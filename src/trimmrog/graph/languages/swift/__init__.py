@@ -32,8 +32,11 @@ class Swift(OneGrammar):
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("subscript",),
         "iterate": ("_element",),
+        "loop": ("makeIterator", "next"),
+        "step": ("next",),
         "call": ("callAsFunction",),
     }
+    adders = frozenset({"append"})
     constructor = "init"
     scoping = Scoping.MEMBERS
     namesakes = Namesakes.METHOD_AND_FIELD

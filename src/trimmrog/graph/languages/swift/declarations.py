@@ -10,26 +10,32 @@ from tree_sitter import Node
 from trimmrog.graph.facts import (
     EXPORTS,
     TOP,
+    Binding,
     Binds,
     Builtin,
+    Call,
+    Either,
     Expr,
     Facts,
     Flag,
+    Implicit,
     Imported,
     Index,
     Inline,
     Kind,
+    Member,
     Param,
     Scope,
     This,
     Typed,
 )
 from trimmrog.graph.facts.builder import first_paragraph
+from trimmrog.graph.languages.swift.expressions import initialised
 from trimmrog.graph.languages.swift.modules import OWN_MODULE
 from trimmrog.graph.languages.swift.statements import StatementReader
 from trimmrog.graph.languages.swift.types import after
 from trimmrog.graph.languages.syntax import child, children, head_comments, parts
-from trimmrog.graph.model import SymbolKind
+from trimmrog.graph.model import DATA_MARK, SymbolKind
 
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?://+|/\*+|\*(?!/))|\*+/\s*$", re.MULTILINE)
 _BANNER = re.compile(r"copyright|licen[sc]e|created by|swift-tools-version|MARK:", re.IGNORECASE)
@@ -39,6 +45,7 @@ _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 
 
 class FileReader(StatementReader):
+    virtual_fields = True
     _in_private = False
     """The declaration around the one being read is private to the file."""
 
@@ -82,6 +89,24 @@ class FileReader(StatementReader):
         header = self.header(node, body)
         self.symbol(kind, name, node, header, self._doc(node), not self._is_private(node))
 
+    def _outline_data(self, kind: SymbolKind, name: Node, node: Node, end: Node | None) -> None:
+        """Put what was just bound in the outline. Its header stops at `end`."""
+        header = self.header(node, end).rstrip("= \n")
+        self.data_symbol(
+            kind,
+            name,
+            node,
+            header,
+            self._doc(node),
+            not self._is_private(node),
+            bound_as=self.word(name),
+            key=f"{self.key}.{self.word(name)}".lstrip("."),
+        )
+
+    def _attributes(self, node: Node, has_value: bool = False) -> tuple[Call, ...]:
+        written = children(child(node, "modifiers"), "attribute")
+        return tuple([self.attribute(each, has_value) for each in written])
+
     def _offer(self, name: str, node: Node) -> None:
         """Let the rest of the module see a top-level name."""
         if self.key == TOP and not self._is_private(node):
@@ -110,15 +135,19 @@ class FileReader(StatementReader):
         if self._modifiers(node) & _MAIN:
             self.entry_points.append(key)
         self.generics(node)
+        self.scope.decorators = self._attributes(node)
         bases = [each for each in parts(node) if each.type == "inheritance_specifier"]
         # A type's own bases are linked as inheritance.
         with nullcontext() if extends else self.without_sites():
             self.scope.bases = tuple([self.visit_last(base) for base in bases])
+        for base in () if extends else bases:
+            self.visit(child(child(base, "user_type"), "type_arguments"))
         outer, self._in_private = self._in_private, self._is_private(node)
         self.visit(body)
         self._in_private = outer
         if child(node, "struct") and "init" not in self.scope.names:
             self._memberwise()
+        self._elements()
         self.close()
         if not extends:
             self.bind(text, Binds.CLASS, Inline(key))
@@ -128,13 +157,30 @@ class FileReader(StatementReader):
 
     def _memberwise(self) -> None:
         """The initialiser that a struct gets unasked, which gives its arguments their types."""
-        fields = [(name, found[0]) for name, found in self.scope.names.items()]
+        fields = [
+            (name, binding)
+            for name, (binding, *_) in self.scope.names.items()
+            if binding.symbol.endswith(f".{name}{DATA_MARK}")
+        ]
         key = self.open(Kind.FUNCTION, flags=Flag.CONSTRUCTOR)
-        self.scope.params = tuple(
-            [Param(name, b.type, optional=True) for name, b in fields if b.kind is Binds.VARIABLE]
-        )
+        self.scope.params = tuple([Param(name, b.type, optional=True) for name, b in fields])
         self.close()
         self.bind("init", Binds.FUNCTION, Inline(key))
+        for name, _ in fields:
+            self.bind(initialised(name), Binds.IMPORT, Member(This(), name))
+
+    def _elements(self) -> None:
+        """What a loop takes out of a sequence or an iterator of the project's."""
+        source: Expr = This()
+        if "makeIterator" in self.scope.names:
+            source = Call(Member(source, "makeIterator"))
+        elif "next" not in self.scope.names:
+            return
+        with self.new_scope(Kind.FUNCTION) as function:
+            self.result(Call(Member(source, "next")))
+            if type(source) is Call:
+                self.result(Implicit("iterate", source))
+        self.bind("_element", Binds.FUNCTION, function)
 
     def on_typealias_declaration(self, node: Node) -> None:
         if name := child(node, "type_identifier"):
@@ -154,6 +200,7 @@ class FileReader(StatementReader):
             payload = name.next_named_sibling
             if payload is None or payload.type != "enum_type_parameters":
                 self.bind(self.word(name), type=This())
+                self._outline_data("enum-member", name, node, None)
                 continue
             with self.new_scope(Kind.FUNCTION, self.word(name), Flag.CONSTRUCTOR) as function:
                 self._outline("constructor", name, node, None)
@@ -170,6 +217,7 @@ class FileReader(StatementReader):
                     self.scope.params += (Param(label, self.visit(each), optional),)
                     label = "_"
             self.bind(self.word(name), Binds.FUNCTION, function)
+            self.bind(self.word(name), Binds.IMPORT, function)  # A pattern names it uncalled.
 
     def on_function_declaration(self, node: Node) -> None:
         special = child(node, node.type.removesuffix("_declaration"))
@@ -187,8 +235,9 @@ class FileReader(StatementReader):
         with self.new_scope(Kind.FUNCTION, text.replace(".", "·"), flags) as function:
             self._outline(kind, name, node, body)
             self.generics(node)
+            self.scope.decorators = self._attributes(node)
             for each in children(node, "parameter"):
-                self._parameter(each)
+                self._parameter(each, labelled=text != "subscript" and text.isidentifier())
             self.scope.returns = self.visit(after(node, "->")) or Builtin("Void")
             self._accessors(body)
         self.bind(text, Binds.FUNCTION, function)
@@ -199,14 +248,18 @@ class FileReader(StatementReader):
     on_protocol_function_declaration = on_init_declaration = on_function_declaration
     on_deinit_declaration = on_subscript_declaration = on_function_declaration
 
-    def _parameter(self, node: Node) -> None:
+    def _parameter(self, node: Node, labelled: bool) -> None:
+        """Unless `labelled`, as in operators and subscripts, a single name is no label."""
         names = [self.word(each) for each in node.children if each.type == "simple_identifier"]
         declared, rest = self.visit(after(node, ":")), child(node, "...") is not None
         sign = node.next_sibling
         optional = sign is not None and sign.type == "="
         if sign and optional:
             self.value(sign.next_named_sibling, Typed(declared))
-        self.scope.params += (Param(names[0] if names else "_", declared, optional, rest),)
+        label = names[0] if len(names) > (not labelled) else "_"
+        before = node.prev_sibling
+        attributes = (self.attribute(before),) if before and before.type == "attribute" else ()
+        self.scope.params += (Param(label, declared, optional, rest, attributes),)
         for name in names[-1:]:
             self.declare(name)
             whole = Index(Builtin("Array"), (declared,)) if rest else declared
@@ -244,6 +297,13 @@ class FileReader(StatementReader):
                 value = self.value(group.get("value"), declared and Typed(declared))
                 if name:
                     self.bind_new(self.word(name), value=value, type=declared)
+                    if self.key == TOP:
+                        self._outline_data(
+                            "constant" if _is_let(node) else "variable",
+                            name,
+                            node,
+                            group.get("value"),
+                        )
                 else:
                     self.pattern(group["pattern"].children, value, binds=True)
             if name:
@@ -252,15 +312,45 @@ class FileReader(StatementReader):
     on_protocol_property_declaration = on_property_declaration
 
     def _property(self, node: Node, name: Node, group: dict[str, Node]) -> None:
-        """A property is read in a scope of its own, which is a symbol if it has accessors."""
-        holder, block = self.key, group.get("block")
-        with self.new_scope(Kind.FUNCTION, self.word(name) if block else "", self._static(node)):
-            if block:
+        """A property is read in a scope of its own, which is its symbol if it is computed."""
+        holder, text, block = self.key, self.word(name), group.get("block")
+        computed = block is not None and block.type == "computed_property"
+        with self.new_scope(Kind.FUNCTION, text * computed, self._static(node)) as function:
+            if computed:
                 self._outline("function" if holder == TOP else "method", name, node, block)
-            for attribute in children(child(node, "modifiers"), "attribute"):
-                self.wrapper(attribute, has_value="value" in group)
+            attributes = self._attributes(node, has_value="value" in group)
             declared: Expr | None = self.visit(group.get("type"))
             self.scope.returns = declared
             value = self.value(group.get("value"), declared and Typed(declared))
+            wrapper = next((a for a in attributes if type(a.callee) is not Builtin), None)
+            if wrapper and value is None and wrapper.args and type(wrapper.args[0]) is Typed:
+                value = wrapper.args[0]  # `@Environment(Library.self) var library`
             self._accessors(block)
-            self.bind_in(holder, self.word(name), value=None if declared else value, type=declared)
+            self.bind_in(holder, text, value=None if declared else value, type=declared)
+        self.decorate(text, attributes)
+        if computed:
+            self.accessor(text, function.scope)
+            if child(block, "computed_setter", "computed_modify"):
+                self.accessor(text, function.scope, sets=True)
+        elif self.scope.kind is not Kind.FUNCTION:
+            kind: SymbolKind = "variable" if holder == TOP else "field"
+            if node.type == "protocol_property_declaration":
+                kind = "property"
+            elif self._static(node) and _is_let(node):
+                kind = "constant"
+            self._outline_data(kind, name, node, group.get("value") or block)
+            if wrapper:
+                self._wrapped(text, wrapper)
+
+    def _wrapped(self, name: str, wrapper: Call) -> None:
+        """`_name` is a property's wrapper, and `$name` mostly passes its members on."""
+        names, made = self.scope.names, Typed(wrapper.callee)
+        projected = Either((Member(made, "projectedValue"), Member(This(), name)))
+        for sign, value in (("_", made), ("$", projected)):
+            names.setdefault(
+                sign + name, [Binding(Binds.VARIABLE, value, symbol=names[name][-1].symbol)]
+            )
+
+
+def _is_let(node: Node) -> bool:
+    return child(child(node, "value_binding_pattern"), "let") is not None

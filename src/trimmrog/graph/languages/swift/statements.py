@@ -10,6 +10,9 @@ from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.swift.expressions import ExpressionReader
 from trimmrog.graph.languages.syntax import child, children, parts
 
+_OWNERS = ("user_type", "navigation_expression", "simple_identifier")
+"""What may stand before the `.case` of a pattern."""
+
 
 class StatementReader(ExpressionReader):
     on_statements = handlers.block
@@ -23,6 +26,10 @@ class StatementReader(ExpressionReader):
             nodes, kinds = nodes[: kinds.index("as")], kinds[: kinds.index("as")]
         inner = [node for node in nodes if node.type == "pattern"]
         case = nodes[kinds.index(".") + 1] if "." in kinds[:-1] else None
+        if case:
+            if (dot := kinds.index(".")) and kinds[dot - 1] in _OWNERS:
+                value = Typed(self.visit(nodes[dot - 1]))
+            self.refer(case, Member(value, self.word(case)))
         for at, node in enumerate(inner if depth < MAX_NESTING else ()):
             part = value
             if case and self.word(case) != "some":
@@ -71,7 +78,10 @@ class StatementReader(ExpressionReader):
     on_while_statement = on_if_statement
 
     def on_for_statement(self, node: Node) -> None:
-        element = Implicit("iterate", self.visit_field(node, "collection"))
+        source = self.visit_field(node, "collection")
+        for operation in ("loop", "step"):
+            self.implicit(node, Implicit(operation, source))
+        element = Implicit("iterate", source)
         with self.new_block():
             if item := child(node, "pattern"):
                 self.pattern(item.children, element, binds=True)
@@ -100,6 +110,3 @@ class StatementReader(ExpressionReader):
                 self.result(self.value(each, Returned()))
             else:
                 self.visit(each)
-
-    def on_assignment(self, node: Node) -> None:
-        self.value(node.child_by_field_name("result"), self.visit_field(node, "target"))

@@ -5,9 +5,11 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    Binds,
     Builtin,
     Either,
     Expr,
+    How,
     Index,
     Items,
     Kind,
@@ -15,6 +17,7 @@ from trimmrog.graph.facts import (
     Name,
     Param,
     This,
+    constraint_name,
 )
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages.syntax import child, parts
@@ -31,7 +34,10 @@ def after(node: Node | None, token: str) -> Node | None:
 
 class TypeReader(Walker):
     on_optional_type = on_opaque_type = on_existential_type = Walker.visit_last
-    on_type_annotation = on_tuple_type_item = on_metatype = Walker.visit_last
+    on_type_annotation = on_metatype = Walker.visit_last
+
+    def on_tuple_type_item(self, node: Node) -> Expr | None:
+        return self.visit(inner[-1]) if (inner := parts(node)) else None
 
     def word(self, node: Node) -> str:
         return self.text(node).strip("`")
@@ -49,7 +55,7 @@ class TypeReader(Walker):
                 continue
             else:
                 found = Member(found, name) if found else Name(name)
-                self.site(each, found)
+                self.site(each, found, How.TYPE)
         return found
 
     def on_array_type(self, node: Node) -> Expr:
@@ -60,7 +66,9 @@ class TypeReader(Walker):
 
     def on_tuple_type(self, node: Node) -> Expr | None:
         items = self.visit_all(node)
-        return items[0] if len(items) == 1 else Items(items)
+        names = [child(each, "simple_identifier") for each in parts(node)]
+        labels = tuple([self.word(name) if name else "" for name in names])
+        return items[0] if len(items) == 1 else Items(items, labels if any(labels) else ())
 
     def on_protocol_composition_type(self, node: Node) -> Expr:
         return Either(self.visit_all(node))
@@ -85,4 +93,6 @@ class TypeReader(Walker):
                 text = self.word(name)
                 found = [*bounds.get(text, ()), self.visit(after(parameter, ":"))]
                 self.type_parameter(text, Either(tuple(found)))
+        for text, types in bounds.items() if self.scope.kind is Kind.EXTENSION else ():
+            self.bind(constraint_name(text), Binds.VARIABLE, type=Either(tuple(types)))
         self.scope.stars = tuple([bound for bound in bounds.get("Self", ()) if bound])
