@@ -124,3 +124,26 @@ def test_a_method_put_on_an_object_sees_its_others_and_a_prototype_is_not_called
         const heir = Object.create(shared)
         heir()
     """}, RUNS)  # fmt: skip
+
+
+def test_an_example_is_no_guess_for_code_outside_the_examples(repo):
+    check(repo, {
+        "lib/cli.js": "export class Cli { sayBye() {} }",
+        "lib/plugin.js": "export const run = (it) => it.sayBye() // -> Cli.sayBye?",
+        "lib/other.js": "export const run = (it) => it.showOff()",
+        "examples/old/cli.js": "export class Old { sayBye() {} showOff() {} }",
+        "examples/old/main.js": "export const run = (it) => it.showOff() // -> Old.showOff?",
+    }, RUNS)  # fmt: skip
+
+
+def test_a_method_that_may_as_well_be_a_librarys_is_likely(repo):
+    check(repo, {"main.js": """
+        import { EventEmitter } from 'events'
+        class Plain extends EventEmitter {}
+        class Topic { on() {} }
+        const kinds = { plain: Plain, topic: Topic }
+        export function listen(kind) {
+          const socket = new kinds[kind]() // -> *Plain?, *Topic?
+          socket.on('data') // -> *Topic.on?
+        }
+    """}, RUNS)  # fmt: skip

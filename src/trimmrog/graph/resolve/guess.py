@@ -15,6 +15,7 @@ from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import result_of
 from trimmrog.graph.resolve.overloads import implementation, takes
 from trimmrog.graph.resolve.values import (
+    File,
     Func,
     Instance,
     Named,
@@ -29,12 +30,22 @@ from trimmrog.graph.resolve.workspace import library_names
 MAX_NAMESAKES = 24
 """A name with more definitions than this says too little to guess from."""
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
+_EXAMPLES = re.compile(r"(?:[^/]+/)?examples/")
+"""Deeper down, it is more often the name of a package."""
 _SEVERAL_WORDS = re.compile(r"[a-z0-9](?:_[a-z]|[A-Z])|^_[a-z]")
 
 
 @lru_cache(maxsize=4096)
-def _is_test(language: Language, path: str) -> bool:
-    return language.is_test(path)
+def _audience(language: Language, path: str) -> str | None:
+    """The folder whose files may use this one without importing it. A test has none."""
+    if language.is_test(path):
+        return None
+    return example[0] if (example := _EXAMPLES.match(path)) else ""
+
+
+def _in_reach(viewer: File, path: str) -> bool:
+    folder = _audience(viewer.language, path)
+    return folder is not None and viewer.path.startswith(folder)
 
 
 class Guesses:
@@ -49,10 +60,12 @@ class Guesses:
         self._named_like = cache(self._holders_named_like)
 
     def method(self, callee: Member, call: Call) -> Scope | None:
+        if method := self._method_by_receiver(callee):
+            return method
         key = callee.name, len(call.args), call.keywords, call.spread
         if key not in self._by_call:
             self._by_call[key] = _method(self._r, callee.name, call, self._top, self._imported)
-        return self._by_call[key] or self._method_by_receiver(callee)
+        return self._by_call[key]
 
     def attached(self, callee: Member) -> Scope | None:
         """For a receiver that seems to come from outside, only a name of our own will do."""
@@ -95,7 +108,7 @@ class Guesses:
         found = [
             workspace.scope(path, key)
             for path, key in (places if len(places) <= MAX_NAMESAKES else ())
-            if path == file.path or path in self._imported or not _is_test(file.language, path)
+            if path == file.path or path in self._imported or _in_reach(file, path)
         ]
         return [holder for holder in found if holder and holder.kind is not Kind.FUNCTION]
 
@@ -116,7 +129,7 @@ def _method(
     methods = []
     for other, key in namesakes:
         near = other == path or other in imported
-        if near or (distinctive and not _is_test(language, other)):
+        if near or (distinctive and _in_reach(scope.file, other)):
             method = r.workspace.scope(other, key)
             if method and _is_method(method) and takes(method, call):
                 methods.append(method)
@@ -134,7 +147,7 @@ def _data(r: Evaluator, name: str, scope: Scope, imported: Collection[str]) -> N
         return None
     found = []
     for other, key in namesakes:
-        if other == file.path or other in imported or not _is_test(file.language, other):
+        if other == file.path or other in imported or _in_reach(file, other):
             holder = r.workspace.scope(other, key.rpartition(".")[0])
             if holder and (holder.kind in _HOLDERS or holder.kind is Kind.OBJECT):
                 found.append(Named(holder, key))

@@ -96,6 +96,8 @@ def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Out
         links.append(Link(CALL, target.file.path, target.key, vague))
         if target.facts.decorators and target.file.language.typing is Typing.HINTED:
             links += r.recall(target.memo, "wrappers", (), _wrappers, r, target)
+    if leaves and r.follows:  # It may as well be the library's function that got here.
+        links = [link._replace(likely=True) for link in links]
     takers = [each for each in takers if claims.is_open(r, each)]
     return Outcome(links, settled, True, named[0].name if named and not vague else "", takers)
 
