@@ -251,3 +251,57 @@ def test_forms_that_the_grammar_rejects(repo):
     """
     check(repo, {"main.ts": source})
     assert not LANGUAGE.extract(source.encode(), ".ts").outline.partial
+
+
+def test_a_constructor_is_exported_where_it_is_declared(repo):
+    check(repo, {
+        "queue.js": """
+            var Queue = exports = module.exports = function () { this.reset() } // -> Queue.reset
+            Queue.prototype.reset = function () {}
+        """,
+        "shapes.js": """
+            var Ring = exports.Ring = function () {}, alias
+            Ring.prototype.reset = function () {}
+            var Dot = alias = function () { this.reset() } // -> Dot.reset
+            Dot.prototype.reset = function () {}
+        """,
+        "main.js": """
+            const Line = require('./queue'), { Ring } = require('./shapes')
+            const a = new Line() // -> Queue
+            a.reset() // -> Queue.reset
+            new Ring().reset() // -> Ring, Ring.reset
+        """,
+    })  # fmt: skip
+
+
+def test_assigning_proto_inherits(repo):
+    check(repo, {"a.js": """
+        function Pipe() {}
+        Pipe.prototype.close = function () {}
+        function Tap() {}
+        Tap.prototype.__proto__ = Pipe.prototype
+        Tap.prototype.drain = function () { this.close() } // -> Pipe.close
+        const tools = { close() {} }
+        const kit = {}
+        kit.__proto__ = tools
+        kit.close() // -> tools.close
+    """})  # fmt: skip
+
+
+def test_a_receivers_name_says_more_than_a_method_nearby(repo):
+    check(repo, {
+        "mailer.js": "export class Mailer { flushAll() {} }",
+        "shop.js": """
+            class Shop { flushAll() {} }
+            class Entry { isFile() {} }
+            function finish(mailer, stat) {
+              mailer.flushAll() // -> Mailer.flushAll?
+              stat.isFile()
+            }
+        """,
+        "tools.js": "export const tools = { pack() {} }",
+        "bag.js": """
+            class Bag { pack() {} }
+            export function leave(trip) { trip.tools.pack() } // -> tools.pack?
+        """,
+    })  # fmt: skip

@@ -100,6 +100,7 @@ class TypeScript(Language):
         getHeader removeHeader writeHead start stop update remove create init run load save parse
         postMessage toBlob getItem setItem removeItem getContext getBoundingClientRect closest
         contains matches append observe disconnect cancel reset play pause restore terminate
+        removeAllListeners setMaxListeners setEncoding isFile isDirectory isSymbolicLink
         all assign freeze from isArray of race resolve seal
         """.split()  # noqa: SIM905
     )

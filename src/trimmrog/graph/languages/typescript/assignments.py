@@ -108,6 +108,8 @@ class AssignmentReader(OptionsReader):
         owner, naming = target.owner, Naming(target.name, token, whole, "method")
         if owner is OWN_EXPORTS:
             return self.export_value(target.name, token, whole, right)
+        if target.name == "__proto__" and not self.typed and (heir := self.holder(owner, True)):
+            return self.mix_in(heir, right)
         is_function, is_field = unwrapped(right).type in LAMBDAS, owner is self.this
         on_function = self._is_function(owner)
         open_to_it = not is_field and (not self.typed or (is_function and on_function))

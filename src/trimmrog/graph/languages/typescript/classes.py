@@ -96,6 +96,8 @@ class ClassReader(FunctionReader):
         """Read a value that is being named. A function or class becomes a definition by it."""
         inner = unwrapped(node)
         shape = inner.type
+        if inner.id in self.read_ahead:
+            return Binds.CLASS, self.read_ahead[inner.id]
         if shape in FUNCTIONS:
             return Binds.FUNCTION, self.function(inner, naming, flags)
         if shape == "class":

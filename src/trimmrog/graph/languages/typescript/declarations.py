@@ -36,6 +36,13 @@ _CONSTRUCTOR = re.compile(
 )
 
 
+def _end_of_chain(node: Node | None) -> Node | None:
+    """The function of `var Client = module.exports = function () {}`."""
+    while node and node.type == "assignment_expression":
+        node = node.child_by_field_name("right")
+    return node
+
+
 class FileReader(StatementReader):
     def read(self, root: Node, markup: bytes = b"") -> Facts:
         """Read a file's code, and then the code that stands for its markup."""
@@ -168,9 +175,11 @@ class FileReader(StatementReader):
             return
         name = self.text(pattern)
         kind, value = Binds.VARIABLE, None
-        if initial and initial.type == "function_expression" and name in self.constructors:
-            kind = Binds.CLASS
-            value = self.constructor_function(initial, Naming(name, pattern, whole))
+        last = _end_of_chain(initial) if name in self.constructors else None
+        if last and last.type == "function_expression":
+            kind, value = Binds.CLASS, self.constructor_function(last, Naming(name, pattern, whole))
+            self.read_ahead[last.id] = value
+            self.visit(initial)
         elif initial:
             self.initials[self.key, self.type_name(name).id] = initial
             kind, value = self.definition(initial, Naming(name, pattern, whole, typed=bool(type_)))

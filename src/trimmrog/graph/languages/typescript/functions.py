@@ -79,6 +79,8 @@ class FunctionReader(PatternReader):
         self, node: Node, naming: Naming | None = None, flags: int = 0, given: Given = ()
     ) -> Inline:
         """Read a function. One that is called on the spot is `given` its arguments."""
+        if node.id in self.read_ahead:
+            return self.read_ahead[node.id]
         body = node.child_by_field_name("body")
         shape, holder = node.type, self.key
         own_name = node.child_by_field_name("name") if shape in LAMBDAS else None

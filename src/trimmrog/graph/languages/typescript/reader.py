@@ -121,6 +121,8 @@ class Reader(Walker):
         """By object, the scope that `this` means in its methods, where that is another."""
         self.bound: set[int] = set()
         """The function nodes that are bound to the `this` around them."""
+        self.read_ahead: dict[int, Inline] = {}
+        """By node, the constructors that were read before the assignments around them."""
         self.arrows: set[str] = set()
         """The scopes of arrow functions."""
         self.initials: dict[tuple[str, str], Node] = {}
