@@ -286,3 +286,110 @@ def test_overloads_by_primitive_type(repo):
         }""",
     }
     check(repo, {path: f"partial class A {{ {text} }}" for path, text in parts.items()})
+
+
+def test_overloads_by_what_a_lambda_gives(repo):
+    body = """
+    void Retry(Action job) {}
+    void Retry(Func<Task> job) {}
+    void Retry(Func<string> job) {}
+    void Run() {
+        Retry(async () => { await Task.Delay(1); }); // -> Use.Retry#2
+        Retry(() => { }); // -> Use.Retry#1
+        Retry(() => "a"); // -> Use.Retry#3
+    }
+    """
+    check_body(repo, body)
+
+
+def test_overloads_by_library_type(repo):
+    body = """
+    void Wait(Guid id) {}
+    void Wait(TimeSpan span) {}
+    void Wait(Uri place) {}
+    void Wait(Regex pattern) {}
+    void Wait(Exception error) {}
+    void Run(Regex pattern) {
+        Wait(TimeSpan.FromHours(1)); // -> Use.Wait#2
+        Wait(pattern); // -> Use.Wait#4
+        Wait(new TimeoutException()); // -> Use.Wait#5
+        Wait(Library.Any()); // -> Use.Wait#3?
+    }
+    """
+    check_body(repo, body)
+
+
+def test_overloads_by_keyword_default_and_conversion(repo):
+    body = """
+    class Name { public static implicit operator Name(string s) => null; }
+    void Find(Item item) {}
+    void Find(Name name) {}
+    void Page(int size, int skip = 0) {}
+    void Page(int number) {}
+    void Run() {
+        Find("a"); // -> Use.Find#2
+        Page(1); // -> Use.Page#2
+        Page(size: 1); // -> Use.Page#1
+    }
+    """
+    check_body(repo, body)
+
+
+def test_a_library_base_may_have_the_overload(repo):
+    source = """class Log : TextWriter {
+        void Write(int a, int b) { Write("a"); }
+        void Run() { Write(1, 2); } // -> Log.Write
+    }"""
+    check(repo, {"Log.cs": source})
+
+
+def test_what_a_deserializer_gives(repo):
+    body = """
+    async void Run(string text, Stream s) {
+        JsonConvert.DeserializeObject<List<Item>>(text)[0].Price(); // -> Item.Price
+        (await JsonSerializer.DeserializeAsync<Item>(s)).Price(); // -> Item.Price
+        System.Text.Json.JsonSerializer.Deserialize<Item>(text).Price(); // -> Item.Price
+    }
+    """
+    check_body(repo, body)
+
+
+def test_tuples_and_deconstruction(repo):
+    body = """
+    record Pair(Box Left, Item Right);
+    class Own { public void Deconstruct(out int n, out Item item) {} }
+    void Run(List<(int At, Item Found)> hits, Dictionary<Box, Item> map, Pair pair, Own own) {
+        hits[0].Found.Price(); // -> Item.Price
+        hits[0].Item2.Price(); // -> Item.Price
+        (Size: 1, Best: pair.Right).Best.Price(); // -> Item.Price
+        foreach (var (box, item) in map) { box.Get(); item.Price(); } // -> Box.Get, Item.Price
+        var (_, right) = pair;
+        right.Price(); // -> Item.Price
+        (int n, var mine) = own;
+        mine.Price(); // -> Item.Price
+    }
+    """
+    check_body(repo, body)
+
+
+def test_usings_that_projects_share(repo):
+    call = "class U { void F(Item i) { i.Price(); } }"
+    using = '<Project><ItemGroup><Using {}="Shop.Model" /></ItemGroup></Project>'
+    above = (
+        "<Project><Import Project=\"$([MSBuild]::GetPathOfFileAbove('Directory.Build.props'))\"/>"
+    )
+    files = {
+        "lib/Item.cs": ITEM,
+        "src/Directory.Build.props": using.format("Include"),
+        "src/deep/a/a.csproj": "<Project/>",
+        "src/deep/a/U.cs": f"{call} // -> Item.Price",
+        "src/removed/b.csproj": using.format("Remove"),
+        "src/removed/U.cs": call,
+        "src/hidden/Directory.Build.props": "<Project/>",
+        "src/hidden/c.csproj": "<Project/>",
+        "src/hidden/U.cs": call,
+        "src/chained/Directory.Build.props": f"{above}</Project>",
+        "src/chained/d.csproj": "<Project/>",
+        "src/chained/U.cs": f"{call} // -> Item.Price",
+    }
+    check(repo, files)

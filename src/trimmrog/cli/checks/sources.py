@@ -94,7 +94,7 @@ def _parsers() -> dict[str, Callable[[str], object]]:
         r"package\.json|deno\.jsonc?|[tj]sconfig(?:\..+)?\.json": typescript.loads,
         r"Cargo\.toml": crates.check_manifest,
         r"composer\.json": json.loads,
-        r"pom\.xml|(?i:.*\.csproj)": markup.loads,
+        r"pom\.xml|(?i:.*\.csproj)|Directory\.Build\.(?:props|targets)": markup.loads,
         r"build\.gradle(?:\.kts)?|CMakeLists\.txt": str,  # Programs, which need only be text.
         r"go\.mod": go.check_module,
         r"go\.work": go.check_syntax,

@@ -569,6 +569,8 @@ class How:
     """A key that names a property of a type, if that is known. It runs nothing, and is no guess."""
     FIELD_OR_KEY: Final = 6  # Order{total: 0}
     """A member, unless its owner is a collection: then the name is one of the code around it."""
+    OWNER: Final = 20  # Color.Red, where a property is called Color too
+    """Of a member, only the name that owns it: a type, if that has it under `static_name`."""
 
 
 class Site(_Record, frozen=True):

@@ -96,7 +96,13 @@ LANGUAGES = {
     "c++": Traits(
         "c", "c", ".cc .cpp .cxx .hh .hpp .hxx", rarer=".c++ .h++ .inl .ipp .tcc .tpp .txx"
     ),
-    "c#": Traits("csharp", "c#", ".cs", r"(?i:.*\.csproj)", separate_overloads=True),
+    "c#": Traits(
+        "csharp",
+        "c#",
+        ".cs",
+        r"(?i:.*\.csproj)|Directory\.Build\.(?:props|targets)",
+        separate_overloads=True,
+    ),
     "swift": Traits("swift", "swift", ".swift", entry_file="main.swift", separate_overloads=True),
     "ruby": Traits(
         "ruby",

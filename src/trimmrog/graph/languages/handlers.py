@@ -7,11 +7,33 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from trimmrog.graph.facts import NULL, Builtin, Either, Expr, Implicit, Index, Items, Typed
+from trimmrog.graph.facts import (
+    NULL,
+    Builtin,
+    Either,
+    Expr,
+    Implicit,
+    Index,
+    Items,
+    Operation,
+    Typed,
+)
 from trimmrog.graph.facts.walker import Handler, Walker
 
 TESTS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
 """The operators that give a truth value, in languages that write them as C does."""
+MAX_CHAIN = 8
+"""Operators of a chain such as `out << a << b` whose results are followed one by one."""
+
+
+def shortened(operands: tuple[Expr | None, ...]) -> tuple[Expr | None, ...]:
+    """Operands, less the last link of a long chain in the first: each link's site holds it all."""
+    first = inner = operands[0]
+    for _ in range(MAX_CHAIN):
+        if type(inner) is not Operation:
+            return operands
+        inner = inner.operands[0]
+    return (first.operands[0] if type(first) is Operation else first, *operands[1:])
 
 
 def constant(value: Expr | None) -> Handler:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
-from trimmrog.graph.facts import Binds, Flag, Inline, Kind
-from trimmrog.graph.facts.choices import Inheritance
+from trimmrog.graph.facts import WITHIN, Binds, Flag, Inline, Kind
+from trimmrog.graph.facts.choices import Inheritance, Overloads
 from trimmrog.graph.model import INHERITS, OVERRIDES, EdgeKind
 from trimmrog.graph.resolve.classes import direct_bases, extended, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
@@ -47,6 +48,8 @@ def relations(r: Evaluator, holder: Scope) -> Iterator[tuple[EdgeKind, End, End]
     own = holder.facts.names
     for above in bases:
         r.reads.extend(name_keys(above.header, own))
+    if language.overloads is Overloads.NOMINAL:
+        yield from _explicit(r, holder, bases)
     shared = {name for base in bases for name in own.keys() & base.facts.names}
     for name in sorted(shared):
         for mine in _virtual(r, holder, name):
@@ -59,6 +62,20 @@ def relations(r: Evaluator, holder: Scope) -> Iterator[tuple[EdgeKind, End, End]
                 for inherited in _methods(r, above, name):
                     if not language.overloads or same_parameters(r, method, inherited):
                         yield OVERRIDES, method, inherited
+
+
+def _explicit(
+    r: Evaluator, holder: Scope, bases: list[Scope]
+) -> Iterator[tuple[EdgeKind, End, End]]:
+    """The links from the members that a class has for one interface alone; see `WITHIN`."""
+    for name in holder.facts.names:
+        interface, _, plain = name.rpartition(WITHIN)
+        for above in (base for base in bases if interface and base.name == interface):
+            for mine in _virtual(r, holder, name):
+                yield from ((OVERRIDES, mine, theirs) for theirs in _virtual(r, above, plain))
+            for method, inherited in product(_methods(r, holder, name), _methods(r, above, plain)):
+                if same_parameters(r, method, inherited):
+                    yield OVERRIDES, method, inherited
 
 
 def _virtual(r: Evaluator, holder: Scope, name: str) -> list[Named]:

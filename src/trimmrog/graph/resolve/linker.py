@@ -148,6 +148,8 @@ class Linker:
         if site.value is not None and self.claims:
             self.claims.written(site, scope)
         if type(use) is Member and not use.method:
+            if how == How.OWNER:
+                return mentions.of_owner(self._r, use, scope), Lacks.NOTHING
             return self._member(use, how)
         if type(use) is Implicit and how == How.IMPLICIT:
             owner = self._owner(use.of)

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from trimmrog.graph.facts import Call, Expr, Flag, How, Imported, Inline, Kind, Name, setter_name
+from trimmrog.graph.facts import (
+    Call,
+    Expr,
+    Flag,
+    How,
+    Imported,
+    Inline,
+    Kind,
+    Member,
+    Name,
+    setter_name,
+    static_name,
+)
 from trimmrog.graph.facts.choices import Overloads, Scoping
 from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, VALUE, EdgeKind, display_name
 from trimmrog.graph.resolve import implementations, names
@@ -57,6 +69,15 @@ def of_name(r: Evaluator, name: Name, how: int, scope: Scope) -> list[Link]:
     if how == How.TYPE and type(found) is not Class:
         found = names.lookup(r, name, scope, _TYPE)
     return links_to(r, found, how)
+
+
+def of_owner(r: Evaluator, use: Member, scope: Scope) -> list[Link]:
+    """A property may bear the name of its type. Before a static member, the name is the type's."""
+    assert type(use.owner) is Name
+    cls = names.lookup(r, use.owner, scope, _TYPE)
+    if type(cls) is Class and r.member(cls, static_name(use.name), Role.VALUE, scope) is UNKNOWN:
+        return links_to(r, cls)
+    return of_name(r, use.owner, How.PLAIN, scope)
 
 
 def of_import(r: Evaluator, name: Imported, scope: Scope) -> list[Link]:

@@ -79,6 +79,8 @@ def _rate(r: Evaluator, call: Call, expr: Operation, scope: Scope) -> int | None
         return EXACT + sum(scores)
     if type(call.callee) is Name and class_around(r, chosen):
         return None
+    if type(call.callee) is Member:  # It was found in an operand's own class.
+        return sum(scores)
     # Libraries overload it too, so an operand must be of a class that the function asks for.
     asks = [_is_ours(argument_type(r, chosen, call, at)) for at in range(len(scores))]
     sure = [score > CONVERTED for score, own in zip(scores, asks, strict=True) if own]

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from trimmrog.graph.facts import RECEIVER, TRAILING, Call, Expr, Flag, Kind, Member, Name, This
-from trimmrog.graph.facts.choices import Overloads
+from trimmrog.graph.facts.choices import Overloads, Scoping
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import labels
 from trimmrog.graph.resolve.bindings import declared
-from trimmrog.graph.resolve.classes import extended, prelude_instance, view_as
+from trimmrog.graph.resolve.classes import extended, lineage, prelude_instance, view_as
 from trimmrog.graph.resolve.conversions import converting_fit
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import parameter_type
 from trimmrog.graph.resolve.generics import EXACT, POSSIBLE, SUBTYPE, fit, nominal_fit
 from trimmrog.graph.resolve.marks import as_passed, has_const_receiver
+from trimmrog.graph.resolve.refinements import refined
 from trimmrog.graph.resolve.values import (
     UNKNOWN,
     Class,
@@ -75,6 +76,8 @@ def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Sc
     if call.types and scope.file.language.overloads is Overloads.NOMINAL:
         generic = [c for c in candidates if len(c.facts.type_params) == len(call.types)]
         candidates = generic or candidates
+    if call.keywords and scope.file.language.overloads is Overloads.NOMINAL:
+        candidates = [c for c in candidates if _has_keywords(c, call)] or candidates
     if len(candidates) == 1:
         return candidates
     args = [r.evaluate(arg, scope) for arg in call.args]
@@ -85,20 +88,43 @@ def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Sc
         for each in candidates:
             if each.facts.flags & Flag.CONST:
                 scores[each] += EXACT if const else -1
-    first = max(candidates, key=lambda c: (scores[c], not any(p.rest for p in c.facts.params)))
+    style = scope.file.language.overloads
 
-    # A library's result or a type parameter may be anything. It only leans towards outside types.
-    open_ended = [
-        at
-        for at, arg in enumerate(args)
-        if type(arg) is TypeParam or (type(arg) is Outside and type(call.args[at]) is not Name)
-    ]
+    def rank(overload: Scope) -> tuple[int, bool, bool]:
+        params = overload.facts.params
+        no_defaults = style is Overloads.NOMINAL and len(params) == len(args)
+        return scores[overload], not any(param.rest for param in params), no_defaults
+
+    first = max(candidates, key=rank)
+
+    def is_open(at: int, other: Scope) -> bool:
+        """A library's value or a type parameter only leans towards outside types."""
+        if type(args[at]) is Outside and type(call.args[at]) is Name:
+            return style is Overloads.NOMINAL and _may_be_base(argument_type(r, other, call, at))
+        return type(args[at]) in (TypeParam, Outside)
 
     def is_rival(other: Scope) -> bool:
-        leaning = sum(rated[first][at] - 1 == rated[other][at] == POSSIBLE for at in open_ended)
+        leans = [
+            at for at in range(len(args)) if rated[first][at] - 1 == rated[other][at] == POSSIBLE
+        ]
+        leaning = sum(is_open(at, other) for at in leans)
         return scores[other] + leaning >= scores[first] and _differ(r, function, first, other, call)
 
     return [first, *filter(is_rival, candidates)]
+
+
+def _may_be_base(type_: Value) -> bool:
+    """May a library's class derive from this? Only `primitives` tell the prelude's apart."""
+    if type(type_) is not Instance:
+        return False
+    language = type_.scope.file.language
+    final = (*language.primitives, language.rest_class)
+    return bool(language.primitives) and type_.scope.name not in final
+
+
+def _has_keywords(function: Scope, call: Call) -> bool:
+    free = function.facts.params[len(call.args) - len(call.keywords) :]
+    return {TRAILING, *[param.name for param in free]}.issuperset(call.keywords)
 
 
 def _wanted(r: Evaluator, function: Func, overload: Scope, call: Call) -> list[Value]:
@@ -115,6 +141,8 @@ def fits(
         args = [as_passed(r, arg, v, scope) for arg, v in zip(call.args, args, strict=True)]
     rate = _RATINGS.get(style, fit)
     found = [rate(r, arg, type_) for arg, type_ in zip(args, wanted, strict=True)]
+    if style is Overloads.NOMINAL and scope.file.language.scoping is Scoping.MEMBERS:
+        found = [refined(r, *each) for each in zip(found, args, wanted, strict=True)]
     if _passes_whole(r, overload, args):
         found[-1] = SUBTYPE
     if style is Overloads.BY_LABELS:
@@ -225,7 +253,16 @@ def definitions(
 ) -> list[Scope]:
     """The definitions of `best_fits`, found `among` these or else the function's own overloads."""
     fits = best_fits(r, function, call, scope)
+    if not takes(fits[0], call) and _may_be_inherited(r, fits[0], scope):
+        return []
     return list(dict.fromkeys([body_of(r, each, among or function.scopes) for each in fits]))
+
+
+def _may_be_inherited(r: Evaluator, method: Scope, viewer: Scope) -> bool:
+    """May an outside base have further overloads of a method?"""
+    language, cls = viewer.file.language, class_around(r, method)
+    joins = language.overloads is Overloads.NOMINAL and language.scoping is Scoping.MEMBERS
+    return joins and cls is not None and not cls.file.builtin and bool(lineage(r, cls).outside)
 
 
 def class_around(r: Evaluator, function: Scope) -> Scope | None:

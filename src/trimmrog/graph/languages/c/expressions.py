@@ -51,18 +51,6 @@ _BOOL, _TEXT = Made("_bool"), Qualified(Made("_char"), Mark.CONST + Mark.POINTER
 CONSTRUCTOR, DESTRUCTOR = "<init>", "<drop>"
 PATTERNS = "<>"
 """What follows a template's name, in that of the patterns of its specialisations."""
-MAX_CHAIN = 8
-"""Operators of a chain such as `out << a << b` whose results are followed one by one."""
-
-
-def _shortened(operand: Expr | None) -> Expr | None:
-    """A left operand, less its last link if it is a long chain: each link's site holds it all."""
-    inner = operand
-    for _ in range(MAX_CHAIN):
-        if type(inner) is not Operation:
-            return operand
-        inner = inner.operands[0]
-    return operand.operands[0] if type(operand) is Operation else operand
 
 
 class ExpressionReader(Walker):
@@ -199,7 +187,7 @@ class ExpressionReader(Walker):
         self, at: Node, name: str, *operands: Expr | None, otherwise: Expr | None = None
     ) -> Expr:
         """Record the use of an operator, or of a function that the language calls unasked."""
-        use = Operation(name, (_shortened(operands[0]), *operands[1:]), otherwise)
+        use = Operation(name, handlers.shortened(operands), otherwise)
         if not self.is_c and any(operands):
             self.implicit(at, use)
         return use

@@ -9,14 +9,15 @@ from typing import ClassVar
 import tree_sitter
 import tree_sitter_c_sharp
 
-from trimmrog.graph.facts import Scope
+from trimmrog.graph.facts import Facts, Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
-from trimmrog.graph.facts.language import Module, Project
+from trimmrog.graph.facts.language import Language, Module, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.csharp import namespaces, projects
+from trimmrog.graph.languages.csharp.branches import alternatives
 from trimmrog.graph.languages.csharp.declarations import FileReader
-from trimmrog.graph.languages.csharp.types import ARRAY, CONSTRUCTOR, INDEXER
-from trimmrog.graph.languages.one_grammar import OneGrammar
+from trimmrog.graph.languages.csharp.directives import without_directives
+from trimmrog.graph.languages.csharp.types import ARRAY, CONSTRUCTOR, CONVERSION, INDEXER, ITEMS
 
 _LIBRARY_METHODS = """
     Append AppendLine Build Cancel Clone Close CompareTo CopyTo Create Dispose DisposeAsync Equals
@@ -25,7 +26,7 @@ _LIBRARY_METHODS = """
 """
 
 
-class CSharp(OneGrammar):
+class CSharp(Language):
     prelude = "csharp.prelude"
     node_types = NodeTypes(
         bodies=("block",),
@@ -33,12 +34,14 @@ class CSharp(OneGrammar):
         wrappers=("variable_declaration",),
     )
     grammar = tree_sitter.Language(tree_sitter_c_sharp.language())
-    reader = FileReader
-    ending = b"\n"  # After a directive on the last line.
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": (INDEXER,),
         "iterate": ("GetEnumerator", "Current"),
+        "advance": ("GetEnumerator", "MoveNext"),
+        "advance async": ("GetAsyncEnumerator", "MoveNextAsync"),
         "await": ("Result",),
+        "convert": (CONVERSION,),
+        **{f"part {at}": (name,) for at, name in enumerate(ITEMS)},
     }
     constructor = CONSTRUCTOR
     scoping = Scoping.MEMBERS
@@ -53,6 +56,15 @@ class CSharp(OneGrammar):
     submodule = staticmethod(namespaces.inner)
     publishes = staticmethod(namespaces.keys_of)
     choose_files = staticmethod(projects.referenced)
+
+    def parse(self, data: bytes, suffix: str) -> tree_sitter.Tree:
+        return tree_sitter.Parser(self.grammar).parse(without_directives(data).variant(0))
+
+    def extract(self, data: bytes, suffix: str) -> Facts:
+        source = without_directives(data)
+        reader = FileReader(code := source.variant(0), self.grammar)
+        reader.alternatives = alternatives(source, self.grammar)
+        return reader.read(tree_sitter.Parser(self.grammar).parse(code).root_node)
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return namespaces.global_usings(project, path)

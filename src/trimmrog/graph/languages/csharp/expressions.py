@@ -2,58 +2,56 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
     Argument,
+    Binds,
+    Builtin,
     Call,
     Either,
     Expr,
+    How,
     Implicit,
     Index,
+    Items,
     Kind,
     Made,
     Member,
     Name,
-    Part,
+    Param,
+    Parameter,
     Returned,
-    Super,
-    This,
     Typed,
     TypeOf,
+    any_of,
+    last_name,
 )
 from trimmrog.graph.languages import handlers, syntax
+from trimmrog.graph.languages.csharp.names import NAMES, NameReader
 from trimmrog.graph.languages.csharp.types import (
     ARRAY,
-    TypeReader,
+    INDEXER,
     after,
     code_in,
     first_in,
-    with_arity,
 )
 
 _LAMBDAS = ("lambda_expression", "anonymous_method_expression")
-_NAMES = ("identifier", "member_access_expression")
 _TARGET_TYPED = "implicit_object_creation_expression"
+_INTEGERS = {"l": "Int64", "u": "UInt32", "ul": "UInt64", "lu": "UInt64"}
+ATTRIBUTE = "Attribute"
 BOOLEAN, STRING = Made("Boolean"), Made("String")
 
 
-class ExpressionReader(TypeReader):
-    _subject: Expr | None = None
-    """What stands before the `?.` that is being read."""
-
-    on_string_literal = on_verbatim_string_literal = on_raw_string_literal = handlers.giving(STRING)
-    on_interpolated_string_expression = handlers.giving(STRING)
-    on_integer_literal = handlers.by_suffix(Made("Int32"), l=Made("Int64"))
+class ExpressionReader(NameReader):
+    on_raw_string_literal = on_interpolated_string_expression = handlers.giving(STRING)
     on_real_literal = handlers.by_suffix(Made("Double"), f=Made("Single"), m=Made("Decimal"))
     on_boolean_literal = handlers.constant(BOOLEAN)
     on_character_literal = handlers.constant(Made("Char"))
     on_null_literal = handlers.constant(NULL)
-    on_tuple_expression = handlers.items
-    on_with_expression = TypeReader.visit_first
-    on_generic_name = on_predefined_type = TypeReader.unmentioned_type
-    on_alias_qualified_name = on_qualified_name = TypeReader.unmentioned_type
 
     def value(self, node: Node | None, expected: Expr | None) -> Expr | None:
         """An expression whose type, as that of a lambda or of `new()`, may come from its place."""
@@ -67,72 +65,13 @@ class ExpressionReader(TypeReader):
         found = self.visit(node)
         if node.type in _LAMBDAS:
             self.expect(found, expected)
-        elif node.type in _NAMES:
-            self._mention(node, found)
         return found
-
-    def _mention(self, node: Node, found: Expr | None) -> None:
-        """A name that is no local variable may be a type, or a method passed as a value."""
-        if type(found) is Member or (type(found) is Name and not found.flow):
-            self.site(node.child_by_field_name("name") or node, found)
-
-    def local(self, name: Node | None, value: Expr | None, type_: Expr | None = None) -> None:
-        """Declare a variable, or the several that a value is taken apart into."""
-        if name is None:
-            return
-        if name.type == "identifier":
-            self.bind_new(self.word(name), value=None if type_ else value, type=type_)
-        elif name.type == "declaration_expression":
-            declared = self.visit_type(name.child_by_field_name("type"))
-            self.local(code_in(name)[-1], value, declared)
-        elif self.descend():
-            for at, item in enumerate(code_in(name)):
-                inner = first_in(item) if item.type == "argument" else item
-                if inner and (inner is item or inner.type != "identifier"):
-                    self.local(inner, Part(value, at))
-            self.depth -= 1
-
-    # Names
-
-    def on_identifier(self, node: Node) -> Expr:
-        return self.name(self.word(node))
-
-    def _owner(self, node: Node) -> Expr | None:
-        """What a member is taken from."""
-        if node.type.endswith("binding_expression"):
-            return self._subject
-        owner = node.child_by_field_name("expression")
-        if owner and owner.type in ("this", "base"):
-            return This() if owner.type == "this" else Super()
-        found = self.visit(owner)
-        if owner and owner.type in (*_NAMES, "generic_name"):
-            self._mention(owner, found.owner if type(found) is Index else found)
-        return found
-
-    def visit(self, node: Node | None) -> Expr | None:
-        return This() if node and node.type == "this" else super().visit(node)
-
-    def on_member_access_expression(self, node: Node) -> Expr:
-        owner = self._owner(node)
-        name, arguments = self.simple_name(node.child_by_field_name("name"))
-        member = Member(owner, with_arity(name, len(arguments)))
-        return Index(member, arguments) if arguments else member
-
-    on_member_binding_expression = on_member_access_expression
 
     def on_element_access_expression(self, node: Node) -> Expr:
-        owner = self._owner(node)
-        self.visit_children(node.child_by_field_name("subscript") or node)
-        return Implicit("index", owner)
+        at = node.child_by_field_name("subscript") or node
+        return self.call(at, Member(self.owner(node), INDEXER), at, how=How.IMPLICIT)
 
     on_element_binding_expression = on_element_access_expression
-
-    def on_conditional_access_expression(self, node: Node) -> Expr | None:
-        outer = self._subject
-        self._subject = self.visit_field(node, "condition")
-        found = self.visit(after(node, "?"))
-        self._subject = outer
-        return found
 
     # Calls
 
@@ -141,17 +80,30 @@ class ExpressionReader(TypeReader):
         if function is None:
             return None
         if function.type == "conditional_access_expression":
-            return self.call(function, self.visit(function), arguments)
+            return self._call_if_any(function, arguments)
         if function.type in ("identifier", "generic_name"):
             name, types = self.simple_name(function)
             if name == "nameof":
-                return STRING
+                return self._name_of(first_in(first_in(arguments)))
             return self.call(function, self.name(name), arguments, types)
         if last := function.child_by_field_name("name"):
-            owner = self._owner(function)
             name, types = self.simple_name(last)
-            return self.call(last, Member(owner, name), arguments, types)
+            return self.call(last, Member(self.owner(function, name), name), arguments, types)
         return self.call(function, self.visit(function), arguments)
+
+    def _call_if_any(self, access: Node, arguments: Node | None) -> Expr:
+        """`a?.F()`, which the grammar may take for a call of `a?.F`."""
+        last = after(access, "?")
+        if last is None or last.type != "member_binding_expression":
+            return self.call(access, self.visit(access), arguments)
+        owner = self.visit_field(access, "condition")
+        name, types = self.simple_name(last.child_by_field_name("name"))
+        return self.call(last, Member(owner, name), arguments, types)
+
+    def _name_of(self, node: Node | None) -> Expr:
+        self.use(node, How.KEY)
+        last = node and (node.child_by_field_name("name") or node)
+        return self.text_literal(STRING.name, self.word(last))
 
     def call(
         self,
@@ -159,6 +111,7 @@ class ExpressionReader(TypeReader):
         callee: Expr | None,
         arguments: Node | None,
         types: tuple[Expr | None, ...] = (),
+        how: int = How.PLAIN,
     ) -> Call:
         """Record a call. Arguments that take their type from it are finished afterwards."""
         nodes: list[Node] = []
@@ -168,9 +121,9 @@ class ExpressionReader(TypeReader):
             label = argument.child_by_field_name("name")
             keywords = [*keywords, self.word(label)] if label else []
         late = (_TARGET_TYPED, "declaration_expression")
-        values = tuple([None if n.type in late else self.value(n, None) for n in nodes])
+        values = tuple([None if n.type in late else self._argument(n) for n in nodes])
         call = Call(callee, values, tuple(keywords), types)
-        self.site(name, call)
+        self.site(name, call, how)
         for at, (node, value) in enumerate(zip(nodes, values, strict=True)):
             if node.type == _TARGET_TYPED:
                 self.value(node, Argument(call, at))
@@ -179,6 +132,10 @@ class ExpressionReader(TypeReader):
             elif node.type in _LAMBDAS:
                 self.expect(value, Argument(call, at))
         return call
+
+    def _argument(self, node: Node) -> Expr | None:
+        before = node.prev_sibling if node.type in NAMES else None
+        return self.use(node, How.WRITE) if before and before.type == "out" else self.visit(node)
 
     def on_object_creation_expression(self, node: Node) -> Expr | None:
         named = node.child_by_field_name("type")
@@ -198,20 +155,90 @@ class ExpressionReader(TypeReader):
         if not self.descend():
             return
         for item in code_in(node):
-            if item.type == "assignment_expression":
-                left = item.child_by_field_name("left")
-                named = left is not None and left.type == "identifier"
-                self.visit(None if named else left)
-                slot = Member(made, self.word(left)) if named else Implicit("index", made)
+            left = (
+                item.child_by_field_name("left") if item.type == "assignment_expression" else None
+            )
+            if left and left.type == "identifier":
+                self._set(made, left, item.child_by_field_name("right"))
+            elif left:
+                slot = self.call(left, Member(made, INDEXER), left, how=How.IMPLICIT)
                 self.value(item.child_by_field_name("right"), slot)
             else:
-                self.value(item, Implicit("iterate", made))
+                parts = code_in(item) if item.type == "initializer_expression" else [item]
+                values = [self.value(part, Implicit("iterate", made)) for part in parts]
+                if type(made) is not Typed or not _is_array(made.type):
+                    self.implicit(item, Call(Member(made, "Add"), tuple(values)))
         self.depth -= 1
+
+    def _set(self, made: Expr | None, name: Node, value: Node | None) -> Expr | None:
+        fills = value is not None and value.type == "initializer_expression"
+        member = self.refer(name, Member(made, self.word(name)), How.PLAIN if fills else How.WRITE)
+        return self.value(value, member)
+
+    def on_with_expression(self, node: Node) -> Expr | None:
+        copied = self.visit(node.children[0])
+        for item in syntax.children(node, "with_initializer"):
+            self._set(copied, item.children[0], operand(item))
+        return copied
+
+    def attributes(self, node: Node) -> tuple[Expr | None, ...]:
+        """Read a declaration's attributes, each of which constructs its class."""
+        lists = syntax.children(node, "attribute_list")
+        return tuple(
+            [self.visit(one) for each in lists for one in syntax.children(each, "attribute")]
+        )
+
+    def on_attribute(self, node: Node) -> Expr | None:
+        name = node.child_by_field_name("name") or node
+        named = self.unmentioned_type(name)
+        made = Typed(_as_attribute(named.owner if type(named) is Index else named))
+        passed: list[Expr | None] = []
+        keywords: list[str] = []
+        fields: dict[str, Expr | None] = {}
+        for argument in code_in(syntax.child(node, "attribute_argument_list")):
+            label = argument.child_by_field_name("name")
+            if label and syntax.child(argument, "="):
+                fields[self.word(label)] = self._set(made, label, operand(argument))
+            else:
+                passed.append(self.visit(operand(argument)))
+                keywords = [*keywords, self.word(label)] if label else []
+        self.implicit(name, Call(TypeOf(made), tuple(passed), tuple(keywords)))
+        return Call(made.type, (*passed, *fields.values()), (*keywords, *fields))
+
+    # Functions
+
+    def parameters(self, node: Node | None) -> None:
+        """Bind a function's parameters. One without a type takes it from the context."""
+        if node is None:
+            return
+        if node.type == "implicit_parameter":
+            self.parameter(Param(self.word(node)))
+        for child in syntax.children(node, "parameter"):
+            type_ = self.visit_type(child.child_by_field_name("type"))
+            name, default = self.word(child.child_by_field_name("name")), after(child, "=")
+            self.value(default, Typed(type_))
+            self.parameter(Param(name, type_, bool(default), decorators=self.attributes(child)))
+        if rest := node.child_by_field_name("name"):
+            type_ = self.visit_type(node.child_by_field_name("type"))
+            self.parameter(Param(self.word(rest), type_, rest=True))
+
+    def parameter(self, param: Param) -> None:
+        passed = None if param.type else Parameter(len(self.scope.params))
+        self.bind_new(param.name, Binds.PARAMETER, passed, param.type)
+        if param.rest and type(param.type) is Index:
+            param = replace(param, type=param.type.args[0])
+        self.scope.params += (param,)
 
     def on_lambda_expression(self, node: Node) -> Expr:
         with self.new_scope(Kind.FUNCTION) as function:
             self.parameters(node.child_by_field_name("parameters"))
             self.body(node.child_by_field_name("body") or syntax.child(node, "block"))
+            results = self.scope.results
+            if "async" in self.modifiers(node):
+                task = Made("Task`1", (any_of(results),)) if results else Made("Task")
+                self.scope.results = (task,)
+            elif not results:
+                self.scope.results = (Made("Void"),)
         return function
 
     on_anonymous_method_expression = on_lambda_expression
@@ -228,57 +255,26 @@ class ExpressionReader(TypeReader):
             Implicit("await", Returned()) if node and node.type == _TARGET_TYPED else Returned()
         )
         value = self.value(node, wanted)
-        if self.scope.kind is Kind.FUNCTION and self.scope.returns is None:
+        if node and self.scope.kind is Kind.FUNCTION and self.scope.returns is None:
             self.result(value)
 
-    # Operators
-
-    def on_assignment_expression(self, node: Node) -> Expr | None:
-        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        if left and left.type in ("declaration_expression", "tuple_expression"):
-            self.local(left, self.visit(right))
-            return None
-        target = self.visit(left)
-        self.value(right, target)
-        return target
-
-    def on_binary_expression(self, node: Node) -> Expr | None:
-        left = self.visit_field(node, "left")
-        operator = self.word(node.child_by_field_name("operator"))
-        right = self.value(node.child_by_field_name("right"), left)
-        if operator in handlers.TESTS:
-            return BOOLEAN
-        return STRING if operator == "+" and right == STRING else left
-
-    def on_conditional_expression(self, node: Node) -> Expr | None:
-        self.visit_field(node, "condition")
-        one = self.value(node.child_by_field_name("consequence"), None)
-        other = self.value(node.child_by_field_name("alternative"), one)
-        return other if one is None or one == NULL else one
-
-    def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        return self.visit(operand(node))
-
-    on_postfix_unary_expression = on_prefix_unary_expression = on_parenthesized_expression
-    on_checked_expression = on_ref_expression = on_argument = on_parenthesized_expression
-
-    def on_await_expression(self, node: Node) -> Expr:
-        return Implicit("await", self.visit(operand(node)))
-
-    def on_cast_expression(self, node: Node) -> Expr:
-        cast = Typed(self.visit_type(node.child_by_field_name("type")))
-        self.value(node.child_by_field_name("value"), cast)
-        return cast
-
-    def on_as_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "left")
-        return Typed(self.visit_type(node.child_by_field_name("right")))
-
-    def on_is_expression(self, node: Node) -> Expr:
-        self.on_as_expression(node)
-        return BOOLEAN
-
     # Literals
+
+    def on_string_literal(self, node: Node) -> Expr:
+        return self.text_literal(STRING.name, self.text(node).partition('"')[2].rpartition('"')[0])
+
+    on_verbatim_string_literal = on_string_literal
+
+    def on_integer_literal(self, node: Node) -> Expr:
+        text = self.text(node).lower()
+        return Made(_INTEGERS.get(text[len(text.rstrip("ul")) :], "Int32"))
+
+    def on_tuple_expression(self, node: Node) -> Expr:
+        return Items(self.visit_all(node), self.labels(code_in(node)))
+
+    def on_sizeof_expression(self, node: Node) -> Expr:
+        self.visit_type(node.child_by_field_name("type"))
+        return Made("Int32")
 
     def on_default_expression(self, node: Node) -> Expr:
         return Typed(self.visit_type(node.child_by_field_name("type")))
@@ -293,6 +289,8 @@ class ExpressionReader(TypeReader):
         made = Typed(self.visit_type(named))
         self._initialize(syntax.child(node, "initializer_expression"), made)
         return made
+
+    on_stackalloc_expression = on_array_creation_expression
 
     def on_implicit_array_creation_expression(self, node: Node) -> Expr:
         items = [
@@ -311,6 +309,19 @@ class ExpressionReader(TypeReader):
                 self.bind_in(made.scope, name or self.word(last), value=self.visit(child))
                 name = ""
         return made
+
+
+def _is_array(type_: Expr | None) -> bool:
+    return type(type_) is Index and type_.owner == Builtin(ARRAY)
+
+
+def _as_attribute(named: Expr | None) -> Expr | None:
+    """`[Route]` means the class `RouteAttribute`."""
+    if type(named) is Either:
+        named = named.options[0]
+    stem, mark, arity = last_name(named).partition("`")
+    name = stem.removesuffix(ATTRIBUTE) + ATTRIBUTE + mark + arity
+    return Member(named.owner, name) if type(named) is Member else Name(name)
 
 
 def operand(node: Node) -> Node | None:

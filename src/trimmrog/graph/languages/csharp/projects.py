@@ -1,12 +1,15 @@
-"""What `.csproj` files say: which project a file is in, and what that project sees."""
+"""What project files say: which project a file is in, and what that project sees."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from trimmrog.graph.facts.language import Project, folder_of, folders_above
+from trimmrog.graph.facts.language import Project, folder_of, folders_above, joined
 from trimmrog.graph.languages import markup
 from trimmrog.graph.languages.tables import resolved
+
+_SHARED = ("Directory.Build.props", "Directory.Build.targets")
+_OWN_FOLDER = "$(MSBuildThisFileDirectory)"
 
 
 def _manifests(project: Project, folder: str) -> list[str]:
@@ -21,17 +24,34 @@ def home(project: Project, path: str) -> str:
     return next((folder for folder in folders_above(path) if _manifests(project, folder)), "")
 
 
+def _shared(project: Project, folder: str, name: str) -> Iterator[str]:
+    """The nearest file of a name above a project, then each further one that the last imports."""
+    for above in folders_above(joined(folder, name)):
+        if project.exists(path := joined(above, name)):
+            yield path
+            imports = markup.read(project, path).iter("import")
+            if not any(name in value for each in imports for _, value in each.items()):
+                return
+
+
 def items(project: Project, folder: str, tag: str) -> list[str]:
     """What a project includes as items of one kind, apart from aliases."""
     found: list[str] = []
-    for manifest in _manifests(project, folder):
+    before, after = (list(_shared(project, folder, name))[::-1] for name in _SHARED)
+    for manifest in (*before, *_manifests(project, folder), *after):
+        up = "../" * (folder.count("/") + 1 - manifest.count("/")) if folder else ""
         for element in markup.read(project, manifest).iter(tag.lower()):
             # An item's metadata may be written as attributes or as elements.
             given = {child.tag: child.text or "" for child in element}
             given |= {name.lower(): value for name, value in element.items()}
-            if "include" in given and not given.get("alias"):
-                found += filter(None, map(str.strip, given["include"].split(";")))
+            found = [item for item in found if item not in _listed(given.get("remove", ""))]
+            if not given.get("alias"):
+                found += _listed(given.get("include", "").replace(_OWN_FOLDER, up or "./"))
     return found
+
+
+def _listed(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split(";"))))
 
 
 def _reached(project: Project, start: str) -> set[str]:

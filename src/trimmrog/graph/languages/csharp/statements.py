@@ -4,23 +4,42 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from trimmrog.graph.facts import Expr, Implicit, Made, Member, Part, Returned, Typed
+from trimmrog.graph.facts import Call, Expr, Implicit, Made, Member, Part, Returned, Typed
 from trimmrog.graph.languages import else_if, handlers, syntax
-from trimmrog.graph.languages.csharp.expressions import BOOLEAN, ExpressionReader, operand
+from trimmrog.graph.languages.csharp.expressions import BOOLEAN, operand
+from trimmrog.graph.languages.csharp.operators import OperatorReader
 from trimmrog.graph.languages.csharp.types import after, code_in, first_in
 
 _SEQUENCE = "IEnumerable`1"
 
 
-class StatementReader(ExpressionReader):
-    on_block = on_for_statement = on_using_statement = on_catch_clause = handlers.block
+class StatementReader(OperatorReader):
+    on_block = on_for_statement = on_catch_clause = handlers.block
     on_if_statement = else_if.statement
 
     def on_variable_declaration(self, node: Node) -> None:
         type_ = self.visit_type(node.child_by_field_name("type"))
         for declarator in syntax.children(node, "variable_declarator"):
             given = operand(declarator) if syntax.children(declarator, "=") else None
-            self.local(first_in(declarator), self.value(given, Typed(type_)), type_)
+            self.local(name := first_in(declarator), self.value(given, Typed(type_)), type_)
+            if name and node.parent and syntax.child(node.parent, "using"):
+                self._dispose(node.parent, self.name(self.word(name)))
+
+    def on_using_statement(self, node: Node) -> None:
+        with self.new_block():
+            for child in node.children:
+                if (child.is_named or child.type == "this") and (value := self.visit(child)):
+                    self._dispose(node, value)
+
+    def _dispose(self, statement: Node, value: Expr) -> None:
+        name = "DisposeAsync" if syntax.child(statement, "await") else "Dispose"
+        self.implicit(statement, Call(Member(value, name)))
+
+    def on_labeled_statement(self, node: Node) -> None:
+        self.visit(code_in(node)[-1])
+
+    def on_goto_statement(self, node: Node) -> None:
+        self.visit(after(node, "case"))
 
     def on_catch_declaration(self, node: Node) -> None:
         type_ = self.visit_type(node.child_by_field_name("type"))
@@ -28,6 +47,8 @@ class StatementReader(ExpressionReader):
 
     def on_foreach_statement(self, node: Node) -> None:
         element = Implicit("iterate", self.visit_field(node, "right"))
+        advance = "advance async" if syntax.child(node, "await") else "advance"
+        self.implicit(node, Implicit(advance, element.of))
         with self.new_block():
             type_ = self.visit_type(node.child_by_field_name("type"))
             self.local(node.child_by_field_name("left"), element, type_)
@@ -71,13 +92,13 @@ class StatementReader(ExpressionReader):
     def _pattern(self, node: Node | None, subject: Expr | None) -> None:
         if node is None or not self.descend():
             return
-        if node.type == "constant_pattern":
-            self.value(first_in(node), None)
+        if node.type in ("constant_pattern", "relational_pattern"):
+            self.visit(first_in(node))
         elif node.type == "property_pattern_clause":
             for inner in filter(None, map(code_in, code_in(node))):
                 member = subject
                 for name in self.word(inner[0]).split("."):
-                    member = Member(member, name)
+                    member = self.refer(inner[0], Member(member, name))
                 self._pattern(inner[-1], member)
         elif node.type == "positional_pattern_clause":
             for at, item in enumerate(code_in(node)):

@@ -1,4 +1,4 @@
-"""Types, type parameters and parameter lists."""
+"""Types and type parameters."""
 
 from __future__ import annotations
 
@@ -9,14 +9,11 @@ from trimmrog.graph.facts import (
     Builtin,
     Either,
     Expr,
+    How,
     Index,
     Items,
     Member,
     Name,
-    Param,
-    Parameter,
-    Typed,
-    TypeOf,
 )
 from trimmrog.graph.facts.walker import Walker
 from trimmrog.graph.languages import syntax
@@ -25,8 +22,14 @@ from trimmrog.graph.languages.csharp import namespaces
 CONSTRUCTOR = "<new>"
 INDEXER = "this[]"
 ARRAY = "Array`1"
-TRIVIA = ("comment", "documentation_comment", "preproc")
+CONVERSION = "operator implicit"
+ITEMS = tuple([f"Item{number}" for number in range(1, 8)])
+"""The members that a value is taken apart into."""
+TRIVIA = ("comment", "documentation_comment")
 _KEYWORDS = {
+    "void": "Void",
+    "nint": "IntPtr",
+    "nuint": "UIntPtr",
     "string": "String",
     "object": "Object",
     "bool": "Boolean",
@@ -58,7 +61,7 @@ def with_arity(name: str, count: int) -> str:
 
 
 def code_in(node: Node | None) -> list[Node]:
-    """A node's named children without comments and directives."""
+    """A node's named children without comments."""
     return [c for c in node.named_children if not c.type.startswith(TRIVIA)] if node else []
 
 
@@ -116,7 +119,12 @@ class TypeReader(Walker):
         return Index(Builtin(ARRAY), (self.as_type_nullable_type(node),))
 
     def as_type_tuple_type(self, node: Node) -> Expr:
-        return Items(tuple([self.as_type_nullable_type(element) for element in code_in(node)]))
+        elements = code_in(node)
+        return Items(tuple(map(self.as_type_nullable_type, elements)), self.labels(elements))
+
+    def labels(self, elements: list[Node]) -> tuple[str, ...]:
+        names = tuple([self.word(element.child_by_field_name("name")) for element in elements])
+        return names if any(names) else ()
 
     def as_type_identifier(self, node: Node, mention: bool = True) -> Expr | None:
         """`var` gives None."""
@@ -127,7 +135,7 @@ class TypeReader(Walker):
             alias = self.word(field("alias"))
             owner = namespaces.whole("") if alias == "global" else Name(alias)
         elif last is not node:
-            owner = self.unmentioned_type(field("qualifier") or field("expression"))
+            owner = self.visit_type(field("qualifier") or field("expression"))
         name, arguments = self.simple_name(last)
         name = with_arity(name, len(arguments))
         if name in _TRANSPARENT:
@@ -135,10 +143,10 @@ class TypeReader(Walker):
         if name in ("dynamic", "var"):
             return None
         named: Expr = Member(owner, name) if owner else Name(name)
+        if mention:
+            self.site(last or node, named, How.TYPE)
         if self.text(node).removeprefix("global::").startswith("System."):
             named = Either((named, Builtin(name)))
-        if mention:
-            self.site(last or node, TypeOf(Typed(named)))
         return Index(named, arguments) if arguments else named
 
     as_type_generic_name = as_type_qualified_name = as_type_identifier
@@ -155,26 +163,3 @@ class TypeReader(Walker):
             bound = Either(bounds[name]) if bounds.get(name) else None
             self.bind_in(self.key, name, Binds.TYPE_PARAMETER, type=bound)
             self.scope.type_params += (Name(name),)
-
-    def parameters(self, node: Node | None) -> None:
-        """Bind a function's parameters. One without a type takes it from the context."""
-        if node is None:
-            return
-        if node.type == "implicit_parameter":
-            self.parameter(self.word(node), None)
-        for child in syntax.children(node, "parameter"):
-            type_ = self.visit_type(child.child_by_field_name("type"))
-            name = self.word(child.child_by_field_name("name"))
-            self.parameter(name, type_, optional=after(child, "=") is not None)
-        if rest := node.child_by_field_name("name"):
-            self.parameter(
-                self.word(rest), self.visit_type(node.child_by_field_name("type")), rest=True
-            )
-
-    def parameter(
-        self, name: str, type_: Expr | None, optional: bool = False, rest: bool = False
-    ) -> None:
-        passed = None if type_ else Parameter(len(self.scope.params))
-        self.bind_new(name, Binds.PARAMETER, passed, type_)
-        each = type_.args[0] if rest and type(type_) is Index else type_
-        self.scope.params += (Param(name, each, optional, rest),)
