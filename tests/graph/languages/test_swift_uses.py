@@ -216,3 +216,113 @@ def test_facts_keep_attributes_and_strings():
     assert (field.args, field.keywords) == ((Text("String", "sum"),), ("key",))
     assert scopes["A"].decorators[0].args == (Text("String", "Till"),)
     assert last_name(scopes["A.pays"].decorators[0].callee) == "Test"
+
+
+def test_a_property_and_a_function_of_one_name(repo):
+    source = """
+class Job { var reply: Seat? } // -> &Seat
+class Upload: Job { func reply(to: Int) {} }
+enum Step { case wait(Int) }
+extension Step { var wait: Int { 0 } } // -> &Step
+extension Result { var failure: Failure? { nil } }
+func use(upload: Upload, step: Step, result: Result<Int, Room>) { // -> &Upload, &Step, &Room
+  upload.reply?.book() // -> &Job.reply, Seat.book
+  upload.reply(to: 1) // -> Upload.reply
+  result.failure?.book() // -> ~Result.failure, Room.book
+  if case .failure = result {}
+  let _: Result<Int, Int> = .failure(1)
+  if case .failure(let room) = result { room.book() } // -> Room.book
+}
+"""
+    check_uses(repo, {"a.swift": source, "b.swift": NAMESAKES})
+
+
+def test_a_library_types_property_is_not_hidden_by_a_nearer_namesake(repo):
+    files = {
+        "Source/More/url.swift": "extension URL { var verb: Int { 0 } }",
+        "Source/Core/use.swift": """
+struct Route { let verb: Int }
+func use(url: URL) { url.verb } // -> ~URL.verb
+""",
+    }
+    check_uses(repo, files)
+
+
+def test_members_of_an_expected_type(repo):
+    source = """
+enum Side: CaseIterable { case left
+  func flip() {} }
+enum Pad<T> { case none }
+struct Gap { static let wide = 1 }
+extension Error { var side: Int { 0 } }
+func pad(_ gap: Gap) {} // -> &Gap
+func use(side: Side, wide: Int) { // -> &Side
+  pad(.wide + 4 * 2) // -> pad, &Gap.wide
+  let _ = Pad<Int>.none // -> &Pad, &Pad.none
+  XCTAssertEqual(side, .left) // -> &Side.left
+  for one in Side.allCases { one.flip() } // -> &Side, Side.flip
+  do {} catch { error.side } // -> ~Error.side
+}
+"""
+    check_uses(repo, {"a.swift": source})
+
+
+def test_swiftui_modifiers_and_environment_keys(repo):
+    source = """
+import SwiftUI
+extension EnvironmentValues { @Entry var lobby: Room } // -> &Room
+struct Other { let modelContext: Int }
+struct Plan: View {
+  @Environment(\\.lobby) var hall // -> &EnvironmentValues.lobby
+  @Environment(\\.modelContext) var context
+  let shown: Binding<Room?> // -> &Room
+  @State var picked: Seat? // -> &Seat
+  var body: some View {
+    Text("plan")
+      .sheet(item: $picked) { $0.book() } // -> &Plan.picked, Seat.book
+      .popover(item: shown) { $0.book() } // -> &Plan.shown, Room.book
+      .onChange(of: hall) { _, new in new.book() } // -> &Plan.hall, Room.book
+      .navigationDestination(for: Seat.self) { $0.book() } // -> &Seat, Seat.book
+      .environment(\\.lobby, nil) // -> &EnvironmentValues.lobby
+  }
+}
+"""
+    check_uses(repo, {"a.swift": source, "b.swift": NAMESAKES})
+
+
+def test_a_protocol_extension_for_one_type(repo):
+    source = """
+protocol Style {}
+extension Style { static var gap: Int { 0 } } // -> &Style
+extension Style where Self == Bold { static var bold: Int { 1 } } // -> &Style, &Bold
+extension Style where Self == Thin { static var thin: Int { 1 } } // -> &Style, &Thin
+struct Bold: Style {}
+struct Thin: Style {}
+enum Fault: Error { case late }
+func use(fault: Fault) { // -> &Fault
+  Bold.gap // -> &Bold, ~Style.gap
+  Thin.gap // -> &Thin, ~Style.gap
+  if case .late = fault {} // -> &Fault.late
+}
+"""
+    check_uses(repo, {"a.swift": source})
+
+
+def test_a_name_qualified_by_its_module(repo):
+    files = {
+        "Package.swift": 'let all = [.target(name: "Hall"), .target(name: "Desk")]',
+        "Sources/Hall/a.swift": "public struct Seat { public static let count = 1 }",
+        "Sources/Desk/a.swift": "public struct Desk { public static let count = 1 }",
+        "App/use.swift": """
+import Hall
+import Desk
+extension Hall.Seat { func book() {} } // -> &Seat
+func use(seat: Hall.Seat, date: Date) { // -> &Seat
+  seat.book() // -> Hall.Seat.book
+  date.book()
+  Hall.Seat.count // -> &Seat, &Seat.count
+  Desk.count // -> &Desk, &Desk.count
+}
+""",
+    }
+    check_uses(repo, files)

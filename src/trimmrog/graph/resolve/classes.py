@@ -96,11 +96,11 @@ def extended(r: Evaluator, extension: Scope) -> Value:
 
 
 def _extended(r: Evaluator, extension: Scope) -> Value:
-    target = r.typed(extension.facts.context, extension)
-    if (
-        type(target) is not Instance
-        or extension.file.language.extensions is not Extensions.ANY_TYPE
-    ):
+    if extension.file.language.extensions is not Extensions.ANY_TYPE:
+        return r.typed(extension.facts.context, extension)
+    # Seen from inside, the name would be looked for in what `where Self == T` adds: a cycle.
+    target = r.typed(extension.facts.context, extension.parent or extension)
+    if type(target) is not Instance:
         return target
     r.reads.append(target.scope.name_set)
     asked = [

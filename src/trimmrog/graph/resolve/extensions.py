@@ -73,11 +73,15 @@ def added_property(
     """The property that an extension gives an outside type, where that is known by its name."""
     published = r.workspace.published(data_key(viewer.file.family, name)) if lacking.name else ()
     places = [(path, key.rpartition(".")[0]) for path, key in published]
-    for holder in modules.visible(r, places, viewer):
-        target = extended(r, holder) if holder.kind is Kind.EXTENSION else None
-        if type(target) is Outside and lacking.name == f"{target.name}.{name}":
-            return declared(r, holder, name, role)
-    return None
+    fitting = [
+        (path, key)
+        for path, key in places
+        if (holder := r.workspace.scope(path, key)) and holder.kind is Kind.EXTENSION
+        if type(target := extended(r, holder)) is Outside
+        and lacking.name == f"{target.name}.{name}"
+    ]
+    holders = modules.visible(r, fitting, viewer)
+    return declared(r, holders[0], name, role) if holders else None
 
 
 def _parameter_names(function: Func) -> list[str]:

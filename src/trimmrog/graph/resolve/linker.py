@@ -128,6 +128,9 @@ class Linker:
             if (call := operators.call_of(r, use, scope)) is None:
                 return _NONE
             use = call
+        elif type(use) is FirstOf and self._overloading is Overloads.BY_LABELS:
+            function, data = use.options
+            use = function if type(r.evaluate(function, scope)) is Func else data
         if how == How.FIELD_OR_KEY and type(use) is Member:
             element = perform(r, "index", self._owner(use.owner), scope)
             use = use if element is None or element is OUTSIDE else Name(use.name)
@@ -235,11 +238,8 @@ class Linker:
         if call.args and self.claims and (led.takers or not led.links):
             self.claims.called(call, led.takers, scope, led.found, led.settled)
         links = self._beside_accessors(named, led) if self._accessors else led.links
-        by_labels = self._overloading is Overloads.BY_LABELS
-        if by_labels and not links and set(call.keywords) <= {"_", ""}:  # A property's closure.
-            links = self._holder(r.evaluate(named, scope, _SYMBOL))
-            if links:
-                return [*links, *self._leads(r.evaluate(named, scope), call).links], Lacks.CONTENT
+        if not links and self._overloading is Overloads.BY_LABELS and (held := self._closure(call)):
+            return held, Lacks.CONTENT
         if links and led.settled:
             return links, Lacks.NOTHING if led.name else Lacks.FLOW
         lacking = subject if member and not led.found else None
@@ -252,6 +252,14 @@ class Linker:
             elif _is_attached(subject, named) and (method := self._guesses.attached(named)):
                 return [Link(VALUE, method.file.path, method.key, likely=True)], 0
         return links, Lacks.NOTHING if led.settled else Lacks.CONTENT if led.found else Lacks.NAME
+
+    def _closure(self, call: Call) -> list[Link]:
+        """A call with no labels, which no method takes, is of the closure in a property."""
+        r, scope, named = self._r, self._scope, call.callee
+        if set(call.keywords) - {"_", ""} or type(r.evaluate(named, scope, self._role)) is Func:
+            return []
+        links = self._holder(r.evaluate(named, scope, _SYMBOL))
+        return links and [*links, *self._leads(r.evaluate(named, scope), call).links]
 
     def _leads(self, callee: Value | None, call: Call) -> Outcome:
         r, scope = self._r, self._scope

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from trimmrog.graph.facts import EXTENSION_MARK, WITHIN, Kind, static_name
-from trimmrog.graph.facts.choices import Extensions, Namesakes
+from trimmrog.graph.facts.choices import Extensions, Namesakes, Overloads
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import extensions, implementations, interop, modules, outside
 from trimmrog.graph.resolve.bindings import declared
@@ -256,8 +256,10 @@ def _search(r: Evaluator, cls: Scope, name: str, role: Role, bases_only: bool) -
             overloads.append(found)
         elif not is_known(found):  # Only assigned here; a base may declare its type.
             fallback = UNKNOWN
-        elif not overloads:
-            return found
+        elif not overloads or (
+            role is not Role.CALLEE and language.overloads is Overloads.BY_LABELS
+        ):
+            return found  # Uncalled, a name means a property before any method.
     if overloads:
         return overloaded(overloads)
     if fallback is None and name not in (open_ended := language.operations.get("member", ())):

@@ -28,6 +28,7 @@ from trimmrog.graph.facts import (
     Scope,
     This,
     Typed,
+    last_name,
 )
 from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.swift.expressions import initialised
@@ -55,7 +56,10 @@ class FileReader(StatementReader):
         self.visit_children(root)
         # Later ones hide earlier ones, and the standard library has whatever nothing declares.
         modules = ["Swift", *(statement.module for statement in self.imports), OWN_MODULE]
-        self.scope.stars = tuple([Imported(module) for module in modules])
+        with self.new_scope(Kind.OBJECT) as by_name:  # For `Models.Status`, unless a type hides it.
+            for statement in self.imports:
+                self.bind(statement.module, Binds.IMPORT, Imported(statement.module))
+        self.scope.stars = (by_name, *[Imported(module) for module in modules])
         return self.finish(root)
 
     def _prose(self, comments: list[Node]) -> str:
@@ -217,7 +221,7 @@ class FileReader(StatementReader):
                     self.scope.params += (Param(label, self.visit(each), optional),)
                     label = "_"
             self.bind(self.word(name), Binds.FUNCTION, function)
-            self.bind(self.word(name), Binds.IMPORT, function)  # A pattern names it uncalled.
+            self.bind(self.word(name), Binds.IMPORT, function)  # It is also a value.
 
     def on_function_declaration(self, node: Node) -> None:
         special = child(node, node.type.removesuffix("_declaration"))
@@ -323,8 +327,8 @@ class FileReader(StatementReader):
             self.scope.returns = declared
             value = self.value(group.get("value"), declared and Typed(declared))
             wrapper = next((a for a in attributes if type(a.callee) is not Builtin), None)
-            if wrapper and value is None and wrapper.args and type(wrapper.args[0]) is Typed:
-                value = wrapper.args[0]  # `@Environment(Library.self) var library`
+            if wrapper and value is None and last_name(wrapper.callee) == "Environment":
+                value = next(iter(wrapper.args), None)  # A `Library.self` or a `\.library`.
             self._accessors(block)
             self.bind_in(holder, text, value=None if declared else value, type=declared)
         self.decorate(text, attributes)

@@ -57,6 +57,17 @@ _WAITING = (
 )
 _MAKERS = ("decode", "decodeIfPresent", "resolve", "load")
 """Methods that libraries give a `T.self`, to get a `T` back."""
+_ENVIRONMENT = ("Environment", "environment", "transformEnvironment")
+"""What takes a key path into SwiftUI's environment."""
+_HANDING_ON = {
+    ("navigationDestination", "for"),
+    ("navigationDestination", "item"),
+    ("sheet", "item"),
+    ("fullScreenCover", "item"),
+    ("popover", "item"),
+    ("onChange", "of"),
+}
+"""SwiftUI's modifiers that give their last closure what their first argument, so labelled, is."""
 _ELEMENT_WISE = ("map", "flatMap", "compactMap", "filter", "forEach")
 _OWN_TYPE = TypeOf(Typed(This()))
 """`Self`, which is the same in a static method as in any other."""
@@ -153,7 +164,10 @@ class ExpressionReader(TypeReader):
         """The root of `\\Order.total`, or of `\\.total`."""
         if root := child(node, "type_identifier"):
             return Typed(self.refer(root, Name(self.word(root)), How.TYPE))
-        return Argument(Call(self._expected.get(node.id), (None,), ("_",)), 0)
+        expected = self._expected.get(node.id)
+        if type(expected) is Argument and last_name(expected.call.callee) in _ENVIRONMENT:
+            return Typed(Name("EnvironmentValues"))
+        return Argument(Call(expected, (None,), ("_",)), 0)
 
     def on_array_literal(self, node: Node) -> Expr:
         whole = self._expected.get(node.id)
@@ -214,7 +228,15 @@ class ExpressionReader(TypeReader):
         self.on_additive_expression(node)
         return Made("Bool")
 
-    on_comparison_expression = on_equality_expression
+    def on_comparison_expression(self, node: Node) -> Expr | None:
+        """The grammar also reads `Box<T>.empty` as `Box < (T > .empty)`."""
+        inner = node.children[-1]
+        if inner.type == node.type and len(inner.children) == 3:
+            argument, sign, rest = inner.children
+            if self.data.startswith(b">.", sign.start_byte):
+                owner = Index(self.visit(node.children[0]), (self.visit(argument),))
+                return self.value(rest, Typed(owner))
+        return self.on_equality_expression(node)
 
     def on_ternary_expression(self, node: Node) -> Expr:
         expected = self._expected.get(node.id)
@@ -225,6 +247,14 @@ class ExpressionReader(TypeReader):
         target = node.children[-1]
         if dotted := self._dotted(node):
             return self.refer(target, dotted)
+        if _is_dotted(node):  # The grammar reads `.a + b` as `.(a + b)`.
+            while _OPERATORS.fullmatch(target.type) and parts(target):
+                target, *others = parts(target)
+                for other in others:
+                    self.visit(other)
+            if target.type == "simple_identifier":
+                expected = self._expected.get(node.id)
+                return self.refer(target, Member(expected and TypeOf(expected), self.word(target)))
         value = self.visit(target)
         return value if node.children[0].type == "&" else self.operate(node.children[0], value)
 
@@ -389,7 +419,10 @@ class ExpressionReader(TypeReader):
         known = Call(callee, tuple(args), labels)
         for at, (_, node) in enumerate(arguments):
             if waiting[at]:
-                value = self.value(node, Argument(known, at))
+                expected = Argument(known, at)
+                if at and at == len(args) - 1 and (last_name(callee), labels[0]) in _HANDING_ON:
+                    expected = Argument(Call(Builtin("_handOn"), (args[0], None), ("_", "_")), 1)
+                value = self.value(node, expected)
                 # Any other value may hold the whole call, which would double at each link.
                 if type(value) is Inline:
                     args[at] = value

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from trimmrog.graph.facts import Argument, Call, Expr, Implicit, Member, Part, Returned, Typed
+from trimmrog.graph.facts import (
+    Argument,
+    Call,
+    Expr,
+    FirstOf,
+    Implicit,
+    Member,
+    Name,
+    Part,
+    Returned,
+    Typed,
+)
 from trimmrog.graph.facts.builder import MAX_NESTING
 from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.swift.expressions import ExpressionReader
@@ -29,7 +40,9 @@ class StatementReader(ExpressionReader):
         if case:
             if (dot := kinds.index(".")) and kinds[dot - 1] in _OWNERS:
                 value = Typed(self.visit(nodes[dot - 1]))
-            self.refer(case, Member(value, self.word(case)))
+            # A case with a payload is a function, and a property often has the same name.
+            maker, plain = (Member(value, self.word(case), method) for method in (True, False))
+            self.site(case, maker if inner else FirstOf((maker, plain)))
         for at, node in enumerate(inner if depth < MAX_NESTING else ()):
             part = value
             if case and self.word(case) != "some":
@@ -94,7 +107,10 @@ class StatementReader(ExpressionReader):
             self._arm(entry, subject)
 
     def on_catch_block(self, node: Node) -> None:
-        self._arm(node, None)
+        with self.new_block():
+            if child(node, "pattern") is None:
+                self.bind_new("error", type=Name("Error"))
+            self._arm(node, None)
 
     def _arm(self, node: Node, subject: Expr | None) -> None:
         with self.new_block():
