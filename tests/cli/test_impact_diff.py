@@ -101,4 +101,4 @@ def test_a_field_and_a_constant_reach_those_who_use_them(repo):
     for symbol, direct in (("Order.total", ["u.py"]), ("LIMIT", ["v.py"]), ("UNUSED", [])):
         assert json.loads(repo.run("impact", symbol, "--json").stdout)["direct"] == direct
     repo.write({"m.py": files["m.py"].replace("LIMIT = 5\n", "")})
-    assert "LIMIT (removed, line 1)\n    was called by g (v.py:3)" in repo.run("impact").stdout
+    assert "LIMIT (removed, line 1)\n    was used by g (v.py:3)" in repo.run("impact").stdout

@@ -221,3 +221,138 @@ def test_go_follows_functions_through_parameters_and_fields(repo):
         }
     """
     check(repo, {"m.go": source}, RUNS)
+
+
+def test_go_follows_the_functions_of_a_table(repo):
+    source = """
+        package m
+        type Step func()
+        const Fast = "fast"
+        var byName = map[string]Step{"slow": tidy, Fast: sweep}
+        var steps = []func(){dust}
+        var sizes = []int{limit}
+        var limit = 3
+        func tidy() {}
+        func sweep() {}
+        func dust() {}
+        func mop() {}
+        func later(step func()) { steps = append(steps, step) }
+        func run(name string) {
+            later(mop)  // -> later
+            byName[name]()  // -> *tidy?, *sweep?
+            if step, ok := byName[name]; ok {
+                step()  // -> *tidy?, *sweep?
+            }
+            for _, step := range steps {
+                step()  // -> *dust?, *mop?
+            }
+        }
+    """
+    check(repo, {"m.go": source}, RUNS)
+
+
+def test_c_follows_function_pointers(repo):
+    files = {
+        "ops.h": """
+            typedef void (*step)(void);
+            struct ops { void (*open)(void); step close; step unset; };
+            void each(int, step);
+        """,
+        "ops.c": """
+            #include "ops.h"
+            void each(int times, step given) {
+                given();  // -> *dust
+            }
+            void use(struct ops *with) {
+                with->open();  // -> *tidy
+                (*with->close)();  // -> *sweep
+                with->unset();
+            }
+        """,
+        "main.c": """
+            #include "ops.h"
+            static void tidy(void) {}
+            static void sweep(void) {}
+            static void dust(void) {}
+            static struct ops own = { .open = &tidy };
+            static void (*table[])(void) = { tidy, sweep };
+            int main(int at) {
+                step one = dust;
+                own.close = sweep;
+                each(2, dust);  // -> each
+                one();  // -> *dust
+                table[at]();  // -> *tidy?, *sweep?
+            }
+        """,
+    }
+    check(repo, files, RUNS)
+
+
+def test_rust_follows_functions_into_fields(repo):
+    source = """
+        struct Job { run: fn(), undo: Box<dyn Fn()>, hooks: Vec<fn()> }
+        impl Job {
+            fn start(&self) {
+                (self.run)();  // -> *tidy?, *dust?
+                (self.undo)();  // -> *sweep
+                for hook in &self.hooks {
+                    hook();  // -> *tidy
+                }
+            }
+        }
+        fn tidy() {}
+        fn sweep() {}
+        fn dust() {}
+        fn main() {
+            let mut job = Job { run: tidy, undo: Box::new(sweep) };  // -> Job
+            job.run = dust;
+            job.hooks.push(tidy);
+        }
+    """
+    check(repo, {"src/main.rs": source}, RUNS)
+
+
+def test_react_props_carry_functions(repo):
+    files = {
+        "dialog.tsx": """
+            interface Props { title: string; onSave: (text: string) => void; onClose?: () => void }
+            export function Dialog({ onSave, ...props }: Props) {
+              onSave("draft");  // -> *Page.save
+              props.onClose?.();  // -> *forget
+            }
+            export const Row = ({ onPick }: { onPick: () => void }) => {
+              onPick();  // -> *pick
+            };
+            export function forget() {}
+        """,
+        "page.tsx": """
+            import { Dialog, Row, forget } from "./dialog";
+            function pick() {}
+            export function Page(title: string) {
+              const save = (text: string) => {};
+              <Row onPick={pick} />;  // -> Row
+              Dialog({ title, onSave: () => {}, onClose: forget });  // -> Dialog
+              return <Dialog title={title} onSave={save} />;  // -> Dialog
+            }
+        """,
+        "plain.jsx": """
+            function Button({ onPress }) {
+              onPress();  // -> *press
+            }
+            function press() {}
+            const app = <Button onPress={press} />;  // -> Button
+        """,
+    }
+    check(repo, files, RUNS)
+
+
+def test_kotlin_follows_functions_into_lists(repo):
+    source = """
+        val hooks = mutableListOf<() -> Unit>()
+        fun tidy() {}
+        fun main() {
+            hooks.add(::tidy)
+            for (hook in hooks) hook()  // -> *tidy
+        }
+    """
+    check(repo, {"m.kt": source}, RUNS)

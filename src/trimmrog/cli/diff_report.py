@@ -9,7 +9,7 @@ from trimmrog.cli.asking import Json, Question, located, section, symbol_json, u
 from trimmrog.cli.reach_report import reach_json, reach_lines, risk_line
 from trimmrog.graph.index import graph_at
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import display_name
+from trimmrog.graph.model import DATA_MARK, display_name
 from trimmrog.graph.queries.edits import Differ, FileEdit
 from trimmrog.graph.queries.reach import diff_reach
 from trimmrog.repo.diff import FileChange, base_commit, changed_files
@@ -71,6 +71,7 @@ def _edit_json(graph: Graph, edit: FileEdit) -> Json:
             "name": display_name(symbol.key),
             "status": symbol.status,
             "line": symbol.line,
+            "is_data": symbol.key.endswith(DATA_MARK),
             "former_callers": [
                 symbol_json(graph, path, key) | {"call_line": line}
                 for path, key, line in symbol.former_callers
@@ -94,7 +95,8 @@ def _edit_lines(change: Json) -> list[str]:
         if status == "removed" and change["partial"]:
             status = "removed or only unreadable"
         lines.append(f"  {symbol['name']} ({status}, line {symbol['line']})")
-        lines += [f"    was called by {_former_call(c)}" for c in symbol["former_callers"]]
+        verb = "used" if symbol["is_data"] else "called"
+        lines += [f"    was {verb} by {_former_call(c)}" for c in symbol["former_callers"]]
     return lines
 
 

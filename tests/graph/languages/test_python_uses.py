@@ -197,3 +197,24 @@ def test_facts_keep_strings_keywords_and_decorators():
 def test_strings_do_not_crowd_other_elements_out():
     many = [Made("list", (Text("str", str(n)),)) for n in range(100)]
     assert any_of([*many, Name("last")]).options == (many[0], Name("last"))
+
+
+def test_django_settings_are_those_of_the_module_that_the_launcher_names(repo):
+    launcher = """
+        import os
+        # os.environ["DJANGO_SETTINGS_MODULE"] = "old.settings"
+        os.environ.setdefault(
+            "DJANGO_SETTINGS_MODULE", "conf.local"
+        )
+    """
+    view = "from django.conf import settings\nsettings.LIMIT, settings.KEY, settings.TIME_ZONE\n"
+    files = {"conf/base.py": "LIMIT = 1\n", "conf/local.py": "from .base import *\nKEY = 2\n"}
+    files |= {"conf/live.py": "KEY = 3\n", "manage.py": launcher, "view.py": view}
+    sites = {f"{site}/{path}": text for site in "ab" for path, text in files.items()}
+    assert edges(repo, sites, "reference") == {
+        f"{site}/view.py:<module> -> {site}/conf/{symbol}"
+        for site in "ab"
+        for symbol in ("base.py:LIMIT", "local.py:KEY")
+    }
+    changed = {"a/manage.py": launcher.replace("local", "live")}
+    assert "a/view.py:<module> -> a/conf/live.py:KEY" in edges(repo, changed, "reference")

@@ -219,3 +219,14 @@ def test_facts_keep_strings_and_decorators():
     assert scopes["C.f"].decorators == (Call(Name("B"), (Text("String", "b"),)),)
     assert scopes["C.f"].params[0].decorators == (Call(Name("D")),)
     assert scopes["C"].names["y"][0].decorators == (Name("E"),)
+
+
+def test_an_alias_rivals_its_namesake_in_a_guess(repo):
+    files = {
+        "wire.ts": "export type User = Base & { login: string }",
+        "page.ts": "interface User { login: string }",
+        "main.ts": "export const show = (user: any) => user.login",
+    }
+    assert edges(repo, files, "reference") == set()
+    repo.write({"wire.ts": ""})
+    assert "show" in repo.run("callers", "User.login").stdout

@@ -162,6 +162,8 @@ class Typed(_Node, frozen=True, tag=8):
     """
 
     type: Expr | None
+    holds: Expr | None = None
+    """For a collection, those of its elements that may be functions."""
 
 
 class TypeOf(_Node, frozen=True, tag=9):

@@ -395,6 +395,11 @@ class Builder:
         """Record that a value goes into a member, or with an `Index` into a collection."""
         self.site(name, place, How.WRITE, value)
 
+    def write_last(self, place: Expr | None, value: Expr | None) -> None:
+        """The same, for a target that was just read like any other expression."""
+        if value is not None and self.sites and self.sites[-1].use is place:
+            self.sites[-1] = replace(self.sites[-1], value=value)
+
     def implicit(self, at: Node, use: Expr) -> None:
         """Record a `Call` or an `Implicit` that the language performs unasked."""
         self.site(at, use, How.IMPLICIT)

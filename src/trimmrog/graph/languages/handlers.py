@@ -5,6 +5,8 @@ A walker lists those that suit it at the top of its class: `on_true = handlers.c
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -15,8 +17,12 @@ from trimmrog.graph.facts import (
     Implicit,
     Index,
     Items,
+    Member,
+    Name,
     Operation,
+    Qualified,
     Typed,
+    any_of,
 )
 from trimmrog.graph.facts.walker import Handler, Walker
 
@@ -129,3 +135,9 @@ def loop(walker: Walker, node: Node) -> None:
     """Code that may not run at all, so that what was assigned before it still counts."""
     with walker.branches() as branches, branches.path():
         walker.visit_children(node)
+
+
+def any_function(values: Iterable[Expr | None]) -> Expr | None:
+    """One of those values that may name a function, with or without `&`."""
+    bare = [value.of if type(value) is Qualified else value for value in values]
+    return any_of([value for value in bare if isinstance(value, Name | Member | Either)])

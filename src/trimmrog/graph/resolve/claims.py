@@ -16,6 +16,7 @@ from trimmrog.graph.facts import (
     Call,
     Claim,
     Expr,
+    How,
     Index,
     Kind,
     Made,
@@ -27,7 +28,17 @@ from trimmrog.graph.facts import (
 from trimmrog.graph.model import definition_key
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import parameter_type
-from trimmrog.graph.resolve.values import UNKNOWN, File, Func, Named, Role, Scope, Value, options
+from trimmrog.graph.resolve.values import (
+    UNKNOWN,
+    File,
+    Func,
+    Instance,
+    Named,
+    Role,
+    Scope,
+    Value,
+    options,
+)
 from trimmrog.graph.resolve.workspace import library_names
 
 MAX_NAMESAKES = 3
@@ -53,6 +64,12 @@ def variable_key(scope: Scope, name: str, *, called: bool = False) -> str:
 def says_little(type_: Value) -> bool:
     """Does a declared type leave open which functions or objects a variable holds?"""
     return type_ is UNKNOWN or any(type(each) is Func for each in options(type_))
+
+
+def is_unnamed(holder: Scope, name: str) -> bool:
+    """Is it a property that is no symbol, as in a type that a signature spells out?"""
+    bindings = holder.facts.names.get(name) if holder.kind is Kind.OBJECT else None
+    return bindings is not None and bindings[0].type is not None and not bindings[0].symbol
 
 
 def is_open(r: Evaluator, function: Scope) -> bool:
@@ -107,8 +124,21 @@ class Claims:
         """`order.handler = f`, `handlers[name] = f`."""
         if type(site.use) is Index:
             self.stored(site.use.owner, site.value, scope, inside=True)
+        elif site.how == How.KEY and type(site.use) is Member:
+            self._given(site.use, site.value, scope)
         else:
             self.stored(site.use, site.value, scope, inside=False)
+
+    def _given(self, place: Member, value: Expr | None, scope: Scope) -> None:
+        """`{ onSave: f }` where a type is expected, which tells all but what its functions are."""
+        r = self._r
+        if not any(type(each) is Func for each in options(r.evaluate(place, scope))):
+            return
+        self.stored(place, value, scope, inside=False)
+        for owner in options(r.evaluate(place.owner, scope)):
+            holder = owner.scope if type(owner) is Instance else None
+            if holder and is_unnamed(holder, place.name) and self._may_tell(holder.file.path):
+                self.made[variable_key(holder, place.name)][Claim(scope.key, value)] = None
 
     def stored(self, place: Expr | None, value: Expr | None, scope: Scope, *, inside: bool) -> None:
         if not may_be_ours(value) or not (type(place) is Name or type(place) is Member):

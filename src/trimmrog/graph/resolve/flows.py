@@ -27,16 +27,18 @@ from trimmrog.graph.facts import (
     Kind,
     Made,
     Member,
+    Parameter,
     This,
     last_name,
 )
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import calls, claims, outside
 from trimmrog.graph.resolve.bindings import any_of, declared, held
-from trimmrog.graph.resolve.classes import bound_of, lineage, prelude_instance, type_params
+from trimmrog.graph.resolve.classes import bound_of, lineage, prelude_instance
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, signatures
 from trimmrog.graph.resolve.guess import Guesses
+from trimmrog.graph.resolve.holding import holding, is_collection
 from trimmrog.graph.resolve.reads import RESULTS, Table, name_key
 from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.values import (
@@ -106,10 +108,11 @@ class Flows(Resolver):
         elif type(value) is Instance and not value.origin and type(first.value) is Call:
             value = replace(value, origin=(scope, name))
         symbol = next((each.symbol for each in scope.facts.names[name] if each.symbol), "")
-        if self._before and (symbol or any(map(_is_collection, options(value)))):
+        is_filled = symbol or claims.is_unnamed(scope, name)
+        if self._before and (is_filled or any(map(is_collection, options(value)))):
             for home, claim in self._claims(claims.variable_key(scope, symbol or name)):
                 put = _concrete(self, self.evaluate(claim.value, home))
-                value = self._holding(value, put) if claim.inside else union([value, put])
+                value = holding(self, value, put) if claim.inside else union([value, put])
         return value
 
     def _claims(self, key: str) -> Iterator[tuple[Scope, Claim]]:
@@ -117,25 +120,12 @@ class Flows(Resolver):
             if home := self.workspace.scope(path, claim.scope):
                 yield home, claim
 
-    def _holding(self, collections: Value, element: Value) -> Value:
-        found: list[Value] = []
-        for each in options(collections):
-            if type(each) is Instance and _is_collection(each):
-                last, env = type_params(self, each.scope)[-1], dict(each.env)
-                env[last] = union([element, env.get(last, UNKNOWN)])
-                each = Instance(each.scope, tuple(env.items()))
-            elif type(each) is Instance and (holder := each.scope).kind is Kind.OBJECT:
-                # A plain object that is filled by key is indexed as a list is.
-                found.append(
-                    prelude_instance(self, holder.file.language.tuple_class, [element], holder)
-                )
-            found.append(each)
-        return union(found)
-
     def _passed(self, function: Scope, name: str) -> Value:
         before, params = self._before, function.facts.params
         written = name.partition("'")[0]
         at = next((at for at, param in enumerate(params) if param.name == written), None)
+        if at is None and type(bound := function.facts.names[name][0].value) is Parameter:
+            at = bound.index
         if before is None or at is None:
             return UNKNOWN
         found: list[Value] = [UNKNOWN]
@@ -264,9 +254,3 @@ def _given_to(receiver: Value, value: Value) -> Value:
     if type(receiver) is Instance and receiver.origin and isinstance(value, Instance | Func):
         return replace(value, given_to=(receiver.scope, receiver.origin))
     return value
-
-
-def _is_collection(value: Value) -> bool:
-    return (
-        type(value) is Instance and value.scope.file.builtin and bool(value.scope.facts.type_params)
-    )

@@ -15,6 +15,7 @@ from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import result_of
 from trimmrog.graph.resolve.overloads import implementation, takes
 from trimmrog.graph.resolve.values import (
+    Class,
     File,
     Func,
     Instance,
@@ -96,7 +97,7 @@ class Guesses:
         """The member of each class or object that is named as the `res` of `this.res.send` is."""
         r, owner = self._r, use.owner
         holders = self._named_like(last_name(owner).partition("'")[0])
-        owners: list[Value] = [Instance(each) for each in holders]
+        owners: list[Value] = [r.instance_of(Class(Instance(each))) for each in holders]
         if type(owner) is Call and type(owner.callee) is Member:  # `res.status(404).send`.
             before = [m for m in self._by_receiver(owner.callee, Role.VALUE) if type(m) is Func]
             owners = [substitute(result_of(r, m.scopes[0]), m.env) for m in before]

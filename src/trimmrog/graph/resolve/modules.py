@@ -44,7 +44,9 @@ def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | 
     if not isinstance(module, Module):
         home = (module and module.name) or expr.module
         name = f"{home}.{expr.name}" if expr.name not in ("", "default") else home
-        return module and replace(outside(scope, expr.name, expr.module), name=name)
+        theirs = module and replace(outside(scope, expr.name, expr.module), name=name)
+        ours = theirs and scope.file.language.stand_in(r.workspace, scope.file.path, name)
+        return union([ours, theirs]) if ours and theirs else theirs
     if not expr.name:
         return (role is Role.SYMBOL and whole(r, module, role)) or module
     # A package that imports a name from itself means its submodule, not that very import.

@@ -11,6 +11,7 @@ from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve import (
     calls,
+    holding,
     marks,
     members,
     modules,
@@ -302,7 +303,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, Scope, Role], Value | None]] = {
     facts.FirstOf: _first_of,
     facts.This: _this,
     facts.Super: _super,
-    facts.Typed: lambda r, expr, scope, role: r.typed(expr.type, scope),
+    facts.Typed: holding.typed,
     facts.TypeOf: lambda r, expr, scope, role: class_of(r.evaluate(expr.value, scope)),
     facts.Builtin: _builtin,
     facts.Made: _made,

@@ -88,6 +88,8 @@ def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Out
                 leaves = True
             elif target.facts.flags & Flag.SYMBOL:
                 named.append(target)
+    if len({link.key for link in links if link.kind is VALUE}) > 1:
+        links = [link._replace(likely=link.kind is VALUE) for link in links]
     settled = leaves or bool(named) or any(link.kind is IMPLICIT for link in links)
     tied |= scope.file.language.overloads is _PROTOTYPES and len(set(named)) > 1
     # Any one call runs only one of several functions, as from a table of handlers.

@@ -216,6 +216,7 @@ class ExpressionReader(Walker):
 
     def on_assignment_expression(self, node: Node) -> Expr | None:
         right, left = self.visit_field(node, "right"), self.visit_field(node, "left")
+        self.write_last(left, handlers.any_function([right]))
         self._operator(node, left, right)
         return left
 
@@ -262,18 +263,21 @@ class ExpressionReader(Walker):
             return ()
         values = []
         for item in code_in(listed):
-            slot, value = made, item
+            slot, value, field = made, item, None
             if item.type == "initializer_pair":
                 for part in item.children_by_field_name("designator"):
                     if part.type.startswith("field_"):
-                        slot = Member(slot, self.text(part).lstrip(". "))
-                        self.refer(part, slot, How.WRITE)
+                        if field:
+                            self.refer(field, slot, How.WRITE)
+                        slot, field = Member(slot, self.text(part).lstrip(". ")), part
                     else:
                         self.visit(part)
                 value = item.child_by_field_name("value") or item
             if value.type == "initializer_list":
                 self.initializers(value, slot)
             values.append(None if value.type == "initializer_list" else self.visit(value))
+            if field and slot:
+                self.write(field, slot, handlers.any_function(values[-1:]))
         self.depth -= 1
         return tuple(values)
 

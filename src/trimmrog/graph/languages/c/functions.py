@@ -114,8 +114,8 @@ class FunctionReader(MacroReader):
                 optional, rest = (param.type.startswith(word) for word in ("optional", "variadic"))
                 params.append(Param(spelling, kind, optional, rest))
                 if name:
-                    passed: Expr | None = None if written else Parameter(len(params) - 1)
-                    passed = passed and qualified(passed, param, declarator)
+                    passed: Expr | None = Parameter(len(params) - 1)
+                    passed = passed if written else qualified(passed, param, declarator)
                     self.bind_new(self.text(name), Binds.PARAMETER, passed, kind)
         self.scope.params = tuple(params)
         for part in children(function, "trailing_return_type"):

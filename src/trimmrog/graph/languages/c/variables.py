@@ -20,6 +20,7 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.c.declarators import (
     Declarator,
     has_storage,
@@ -42,6 +43,11 @@ _CHANGEABLE = re.compile(r"\*\s*$")
 def _is_class(kind: Expr) -> bool:
     """May it be one of the project's?"""
     return not isinstance(kind.owner if type(kind) is Index else kind, Builtin)
+
+
+def _is_plain(kind: Expr, declarator: Declarator) -> bool:
+    """Is it certain that a variable points to no function?"""
+    return not declarator.callback and not _is_class(kind)
 
 
 class VariableReader(FunctionReader):
@@ -81,7 +87,7 @@ class VariableReader(FunctionReader):
                 self.define(self.text(part), Binds.VARIABLE, held)
         elif name and name.type != "qualified_identifier":
             if kind:
-                value = None
+                value = None if _is_plain(kind, declarator) else handlers.any_function([value])
             elif value and type(value) is not Inline:  # `auto` keeps the pointers that it is given.
                 marks = Mark.REFERENCE if declarator.marks % Mark.POINTER else Mark.COPY
                 value = Qualified(value, marks + Mark.CONST * is_const(node))
@@ -126,6 +132,7 @@ class VariableReader(FunctionReader):
                 return
         elif given and given.type in ("argument_list", "initializer_list"):
             args = self.initializers(given, Typed(kind))
+            value = handlers.any_function(args) if kind and declarator.marks else None
             if b"=" in self.data[written.start_byte : given.start_byte]:
                 args = None
         else:

@@ -102,23 +102,27 @@ class ExpressionReader(TypeReader):
 
     def on_composite_literal(self, node: Node) -> Expr:
         made = Typed(self.visit_field(node, "type"))
-        self._elements(node.child_by_field_name("body"), made)
-        return made
+        elements = self._elements(node.child_by_field_name("body"), made)
+        return Typed(made.type, handlers.any_function(elements))
 
-    def _elements(self, literal: Node | None, made: Expr) -> None:
+    def _elements(self, literal: Node | None, made: Expr) -> list[Expr | None]:
+        """Read a literal's body, and return the values that may be a collection's."""
+        found = []
+        may_hold = type(made) is Typed and type(made.type) is Index
         for element in code_in(literal):
+            name = None
             if element.type == "keyed_element":
                 key, element = element.named_children[0], element.named_children[-1]
                 name = key.child(0)
                 if name is None or name.type != "identifier":
                     self._element(key, Implicit("first", made))
-                else:  # It is a field's, unless the literal is of a map.
-                    text = self.text(name)
-                    how = How.FIELD_OR_KEY if self.name(text).id == text else How.PLAIN
-                    value = self._element(element, Implicit("index", made))
-                    self.site(name, Member(made, text), how, value)
-                    continue
-            self._element(element, Implicit("index", made))
+                    name, may_hold = None, True
+            found.append(self._element(element, Implicit("index", made)))
+            if name:  # It is a field's, unless the literal is of a map.
+                text = self.text(name)
+                how = How.FIELD_OR_KEY if self.name(text).id == text else How.PLAIN
+                self.site(name, Member(made, text), how, found[-1])
+        return found if may_hold else []
 
     def _element(self, element: Node, elided: Expr) -> Expr | None:
         """Read a key or a value, which may be a literal whose type is left out."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -20,10 +19,12 @@ from trimmrog.graph.facts import (
     Name,
     Part,
 )
-from trimmrog.graph.languages import else_if
+from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.go.expressions import ExpressionReader
 from trimmrog.graph.languages.go.types import Variables, named_by
 from trimmrog.graph.languages.syntax import code_in
+
+_APPEND = Name("append")
 
 
 class StatementReader(ExpressionReader):
@@ -69,10 +70,13 @@ class StatementReader(ExpressionReader):
         for at, target in enumerate(targets):
             place = self.visit(target)
             value = values[at] if len(values) == len(targets) else None
-            if self.sites and self.sites[-1].use is place:
-                self.sites[-1] = replace(self.sites[-1], value=value)
-            elif type(place) is Index:
+            if type(place) is Index:
                 self.write(target, place, value)
+            elif type(value) is Call and value.callee == _APPEND:
+                if added := handlers.any_function(value.args[1:]):
+                    self.write(target, Index(place), added)
+            else:
+                self.write_last(place, value)
 
     def on_var_declaration(self, node: Node) -> None:
         """Read a `var` or `const` declaration."""

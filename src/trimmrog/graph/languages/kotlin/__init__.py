@@ -42,6 +42,7 @@ class Kotlin(Jvm, OneGrammar):
         texts=("string_content",),
         wrappers=("variable_declaration",),
     )
+    adders = frozenset({"add", "put"})
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "iterate": ("iterator", "next"),
         "call": ("<call>", "invoke"),

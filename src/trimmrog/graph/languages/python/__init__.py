@@ -22,7 +22,7 @@ from trimmrog.graph.facts.language import (
 )
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
-from trimmrog.graph.languages.python import builds, imports, notebooks, search_path
+from trimmrog.graph.languages.python import builds, django_settings, imports, notebooks, search_path
 from trimmrog.graph.languages.python.callbacks import CALLBACKS
 from trimmrog.graph.languages.python.declarations import FIXTURE, FileReader
 from trimmrog.graph.languages.python.syntax import GRAMMAR, OPERATIONS
@@ -98,6 +98,11 @@ class Python(OneGrammar):
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return imports.find_module(project, importer, module, self.is_test)
+
+    def stand_in(self, project: Project, importer: str, name: str) -> Module | None:
+        choice = name == django_settings.NAME and django_settings.chosen(project, importer)
+        module = choice and self.find_module(project, *choice)
+        return module if type(module) is Module else None
 
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement

@@ -34,6 +34,7 @@ class Rust(OneGrammar):
     )
     grammar = tree_sitter.Language(tree_sitter_rust.language())
     reader = FileReader
+    adders = frozenset({"insert", "push", "push_back"})
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": ("index",),
         "loop": ("into_iter", "next", "unwrap"),

@@ -23,7 +23,9 @@ from trimmrog.graph.facts import (
     This,
     Typed,
     TypeOf,
+    last_name,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.rust.expressions import PATHS, PLACEHOLDER, WRAPPERS, ExpressionReader
 from trimmrog.graph.languages.rust.types import POINTERS, code_in, is_type
 
@@ -95,6 +97,8 @@ class CallReader(ExpressionReader):
         is_plain = left.type == "identifier" and not is_type(self.word(left))
         target = self.name(self.word(left)) if is_plain else self.visit(left)
         value = self.expecting(node.child_by_field_name("right"), target)
+        if type(target) is Member and (function := _function_in(value)):
+            self.write(left.child_by_field_name("field") or left, target, function)
         if type(target) is Name and target.id in self._untyped and value and value != _NONE:
             self._settle(target, value)
 
@@ -120,11 +124,11 @@ class CallReader(ExpressionReader):
             else:
                 word = self.word(parts[0])
                 member = Member(made, f"{prefix}.{word}")
+                given[word] = self.expecting(parts[-1], member)
                 if not word.isdecimal():
-                    self.refer(parts[0], member, How.WRITE)
+                    self.write(parts[0], member, _function_in(given[word]))
                     if self.has_variants and type(found) is Name:
                         self.refer(parts[0], Member(Call(found), f".{found.id}.{word}"), How.WRITE)
-                given[word] = self.expecting(parts[-1], member)
         if prefix or type(found) is This:
             return made
         # A variable may tell a type argument. Longer values would be stored once for each level.
@@ -227,3 +231,12 @@ def _is_on_self(callee: Expr | None) -> bool:
 
 def _name_of(type_: Expr | None) -> str:
     return type_.id if type(type_) is Name else getattr(type_, "name", "")
+
+
+def _function_in(value: Expr | None) -> Expr | None:
+    """What may name a function, also as `Box::new(f)` or `Some(f)` holds it."""
+    if type(value) is Made and value.name in POINTERS:
+        value = value.holds[0]
+    elif type(value) is Call and value.args and last_name(value.callee) == "Some":
+        value = value.args[0]
+    return handlers.any_function([value])

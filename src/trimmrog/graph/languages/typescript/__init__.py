@@ -175,8 +175,7 @@ class TypeScript(Language):
             (_NAMED + key.lower(), key)
             for key, scope in scopes.items()
             if scope.parent == TOP
-            and scope.kind in _HAVE_METHODS
-            and scope.names
+            and (scope.kind is Kind.ALIAS or (scope.kind in _HAVE_METHODS and scope.names))
             and "<" not in key
         ]
 

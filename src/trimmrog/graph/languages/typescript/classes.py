@@ -31,6 +31,7 @@ from trimmrog.graph.facts import (
     last_name,
     static_name,
 )
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.functions import (
     FUNCTIONS,
@@ -303,10 +304,11 @@ class ClassReader(FunctionReader):
                 self.hoist(name, Binds.VARIABLE, Call(method))
             self.accessor(name, method.scope, sets=sets)
 
-    def fill(self, key: str, token: Node, name: str) -> None:
+    def fill(self, key: str, token: Node, name: str, value: Expr | None = None) -> None:
         """Record that a literal's key sets the property of the type that is expected of it."""
         if self.typed:
-            self.refer(token, Member(self._wanted(key), name), How.KEY)
+            function = handlers.any_function([value])
+            self.site(token, Member(self._wanted(key), name), How.KEY, function)
 
     def _wanted(self, key: str) -> Expr:
         """What is expected of a literal, as far as its own tags leave it open."""
@@ -396,10 +398,11 @@ class ClassReader(FunctionReader):
                     naming = Naming(self._key_name(token), token, part, "method")
                     self.add_member(key, value, naming)
                     self.define_data(key, naming._replace(kind="property"), value)
-                    self.fill(key, token, naming.name)
+                    bound = self.scopes[key].names.get(naming.name)
+                    self.fill(key, token, naming.name, bound[-1].value if bound else None)
             elif shape == "shorthand_property_identifier":
-                self.bind_in(key, self.text(part), value=self.visit(part))
-                self.fill(key, part, self.text(part))
+                self.bind_in(key, self.text(part), value=(named := self.visit(part)))
+                self.fill(key, part, self.text(part), named)
             elif shape == "method_definition":
                 with self.in_scope(key):
                     self._method(part)

@@ -193,17 +193,19 @@ class ExpressionReader(ForwardingReader):
         for attribute in attributes:
             inner = parts(attribute)
             if attribute.type == "jsx_attribute":
-                self.fill(props.scope, attribute, self.text(inner[0]))
-            value = first(inner[-1]) if inner and inner[-1].type == "jsx_expression" else None
-            if value and value.type in LAMBDAS:
-                self.expect(self.visit(value), Member(Expected(props.scope), self.text(inner[0])))
-            elif attribute.type == "jsx_expression" and (spread := first(attribute)):
+                self._prop(props.scope, attribute, self.text(inner[0]), inner[-1])
+            elif spread := first(attribute):
                 self.visit_children(spread)  # `{...props}` runs through nothing.
-            else:
-                self.visit(attribute)
         self.call_site(_token(name), Call(self.unread(name), (props,)))
 
     on_jsx_self_closing_element = on_jsx_opening_element
+
+    def _prop(self, props: str, attribute: Node, name: str, given: Node) -> None:
+        value = self.visit(first(given) if given.type == "jsx_expression" else given)
+        self.expect(value, Member(Expected(props), name))
+        self.fill(props, attribute, name, value)
+        if not self.typed and (function := handlers.any_function([value])):
+            self.bind_in(props, name, value=function)
 
     def on_jsx_element(self, node: Node) -> Expr:
         for child in node.named_children:

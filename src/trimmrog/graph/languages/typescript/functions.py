@@ -194,8 +194,12 @@ class FunctionReader(PatternReader):
                 self.declare(declared)
             if name:
                 self.bind(name, Binds.PARAMETER, value, type_)
-            else:
-                self.bind_pattern(pattern, Typed(type_) if type_ else value, Binds.VARIABLE)
+            elif type_:
+                self.bind_pattern(pattern, Typed(type_), Binds.VARIABLE)
+            else:  # It needs a name, for what callers pass to reach its parts.
+                self.declare(name := f"@{len(params)}")
+                self.bind(name, Binds.PARAMETER, value)
+                self.bind_pattern(pattern, self.name(name), Binds.VARIABLE)
             marks = each.children if self.typed and each.start_byte < pattern.start_byte else []
             decorators = self.decorators(marks)
             if cls and any(mark.type in _MODIFIERS for mark in marks):
