@@ -24,13 +24,12 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
 from trimmrog.graph.facts.language import Outside
-from trimmrog.graph.model import CALL, IMPLICIT, REFERENCE, VALUE
+from trimmrog.graph.model import CALL, IMPLICIT, VALUE
 from trimmrog.graph.resolve import (
     callbacks,
     calls,
     interop,
     mentions,
-    modules,
     names,
     nearest,
     operators,
@@ -93,7 +92,6 @@ class Linker:
         self._top = self._scope = top = file.scope(TOP)
         language = file.language
         self._role = callee_role(top)
-        self._has_ambient = bool(language.ambient(r.workspace, file.path, top.facts))
         self._data = {name for name, bindings in top.facts.names.items() if bindings[0].symbol}
         self._overloading = language.overloads
         self._writes_out = (
@@ -145,7 +143,7 @@ class Linker:
             known = self._answers_about(use) if how != How.TYPE else self._in_scope
             named: Found | None = known.get(key := (use, how))
             if named is None:
-                links = mentions.of_name(r, use, how, scope) + self._ambient(use)
+                links = mentions.of_name(r, use, how, scope)
                 named = known[key] = self._doubted(use, links) if self._by_nearness else links, 0
             return named
         if site.value is not None and self.claims:
@@ -187,12 +185,6 @@ class Linker:
         if owner is None:
             owner = known[key] = names.lookup(self._r, expr, self._scope, _VALUE) or UNKNOWN
         return owner
-
-    def _ambient(self, name: Name) -> list[Link]:
-        if not self._has_ambient or name.flow or name.id in self._top.facts.names:
-            return []
-        homes = modules.ambient_variable(self._r, name.id, self._scope)
-        return [Link(REFERENCE, home.file.path, home.key) for home in homes]
 
     def _member(self, use: Member, how: int) -> Found:
         r, owner = self._r, self._owner(use.owner)
@@ -289,7 +281,7 @@ class Linker:
         led = self._leads(names.lookup(r, name, scope, self._role), call)
         if not led.found or self._accessors or (led.name == name.id and name.id not in self._data):
             return led
-        holder = self._holder(names.lookup(r, name, scope, _SYMBOL)) + self._ambient(name)
+        holder = self._holder(names.lookup(r, name, scope, _SYMBOL))
         return replace(led, links=[*led.links, *holder], name="" if holder else led.name)
 
     def _outcome(self, subject: Value, member: str, call: Call) -> Outcome:

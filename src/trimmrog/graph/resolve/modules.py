@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from trimmrog.graph.facts import EXPORTS, WHOLE_MODULE, Binds, Flag, Imported
+from trimmrog.graph.facts import EXPORTS, WHOLE_MODULE, Flag, Imported
 from trimmrog.graph.facts.choices import Extensions, Overloads
-from trimmrog.graph.facts.language import PRELUDE, Module, Outside, member_key
+from trimmrog.graph.facts.language import PRELUDE, Module, Outside
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import name_key
@@ -152,31 +152,6 @@ def _is_class_header(value: Value) -> bool:
     """Does it only announce a class, as Kotlin's `expect` does?"""
     made = value.of if type(value) is Class else None
     return type(made) is Instance and bool(made.scope.facts.flags & Flag.SIGNATURE)
-
-
-def ambient_variable(r: Evaluator, name: str, origin: Scope) -> list[Scope]:
-    """The scopes of other files that declare a variable which is used here with no import.
-
-    A variable is no symbol, so without a link to its file nothing would show the dependency.
-    """
-    top = origin
-    while name not in top.facts.names and top.parent is not None:
-        top = top.parent
-    if name in top.facts.names:
-        return []
-    return r.recall(top.memo, (name, "variable"), [], _ambient_variable, r, name, top)
-
-
-def _ambient_variable(r: Evaluator, name: str, top: Scope) -> list[Scope]:
-    found = []
-    for module in top.file.language.ambient(r.workspace, top.file.path, top.facts):
-        for scope in visible(r, r.workspace.published(member_key(module.space, name)), top):
-            r.reads.append(name_key(scope.header, name))
-            bindings = scope.facts.names.get(name, ())
-            is_symbol = any(binding.symbol for binding in bindings)
-            if not is_symbol and any(binding.kind is Binds.VARIABLE for binding in bindings):
-                found.append(scope)
-    return found
 
 
 def visible(r: Evaluator, published: Sequence[tuple[str, str]], viewer: Scope) -> list[Scope]:
