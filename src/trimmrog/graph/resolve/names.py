@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from trimmrog.graph.facts import Binding, Binds, Kind, Name
-from trimmrog.graph.facts.choices import Extensions, Scoping, Typing
+from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping, Typing
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import modules
 from trimmrog.graph.resolve.bindings import (
@@ -67,7 +70,7 @@ def lookup(r: Evaluator, expr: Name, origin: Scope, role: Role) -> Value | None:
                 found = declared(r, scope, name, role)
         elif scope.kind is Kind.NAMESPACE or scope.kind is Kind.MODULE:
             found = declared(r, scope, name, role)
-        elif not plain and (scope is not origin or role != Role.TYPE):
+        elif not plain and (scope is not origin or role != Role.TYPE or _may_inherit(scope, name)):
             found = _of_class(r, scope, name, role)
         elif role is Role.TYPE and name in scope.facts.names:
             found = declared(r, scope, name, role)
@@ -81,6 +84,20 @@ def lookup(r: Evaluator, expr: Name, origin: Scope, role: Role) -> Value | None:
             return found
         scope = parent
     return r.recall(scope.memo, (name, role, None), None, _global, r, scope, name, role)
+
+
+def _may_inherit(cls: Scope, name: str) -> bool:
+    """A field's type may be nested in a base. One that the bases' own names rest on cannot be."""
+    language = cls.file.language
+    if language.overloads is not Overloads.NOMINAL or language.scoping is not _MEMBERS:
+        return False
+    return name not in cls.facts.names and not any(_spells(base, name) for base in cls.facts.bases)
+
+
+def _spells(part: object, name: str) -> bool:
+    if isinstance(part, Struct):
+        part = astuple(part)
+    return any(_spells(each, name) for each in part) if type(part) is tuple else part == name
 
 
 def _of_class(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None:
