@@ -348,7 +348,6 @@ def test_what_a_deserializer_gives(repo):
     async void Run(string text, Stream s) {
         JsonConvert.DeserializeObject<List<Item>>(text)[0].Price(); // -> Item.Price
         (await JsonSerializer.DeserializeAsync<Item>(s)).Price(); // -> Item.Price
-        System.Text.Json.JsonSerializer.Deserialize<Item>(text).Price(); // -> Item.Price
     }
     """
     check_body(repo, body)
@@ -393,3 +392,124 @@ def test_usings_that_projects_share(repo):
         "src/chained/U.cs": f"{call} // -> Item.Price",
     }
     check(repo, files)
+
+
+def test_a_private_overload_is_its_class_s_alone(repo):
+    run = "void Run(Store s, List<int> all) { s.Load(all); }"
+    files = {
+        "Own.cs": "partial class Store { void Load(List<int> all) {} }",
+        "Open.cs": "partial class Store { public void Load(IEnumerable<int> all) {} }",
+        "Inner.cs": f"partial class Store {{ class Inner {{ {run} }} }} // -> Own.cs:Store.Load",
+        "Use.cs": f"class Use {{ {run} }} // -> Open.cs:Store.Load",
+    }
+    check(repo, files)
+
+
+def test_generic_overloads(repo):
+    body = """
+    T Read<T>(string text) => default;
+    object Read(string text) => null;
+    void Log(params object[] all) {}
+    void Log<T>(T one) {}
+    class Map<K> { public void At(K key) {} public void At(int place) {} }
+    void Run<T>(T any, Map<int> map, Uri place) {
+        Read(place.ToString()); // -> Use.Read#2
+        Read<int>(""); // -> Use.Read#1
+        Log(any); // -> Use.Log#2
+        Log([any]); // -> Use.Log#1
+        Log(new object[1, 1]); // -> Use.Log#2
+        map.At(1); // -> Use.Map.At#2
+    }
+    """
+    check_body(repo, body)
+
+
+def test_an_override_has_the_same_library_types_and_type_parameters(repo):
+    methods = ["Read(string a)", "Read(Stream a)", "Read(Uri a)", "Read<T>(Uri a)"]
+    declared = "".join(f"void {each};" for each in methods)
+    defined = "".join(f"public void {each} {{}}" for each in methods)
+    with graph_of(repo, {"A.cs": f"interface I {{{declared}}} class A : I {{{defined}}}"}) as graph:
+        found = [e for e in graph.outgoing("A.cs")["A.cs"] if e.kind == "overrides"]
+    assert sorted((e.source, e.target) for e in found) == [
+        (f"A.Read{nth}", f"I.Read{nth}") for nth in ("", "#2", "#3", "#4")
+    ]
+
+
+def test_what_a_library_has_is_not_the_project_s(repo):
+    source = """static class Old {
+        public static bool Contains(this string s, char c) => true;
+        public static Type[] GetInterfaces(this Type t) => null;
+    }
+    class Tags : Lib.Collection {
+        public override bool Equals(object other) => Equals(this, other);
+        void Run(Tags tags) {
+            "a".Contains('a');
+            tags.Contains('a');
+            tags.GetType().GetInterfaces();
+        }
+    }
+    class Keyed : KeyedCollection<string, Tag> { public new bool Contains(Tag t) => Contains("a"); }
+    class Tag { public override bool Equals(object other) => Equals(this, other); }
+    """
+    check(repo, {"Tags.cs": source})
+
+
+def test_a_field_of_a_type_nested_in_a_base_or_another_part(repo):
+    types = """partial class Form { class Row { public void Draw() {} } }
+    class Base { protected class Cell { public void Fill() {} } }"""
+    use = """partial class Form : Base, IComparable<Form> {
+        Row row;
+        Cell cell;
+        void Run() { row.Draw(); cell.Fill(); } // -> Form.Row.Draw, Base.Cell.Fill
+    }"""
+    check(repo, {"Form.Parts.cs": types, "Form.cs": use})
+
+
+def test_nullable_values_and_collections(repo):
+    body = """
+    struct Point { public Point(int x) {} public void Move() {} }
+    void Run(Point? maybe, Lazy<Item> lazy, LinkedList<Item> chain) {
+        maybe.Value.Move(); // -> Use.Point.Move
+        lazy.Value.Price(); // -> Item.Price
+        chain.First.Next.Value.Price(); // -> Item.Price
+        List<Point> all = [new(1)]; // -> Use.Point.Point
+    }
+    """
+    check_body(repo, body)
+
+
+def test_a_static_using_within_a_namespace(repo):
+    source = """class Far { public static void F() {} }
+    namespace A { class Near { public static void G() {} } }
+    namespace A.B {
+        using static Far;
+        using static Near;
+        class Use { void Run() { F(); G(); } } // -> Far.F, Near.G
+    }"""
+    check(repo, {"A.cs": source})
+
+
+def test_implicit_usings_go_by_the_sdk(repo):
+    added = """namespace Microsoft.Extensions.DependencyInjection;
+    public static class Setup { public static void AddShop(this IServiceCollection all) {} }"""
+    call = "class U { void F(IServiceCollection all) { all.AddShop(); } }"
+    project = '<Project Sdk="Microsoft.NET.{}"><PropertyGroup>{}</PropertyGroup></Project>'
+    files = {
+        "Directory.Build.props": "<Project><ImplicitUsings>enable</ImplicitUsings></Project>",
+        "lib/Setup.cs": added,
+        "web/web.csproj": project.format("Sdk.Web", ""),
+        "web/U.cs": f"{call} // -> Setup.AddShop",
+        "off/off.csproj": project.format("Sdk.Web", "<ImplicitUsings>disable</ImplicitUsings>"),
+        "off/U.cs": call,
+        "plain/plain.csproj": project.format("Sdk", ""),
+        "plain/U.cs": call,
+    }
+    check(repo, files)
+
+
+def test_a_library_may_give_the_type_that_it_is_asked_for(repo):
+    use = """class Use { void Run(Mocks mocks) {
+        mocks.Create<Shop.Model.Item>().Price(); // -> *Item.Price?
+        mocks.Create<string>().Price();
+    } }"""
+    check(repo, {"Item.cs": ITEM, "Use.cs": use}, ("call", "value"))

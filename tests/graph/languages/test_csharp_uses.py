@@ -68,6 +68,24 @@ class Order {
     check_uses(repo, {"Order.cs": source})
 
 
+def test_a_function_pointer_uses_its_types(repo):
+    source = "struct A {} struct B {} unsafe class C { delegate*<in A, B> f; } // -> &A, &B"
+    check_uses(repo, {"C.cs": source})
+
+
+def test_a_property_named_like_a_library_s_type_may_not_be_meant(repo):
+    source = """class Page {
+    Encoding Encoding { get; }
+    Uri Home { get; }
+    void Run() {
+        _ = Encoding.UTF8; // -> &Page.Encoding?
+        _ = Home.Host; // -> &Page.Home
+        Send(Encoding); // -> &Page.Encoding
+    }
+}"""
+    check_uses(repo, {"Page.cs": source})
+
+
 def test_what_is_called_unasked(repo):
     source = """class Base { public Base() {} public Base(int size) {} }
 class Rows : Base, IDisposable {
@@ -129,7 +147,7 @@ class Frame { public void Shut() {} }
 class Door : Frame, IDoor, IDisposable {
     void IDoor.Shut() { Shut(); } // -> Frame.Shut
     int IDoor.Width => 1;
-    void IDisposable.Dispose() { Dispose(); } // -> Door.Dispose#2
+    void System.IDisposable.Dispose() { Dispose(); } // -> Door.Dispose#2
     void Dispose() { ((IDoor)this).Shut(); } // -> IDoor.Shut
 }
 """

@@ -525,6 +525,8 @@ class Flag:
     """An extension that is read like a field, and stands for its result."""
     AHEAD: Final = 1 << 16
     """One of a class's `openings`, whose bases are searched before the class itself."""
+    PRIVATE: Final = 1 << 17
+    """An overload that only code within its class can mean."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -571,7 +573,7 @@ class How:
     """A key that names a property of a type, if that is known. It runs nothing, and is no guess."""
     FIELD_OR_KEY: Final = 6  # Order{total: 0}
     """A member, unless its owner is a collection: then the name is one of the code around it."""
-    OWNER: Final = 20  # Color.Red, where a property is called Color too
+    OWNER: Final = 7  # Color.Red, where a property is called Color too
     """Of a member, only the name that owns it: a type, if that has it under `static_name`."""
 
 

@@ -154,7 +154,8 @@ def _may_fit_unseen(r: Evaluator, given: Value, wanted: Value, language: Languag
     if not lineage(r, given.scope).outside:
         return False
     if language.overloads is Overloads.NOMINAL:  # Its prelude lists the bases that matter.
-        return not given.scope.file.builtin
+        is_final = type(wanted) is Instance and wanted.scope.name in language.primitives
+        return not (given.scope.file.builtin or is_final)
     return type(wanted) is not Instance
 
 

@@ -18,6 +18,7 @@ from trimmrog.graph.facts import (
     static_name,
 )
 from trimmrog.graph.facts.choices import Overloads, Scoping
+from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, VALUE, EdgeKind, display_name
 from trimmrog.graph.resolve import implementations, names
 from trimmrog.graph.resolve.classes import bound_of
@@ -77,7 +78,14 @@ def of_owner(r: Evaluator, use: Member, scope: Scope) -> list[Link]:
     cls = names.lookup(r, use.owner, scope, _TYPE)
     if type(cls) is Class and r.member(cls, static_name(use.name), Role.VALUE, scope) is UNKNOWN:
         return links_to(r, cls)
-    return of_name(r, use.owner, How.PLAIN, scope)
+    links = of_name(r, use.owner, How.PLAIN, scope)
+    value = r.evaluate(use.owner, scope) if links else UNKNOWN
+    unsure = _is_librarys(value) and value == r.typed(use.owner, scope)  # Its statics are unknown.
+    return [link._replace(likely=True) for link in links] if unsure else links
+
+
+def _is_librarys(value: Value) -> bool:
+    return type(value) is Outside or (type(value) is Instance and value.scope.file.builtin)
 
 
 def of_import(r: Evaluator, name: Imported, scope: Scope) -> list[Link]:

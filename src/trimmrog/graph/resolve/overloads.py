@@ -78,6 +78,8 @@ def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Sc
         candidates = generic or candidates
     if call.keywords and scope.file.language.overloads is Overloads.NOMINAL:
         candidates = [c for c in candidates if _has_keywords(c, call)] or candidates
+    if len(candidates) > 1 and scope.file.language.overloads is Overloads.NOMINAL:
+        candidates = [c for c in candidates if _is_in_reach(r, c, scope)] or candidates
     if len(candidates) == 1:
         return candidates
     args = [r.evaluate(arg, scope) for arg in call.args]
@@ -90,18 +92,25 @@ def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Sc
                 scores[each] += EXACT if const else -1
     style = scope.file.language.overloads
 
-    def rank(overload: Scope) -> tuple[int, bool, bool]:
+    def rank(overload: Scope) -> tuple[int, ...]:
         params = overload.facts.params
-        no_defaults = style is Overloads.NOMINAL and len(params) == len(args)
-        return scores[overload], not any(param.rest for param in params), no_defaults
+        order = scores[overload], not any(param.rest for param in params)
+        if style is not Overloads.NOMINAL:
+            return order
+        types = [argument_type(r, overload, call, at) for at in range(len(args))]
+        specific = sum(type(each) is not TypeParam for each in types)
+        return *order, not overload.facts.type_params, len(params) == len(args), specific
 
     first = max(candidates, key=rank)
 
     def is_open(at: int, other: Scope) -> bool:
         """A library's value or a type parameter only leans towards outside types."""
-        if type(args[at]) is Outside and type(call.args[at]) is Name:
+        arg = args[at]
+        if type(arg) is Outside and type(call.args[at]) is Name:
+            if style is Overloads.NOMINAL and not arg.type_name:
+                return True
             return style is Overloads.NOMINAL and _may_be_base(argument_type(r, other, call, at))
-        return type(args[at]) in (TypeParam, Outside)
+        return type(arg) in (TypeParam, Outside)
 
     def is_rival(other: Scope) -> bool:
         leans = [
@@ -120,6 +129,15 @@ def _may_be_base(type_: Value) -> bool:
     language = type_.scope.file.language
     final = (*language.primitives, language.rest_class)
     return bool(language.primitives) and type_.scope.name not in final
+
+
+def _is_in_reach(r: Evaluator, function: Scope, viewer: Scope | None) -> bool:
+    if not function.facts.flags & Flag.PRIVATE or function.file.builtin:
+        return True
+    home = class_around(r, function)
+    while viewer and viewer is not function.parent and class_around(r, viewer) is not home:
+        viewer = viewer.parent
+    return viewer is not None
 
 
 def _has_keywords(function: Scope, call: Call) -> bool:
@@ -160,7 +178,12 @@ def _differ(r: Evaluator, function: Func, one: Scope, other: Scope, call: Call) 
         return True
     ones, others = _wanted(r, function, one, call), _wanted(r, function, other, call)
     pairs = zip(ones, others, one.facts.params, other.facts.params, strict=False)
-    return any(p.type != q.type and (a != b or not _is_told(a)) for a, b, p, q in pairs)
+    gathers = one.parent is other.parent and bool(one.file.language.rest_class)
+    return any(
+        (p.type != q.type and (a != b or not _is_told(a)))
+        or (gathers and p.rest and q.rest)  # Each gathers the rest in another kind of collection.
+        for a, b, p, q in pairs
+    )
 
 
 def _is_told(type_: Value) -> bool:
@@ -176,12 +199,14 @@ def _passes_whole(r: Evaluator, function: Scope, args: list[Value]) -> bool:
     if not name or not params or not params[-1].rest or len(args) != len(params):
         return False
     given, array = args[-1], prelude_instance(r, name, [], function)
-    if type(given) is not Instance or type(array) is not Instance or given.scope is not array.scope:
+    if type(array) is not Instance or not (whole := view_as(r, given, array.scope)):
         return False
+    if type(given) is Instance and given.scope is not array.scope:  # A literal adapts to it.
+        return True
     each = parameter_type(r, function, len(params) - 1)
     return all(
         element == each or (type(each) is Instance and view_as(r, element, each.scope))
-        for _, element in given.env
+        for _, element in whole.env
     )
 
 
@@ -206,6 +231,10 @@ def accepts(r: Evaluator, function: Func, call: Call, scope: Scope) -> bool:
 def same_parameters(r: Evaluator, one: Scope, other: Scope) -> bool:
     if len(one.facts.params) != len(other.facts.params):
         return False
+    language = one.file.language
+    by_name = language is other.file.language and language.overloads is Overloads.NOMINAL
+    if by_name and len(one.facts.type_params) != len(other.facts.type_params):
+        return False
     for position in range(len(one.facts.params)):
         named_alike = one.facts.params[position].name == other.facts.params[position].name
         if one.file.language.overloads is Overloads.BY_LABELS and not named_alike:
@@ -213,7 +242,15 @@ def same_parameters(r: Evaluator, one: Scope, other: Scope) -> bool:
         mine, theirs = (parameter_type(r, method, position) for method in (one, other))
         if type(mine) is Instance and type(theirs) is Instance and mine.scope is not theirs.scope:
             return False
+        if by_name and len({_simple_name(mine), _simple_name(theirs)} - {""}) > 1:
+            return False
     return True
+
+
+def _simple_name(type_: Value) -> str:
+    if type(type_) is Outside:
+        return type_.type_name.rpartition(".")[2].partition("`")[0]
+    return type_.scope.name if type(type_) is Instance else ""
 
 
 def implementation(overloads: list[Scope] | tuple[Scope, ...]) -> Scope:
@@ -259,10 +296,12 @@ def definitions(
 
 
 def _may_be_inherited(r: Evaluator, method: Scope, viewer: Scope) -> bool:
-    """May an outside base have further overloads of a method?"""
+    """May an outside base, or that of all objects, have further overloads of a method?"""
     language, cls = viewer.file.language, class_around(r, method)
     joins = language.overloads is Overloads.NOMINAL and language.scoping is Scoping.MEMBERS
-    return joins and cls is not None and not cls.file.builtin and bool(lineage(r, cls).outside)
+    if not joins or cls is None or cls.file.builtin:
+        return False
+    return method.name in language.library_methods or bool(lineage(r, cls).outside)
 
 
 def class_around(r: Evaluator, function: Scope) -> Scope | None:

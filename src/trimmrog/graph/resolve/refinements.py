@@ -7,7 +7,16 @@ from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import parameter_type, result_of, signatures
 from trimmrog.graph.resolve.generics import MISMATCH, POSSIBLE, SUBTYPE, nominal_fit
 from trimmrog.graph.resolve.reads import RESULTS, name_key
-from trimmrog.graph.resolve.values import UNKNOWN, Func, Instance, Role, Scope, Value, substitute
+from trimmrog.graph.resolve.values import (
+    UNKNOWN,
+    Func,
+    Instance,
+    Role,
+    Scope,
+    TypeParam,
+    Value,
+    substitute,
+)
 
 _CONVERTED = POSSIBLE + 1
 
@@ -16,6 +25,8 @@ def refined(r: Evaluator, score: int, given: Value, wanted: Value) -> int:
     """A `nominal_fit`, corrected."""
     if type(given) is Func and score == SUBTYPE:
         return score + _result_fit(r, given, wanted)
+    if type(given) is type(wanted) is TypeParam and score == POSSIBLE:
+        return SUBTYPE  # With no bound, it is nothing else.
     return _CONVERTED if score == MISMATCH and _converts(r, given, wanted) else score
 
 

@@ -23,6 +23,8 @@ _LIBRARY_METHODS = """
     Append AppendLine Build Cancel Clone Close CompareTo CopyTo Create Dispose DisposeAsync Equals
     Flush FlushAsync Format GetHashCode GetType GetValue Invoke Parse Read ReadAsync ReadLine Reset
     SendAsync SetValue Start Stop ToString TryParse Wait Write WriteAsync WriteLine
+    GetEnumerator GetFields GetGenericArguments GetInterfaces GetMethod GetMethods GetName
+    GetProperties GetProperty IsAssignableFrom Contains EndsWith StartsWith
 """
 
 
@@ -48,6 +50,7 @@ class CSharp(Language):
     overloads = Overloads.NOMINAL
     extensions = Extensions.FIRST_PARAMETER
     rest_class = ARRAY
+    class_literals = frozenset({"Type"})
     primitives = frozenset(("String", "Boolean", "Char", "Int32", "Int64", "Double"))
     test_files = re.compile(r"(?:Tests?\.cs$|(?:Tests|\.Test|\.Specs?)/)")
     library_methods = frozenset(_LIBRARY_METHODS.split())

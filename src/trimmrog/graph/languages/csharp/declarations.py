@@ -78,12 +78,13 @@ class FileReader(MemberReader):
         if alias and "=" in words:
             self.bind_in(key, self.word(alias), Binds.IMPORT, self.visit_type(target))
         else:
-            star = namespaces.used(path, self._namespace)
+            stars = [namespaces.used(path, self._namespace)]
             if "static" in words:
-                star = namespaces.used(outer, self._namespace, last)
+                homes = [outer] if outer else ["", *namespaces.enclosing(self._namespace)]
+                stars = [namespaces.used(home, self._namespace, last) for home in homes]
                 self.visit_type(target)
             # They come first, as the types of the namespace itself hide those that it imports.
-            self.scopes[key].stars = (star, *self.scopes[key].stars)
+            self.scopes[key].stars = (*stars, *self.scopes[key].stars)
         module = outer if words & {"static", "="} else path
         if module:
             self.add_import(module, node)

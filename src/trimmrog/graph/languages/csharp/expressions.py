@@ -44,6 +44,7 @@ _TARGET_TYPED = "implicit_object_creation_expression"
 _INTEGERS = {"l": "Int64", "u": "UInt32", "ul": "UInt64", "lu": "UInt64"}
 ATTRIBUTE = "Attribute"
 BOOLEAN, STRING = Made("Boolean"), Made("String")
+_OF_ANY_OBJECT = {"GetType": Made("Type"), "GetHashCode": Made("Int32")}
 
 
 class ExpressionReader(NameReader):
@@ -62,6 +63,8 @@ class ExpressionReader(NameReader):
         if node.type == "initializer_expression":
             self._initialize(node, expected)
             return expected
+        if node.type == "collection_expression":
+            return self.on_collection_expression(node, expected)
         found = self.visit(node)
         if node.type in _LAMBDAS:
             self.expect(found, expected)
@@ -88,7 +91,8 @@ class ExpressionReader(NameReader):
             return self.call(function, self.name(name), arguments, types)
         if last := function.child_by_field_name("name"):
             name, types = self.simple_name(last)
-            return self.call(last, Member(self.owner(function, name), name), arguments, types)
+            method = Member(self.owner(function, name), name)
+            return _result(self.call(last, method, arguments, types))
         return self.call(function, self.visit(function), arguments)
 
     def _call_if_any(self, access: Node, arguments: Node | None) -> Expr:
@@ -98,7 +102,7 @@ class ExpressionReader(NameReader):
             return self.call(access, self.visit(access), arguments)
         owner = self.visit_field(access, "condition")
         name, types = self.simple_name(last.child_by_field_name("name"))
-        return self.call(last, Member(owner, name), arguments, types)
+        return _result(self.call(last, Member(owner, name), arguments, types))
 
     def _name_of(self, node: Node | None) -> Expr:
         self.use(node, How.KEY)
@@ -298,6 +302,14 @@ class ExpressionReader(NameReader):
         ]
         return Made(ARRAY, (Either(tuple(items[:1])),))
 
+    def on_collection_expression(self, node: Node, expected: Expr | None = None) -> Expr:
+        """It has no type of its own, and becomes whatever collection is wanted."""
+        if self.descend():
+            for item in filter(None, map(first_in, code_in(node))):
+                self.value(operand(item), Implicit("iterate", expected))
+            self.depth -= 1
+        return Made("AnyCollection`1", (None,))
+
     def on_anonymous_object_creation_expression(self, node: Node) -> Expr:
         made = self.bare_scope(Kind.OBJECT)
         name = ""
@@ -309,6 +321,14 @@ class ExpressionReader(NameReader):
                 self.bind_in(made.scope, name or self.word(last), value=self.visit(child))
                 name = ""
         return made
+
+
+def _result(call: Call) -> Expr:
+    """What a method gives. For those that every object has, the receiver does not matter."""
+    name = last_name(call.callee)
+    if name == "ToString":
+        return STRING
+    return call if call.args else _OF_ANY_OBJECT.get(name, call)
 
 
 def _is_array(type_: Expr | None) -> bool:

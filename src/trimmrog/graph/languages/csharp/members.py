@@ -14,7 +14,6 @@ from trimmrog.graph.facts import (
     Call,
     Expr,
     Flag,
-    Index,
     Inline,
     Kind,
     Member,
@@ -23,7 +22,6 @@ from trimmrog.graph.facts import (
     This,
     Typed,
     TypeOf,
-    last_name,
     setter_name,
     static_name,
 )
@@ -42,6 +40,7 @@ from trimmrog.graph.languages.csharp.types import (
 )
 from trimmrog.graph.model import SymbolKind
 
+_SHARED = {"public", "protected", "internal"}
 _BODIES = ("block", "arrow_expression_clause", "accessor_list", "constructor_initializer")
 
 
@@ -98,8 +97,9 @@ class MemberReader(StatementReader):
         """What a member is bound as. One that names its interface is not its class's own."""
         if node.type == "enum_member_declaration" or self.modifiers(node) & {"static", "const"}:
             self.bind_in(self.key, static_name(name))
-        named = self.visit_type(first_in(syntax.child(node, "explicit_interface_specifier")))
-        interface = last_name(named.owner if type(named) is Index else named).partition("`")[0]
+        named = first_in(syntax.child(node, "explicit_interface_specifier"))
+        self.visit_type(named)
+        interface = self.word(named).partition("<")[0].rpartition(".")[2].rpartition(":")[2]
         return f"{interface}{WITHIN}{name}" if interface else name
 
     def comes_apart_into(self, types: Sequence[Expr | None]) -> None:
@@ -175,7 +175,10 @@ class MemberReader(StatementReader):
             name = bound = f"~{name}"
         elif syntax.child(node, "implicit"):
             bound = CONVERSION
-        with self.new_scope(Kind.FUNCTION, name, Flag.CONSTRUCTOR if kind == "constructor" else 0):
+        flags = Flag.CONSTRUCTOR if kind == "constructor" else 0
+        if kind != "function" and not (self._in_interface or self.modifiers(node) & _SHARED):
+            flags |= Flag.PRIVATE
+        with self.new_scope(Kind.FUNCTION, name, flags):
             self.define(kind, node, field("name"))
             if name == "Main" and static:
                 self.entry_points.append(self.key)

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
-    Builtin,
-    Either,
     Expr,
+    FirstOf,
     How,
     Index,
     Member,
@@ -84,8 +83,8 @@ class NameReader(TypeReader):
         self.refer(node.child_by_field_name("name") or node, named, how)
         if type(found) is Member and found.name in ITEMS:
             return Part(found.owner, ITEMS.index(found.name))
-        if type(found) is Member and _is_system(found.owner):
-            return Either((found, Builtin(found.name)))
+        if type(found) is Member and found.name == "Value" and found.owner:
+            return FirstOf((found, found.owner))  # `T?` is taken for `T`.
         return found
 
     on_identifier = on_member_access_expression = on_member_binding_expression = use
@@ -110,10 +109,3 @@ class NameReader(TypeReader):
         found = self.visit(after(node, "?"))
         self._subject = outer
         return found
-
-
-def _is_system(owner: Expr | None) -> bool:
-    """Is it `System`, or a name within that?"""
-    if type(owner) is Either:
-        return type(owner.options[-1]) is Builtin
-    return owner == Name("System")

@@ -77,7 +77,7 @@ def global_usings(project: Project, path: str) -> Sequence[Module]:
     def collect() -> list[Module]:
         files = [file for file, _ in project.published(_GLOBAL_USINGS)]
         found = [Module(file) for file in files if projects.home(project, file) == own]
-        return found + [Module(space=_TYPES + n) for n in projects.items(project, own, "Using")]
+        return found + [Module(space=_TYPES + n) for n in projects.usings(project, own)]
 
     return project.remember(("c# usings", own), collect)
 

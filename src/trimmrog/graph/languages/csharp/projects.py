@@ -10,6 +10,18 @@ from trimmrog.graph.languages.tables import resolved
 
 _SHARED = ("Directory.Build.props", "Directory.Build.targets")
 _OWN_FOLDER = "$(MSBuildThisFileDirectory)"
+_HOSTING = """
+    Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection
+    Microsoft.Extensions.Hosting Microsoft.Extensions.Logging
+"""
+_IMPLICIT_USINGS = {
+    "": """System System.Collections.Generic System.IO System.Linq System.Net.Http
+        System.Threading System.Threading.Tasks""",
+    "Worker": _HOSTING,
+    "Web": f"""{_HOSTING} System.Net.Http.Json Microsoft.AspNetCore.Builder
+        Microsoft.AspNetCore.Hosting Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing""",
+}
+"""By the last word of an SDK's name. Projects put their own extension methods in these."""
 
 
 def _manifests(project: Project, folder: str) -> list[str]:
@@ -34,11 +46,27 @@ def _shared(project: Project, folder: str, name: str) -> Iterator[str]:
                 return
 
 
-def items(project: Project, folder: str, tag: str) -> list[str]:
-    """What a project includes as items of one kind, apart from aliases."""
-    found: list[str] = []
+def _in_order(project: Project, folder: str) -> list[str]:
+    """A project's files, as the build reads them."""
     before, after = (list(_shared(project, folder, name))[::-1] for name in _SHARED)
-    for manifest in (*before, *_manifests(project, folder), *after):
+    return [*before, *_manifests(project, folder), *after]
+
+
+def usings(project: Project, folder: str) -> list[str]:
+    """The namespaces that all files of a project see, by its settings."""
+    roots = [markup.read(project, path) for path in _in_order(project, folder)]
+    settings = [each.text or "" for root in roots for each in root.iter("implicitusings")]
+    implicit = []
+    if settings and settings[-1].strip().lower() in ("enable", "true"):
+        for sdk in ("", *[root.get("Sdk", "").rpartition(".")[2] for root in roots]):
+            implicit += _IMPLICIT_USINGS.get(sdk, "").split()
+    return items(project, folder, "Using", list(dict.fromkeys(implicit)))
+
+
+def items(project: Project, folder: str, tag: str, preset: Sequence[str] = ()) -> list[str]:
+    """What a project includes as items of one kind, apart from aliases."""
+    found = list(preset)
+    for manifest in _in_order(project, folder):
         up = "../" * (folder.count("/") + 1 - manifest.count("/")) if folder else ""
         for element in markup.read(project, manifest).iter(tag.lower()):
             # An item's metadata may be written as attributes or as elements.

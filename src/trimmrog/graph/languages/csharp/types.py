@@ -116,7 +116,13 @@ class TypeReader(Walker):
     as_type_ref_type = as_type_scoped_type = as_type_pointer_type = as_type_nullable_type
 
     def as_type_array_type(self, node: Node) -> Expr:
-        return Index(Builtin(ARRAY), (self.as_type_nullable_type(node),))
+        name = "Grid`1" if syntax.child(node.child_by_field_name("rank"), ",") else ARRAY
+        return Index(Builtin(name), (self.as_type_nullable_type(node),))
+
+    def as_type_function_pointer_type(self, node: Node) -> None:
+        for parameter in syntax.children(node, "function_pointer_parameter"):
+            self.as_type_nullable_type(parameter)
+        self.visit_type(node.child_by_field_name("returns"))
 
     def as_type_tuple_type(self, node: Node) -> Expr:
         elements = code_in(node)
