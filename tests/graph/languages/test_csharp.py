@@ -513,3 +513,49 @@ def test_a_library_may_give_the_type_that_it_is_asked_for(repo):
         mocks.Create<string>().Price();
     } }"""
     check(repo, {"Item.cs": ITEM, "Use.cs": use}, ("call", "value"))
+
+
+def test_overloads_that_differ_in_little(repo):
+    body = """
+    void Put(ref Item item) {}
+    void Put(Item item) {}
+    void Take(Item item, int n) {}
+    void Take(Item item, out Item found) {}
+    void Cap(int? most) {}
+    void Cap(int most) {}
+    void Say(char c) {}
+    void Say(ReadOnlySpan<char> text) {}
+    void Run(Item item, string text, ref Item other) {
+        Put(item); // -> Use.Put#2
+        Put(ref item); // -> Use.Put#1
+        Put(other); // -> Use.Put#2
+        Take(item, out var found); // -> Use.Take#2
+        found.Price(); // -> Item.Price
+        other.Price(); // -> Item.Price
+        Cap(1); // -> Use.Cap#1?
+        Say(text.AsSpan().Slice(1)); // -> Use.Say#2
+    }
+    """
+    check_body(repo, body)
+
+
+def test_a_collection_s_items_are_the_arguments_of_its_add(repo):
+    body = """
+    class Rules { public void Add(Action<Item> rule) {} public void Add(int n, Item item) {} }
+    void Run() {
+        _ = new Rules { // -> Use.Rules
+            each => each.Price(), // -> Item.Price
+            { 1, new() }, // -> Item
+        };
+    }
+    """
+    check_body(repo, body)
+
+
+def test_a_method_that_takes_any_object_hides_an_extension(repo):
+    source = """class Bag { public void Set(object key) {} }
+    static class More { public static void Set<T>(this Bag bag, T key) {} }
+    class Use { void Run(Bag bag) { bag.Set(this); } } // -> Bag.Set
+    class Typed { void Run(Bag bag) { bag.Set<int>(1); } } // -> More.Set
+    """
+    check(repo, {"Bag.cs": source})

@@ -57,6 +57,7 @@ class Order {
         _ = nameof(Limit); // -> &Order.Limit
         _ = new Order { Total = 1 }; // -> Order, &Order.Total
         _ = this is { Total: Limit }; // -> &Order.Total, &Order.Limit
+        _ = new int[Limit][]; // -> &Order.Limit
         Limit: goto Limit;
     }
     void Copy(Line line) { // -> &Line

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from trimmrog.graph.facts import Binding, Binds, Kind, Name
-from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping, Typing
+from trimmrog.graph.facts.choices import Extensions, Scoping, Typing
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import modules
 from trimmrog.graph.resolve.bindings import (
@@ -24,6 +24,7 @@ from trimmrog.graph.resolve.bindings import (
 from trimmrog.graph.resolve.classes import extended, view_as
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import receiver_of
+from trimmrog.graph.resolve.overloads import is_class_based
 from trimmrog.graph.resolve.reads import name_key
 from trimmrog.graph.resolve.values import (
     SELF,
@@ -88,8 +89,7 @@ def lookup(r: Evaluator, expr: Name, origin: Scope, role: Role) -> Value | None:
 
 def _may_inherit(cls: Scope, name: str) -> bool:
     """A field's type may be nested in a base. One that the bases' own names rest on cannot be."""
-    language = cls.file.language
-    if language.overloads is not Overloads.NOMINAL or language.scoping is not _MEMBERS:
+    if not is_class_based(cls.file.language):
         return False
     return name not in cls.facts.names and not any(_spells(base, name) for base in cls.facts.bases)
 

@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
-from trimmrog.graph.facts import RECEIVER, TRAILING, Call, Expr, Flag, Kind, Member, Name, This
+from trimmrog.graph.facts import (
+    RECEIVER,
+    TRAILING,
+    Call,
+    Expr,
+    Flag,
+    Kind,
+    Member,
+    Name,
+    Qualified,
+    This,
+)
 from trimmrog.graph.facts.choices import Overloads, Scoping
-from trimmrog.graph.facts.language import Outside
+from trimmrog.graph.facts.language import Language, Outside
 from trimmrog.graph.resolve import labels
 from trimmrog.graph.resolve.bindings import declared
 from trimmrog.graph.resolve.classes import extended, lineage, prelude_instance, view_as
 from trimmrog.graph.resolve.conversions import converting_fit
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import parameter_type
-from trimmrog.graph.resolve.generics import EXACT, POSSIBLE, SUBTYPE, fit, nominal_fit
+from trimmrog.graph.resolve.generics import (
+    EXACT,
+    POSSIBLE,
+    SUBTYPE,
+    fit,
+    nominal_fit,
+    takes_anything,
+)
 from trimmrog.graph.resolve.marks import as_passed, has_const_receiver
 from trimmrog.graph.resolve.refinements import refined
 from trimmrog.graph.resolve.values import (
@@ -80,6 +98,7 @@ def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Sc
         candidates = [c for c in candidates if _has_keywords(c, call)] or candidates
     if len(candidates) > 1 and scope.file.language.overloads is Overloads.NOMINAL:
         candidates = [c for c in candidates if _is_in_reach(r, c, scope)] or candidates
+        candidates = [c for c in candidates if _passes_alike(c, call)] or candidates
     if len(candidates) == 1:
         return candidates
     args = [r.evaluate(arg, scope) for arg in call.args]
@@ -140,6 +159,14 @@ def _is_in_reach(r: Evaluator, function: Scope, viewer: Scope | None) -> bool:
     return viewer is not None
 
 
+def _passes_alike(function: Scope, call: Call) -> bool:
+    """Are the same arguments passed by reference as the function takes so?"""
+    pairs = zip(
+        call.args[: len(call.args) - len(call.keywords)], function.facts.params, strict=False
+    )
+    return all((type(arg) is Qualified) == (type(param.type) is Qualified) for arg, param in pairs)
+
+
 def _has_keywords(function: Scope, call: Call) -> bool:
     free = function.facts.params[len(call.args) - len(call.keywords) :]
     return {TRAILING, *[param.name for param in free]}.issuperset(call.keywords)
@@ -159,7 +186,7 @@ def fits(
         args = [as_passed(r, arg, v, scope) for arg, v in zip(call.args, args, strict=True)]
     rate = _RATINGS.get(style, fit)
     found = [rate(r, arg, type_) for arg, type_ in zip(args, wanted, strict=True)]
-    if style is Overloads.NOMINAL and scope.file.language.scoping is Scoping.MEMBERS:
+    if is_class_based(scope.file.language):
         found = [refined(r, *each) for each in zip(found, args, wanted, strict=True)]
     if _passes_whole(r, overload, args):
         found[-1] = SUBTYPE
@@ -173,17 +200,27 @@ def _differ(r: Evaluator, function: Func, one: Scope, other: Scope, call: Call) 
     """Do two overloads take other types for a call's arguments? An override takes the same."""
     if one is other:
         return False
+    if _are_twins(one, other):
+        return True
     receivers = [declared(r, each, RECEIVER, Role.VALUE) for each in (one, other)]
     if all(type(each) is Outside for each in receivers) and receivers[0] != receivers[1]:
         return True
     ones, others = _wanted(r, function, one, call), _wanted(r, function, other, call)
     pairs = zip(ones, others, one.facts.params, other.facts.params, strict=False)
-    gathers = one.parent is other.parent and bool(one.file.language.rest_class)
-    return any(
-        (p.type != q.type and (a != b or not _is_told(a)))
-        or (gathers and p.rest and q.rest)  # Each gathers the rest in another kind of collection.
-        for a, b, p, q in pairs
-    )
+    return any(p.type != q.type and (a != b or not _is_told(a)) for a, b, p, q in pairs)
+
+
+def _are_twins(one: Scope, other: Scope) -> bool:
+    """Overloads of one class that read alike differ in what is not kept, as `int?` and `int` do."""
+    if one.parent is not other.parent or not is_class_based(one.file.language):
+        return False
+    mine, theirs = ([(p.type, p.rest) for p in each.facts.params] for each in (one, other))
+    return mine == theirs and len(one.facts.type_params) == len(other.facts.type_params)
+
+
+def is_class_based(language: Language) -> bool:
+    """Are overloads `NOMINAL`, and all of them members of a class or its bases?"""
+    return language.overloads is Overloads.NOMINAL and language.scoping is Scoping.MEMBERS
 
 
 def _is_told(type_: Value) -> bool:
@@ -221,9 +258,12 @@ def _has_member(r: Evaluator, wanted: Value, arg: Expr | None, scope: Scope) -> 
 def accepts(r: Evaluator, function: Func, call: Call, scope: Scope) -> bool:
     """Does the best overload take a call's arguments, with none known not to fit?"""
     chosen = choose(r, function, call, scope)
+    if call.types and len(call.types) != len(chosen.facts.type_params):
+        return False
     wanted = (argument_type(r, chosen, call, at) for at in range(len(call.args)))
     return takes(chosen, call) and all(
         fit(r, r.evaluate(arg, scope), substitute(type_, function.env)) >= POSSIBLE
+        or takes_anything(type_)
         for arg, type_ in zip(call.args, wanted, strict=True)
     )
 
@@ -298,8 +338,7 @@ def definitions(
 def _may_be_inherited(r: Evaluator, method: Scope, viewer: Scope) -> bool:
     """May an outside base, or that of all objects, have further overloads of a method?"""
     language, cls = viewer.file.language, class_around(r, method)
-    joins = language.overloads is Overloads.NOMINAL and language.scoping is Scoping.MEMBERS
-    if not joins or cls is None or cls.file.builtin:
+    if not is_class_based(language) or cls is None or cls.file.builtin:
         return False
     return method.name in language.library_methods or bool(lineage(r, cls).outside)
 

@@ -19,10 +19,12 @@ from trimmrog.graph.facts import (
     Items,
     Kind,
     Made,
+    Mark,
     Member,
     Name,
     Param,
     Parameter,
+    Qualified,
     Returned,
     Typed,
     TypeOf,
@@ -30,9 +32,10 @@ from trimmrog.graph.facts import (
     last_name,
 )
 from trimmrog.graph.languages import handlers, syntax
-from trimmrog.graph.languages.csharp.names import NAMES, NameReader
+from trimmrog.graph.languages.csharp.names import NameReader
 from trimmrog.graph.languages.csharp.types import (
     ARRAY,
+    GRID,
     INDEXER,
     after,
     code_in,
@@ -41,6 +44,7 @@ from trimmrog.graph.languages.csharp.types import (
 
 _LAMBDAS = ("lambda_expression", "anonymous_method_expression")
 _TARGET_TYPED = "implicit_object_creation_expression"
+_BY_REFERENCE = {"ref", "out"}
 _INTEGERS = {"l": "Int64", "u": "UInt32", "ul": "UInt64", "lu": "UInt64"}
 ATTRIBUTE = "Attribute"
 BOOLEAN, STRING = Made("Boolean"), Made("String")
@@ -124,22 +128,26 @@ class ExpressionReader(NameReader):
             nodes.append(operand(argument) or argument)
             label = argument.child_by_field_name("name")
             keywords = [*keywords, self.word(label)] if label else []
-        late = (_TARGET_TYPED, "declaration_expression")
-        values = tuple([None if n.type in late else self._argument(n) for n in nodes])
-        call = Call(callee, values, tuple(keywords), types)
+        call = Call(callee, tuple(map(self._argument, nodes)), tuple(keywords), types)
         self.site(name, call, how)
-        for at, (node, value) in enumerate(zip(nodes, values, strict=True)):
+        self._finish(call, nodes)
+        return call
+
+    def _argument(self, node: Node) -> Expr | None:
+        mode = node.prev_sibling.type if node.prev_sibling else ""
+        value = None
+        if node.type not in (_TARGET_TYPED, "declaration_expression"):
+            value = self.use(node, How.WRITE if mode == "out" else How.PLAIN)
+        return Qualified(value, Mark.REFERENCE) if mode in _BY_REFERENCE else value
+
+    def _finish(self, call: Call, nodes: list[Node]) -> None:
+        for at, (node, value) in enumerate(zip(nodes, call.args, strict=True)):
             if node.type == _TARGET_TYPED:
                 self.value(node, Argument(call, at))
             elif node.type == "declaration_expression":
                 self.local(node, Argument(call, at))
             elif node.type in _LAMBDAS:
                 self.expect(value, Argument(call, at))
-        return call
-
-    def _argument(self, node: Node) -> Expr | None:
-        before = node.prev_sibling if node.type in NAMES else None
-        return self.use(node, How.WRITE) if before and before.type == "out" else self.visit(node)
 
     def on_object_creation_expression(self, node: Node) -> Expr | None:
         named = node.child_by_field_name("type")
@@ -167,11 +175,13 @@ class ExpressionReader(NameReader):
             elif left:
                 slot = self.call(left, Member(made, INDEXER), left, how=How.IMPLICIT)
                 self.value(item.child_by_field_name("right"), slot)
+            elif type(made) is Typed and _is_array(made.type):
+                self.value(item, Implicit("iterate", made))
             else:
                 parts = code_in(item) if item.type == "initializer_expression" else [item]
-                values = [self.value(part, Implicit("iterate", made)) for part in parts]
-                if type(made) is not Typed or not _is_array(made.type):
-                    self.implicit(item, Call(Member(made, "Add"), tuple(values)))
+                added = Call(Member(made, "Add"), tuple(map(self._argument, parts)))
+                self.implicit(item, added)
+                self._finish(added, parts)
         self.depth -= 1
 
     def _set(self, made: Expr | None, name: Node, value: Node | None) -> Expr | None:
@@ -221,6 +231,9 @@ class ExpressionReader(NameReader):
             type_ = self.visit_type(child.child_by_field_name("type"))
             name, default = self.word(child.child_by_field_name("name")), after(child, "=")
             self.value(default, Typed(type_))
+            modifiers = self.modifiers(child)
+            if type_ and modifiers & _BY_REFERENCE and not modifiers & {"this", "readonly"}:
+                type_ = Qualified(type_, Mark.REFERENCE)
             self.parameter(Param(name, type_, bool(default), decorators=self.attributes(child)))
         if rest := node.child_by_field_name("name"):
             type_ = self.visit_type(node.child_by_field_name("type"))
@@ -288,9 +301,7 @@ class ExpressionReader(NameReader):
         return Made("Type")
 
     def on_array_creation_expression(self, node: Node) -> Expr:
-        named = node.child_by_field_name("type")
-        self.visit(named and named.child_by_field_name("rank"))
-        made = Typed(self.visit_type(named))
+        made = Typed(self.visit_type(node.child_by_field_name("type")))
         self._initialize(syntax.child(node, "initializer_expression"), made)
         return made
 
@@ -332,7 +343,7 @@ def _result(call: Call) -> Expr:
 
 
 def _is_array(type_: Expr | None) -> bool:
-    return type(type_) is Index and type_.owner == Builtin(ARRAY)
+    return type(type_) is Index and type_.owner in (Builtin(ARRAY), Builtin(GRID))
 
 
 def _as_attribute(named: Expr | None) -> Expr | None:

@@ -21,7 +21,7 @@ from trimmrog.graph.languages.csharp import namespaces
 
 CONSTRUCTOR = "<new>"
 INDEXER = "this[]"
-ARRAY = "Array`1"
+ARRAY, GRID = "Array`1", "Grid`1"
 CONVERSION = "operator implicit"
 ITEMS = tuple([f"Item{number}" for number in range(1, 8)])
 """The members that a value is taken apart into."""
@@ -116,7 +116,8 @@ class TypeReader(Walker):
     as_type_ref_type = as_type_scoped_type = as_type_pointer_type = as_type_nullable_type
 
     def as_type_array_type(self, node: Node) -> Expr:
-        name = "Grid`1" if syntax.child(node.child_by_field_name("rank"), ",") else ARRAY
+        self.visit(rank := node.child_by_field_name("rank"))
+        name = GRID if syntax.child(rank, ",") else ARRAY
         return Index(Builtin(name), (self.as_type_nullable_type(node),))
 
     def as_type_function_pointer_type(self, node: Node) -> None:
