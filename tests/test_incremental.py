@@ -27,6 +27,7 @@ from trimmrog.repo.state import state_folder
 from trimmrog.shards import briefs, disk, ledger, placing, writer
 from trimmrog.shards.writer import refresh_shards
 from trimmrog.system import files as careful_files
+from trimmrog.system import workers
 
 SEEDS = range(*map(int, os.environ.get("INCREMENTAL_SEEDS", "0:1").split(":")))
 ROUNDS = 12
@@ -115,7 +116,9 @@ class Watched:
                 self.save(files)
             return read(tree, path)
 
-        with patch.object(WorkTree, "read", switch_and_read):
+        # A worker's switch would change the tree, and not this process's record of it.
+        alone = patch.object(workers, "cores", lambda: 1)
+        with alone, patch.object(WorkTree, "read", switch_and_read):
             self.refresh()
         self.save(before)
         self.saved = None
