@@ -235,6 +235,11 @@ def test_go_follows_the_functions_of_a_table(repo):
         func tidy() {}
         func sweep() {}
         func dust() {}
+        var last func()
+        func finish() {
+            last = tidy
+            last()  // -> *tidy
+        }
         func mop() {}
         func later(step func()) { steps = append(steps, step) }
         func run(name string) {
@@ -353,6 +358,54 @@ def test_kotlin_follows_functions_into_lists(repo):
         fun main() {
             hooks.add(::tidy)
             for (hook in hooks) hook()  // -> *tidy
+            for (hook in hooks) hook.invoke()  // -> *tidy
         }
     """
     check(repo, {"m.kt": source}, RUNS)
+
+
+def test_swift_follows_functions_through_labels_and_arrays(repo):
+    source = """
+        var hooks: [() -> Void] = []
+        func tidy() {}
+        func sweep() {}
+        func run(times: Int, then step: () -> Void) {
+            step()  // -> *sweep
+        }
+        func both(_ one: () -> Void, _ other: () -> Void) {
+            other()  // -> *tidy
+        }
+        func main() {
+            both(sweep, tidy)  // -> both
+            hooks.append(tidy)
+            for hook in hooks { hook() }  // -> *tidy
+            run(times: 2, then: sweep)  // -> run
+            unknown { $0.finish() }
+        }
+    """
+    check(repo, {"m.swift": source}, RUNS)
+
+
+def test_csharp_follows_methods_through_delegates(repo):
+    source = """
+        using System;
+        class Job {
+            Action undo;
+            event Action Done;
+            static void Dust() {}
+            static void Tidy() {}
+            static void Sweep() {}
+            void Run(Action step) {
+                step();  // -> *Job.Tidy
+                undo();  // -> *Job.Sweep
+            }
+            void Main() {
+                undo = Sweep;
+                this.Done += Dust;
+                Done -= Tidy;
+                Done?.Invoke();  // -> *Job.Dust
+                Run(Tidy);  // -> Job.Run
+            }
+        }
+    """
+    check(repo, {"Job.cs": source}, RUNS)

@@ -38,6 +38,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.model import DATA_MARK, TITLE_MARK, Outline, Symbol, SymbolKind
 
+MAX_SITES_BACK = 4
 MAX_NESTING = 400
 """Levels of syntax that are read. What lies deeper is left out, and the file marked partial."""
 MAX_SIGNATURE_CHARS = 400
@@ -396,9 +397,11 @@ class Builder:
         self.site(name, place, How.WRITE, value)
 
     def write_last(self, place: Expr | None, value: Expr | None) -> None:
-        """The same, for a target that was just read like any other expression."""
-        if value is not None and self.sites and self.sites[-1].use is place:
-            self.sites[-1] = replace(self.sites[-1], value=value)
+        """The same, for a target that was read like any other expression, a few sites ago."""
+        recent = range(len(self.sites))[-MAX_SITES_BACK:] if value is not None else ()
+        for at in recent:
+            if self.sites[at].use is place:
+                self.sites[at] = replace(self.sites[at], value=value)
 
     def implicit(self, at: Node, use: Expr) -> None:
         """Record a `Call` or an `Implicit` that the language performs unasked."""

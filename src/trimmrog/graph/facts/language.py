@@ -148,6 +148,8 @@ class Language:
     """The operations whose result is the value itself, if that lacks their members."""
     adders: ClassVar[frozenset[str]] = frozenset()
     """The methods of the prelude's collections that put their last argument in."""
+    invoker: ClassVar[str] = ""
+    """The method that calls a function which is held as a value."""
     callbacks: ClassVar[Mapping[str, str]] = {}
     """By the qualified name of a library's method, globs of the overrides that it calls."""
     constructor: ClassVar[str] = ""

@@ -125,7 +125,7 @@ class Flows(Resolver):
         written = name.partition("'")[0]
         at = next((at for at, param in enumerate(params) if param.name == written), None)
         if at is None and type(bound := function.facts.names[name][0].value) is Parameter:
-            at = bound.index
+            at = bound.index if bound.index < len(params) else None
         if before is None or at is None:
             return UNKNOWN
         found: list[Value] = [UNKNOWN]
@@ -200,7 +200,10 @@ def _arguments(function: Scope, at: int, call: Call, receiver: Value) -> Sequenc
     """What a call gives to one parameter."""
     param, positions = function.facts.params[at], _positions(call)
     if param.name in call.keywords:
-        return [call.args[positions + call.keywords.index(param.name)]]
+        # Several parameters may share a label, as they do that which stands for none.
+        nth = sum(earlier.name == param.name for earlier in function.facts.params[:at])
+        labelled = zip(call.keywords, call.args[positions:], strict=True)
+        return [argument for label, argument in labelled if label == param.name][nth : nth + 1]
     if any(earlier.rest for earlier in function.facts.params[:at]):
         return []
     # `Base.save(self, order)` passes the receiver too.

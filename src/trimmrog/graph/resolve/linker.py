@@ -100,6 +100,7 @@ class Linker:
         self._by_nearness = language.scoping is Scoping.RECEIVERS
         self._by_interface = language.extensions is Extensions.BY_INTERFACE
         self._accessors = language.accessors
+        self._invoker = language.invoker or None
         self._is_lexical = language.scoping < Scoping.MEMBERS
         self._hiding: Container[str] | None = None
         """The names that may not be the file's own here. None stands for all."""
@@ -139,6 +140,8 @@ class Linker:
             if how != How.IMPLICIT:
                 return found
             return [k._replace(kind=IMPLICIT) for k in found[0] if k.kind is CALL], Lacks.NOTHING
+        if site.value is not None and self.claims:
+            self.claims.written(site, scope)
         if type(use) is Name:
             known = self._answers_about(use) if how != How.TYPE else self._in_scope
             named: Found | None = known.get(key := (use, how))
@@ -146,8 +149,6 @@ class Linker:
                 links = mentions.of_name(r, use, how, scope)
                 named = known[key] = self._doubted(use, links) if self._by_nearness else links, 0
             return named
-        if site.value is not None and self.claims:
-            self.claims.written(site, scope)
         if type(use) is Member and not use.method:
             if how == How.OWNER:
                 return mentions.of_owner(self._r, use, scope), Lacks.NOTHING
@@ -222,6 +223,9 @@ class Linker:
         else:
             if type(named) is Member:
                 subject, member = self._owner(named.owner), named.name
+                if member == self._invoker and _is_function(subject):
+                    named, member = named.owner, ""
+                    call = replace(call, callee=named)
             else:
                 subject = r.evaluate(named, scope, self._role)
             led = None if self._overloading else self._outcomes.get((subject, member))
@@ -325,3 +329,7 @@ def _could_be_anything(owner: Value) -> bool:
 
 def _likely(links: Sequence[Link]) -> list[Link]:
     return [link._replace(likely=True) for link in links]
+
+
+def _is_function(value: Value) -> bool:
+    return is_known(value) and all(type(each) is Func for each in options(value))

@@ -36,6 +36,7 @@ class CSharp(Language):
         wrappers=("variable_declaration",),
     )
     grammar = tree_sitter.Language(tree_sitter_c_sharp.language())
+    invoker = "Invoke"
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "index": (INDEXER,),
         "iterate": ("GetEnumerator", "Current"),

@@ -34,6 +34,8 @@ class OperatorReader(ExpressionReader):
             return None
         target = self.use(left, How.WRITE)
         value = self.value(right, target)
+        if self.field_text(node, "operator") != "-=":
+            self.write_last(target, handlers.any_function([value]))
         if (operator := self.field_text(node, "operator")) not in ("=", "??="):
             self._operation(node, operator[:-1], target, value)
         return target

@@ -43,6 +43,7 @@ class Kotlin(Jvm, OneGrammar):
         wrappers=("variable_declaration",),
     )
     adders = frozenset({"add", "put"})
+    invoker = "invoke"
     operations: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "iterate": ("iterator", "next"),
         "call": ("<call>", "invoke"),

@@ -97,8 +97,7 @@ class CallReader(ExpressionReader):
         is_plain = left.type == "identifier" and not is_type(self.word(left))
         target = self.name(self.word(left)) if is_plain else self.visit(left)
         value = self.expecting(node.child_by_field_name("right"), target)
-        if type(target) is Member and (function := _function_in(value)):
-            self.write(left.child_by_field_name("field") or left, target, function)
+        self.write_last(target, _function_in(value))
         if type(target) is Name and target.id in self._untyped and value and value != _NONE:
             self._settle(target, value)
 

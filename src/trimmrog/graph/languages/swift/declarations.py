@@ -25,6 +25,7 @@ from trimmrog.graph.facts import (
     Kind,
     Member,
     Param,
+    Parameter,
     Scope,
     This,
     Typed,
@@ -267,7 +268,7 @@ class FileReader(StatementReader):
         for name in names[-1:]:
             self.declare(name)
             whole = Index(Builtin("Array"), (declared,)) if rest else declared
-            self.bind(name, Binds.PARAMETER, type=whole)
+            self.bind(name, Binds.PARAMETER, Parameter(len(self.scope.params) - 1), whole)
 
     def _accessors(self, body: Node | None) -> None:
         for each in parts(body):
