@@ -1,7 +1,10 @@
 """Values that reach a call through parameters, fields and registries, and from libraries."""
 
 from graph_support import check, edges
+from trimmrog.graph.index import Index
 from trimmrog.graph.resolve import flows
+from trimmrog.repo.sources import WorkTree
+from trimmrog.repo.state import state_folder
 
 RUNS = ("call", "value", "implicit")
 
@@ -409,3 +412,29 @@ def test_csharp_follows_methods_through_delegates(repo):
         }
     """
     check(repo, {"Job.cs": source}, RUNS)
+
+
+def test_one_method_that_arrives_twice_is_no_guess(repo):
+    source = """
+        class Disk:
+            def get(self): ...
+        def show(one):
+            one.get()  # -> *Disk.get
+        first = Disk()  # -> Disk
+        second = Disk()  # -> Disk
+        show(first)  # -> show
+        show(second)  # -> show
+    """
+    check(repo, {"m.py": source}, RUNS)
+
+
+def test_sites_that_only_move_are_not_followed_again(repo):
+    source = "def apply(given):\n    given()  # -> *a\ndef a(): ...\napply(a)  # -> apply\n"
+    check(repo, {"m.py": source}, RUNS)
+    repo.write({"m.py": "\n\n" + source})
+    stages = set()
+    with Index(state_folder(repo.root)) as index, index.locked():
+        index.update(WorkTree(repo.root), progress=lambda stage, *_: stages.add(stage))
+    assert stages == {"Parsing", "Resolving"}
+    check(repo, {}, RUNS)
+    check(repo, {"m.py": source.replace("def a(): ...", "a = 0").replace("# -> *a", "")}, RUNS)

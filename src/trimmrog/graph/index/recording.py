@@ -12,10 +12,11 @@ from trimmrog.graph import languages
 from trimmrog.graph.index.breakage import broken_by
 from trimmrog.graph.index.graph import EDGES, OUTLINE, PATHS
 from trimmrog.graph.index.parsing import Parsed
-from trimmrog.graph.index.resolving import Followed, Resolved, followed, no_answers
+from trimmrog.graph.index.resolving import OPEN, Followed, Resolved, followed, no_answers
 from trimmrog.graph.index.schema import Row, Table, Task
 from trimmrog.graph.index.tables import Tables
 from trimmrog.graph.model import OVERRIDES, Outline, is_data_key
+from trimmrog.graph.resolve.edges import at_lines, moved_lines
 from trimmrog.graph.resolve.reads import read_key
 
 MAX_BREAKAGES = 200
@@ -120,9 +121,7 @@ class _Recorder:
         self._edges(path, result.edges, is_followed=False)
         self._claims(path, result.claims)
         self._entries(path, result.entries)
-        if (self._get(Table.OPEN, "sites", path=path) or [(_NOTHING,)]) != [(result.open,)]:
-            tables.put(Table.OPEN, (path, result.open))
-            self._todo[Task.FOLLOW].add(path)
+        self._open(path, result.open)
         self._namesakes(path, result.namesakes)
         self._dependencies(path, result.dependencies, result.imported)
         if earlier != [row := (path, *result.answers)]:
@@ -169,6 +168,20 @@ class _Recorder:
         for target in () if self._is_first else differing:
             before, after = (set(EDGES.decode(blobs.get(target, _NOTHING))) for blobs in (old, new))
             self._called[target].update(edge.target for edge in before ^ after)
+
+    def _open(self, path: str, new: bytes) -> None:
+        """Sites that have only moved lead where they did, unless one of their reads has changed."""
+        ((old,),) = self._get(Table.OPEN, "sites", path=path) or [(_NOTHING,)]
+        if old == new:
+            return
+        self._tables.put(Table.OPEN, (path, new))
+        lines = None if old == _NOTHING else moved_lines(OPEN.decode(old), OPEN.decode(new))
+        if lines is None:
+            self._todo[Task.FOLLOW].add(path)
+            return
+        stored = self._get(Table.EDGES, "target, edges", source=path, followed=True)
+        moved = {target: encode(at_lines(EDGES.decode(blob), lines)) for target, blob in stored}
+        self._edges(path, moved, is_followed=True)
 
     def _claims(self, path: str, new: Mapping[str, tuple[int, bytes]]) -> None:
         old = dict(self._get(Table.CLAIMS, "key, claims", path=path))

@@ -24,7 +24,7 @@ from trimmrog.graph.resolve.workspace import Listing, Workspace
 from trimmrog.repo.sources import ChangedMeanwhile, Source
 
 _USES = Decoder(Uses)
-_OPEN = Decoder(list[Open])
+OPEN = Decoder(list[Open])
 _CLAIMS = Decoder(list[Claim])
 _ODD_FACTS = LookupError, AttributeError, TypeError, ValueError
 """Facts from broken source can take any shape, and one file must not stop the rest."""
@@ -137,7 +137,7 @@ class Resolve:
     def follow(self, path: str) -> Followed:
         """Only once every file's claims are stored."""
         self._resolving = path
-        if not (sites := _OPEN.decode(self._graph.open_sites(path) or encode([]))):
+        if not (sites := OPEN.decode(self._graph.open_sites(path) or encode([]))):
             return followed(path)
         try:
             return followed(path, *follow_file(self._flows, path, sites))

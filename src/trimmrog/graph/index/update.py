@@ -121,7 +121,7 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
         if before:
             changed.update(read_key("published", key) for key in keys)
     read = {path: new.content for path, new in changes.items() if new and not new.skipped}
-    tables.add_todo(read.keys() & parsed.keys(), Task.RESOLVE, Task.FOLLOW, *SHARD_TASKS)
+    tables.add_todo(read.keys() & parsed.keys(), Task.RESOLVE, *SHARD_TASKS)
     tables.add_todo([""], Task.SETTLE)
     if graph.gaps() != gaps:  # Shards carry a note about that.
         tables.add_todo(graph.files, *SHARD_TASKS)
@@ -132,6 +132,7 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
         if (path in read) != (path in before)
         or (path in read and path + rows[path].suffix != listing.read_as(path))
     ]:
+        tables.add_todo(read.keys() & parsed.keys() & {*differing}, Task.FOLLOW)
         earlier, listing = listing, _listing(rows)
         changed |= earlier.changed_reads(listing, differing) if before else set()
     else:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trimmrog.graph.facts import (
     TOP,
@@ -112,17 +113,17 @@ def follow_file(
 ) -> tuple[Mapping[str, list[Edge]], set[int]]:
     """The further edges of a file's open sites, by an evaluator that `follows`, and their reads."""
     file = r.workspace.visit(path)
-    linker, edges = Linker(r, file), defaultdict(set)
+    top, linker, edges = file.scope(TOP), Linker(r, file), defaultdict(set)
     is_test = file.language.is_test
     in_product = not is_test(path)
     for key, group in groupby(sites, attrgetter("scope")):
-        linker.enter(file.scope(key))
+        linker.enter(r.workspace.beside(top, key))
         for each in group:
             with suppress(TooDeep, RecursionError):
                 if not (links := linker.link(each.site)[0]):
                     continue
                 links = [link for link in links if not (in_product and is_test(link.path))]
-                rivals = Counter(link.kind.runs for link in links)
+                rivals = Counter(runs for runs, *_ in {(k.kind.runs, k.path, k.key) for k in links})
                 for kind, to, target, likely, sealed in links:
                     if (to, target) not in each.known:
                         kind, likely = (
@@ -133,6 +134,22 @@ def follow_file(
                             Edge(kind, each.source, each.site.line, target, likely, sealed)
                         )
     return _in_order(edges), r.workspace.memory.file_reads()
+
+
+def moved_lines(before: Sequence[Open], after: Sequence[Open]) -> dict[int, int] | None:
+    """Where each line of some open sites went, or None if more than their lines has changed."""
+    if len(before) != len(after):
+        return None
+    lines: dict[int, int] = {}
+    for old, new in zip(before, after, strict=True):
+        line = lines.setdefault(old.site.line, new.site.line)
+        if replace(old, site=replace(old.site, line=line)) != new:
+            return None
+    return lines
+
+
+def at_lines(edges: Iterable[Edge], lines: Mapping[int, int]) -> list[Edge]:
+    return sorted({replace(k, line=lines.get(k.line, k.line)) for k in edges}, key=_IN_ORDER)
 
 
 def _in_order(edges: Mapping[str, set[Edge]]) -> dict[str, list[Edge]]:

@@ -74,7 +74,7 @@ class Flows(Resolver):
 
     def __init__(self, workspace: Workspace, steps: int = MAX_STEPS) -> None:
         super().__init__(workspace)
-        self._before = Flows(workspace, steps - 1) if steps else None
+        self._before = Flows(workspace, steps - 1) if steps > 1 else Resolver(workspace)
         remember = workspace.memory.recall
 
         def recall(
@@ -82,9 +82,8 @@ class Flows(Resolver):
         ) -> T:
             return remember(table, (steps, key), cycle, how, *args)
 
-        if self._before:
-            self.plain = self._before.plain
-            self.recall = recall  # type: ignore[assignment]
+        self.plain = self._before.plain
+        self.recall = recall  # type: ignore[assignment]
 
     def for_result(self, function: Scope) -> Evaluator:
         """All callers share a result, so only a getter's may hold what they pass."""
@@ -96,7 +95,7 @@ class Flows(Resolver):
     def arrived(self, scope: Scope, name: str, bindings: Sequence[Binding], value: Value) -> Value:
         first = bindings[0]
         if first.kind is Binds.PARAMETER:
-            if self._before and (first.type is None or claims.says_little(value)):
+            if first.type is None or claims.says_little(value):
                 passed = self.recall(
                     scope.memo, (name, "passed"), UNKNOWN, self._passed, scope, name
                 )
@@ -109,7 +108,7 @@ class Flows(Resolver):
             value = replace(value, origin=(scope, name))
         symbol = next((each.symbol for each in scope.facts.names[name] if each.symbol), "")
         is_filled = symbol or claims.is_unnamed(scope, name)
-        if self._before and (is_filled or any(map(is_collection, options(value)))):
+        if is_filled or any(map(is_collection, options(value))):
             for home, claim in self._claims(claims.variable_key(scope, symbol or name)):
                 put = _concrete(self, self.evaluate(claim.value, home))
                 value = holding(self, value, put) if claim.inside else union([value, put])
@@ -126,7 +125,7 @@ class Flows(Resolver):
         at = next((at for at, param in enumerate(params) if param.name == written), None)
         if at is None and type(bound := function.facts.names[name][0].value) is Parameter:
             at = bound.index if bound.index < len(params) else None
-        if before is None or at is None:
+        if at is None:
             return UNKNOWN
         found: list[Value] = [UNKNOWN]
         none: list[tuple[Scope, Call, Value]] = []
@@ -145,7 +144,7 @@ class Flows(Resolver):
     def _calls(self, function: Scope) -> list[tuple[Scope, Call, Value]]:
         """The calls that may run a function, each with its place and its receiver."""
         before, holder = self._before, function.parent
-        assert before and holder
+        assert holder
         keys = [claims.call_key(each) for each in (function, *self._overridden(function))]
         found = [pair for key in (*keys, *self._passed_as(function)) for pair in self._claims(key)]
         guessed: list[tuple[Scope, Call, Value]] = []
@@ -161,7 +160,7 @@ class Flows(Resolver):
         return [(home, call, self._receiver(function, call, home)) for home, call in made] + guessed
 
     def _receiver(self, function: Scope, call: Call, home: Scope) -> Value:
-        assert self._before and function.parent
+        assert function.parent
         if type(call.callee) is not Member or function.parent.kind is not Kind.CLASS:
             return UNKNOWN
         return self._before.evaluate(call.callee.owner, home)
