@@ -39,6 +39,7 @@ from trimmrog.graph.facts import (
 from trimmrog.graph.model import DATA_MARK, TITLE_MARK, Outline, Symbol, SymbolKind
 
 MAX_SITES_BACK = 4
+"""How many of the latest sites `write_last` searches for its target."""
 MAX_NESTING = 400
 """Levels of syntax that are read. What lies deeper is left out, and the file marked partial."""
 MAX_SIGNATURE_CHARS = 400
@@ -127,7 +128,6 @@ class Builder:
         self._blocks: list[dict[str, str]] = []
         self._own_blocks_from = 0
         self._counts: dict[str, int] = {}
-        self._mentioned: set[tuple[str, Expr]] = set()
 
     @property
     def data(self) -> bytes:
@@ -431,12 +431,6 @@ class Builder:
 
     def add_import(self, module: str, at: Node, names: tuple[str, ...] = ()) -> None:
         self.imports.append(ImportStatement(module, at.start_point[0] + self.first_line, names))
-
-    def site_once(self, name: Node, use: Expr) -> None:
-        """Record a mention, if it is the first of its kind in the current scope."""
-        if (self.key, use) not in self._mentioned:
-            self._mentioned.add((self.key, use))
-            self.site(name, use)
 
     @contextmanager
     def without_sites(self) -> Iterator[None]:

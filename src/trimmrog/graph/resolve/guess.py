@@ -58,7 +58,7 @@ class Guesses:
         self._imported = imported
         self._by_call: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
         self._by_name = cache(lambda name: _data(r, name, top, imported))
-        self._named_like = cache(self._holders_named_like)
+        self._named_like = cache(self._values_named_like)
 
     def method(self, callee: Member, call: Call) -> Scope | None:
         if method := self._method_by_receiver(callee):
@@ -96,14 +96,13 @@ class Guesses:
     def _by_receiver(self, use: Member, role: Role) -> list[Value]:
         """The member of each class or object that is named as the `res` of `this.res.send` is."""
         r, owner = self._r, use.owner
-        holders = self._named_like(last_name(owner).partition("'")[0])
-        owners: list[Value] = [r.instance_of(Class(Instance(each))) for each in holders]
+        owners = self._named_like(last_name(owner).partition("'")[0])
         if type(owner) is Call and type(owner.callee) is Member:  # `res.status(404).send`.
             before = [m for m in self._by_receiver(owner.callee, Role.VALUE) if type(m) is Func]
             owners = [substitute(result_of(r, m.scopes[0]), m.env) for m in before]
         return [found for each in owners if (found := r.member(each, use.name, role, self._top))]
 
-    def _holders_named_like(self, receiver: str) -> list[Scope]:
+    def _values_named_like(self, receiver: str) -> list[Value]:
         file, workspace = self._top.file, self._r.workspace
         places = file.language.named_like(workspace, receiver)
         found = [
@@ -111,7 +110,8 @@ class Guesses:
             for path, key in (places if len(places) <= MAX_NAMESAKES else ())
             if path == file.path or path in self._imported or _in_reach(file, path)
         ]
-        return [holder for holder in found if holder and holder.kind is not Kind.FUNCTION]
+        holders = [holder for holder in found if holder and holder.kind is not Kind.FUNCTION]
+        return [self._r.instance_of(Class(Instance(holder))) for holder in holders]
 
 
 def _method(

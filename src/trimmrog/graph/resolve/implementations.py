@@ -27,6 +27,7 @@ from trimmrog.graph.resolve.values import (
     TypeParam,
     Value,
     is_known,
+    is_librarys,
     options,
     substitute,
 )
@@ -172,7 +173,7 @@ def is_library_call(
     bounds = options(bound_of(r, wanted)) if type(wanted) is TypeParam else ()
     if any(type(bound) is Instance and view_as(r, given, bound.scope) for bound in bounds):
         return False
-    return type(given) is Outside or (type(given) is Instance and given.scope.file.builtin)
+    return is_librarys(given)
 
 
 def in_full(r: Evaluator, found: Value, owner: Instance, viewer: Scope) -> Value:

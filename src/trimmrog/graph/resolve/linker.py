@@ -39,7 +39,7 @@ from trimmrog.graph.resolve.claims import Claims
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role, perform
 from trimmrog.graph.resolve.guess import Guesses
-from trimmrog.graph.resolve.mentions import Link
+from trimmrog.graph.resolve.mentions import Link, as_likely
 from trimmrog.graph.resolve.targets import Outcome, outcome
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -193,7 +193,7 @@ class Linker:
         if found is None:
             links = mentions.of_member(r, owner, use.name, how, self._scope)
             if links is not None:
-                found = _likely(links) if outside.may_be_ours(owner) else links, Lacks.NOTHING
+                found = as_likely(links) if outside.may_be_ours(owner) else links, Lacks.NOTHING
             elif how in (How.TYPE, How.KEYWORD, How.KEY) or not _could_be_anything(owner):
                 found = _NONE
             else:
@@ -202,7 +202,7 @@ class Linker:
         if found[0] or not self._guesses or not (found[1] or _is_attached(owner, use)):
             return found
         likely = self._guesses.data(use, is_untyped=bool(found[1]))
-        return (_likely(mentions.links_to(r, likely, how)), Lacks.NOTHING) if likely else found
+        return (as_likely(mentions.links_to(r, likely, how)), Lacks.NOTHING) if likely else found
 
     def _call(self, call: Call) -> Found:
         r, scope = self._r, self._scope
@@ -302,7 +302,7 @@ class Linker:
         if not links:
             return led
         if outside.may_be_ours(subject):
-            return replace(led, links=_likely(links), settled=True, name=member)
+            return replace(led, links=as_likely(links), settled=True, name=member)
         if type(subject) is Bases:
             links = [link._replace(sealed=True) for link in links]
         return replace(led, links=links, name=member if led.name == member else "")
@@ -325,10 +325,6 @@ def _is_attached(owner: Value, use: Member) -> bool:
 def _could_be_anything(owner: Value) -> bool:
     """Nothing is known of the receiver, or it is a mixin's own, which another class completes."""
     return not is_known(owner) or type(owner) is TypeParam
-
-
-def _likely(links: Sequence[Link]) -> list[Link]:
-    return [link._replace(likely=True) for link in links]
 
 
 def _is_function(value: Value) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from trimmrog.graph.facts import (
@@ -18,7 +19,6 @@ from trimmrog.graph.facts import (
     static_name,
 )
 from trimmrog.graph.facts.choices import Overloads, Scoping
-from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.model import DATA_MARK, IMPLICIT, REFERENCE, VALUE, EdgeKind, display_name
 from trimmrog.graph.resolve import implementations, names
 from trimmrog.graph.resolve.classes import bound_of
@@ -36,6 +36,7 @@ from trimmrog.graph.resolve.values import (
     Scope,
     TypeParam,
     Value,
+    is_librarys,
     options,
     substitute,
     union,
@@ -55,6 +56,10 @@ class Link(NamedTuple):
     key: str
     likely: bool = False
     sealed: bool = False
+
+
+def as_likely(links: Sequence[Link]) -> list[Link]:
+    return [link._replace(likely=True) for link in links]
 
 
 def is_symbol(scope: Scope) -> bool:
@@ -80,12 +85,8 @@ def of_owner(r: Evaluator, use: Member, scope: Scope) -> list[Link]:
         return links_to(r, cls)
     links = of_name(r, use.owner, How.PLAIN, scope)
     value = r.evaluate(use.owner, scope) if links else UNKNOWN
-    unsure = _is_librarys(value) and value == r.typed(use.owner, scope)  # Its statics are unknown.
-    return [link._replace(likely=True) for link in links] if unsure else links
-
-
-def _is_librarys(value: Value) -> bool:
-    return type(value) is Outside or (type(value) is Instance and value.scope.file.builtin)
+    unsure = is_librarys(value) and value == r.typed(use.owner, scope)  # Its statics are unknown.
+    return as_likely(links) if unsure else links
 
 
 def of_import(r: Evaluator, name: Imported, scope: Scope) -> list[Link]:

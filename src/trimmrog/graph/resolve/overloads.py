@@ -80,25 +80,31 @@ def choose(r: Evaluator, function: Func, call: Call, scope: Scope) -> Scope:
     return scopes[0] if len(scopes) == 1 else best_fits(r, function, call, scope)[0]
 
 
-def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Scope]:
-    """The overload that a call's arguments fit best, then those that may be meant just as well."""
-    candidates = list(function.scopes)
-    if len(candidates) > 1 and not scope.file.language.overloads:
+def _candidates(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Scope]:
+    """The overloads that the form of a call leaves, before its arguments' types are weighed."""
+    candidates, style = list(function.scopes), scope.file.language.overloads
+    if len(candidates) > 1 and not style:
         candidates = [c for c in candidates if c.facts.flags & Flag.SIGNATURE] or candidates
     if len(candidates) > 1:
         candidates = [c for c in candidates if takes(c, call)] or candidates
-    if len(candidates) > 1 and scope.file.language.overloads is Overloads.BY_LABELS:
+    if len(candidates) > 1 and style is Overloads.BY_LABELS:
         owner = call.callee.owner if type(call.callee) is Member else This()
         static = Flag.STATIC if type(r.evaluate(owner, scope)) is Class else 0
         candidates = [c for c in candidates if c.facts.flags & Flag.STATIC == static] or candidates
-    if call.types and scope.file.language.overloads is Overloads.NOMINAL:
+    if call.types and style is Overloads.NOMINAL:
         generic = [c for c in candidates if len(c.facts.type_params) == len(call.types)]
         candidates = generic or candidates
-    if call.keywords and scope.file.language.overloads is Overloads.NOMINAL:
+    if call.keywords and style is Overloads.NOMINAL:
         candidates = [c for c in candidates if _has_keywords(c, call)] or candidates
-    if len(candidates) > 1 and scope.file.language.overloads is Overloads.NOMINAL:
+    if len(candidates) > 1 and style is Overloads.NOMINAL:
         candidates = [c for c in candidates if _is_in_reach(r, c, scope)] or candidates
         candidates = [c for c in candidates if _passes_alike(c, call)] or candidates
+    return candidates
+
+
+def best_fits(r: Evaluator, function: Func, call: Call, scope: Scope) -> list[Scope]:
+    """The overload that a call's arguments fit best, then those that may be meant just as well."""
+    candidates = _candidates(r, function, call, scope)
     if len(candidates) == 1:
         return candidates
     args = [r.evaluate(arg, scope) for arg in call.args]

@@ -14,7 +14,7 @@ from trimmrog.graph.resolve import calls, claims
 from trimmrog.graph.resolve.classes import bound_of, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import constructor, signatures
-from trimmrog.graph.resolve.mentions import Link, is_symbol, performed
+from trimmrog.graph.resolve.mentions import Link, as_likely, is_symbol, performed
 from trimmrog.graph.resolve.overloads import best_fits, definitions, implementation, takes
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -99,7 +99,7 @@ def outcome(r: Evaluator, callee: Value | None, call: Call, scope: Scope) -> Out
         if target.facts.decorators and target.file.language.typing is Typing.HINTED:
             links += r.recall(target.memo, "wrappers", (), _wrappers, r, target)
     if leaves and r.follows:  # It may as well be the library's function that got here.
-        links = [link._replace(likely=True) for link in links]
+        links = as_likely(links)
     takers = [each for each in takers if claims.is_open(r, each)]
     return Outcome(links, settled, True, named[0].name if named and not vague else "", takers)
 

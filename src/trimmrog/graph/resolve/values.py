@@ -190,6 +190,11 @@ def is_known(value: Value) -> bool:
     return value is not UNKNOWN and value is not NOTHING
 
 
+def is_librarys(value: Value) -> bool:
+    """Is it from outside the repository, or an instance of a prelude's class?"""
+    return type(value) is Outside or (type(value) is Instance and value.scope.file.builtin)
+
+
 def class_of(value: Value) -> Value:
     if type(value) is Union:
         return union(map(class_of, value.options))

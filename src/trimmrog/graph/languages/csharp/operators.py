@@ -34,9 +34,9 @@ class OperatorReader(ExpressionReader):
             return None
         target = self.use(left, How.WRITE)
         value = self.value(right, target)
-        if self.field_text(node, "operator") != "-=":
+        if (operator := self.field_text(node, "operator")) != "-=":
             self.write_last(target, handlers.any_function([value]))
-        if (operator := self.field_text(node, "operator")) not in ("=", "??="):
+        if operator not in ("=", "??="):
             self._operation(node, operator[:-1], target, value)
         return target
 

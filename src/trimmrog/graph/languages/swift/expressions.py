@@ -253,8 +253,7 @@ class ExpressionReader(TypeReader):
                 for other in others:
                     self.visit(other)
             if target.type == "simple_identifier":
-                expected = self._expected.get(node.id)
-                return self.refer(target, Member(expected and TypeOf(expected), self.word(target)))
+                return self.refer(target, self._of_expected(node, target))
         value = self.visit(target)
         return value if node.children[0].type == "&" else self.operate(node.children[0], value)
 
@@ -262,8 +261,11 @@ class ExpressionReader(TypeReader):
         """`.name`, which is a member of the type that is expected."""
         if not _is_dotted(node) or node.children[-1].type != "simple_identifier":
             return None
+        return self._of_expected(node, node.children[-1])
+
+    def _of_expected(self, node: Node, name: Node) -> Member:
         expected = self._expected.get(node.id)
-        return Member(expected and TypeOf(expected), self.word(node.children[-1]))
+        return Member(expected and TypeOf(expected), self.word(name))
 
     def _operand(self, node: Node) -> Node:
         """The grammar reads `a + b.f()` as `(a + b.f)()`. This gives `b.f`, and reads the rest."""
