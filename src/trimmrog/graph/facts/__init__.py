@@ -33,6 +33,9 @@ MAX_SAMPLES = 24
 """Elements of a collection, distinct in more than their strings, that are kept."""
 MAX_TEXTS = 8
 """Further strings that are kept of it."""
+MAX_ELEMENTS = 400
+"""A longer list is data, and only its samples are kept. So it is with a map of a tenth of that."""
+MAX_PARTS = 16
 WITHIN: Final = "::"
 """It joins a type parameter to a type that it names, `G::Edge`, and an interface to the method
 that a value has for it, `Shape::area`. Alone, it goes before the name of such a type."""
@@ -192,16 +195,28 @@ class Made(_Node, frozen=True, tag=11):
 
     name: str
     holds: tuple[Expr | None, ...] = ()
+    elements: tuple[Expr | None, ...] = ()
+    """All of them in order, or a map's as `Items`, unless the samples say as much; see `listed`."""
 
 
 class Text(_Node, frozen=True, tag=22):
-    """A short string literal with no code in it: an instance of the prelude class `name`.
+    """A short string, a number or a truth value, as written: an instance of the class `name`.
 
     "/orders"  →  Text("str", "/orders")
     """
 
     name: str
     text: str
+
+
+class Joined(_Node, frozen=True, tag=23):
+    """A string or a list that is put together from parts. Its type is that of `like`.
+
+    f"/orders/{number}"  →  Joined((Text("str", "/orders/"), number), Made("str"))
+    """
+
+    parts: tuple[Expr | None, ...]
+    like: Expr | None
 
 
 class Items(_Node, frozen=True, tag=12):
@@ -233,6 +248,8 @@ class Implicit(_Node, frozen=True, tag=14):
 
     operation: str
     of: Expr | None
+    key: Expr | None = None
+    """What is looked up by "index", if that is a string."""
 
 
 class Imported(_Node, frozen=True, tag=15):
@@ -383,6 +400,7 @@ Expr = (
     | Builtin
     | Made
     | Text
+    | Joined
     | Items
     | Part
     | Implicit
@@ -413,6 +431,10 @@ def without_text(expr: Expr | None) -> Expr | None:
     """The same for values that differ only in their strings, so that those count as one sample."""
     if type(expr) is Text:
         return Made(expr.name)
+    if type(expr) is Joined:
+        return without_text(expr.like)
+    if type(expr) is Index and expr.args and type(expr.args[0]) is Text:
+        return Index(expr.owner)
     if type(expr) is Items:
         return Items(tuple(map(without_text, expr.items)))
     if type(expr) is Made and expr.holds:
@@ -437,6 +459,42 @@ def any_of(values: Sequence[Expr | None]) -> Expr | None:
             break
     kept = (*samples.values(), *texts[:MAX_TEXTS])
     return Either(kept) if len(kept) > 1 else kept[0] if kept else None
+
+
+def listed(name: str, elements: Sequence[Expr | None]) -> Made:
+    """A literal list or set of the prelude class `name`."""
+    holds = (any_of([each for each in elements if each]),)
+    is_told = len(elements) > MAX_ELEMENTS or _choices(holds[0]) == tuple(elements)
+    return Made(name, holds, () if is_told else tuple(elements))
+
+
+def paired(name: str, pairs: Sequence[tuple[Expr | None, Expr | None]]) -> Made:
+    """A literal map of the prelude class `name`."""
+    keys, values = tuple([pair[0] for pair in pairs]), tuple([pair[1] for pair in pairs])
+    holds = any_of(keys), any_of(values)
+    is_told = len(pairs) > MAX_ELEMENTS // 10 or (*map(_choices, holds),) == (keys, values)
+    return Made(name, holds, () if is_told else tuple(map(Items, pairs)))
+
+
+def elements_of(made: Made) -> Sequence[Expr | None]:
+    """What `listed` or `paired` was given. Of any other literal, its samples."""
+    if made.elements or not made.holds:
+        return made.elements
+    if len(made.holds) == 1:
+        return _choices(made.holds[0])
+    keys, values = _choices(made.holds[0]), _choices(made.holds[-1])
+    return [*map(Items, zip(keys, values, strict=True))] if len(keys) == len(values) else ()
+
+
+def _choices(sample: Expr | None) -> tuple[Expr | None, ...]:
+    return sample.options if type(sample) is Either else (sample,) if sample else ()
+
+
+def joined(parts: Sequence[Expr | None], like: Expr | None) -> Expr | None:
+    """`Joined`, if it may be a path, a key or a list. Prose and arithmetic are just `like`."""
+    texts = [part.text for part in parts if type(part) is Text]
+    is_plain = any(" " in text.strip() or "\n" in text or text.isdigit() for text in texts)
+    return like if is_plain or len(parts) > MAX_PARTS else Joined(tuple(parts), like)
 
 
 class Binds(IntEnum):

@@ -24,6 +24,7 @@ from trimmrog.graph.facts import (
     How,
     ImportStatement,
     Inline,
+    Joined,
     Kind,
     Made,
     Name,
@@ -33,6 +34,7 @@ from trimmrog.graph.facts import (
     Site,
     Text,
     Uses,
+    joined,
     setter_name,
     without_text,
 )
@@ -369,6 +371,16 @@ class Builder:
                     self.bind_in(key, id, value=value)
                 return
             key = scope.parent
+
+    def append(self, text: str, variable: Expr | None, added: Expr | None) -> None:
+        """`url += "/orders"`, for a variable of this scope. Its type stays what it was."""
+        bindings = self.scope.names.get(variable.id) if type(variable) is Name else None
+        if type(variable) is not Name or not bindings or not variable.flow:
+            return
+        before = bindings[variable.flow[-1]].value if len(variable.flow) == 1 else None
+        value = joined((variable, added), before.like if type(before) is Joined else variable)
+        if type(value) is Joined and len(bindings) < MAX_FLOW:
+            self.bind(text, value=value)
 
     def narrow(self, text: str, type: Expr | None, keep: bool = True) -> None:
         """From here on, the variable is known to be of a type, or known not to be."""

@@ -47,6 +47,11 @@ def constant(value: Expr | None) -> Handler:
     return lambda walker, node: value
 
 
+def literal(name: str) -> Handler:
+    """A number or a truth value of the prelude class `name`, which a setting may default to."""
+    return lambda walker, node: walker.text_literal(name, walker.text(node))
+
+
 def by_suffix(plain: Expr, **marked: Expr) -> Handler:
     """A number whose last letter, in either case, may tell its type: `1L`."""
     return lambda walker, node: marked.get(walker.text(node)[-1:].lower(), plain)

@@ -18,6 +18,7 @@ from trimmrog.graph.facts import (
     Expr,
     How,
     Index,
+    Joined,
     Kind,
     Made,
     Member,
@@ -81,6 +82,8 @@ def is_open(r: Evaluator, function: Scope) -> bool:
 
 
 def may_be_ours(value: Expr | None) -> bool:
+    if type(value) is Joined:
+        value = value.like
     kind = type(value)
     return not (value is None or kind is Text or value == NULL or _is_plain(value))
 

@@ -308,6 +308,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, Scope, Role], Value | None]] = {
     facts.Builtin: _builtin,
     facts.Made: _made,
     facts.Text: lambda r, expr, scope, role: prelude_instance(r, expr.name, [], scope),
+    facts.Joined: lambda r, expr, scope, role: r.evaluate(expr.like, scope, role),
     facts.Items: _items,
     facts.Part: _part,
     facts.Implicit: _implicit,

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from itertools import chain, zip_longest
+
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -15,6 +18,7 @@ from trimmrog.graph.facts import (
     Index,
     Inline,
     Items,
+    Joined,
     Made,
     Member,
     Name,
@@ -25,6 +29,10 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
     any_of,
+    joined,
+    listed,
+    paired,
+    without_text,
 )
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.names import last_name
@@ -52,26 +60,38 @@ from trimmrog.graph.languages.syntax import parts
 
 MAX_TUPLE_ITEMS = 8
 
-STR, INT, BOOL = Made("str"), Made("int"), Made("bool")
-_CONSTANTS = {
-    kind_id(name): value
-    for name, value in (("integer", INT), ("true", BOOL), ("false", BOOL), ("none", NULL))
+STR, BOOL = Made("str"), Made("bool")
+_TRUE, _FALSE = Text("bool", "true"), Text("bool", "false")
+_CONSTANTS: dict[int, Expr] = {
+    kind_id("true"): _TRUE,
+    kind_id("false"): _FALSE,
+    kind_id("none"): NULL,
 }
 _QUOTES = frozenset(b"\"'")
 _NOT_POSITIONAL = frozenset({LIST_SPLAT, DICTIONARY_SPLAT, COMMENT})
 _POSTFIX = frozenset(map(kind_id, ("call", "attribute", "subscript")))
 _STAR = ord("*")
-_MAY_BE_OURS = (Name, Member, Call, Index, Part, Implicit, Either)
+_MAY_BE_OURS = (Name, Member, Call, Index, Part, Implicit, Either, Joined)
 _TYPED_OPERATORS = frozenset("/+-&*")
 """Those whose result is taken from their method."""
 
 
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[\d.]*[a-z]")
+
+
+def _formatted(pattern: str, given: Expr | None) -> Expr | None:
+    """`"/orders/%d" % number`."""
+    first, *texts = [Text("str", text) for text in _PLACEHOLDER.split(pattern)]
+    values = given.items if type(given) is Items else () if "%(" in pattern else (given,)
+    pairs = zip_longest(values[: len(texts)], texts)
+    return joined([first, *chain.from_iterable(pairs)], STR)
+
+
 class ExpressionReader(NarrowingReader):
     on_none = handlers.constant(NULL)
-    on_integer = on_float = handlers.constant(INT)
-    on_true = on_false = handlers.constant(BOOL)
+    on_integer = on_float = handlers.literal("int")
+    on_true, on_false = handlers.constant(_TRUE), handlers.constant(_FALSE)
     on_comment = handlers.constant(None)
-    on_concatenated_string = handlers.giving(STR)
     on_not_operator = handlers.giving(BOOL)
     on_parenthesized_expression = on_type = NarrowingReader.visit_first
     on_await = handlers.implicit("await")
@@ -91,9 +111,12 @@ class ExpressionReader(NarrowingReader):
             return self.on_string(node)
         return _CONSTANTS[kind] if kind in _CONSTANTS else self.visit(node)
 
-    def operate(self, at: Node, operation: str, value: Expr | None) -> Expr:
+    def operate(
+        self, at: Node, operation: str, value: Expr | None, key: Expr | None = None
+    ) -> Expr:
         """Record what Python asks of a value unasked, and return the result."""
-        result = Implicit(operation, value)
+        value = value.like if type(value) is Joined and operation != "iterate" else value
+        result = Implicit(operation, value, key)
         if type(value) in _MAY_BE_OURS and not self.in_type:
             self.implicit(at, result)
         return result
@@ -114,14 +137,21 @@ class ExpressionReader(NarrowingReader):
             text = self.chars[start:end]
             return self.text_literal("str", text.strip(text[0]))
         if self._data.find(b"{", start, end) >= 0:
-            holes = [part for part in node.named_children if part.type == "interpolation"]
-            for hole in holes:
-                shown = "repr" if self.text(hole).endswith("!r}") else "str"
-                self.operate(hole, shown, self.visit_first(hole))
-            if holes:
-                return STR
+            pieces = node.named_children[1:-1]
+            if any(piece.type == "interpolation" for piece in pieces):
+                return joined([self._piece(piece) for piece in pieces], STR)
         text = self.chars[start:end].lstrip("bBfFrRtTuU")
         return self.text_literal("str", text.strip(text[:1]))
+
+    def _piece(self, node: Node) -> Expr | None:
+        if node.type != "interpolation":
+            return self.text_literal("str", self.text(node).replace("{{", "{").replace("}}", "}"))
+        value = self.visit_first(node)
+        self.operate(node, "repr" if self.text(node).endswith("!r}") else "str", value)
+        return value
+
+    def on_concatenated_string(self, node: Node) -> Expr | None:
+        return joined(self.visit_all(node), STR)
 
     def on_attribute(self, node: Node) -> Expr | None:
         owner, attribute = self._owner(node), node.child_by_field_id(ATTRIBUTE_FIELD)
@@ -151,9 +181,11 @@ class ExpressionReader(NarrowingReader):
         owner, keys = self.visit(node.child(0)), node.children_by_field_name("subscript")
         if not keys or self.in_type or is_generic(owner):
             return self.generic(owner, keys)
-        for key in keys:
-            self.visit(key)
-        self.operate(node, operation, owner)
+        key = [self.visit(each) for each in keys][0]  # noqa: RUF015
+        key = key if type(key) is Text and key.name == "str" else None
+        self.operate(node, operation, owner, key)
+        if key:
+            return Index(owner, (key,))
         if keys[0].type == "slice":
             return owner
         position = self.text(keys[0]) if keys[0].end_byte - keys[0].start_byte < 3 else ""
@@ -162,11 +194,12 @@ class ExpressionReader(NarrowingReader):
     # Operators
 
     def on_binary_operator(self, node: Node) -> Expr | None:
-        operands = []
+        operands, is_sum = [], True
         while True:  # A long sum is a deep tree.
             operands.append(node.child_by_field_name("right"))
             left = node.child_by_field_name("left")
             operator = node.child_by_field_name("operator")
+            is_sum = is_sum and operator is not None and operator.type == "+"
             if left is None or left.type != "binary_operator":
                 break
             node = left
@@ -176,12 +209,15 @@ class ExpressionReader(NarrowingReader):
             self.operate(operator or node, symbol, values[0])
         if symbol == "|":
             return Either(tuple(values))
-        if type(values[0]) is Text:
-            return STR
-        if type(values[0]) is Made or symbol == "%":
-            return values[0]
-        typed = symbol in _TYPED_OPERATORS and values[0]
-        return Call(Member(values[0], OPERATORS[symbol])) if typed else None
+        first = values[0].like if type(values[0]) is Joined else values[0]
+        if type(first) is Text and symbol == "%" and first.name == "str":
+            return _formatted(first.text, values[1])
+        if type(first) is Text or type(first) is Made:
+            first = without_text(first)
+        elif symbol != "%":
+            typed = symbol in _TYPED_OPERATORS and first
+            first = Call(Member(first, OPERATORS[symbol])) if typed else None
+        return joined(values, first) if is_sum else first
 
     def on_comparison_operator(self, node: Node) -> Expr:
         values, sign = self.visit_all(node), node.child(1)
@@ -243,14 +279,14 @@ class ExpressionReader(NarrowingReader):
         return self.operate(node, "iterate", value) if is_misread else value
 
     def on_list(self, node: Node) -> Expr:
-        return Made(node.type, (any_of(self._elements(node)),))
+        return listed(node.type, self._elements(node))
 
     on_set = on_list
 
     def on_tuple(self, node: Node) -> Expr:
         items = self._elements(node)
         if len(items) > MAX_TUPLE_ITEMS or any(type(item) is Implicit for item in items):
-            return Made("tuple", (any_of(items),))
+            return listed("tuple", items)
         return Items(tuple(items))
 
     on_expression_list = on_tuple
@@ -261,7 +297,7 @@ class ExpressionReader(NarrowingReader):
 
     def on_dictionary(self, node: Node) -> Expr:
         pairs = [pair.items for pair in self._elements(node) if type(pair) is Items]
-        return Made("dict", (any_of([p[0] for p in pairs]), any_of([p[1] for p in pairs])))
+        return paired("dict", [(pair[0], pair[1]) for pair in pairs])
 
     def _comprehension(self, node: Node) -> Expr | None:
         flow = self.flow

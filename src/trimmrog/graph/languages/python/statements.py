@@ -160,12 +160,13 @@ class StatementReader(ExpressionReader):
 
     def on_augmented_assignment(self, node: Node) -> None:
         target, right = node.child(0), node.child_by_field_id(RIGHT_FIELD)
-        self.visit(right)
-        value = self.visit(target)
+        added, value = self.visit(right), self.visit(target)
         if target and (sign := node.child(1)):
             self.operate(sign, sign.type, value)
             if type(value) is Member:
                 self.site(target.children[-1], value, How.WRITE)
+            elif sign.type == "+=":
+                self.append(self.text(target), value, added)
         if last_name(value) == "__all__" and right and self.key == TOP:
             self._offer(right, self.scope.offers)
 

@@ -47,6 +47,8 @@ class AssignmentReader(OptionsReader):
     def on_augmented_assignment_expression(self, node: Node) -> Expr | None:
         left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
         before, value = self.updated(left), self.visit_field(node, "right")
+        if left and operator and operator.type == "+=":
+            self.append(self.text(left), before, value)
         if left is None or operator is None or operator.type not in ("??=", "||=", "&&="):
             return before
         self.expect(value, before)

@@ -14,6 +14,7 @@ from trimmrog.graph.facts import (
     Implicit,
     Imported,
     Inline,
+    Joined,
     Kind,
     Made,
     Member,
@@ -25,7 +26,8 @@ from trimmrog.graph.facts import (
     Text,
     This,
     Typed,
-    any_of,
+    joined,
+    listed,
 )
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.syntax import parts
@@ -53,9 +55,9 @@ def _token(callee: Node) -> Node:
 
 class ExpressionReader(ForwardingReader):
     on_super = handlers.constant(Super())
-    on_number = handlers.constant(_NUMBER)
+    on_number = handlers.literal("Number")
     on_regex = handlers.constant(Made("RegExp"))
-    on_true = on_false = handlers.constant(_BOOLEAN)
+    on_true = on_false = handlers.literal("Boolean")
     on_null = on_undefined = handlers.constant(NULL)
     on_meta_property = handlers.constant(Made("Object"))
     on_parenthesized_expression = on_sequence_expression = ForwardingReader.visit_last
@@ -69,8 +71,13 @@ class ExpressionReader(ForwardingReader):
         text = self.string(node)
         if text is not None:
             return self.text_literal("String", text)
-        self.visit_children(node)
-        return _STRING
+        pieces = [
+            self.visit_last(piece)
+            if piece.type == "template_substitution"
+            else self.text_literal("String", self.text(piece))
+            for piece in node.named_children
+        ]
+        return joined(pieces, _STRING) or _STRING
 
     on_template_string = on_string
 
@@ -129,19 +136,19 @@ class ExpressionReader(ForwardingReader):
         prefix = target.type
         if prefix in ("await_expression", "unary_expression"):
             target = first(target) or target
-        listed = node.child_by_field_name("arguments")
+        given = node.child_by_field_name("arguments")
         if prefix == "import":
-            source = self.import_of(first(listed)) if listed else None
-            return Made("Promise", (source or self.visit(listed),))
-        if (on_the_spot := self._on_the_spot(target, parts(listed))) is not None:
+            source = self.import_of(first(given)) if given else None
+            return Made("Promise", (source or self.visit(given),))
+        if (on_the_spot := self._on_the_spot(target, parts(given))) is not None:
             return on_the_spot
         callee = self.unread(target)
-        if type(callee) is Name and callee.id == "require" and listed:
-            return self.import_of(first(listed)) or self.visit(listed)
-        if listed and listed.type != "arguments":  # A tagged template.
-            self.visit(listed)
-            listed = None
-        arguments = parts(listed)
+        if type(callee) is Name and callee.id == "require" and given:
+            return self.import_of(first(given)) or self.visit(given)
+        if given and given.type != "arguments":  # A tagged template.
+            self.visit(given)
+            given = None
+        arguments = parts(given)
         self.note_test(node, target, arguments)
         spread = any(argument.type == "spread_element" for argument in arguments)
         if callee == CREATE and arguments and not self.typed:
@@ -152,7 +159,7 @@ class ExpressionReader(ForwardingReader):
         call = Call(callee, args, (), self.type_arguments(node), spread)
         value: Expr = call
         if type(callee) is Member and callee.name in ("call", "apply", "bind"):
-            call, value = self.through_function(call, callee, listed)
+            call, value = self.through_function(call, callee, given)
         if args and self.copies(target):
             value = args[0] or value
         self.call_site(None if type(callee) is Inline else _token(target), call)
@@ -266,7 +273,12 @@ class ExpressionReader(ForwardingReader):
                 other = self.visit(right)
                 if symbol == "instanceof" and left and left.type == "identifier":
                     self.tests[link.id] = self.text(left), other
-                value = _STRING if symbol == "+" else _NUMBER if symbol in "-*/%" else _BOOLEAN
+                if symbol == "+":
+                    value = joined(
+                        [*(value.parts if type(value) is Joined else [value]), other], _STRING
+                    )
+                else:
+                    value = _NUMBER if symbol in "-*/%" else _BOOLEAN
             left, self.last_operand = link, other
         return value
 
@@ -297,8 +309,7 @@ class ExpressionReader(ForwardingReader):
     on_satisfies_expression = on_type_assertion = on_as_expression
 
     def on_array(self, node: Node) -> Expr:
-        elements = [self.visit(element) for element in parts(node)]
-        return Made("Array", (any_of([each for each in elements if each]),))
+        return listed("Array", [self.visit(element) for element in parts(node)])
 
     def on_spread_element(self, node: Node) -> Expr:
         return self.iterate(first(node))
