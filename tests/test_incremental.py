@@ -147,6 +147,12 @@ class Watched:
             folders[:] = set(folders) - {".git", STATE_FOLDER}
             for path in (self.root / folder / name for name in names):
                 found[path.relative_to(self.root).as_posix()] = path.read_bytes()
+        with self.index.locked():
+            graph = self.index.graph
+            known = graph.all_entries(), graph.models(), graph.services(), graph.settings()
+        if not self.long_lived:
+            self.index.close()
+        found["<application>"] = repr(known)
         return {path: data for path, data in found.items() if path not in self.files}
 
 

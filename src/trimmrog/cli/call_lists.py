@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from trimmrog.cli.asking import Json, located, symbol_json
+from trimmrog.graph.application import Entry
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import CALLABLE_KINDS, Edge, Entry, Unresolved, display_name
+from trimmrog.graph.model import CALLABLE_KINDS, Edge, Unresolved, display_name
 from trimmrog.graph.queries.calls import Call
 from trimmrog.graph.queries.lookup import Target
 from trimmrog.text import listed

@@ -48,7 +48,7 @@ def command(path: Path, every_kind: bool) -> None:
 def _entry_lines(graph: Graph, path: str) -> Iterator[str]:
     """The edges from manifests to a file."""
     for entry in graph.entries(path):
-        if entry.file:
+        if entry.kind == "manifest":
             symbol = graph.symbols(path).get(entry.key)
             edge = Edge(FRAMEWORK, entry.name, entry.line, entry.key)
             yield _line(entry.file, edge, path, symbol.line if symbol else 1, entry.key, FRAMEWORK)

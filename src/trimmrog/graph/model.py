@@ -174,20 +174,6 @@ class Unresolved(Record, frozen=True):
     """It calls a variable, so its name says nothing about the target."""
 
 
-class Entry(Record, frozen=True):
-    """A way in which something outside the repository's code reaches a symbol."""
-
-    kind: Literal["manifest", "base"]
-    """A manifest names it; or it is a class with a library's base, which may call its methods."""
-    key: str
-    """The symbol's; "" is the file's top level."""
-    name: str
-    """What the manifest calls it, or the base's qualified name."""
-    file: str = ""
-    line: int = 0
-    """With `file`, where the manifest says so."""
-
-
 class Breakage(Record, frozen=True):
     """A symbol that an edit removed or gave another signature, while other files call it."""
 

@@ -17,6 +17,8 @@ from trimmrog.graph.languages import LANGUAGES, SUFFIXES
 SOURCE = Path(trimmrog.__file__).parent
 PACKAGES = {traits.package for traits in LANGUAGES.values()}
 NAMES = {*LANGUAGES, *PACKAGES, *(traits.family for traits in LANGUAGES.values())}
+FOLDERS = {"schemas", "templates"}
+"""Frameworks that serve several languages."""
 ENGINE = ("graph", "shards", "knowledge", "lessons/ties", "librarian/waking.py")
 ABOUT_MANIFESTS = ("shards/packaging.py", "knowledge/wiki/about.py")
 SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})\b")
@@ -60,7 +62,10 @@ def test_a_mention_is_noticed(code):
 
 def test_shared_code_names_no_language():
     table = ("graph/languages/__init__.py", "graph/languages/sniffing.py")
-    own = (*table, *(f"graph/languages/{name}/" for name in PACKAGES))
+    own = (*table, "graph/frameworks/__init__.py")
+    own += tuple(
+        f"graph/{part}/{name}/" for part in ("languages", "frameworks") for name in NAMES | FOLDERS
+    )
     paths = [path.relative_to(SOURCE).as_posix() for path in SOURCE.rglob("*.py")]
     assert all((SOURCE / part).exists() for part in (*ENGINE, *ABOUT_MANIFESTS))
     shared = [p for p in paths if p.startswith(ENGINE) and not p.startswith(own + ABOUT_MANIFESTS)]

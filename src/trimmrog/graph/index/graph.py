@@ -9,17 +9,19 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
-from msgspec.msgpack import Decoder
+from msgspec.msgpack import Decoder, decode
 from msgspec.structs import replace
 
+from trimmrog.graph import frameworks
+from trimmrog.graph.application import Entry, Model, Service
+from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.graph.index.database import Database
-from trimmrog.graph.index.schema import NO_CODE, Table
+from trimmrog.graph.index.schema import NO_CODE, Step, Table
 from trimmrog.graph.languages import family_of, is_entry_file, is_manifest
 from trimmrog.graph.model import (
     DATA_MARK,
     OVERRIDES,
     Edge,
-    Entry,
     Import,
     Outline,
     Record,
@@ -224,13 +226,13 @@ class Graph:
     @_kept(Table.EDGES, "last")  # A shard asks twice.
     def outgoing(self, path: str) -> dict[str, list[Edge]]:
         """The edges that start in a file, by target file (itself included)."""
-        query = "SELECT target, edges FROM edges WHERE source = ? ORDER BY target, followed"
+        query = "SELECT target, edges FROM edges WHERE source = ? ORDER BY target, step"
         return _by_file(self._db.run(query, path))
 
     @_kept(Table.EDGES, "file")
     def incoming(self, path: str) -> Mapping[str, list[Edge]]:
         """The edges that end in a file, by source file (itself included)."""
-        query = "SELECT source, edges FROM edges WHERE target = ? ORDER BY source, followed"
+        query = "SELECT source, edges FROM edges WHERE target = ? ORDER BY source, step"
         return _by_file(self._db.run(query, path))
 
     @_kept(Table.EDGES, "file")
@@ -275,6 +277,57 @@ class Graph:
         """The ways in which something outside the repository's code reaches a file's symbols."""
         rows = self._db.run("SELECT entries FROM entries WHERE target = ? ORDER BY source", path)
         return [entry for (blob,) in rows for entry in _ENTRIES.decode(blob)]
+
+    def all_entries(self) -> list[tuple[str, Entry]]:
+        """Those of every file, each after the file of its symbol."""
+        rows = self._db.run("SELECT target, entries FROM entries ORDER BY target, source")
+        return [(path, entry) for path, blob in rows for entry in _ENTRIES.decode(blob)]
+
+    def models(self) -> list[Model]:
+        blob = self._db.value("SELECT listed FROM joined WHERE topic = 'offers'")
+        return decode(blob, type=list[Model]) if blob else []
+
+    def services(self) -> list[Service]:
+        """The product's requests that lead to none of its entries."""
+        blob = self._db.value("SELECT listed FROM joined WHERE topic = 'entries'")
+        return decode(blob, type=list[Service]) if blob else []
+
+    def settings(self) -> list[Setting]:
+        """Each line that reads one."""
+        found = (decode(blob, type=list[Setting]) for blob in self.findings("settings"))
+        return list(dict.fromkeys(chain.from_iterable(found)))
+
+    def findings(self, topic: str) -> list[bytes]:
+        """Each file's encoded claims of a topic."""
+        query = "SELECT claims FROM findings WHERE topic = ? ORDER BY path"
+        return [blob for (blob,) in self._db.run(query, topic)]
+
+    @_kept(Table.SIGNS)
+    def frameworks(self) -> frozenset[str]:
+        """Those whose rules apply."""
+        rows = self._db.run("SELECT DISTINCT framework FROM signs")
+        return frameworks.ALWAYS.union(name for (name,) in rows)
+
+    @_kept(Table.EDGES, "file")
+    def resolved_users(self, path: str) -> Mapping[str, list[tuple[str, Edge]]]:
+        """The uses of each of a file's symbols that are exact, and that no framework told of."""
+        found = defaultdict(list)
+        query = "SELECT source, edges FROM edges WHERE target = ? AND step = ?"
+        for source, blob in self._db.run(query, path, Step.RESOLVED):
+            for edge in EDGES.decode(blob):
+                if edge.kind.is_use and not edge.likely:
+                    found[edge.target].append((source, edge))
+        return found
+
+    def joined_sources(self, step: Step) -> set[str]:
+        """The files in which edges of a join start."""
+        query = "SELECT DISTINCT source FROM edges WHERE step > 2 AND step = ?"
+        return {source for (source,) in self._db.run(query, step)}
+
+    def later_targets(self, path: str) -> list[str]:
+        """The other files that a file uses by what was found after it was resolved."""
+        query = "SELECT DISTINCT target FROM edges WHERE source = ?1 AND step AND target != ?1"
+        return sorted(target for (target,) in self._db.run(query, path))
 
     def unresolved(self, path: str) -> list[Unresolved]:
         """The calls in a file whose target is not known."""
@@ -347,7 +400,7 @@ class Graph:
         found = {path: PATHS.decode(blob) for path, blob in self._db.run(query)}
         if column != "used":
             return found
-        for path, others in self._between_files("followed").items():
+        for path, others in self._between_files("later").items():
             found[path] = tuple(sorted({*found.get(path, ()), *others}))
         return dict(sorted(found.items()))
 

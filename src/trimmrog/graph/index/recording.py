@@ -9,11 +9,14 @@ from typing import Any
 from msgspec.msgpack import encode
 
 from trimmrog.graph import languages
+from trimmrog.graph.frameworks.joins import JOINS
+from trimmrog.graph.frameworks.reading.places import users_key
 from trimmrog.graph.index.breakage import broken_by
+from trimmrog.graph.index.framing import Framed, Together
 from trimmrog.graph.index.graph import EDGES, OUTLINE, PATHS
 from trimmrog.graph.index.parsing import Parsed
 from trimmrog.graph.index.resolving import OPEN, Followed, Resolved, followed, no_answers
-from trimmrog.graph.index.schema import Row, Table, Task
+from trimmrog.graph.index.schema import Row, Step, Table, Task
 from trimmrog.graph.index.tables import Tables
 from trimmrog.graph.model import OVERRIDES, Outline, is_data_key
 from trimmrog.graph.resolve.edges import at_lines, moved_lines
@@ -25,7 +28,7 @@ MAX_BREAKAGES = 200
 _NOTHING = encode([])
 _OF_ONE_FILE = (
     *(Table.OUTLINES, Table.ANSWERS, Table.READS, Table.OPEN),
-    *(Table.FOLLOWED_READS, Table.DEPENDENCIES),
+    *(Table.FOLLOWED_READS, Table.FRAMED_READS, Table.DEPENDENCIES),
 )
 
 
@@ -68,7 +71,9 @@ def replace_file(
     if parsed and is_read:
         tables.put(Table.OUTLINES, (path, parsed.outline))
     elif was_read:
-        record(tables, [no_answers(path), followed(path)])
+        recorder = _Recorder(tables)
+        recorder.remove(path)
+        recorder.finish()
         for table in _OF_ONE_FILE:
             tables.delete(table, path=path)
         tables.add_todo([path], Task.REMOVED)
@@ -91,14 +96,18 @@ def _mark_moved(tables: Tables, path: str, outline: Outline) -> None:
         tables.add_todo(users, Task.CALLS)
 
 
-def record(tables: Tables, results: Iterable[Resolved | Followed]) -> None:
+def record(tables: Tables, results: Iterable[Resolved | Followed | Framed | Together]) -> None:
     """Store files' answers."""
     recorder = _Recorder(tables)
     for result in results:
         if isinstance(result, Resolved):
             recorder.add(result)
-        else:
+        elif isinstance(result, Followed):
             recorder.add_followed(result)
+        elif isinstance(result, Framed):
+            recorder.add_framed(result)
+        else:
+            recorder.add_joined(result)
     recorder.finish()
 
 
@@ -112,13 +121,17 @@ class _Recorder:
         """By file, the symbols whose callers changed."""
         self._claimed: set[str] = set()
         """The keys whose claims changed."""
+        self._used: set[int] = set()
+        """The reads of the users of symbols that have changed."""
+        self._frameworks = tables.graph.frameworks()
 
     def add(self, result: Resolved) -> None:
         tables, path = self._tables, result.path
         earlier = tables.get(Table.ANSWERS, "*", path=path)
         # A file with no answers yet has no other rows, so a first build need not look for them.
         self._get = tables.get if earlier else lambda *_, **__: []
-        self._edges(path, result.edges, is_followed=False)
+        self._edges(path, result.edges, Step.RESOLVED)
+        self._signs(path, result.frameworks)
         self._claims(path, result.claims)
         self._entries(path, result.entries)
         self._open(path, result.open)
@@ -134,16 +147,43 @@ class _Recorder:
     def add_followed(self, result: Followed) -> None:
         tables, path = self._tables, result.path
         self._get = tables.get
-        self._edges(path, result.edges, is_followed=True)
-        for (before,) in tables.get(Table.DEPENDENCIES, "followed", path=path):
-            if before != result.dependencies:
-                tables.change(Table.DEPENDENCIES, path, "followed", result.dependencies)
-                self._todo[Task.REACHED] |= _differing(before, result.dependencies)
+        self._later_edges(path, result.edges, Step.FOLLOWED)
         tables.followed_reads.note(path, result.reads)
         tables.delete(Table.TODO, task=Task.FOLLOW, path=path)
 
+    def add_framed(self, result: Framed) -> None:
+        tables, path = self._tables, result.path
+        self._get = tables.get
+        self._later_edges(path, result.edges, Step.FRAMED)
+        old = dict(tables.get(Table.FINDINGS, "topic, claims", path=path))
+        if old != result.claims:
+            tables.delete(Table.FINDINGS, path=path)
+            tables.put(Table.FINDINGS, *[(t, path, blob) for t, blob in result.claims.items()])
+            self._todo[Task.JOIN].update(t for t in JOINS if old.get(t) != result.claims.get(t))
+        tables.framed_reads.note(path, result.reads)
+        tables.delete(Table.TODO, task=Task.FRAME, path=path)
+
+    def add_joined(self, result: Together) -> None:
+        tables, step = self._tables, Step[result.topic.upper()]
+        for path in sorted(tables.graph.joined_sources(step) | result.edges.keys()):
+            self._later_edges(path, result.edges.get(path, {}), step)
+        self._entries(f"<{result.topic}>", result.entries)
+        tables.put(Table.JOINED, (result.topic, result.listed))
+        tables.delete(Table.TODO, task=Task.JOIN, path=result.topic)
+
+    def remove(self, path: str) -> None:
+        self.add(no_answers(path))
+        self.add_followed(followed(path))
+        self.add_framed(Framed(path))
+        for topic in JOINS:
+            if self._later_edges(path, {}, Step[topic.upper()]):
+                self._todo[Task.JOIN].add(topic)
+
     def finish(self) -> None:
         todo = self._todo
+        todo[Task.FRAME].update(self._tables.framed_reads.files_that_read(self._used))
+        if not self._is_first and self._tables.graph.frameworks() != self._frameworks:
+            todo[Task.FRAME].update(self._tables.graph.files)
         changed = {read_key("claims", key) for key in self._claimed}
         todo[Task.FOLLOW].update(self._tables.followed_reads.files_that_read(changed))
         for path, keys in self._called.items():
@@ -151,23 +191,40 @@ class _Recorder:
                 if any(edge.kind is OVERRIDES and edge.target in keys for edge in edges):
                     todo[Task.DISPATCH].add(source)
         todo[Task.CALLS] |= todo[Task.DISPATCH]
-        for task in [Task.DISPATCH, Task.FOLLOW] if self._is_first else todo:
+        for task in [Task.DISPATCH, Task.FOLLOW, Task.JOIN] if self._is_first else todo:
             self._tables.add_todo(todo[task], task)
 
-    def _edges(self, path: str, new: Mapping[str, bytes], *, is_followed: bool) -> None:
-        old = dict(self._get(Table.EDGES, "target, edges", source=path, followed=is_followed))
+    def _edges(self, path: str, new: Mapping[str, bytes], step: Step) -> bool:
+        """Tells whether they lead to other files than before."""
+        old = dict(self._get(Table.EDGES, "target, edges", source=path, step=step))
         differing = [to for to in old.keys() | new.keys() if old.get(to) != new.get(to)]
         if not differing:
-            return
-        rows = [(path, to, is_followed, new[to]) for to in differing if to in new]
-        self._tables.put(Table.EDGES, *rows)
+            return False
+        self._tables.put(Table.EDGES, *[(path, to, step, new[to]) for to in differing if to in new])
         for target in old.keys() - new.keys():
-            self._tables.delete(Table.EDGES, source=path, target=target, followed=is_followed)
+            self._tables.delete(Table.EDGES, source=path, target=target, step=step)
         self._todo[Task.CALLS].update(differing)
         self._todo[Task.DISPATCH].add(path)
         for target in () if self._is_first else differing:
             before, after = (set(EDGES.decode(blobs.get(target, _NOTHING))) for blobs in (old, new))
-            self._called[target].update(edge.target for edge in before ^ after)
+            keys = {edge.target for edge in before ^ after}
+            self._called[target] |= keys
+            if step is Step.RESOLVED:
+                self._used.update(users_key(target, key) for key in keys)
+        return old.keys() != new.keys()
+
+    def _later_edges(self, path: str, new: Mapping[str, bytes], step: Step) -> bool:
+        if differs := self._edges(path, new, step):
+            after = encode(self._tables.graph.later_targets(path))
+            ((before,),) = self._tables.get(Table.DEPENDENCIES, "later", path=path) or [(_NOTHING,)]
+            self._tables.change(Table.DEPENDENCIES, path, "later", after)
+            self._todo[Task.REACHED] |= _differing(before, after)
+        return differs
+
+    def _signs(self, path: str, new: list[str]) -> None:
+        if sorted(self._get(Table.SIGNS, "framework", path=path)) != [(name,) for name in new]:
+            self._tables.delete(Table.SIGNS, path=path)
+            self._tables.put(Table.SIGNS, *[(name, path) for name in new])
 
     def _open(self, path: str, new: bytes) -> None:
         """Sites that have only moved lead where they did, unless one of their reads has changed."""
@@ -179,9 +236,9 @@ class _Recorder:
         if lines is None:
             self._todo[Task.FOLLOW].add(path)
             return
-        stored = self._get(Table.EDGES, "target, edges", source=path, followed=True)
+        stored = self._get(Table.EDGES, "target, edges", source=path, step=Step.FOLLOWED)
         moved = {target: encode(at_lines(EDGES.decode(blob), lines)) for target, blob in stored}
-        self._edges(path, moved, is_followed=True)
+        self._edges(path, moved, Step.FOLLOWED)
 
     def _claims(self, path: str, new: Mapping[str, tuple[int, bytes]]) -> None:
         old = dict(self._get(Table.CLAIMS, "key, claims", path=path))
@@ -194,10 +251,12 @@ class _Recorder:
     def _entries(self, path: str, new: Mapping[str, bytes]) -> None:
         old = dict(self._get(Table.ENTRIES, "target, entries", source=path))
         if old != new:
-            for target in old:
+            for target in old.keys() - new.keys():
                 self._tables.delete(Table.ENTRIES, source=path, target=target)
-            self._tables.put(Table.ENTRIES, *[(path, *row) for row in new.items()])
-            self._todo[Task.CALLS].update(old, new)
+            self._tables.put(Table.ENTRIES, *[(path, *row) for row in new.items() - old.items()])
+            differing = {target for target, _ in old.items() ^ new.items()}
+            self._todo[Task.CALLS] |= differing
+            self._todo[Task.IMPACT] |= differing
 
     def _namesakes(self, path: str, new: Mapping[str, int]) -> None:
         old = dict(self._get(Table.UNRESOLVED, "key, count", path=path))
@@ -215,10 +274,10 @@ class _Recorder:
 
     def _dependencies(self, path: str, *new: bytes) -> None:
         stored = self._get(Table.DEPENDENCIES, "*", path=path)
-        _, *old, followed, dispatchers = stored[0] if stored else [_NOTHING] * 5
+        _, *old, later, dispatchers = stored[0] if stored else [_NOTHING] * 5
         if stored and old == [*new]:
             return
-        self._tables.put(Table.DEPENDENCIES, (path, *new, followed, dispatchers))
+        self._tables.put(Table.DEPENDENCIES, (path, *new, later, dispatchers))
         if not self._is_first:
             for task, before, after in zip((Task.REACHED, Task.DEPS), old, new, strict=True):
                 self._todo[task] |= _differing(before, after)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec import DecodeError
 from msgspec.msgpack import Decoder, encode
 
-from trimmrog.graph import languages
+from trimmrog.graph import frameworks, languages
 from trimmrog.graph.facts import Claim, Scope, Uses
 from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.graph import OUTLINE, Graph
@@ -23,10 +23,10 @@ from trimmrog.graph.resolve.resolver import Resolver
 from trimmrog.graph.resolve.workspace import Listing, Workspace
 from trimmrog.repo.sources import ChangedMeanwhile, Source
 
-_USES = Decoder(Uses)
+USES = Decoder(Uses)
 OPEN = Decoder(list[Open])
 _CLAIMS = Decoder(list[Claim])
-_ODD_FACTS = LookupError, AttributeError, TypeError, ValueError
+ODD_FACTS = LookupError, AttributeError, TypeError, ValueError
 """Facts from broken source can take any shape, and one file must not stop the rest."""
 
 
@@ -45,6 +45,8 @@ class Resolved(NamedTuple):
     claims: dict[str, tuple[int, bytes]]
     open: bytes
     entries: dict[str, bytes]
+    frameworks: list[str]
+    """Those that it shows to be in use."""
 
 
 class Followed(NamedTuple):
@@ -52,12 +54,12 @@ class Followed(NamedTuple):
 
     path: str
     edges: dict[str, bytes]
-    dependencies: bytes
     reads: bytes
 
 
 def _encoded(path: str, family: str, answers: Answers) -> Resolved:
     imported = {other for found in answers.imports for other in found.files} - {path}
+    outside = [found.module for found in answers.imports if found.package and not found.files]
     calls = sum(edge.kind is CALL for edges in answers.edges.values() for edge in edges)
     keys = [definition_key(family, c.name) for c in answers.unresolved if c.name and not c.indirect]
     keys += [data_key(family, use.name) for use in answers.untyped]
@@ -74,6 +76,7 @@ def _encoded(path: str, family: str, answers: Answers) -> Resolved:
         {key: (len(made), encode(list(made))) for key, made in answers.claims.items()},
         encode(answers.open),
         {target: encode(found) for target, found in answers.entries.items()},
+        frameworks.signs_in(path, family, outside) if family else [],
     )
 
 
@@ -81,10 +84,10 @@ def followed(
     path: str, edges: Mapping[str, list[Edge]] = {}, reads: Iterable[int] = ()
 ) -> Followed:
     blobs = {target: encode(found) for target, found in edges.items()}
-    return Followed(path, blobs, encode(sorted(edges.keys() - {path})), packed(reads))
+    return Followed(path, blobs, packed(reads))
 
 
-def _must_stop(error: Exception) -> bool:
+def must_stop(error: Exception) -> bool:
     return isinstance(error, DecodeError) or bool(os.environ.get("TRIMMROG_DEBUG"))
 
 
@@ -111,28 +114,28 @@ class Resolve:
         self._resolving = ""
 
     @cached_property
-    def _resolver(self) -> Resolver:
+    def resolver(self) -> Resolver:
         return Resolver(Workspace(self._listing, self))
 
     def __call__(self, path: str) -> Resolved:
         self._resolving = path
         uses, outline = self._facts.encoded((path, self._listing.paths[path]), "uses, outline")
         symbols = OUTLINE.decode(outline).symbols
-        decoded = _USES.decode(uses)
+        decoded = USES.decode(uses)
         family = languages.family_of(self._listing.read_as(path))
         try:
-            return _encoded(path, family, resolve_file(self._resolver, path, decoded, symbols))
-        except _ODD_FACTS as error:
-            if _must_stop(error):
+            return _encoded(path, family, resolve_file(self.resolver, path, decoded, symbols))
+        except ODD_FACTS as error:
+            if must_stop(error):
                 raise
             calls = [s for sites in decoded.sites.values() for s in sites if is_written_call(s)]
             unresolved = [Unresolved("", "", site.line, indirect=True) for site in calls]
-            reads = self._resolver.workspace.memory.file_reads()
+            reads = self.resolver.workspace.memory.file_reads()
             return _encoded(path, family, Answers([], {}, unresolved, [], reads))
 
     @cached_property
     def _flows(self) -> Flows:
-        return Flows(self._resolver.workspace)
+        return Flows(self.resolver.workspace)
 
     def follow(self, path: str) -> Followed:
         """Only once every file's claims are stored."""
@@ -141,8 +144,8 @@ class Resolve:
             return followed(path)
         try:
             return followed(path, *follow_file(self._flows, path, sites))
-        except _ODD_FACTS as error:
-            if _must_stop(error):
+        except ODD_FACTS as error:
+            if must_stop(error):
                 raise
             return followed(path, {}, self._flows.workspace.memory.file_reads())
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 
 from trimmrog.graph.model import Record
 
@@ -25,6 +25,14 @@ class Table(StrEnum):
     """A file's sites that may lead to more once the claims are joined."""
     FOLLOWED_READS = auto()
     """What the edges that were found for those rest on."""
+    SIGNS = auto()
+    """The frameworks that each file shows to be in use."""
+    FINDINGS = auto()
+    """The claims that frameworks make of a file, by topic; see `frameworks/claims.py`."""
+    FRAMED_READS = auto()
+    """What those rest on."""
+    JOINED = auto()
+    """What the claims of a topic come to, besides edges and entries."""
     EDGES = auto()
     """The edges between symbols, by the files at their two ends and the step that found them."""
     ENTRIES = auto()
@@ -57,21 +65,39 @@ CREATE TABLE claims (key TEXT, path TEXT, count INTEGER, claims BLOB, PRIMARY KE
 CREATE INDEX claims_by_key ON claims (key, path);
 CREATE TABLE open (path TEXT PRIMARY KEY, sites BLOB);
 CREATE TABLE followed_reads (path TEXT PRIMARY KEY, reads BLOB);
+CREATE TABLE signs (framework TEXT, path TEXT, PRIMARY KEY (framework, path)) WITHOUT ROWID;
+CREATE INDEX signs_by_path ON signs (path);
+CREATE TABLE findings (topic TEXT, path TEXT, claims BLOB, PRIMARY KEY (topic, path));
+CREATE INDEX findings_by_path ON findings (path);
+CREATE TABLE framed_reads (path TEXT PRIMARY KEY, reads BLOB);
+CREATE TABLE joined (topic TEXT PRIMARY KEY, listed BLOB);
 CREATE TABLE edges (
-    source TEXT, target TEXT, followed INTEGER, edges BLOB, PRIMARY KEY (source, target, followed)
+    source TEXT, target TEXT, step INTEGER, edges BLOB, PRIMARY KEY (source, target, step)
 );
-CREATE INDEX edges_by_target ON edges (target, source, followed);
+CREATE INDEX edges_by_target ON edges (target, source, step);
+CREATE INDEX joined_edges ON edges (step, source) WHERE step > 2;
 CREATE TABLE entries (source TEXT, target TEXT, entries BLOB, PRIMARY KEY (source, target));
 CREATE INDEX entries_by_target ON entries (target, source);
 CREATE TABLE unresolved (key TEXT, path TEXT, count INTEGER, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX unresolved_by_path ON unresolved (path);
 CREATE TABLE dependencies (
-    path TEXT PRIMARY KEY, used BLOB, imported BLOB, followed BLOB, dispatchers BLOB
+    path TEXT PRIMARY KEY, used BLOB, imported BLOB, later BLOB, dispatchers BLOB
 );
 CREATE TABLE breakages (breakage BLOB);
 CREATE TABLE todo (task TEXT, path TEXT, PRIMARY KEY (task, path)) WITHOUT ROWID;
 """
 FACTS_SCHEMA = "CREATE TABLE facts (key TEXT PRIMARY KEY, scopes BLOB, uses BLOB, outline BLOB);"
+
+
+class Step(IntEnum):
+    """What found an edge. Each step replaces only its own."""
+
+    RESOLVED = 0
+    FOLLOWED = 1
+    FRAMED = 2
+    ENTRIES = 3
+    OFFERS = 4
+    """With `ENTRIES`, the join of a topic."""
 
 
 class Task(StrEnum):
@@ -84,10 +110,14 @@ class Task(StrEnum):
     """It was made anew, so it knows nothing of the shards of files that are gone."""
     SETTLE = auto()
     """Files were stored, and what spans many files is yet to be worked out."""
+    JOIN = auto()
+    """Claims have changed. In place of a path, it has their topic."""
     # Of one file, for the update.
     RESOLVE = auto()
     FOLLOW = auto()
     """Its open sites are to be followed through the claims."""
+    FRAME = auto()
+    """The frameworks are to read it."""
     DISPATCH = auto()
     """The calls that reach it through a base method may have changed."""
     REACHED = auto()

@@ -24,6 +24,7 @@ class Tables:
         self.graph = Graph(db)
         self.reads = ReadSearch(db, Table.READS)
         self.followed_reads = ReadSearch(db, Table.FOLLOWED_READS)
+        self.framed_reads = ReadSearch(db, Table.FRAMED_READS)
         self.listing: Listing | None = None
         self.scopes: dict[tuple[str, str], dict[str, Scope]] = {}
         """With `listing`, what one update leaves for the next: the decoded facts of versions."""

@@ -1,9 +1,10 @@
-"""One update of the index, in four steps that each leave the next its work in `todo`.
+"""One update of the index, in five steps that each leave the next its work in `todo`.
 
 1. Changed files become facts, and the files whose answers read what changed are marked.
 2. Those files are resolved, and the files at the far ends of changed edges are marked.
 3. Values are followed through the claims, for the files whose open sites may lead elsewhere now.
-4. What spans many files, dispatch and reach, is settled.
+4. The frameworks in use read the files that may be theirs, and their claims are joined.
+5. What spans many files, dispatch and reach, is settled.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from trimmrog.graph.index import recording
 from trimmrog.graph.index.database import FAULTS, Database, checkpoint
 from trimmrog.graph.index.dispatch import dispatching_files
 from trimmrog.graph.index.fact_cache import FactCache, Version
+from trimmrog.graph.index.framing import Frame, Framed, together
 from trimmrog.graph.index.graph import reachable
 from trimmrog.graph.index.parsing import Parse, Parsed
 from trimmrog.graph.index.resolving import Resolve, followed, no_answers
@@ -63,6 +65,7 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
         for further in _batches(ends, "Following", len(unfollowed), progress):
             with db.transaction():
                 recording.record(tables, further)
+        _frame(tables, Frame(resolve, listing, facts, tables.graph), progress)
         with db.transaction():
             _settle(tables)
     db.size_cache(building=False)
@@ -70,6 +73,20 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
         tables.scopes.clear()
     facts.prune(len(parsed), len(tables.rows), partial(_versions_in_use, cache))
     return Update(sorted(parsed), removed, pending)
+
+
+def _frame(tables: Tables, frame: Frame, progress: Progress) -> None:
+    files = tables.graph.files.keys()
+    due = sorted(files if tables.todo(Task.FIRST_BUILD) else files & tables.todo(Task.FRAME))
+    theirs = list(filter(frame.is_worth_reading, due))
+    for batch in _batches(spread(frame, theirs, Framed), "Frameworks", len(theirs), progress):
+        with tables.db.transaction():
+            recording.record(tables, batch)
+    earlier = {path for (path,) in tables.get(Table.FRAMED_READS, "path")}
+    with tables.db.transaction():
+        recording.record(tables, map(Framed, sorted(earlier.intersection(due).difference(theirs))))
+        topics = sorted(tables.todo(Task.JOIN))
+        recording.record(tables, [together(tables.graph, topic) for topic in topics])
 
 
 def _batches(results: Iterator[T], stage: str, total: int, progress: Progress) -> Iterator[list[T]]:
@@ -121,7 +138,7 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
         if before:
             changed.update(read_key("published", key) for key in keys)
     read = {path: new.content for path, new in changes.items() if new and not new.skipped}
-    tables.add_todo(read.keys() & parsed.keys(), Task.RESOLVE, *SHARD_TASKS)
+    tables.add_todo(read.keys() & parsed.keys(), Task.RESOLVE, Task.FRAME, *SHARD_TASKS)
     tables.add_todo([""], Task.SETTLE)
     if graph.gaps() != gaps:  # Shards carry a note about that.
         tables.add_todo(graph.files, *SHARD_TASKS)
@@ -140,6 +157,7 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
     if before:
         tables.add_todo(tables.reads.files_that_read(changed), Task.RESOLVE)
         tables.add_todo(tables.followed_reads.files_that_read(changed), Task.FOLLOW)
+        tables.add_todo(tables.framed_reads.files_that_read(changed), Task.FRAME)
     return listing
 
 
@@ -173,7 +191,7 @@ def _settle(tables: Tables) -> None:
             reached.add(path)
     if reached and not tables.todo(Task.FIRST_BUILD):
         tables.add_todo(reachable(reached, graph.dependencies(), graph.dispatched()), Task.IMPACT)
-    tables.finish(Task.RESOLVE, Task.FOLLOW, Task.DISPATCH, Task.REACHED)
+    tables.finish(Task.RESOLVE, Task.FOLLOW, Task.FRAME, Task.DISPATCH, Task.REACHED)
     tables.finish(Task.FIRST_BUILD, Task.SETTLE)
 
 

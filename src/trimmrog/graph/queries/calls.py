@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
+from trimmrog.graph.application import Entry
 from trimmrog.graph.index.graph import Caller, Graph
 from trimmrog.graph.model import (
     INHERITS,
     OVERRIDES,
     Edge,
     EdgeKind,
-    Entry,
     Unresolved,
     data_key,
     firmness,
@@ -115,12 +115,12 @@ class Calls:
         return sorted(found, key=lambda pair: (pair[0], pair[1].line, pair[1].name))
 
     def entries(self, target: Target) -> list[Entry]:
-        """The manifests that name a symbol; for a method, also its class's library base."""
+        """The manifests and routes that name a symbol; for a method, also its library base."""
         symbol = target.symbol
         owner = symbol.key.rpartition(".")[0] if symbol.kind == "method" else None
-        keys = {"manifest": symbol.key, "base": owner}
+        found = self._graph.entries(target.path)
         return [
-            entry for entry in self._graph.entries(target.path) if keys[entry.kind] == entry.key
+            each for each in found if each.key == (owner if each.kind == "base" else symbol.key)
         ]
 
     def implementations(self, target: Target) -> list[Node]:

@@ -27,10 +27,11 @@ ASSIGNED = (Binds.VARIABLE, Binds.PARAMETER)
 ONLY_TYPES = (Binds.TYPE, Binds.TYPE_PARAMETER)
 _TYPES = (Binds.CLASS, Binds.TYPE, Binds.TYPE_PARAMETER, Binds.IMPORT)
 _DEFINED = (Binds.FUNCTION, Binds.CLASS, Binds.IMPORT)
+_PLACES = (*ASSIGNED, Binds.IMPORT)
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 _FOLLOW_ALIASES = (Typing.NARROWED, Typing.HINTED)
 # Reading a member from its enum is slow before Python 3.12.
-_VALUE, _TYPE, _SYMBOL = Role.VALUE, Role.TYPE, Role.SYMBOL
+_VALUE, _TYPE, _SYMBOL, _PLACE = Role.VALUE, Role.TYPE, Role.SYMBOL, Role.PLACE
 _VARIABLE, _TYPE_PARAMETER = Binds.VARIABLE, Binds.TYPE_PARAMETER
 _METHOD_AND_FIELD = Namesakes.METHOD_AND_FIELD
 
@@ -57,6 +58,10 @@ def _declared(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None
         return None
     if role is _SYMBOL:
         return _symbol(r, scope, name, bindings)
+    if role is _PLACE:
+        if any(binding.kind in _PLACES for binding in bindings) and not scope.file.builtin:
+            return Named(scope, name)
+        role = _VALUE
     value = annotated(r, scope, bindings) or any_of(r, scope, name, bindings, role)
     return r.arrived(scope, name, bindings, value) if r.follows and role is not _TYPE else value
 

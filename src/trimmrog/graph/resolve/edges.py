@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from trimmrog.graph.application import Entry
 from trimmrog.graph.facts import (
     TOP,
     Binds,
@@ -29,7 +30,7 @@ from trimmrog.graph.facts import (
 )
 from trimmrog.graph.facts.choices import Typing
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside
-from trimmrog.graph.model import CALL, VALUE, Edge, Entry, Import, Symbol, Unresolved
+from trimmrog.graph.model import CALL, VALUE, Edge, Import, Symbol, Unresolved
 from trimmrog.graph.resolve import entries, inheritance, modules
 from trimmrog.graph.resolve.claims import Claims
 from trimmrog.graph.resolve.classes import extended
@@ -92,7 +93,7 @@ def resolve_file(r: Evaluator, path: str, uses: Uses, symbols: Sequence[Symbol])
     with suppress(TooDeep, RecursionError):
         for home, entry in entries.declared_in(r, file):
             found.entries[home].append(entry)
-    edges, reads = _in_order(found.edges), r.workspace.memory.file_reads()
+    edges, reads = in_order(found.edges), r.workspace.memory.file_reads()
     unresolved, untyped = (sorted(each, key=_LINE) for each in (found.unresolved, found.untyped))
     later = linker.claims.made, found.open, found.entries
     return Answers(imports, edges, unresolved, untyped, reads, *later)
@@ -133,7 +134,7 @@ def follow_file(
                         edges[to].add(
                             Edge(kind, each.source, each.site.line, target, likely, sealed)
                         )
-    return _in_order(edges), r.workspace.memory.file_reads()
+    return in_order(edges), r.workspace.memory.file_reads()
 
 
 def moved_lines(before: Sequence[Open], after: Sequence[Open]) -> dict[int, int] | None:
@@ -152,7 +153,7 @@ def at_lines(edges: Iterable[Edge], lines: Mapping[int, int]) -> list[Edge]:
     return sorted({replace(k, line=lines.get(k.line, k.line)) for k in edges}, key=_IN_ORDER)
 
 
-def _in_order(edges: Mapping[str, set[Edge]]) -> dict[str, list[Edge]]:
+def in_order(edges: Mapping[str, set[Edge]]) -> dict[str, list[Edge]]:
     return {target: sorted(each, key=_IN_ORDER) for target, each in edges.items()}
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from trimmrog.graph.application import Entry
 from trimmrog.graph.facts import TOP, Kind
 from trimmrog.graph.facts.language import Declared, Module, folder_of, folders_above
-from trimmrog.graph.model import Entry
 from trimmrog.graph.resolve.classes import lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.mentions import links_to

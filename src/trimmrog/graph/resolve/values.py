@@ -30,6 +30,8 @@ class Role(IntEnum):
     CALLEE = 2
     SYMBOL = 3
     """As `VALUE`, but a field, constant, variable or property is a `Named`, not what it holds."""
+    PLACE = 4
+    """A variable, parameter or import is a `Named` whose key is the name that its scope binds."""
 
 
 class File:

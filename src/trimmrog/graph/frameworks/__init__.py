@@ -1,0 +1,61 @@
+"""The known frameworks. Each is a module with `rules`, which loads once a repository uses it.
+
+A rule is triggered by a qualified name, asks for values, and makes claims; see `rules.py`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+
+class Framework(NamedTuple):
+    """When a module's rules apply. With neither `imports` nor `files`, always."""
+
+    families: str
+    """Those of the languages whose files it reads."""
+    imports: str = ""
+    """Outside modules, any of which some file must import, whole or in part."""
+    files: str = ""
+    """Or a pattern for the end of some source file's path."""
+
+
+FRAMEWORKS = {
+    # Python
+    "python.strings": Framework("python"),
+    "python.flask": Framework("python", "flask quart"),
+    # JavaScript and TypeScript
+    "javascript.strings": Framework("javascript"),
+    "javascript.fetch": Framework("javascript"),
+    "javascript.express": Framework("javascript", "express"),
+    # Java and Kotlin
+    # C#
+    # Go
+    # Rust
+    # Ruby
+    # PHP
+    # Schemas
+    # Templates
+}
+ALWAYS = frozenset(name for name, row in FRAMEWORKS.items() if not (row.imports or row.files))
+_MARKERS = {
+    name: re.compile(rf"(?:^|/)(?:{row.files})$") for name, row in FRAMEWORKS.items() if row.files
+}
+
+
+def signs_in(path: str, family: str, outside: Iterable[str]) -> list[str]:
+    """The frameworks that a file shows to be in use, given the outside modules that it imports."""
+    found = {name for module in outside for name in _imported_by(family, module)}
+    return sorted(found.union(name for name, marker in _MARKERS.items() if marker.search(path)))
+
+
+@cache
+def _imported_by(family: str, module: str) -> list[str]:
+    return [
+        name
+        for name, row in FRAMEWORKS.items()
+        if family in row.families.split()
+        and any(re.match(rf"{re.escape(top)}(?![\w-])", module) for top in row.imports.split())
+    ]

@@ -1,0 +1,183 @@
+"""Which entry each request asks for."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from trimmrog.graph.application import Entry, Place, Requester, Service
+from trimmrog.graph.frameworks.claims import BY_NAME, GAP, Link, Request
+from trimmrog.graph.frameworks.joins import paths
+from trimmrog.graph.frameworks.joins.offers import nearest
+from trimmrog.graph.frameworks.joins.routes import Served
+
+MAX_RIVALS = 3
+"""Paths that fit a request equally well, for it to lead to any."""
+MIN_FITTING = 3
+"""A named host is taken to serve this repository if so many of its URLs, and most, fit routes."""
+
+_HOST = re.compile(rf"(?:[\w+{GAP}]+:)?//(?:[^/@]*@)?([^/]*)")
+_LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|[\w-]+|.*\.(?:test|local))")
+_HOLE = re.compile(rf"\{{[^{{}}]*\}}|{GAP}")
+
+
+class _Url(NamedTuple):
+    host: str
+    """Empty for this machine, or none."""
+    segments: tuple[str, ...]
+    is_rooted: bool
+    """Nothing unknown stands before its segments."""
+
+
+def _parsed(url: str) -> _Url:
+    url = re.split(r"[?#]", url)[0]
+    host, is_rooted = "", not url.startswith(GAP)
+    if found := _HOST.match(url):
+        host, url = found[1].partition(":")[0], url[found.end() :]
+        is_rooted = GAP not in host
+        host = "" if host == GAP or _LOCAL.fullmatch(host) else host
+    return _Url(host, _segments(url if is_rooted else url.lstrip(GAP)), is_rooted)
+
+
+def _segments(path: str) -> tuple[str, ...]:
+    return tuple([part for part in path.split("/") if part not in ("", ".")])
+
+
+@cache
+def _pattern(segment: str) -> re.Pattern[str]:
+    return re.compile(".+".join(map(re.escape, _HOLE.split(segment))), re.IGNORECASE)
+
+
+def _fit(asked: Sequence[str], route: Sequence[str]) -> tuple[int, ...] | None:
+    """How well each segment fits: 2 for a word, 1 for a parameter, 0 for all the rest."""
+    found: list[int] = []
+    for at, wanted in enumerate(route):
+        if wanted.startswith("{*"):
+            return (*found, 0) if 2 in found else None
+        if at == len(asked):
+            return None
+        given = asked[at]
+        if at == len(asked) - 1 and not _HOLE.fullmatch(given):
+            given = given.rstrip(GAP)  # What is added to a last word is a query.
+        if not _pattern(wanted).fullmatch(given):
+            return None
+        found.append(1 if _HOLE.fullmatch(wanted) else 2)
+    return tuple(found) if len(asked) == len(route) else None
+
+
+class _Routes:
+    def __init__(self, served: Sequence[Served]) -> None:
+        self._served = served
+        self._named: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._by_word: dict[str, list[int]] = defaultdict(list)
+        self._segments = [_segments(each.path.lstrip(GAP)) for each in served]
+        for at, each in enumerate(served):
+            for name in each.names:
+                self._named[each.route.kind, name].append(at)
+            if each.route.kind == "http":
+                words = [part.lower() for part in self._segments[at] if not _HOLE.search(part)]
+                self._by_word[words[-1] if words else ""].append(at)
+
+    def asked_by(self, request: Request) -> tuple[list[int], bool]:
+        """The routes that fit best, and whether that is only likely."""
+        if request.url.startswith(BY_NAME):
+            name, *more = re.split(
+                f"([?#/{GAP}])", request.url[1:] if request.kind == "http" else "", maxsplit=1
+            )
+            named = self._named.get((request.kind, name or request.url[1:]), [])
+            found = [at for at in named if self._takes(at, request.method)]
+            return self._nearest(found, request) if request.kind == "http" else found, "/" in more
+        url = _parsed(request.url)
+        words = dict.fromkeys(["", *[part.lower().rstrip(GAP) for part in url.segments]])
+        able = [
+            a for w in words for a in self._by_word.get(w, ()) if self._takes(a, request.method)
+        ]
+        for is_exact, fit in ((True, self._whole), (False, self._in_part)):
+            fits = {at: how for at in able if (how := fit(url, at, request)) is not None}
+            if fits:
+                best = max(fits.values())
+                found = self._nearest([at for at, how in fits.items() if how == best], request)
+                rivals = len({self._served[at].path for at in found})
+                likely = not (is_exact and url.is_rooted) or bool(url.host) or rivals > 1
+                return found if rivals <= MAX_RIVALS else [], likely
+        return [], False
+
+    def _takes(self, at: int, method: str) -> bool:
+        return not method or self._served[at].route.method in (method, "ANY")
+
+    def _whole(self, url: _Url, at: int, request: Request) -> tuple[int, ...] | None:
+        how = _fit(url.segments, self._segments[at])
+        is_rooted = url.is_rooted and not self._served[at].path.startswith(GAP)
+        if how is None or self._served[at].path.startswith(GAP) or not (is_rooted or 2 in how):
+            return None
+        return (*how, self._served[at].route.method == request.method)
+
+    def _in_part(self, url: _Url, at: int, request: Request) -> tuple[int, ...] | None:
+        """A base URL, a proxy or a mount that is not known stands before the one or the other."""
+        asked, route = url.segments, self._segments[at]
+        lacking = len(route) - len(asked)
+        if lacking <= 0 and self._served[at].path.startswith(GAP):
+            how = _fit(asked[-lacking:], route)
+        elif lacking > 0 and not request.is_whole and not _HOLE.search("".join(route[:lacking])):
+            how = _fit(asked, route[lacking:])
+        else:
+            return None
+        return (*how, -abs(lacking)) if how and how[0] == 2 else None
+
+    def _nearest(self, found: list[int], request: Request) -> list[int]:
+        """Several applications in one repository may have the same route."""
+        return nearest(request.at.path, found, lambda at: self._served[at].route.at.path)
+
+
+def linked(
+    served: Sequence[Served], requests: Sequence[Request], is_test: Callable[[str], bool]
+) -> tuple[list[Link], list[Entry], list[Service]]:
+    routes = _Routes(served)
+    told = {(each.at, each.url) for each in requests if each.method}
+    requests = [each for each in requests if each.method or (each.at, each.url) not in told]
+    answers = {each: routes.asked_by(each) for each in requests}
+    hosts = {each: _parsed(each.url).host for each in requests if BY_NAME not in each.url}
+    urls = {(host, each.url, bool(answers[each][0])) for each, host in hosts.items() if host}
+    counts = Counter((host, fits) for host, _, fits in urls)
+    callers: dict[int, dict[Place, bool]] = defaultdict(dict)
+    services = set()
+    for request, (found, likely) in answers.items():
+        host = hosts.get(request, "")
+        if host and counts[host, True] < max(MIN_FITTING, counts[host, False]):
+            found = []
+        for at in found:
+            callers[at][request.at] = likely and callers[at].get(request.at, True)
+        if not found and request in hosts and not is_test(request.at.path):
+            url = _parsed(request.url)
+            path = "/".join(["" if url.is_rooted else GAP, *url.segments])
+            name = paths.shown(f"{request.method} {path or '/'}".strip())
+            services.add(Service(paths.shown(host), name, request.at))
+    entries = [_entry(each, callers.get(at, {})) for at, each in enumerate(served)]
+    return [link for entry in entries for link in _links(entry)], entries, sorted(services)
+
+
+def _entry(served: Served, callers: dict[Place, bool]) -> Entry:
+    route = served.route
+    return Entry(
+        route.kind,
+        (route.handler or route.at).key,
+        paths.shown(f"{route.method} {served.path}".strip()),
+        route.at.path,
+        route.at.line,
+        route.handler,
+        route.runs,
+        served.guards,
+        tuple(sorted(Requester(*pair) for pair in callers.items())),
+        paths.shown(served.names[0]) if served.names and route.kind == "http" else "",
+        route.note,
+    )
+
+
+def _links(entry: Entry) -> Iterator[Link]:
+    """With no handler of the project's, a request still depends on the route's declaration."""
+    for target in (entry.handler or Place(entry.file, entry.key), *entry.runs):
+        for caller in entry.callers:
+            yield Link(caller.at, target, likely=caller.likely)

@@ -1,0 +1,105 @@
+"""From routes, mounts and middleware to entries with their whole paths and all their guards."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from trimmrog.graph.application import Guard, Place
+from trimmrog.graph.frameworks.claims import GAP, Claim, Layers, Middleware, Mount, Route
+from trimmrog.graph.frameworks.joins import paths
+
+MAX_MOUNTS = 16
+"""Places at which one route is served."""
+
+
+class Served(NamedTuple):
+    """A route at one of the places where its router is mounted."""
+
+    route: Route
+    path: str
+    guards: tuple[Guard, ...]
+    names: tuple[str, ...]
+
+
+class _Base(NamedTuple):
+    prefix: str = ""
+    guards: tuple[tuple[str, Guard], ...] = ()
+    """Each after the prefix under which it holds."""
+    namespace: str = ""
+
+
+def served(claims: Sequence[Claim]) -> list[Served]:
+    tree = _Tree(claims)
+    found: dict[object, Served] = {}
+    for route in (claim for claim in claims if type(claim) is Route):
+        is_http = route.kind == "http"
+        bases = tree.bases(route.on, route.trail or (route.at,), "/" if is_http else " ", ())
+        for base in islice(bases, MAX_MOUNTS):
+            path = tree.under(base.prefix, route.path, "/" if is_http else " ")
+            if is_http and not path.startswith(("/", GAP)):
+                path = f"/{path}"
+            guards = [guard for prefix, guard in base.guards if _lies_under(path, prefix)]
+            names = tuple([base.namespace + name for name in route.names])
+            each = Served(route, path, tuple(dict.fromkeys([*guards, *route.guards])), names)
+            key = route.kind, route.method, path, route.handler or route.at
+            first = found.setdefault(key, each)
+            found[key] = first._replace(names=tuple(dict.fromkeys(first.names + names)))
+    return list(found.values())
+
+
+def _lies_under(path: str, prefix: str) -> bool:
+    return f"{path.strip('/')}/".startswith(f"{prefix.strip('/')}/".lstrip("/"))
+
+
+class _Tree:
+    def __init__(self, claims: Sequence[Claim]) -> None:
+        self._mounts: dict[str, list[Mount]] = defaultdict(list)
+        self._middleware: dict[str, list[Middleware]] = defaultdict(list)
+        for claim in claims:
+            if type(claim) is Mount and claim.child:
+                self._mounts[claim.child].append(claim)
+            elif type(claim) is Middleware and claim.layer:
+                self._middleware[claim.layer].append(claim)
+
+    @staticmethod
+    def under(prefix: str, path: str, separator: str) -> str:
+        return paths.under(prefix, paths.plain(path) if separator == "/" else path, separator)
+
+    def bases(
+        self, layers: Layers, trail: Sequence[Place], separator: str, inside: tuple[str, ...]
+    ) -> Iterator[_Base]:
+        """What stands before a route on these layers, for each place where they are served."""
+        for prefix, guards, namespace in self._above(layers, separator, inside):
+            for at, layer in enumerate(layers):
+                prefix = self.under(prefix, layer.prefix, separator)
+                guards += tuple([("", guard) for guard in layer.guards])
+                branches = [next_.at for next_ in layers[at + 1 :] if next_.at]
+                for each in self._middleware.get(layer.id, ()):
+                    if not each.in_order or _comes_before(each.at, [*branches, *trail]):
+                        start = self.under(prefix, each.prefix.rstrip("*"), separator)
+                        guards += ((start, each.guard),)
+                namespace += layer.namespace
+            yield _Base(prefix, guards, namespace)
+
+    def _above(self, layers: Layers, separator: str, inside: tuple[str, ...]) -> Iterator[_Base]:
+        first = layers[0]
+        inside += (first.id,)
+        mounts = [m for m in self._mounts.get(first.id, ()) if m.on[0].id not in inside]
+        if not mounts:
+            yield _Base("" if first.is_app else GAP)
+        for mount in mounts:
+            for base in self.bases(mount.on, mount.trail or (mount.at,), separator, inside):
+                yield _Base(
+                    self.under(base.prefix, mount.prefix, separator),
+                    base.guards + tuple([("", guard) for guard in mount.guards]),
+                    base.namespace + mount.namespace,
+                )
+
+
+def _comes_before(middleware: Place, steps: Sequence[Place]) -> bool:
+    """Order is known only within one function."""
+    same = (step for step in steps if (step.path, step.key) == (middleware.path, middleware.key))
+    return middleware.line <= next(same, middleware).line

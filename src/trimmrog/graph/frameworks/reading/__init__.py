@@ -1,0 +1,1 @@
+"""Working out the values that rules ask for."""

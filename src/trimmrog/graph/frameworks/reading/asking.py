@@ -1,0 +1,368 @@
+"""From an expression to its term. Names are looked up by the resolver, so that is done once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+from zlib import crc32
+
+from msgspec.msgpack import encode
+
+from trimmrog.graph import facts
+from trimmrog.graph.application import Place
+from trimmrog.graph.facts import NULL, WHOLE_MODULE, Binding, Call, Expr, Kind
+from trimmrog.graph.facts.language import PRELUDE, Module, Outside
+from trimmrog.graph.frameworks.reading import variables
+from trimmrog.graph.frameworks.reading.choices import Choices
+from trimmrog.graph.frameworks.reading.own import Own, Package
+from trimmrog.graph.frameworks.reading.places import Places
+from trimmrog.graph.frameworks.reading.terms import (
+    ABSENT,
+    At,
+    Listing,
+    Meaning,
+    Sum,
+    Term,
+    Thing,
+    Words,
+    Written,
+)
+from trimmrog.graph.resolve import functions, modules, names
+from trimmrog.graph.resolve.classes import bound_of
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.mentions import links_to
+from trimmrog.graph.resolve.overloads import choose, implementation
+from trimmrog.graph.resolve.reads import name_key
+from trimmrog.graph.resolve.values import (
+    Class,
+    Func,
+    Instance,
+    Named,
+    Role,
+    Scope,
+    TypeParam,
+    Value,
+    options,
+)
+
+MAX_DEPTH = 250
+"""Expressions within expressions, through variables and calls. A chain takes two for each link."""
+MAX_STEPS = 400_000
+"""Expressions that are read for one use, over all its readings."""
+MAX_NAME_CHARS = 200
+
+
+class Asking:
+    """Works out terms for one file's rules."""
+
+    def __init__(
+        self,
+        r: Evaluator,
+        places: Places,
+        kind_of: Callable[[str], str],
+        meanings: Callable[[str, bool], Sequence[Meaning]],
+    ) -> None:
+        self.r, self.places, self.kind_of, self._meanings = r, places, kind_of, meanings
+        self.choices = Choices()
+        self.follows = True
+        """A parameter stands for what its callers pass."""
+        self.trail: list[Place] = []
+        """The callers that this reading has followed, innermost first."""
+        self.busy: set[object] = set()
+        self.steps = 0
+        self._depth = 0
+
+    @contextmanager
+    def following(self, may: bool) -> Iterator[None]:
+        before, self.follows = self.follows, self.follows and may
+        try:
+            yield
+        finally:
+            self.follows = before
+
+    @contextmanager
+    def deeper(self) -> Iterator[bool]:
+        """Whatever can come back to itself goes through here, and stops when told to."""
+        self._depth += 1
+        self.steps += 1
+        try:
+            yield self._depth < MAX_DEPTH and self.steps < MAX_STEPS
+        finally:
+            self._depth -= 1
+
+    def value(self, expr: Expr | None, at: At) -> Term:
+        if expr is None:
+            return Term()
+        with self.deeper() as may:
+            term = _RULES.get(type(expr), _by_type)(self, expr, at) if may else Term()
+        if term:
+            term.source = expr, at
+        return term
+
+    def type(self, expr: Expr | None, at: At) -> Term:
+        """The class or the library's type that an expression names."""
+        if isinstance(expr, facts.Either):
+            kept = [self.type(option, at) for option in expr.options if option != NULL]
+            return kept[0] if len(kept) == 1 else _generic(Thing("|", "|", self), kept)
+        if isinstance(expr, facts.Index):
+            return _generic(self.type(expr.owner, at), [self.type(a, at) for a in expr.args])
+        if isinstance(expr, facts.Name):
+            found = self.found(names.lookup(self.r, expr, at.scope, Role.TYPE), at)
+            if isinstance(found, Own):
+                return found
+            place = names.lookup(self.r, expr, at.scope, Role.PLACE)
+            if isinstance(place, Named) and place.scope.kind in (Kind.CLASS, Kind.EXTENSION):
+                return Thing(expr.id, expr.id, self)  # A field that is named like its type.
+        return self.value(expr, at)
+
+    def instance(self, type_: Term) -> Term:
+        """Some value of a type."""
+        if isinstance(type_, Own):
+            return _generic(Own(type_.scope, type_.at, is_instance=True), type_.types)
+        return type_ if isinstance(type_, Thing) else Term()
+
+    def uncalled(self, expr: Expr | None, at: At) -> Term:
+        """A call as it is written, with no meaning given and not followed into its function."""
+        if not isinstance(expr, Call):
+            return self.value(expr, at)
+        term = self.as_made(self.callee(expr, at), Written(expr, at))
+        term.source = expr, at
+        return term
+
+    def callee(self, call: Call, at: At) -> Term:
+        named = call.callee
+        found = self.r.evaluate(named, at.scope, functions.callee_role(at.scope))
+        is_own = isinstance(found, Func) and not found.held and not found.scopes[0].file.builtin
+        if is_own and isinstance(found, Func) and at.scope.file.language.overloads:
+            return Own(choose(self.r, found, call, at.scope), at)
+        callee = self.value(named, at)
+        inner = callee.receiver
+        if inner.is_fresh and inner.made and not inner.made.call.args:
+            inner.with_id(_id_of(call, at) + "^")  # All that tells one `Router()` from the next.
+        return self.found(found, at) if is_own and not isinstance(callee, Own) else callee
+
+    def as_made(self, callee: Term, written: Written) -> Term:
+        """The result of a library's call, or an instance of a class, but for its meaning."""
+        made: Term = Term()
+        if isinstance(callee, Own):
+            made = Own(callee.scope, callee.at, is_instance=True)
+        elif isinstance(callee, Thing):  # A result that is called keeps that call in its chain.
+            before = callee if callee.made else callee.receiver
+            made = Thing(callee.kind if callee.made else callee.name, callee.word, self, before)
+        made.made, made.id = written, _id_of(*written)
+        made.types = [written.at.type(each) for each in written.call.types] or callee.types
+        made.is_fresh = not made.receiver.made
+        return made
+
+    def member(self, kind: str, owner: Term, name: str) -> Term:
+        """Of what comes from a library."""
+        kind = "…" if len(kind) > MAX_NAME_CHARS else kind
+        return self.meant(Thing(f"{kind}.{name}" if kind else name, name, self, owner), False)
+
+    def meant(self, thing: Term, called: bool) -> Term:
+        found = (meaning(thing) for meaning in self._meanings(thing.name, called))
+        return next((term for term in found if term is not None), thing)
+
+    def declared(self, owner: Value, name: str, viewer: Scope) -> Value | None:
+        """What the project declares as a member, be it a field or a method."""
+        found = self.r.member(owner, name, Role.PLACE, viewer)
+        if found is None or isinstance(found, Outside):
+            found = self.r.member(owner, name, functions.callee_role(viewer), viewer)
+        return None if isinstance(found, Outside) else found
+
+    def found(self, value: Value | None, at: At) -> Term:
+        """The term for what the resolver found."""
+        if value is None or not (choices := options(value)):
+            return ABSENT
+        one = self.choices.pick(value, choices)
+        if isinstance(one, Named):
+            self.r.reads.append(name_key(one.scope.header, one.key))
+            bindings = one.scope.facts.names.get(one.key, ())
+            return self.bound(one.key, bindings, at.inside(one.scope))
+        if isinstance(one, Module):
+            return Package(one, at) if one.path != PRELUDE else Term()
+        if isinstance(one, Outside):
+            return Thing(one.name, one.name.rpartition(".")[2], self) if one.name else Term()
+        held = one.of if isinstance(one, Class) else one
+        held = bound_of(self.r, held) if isinstance(held, TypeParam) else held
+        if not isinstance(held, Func | Instance):
+            return Term()
+        scope = implementation(held.scopes) if isinstance(held, Func) else held.scope
+        if scope.file.builtin:
+            return Thing(scope.name, scope.name, self)
+        return Own(scope, at, is_instance=isinstance(one, Instance | TypeParam))
+
+    def bound(self, name: str, bindings: Sequence[Binding], at: At) -> Term:
+        return variables.value_of(name, bindings, at)
+
+    def home(self, binding: Binding, at: At) -> At:
+        """Where a binding's expressions are written."""
+        if binding.home is None:
+            return at
+        return at.inside(self.r.workspace.beside(at.scope, binding.home))
+
+    def symbol(self, expr: Expr | None, at: At) -> Place | None:
+        for role in (Role.SYMBOL, functions.callee_role(at.scope)):
+            for link in links_to(self.r, self.r.evaluate(expr, at.scope, role)):
+                return Place(link.path, link.key)
+        return None
+
+
+def _id_of(call: Call, at: At) -> str:
+    return f"{at.scope.file.path}\0{at.scope.key}\0{crc32(encode(call)):x}"
+
+
+def _generic(term: Term, types: Sequence[Term]) -> Term:
+    if term:
+        term.types = types
+    return term
+
+
+def _by_type(ask: Asking, expr: Expr, at: At) -> Term:
+    return ask.found(ask.r.evaluate(expr, at.scope), at)
+
+
+def _name(ask: Asking, expr: facts.Name, at: At) -> Term:
+    scope = at.scope
+    if expr.flow:
+        ask.r.reads.append(name_key(scope.header, expr.id))
+        bindings = scope.facts.names[expr.id]
+        return ask.bound(expr.id, [bindings[n] for n in expr.flow if n < len(bindings)], at)
+    found = names.lookup(ask.r, expr, scope, Role.PLACE)
+    own = found.of if type(found) is Class else found
+    home = own.scopes[0] if type(own) is Func else own.scope if type(own) is Instance else None
+    if found is None or type(found) is Outside or (home and home.file.builtin):
+        return Thing(expr.id, expr.id, ask)
+    return ask.found(found, at)
+
+
+def _member(ask: Asking, expr: facts.Member, at: At) -> Term:
+    owner = at.value(expr.owner)
+    if type(owner) is Term and type(expr.owner) is facts.This:
+        return Thing(expr.name, expr.name, ask)
+    found = owner.get(expr.name)
+    return _by_type(ask, expr, at) if type(found) is Term else found
+
+
+def _imported(ask: Asking, expr: facts.Imported, at: At) -> Term:
+    module = modules.find(ask.r, at.scope.file, expr.module)
+    is_whole = expr.name in ("", "default")
+    if type(module) is Outside or (type(module) is Module and module.path == PRELUDE):
+        top = Thing(expr.module, expr.module.rpartition(".")[2], ask)
+        return top if is_whole else top.get(expr.name)
+    if type(module) is not Module:
+        return Term()
+    package = Package(module, at)
+    offered = package.file
+    if offered and not (expr.name and offered.slot(expr.name)) and offered.slot(WHOLE_MODULE):
+        whole = offered.own(WHOLE_MODULE)
+        return whole if is_whole else whole.get(expr.name)
+    if expr.name and module.path != at.scope.file.path:
+        return package.get(expr.name) or _by_type(ask, expr, at)
+    return _by_type(ask, expr, at)
+
+
+def _call(ask: Asking, expr: Call, at: At) -> Term:
+    callee, written = ask.callee(expr, at), Written(expr, at)
+    if type(callee) is Thing:
+        return ask.meant(ask.as_made(callee, written), True)
+    if type(callee) is Own and callee.is_class and not callee.is_instance:
+        return ask.as_made(callee, written)
+    found = callee.called(written) if type(callee) is Own and callee.is_function else Term()
+    return _by_type(ask, expr, at) if type(found) is Term else found
+
+
+def _either(ask: Asking, expr: facts.Either, at: At) -> Term:
+    """An option that turns out to be nothing, as in `options.url || home`, is passed over."""
+    given = [option for option in expr.options if option != NULL]
+    first = ask.choices.pick((at.scope, expr), range(len(given))) if given else 0
+    found = (at.value(option) for option in (*given[first:], *given[:first]))
+    return next(filter(None, found), ABSENT)
+
+
+def _first_of(ask: Asking, expr: facts.FirstOf, at: At) -> Term:
+    found = [at.value(option) for option in expr.options]
+    return next((t for t in found if t and type(t) not in (Term, Thing)), found[-1])
+
+
+def _this(ask: Asking, expr: facts.This, at: At) -> Term:
+    frame, scope = at.frame, at.scope
+    while scope.parent and scope.parent.kind is Kind.FUNCTION:
+        scope = scope.parent
+    while frame and frame.function is not scope:
+        frame = frame.outer
+    return frame.receiver if frame and frame.receiver else _by_type(ask, expr, at)
+
+
+def _super(ask: Asking, expr: facts.Super, at: At) -> Term:
+    own = _by_type(ask, facts.This(), at)
+    return next(iter(own.bases), Term()) if type(own) is Own else Term()
+
+
+def _element(ask: Asking, of: Expr | None, key: Expr | None, whole: Expr, at: At) -> Term:
+    owner = at.value(of)
+    if type(key) is facts.Text:
+        return owner.get(key.text)
+    if isinstance(owner, Listing | Sum) and not owner.is_record:
+        rows = owner.rows if type(owner) is Listing else owner.items
+        if type(whole) is facts.Part and -len(rows) <= whole.index < len(rows):
+            return rows[whole.index]
+        is_loop = type(whole) is facts.Implicit and whole.operation == "iterate"
+        return ask.choices.pick((at.scope, of), rows) if rows and is_loop else Term()
+    if type(whole) is facts.Part and whole.index == 0 and owner.made:
+        return owner  # `client, err := connect()`.
+    if type(whole) is facts.Index and whole.args:
+        return _generic(owner, [at.type(each) for each in whole.args])
+    return _by_type(ask, whole, at)
+
+
+def _implicit(ask: Asking, expr: facts.Implicit, at: At) -> Term:
+    if expr.operation in ("index", "iterate"):
+        return _element(ask, expr.of, expr.key, expr, at)
+    found = at.value(expr.of)  # Awaited, entered or unwrapped, a library's object is as before.
+    return found if type(found) is not Own or not found.is_class else _by_type(ask, expr, at)
+
+
+def _made(ask: Asking, expr: facts.Made, at: At) -> Term:
+    return (
+        Listing(facts.elements_of(expr), at, is_map=len(expr.holds) > 1) if expr.holds else Term()
+    )
+
+
+def _inline(ask: Asking, expr: facts.Inline, at: At) -> Term:
+    scope = ask.r.workspace.beside(at.scope, expr.scope)
+    if scope.kind is Kind.ALIAS:
+        return at.inside(scope).type(scope.facts.returns)
+    return Own(scope, at, is_instance=scope.kind is Kind.OBJECT)
+
+
+def _parameter(ask: Asking, expr: facts.Parameter, at: At) -> Term:
+    found = variables.passed(at.scope, expr.index, at)
+    return Term() if found is None else found
+
+
+_RULES: dict[type, Callable[[Asking, Any, At], Term]] = {
+    facts.Name: _name,
+    facts.Member: _member,
+    facts.Imported: _imported,
+    facts.Call: _call,
+    facts.Either: _either,
+    facts.FirstOf: _first_of,
+    facts.This: _this,
+    facts.Super: _super,
+    facts.Inline: _inline,
+    facts.Implicit: _implicit,
+    facts.Made: _made,
+    facts.Parameter: _parameter,
+    facts.Text: lambda ask, expr, at: Words(expr.text, at.via),
+    facts.Joined: lambda ask, expr, at: Sum.of(expr.parts, at),
+    facts.Items: lambda ask, expr, at: Listing(expr.items, at),
+    facts.Index: lambda ask, e, at: _element(ask, e.owner, e.args[0] if e.args else None, e, at),
+    facts.Part: lambda ask, expr, at: _element(ask, expr.of, None, expr, at),
+    facts.Typed: lambda ask, expr, at: ask.instance(at.type(expr.type)),
+    facts.TypeOf: lambda ask, expr, at: at.value(expr.value),
+    facts.Builtin: lambda ask, expr, at: Thing(expr.name, expr.name, ask),
+    facts.Narrowed: lambda ask, expr, at: at.value(expr.value),
+    facts.Qualified: lambda ask, expr, at: at.value(expr.of),
+}

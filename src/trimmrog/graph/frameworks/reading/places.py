@@ -1,0 +1,134 @@
+"""Where things are written. Whatever gives a line rests on the whole text of its file."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Protocol
+
+from trimmrog.graph.application import Place
+from trimmrog.graph.facts import Argument, Call, Expr, Flag, Inline, Site, Uses
+from trimmrog.graph.model import Edge, Symbol
+from trimmrog.graph.resolve import calls
+from trimmrog.graph.resolve.credits import Credits, holder_of
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.reads import read_key
+from trimmrog.graph.resolve.values import Class, Func, Instance, Scope
+
+
+class UseStore(Protocol):
+    """Where lines come from, once every file is resolved."""
+
+    def uses(self, path: str) -> tuple[Uses, Sequence[Symbol]]: ...
+
+    def users(self, path: str, key: str) -> Sequence[tuple[str, Edge]]: ...
+
+
+def users_key(path: str, key: str) -> int:
+    """The read of the edges that end at a symbol."""
+    return read_key("users", f"{path}\0{key}")
+
+
+class Lines:
+    """One file's sites."""
+
+    def __init__(self, uses: Uses, symbols: Sequence[Symbol]) -> None:
+        self.sites = uses.sites
+        self.credits = Credits(symbols)
+
+    @cached_property
+    def by_line(self) -> dict[int, list[tuple[str, Site]]]:
+        found = defaultdict(list)
+        for key, sites in self.sites.items():
+            for site in sites:
+                found[site.line].append((key, site))
+        return found
+
+
+class Places:
+    """Serves all files of one update."""
+
+    def __init__(self, r: Evaluator, store: UseStore) -> None:
+        self._r = r
+        self._store = store
+        self._lines: dict[str, Lines] = {}
+
+    def lines(self, path: str) -> Lines:
+        self._r.reads.append(read_key("text", path))
+        if path not in self._lines:
+            self._lines[path] = Lines(*self._store.uses(path))
+        return self._lines[path]
+
+    def sites(self, scope: Scope) -> Sequence[Site]:
+        return self.lines(scope.file.path).sites.get(scope.key, ())
+
+    def at_line(self, scope: Scope, line: int, holder: str = "") -> Place:
+        path = scope.file.path
+        return Place(path, holder or self.lines(path).credits.at(line, holder_of(scope)), line)
+
+    def of_expression(self, expr: Expr | None, scope: Scope, near: int) -> Place | None:
+        """Of equal expressions, the last that is not after a line, or else the first."""
+        sites = [site for site in self.sites(scope) if site.use == expr]
+        before = [site for site in sites if site.line <= near][-1:]
+        return next((self.at_line(scope, s.line, s.holder) for s in before or sites), None)
+
+    def of_scope(self, scope: Scope) -> Place:
+        """A symbol, or the lines on which an unnamed function uses anything."""
+        path = scope.file.path
+        if scope.facts.flags & Flag.SYMBOL or scope.parent is None:
+            return Place(path, scope.key)
+        lines = [
+            site.line
+            for key, sites in self.lines(path).sites.items()
+            if f"{key}.".startswith(f"{scope.key}.")
+            for site in sites
+        ]
+        if not lines and (taker := self.taker(scope)):
+            lines = [site.line for site in self.sites(scope.parent) if site.use == taker.call]
+        first, last = min(lines, default=1), max(lines, default=1)
+        return Place(path, self.at_line(scope, first).key, first, last)
+
+    def taker(self, function: Scope) -> Argument | None:
+        """The call that an unnamed function is written in."""
+        if type(function.facts.context) is Argument:
+            return function.facts.context
+        if function.parent and not function.facts.flags & Flag.SYMBOL:
+            written = Inline(function.key)
+            for site in self.sites(function.parent):
+                if type(site.use) is Call and written in site.use.args:
+                    return Argument(site.use, site.use.args.index(written))
+        return None
+
+    def callers(self, function: Scope) -> list[tuple[Scope, Site]]:
+        """The calls that are known to run a function."""
+        meant = [function]
+        if function.facts.flags & Flag.CONSTRUCTOR and function.parent:
+            meant.append(function.parent)
+        return [
+            (home, site)
+            for target in meant
+            for home, site in self._using(target.file.path, target.key)
+            if type(site.use) is Call and home is not function and self._runs(site.use, home, meant)
+        ]
+
+    def writes(self, path: str, key: str, name: str) -> list[tuple[Scope, Site]]:
+        """Where a value is put in a field."""
+        found = self._using(path, key)
+        return [(h, s) for h, s in found if s.value and getattr(s.use, "name", "") == name]
+
+    def _using(self, path: str, key: str) -> Iterator[tuple[Scope, Site]]:
+        self._r.reads.append(users_key(path, key))
+        users = self._store.users(path, key)
+        for source, line in sorted({(source, edge.line) for source, edge in users}):
+            for holder, site in self.lines(source).by_line.get(line, ()):
+                if home := self._r.workspace.scope(source, holder):
+                    yield home, site
+
+    def _runs(self, call: Call, home: Scope, meant: list[Scope]) -> bool:
+        for callee in calls.callees(self._r, call, home):
+            if type(callee) is Func and meant[0] in callee.scopes:
+                return True
+            if type(callee) is Class and type(callee.of) is Instance and callee.of.scope in meant:
+                return True
+        return False

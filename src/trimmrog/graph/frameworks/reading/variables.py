@@ -1,0 +1,129 @@
+"""What a variable, field or parameter holds: its value, what is put there, or its type."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from trimmrog.graph.facts import NULL, Binding, Binds, Call, Parameter, Site
+from trimmrog.graph.frameworks.reading.terms import At, Term, Thing, Written
+from trimmrog.graph.resolve.values import Scope
+
+MAX_BINDINGS = 12
+MAX_TRAIL = 5
+"""Callers of callers that a value is followed back through."""
+
+
+def value_of(name: str, bindings: Sequence[Binding], at: At) -> Term:
+    """By those of a name's bindings that count here. `at` is in the scope that binds it."""
+    ask, scope = at.ask, at.scope
+    if len(bindings) > 1:
+        bindings = [b for b in bindings if b.kind is not Binds.NARROWING] or bindings
+    assigned = [b for b in bindings if b.kind is Binds.PARAMETER or b.value not in (None, NULL)]
+    if not assigned:
+        return _declared(name, bindings, at)
+    binding = ask.choices.pick((scope, name, len(assigned)), assigned[-MAX_BINDINGS:])
+    if (key := (scope, name, id(binding), id(at.frame))) in ask.busy:
+        return Term()
+    ask.busy.add(key)
+    try:
+        if binding.kind is Binds.PARAMETER and _is_plain(binding):
+            found = _parameter(name, binding, at)
+        else:
+            found = ask.home(binding, at).value(binding.value)
+    finally:
+        ask.busy.remove(key)
+    if found.is_fresh:
+        return found.with_id(_id_of(name, binding, scope))
+    return _declared(name, bindings, at) if type(found) is Term else found
+
+
+def _is_plain(parameter: Binding) -> bool:
+    """Its value is no more than its position, or its default."""
+    return isinstance(parameter.value, Parameter | None) or parameter.home is not None
+
+
+def _id_of(name: str, binding: Binding | None, scope: Scope) -> str:
+    every = scope.facts.names.get(name, ())
+    nth = next((at for at, each in enumerate(every) if each is binding), 0)
+    return f"{scope.file.path}\0{scope.key}\0{name}\0{nth}"
+
+
+def _declared(name: str, bindings: Sequence[Binding], at: At) -> Term:
+    """Some value of its type, or else what other code puts there."""
+    ask = at.ask
+    typed = next((binding for binding in bindings if binding.type is not None), None)
+    found = ask.instance(ask.home(typed, at).type(typed.type)) if typed else Term()
+    symbol = next((binding.symbol for binding in bindings if binding.symbol), "")
+
+    def written() -> Term:
+        writes = _allowed(ask.places.writes(at.scope.file.path, symbol, name), at) if symbol else []
+        if not writes or not ask.follows:
+            return Term()
+        home, site = ask.choices.pick((at.scope, name, "write"), writes)
+        put = At(ask, home, None, site.line).value(site.value)
+        return put.with_id(_id_of(name, None, at.scope)) if put.is_fresh else put
+
+    if type(found) is Thing:
+        found.with_id(_id_of(name, None, at.scope)).given = written
+    return found
+
+
+def _parameter(name: str, binding: Binding, at: At) -> Term:
+    ask, function = at.ask, at.scope
+    names = [param.name for param in function.facts.params]
+    plain = name.partition("'")[0]
+    if type(binding.value) is Parameter:
+        position = binding.value.index
+    elif plain in names:
+        position = names.index(plain)
+    else:
+        return Term()
+    typed = ask.instance(at.type(binding.type)) if binding.type else Term()
+    is_librarys = type(typed) is Thing and not typed.fits("(?i:str|string|any|object|\\|)")
+    with ask.following(type(typed) is Term or (type(typed) is Thing and not is_librarys)):
+        found = passed(function, position, at)
+    if found is not None and not found and binding.home is not None:
+        return ask.home(binding, at).value(binding.value)
+    is_untold = type(found) is Thing and found.name == found.kind and found.word.startswith("<")
+    if found is not None and type(found) is not Term and not (is_untold and is_librarys):
+        return found
+    if type(typed) is Thing:
+        typed.with_id(_id_of(name, binding, function))
+        typed.given = lambda: passed(function, position, at) or Term()
+    return typed
+
+
+def passed(function: Scope, position: int, at: At) -> Term | None:
+    """What a parameter gets, or None if that is not known."""
+    ask, frame, params = at.ask, at.frame, function.facts.params
+    keywords = [param.name for param in params[position : position + 1]]
+    while frame and frame.function is not function:
+        frame = frame.outer
+    if frame:
+        return frame.call.argument(position, keywords)
+    if function.parent and (taker := ask.places.taker(function)):
+        call = ask.uncalled(taker.call, at.inside(function.parent))
+        word = f"<{position}>"
+        if type(call) is not Thing:
+            return None
+        return Thing(f"{call.name}.{word}", word, ask, call).with_id(f"{call.id}{word}")
+    callers = _allowed(ask.places.callers(function), at) if ask.follows else []
+    if not callers:
+        return None
+    home, site = ask.choices.pick((function, "caller"), callers)
+    place = ask.places.at_line(home, site.line, site.holder)
+    if place not in ask.trail:
+        if len(ask.trail) == MAX_TRAIL:
+            return None
+        ask.trail.append(place)
+    assert type(site.use) is Call
+    found = Written(site.use, At(ask, home, None, site.line, place)).argument(position, keywords)
+    return found if found or not site.use.spread else None
+
+
+def _allowed(sites: list[tuple[Scope, Site]], at: At) -> list[tuple[Scope, Site]]:
+    """What a test passes to the product is no part of that."""
+    is_test = at.scope.file.language.is_test
+    if is_test(at.scope.file.path):
+        return sites
+    return [(home, site) for home, site in sites if not is_test(home.file.path)]

@@ -1,0 +1,86 @@
+"""How a framework's module says what it reacts to.
+
+Each takes a pattern (`reading/patterns.py`). That of a call, a read or a decorator must end in a
+word or a choice of words, since files are picked by those.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from typing import NamedTuple, TypeVar
+
+from trimmrog.graph.frameworks.claims import Claim
+from trimmrog.graph.frameworks.reading.patterns import words_of
+from trimmrog.graph.frameworks.reading.terms import Meaning
+from trimmrog.graph.frameworks.use import Use
+
+Reaction = Callable[[Use], Iterable[Claim]]
+M = TypeVar("M", bound=Meaning)
+
+
+class On(Enum):
+    CALL = auto()
+    READ = auto()
+    DECORATOR = auto()
+    CLASS = auto()
+    FILE = auto()
+
+
+class Rule(NamedTuple):
+    on: On
+    pattern: str
+    words: frozenset[str]
+    """A file that has none of these names is not looked at. With none, every file is."""
+    react: Reaction
+
+
+class Rules:
+    """Those of one framework. Most methods are decorators."""
+
+    def __init__(self) -> None:
+        self.rules: list[Rule] = []
+        self.kinds: list[tuple[str, str]] = []
+        self.meanings: list[tuple[str, bool, Meaning]] = []
+
+    def call(self, pattern: str) -> Callable[[Reaction], Reaction]:
+        """React to each call of a library's function, method or class."""
+        return self._adding(On.CALL, pattern, words_of(pattern))
+
+    def read(self, pattern: str) -> Callable[[Reaction], Reaction]:
+        """React to each read of a library's member or key: `process.env.*`."""
+        return self._adding(On.READ, pattern, words_of(pattern))
+
+    def decorator(self, pattern: str) -> Callable[[Reaction], Reaction]:
+        """React to each function, class, field or parameter that has it, called or not."""
+        return self._adding(On.DECORATOR, pattern, words_of(pattern))
+
+    def subclass(self, pattern: str) -> Callable[[Reaction], Reaction]:
+        """React to each class that has a library's class among its bases, at any remove."""
+        return self._adding(On.CLASS, pattern, frozenset())
+
+    def file(self, pattern: str = ".*", words: str = "") -> Callable[[Reaction], Reaction]:
+        """React to each file whose path ends in a plain regular expression, and binds a word."""
+        return self._adding(On.FILE, rf"(?:^|/)(?:{pattern})$", frozenset(words.split()))
+
+    def kind(self, name: str, pattern: str) -> None:
+        """Give one name to the types, results and callback parameters (`f.<0>`) that fit."""
+        self.kinds.append((pattern, name))
+
+    def means(self, pattern: str, *, called: bool = True) -> Callable[[M], M]:
+        """Tell what a library's call, or else its member, stands for wherever it is met."""
+
+        def add(meaning: M) -> M:
+            self.meanings.append((pattern, called, meaning))
+            return meaning
+
+        return add
+
+    def _adding(
+        self, on: On, pattern: str, words: frozenset[str]
+    ) -> Callable[[Reaction], Reaction]:
+        def add(react: Reaction) -> Reaction:
+            self.rules.append(Rule(on, pattern, words, react))
+            return react
+
+        return add

@@ -1,0 +1,156 @@
+"""Finding the code in one file that rules react to, and gathering their claims."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from trimmrog.graph.application import Place
+from trimmrog.graph.facts import (
+    TOP,
+    Call,
+    Expr,
+    How,
+    Implicit,
+    Joined,
+    Kind,
+    Member,
+    Site,
+    Text,
+    last_name,
+)
+from trimmrog.graph.frameworks.claims import Claim, Middleware, Mount, Route
+from trimmrog.graph.frameworks.library import Library
+from trimmrog.graph.frameworks.reading.asking import Asking
+from trimmrog.graph.frameworks.reading.own import Own, Slot
+from trimmrog.graph.frameworks.reading.places import Places
+from trimmrog.graph.frameworks.reading.terms import ABSENT, NAMES_A_PATH, At, Term, Thing
+from trimmrog.graph.frameworks.rules import On
+from trimmrog.graph.frameworks.use import Use
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.reads import TooDeep
+from trimmrog.graph.resolve.values import Scope
+from trimmrog.graph.resolve.workspace import library_names
+
+Reading = Callable[[], Iterable[Claim]]
+
+
+def claims_of(r: Evaluator, places: Places, library: Library, path: str) -> list[Claim]:
+    """The claims of a file, each once. What a test serves is no part of the application."""
+    file = r.workspace.visit(path)
+    ask, found = Asking(r, places, library.kind_of, library.meanings), list[Claim]()
+
+    def afresh(read: Reading) -> list[Claim]:
+        ask.trail.clear()
+        return list(read())
+
+    for read in _Triggers(library, At(ask, file.scope(TOP))).readings():
+        ask.steps = 0
+        with suppress(TooDeep, RecursionError):
+            found += ask.choices.readings(partial(afresh, read))
+    if file.language.is_test(path):
+        found = [claim for claim in found if not isinstance(claim, Route | Mount | Middleware)]
+    return list(dict.fromkeys(found))
+
+
+class _Triggers:
+    def __init__(self, library: Library, top: At) -> None:
+        self._library, self._top, self._ask = library, top, top.ask
+
+    def readings(self) -> Iterator[Reading]:
+        """One for each piece of code that may trigger a rule."""
+        top, file, rules = self._top, self._top.scope.file, self._library.rules
+        for rule in rules[On.FILE]:
+            has_word = not rule.words or not rule.words.isdisjoint(top.scope.facts.names)
+            if has_word and re.search(rule.pattern, file.path):
+                yield partial(rule.react, Use(ABSENT, Place(file.path), top, Own(top.scope, top)))
+        for key, sites in self._ask.places.lines(file.path).sites.items():
+            yield from self._of_sites(sites, file.scope(key))
+        for key, facts in file.facts.items():
+            if facts.kind is Kind.CLASS and facts.bases and rules[On.CLASS]:
+                yield partial(self._subclass, Own(file.scope(key), top))
+            if rules[On.DECORATOR]:
+                yield from self._of_decorators(file.scope(key))
+
+    def _of_sites(self, sites: list[Site], scope: Scope) -> Iterator[Reading]:
+        called, read = self._library.words[On.CALL], self._library.words[On.READ]
+        for site in sites:
+            use = site.use
+            if type(use) is Call:
+                may_fit = type(use.callee) is not Member or use.callee.name in called
+                if may_fit and called and site.how == How.PLAIN:
+                    yield partial(self._call, At(self._ask, scope, None, site.line), site, use)
+            elif site.how != How.WRITE and not read.isdisjoint(_last_words(use)):
+                yield partial(self._read, At(self._ask, scope, None, site.line), site)
+
+    def _at_site(self, on: On, term: Term, at: At, site: Site) -> Iterator[Claim]:
+        for rule in self._library.triggered(on, term.name):
+            place = self._ask.places.at_line(at.scope, site.line, site.holder)
+            yield from rule.react(Use(term, place, at, Own(at.scope, at)))
+
+    def _call(self, at: At, site: Site, call: Call) -> Iterator[Claim]:
+        with self._ask.following(_is_telling(call, at.scope)):
+            term = self._ask.uncalled(call, at)
+        return self._at_site(On.CALL, term, at, site)
+
+    def _read(self, at: At, site: Site) -> Iterator[Claim]:
+        use = site.use
+        with self._ask.following(False):
+            if type(use) is Member:
+                owner, name = at.value(use.owner), use.name
+            else:
+                assert type(use) is Implicit
+                owner, name = at.value(use.of), at.value(use.key).text
+        term = Thing(f"{owner.kind}.{name}", name, self._ask, owner) if owner.name else Term()
+        return self._at_site(On.READ, term, at, site)
+
+    def _subclass(self, cls: Own) -> Iterator[Claim]:
+        triggered = self._library.triggered
+        found = {rule: b for b in reversed(cls.bases) for rule in triggered(On.CLASS, b.kind)}
+        for rule, base in found.items():
+            yield from rule.react(Use(base, cls.place, cls.at, cls))
+
+    def _of_decorators(self, scope: Scope) -> Iterator[Reading]:
+        facts, top = scope.facts, self._top
+        for each in facts.decorators:
+            yield partial(self._decorator, each, top.inside(scope.parent or scope), Own(scope, top))
+        if any(param.decorators for param in facts.params) or scope.kind is not Kind.FUNCTION:
+            owner = Own(scope, top)
+            for slot in owner.params or owner.slots:
+                for each in (each for binding in slot.bindings for each in binding.decorators):
+                    yield partial(self._decorator, each, owner.at, owner, slot)
+
+    def _decorator(
+        self, expr: Expr | None, at: At, subject: Own, slot: Slot | None = None
+    ) -> Iterator[Claim]:
+        named, places = expr.callee if type(expr) is Call else expr, self._ask.places
+        if type(named) is Member and named.name not in self._library.words[On.DECORATOR]:
+            return
+        term = self._ask.uncalled(expr, at)
+        for rule in self._library.triggered(On.DECORATOR, term.name):
+            own = (slot or subject).place
+            symbol = places.lines(own.path).credits.symbols.get(own.key)
+            line = symbol.line if symbol else own.line
+            written = places.of_expression(expr, at.scope, line)
+            if symbol and written and symbol.start <= written.line <= symbol.end:
+                line = written.line
+            yield from rule.react(Use(term, Place(own.path, own.key, line), at, subject, slot))
+
+
+def _last_words(use: Expr) -> tuple[str, ...]:
+    if type(use) is Implicit:
+        return (last_name(use.of),) if use.key else ()
+    return (use.name, last_name(use.owner)) if type(use) is Member else ()
+
+
+def _is_telling(call: Call, scope: Scope) -> bool:
+    """Is it worth asking callers what the receiver is? For most calls of `get`, it is not."""
+    if type(call.callee) is not Member:
+        return False
+    first = call.args[0] if call.args else None
+    texts = [p.text for p in (first.parts if type(first) is Joined else [first]) if type(p) is Text]
+    is_rare = call.callee.name not in library_names(scope.file.language)
+    is_path = any(text.startswith("/") for text in texts) or NAMES_A_PATH.search(last_name(first))
+    return is_rare or bool(is_path)

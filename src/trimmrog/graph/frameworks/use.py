@@ -1,0 +1,88 @@
+"""What a rule is given: the code that triggered it, and ways to ask about the code around that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TypeVar
+
+from trimmrog.graph.application import Place
+from trimmrog.graph.facts import TOP, Call, Imported, Kind
+from trimmrog.graph.facts.language import Project, folders_above, joined
+from trimmrog.graph.frameworks.reading.own import Own, Slot
+from trimmrog.graph.frameworks.reading.terms import At, Term
+
+T = TypeVar("T")
+Found = TypeVar("Found")
+
+
+class Use:
+    def __init__(self, call: Term, at: Place, where: At, subject: Own, slot: Slot | None = None):
+        self.call = call
+        """The call, member, decorator or base that fits the rule's pattern."""
+        self.at = at
+        """Its line, or else the symbol or file that it is about."""
+        self.subject = subject
+        """What is decorated, the subclass or the file; else the function or class around it."""
+        self.slot = slot
+        """The field or parameter of the `subject` that is decorated, if it is not that itself."""
+        self.where = where
+
+    @property
+    def path(self) -> str:
+        return self.where.scope.file.path
+
+    @property
+    def project(self) -> Project:
+        return self.where.ask.r.workspace
+
+    @property
+    def is_test(self) -> bool:
+        return self.where.scope.file.language.is_test(self.path)
+
+    @property
+    def trail(self) -> tuple[Place, ...]:
+        """Its own line, and those of the callers that were followed so far."""
+        return self.at, *self.where.ask.trail
+
+    @property
+    def file(self) -> Own:
+        """The top level of its file."""
+        return Own(self.where.scope.file.scope(TOP), self.where)
+
+    @property
+    def cls(self) -> Own | None:
+        """The `subject` if that is a class, or else the class around it."""
+        found: Own | None = self.subject
+        while found and not found.is_class:
+            found = found.outer
+        return found
+
+    def around(self) -> list[Term]:
+        """The calls in whose blocks or callbacks it is written, outermost first."""
+        found, scope, ask = list[Term](), self.where.scope, self.where.ask
+        while scope.parent is not None:
+            if scope.kind is Kind.FUNCTION and (taker := ask.places.taker(scope)):
+                found.append(ask.uncalled(taker.call, self.where.inside(scope.parent)))
+            scope = scope.parent
+        return found[::-1]
+
+    def calls_in(self, holder: Own) -> list[Term]:
+        """The calls that are written directly in a function, class or file, in their order."""
+        ask = self.where.ask
+        sites = [s for s in ask.places.sites(holder.scope) if type(s.use) is Call and not s.how]
+        return [ask.uncalled(site.use, holder.at._replace(line=site.line)) for site in sites]
+
+    def each(self, items: Iterable[T], read: Callable[[T], Iterable[Found]]) -> list[Found]:
+        """Read many things that have no bearing on each other, without trying all combinations."""
+        readings = self.where.ask.choices.readings
+        return [found for item in items for found in readings(partial(read, item))]
+
+    def imported(self, module: str, name: str = "") -> Term:
+        """What an import in this file would give: for code that is named in a string."""
+        return self.where.value(Imported(module, name))
+
+    def folder_with(self, *names: str) -> str:
+        """The nearest folder above that holds such a file: the root of an application."""
+        above = folders_above(self.path)
+        return next((f for f in above if any(self.project.exists(joined(f, n)) for n in names)), "")
