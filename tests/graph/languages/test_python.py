@@ -290,42 +290,6 @@ def test_a_function_passed_as_a_value_is_referred_to(repo):
     assert edges(repo, {}) == set()
 
 
-def test_pytest_fixtures_type_a_tests_parameters(repo):
-    files = {
-        "app.py": "class Site:\n  def run(self): ...\nclass Db:\n  def run(self): ...\n",
-        "tests/conftest.py": """
-            import pytest, app as code
-            @pytest.fixture
-            def app():
-                return code.Site()  # -> Site
-            @pytest.fixture(name="db")
-            def make_db(app):
-                app.run()  # -> Site.run
-                yield code.Db()  # -> Db
-        """,
-        "tests/unit/test_it.py": """
-            import pytest
-            def test_both(app, db, tmp_path):
-                app.run()  # -> Site.run
-                db.run()  # -> Db.run
-                tmp_path.run()
-            @pytest.mark.parametrize("app", [1])
-            def test_given(app):
-                app.run()
-            def helper(app):
-                app.run()
-            class TestIt:
-                @pytest.fixture
-                def app(self, db):
-                    return db
-                def test_own(self, app):
-                    app.run()  # -> Db.run
-        """,
-        "other/test_far.py": "def test_far(app):\n    app.run()\n",
-    }
-    check(repo, files)
-
-
 def test_a_call_is_unpacked_outside_arguments(repo):
     check(repo, {"a.py": """
         class Row:

@@ -188,10 +188,6 @@ class Language:
         """Follow an import. None means that it should be in the repository, but is not."""
         raise NotImplementedError
 
-    def stand_in(self, project: Project, importer: str, name: str) -> Module | None:
-        """The module whose members a library hands out under this qualified name."""
-        return None
-
     def submodule(self, project: Project, module: Module, name: str) -> Module | None:
         """The module inside another, looked for when that has no member of this name."""
         return None

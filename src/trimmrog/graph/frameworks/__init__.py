@@ -20,11 +20,16 @@ class Framework(NamedTuple):
     """Outside modules, any of which some file must import, whole or in part."""
     files: str = ""
     """Or a pattern for the end of some source file's path."""
+    hints: bool = False
+    """It tells the resolver of types, wherever its language is read; see `hints.py`."""
 
 
 FRAMEWORKS = {
     # Python
     "python.strings": Framework("python"),
+    "python.pytest": Framework("python", "pytest pytest_asyncio", hints=True),
+    "python.queries": Framework("python", hints=True),
+    "python.django_module": Framework("python", hints=True),
     "python.flask": Framework("python", "flask quart"),
     # JavaScript and TypeScript
     "javascript.strings": Framework("javascript"),

@@ -21,6 +21,11 @@ class Library:
         loaded: list[Rules] = [import_module(f"{__package__}.{n}").rules for n in sorted(names)]
         self._kinds = [pair for each in loaded for pair in each.kinds]
         self._meanings = [row for each in loaded for row in each.meanings]
+        self.stand_ins = {name: find for each in loaded for name, find in each.stand_ins.items()}
+        self.suppliers = [supplier for each in loaded for supplier in each.suppliers]
+        self.queries: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for word, pattern, shape in (row for each in loaded for row in each.shapes):
+            self.queries[word].append((pattern, shape))
         self.rules: dict[On, list[Rule]] = {on: [] for on in On}
         self.words: dict[On, set[str]] = defaultdict(set)
         for rule in (rule for each in loaded for rule in each.rules):

@@ -8,14 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple, TypeVar
 
+from trimmrog.graph.facts import Expr
+from trimmrog.graph.facts.language import Module
 from trimmrog.graph.frameworks.claims import Claim
 from trimmrog.graph.frameworks.reading.patterns import words_of
 from trimmrog.graph.frameworks.reading.terms import Meaning
 from trimmrog.graph.frameworks.use import Use
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.values import Scope
 
 Reaction = Callable[[Use], Iterable[Claim]]
+StandIn = Callable[[Evaluator, Scope], Module | None]
+Supplier = Callable[[Evaluator, Scope, str], tuple[Expr, Scope] | None]
 M = TypeVar("M", bound=Meaning)
 
 
@@ -42,6 +49,9 @@ class Rules:
         self.rules: list[Rule] = []
         self.kinds: list[tuple[str, str]] = []
         self.meanings: list[tuple[str, bool, Meaning]] = []
+        self.stand_ins: dict[str, StandIn] = {}
+        self.suppliers: list[Supplier] = []
+        self.shapes: list[tuple[str, str, str]] = []
 
     def call(self, pattern: str) -> Callable[[Reaction], Reaction]:
         """React to each call of a library's function, method or class."""
@@ -75,6 +85,20 @@ class Rules:
             return meaning
 
         return add
+
+    # Hints for the resolver, which count only if the framework's line says `hints`
+
+    def stands_for(self, name: str) -> Callable[[StandIn], None]:
+        """Tell which of the project's modules a library hands out under a qualified name."""
+        return partial(self.stand_ins.__setitem__, name)
+
+    def supplies(self, supplier: Supplier) -> None:
+        """Tell what a library passes to a function's parameter, and where to read that."""
+        self.suppliers.append(supplier)
+
+    def queries(self, pattern: str, **shapes: str) -> None:
+        """Tell which methods give `one` instance of a model, `rows` of them, or one in a `pair`."""
+        self.shapes += [(w, pattern, shape) for shape, ws in shapes.items() for w in ws.split()]
 
     def _adding(
         self, on: On, pattern: str, words: frozenset[str]

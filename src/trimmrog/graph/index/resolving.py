@@ -13,6 +13,7 @@ from msgspec.msgpack import Decoder, encode
 
 from trimmrog.graph import frameworks, languages
 from trimmrog.graph.facts import Claim, Scope, Uses
+from trimmrog.graph.frameworks.hints import FrameworkHints
 from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.graph import OUTLINE, Graph
 from trimmrog.graph.index.read_search import packed
@@ -115,7 +116,7 @@ class Resolve:
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver(Workspace(self._listing, self))
+        return Resolver(Workspace(self._listing, self), FrameworkHints())
 
     def __call__(self, path: str) -> Resolved:
         self._resolving = path
@@ -135,7 +136,7 @@ class Resolve:
 
     @cached_property
     def _flows(self) -> Flows:
-        return Flows(self.resolver.workspace)
+        return Flows(self.resolver.workspace, self.resolver.hints)
 
     def follow(self, path: str) -> Followed:
         """Only once every file's claims are stored."""

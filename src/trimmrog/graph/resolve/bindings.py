@@ -32,7 +32,7 @@ _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 _FOLLOW_ALIASES = (Typing.NARROWED, Typing.HINTED)
 # Reading a member from its enum is slow before Python 3.12.
 _VALUE, _TYPE, _SYMBOL, _PLACE = Role.VALUE, Role.TYPE, Role.SYMBOL, Role.PLACE
-_VARIABLE, _TYPE_PARAMETER = Binds.VARIABLE, Binds.TYPE_PARAMETER
+_VARIABLE, _PARAMETER, _TYPE_PARAMETER = Binds.VARIABLE, Binds.PARAMETER, Binds.TYPE_PARAMETER
 _METHOD_AND_FIELD = Namesakes.METHOD_AND_FIELD
 
 
@@ -141,7 +141,10 @@ def value_of(r: Evaluator, scope: Scope, name: str, binding: Binding, role: Role
     home = scope if binding.home is None else r.workspace.beside(scope, binding.home)
     if binding.kind not in ASSIGNED:
         return r.evaluate(binding.value, home, role)
-    value = r.evaluate(binding.value, home, role if role is _TYPE else _VALUE)
+    expr = binding.value
+    if expr is None and binding.kind is _PARAMETER:
+        expr, home = r.hints.supplied(r, scope, name) or (None, home)
+    value = r.evaluate(expr, home, role if role is _TYPE else _VALUE)
     # Even where aliases are followed, a parameter is no alias: each caller may pass another.
     follows = binding.kind is _VARIABLE and scope.file.language.typing in _FOLLOW_ALIASES
     return value if follows else held(value)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import Protocol, TypeVar
 
-from trimmrog.graph.facts import Binding, Expr
+from trimmrog.graph.facts import Binding, Call, Expr
+from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve.reads import Table
 from trimmrog.graph.resolve.values import Role, Scope, Value
 from trimmrog.graph.resolve.workspace import Workspace
@@ -13,10 +14,24 @@ from trimmrog.graph.resolve.workspace import Workspace
 T = TypeVar("T")
 
 
+class Hints(Protocol):
+    """What libraries do that decides a value's type. None means that they tell nothing."""
+
+    def stand_in(self, r: Evaluator, name: str, viewer: Scope) -> Module | None:
+        """The module whose members a library hands out under this qualified name."""
+
+    def supplied(self, r: Evaluator, function: Scope, name: str) -> tuple[Expr, Scope] | None:
+        """What a library passes to a parameter, and the scope in which to evaluate that."""
+
+    def result(self, r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value | None:
+        """What a call of a library's gives."""
+
+
 class Evaluator(Protocol):
     """Answers what an expression stands for. The resolver's functions take one as `r`."""
 
     workspace: Workspace
+    hints: Hints
     reads: list[int]
     """Whoever looks at a scope's names or results notes that here; see `reads.py`."""
     follows: bool

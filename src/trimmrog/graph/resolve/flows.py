@@ -35,7 +35,7 @@ from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve import calls, claims, outside
 from trimmrog.graph.resolve.bindings import any_of, declared, held
 from trimmrog.graph.resolve.classes import bound_of, lineage, prelude_instance
-from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.evaluator import Evaluator, Hints
 from trimmrog.graph.resolve.functions import callee_role, signatures
 from trimmrog.graph.resolve.guess import Guesses
 from trimmrog.graph.resolve.holding import holding, is_collection
@@ -72,9 +72,11 @@ class Flows(Resolver):
 
     follows = True
 
-    def __init__(self, workspace: Workspace, steps: int = MAX_STEPS) -> None:
-        super().__init__(workspace)
-        self._before = Flows(workspace, steps - 1) if steps > 1 else Resolver(workspace)
+    def __init__(self, workspace: Workspace, hints: Hints, steps: int = MAX_STEPS) -> None:
+        super().__init__(workspace, hints)
+        self._before = (
+            Flows(workspace, hints, steps - 1) if steps > 1 else Resolver(workspace, hints)
+        )
         remember = workspace.memory.recall
 
         def recall(

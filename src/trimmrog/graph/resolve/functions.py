@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from trimmrog.graph.facts import RECEIVER, Kind
 from trimmrog.graph.facts.choices import Namesakes
 from trimmrog.graph.facts.language import Outside
@@ -10,6 +12,7 @@ from trimmrog.graph.resolve.classes import bound_of, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import RESULTS, name_key
 from trimmrog.graph.resolve.values import (
+    ROWS,
     UNKNOWN,
     Func,
     Instance,
@@ -102,7 +105,8 @@ def _receiver_of(r: Evaluator, function: Scope) -> Value | None:
 def perform(r: Evaluator, operation: str, value: Value, viewer: Scope) -> Value | None:
     """The result of an implicit operation, or None if the value does not support it."""
     if type(value) is Outside:
-        return value
+        is_row = value.step == ROWS and operation.endswith(("iterate", "index"))
+        return cast(Value, value.given) if is_row else value
     if type(value) is Tuple and operation in ("iterate", "index"):
         return union(value.items)
     steps = viewer.file.language.operations.get(operation)

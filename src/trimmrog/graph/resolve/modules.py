@@ -45,7 +45,7 @@ def imported(r: Evaluator, expr: Imported, scope: Scope, role: Role) -> Value | 
         home = (module and module.name) or expr.module
         name = f"{home}.{expr.name}" if expr.name not in ("", "default") else home
         theirs = module and replace(outside(scope, expr.name, expr.module), name=name)
-        ours = theirs and scope.file.language.stand_in(r.workspace, scope.file.path, name)
+        ours = theirs and r.hints.stand_in(r, name, scope)
         return union([ours, theirs]) if ours and theirs else theirs
     if not expr.name:
         return (role is Role.SYMBOL and whole(r, module, role)) or module

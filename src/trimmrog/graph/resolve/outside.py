@@ -6,7 +6,7 @@ collection of them: `Order.objects.filter(paid=True).first()`, `get_or_404(Order
 
 from __future__ import annotations
 
-from typing import Final, cast
+from typing import Final, TypeGuard, cast
 
 from msgspec.structs import replace
 
@@ -44,7 +44,7 @@ def within(owner: Outside, name: str) -> Outside:
 
 def inherited_by(cls: Value, found: Outside, viewer: Scope) -> Outside:
     """What a class of the project has from an outside base."""
-    if found.given or not (viewer.file.language.typing and _is_ours(cls)):
+    if found.given or not (viewer.file.language.typing and is_ours(cls)):
         return found
     return Outside(name=found.name, given=cls, step=_INHERITED)
 
@@ -60,11 +60,13 @@ def member(r: Evaluator, owner: Outside, name: str, role: Role, viewer: Scope) -
     return Outside(name=inner.name, given=owner.given, step=_UNCALLED)
 
 
-def result(r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Outside:
+def result(r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value:
+    if callee.name and (known := r.hints.result(r, callee, call, scope)):
+        return known
     given = callee.given
     if call.args and scope.file.language.typing and last_name(call.args[0])[:1].isupper():
         first = r.evaluate(call.args[0], scope)
-        given = first.of if type(first) is Class and _is_ours(first.of) else given
+        given = first.of if type(first) is Class and is_ours(first.of) else given
     elif scope.file.language.class_literals and not callee.type_name:
         given = _asked_for(r, call, scope)
     return Outside(name=callee.name, given=given, step=_RESULT) if given else callee
@@ -78,7 +80,7 @@ def _asked_for(r: Evaluator, call: Call, scope: Scope) -> Value | None:
         if type(literal) is Instance and literal.scope.name in scope.file.language.class_literals:
             found += [value for _, value in literal.env]
     made = found[0] if len(found) == 1 and not last_name(call.callee).endswith("Of") else None
-    if type(made) is not Instance or not _is_ours(made):
+    if type(made) is not Instance or not is_ours(made):
         return None
     inside = made.scope.file is scope.file and f"{scope.key}.".startswith(f"{made.scope.key}.")
     return None if inside else made
@@ -90,7 +92,7 @@ def perhaps(value: Value) -> Value:
     for each in options(value):
         if type(each) is Func:
             found.append(replace(each, guessed=True))
-        elif _is_ours(each):
+        elif is_ours(each):
             found.append(Outside(given=each, step=_RESULT))
     return union(found)
 
@@ -99,5 +101,5 @@ def may_be_ours(value: Value) -> bool:
     return any(type(each) is Outside and each.step == _RESULT for each in options(value))
 
 
-def _is_ours(made: Value) -> bool:
+def is_ours(made: object) -> TypeGuard[Instance]:
     return type(made) is Instance and not made.scope.file.builtin

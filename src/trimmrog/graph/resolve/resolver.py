@@ -28,7 +28,7 @@ from trimmrog.graph.resolve.classes import (
     type_params,
     view_as,
 )
-from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.evaluator import Evaluator, Hints
 from trimmrog.graph.resolve.functions import (
     expected,
     parameter_type,
@@ -73,8 +73,9 @@ class Resolver:
     member = members.member
     follows = False
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, hints: Hints) -> None:
         self.workspace = workspace
+        self.hints = hints
         self.reads = workspace.reads
         self.recall = workspace.memory.recall
         self.plain: Evaluator = self

@@ -154,6 +154,8 @@ Origin = tuple[Scope, str]
 """The variable or field that a new instance was assigned to."""
 
 SELF: Final = "<self>"
+ROWS: Final = 4
+"""The `Outside.step` of a query whose elements are known to be what it was `given`."""
 UNKNOWN: Final[Value] = Unknown()
 OUTSIDE: Final = Outside()
 NOTHING: Final = Union(())

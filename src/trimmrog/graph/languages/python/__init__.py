@@ -16,15 +16,12 @@ from trimmrog.graph.facts.language import (
     Module,
     Outside,
     Project,
-    folders_above,
-    joined,
-    member_key,
 )
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
-from trimmrog.graph.languages.python import builds, django_settings, imports, notebooks, search_path
+from trimmrog.graph.languages.python import builds, imports, notebooks, search_path
 from trimmrog.graph.languages.python.callbacks import CALLBACKS
-from trimmrog.graph.languages.python.declarations import FIXTURE, FileReader
+from trimmrog.graph.languages.python.declarations import FileReader
 from trimmrog.graph.languages.python.syntax import GRAMMAR, OPERATIONS
 from trimmrog.graph.languages.sniffing import NOTEBOOK
 from trimmrog.graph.model import definition_key
@@ -99,11 +96,6 @@ class Python(OneGrammar):
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         return imports.find_module(project, importer, module, self.is_test)
 
-    def stand_in(self, project: Project, importer: str, name: str) -> Module | None:
-        choice = name == django_settings.NAME and django_settings.chosen(project, importer)
-        module = choice and self.find_module(project, *choice)
-        return module if type(module) is Module else None
-
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement
     ) -> Sequence[str]:
@@ -119,18 +111,9 @@ class Python(OneGrammar):
         folder, _, name = path.rpartition("/")
         if name == "__init__.py":
             yield imports.package_key(folder.rpartition("/")[2]), TOP
-        elif name == "conftest.py":
-            fixtures = [bound for bound in scopes[TOP].names if bound.startswith(FIXTURE)]
-            yield from ((member_key(f"conftest {folder}", bound), TOP) for bound in fixtures)
 
     def is_standard(self, package: str) -> bool:
         return re.split("[./]", package)[0] in imports.STANDARD
-
-    def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
-        """The fixtures of each `conftest.py` above a test."""
-        above = folders_above(path) if self.is_test(path) else ()
-        found = [folder for folder in above if project.exists(joined(folder, "conftest.py"))]
-        return [Module(space=f"conftest {folder}") for folder in found]
 
     def named_like(self, project: Project, variable: str) -> Sequence[tuple[str, str]]:
         name = "".join(map(str.capitalize, variable.split("_")))

@@ -8,7 +8,6 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
-    TOP,
     Binding,
     Binds,
     Builtin,
@@ -21,8 +20,6 @@ from trimmrog.graph.facts import (
     Inline,
     Kind,
     Made,
-    Member,
-    Name,
     Param,
     Parameter,
     This,
@@ -56,8 +53,6 @@ from trimmrog.graph.languages.python.syntax import (
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.model import SymbolKind
 
-FIXTURE = "<fixture>"
-_FIXTURE_NAME = re.compile(r"""fixture\([^)]*\bname\s*=\s*["'](\w+)""")
 _PROPERTY = re.compile(r"(?i)property$|^reify$")
 _MAY_BE_DOCSTRING = re.compile(rb"""\w{0,2}["']|[\s#]""")
 _ACCESSORS = frozenset({"setter", "deleter", "getter"})
@@ -73,11 +68,6 @@ Pieces = dict[int, Node]
 
 def _pieces(node: Node) -> Pieces:
     return {child.kind_id: child for child in node.children}
-
-
-def fixture_name(name: str) -> str:
-    """The name that a fixture is bound to, which no variable can hide."""
-    return f"{FIXTURE} {name}"
 
 
 class FileReader(StatementReader):
@@ -220,15 +210,9 @@ class FileReader(StatementReader):
         if TYPE in pieces:
             self._returns(self.annotation(pieces[TYPE]))
         self._parameters(parameters, receiver)
-        fixture = "fixture" in decorators
-        if len(parameters) > method and (fixture or text.startswith("test")):
-            self._fixtures(parameters, self.header(whole, node), method)
-        self._body(node, pieces.get(BLOCK), not _MANAGERS.isdisjoint(decorators), fixture)
+        self._body(node, pieces.get(BLOCK), not _MANAGERS.isdisjoint(decorators))
         self.close()
         self.credit(since, key)
-        if fixture:
-            renamed = _FIXTURE_NAME.search(self.header(whole, node))
-            self.bind(fixture_name(renamed[1] if renamed else text), Binds.FUNCTION, Inline(key))
         if "setter" in decorators:
             self.accessor(text, key, sets=True)
         if not _ACCESSORS.isdisjoint(decorators):
@@ -239,26 +223,12 @@ class FileReader(StatementReader):
         else:
             self.bind(text, Binds.FUNCTION, Inline(key))
 
-    def _fixtures(
-        self, parameters: list[tuple[Node, Expr | None]], decorators: str, method: bool
-    ) -> None:
-        """pytest passes each plain parameter what the fixture of that name gives."""
-        given = set(re.findall(r"\w+", decorators)) if "parametrize" in decorators else ()
-        holder = self.scopes[self.scope.parent or TOP]
-        for node, _ in parameters[method:]:
-            name = self.text(node) if node.type == "identifier" else ""
-            if name and name not in given:
-                id = fixture_name(name)
-                fixture = Member(This(), id) if method and id in holder.names else Name(id)
-                self.site(node, fixture)
-                self.scope.names[self.name(name).id][-1] = Binding(PARAMETER, Call(fixture))
-
     def _returns(self, type_: Expr | None) -> None:
         if type(type_) is Index and last_name(type_.owner) in ("TypeGuard", "TypeIs"):
             self.scope.guard, type_ = type_.args[0], Builtin("bool")
         self.scope.returns = type_
 
-    def _body(self, node: Node, body: Node | None, manager: bool, fixture: bool) -> None:
+    def _body(self, node: Node, body: Node | None, manager: bool) -> None:
         outer = self.yields, self.outer_names
         self.yields, self.outer_names = (), frozenset()
         self.visit(body)
@@ -266,11 +236,11 @@ class FileReader(StatementReader):
         scope = self.scope
         if self.yields:
             scope.results = (Made("Generator", (any_of(self.yields),)),)
-        if manager or (fixture and self.yields):
+        if manager:
             made = Typed(scope.returns) if scope.returns else any_of(scope.results)
             given = Implicit("iterate", made)
             scope.returns = None
-            scope.results = (Made("ContextManager", (given,)) if manager else given,)
+            scope.results = (Made("ContextManager", (given,)),)
         self.yields, self.outer_names = outer
 
     def _defaults(self, listed: Node | None) -> list[tuple[Node, Expr | None]]:

@@ -4,19 +4,29 @@ from __future__ import annotations
 
 import re
 
-from trimmrog.graph.facts.language import Project, nearest
+from trimmrog.graph.facts.language import Module, Project, nearest
+from trimmrog.graph.frameworks.rules import Rules
+from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.values import Scope
 
-NAME = "django.conf.settings"
 _LAUNCHERS = ("manage.py", "wsgi.py", "asgi.py")
 _CHOICE = re.compile(
     r"""^[^#\n]*DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*["']([\w.]+)["']""", re.MULTILINE
 )
 
 
-def chosen(project: Project, importer: str) -> tuple[str, str] | None:
-    """The nearest file that names the settings module, and that name."""
+rules = Rules()
+
+
+@rules.stands_for("django.conf.settings")
+def _settings(r: Evaluator, viewer: Scope) -> Module | None:
+    """It is named by the nearest file that names one."""
+    project = r.workspace
     choices = project.remember("django settings", lambda: _choices(project))
-    return next(((path, choices[path]) for path in nearest(importer, choices)), None)
+    for path in nearest(viewer.file.path, choices)[:1]:
+        module = viewer.file.language.find_module(project, path, choices[path])
+        return module if type(module) is Module else None
+    return None
 
 
 def _choices(project: Project) -> dict[str, str]:

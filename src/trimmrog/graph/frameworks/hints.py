@@ -1,0 +1,62 @@
+"""What frameworks tell the resolver: the few things that decide a value's type.
+
+These rest on the code alone and on no claim, so they hold whichever frameworks are in use.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+
+from trimmrog.graph.facts import Call, Expr, Member, Name
+from trimmrog.graph.facts.language import Module, Outside
+from trimmrog.graph.frameworks import FRAMEWORKS
+from trimmrog.graph.frameworks.library import Library, library_for
+from trimmrog.graph.frameworks.reading.patterns import fits
+from trimmrog.graph.resolve.evaluator import Evaluator, Hints
+from trimmrog.graph.resolve.outside import is_ours
+from trimmrog.graph.resolve.values import OUTSIDE, ROWS, Class, Scope, Tuple, Value, options
+
+_TELLING = frozenset(name for name, row in FRAMEWORKS.items() if row.hints)
+
+
+@cache
+def _library(family: str) -> Library:
+    return library_for(family, _TELLING)
+
+
+class FrameworkHints(Hints):
+    def stand_in(self, r: Evaluator, name: str, viewer: Scope) -> Module | None:
+        find = _library(viewer.file.family).stand_ins.get(name)
+        return find(r, viewer) if find else None
+
+    def supplied(self, r: Evaluator, function: Scope, name: str) -> tuple[Expr, Scope] | None:
+        for supplier in _library(function.file.family).suppliers:
+            if found := supplier(r, function, name):
+                return found
+        return None
+
+    def result(self, r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value | None:
+        word = callee.name.rpartition(".")[2]
+        for pattern, shape in _library(scope.file.family).queries.get(word, ()):
+            if fits(callee.name, pattern) and (row := _model(r, callee, call, scope)):
+                if shape == "rows":
+                    return Outside(name=callee.name, given=row, step=ROWS)
+                return row if shape == "one" else Tuple((row, OUTSIDE))
+        return None
+
+
+def _model(r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value | None:
+    """An instance of the class that a query begins with, or is given first."""
+    if is_ours(callee.given):
+        return callee.given
+    first = call.args[0] if len(call.args) > len(call.keywords) else None
+    start = call.callee
+    while isinstance(start, Member | Call):  # Through a manager of the project's own.
+        start = start.owner if isinstance(start, Member) else start.callee
+    for expr in (start if type(start) is Name else None, first):
+        for found in options(r.evaluate(expr, scope)):
+            if type(found) is Class and is_ours(made := r.instance_of(found)):
+                return made
+            if type(found) is Outside and found.step == ROWS and is_ours(found.given):
+                return found.given
+    return None
