@@ -73,6 +73,8 @@ class Mount(_Claim, frozen=True):
     guards: tuple[Guard, ...] = ()
     namespace: str = ""
     trail: tuple[Place, ...] = ()
+    replaces: bool = False
+    """Its prefix and namespace take the place of those of that first layer."""
 
 
 class Middleware(_Claim, frozen=True):

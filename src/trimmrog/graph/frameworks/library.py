@@ -31,7 +31,7 @@ class Library:
         for rule in (rule for each in loaded for rule in each.rules):
             self.rules[rule.on].append(rule)
             self.words[rule.on] |= rule.words
-        words = [word for words in self.words.values() for word in words]
+        words = [w for e in loaded for w in e.marks or [w for rule in e.rules for w in rule.words]]
         # What is imported whole, as `node-fetch` is, may go by any name.
         words += [top for name in names for top in frameworks.FRAMEWORKS[name].imports.split()]
         self._marks = set(map(encode, words))

@@ -45,7 +45,9 @@ class Rule(NamedTuple):
 class Rules:
     """Those of one framework. Most methods are decorators."""
 
-    def __init__(self) -> None:
+    def __init__(self, marks: str = "") -> None:
+        self.marks = marks.split()
+        """Words, one of which a file must have. By default, the last ones of its patterns."""
         self.rules: list[Rule] = []
         self.kinds: list[tuple[str, str]] = []
         self.meanings: list[tuple[str, bool, Meaning]] = []

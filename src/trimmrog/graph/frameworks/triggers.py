@@ -141,7 +141,7 @@ class _Triggers:
 
 def _last_words(use: Expr) -> tuple[str, ...]:
     if type(use) is Implicit:
-        return (last_name(use.of),) if use.key else ()
+        return (last_name(use.of),) if use.key and use.operation == "index" else ()
     return (use.name, last_name(use.owner)) if type(use) is Member else ()
 
 

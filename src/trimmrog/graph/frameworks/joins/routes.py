@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from trimmrog.graph.application import Guard, Place
-from trimmrog.graph.frameworks.claims import GAP, Claim, Layers, Middleware, Mount, Route
+from trimmrog.graph.frameworks.claims import GAP, Claim, Layer, Layers, Middleware, Mount, Route
 from trimmrog.graph.frameworks.joins import paths
 
 MAX_MOUNTS = 16
@@ -29,6 +29,7 @@ class _Base(NamedTuple):
     guards: tuple[tuple[str, Guard], ...] = ()
     """Each after the prefix under which it holds."""
     namespace: str = ""
+    replaces: bool = False
 
 
 def served(claims: Sequence[Claim]) -> list[Served]:
@@ -72,8 +73,9 @@ class _Tree:
         self, layers: Layers, trail: Sequence[Place], separator: str, inside: tuple[str, ...]
     ) -> Iterator[_Base]:
         """What stands before a route on these layers, for each place where they are served."""
-        for prefix, guards, namespace in self._above(layers, separator, inside):
-            for at, layer in enumerate(layers):
+        for prefix, guards, namespace, replaces in self._above(layers, separator, inside):
+            first = Layer(layers[0].id, guards=layers[0].guards) if replaces else layers[0]
+            for at, layer in enumerate((first, *layers[1:])):
                 prefix = self.under(prefix, layer.prefix, separator)
                 guards += tuple([("", guard) for guard in layer.guards])
                 branches = [next_.at for next_ in layers[at + 1 :] if next_.at]
@@ -96,6 +98,7 @@ class _Tree:
                     self.under(base.prefix, mount.prefix, separator),
                     base.guards + tuple([("", guard) for guard in mount.guards]),
                     base.namespace + mount.namespace,
+                    mount.replaces,
                 )
 
 

@@ -61,6 +61,11 @@ class Own(Term):
         return self.at.ask.places.of_scope(self.scope)
 
     @property
+    def header(self) -> Place:
+        """The line of its name, for a claim that needs a line."""
+        return self.at.ask.places.with_line(self.place)
+
+    @property
     def outer(self) -> Own | None:
         """The class, function or file that it is defined in."""
         return Own(self.scope.parent, self.at) if self.scope.parent else None
@@ -173,6 +178,10 @@ class Own(Term):
             found = ask.found(ask.declared(self._value(), name, self.scope), self._within())
         if type(found) is Own and found.is_function:
             found.bound_to = self
+        if not found and self.is_function:  # A library's decorator gives it members.
+            with ask.deeper() as may:
+                makers = [each for each in self.decorators if type(each) is Thing] if may else []
+            return ask.member(makers[0].kind, self, name) if makers else found
         if found or not self.is_class:
             return found
         bases = self.bases
@@ -252,6 +261,10 @@ class Slot:
         if key:
             return Place(self.owner.scope.file.path, key)
         return next(iter(self.functions), self.owner).place
+
+    @property
+    def header(self) -> Place:
+        return self.owner.at.ask.places.with_line(self.place)
 
     def _home(self, binding: Binding) -> At:
         return self.owner.at.ask.home(binding, self.owner.at)

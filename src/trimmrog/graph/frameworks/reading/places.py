@@ -67,6 +67,11 @@ class Places:
         path = scope.file.path
         return Place(path, holder or self.lines(path).credits.at(line, holder_of(scope)), line)
 
+    def with_line(self, place: Place) -> Place:
+        """A symbol's place, with the line of its name."""
+        symbol = self.lines(place.path).credits.symbols.get(place.key)
+        return Place(place.path, place.key, place.line or (symbol.line if symbol else 1))
+
     def of_expression(self, expr: Expr | None, scope: Scope, near: int) -> Place | None:
         """Of equal expressions, the last that is not after a line, or else the first."""
         sites = [site for site in self.sites(scope) if site.use == expr]
