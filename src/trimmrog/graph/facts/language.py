@@ -202,6 +202,10 @@ class Language:
         """The package to name for an import that the prelude stands in for."""
         return module
 
+    def outside_owner(self, module: str) -> str:
+        """What stands before the name that is taken from a library's module, parted by dots."""
+        return module
+
     def is_standard(self, package: str) -> bool:
         """Is this outside package known to come with the language?"""
         return False

@@ -14,6 +14,7 @@ from trimmrog.graph.facts import (
     Expr,
     How,
     Implicit,
+    Imported,
     Joined,
     Kind,
     Member,
@@ -141,7 +142,8 @@ class _Triggers:
 
 def _last_words(use: Expr) -> tuple[str, ...]:
     if type(use) is Implicit:
-        return (last_name(use.of),) if use.key and use.operation == "index" else ()
+        name = use.of.name if type(use.of) is Imported else last_name(use.of)
+        return (name,) if use.key and use.operation == "index" else ()
     return (use.name, last_name(use.owner)) if type(use) is Member else ()
 
 

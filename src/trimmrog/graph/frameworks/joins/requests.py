@@ -73,11 +73,13 @@ class _Routes:
         self._served = served
         self._named: dict[tuple[str, str], list[int]] = defaultdict(list)
         self._by_word: dict[str, list[int]] = defaultdict(list)
+        self._by_path: dict[str, list[int]] = defaultdict(list)
         self._segments = [_segments(each.path.lstrip(GAP)) for each in served]
         for at, each in enumerate(served):
             for name in each.names:
                 self._named[each.route.kind, name].append(at)
             if each.route.kind == "http":
+                self._by_path[each.path].append(at)
                 words = [part.lower() for part in self._segments[at] if not _HOLE.search(part)]
                 self._by_word[words[-1] if words else ""].append(at)
 
@@ -89,6 +91,9 @@ class _Routes:
             )
             named = self._named.get((request.kind, name or request.url[1:]), [])
             found = [at for at in named if self._takes(at, request.method)]
+            if named and not found:  # A name stands for a path, which may have other methods.
+                twins = self._by_path[self._served[named[0]].path]
+                found = [at for at in twins if self._takes(at, request.method)]
             return self._nearest(found, request) if request.kind == "http" else found, "/" in more
         url = _parsed(request.url)
         words = dict.fromkeys(["", *[part.lower().rstrip(GAP) for part in url.segments]])

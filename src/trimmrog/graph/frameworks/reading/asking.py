@@ -249,7 +249,8 @@ def _imported(ask: Asking, expr: facts.Imported, at: At) -> Term:
     module = modules.find(ask.r, at.scope.file, expr.module)
     is_whole = expr.name in ("", "default")
     if type(module) is Outside or (type(module) is Module and module.path == PRELUDE):
-        top = Thing(expr.module, expr.module.rpartition(".")[2], ask)
+        name = at.scope.file.language.outside_owner(expr.module)
+        top = Thing(name, name.rpartition(".")[2], ask)
         return top if is_whole else top.get(expr.name)
     if type(module) is not Module:
         return Term()
@@ -276,6 +277,7 @@ def _call(ask: Asking, expr: Call, at: At) -> Term:
 def _either(ask: Asking, expr: facts.Either, at: At) -> Term:
     """An option that turns out to be nothing, as in `options.url || home`, is passed over."""
     given = [option for option in expr.options if option != NULL]
+    given = [option for option in given if type(option) is not facts.Builtin] or given
     first = ask.choices.pick((at.scope, expr), range(len(given))) if given else 0
     found = (at.value(option) for option in (*given[first:], *given[:first]))
     return next(filter(None, found), ABSENT)
