@@ -67,6 +67,11 @@ class Php(OneGrammar):
     def outside_package(self, module: str) -> str:
         return "php"
 
+    def outside_owner(self, module: str) -> str:
+        if module.endswith(autoload.OR_GLOBAL):
+            return ""
+        return module.rpartition(" ")[2].replace("\\", ".").rpartition(".")[0]
+
     def bound_as(self, member: str) -> str:
         # Only properties and constants, which are bound after a `$`, heed letter case.
         return member if member.startswith("$") else member.lower()

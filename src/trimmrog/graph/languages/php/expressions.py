@@ -13,21 +13,37 @@ from trimmrog.graph.facts import (
     Expr,
     How,
     Implicit,
+    Items,
+    Joined,
     Made,
     Member,
     Text,
     Typed,
     any_of,
+    joined,
+    listed,
 )
 from trimmrog.graph.languages import handlers
+from trimmrog.graph.languages.php.annotations import annotations
 from trimmrog.graph.languages.php.autoload import CONSTANT, FUNCTION
-from trimmrog.graph.languages.php.types import ARRAY, NAMES, STRING, TypeReader, constant, promoted
+from trimmrog.graph.languages.php.types import (
+    ARRAY,
+    NAMES,
+    SCALAR,
+    STRING,
+    TypeReader,
+    constant,
+    promoted,
+)
 from trimmrog.graph.languages.syntax import child, code_in
 
 MAX_TEST_DEPTH = 16
 """Operators of a condition, or of an included path, that are looked through."""
+MAX_ENTRIES = 100
+"""An array with more keys is data, and only its samples are kept."""
 _NARROWABLE = re.compile(r"\$\w+(?:->\w+)?")
 _STRINGS = ("string", "encapsed_string")
+_PLAIN = ("string_content", "escape_sequence")
 _CLASS_NAME = re.compile(r"""['"]\\{0,2}(\w+(?:\\{1,2}[A-Z]\w*)+)['"]""")
 _OPERATING = {"count": "count", "sizeof": "count", "json_encode": "encode", "strval": "text"}
 """Functions that perform one of the language's operations on their first argument."""
@@ -35,6 +51,7 @@ _OPERATING = {"count": "count", "sizeof": "count", "json_encode": "encode", "str
 
 class ExpressionReader(TypeReader):
     on_null = handlers.constant(NULL)
+    on_integer = on_float = handlers.literal(SCALAR)
     on_parenthesized_expression = TypeReader.visit_last
     on_error_suppression_expression = on_array_element_initializer = TypeReader.visit_last
     on_by_ref = TypeReader.visit_last
@@ -54,23 +71,38 @@ class ExpressionReader(TypeReader):
 
     def operate(self, at: Node, operation: str, value: Expr | None) -> None:
         """Record what the language does unasked, if the value may be an object."""
-        if value and not isinstance(value, Text | Made):
+        if value and not isinstance(value, Text | Made | Joined):
             self.implicit(at, Implicit(operation, value))
 
-    def _as_text(self, node: Node | None) -> None:
-        if node:
-            self.operate(node, "text", self.visit(node))
+    def _as_text(self, node: Node | None) -> Expr | None:
+        if node is None:
+            return None
+        self.operate(node, "text", value := self.visit(node))
+        return value
 
-    def on_string(self, node: Node) -> Expr:
+    def on_boolean(self, node: Node) -> Expr:
+        return Text(SCALAR, self.text(node).lower())
+
+    def on_string(self, node: Node) -> Expr | None:
         if named := _CLASS_NAME.fullmatch(self.text(node)):
             self.class_named("\\" + named[1].replace("\\\\", "\\"), node.start_point[0] + 1)
-        for part in code_in(node):
-            braced = self.data[part.start_byte - 1 : part.start_byte] == b"{"
-            if part.type == "subscript_expression" and not braced:
-                self.visit(part.children[0])  # In "$row[key]", the key is no constant.
-            else:
-                self._as_text(part)
-        return self.text_literal(STRING, text) if (text := self.literal(node)) else Made(STRING)
+        inner = code_in(node)
+        if node.type in _STRINGS and all(part.type in _PLAIN for part in inner):
+            return self.text_literal(STRING, "".join(map(self._plain, inner)))
+        return joined([self._piece(part) for part in inner], Made(STRING))
+
+    def _plain(self, part: Node) -> str:
+        text = self.text(part)
+        return text[1:] if text in ("\\\\", "\\'", '\\"', "\\$") else text
+
+    def _piece(self, part: Node) -> Expr | None:
+        if part.type in _PLAIN:
+            return self.text_literal(STRING, self._plain(part))
+        braced = self.data[part.start_byte - 1 : part.start_byte] == b"{"
+        if part.type == "subscript_expression" and not braced:
+            self.visit(part.children[0])  # In "$row[key]", the key is no constant.
+            return None
+        return self._as_text(part)
 
     on_encapsed_string = on_heredoc_body = on_string
 
@@ -99,16 +131,25 @@ class ExpressionReader(TypeReader):
 
     def on_array_creation_expression(self, node: Node) -> Expr:
         items = code_in(node)
-        values = [self.visit(item) for item in items]
+        entries = [[self.visit(side) for side in code_in(item)] or [None] for item in items]
+        values = [entry[-1] for entry in entries]
         if len(items) == 2 and values[0] and len(second := code_in(items[1])) == 1:
             method = self.literal(second[0])
             if method.isidentifier() and type(values[0]) is not Text:  # `[$this, 'method']`
                 self.site(items[1], Member(values[0], method, method=True))
-        return Made(ARRAY, (any_of(list(filter(None, values))),))
+        found = listed(ARRAY, values)
+        if all(len(entry) == 1 for entry in entries):
+            return found
+        elements = [Items(tuple(entry)) if entry[1:] else entry[0] for entry in entries]
+        # The second sample only marks it as a map: an array's type leaves its keys out.
+        return Made(ARRAY, (*found.holds, None), tuple(elements) * (len(items) <= MAX_ENTRIES))
 
     def on_subscript_expression(self, node: Node, operation: str = "index") -> Expr | None:
-        self.operate(node, operation, owner := self.visit_first(node))
-        return owner and Implicit("index", owner)
+        owner, key, *_ = *[self.visit(part) for part in code_in(node)], None, None
+        key = key if type(key) is Text and key.name == STRING else None
+        if owner and not isinstance(owner, Text | Made | Joined):
+            self.implicit(node, Implicit(operation, owner, key))
+        return owner and Implicit("index", owner, key)
 
     def probe(self, nodes: list[Node], operation: str) -> None:
         """Read the operands of `isset` or `unset`."""
@@ -161,7 +202,8 @@ class ExpressionReader(TypeReader):
                 return Either((left, self.visit(right)))
         elif operator == ".":
             self.operate(node, "text", left)
-            self._as_text(right)
+            before = left.parts if type(left) is Joined else (left,)
+            return joined((*before, self._as_text(right)), Made(STRING))
         else:
             self.visit(right)
         return None
@@ -254,13 +296,12 @@ class ExpressionReader(TypeReader):
 
     def attributes(self, node: Node) -> tuple[Expr | None, ...]:
         groups = code_in(node.child_by_field_name("attributes"))
-        return tuple(
-            [
-                self.arguments(self.class_at(child(each, *NAMES)), child(each, "arguments"))
-                for group in groups
-                for each in code_in(group)
-            ]
-        )
+        written = [
+            self.arguments(self.class_at(child(each, *NAMES)), child(each, "arguments"))
+            for group in groups
+            for each in code_in(group)
+        ]
+        return (*annotations(self, self.doc_of(node)), *written)
 
     # Conditions
 

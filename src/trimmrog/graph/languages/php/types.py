@@ -33,10 +33,11 @@ from trimmrog.graph.languages.syntax import code_in
 
 MAX_TYPE_TOKENS = 120
 """A docblock type that is longer than this is not understood."""
-ARRAY, STRING = "_array", "_string"
+ARRAY, STRING, SCALAR = "_array", "_string", "_scalar"
 NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
 _MARKS = re.compile(r"^/\*\*|\*/$|^[ \t]*\*(?!/) ?", re.MULTILINE)
 _TAG = re.compile(r"^[ \t]*@(phpstan-|psalm-)?([\w-]+)((?:.|\n(?!\s*@))*)", re.MULTILINE)
+_CLASS_TAG = re.compile(r"^[ \t]*@(\\?[A-Z][\w\\]*)", re.MULTILINE)
 _TOKEN = re.compile(r"""\s*(\$?[\w\\][\w\\-]*(?:::[\w*]+)?|\[\]|\.\.\.|'[^']*'|"[^"]*"|\S)""")
 _IDENTIFIER = re.compile(r"\\?[^\W\d]\w*(?:\\\w+)*")
 _ARRAYS = ("array", "list", "iterable", "non-empty-array", "non-empty-list")
@@ -81,9 +82,19 @@ class Doc:
         self._text, self._line = text, node.start_point[0] + 1 if node else 0
         self._tags = sorted(_TAG.finditer(text), key=lambda tag: bool(tag[1]))
 
+    def classes(self) -> list[tuple[str, DocTag]]:
+        """The tags that are named like a class, each with all the text that follows it."""
+        return [
+            (tag[1], DocTag(self._text[tag.end() :], self._line_at(tag.start())))
+            for tag in _CLASS_TAG.finditer(self._text)
+        ]
+
+    def _line_at(self, offset: int) -> int:
+        return self._line + self._text.count("\n", 0, offset)
+
     def tags(self, *names: str) -> list[DocTag]:
         return [
-            DocTag(tag[3].lstrip(" \t"), self._line + self._text.count("\n", 0, tag.start()))
+            DocTag(tag[3].lstrip(" \t"), self._line_at(tag.start()))
             for tag in self._tags
             if tag[2] in names
         ]

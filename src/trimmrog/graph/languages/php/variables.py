@@ -7,6 +7,8 @@ from tree_sitter import Language, Node
 from trimmrog.graph.facts import (
     NULL,
     TOP,
+    Builtin,
+    Call,
     Either,
     Expr,
     How,
@@ -15,6 +17,7 @@ from trimmrog.graph.facts import (
     Kind,
     Made,
     Member,
+    Name,
     Part,
     This,
     Typed,
@@ -25,6 +28,10 @@ from trimmrog.graph.languages.php.types import ARRAY, Doc
 from trimmrog.graph.languages.syntax import children, code_in
 
 MAX_FOLDERS_UP = 32
+REQUIRE = Builtin("require")
+"""What an include calls, with its path."""
+_SUPERGLOBALS = ("$_ENV", "$_SERVER")
+"""Those that tell of the environment."""
 
 
 class VariableReader(ExpressionReader):
@@ -37,6 +44,8 @@ class VariableReader(ExpressionReader):
         text = self.text(node)
         if text == "$this":
             return This()
+        if text in _SUPERGLOBALS:
+            return Name(text)
         shared = self._global(node, text) if (self.key, text) in self._globals else None
         if text in self.flow:
             if self.key == TOP and any(binding.symbol for binding in self.scope.names[text]):
@@ -62,7 +71,7 @@ class VariableReader(ExpressionReader):
     # Includes
 
     def on_require_expression(self, node: Node) -> None:
-        self.visit_children(node)
+        self.implicit(node, Call(REQUIRE, (self.visit_last(node),)))
         path = self._path(code_in(node)[0], 0) if code_in(node) else ""
         if "." in path.rpartition("/")[2] and not path.endswith("."):
             self.add_import(path, node)
@@ -105,6 +114,8 @@ class VariableReader(ExpressionReader):
 
     def on_augmented_assignment_expression(self, node: Node) -> Expr | None:
         value = Either((self.visit_field(node, "left"), self.visit_field(node, "right")))
+        if self.field_text(node, "operator") == ".=":
+            self.append(self.field_text(node, "left"), *value.options)
         if self.field_text(node, "operator") != "??=":
             return None
         self.store(node.child_by_field_name("left"), value)

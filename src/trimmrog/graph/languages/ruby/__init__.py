@@ -59,6 +59,9 @@ class Ruby(OneGrammar):
         ]
         return Module(nearest(importer, loadable)[0]) if loadable else Outside(module.split("/")[0])
 
+    def outside_owner(self, module: str) -> str:
+        return module.rpartition("|")[2].rpartition(".")[0]
+
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return (Module(space=_TOP_LEVEL),)
 

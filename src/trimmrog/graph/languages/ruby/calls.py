@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -15,6 +16,7 @@ from trimmrog.graph.facts import (
     FirstOf,
     Imported,
     Inline,
+    Items,
     Kind,
     Made,
     Member,
@@ -22,8 +24,10 @@ from trimmrog.graph.facts import (
     Parameter,
     Scope,
     Super,
+    Text,
     Typed,
     TypeOf,
+    paired,
     static_name,
 )
 from trimmrog.graph.languages.ruby import constants
@@ -68,12 +72,11 @@ class CallReader(StatementReader):
             return FirstOf((callee, Name(name)))
         return callee
 
-    def on_pair(self, node: Node) -> Expr | None:
+    def on_pair(self, node: Node) -> Expr:
         key = field(node, "key")
         if node.child_by_field_name("value") is None:  # `f(x:)` passes `x`.
-            return self._bare(key, self.text(key))
-        self.visit(key)
-        return self.visit_field(node, "value")
+            return Items((self.visit(key), self._bare(key, self.text(key))))
+        return Items((self.visit(key), self.visit_field(node, "value")))
 
     def on_super(self, node: Node) -> Expr:
         call = Call(self._overridden(), spread=True)
@@ -111,10 +114,12 @@ class CallReader(StatementReader):
             callee = Member(owner, name)
         passed = Argument(Call(callee, (None,), (BLOCK,)), 0)
         call, first, mapped = self._arguments(callee, args, passed)
-        self.site(method or node, call)
+        whole = call
         if block := node.child_by_field_name("block"):
-            given = owner if name in _YIELD_RECEIVER else None
-            mapped = Call(self.block(block, block, passed, given))
+            function = self.block(block, block, passed, owner if name in _YIELD_RECEIVER else None)
+            mapped = Call(function)
+            whole = replace(call, args=(*call.args, function), keywords=(*call.keywords, BLOCK))
+        self.site(method or node, whole)
         if receiver is None:
             self.ended |= name == "raise"
             if name in ("raise", "fail") and type(first) is Imported:
@@ -134,22 +139,26 @@ class CallReader(StatementReader):
         self, callee: Expr | None, args: list[Node], block: Expr
     ) -> tuple[Call, Expr | None, Expr | None]:
         """The call, its first argument, and the result of a block written as `&:name`."""
-        values, keywords, spread, mapped = [], [], False, None
+        values, pairs, spread, mapped = [], [], False, None
         for arg in args:
             value = self.visit(arg)
             if arg.type in _SPLATS:
                 spread = True
+            elif arg.type == "pair" and type(value) is Items:
+                pairs.append((value.items[0], value.items[1]))
             elif arg.type != "block_argument":
                 values.append(value)
-                if arg.type == "pair":
-                    key = field(arg, "key")
-                    keywords.append(self.literal(key) or self.text(key))
             elif (inner := parts(arg)) and (name := self.literal(inner[0])):
                 mapped = Call(Inline(self.open(Kind.FUNCTION)))
                 self.scope.context = block
                 self.site(arg, each := Call(Member(Parameter(0), name)))
                 self.result(each)
                 self.close()
+        keywords = [key.text for key, _ in pairs if type(key) is Text]
+        if len(keywords) == len(pairs):
+            values += [value for _, value in pairs]
+        else:  # With a computed key, they are one hash.
+            values, keywords = [*values, paired("Hash", pairs)], []
         call = Call(callee, tuple(values), tuple(keywords), spread=spread)
         return call, values[0] if values else None, mapped
 

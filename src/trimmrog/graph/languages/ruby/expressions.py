@@ -17,8 +17,11 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     How,
+    Implicit,
     Imported,
     Inline,
+    Items,
+    Joined,
     Kind,
     Made,
     Member,
@@ -31,6 +34,9 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
     any_of,
+    joined,
+    listed,
+    paired,
     static_name,
 )
 from trimmrog.graph.facts.builder import MAX_NESTING
@@ -77,11 +83,11 @@ class ExpressionReader(Walker):
     virtual_fields = True
     on_nil = handlers.constant(NULL)
     on_chained_string = on_heredoc_beginning = handlers.giving(Made("String"))
-    on_integer = handlers.constant(Made("Integer"))
-    on_float = handlers.constant(Made("Float"))
+    on_integer = handlers.literal("Integer")
+    on_float = handlers.literal("Float")
+    on_true = on_false = handlers.literal("Boolean")
     on_regex = handlers.giving(Made("Regexp"))
     on_range = handlers.giving(Made("Range"))
-    on_string_array = handlers.giving(Made("Array", (Made("String"),)))
     on_right_assignment_list = handlers.items
 
     def __init__(self, data: bytes, grammar: Language) -> None:
@@ -294,21 +300,35 @@ class ExpressionReader(Walker):
 
     # Values
 
-    def on_string(self, node: Node) -> Expr:
-        self.visit_children(node)
-        name, text = "String" if node.type == "string" else "Symbol", self.literal(node)
-        return self.text_literal(name, text) if text else Made(name)
+    def on_string(self, node: Node) -> Expr | None:
+        name = "Symbol" if "symbol" in node.type else "String"
+        if node.type == "simple_symbol":
+            return self.text_literal(name, self.literal(node))
+        pieces = [self.visit(piece) for piece in parts(node)] or [Text(name, "")]
+        if len(pieces) == 1 and type(pieces[0]) is Text:
+            return Text(name, pieces[0].text)
+        return joined(pieces, Made(name)) if any(pieces) else Made(name)
 
-    on_simple_symbol = on_delimited_symbol = on_string
+    on_simple_symbol = on_delimited_symbol = on_bare_string = on_bare_symbol = on_string
 
-    def on_interpolation(self, node: Node) -> None:
-        self.operate(node, self.visit_last(node), "to_s")
+    def on_string_content(self, node: Node) -> Expr:
+        return self.text_literal("String", self.text(node))
+
+    def on_hash_key_symbol(self, node: Node) -> Expr:
+        return self.text_literal("Symbol", self.text(node))
+
+    def on_interpolation(self, node: Node) -> Expr | None:
+        self.operate(node, value := self.visit_last(node), "to_s")
+        return value
 
     def on_array(self, node: Node) -> Expr:
-        return Made("Array", (either([self.visit(child) for child in node.named_children]),))
+        return listed("Array", [self.visit(child) for child in parts(node)])
+
+    on_string_array = on_symbol_array = on_array
 
     def on_hash(self, node: Node) -> Expr:
-        return Made("Hash", (None, either([self.visit(child) for child in node.named_children])))
+        entries = [self.visit(child) for child in parts(node)]
+        return paired("Hash", [(e.items[0], e.items[1]) for e in entries if type(e) is Items])
 
     # Operators
 
@@ -316,13 +336,18 @@ class ExpressionReader(Walker):
         """Call a method that the code does not name."""
         if owner is None:
             return None
+        owner = owner.like if type(owner) is Joined else owner
         if not isinstance(owner, Made | Text):
             self.implicit(at, Call(Member(owner, name), args))
         return Call(Member(owner, name), (None,) * len(args))
 
     def on_element_reference(self, node: Node) -> Expr | None:
         owner, *keys = self.visit_all(node)
-        return self.operate(node, owner, "[]", *keys)
+        found = self.operate(node, owner, "[]", *keys)
+        if type(owner) is Imported and len(keys) == 1 and type(keys[0]) is Text:
+            self.implicit(node, Implicit("index", owner, keys[0]))
+            return Call(Member(owner, "[]"), (keys[0],))
+        return found
 
     def on_unary(self, node: Node) -> Expr | None:
         operand, operator = self.visit_field(node, "operand"), self.field_text(node, "operator")
@@ -345,7 +370,9 @@ class ExpressionReader(Walker):
             self.collect(field(node, "left"), right)
         if operator in _THROUGH:
             self.operate(sign, left, _THROUGH[operator], right)
-        return self.operate(sign, left, operator, right)
+        found = self.operate(sign, left, operator, right)
+        is_text = any(type(side) in (Text, Joined) for side in (left, right))
+        return joined((left, right), found) if operator == "+" and is_text else found
 
     # Blocks
 
