@@ -14,7 +14,7 @@ MAX_TOKENS = 200
 _TOKEN = re.compile(r'"[^"]*"|[\w\\]+(?:::\w+)?|\S')
 
 
-def annotations(reader: TypeReader, doc: Doc) -> Iterator[Call]:
+def annotations_in(reader: TypeReader, doc: Doc) -> Iterator[Call]:
     """As attributes. Only those count whose class the file imports, or names in full."""
     for name, (rest, line) in doc.classes():
         first = name.partition("\\")[0]

@@ -24,7 +24,7 @@ from trimmrog.graph.facts import (
     listed,
 )
 from trimmrog.graph.languages import handlers
-from trimmrog.graph.languages.php.annotations import annotations
+from trimmrog.graph.languages.php.annotations import annotations_in
 from trimmrog.graph.languages.php.autoload import CONSTANT, FUNCTION
 from trimmrog.graph.languages.php.types import (
     ARRAY,
@@ -145,7 +145,7 @@ class ExpressionReader(TypeReader):
         return Made(ARRAY, (*found.holds, None), tuple(elements) * (len(items) <= MAX_ENTRIES))
 
     def on_subscript_expression(self, node: Node, operation: str = "index") -> Expr | None:
-        owner, key, *_ = *[self.visit(part) for part in code_in(node)], None, None
+        owner, key, *_ = [self.visit(part) for part in code_in(node)] + [None, None]
         key = key if type(key) is Text and key.name == STRING else None
         if owner and not isinstance(owner, Text | Made | Joined):
             self.implicit(node, Implicit(operation, owner, key))
@@ -301,7 +301,7 @@ class ExpressionReader(TypeReader):
             for group in groups
             for each in code_in(group)
         ]
-        return (*annotations(self, self.doc_of(node)), *written)
+        return (*annotations_in(self, self.doc_of(node)), *written)
 
     # Conditions
 
