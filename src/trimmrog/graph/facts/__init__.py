@@ -133,6 +133,8 @@ class Either(_Node, frozen=True, tag=5):
     """
 
     options: tuple[Expr | None, ...] = ()
+    in_order: bool = False
+    """Each stands in only where those before it are missing: `given || "GET"`."""
 
 
 class FirstOf(_Node, frozen=True, tag=73):
@@ -648,6 +650,8 @@ class Site(_Record, frozen=True):
     """The symbol that it counts for, if not the one around it: a decorator's is what it adorns."""
     value: Expr | None = None
     """What a write assigns, unless the file binds that itself. A write to an `Index` adds it."""
+    fallback: Expr | None = None
+    """The literal that stands in where it gives nothing: `env.PORT || 80`."""
 
 
 class Claim(_Record, frozen=True):

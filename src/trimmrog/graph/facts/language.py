@@ -156,6 +156,8 @@ class Language:
     """The member whose parameters a class is called with."""
     tuple_class: ClassVar[str] = ""
     """The prelude class that gives a tuple its members."""
+    promise_class: ClassVar[str] = ""
+    """The prelude class around the result of an asynchronous function."""
     rest_class: ClassVar[str] = ""
     """The prelude class of which one value can be passed as all of a `rest` parameter."""
     accessors: ClassVar[bool] = False

@@ -87,6 +87,8 @@ class Middleware(_Claim, frozen=True):
     prefix: str = ""
     in_order: bool = False
     """It holds only for what the same function adds after it."""
+    only: str = ""
+    """A regular expression for `GET /rest`, where the rest is what follows the prefix."""
 
 
 class Request(_Claim, frozen=True):

@@ -7,10 +7,10 @@ from functools import partial
 from typing import TypeVar
 
 from trimmrog.graph.application import Place
-from trimmrog.graph.facts import TOP, Call, Imported, Kind
+from trimmrog.graph.facts import TOP, Call, Imported, Kind, last_name
 from trimmrog.graph.facts.language import Project, folders_above, joined
 from trimmrog.graph.frameworks.reading.own import Own, Slot
-from trimmrog.graph.frameworks.reading.terms import At, Term
+from trimmrog.graph.frameworks.reading.terms import ABSENT, At, Term
 
 T = TypeVar("T")
 Found = TypeVar("Found")
@@ -57,6 +57,16 @@ class Use:
         while found and not found.is_class:
             found = found.outer
         return found
+
+    @property
+    def fallback(self) -> Term:
+        """The literal that stands in for its call or member: the 80 of `env.PORT || 80`."""
+        where, made = self.where, self.call.made
+        for site in where.ask.places.sites(where.scope):
+            is_meant = site.use == made.call if made else last_name(site.use) == self.call.word
+            if site.fallback and site.line == self.at.line and is_meant:
+                return where.value(site.fallback)
+        return ABSENT
 
     def around(self) -> list[Term]:
         """The calls in whose blocks or callbacks it is written, outermost first."""

@@ -278,6 +278,13 @@ def _either(ask: Asking, expr: facts.Either, at: At) -> Term:
     """An option that turns out to be nothing, as in `options.url || home`, is passed over."""
     given = [option for option in expr.options if option != NULL]
     given = [option for option in given if type(option) is not facts.Builtin] or given
+    while expr.in_order and len(given) > 1:
+        told = at.value(given[0])
+        if isinstance(told, Own | Listing | Sum) or (type(told) is Words and told.text):
+            return told
+        if told and type(told) is not Words:
+            break
+        del given[0]
     first = ask.choices.pick((at.scope, expr), range(len(given))) if given else 0
     found = (at.value(option) for option in (*given[first:], *given[:first]))
     return next(filter(None, found), ABSENT)
@@ -327,6 +334,8 @@ def _implicit(ask: Asking, expr: facts.Implicit, at: At) -> Term:
 
 
 def _made(ask: Asking, expr: facts.Made, at: At) -> Term:
+    if expr.holds and expr.name == at.scope.file.language.promise_class:
+        return at.value(expr.holds[0])
     return (
         Listing(facts.elements_of(expr), at, is_map=len(expr.holds) > 1) if expr.holds else Term()
     )

@@ -49,6 +49,11 @@ class Own(Term):
         return self.scope.kind is Kind.OBJECT
 
     @property
+    def is_shape(self) -> bool:
+        """It may be a type that any object literal with its members is of."""
+        return self.is_record or bool(self.scope.facts.flags & Flag.ERASED)
+
+    @property
     def is_symbol(self) -> bool:
         return bool(self.scope.facts.flags & Flag.SYMBOL)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from trimmrog.graph.facts import NULL, Binding, Binds, Call, Parameter, Site
+from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import At, Term, Thing, Written
 from trimmrog.graph.resolve.values import Scope
 
@@ -80,7 +81,8 @@ def _parameter(name: str, binding: Binding, at: At) -> Term:
         return Term()
     typed = ask.instance(at.type(binding.type)) if binding.type else Term()
     is_librarys = type(typed) is Thing and not typed.fits("(?i:str|string|any|object|\\|)")
-    with ask.following(type(typed) is Term or (type(typed) is Thing and not is_librarys)):
+    is_shape = isinstance(typed, Own) and typed.is_shape
+    with ask.following(is_shape or type(typed) is Term or (type(typed) is Thing and not is_librarys)):
         found = passed(function, position, at)
     if found is not None and not found and binding.home is not None:
         return ask.home(binding, at).value(binding.value)

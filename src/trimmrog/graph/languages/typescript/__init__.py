@@ -82,6 +82,7 @@ class TypeScript(Language):
     }
     constructor = "constructor"
     tuple_class = "Array"
+    promise_class = "Promise"
     scoping = Scoping.GLOBAL_TYPES
     typing = Typing.NARROWED
     namesakes = Namesakes.STATIC_AND_INSTANCE

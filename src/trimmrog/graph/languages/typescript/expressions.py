@@ -34,7 +34,14 @@ from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.languages.typescript.forwarding import ARGUMENTS, ForwardingReader
 from trimmrog.graph.languages.typescript.functions import LAMBDAS
 from trimmrog.graph.languages.typescript.objects import CREATE
-from trimmrog.graph.languages.typescript.reader import WINDOW, Holder, either, first, unwrapped
+from trimmrog.graph.languages.typescript.reader import (
+    WINDOW,
+    Holder,
+    either,
+    first,
+    otherwise,
+    unwrapped,
+)
 
 MAX_CONDITIONS = 24
 """Parts of one condition that are searched for type tests."""
@@ -59,7 +66,7 @@ class ExpressionReader(ForwardingReader):
     on_regex = handlers.constant(Made("RegExp"))
     on_true = on_false = handlers.literal("Boolean")
     on_null = on_undefined = handlers.constant(NULL)
-    on_meta_property = handlers.constant(Made("Object"))
+    on_meta_property = handlers.constant(Typed(Builtin("ImportMeta")))
     on_parenthesized_expression = on_sequence_expression = ForwardingReader.visit_last
 
     def on_await_expression(self, node: Node) -> Expr | None:
@@ -268,7 +275,8 @@ class ExpressionReader(ForwardingReader):
                     other = self.visit(right)
                 if symbol != "&&":
                     self.expect(other, value if type(value) in (Name, Member) else None)
-                value = other if symbol == "&&" else either(value, other)
+                    self.fall_back(value, other)
+                value = other if symbol == "&&" else otherwise(value, other)
             else:
                 other = self.visit(right)
                 if symbol == "instanceof" and left and left.type == "identifier":

@@ -23,6 +23,7 @@ from trimmrog.graph.facts import (
     Param,
     Parameter,
     Returned,
+    Text,
     Typed,
     TypeOf,
 )
@@ -34,6 +35,7 @@ from trimmrog.graph.languages.typescript.reader import (
     Naming,
     either,
     first,
+    otherwise,
 )
 
 MAX_ITEMS = 8
@@ -149,7 +151,7 @@ class FunctionReader(PatternReader):
             self.statements(body)
         else:
             self.give_back(body)
-        if self.wraps and self.scope.returns is None:
+        if self.wraps:
             self.scope.results = (Made(self.wraps, (either(*self.scope.results),)),)
 
     def give_back(self, node: Node | None) -> None:
@@ -165,7 +167,7 @@ class FunctionReader(PatternReader):
         if self.wraps == "Generator" or self.scope.kind is not Kind.FUNCTION:
             return
         self.expect(value, Implicit("await", _RETURNED) if self.wraps else _RETURNED)
-        if self.scope.returns is None and value is not None:
+        if value is not None:
             self.result(Implicit("await", value) if self.wraps else value)
 
     def _parameters(self, node: Node, documented: dict[str, str], cls: str | None) -> None:
@@ -194,11 +196,9 @@ class FunctionReader(PatternReader):
                 self.declare(declared)
             if name:
                 self.bind(name, Binds.PARAMETER, value, type_)
-            elif type_:
-                self.bind_pattern(pattern, Typed(type_), Binds.VARIABLE)
             else:  # It needs a name, for what callers pass to reach its parts.
                 self.declare(name := f"@{len(params)}")
-                self.bind(name, Binds.PARAMETER, value)
+                self.bind(name, Binds.PARAMETER, value, type_)
                 self.bind_pattern(pattern, self.name(name), Binds.VARIABLE)
             marks = each.children if self.typed and each.start_byte < pattern.start_byte else []
             decorators = self.decorators(marks)
@@ -219,7 +219,7 @@ class FunctionReader(PatternReader):
         fallback = self.visit(default)
         if type_ is not None:
             self.expect(fallback, Typed(type_))
-            return None
+            return otherwise(Parameter(position), fallback) if type(fallback) is Text else None
         if rest:
             return Made("Array", (Parameter(position),))
-        return either(Parameter(position), fallback)
+        return otherwise(Parameter(position), fallback)

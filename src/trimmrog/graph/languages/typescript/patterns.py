@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import Binds, Expr, How, Imported, Kind, Member, Part
 from trimmrog.graph.languages.syntax import parts
-from trimmrog.graph.languages.typescript.reader import Naming, either, first
+from trimmrog.graph.languages.typescript.reader import Naming, first, otherwise
 from trimmrog.graph.languages.typescript.types import TypeReader
 from trimmrog.graph.model import SymbolKind
 
@@ -65,8 +65,9 @@ class PatternReader(TypeReader):
         elif shape in _DEFAULTED:
             default = self.visit(node.child_by_field_name("right"))
             self.expect(default, value)
+            self.fall_back(value, default)
             self.bind_pattern(
-                node.child_by_field_name("left"), either(value, default), kind, depth + 1
+                node.child_by_field_name("left"), otherwise(value, default), kind, depth + 1
             )
         elif shape == "object_pattern":
             for part in parts(node):

@@ -159,6 +159,7 @@ declare class Number { toFixed(): string }
 declare class Boolean {}
 declare class Symbol {}
 declare class Error {}
+interface ImportMeta {}
 
 type EventListener = (event: Event) => void;
 declare function structuredClone<T>(value: T): T;

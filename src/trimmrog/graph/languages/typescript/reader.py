@@ -20,10 +20,12 @@ from trimmrog.graph.facts import (
     Items,
     Kind,
     Made,
+    Member,
     Name,
     Part,
     Scope,
     Tag,
+    Text,
     This,
 )
 from trimmrog.graph.facts.builder import Mentioned
@@ -93,12 +95,24 @@ def unwrapped(node: Node) -> Node:
     return node
 
 
+MAX_SITES_BACK = 8
+"""How far before a default the site that it belongs to may be."""
+_CONVERTERS = tuple(map(Name, ("Number", "String", "parseInt", "parseFloat")))
+
+
 def either(*options: Expr | None) -> Expr | None:
     known: list[Expr] = []
     for option in options:
         flat = option.options if type(option) is Either and option.options else (option,)
         known += [each for each in flat if each is not None and each not in known]
     return Either(tuple(known)) if len(known) > 1 else known[0] if known else None
+
+
+def otherwise(value: Expr | None, fallback: Expr | None) -> Expr | None:
+    """`value || fallback`, and a parameter or a pattern with its default."""
+    both = either(value, fallback)
+    is_plain = all(type(each) is not Either or each.in_order for each in (value, fallback))
+    return Either(both.options, True) if type(both) is Either and is_plain else both
 
 
 class Reader(Walker):
@@ -156,6 +170,18 @@ class Reader(Walker):
 
     def refer(self, name: Node, use: Mentioned, how: int = How.PLAIN) -> Mentioned:
         return use if self.in_comment else super().refer(name, use, how)
+
+    def fall_back(self, value: Expr | None, fallback: Expr | None) -> None:
+        """Note the literal that stands in for a member or a call that was just read."""
+        if type(fallback) is not Text:
+            return
+        while type(value) is Call and value.args and value.callee in _CONVERTERS:
+            value = value.args[0]
+        values = value.options if type(value) is Either else (value,)
+        for at in range(max(len(self.sites) - MAX_SITES_BACK, 0), len(self.sites)):
+            site = self.sites[at]
+            if type(site.use) in (Member, Call) and any(site.use is each for each in values):
+                self.sites[at] = replace(site, fallback=fallback)
 
     def unread(self, node: Node | None, how: int | None = None) -> Expr | None:
         """Read a name or member that is not read itself: it is called, or used as `how` says."""
