@@ -8,6 +8,7 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import CALLABLE_KINDS, Edge, Unresolved, display_name
 from trimmrog.graph.queries.calls import Call
 from trimmrog.graph.queries.lookup import Target
+from trimmrog.graph.queries.ways import title
 from trimmrog.text import listed
 
 NO_CALLERS = "none found; uses by a library, by reflection or in a string are not seen"
@@ -24,7 +25,10 @@ def target_json(graph: Graph, target: Target) -> Json:
     doc = next((overload.doc for overload in target.overloads if overload.doc), "")
     details = {"signature": symbol.signature, "doc": doc, "inherited_by": target.heir}
     more = {"overload_lines": [s.line for s in target.overloads], "data_namesakes": target.data}
-    return symbol_json(graph, target.path, symbol.key) | details | more
+    found = symbol_json(graph, target.path, symbol.key) | details | more
+    if target.lines:
+        found |= {"name": "<function>", "kind": "function", "line": symbol.line}
+    return found | {"entry": title(target.entry)} if target.entry else found
 
 
 def passed_over(symbol: Json) -> list[str]:
@@ -53,7 +57,7 @@ def unresolved_json(path: str, call: Unresolved) -> Json:
 
 def entry_json(entry: Entry) -> Json:
     place = {"file": entry.file or None, "line": entry.line or None}
-    return {"kind": entry.kind, "name": entry.name, **place}
+    return {"kind": entry.kind, "name": title(entry), **place}
 
 
 def entry_line(entry: Json) -> str:
@@ -68,7 +72,8 @@ def heading(symbol: Json) -> str:
     if len(lines := symbol["overload_lines"]) > 1:
         what = "overloads" if symbol["kind"] in CALLABLE_KINDS else "declarations"
         note += f", covering {len(lines)} {what} at lines {', '.join(map(str, lines))}"
-    return f"{symbol['kind']} {located(symbol)}{note}"
+    entry = f"{symbol['entry']} → " if "entry" in symbol else ""
+    return f"{entry}{symbol['kind']} {located(symbol)}{note}"
 
 
 def call_site(call: Json) -> str:

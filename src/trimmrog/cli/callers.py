@@ -26,7 +26,8 @@ from trimmrog.graph.queries.calls import Calls
 
 def _symbol_command(function: Callable[..., None]) -> click.Command:
     """Make a command that asks about one `symbol: str`, and has the `question_options`."""
-    forms = "SYMBOL is `name`, `Class.method`, `module.name`, `path:name` or `path:line`."
+    forms = "SYMBOL is `name`, `Class.method`, `module.name`, `path:name` or `path:line`,"
+    forms += ' or an entry such as "GET /orders".'
     command = click.command(help=f"{function.__doc__}\n\n{forms}")
     return command(click.argument("symbol")(question_options(function)))
 

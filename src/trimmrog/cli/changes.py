@@ -20,9 +20,9 @@ from trimmrog.repo.settings import load_settings
 def command(rev: str, repo: Path, as_json: bool) -> None:
     """Show what changed in the structure since a commit.
 
-    Lists components, public symbols, signatures and dependencies. REV is compared with HEAD. A..B
-    compares two commits, and A...B compares B with where it branched off A. Uncommitted work does
-    not count.
+    Lists components, entries and their guards, models, columns, settings, public symbols,
+    signatures and dependencies. REV is compared with HEAD. A..B compares two commits, and A...B
+    compares B with where it branched off A. Uncommitted work does not count.
     """
     from trimmrog.knowledge.changes import compare, records
     from trimmrog.knowledge.folder import find

@@ -2,43 +2,61 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from pathlib import Path
 
 import click
 
-from trimmrog.cli.asking import Json, answer, asking, print_lines, question_options, symbol_json
-from trimmrog.graph.application import WAY_KINDS, Entry
-from trimmrog.graph.index.graph import Graph
+from trimmrog.cli.asking import (
+    Json,
+    answer,
+    asking,
+    located,
+    print_lines,
+    question_options,
+    section,
+    unread_json,
+    unread_notes,
+)
+from trimmrog.cli.entry_lists import way_json
+from trimmrog.graph.application import UNKNOWN_PART, WAY_KINDS
+from trimmrog.graph.queries.ways import ways_in
+from trimmrog.text import counted
+
+_NONE = "none found; only the entries of known frameworks are seen"
+_UNKNOWN = f"note: {UNKNOWN_PART} stands for a part that could not be worked out"
 
 
 @click.command("entries")
+@click.option("--kind", type=click.Choice(WAY_KINDS, case_sensitive=False), help="Only these.")
 @question_options
-def command(show_all: bool, as_json: bool, repo: Path) -> None:
+def command(kind: str | None, show_all: bool, as_json: bool, repo: Path) -> None:
     """List the ways in: routes, commands, jobs, listeners, RPCs and programs."""
     with asking(repo, as_json) as (_, _, graph, _):
-        found = [_json(graph, e) for _, e in graph.all_entries() if e.kind in WAY_KINDS]
+        found = [way_json(graph, each) for each in ways_in(graph) if kind in (None, each.kind)]
+        unread = unread_json(graph, graph.files)
     if as_json:
-        answer({"entries": found})
+        answer({"entries": found, "unread": unread})
         return
-    print_lines(
-        f"{e['kind']} {e['name']} ({e['file']}:{e['line']})"
-        f" → {e['handler'] and e['handler']['name']}"
-        f" {[g['name'] for g in e['guards']]} ← {len(e['callers'])}"
-        for e in found
-    )
+    lines = [] if found else [_NONE]
+    for name, entries in groupby(found, lambda entry: entry["kind"]):
+        lines += section(name, list(map(_line, entries)), show_all)
+    if any(UNKNOWN_PART in entry["name"] for entry in found):
+        lines.append(_UNKNOWN)
+    print_lines(lines + unread_notes(unread))
 
 
-def _json(graph: Graph, entry: Entry) -> Json:
-    method, _, path = entry.name.partition(" ") if entry.kind == "http" else (None, "", None)
-    handler = entry.handler if entry.handler and not entry.handler.line else None
-    return {
-        "kind": entry.kind,
-        "name": entry.name,
-        "method": method,
-        "path": path,
-        "file": entry.file,
-        "line": entry.line,
-        "handler": handler and symbol_json(graph, handler.path, handler.key),
-        "guards": [{"name": guard.name} for guard in entry.guards],
-        "callers": [{"file": each.at.path, "line": each.at.line} for each in entry.callers],
-    }
+def _line(entry: Json) -> str:
+    is_file = entry["handler"] and entry["handler"]["kind"] == "module"
+    if entry["handler"] and not (is_file and entry["handler"]["file"] == entry["file"]):
+        line = f"{entry['name']} → {located(entry['handler'])}"
+    else:
+        line = located(entry)
+    if entry["note"]:
+        line += f" [{entry['note']}]"
+    if entry["guards"]:
+        line += f" [guards: {', '.join(guard['name'] for guard in entry['guards'])}]"
+    tests = sum(caller["test"] for caller in entry["callers"])
+    counts = (len(entry["callers"]) - tests, "caller"), (tests, "test line")
+    users = ", ".join(counted(number, noun) for number, noun in counts if number)
+    return f"{line} ← {users}" if users else line

@@ -22,6 +22,8 @@ LINES = (
     "  ignores them. Read them beside the file or with `trimmrog show FILE`; never edit them.",
     "- Before you change or remove a function, run `trimmrog callers SYMBOL`.",
     "  `trimmrog callees SYMBOL` lists what it calls. Entries marked `[likely]` are guesses.",
+    "- `trimmrog find WORDS` locates symbols, routes and models. `trimmrog entries` lists the",
+    '  routes, and `trimmrog trace "GET /path"` follows one down to the data.',
     "- `trimmrog impact FILE` says what a change can reach. After editing,",
     "  `trimmrog impact --diff` names the tests to run.",
     "- For the architecture, read the wiki: `wiki/index.md` in this repository's folder under the",

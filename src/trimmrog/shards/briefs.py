@@ -21,7 +21,7 @@ from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.discover import main_root
 from trimmrog.repo.state import state_folder
 from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, owner_mark
-from trimmrog.shards.render import as_argument, unread_note
+from trimmrog.shards.render import as_argument, served_note, unread_note
 from trimmrog.system.files import replace
 from trimmrog.text import counted
 
@@ -163,7 +163,7 @@ def _brief(graph: Graph, path: str, impact: Impact, uses: Mapping[str, list[Call
     head = [f"risk: {impact.risk}  direct: {len(impact.direct)}  transitive: {impact.transitive}"]
     if graph.outline(path).partial:
         head.append("note: part of this file did not parse, so this may be incomplete")
-    head += unread_note(graph, path, impact.risk)
+    head += unread_note(graph, path, impact.risk) + served_note(graph, path)
     if uses:
         head.append("most used from other files:")
     elif impact.direct:

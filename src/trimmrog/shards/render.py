@@ -6,16 +6,19 @@ import shlex
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 
+from trimmrog.graph.application import WAY_KINDS
 from trimmrog.graph.index.dispatch import first_callers, folded
 from trimmrog.graph.index.graph import Caller, Graph
 from trimmrog.graph.model import Edge, display_name, firmness
+from trimmrog.graph.queries import ways
 from trimmrog.graph.queries.impact import Impact, Impacts
 from trimmrog.shards.layouts import KINDS, MARK, Kind
-from trimmrog.text import counted, printable
+from trimmrog.text import counted, listed, printable
 
 FORMAT = 1
 """Raise this when the text changes, and every shard is written again."""
 MAX_ENTRIES = 800
+LISTED_WAYS = 4
 
 _HEAD = f"# {MARK} (format {FORMAT}). Do not edit."
 _PLAIN_BYTES = bytes(range(ord(" "), ord("~") + 1))
@@ -74,7 +77,7 @@ def _calls_text(graph: Graph, path: str, namesakes: Mapping[str, int], limit: in
     if inheritance:
         lines += _linked("inheritance", inheritance, path, limit)
     if named := [entry for entry in graph.entries(path) if entry.file]:
-        entries = {(display_name(e.key), e.file, e.line, "←", e.name, "") for e in named}
+        entries = {(display_name(e.key), e.file, e.line, "←", ways.title(e), "") for e in named}
         lines += _linked("entries", entries, path, limit)
     if namesakes:
         lines += _section("unresolved-callers", _namesakes(namesakes), path, limit)
@@ -109,6 +112,7 @@ def _impact_text(
     if namesakes:
         total = counted(sum(namesakes.values()), "unresolved call")
         lines.append(f"note: the reach may be wider: {total} by a name that is defined here")
+    lines += served_note(graph, path)
     folders = [
         f"{folder.rstrip('/') or '.'}/ ({counted(number, 'file')}, indirectly)"
         for folder, number in impact.folders
@@ -161,6 +165,12 @@ def _unresolved(graph: Graph, path: str) -> list[str]:
         more = f", and {len(lines) - 1} more" if len(lines) > 1 else ""
         entries.append(f"{source} → ? {name or '<expression>'} (line {min(lines)}{more})")
     return entries
+
+
+def served_note(graph: Graph, path: str) -> list[str]:
+    """An entry has users that no repository shows."""
+    found = [ways.title(entry) for entry in graph.entries(path) if entry.kind in WAY_KINDS]
+    return [f"note: called from outside, as {listed(found, LISTED_WAYS)}"] if found else []
 
 
 def unread_note(graph: Graph, path: str, risk: str = "") -> list[str]:

@@ -13,7 +13,7 @@ from msgspec.msgpack import Decoder, decode
 from msgspec.structs import replace
 
 from trimmrog.graph import frameworks
-from trimmrog.graph.application import Entry, Model, Service
+from trimmrog.graph.application import Entry, Model, Place, Service
 from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.schema import NO_CODE, Step, Table
@@ -193,6 +193,17 @@ class Graph:
     def symbols(self, path: str) -> Mapping[str, Symbol]:
         """A file's symbols by key, in source order."""
         return {symbol.key: symbol for symbol in self.outline(path).symbols}
+
+    def line_of(self, place: Place) -> int:
+        """Its own, or its symbol's. A file's top level is at line 1."""
+        symbol = self.symbols(place.path).get(place.key)
+        return place.line or (symbol.line if symbol else 1)
+
+    def files_with(self, word: str) -> list[str]:
+        """The files whose path or outline may hold a word, which is given in lower case."""
+        wanted = word.encode() if word.isascii() else b""
+        rows = self._db.run("SELECT path, outline FROM outlines ORDER BY path")
+        return [p for p, blob in rows if wanted in (p.encode() + blob).lower().replace(b"_", b"")]
 
     def named(self, short_name: str) -> list[tuple[str, Symbol]]:
         """Every symbol whose last name is `short_name`, with its file."""

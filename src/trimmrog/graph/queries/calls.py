@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from trimmrog.graph.application import Entry
+from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Caller, Graph
 from trimmrog.graph.model import (
+    FRAMEWORK,
     INHERITS,
     OVERRIDES,
     Edge,
@@ -49,7 +50,12 @@ class Calls:
         self._constructors: dict[str, dict[str, list[str]]] = {}
 
     def callers(self, target: Target) -> list[Call]:
-        """What can run the symbol, then the calls that name one of its implementations."""
+        """What can run the symbol, then the calls that name one of its implementations.
+
+        Of an entry, only its requests.
+        """
+        if target.entry:
+            return list(requests_of(target))
         path = target.path
         keys = [symbol.key for symbol in target.overloads]
         keys += [made for key in keys for made in self.constructors(path, key)]
@@ -87,12 +93,13 @@ class Calls:
             Call(target.path, path, edge)
             for path, edges in self._graph.outgoing(target.path).items()
             for edge in edges
-            if edge.kind.is_use and within(edge.source, target)
+            if edge.kind.is_use and _is_written_in(edge.source, edge.line, target)
         ]
         return _one_for_each(found, lambda c: (c.edge.line, c.target_path, c.edge.target))
 
     def unresolved_callees(self, target: Target) -> list[Unresolved]:
-        found = (c for c in self._graph.unresolved(target.path) if within(c.source, target))
+        every = self._graph.unresolved(target.path)
+        found = (call for call in every if _is_written_in(call.source, call.line, target))
         return sorted(found, key=lambda call: (call.line, call.name))
 
     def namesakes(self, target: Target) -> list[tuple[str, Unresolved]]:
@@ -116,11 +123,16 @@ class Calls:
 
     def entries(self, target: Target) -> list[Entry]:
         """The manifests and routes that name a symbol; for a method, also its library base."""
+        if target.entry:
+            return []
         symbol = target.symbol
         owner = symbol.key.rpartition(".")[0] if symbol.kind == "method" else None
         found = self._graph.entries(target.path)
         return [
-            each for each in found if each.key == (owner if each.kind == "base" else symbol.key)
+            each
+            for each in found
+            if each.key == (owner if each.kind == "base" else symbol.key)
+            or Place(target.path, symbol.key) in each.runs
         ]
 
     def implementations(self, target: Target) -> list[Node]:
@@ -178,6 +190,16 @@ class Calls:
                 if heir not in seen and not self.constructors(*heir):
                     seen.add(heir)
                     waiting.append(heir)
+
+
+def requests_of(target: Target) -> Iterator[Call]:
+    for each in target.entry.callers if target.entry else ():
+        edge = Edge(FRAMEWORK, each.at.key, each.at.line, target.symbol.key, each.likely)
+        yield Call(each.at.path, target.path, edge)
+
+
+def _is_written_in(source: str, line: int, target: Target) -> bool:
+    return within(source, target) if target.lines is None else line in target.lines
 
 
 def within(key: str, target: Target) -> bool:

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from trimmrog.errors import TrimmrogError
+from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import module_path, traits_of
 from trimmrog.graph.model import CALLABLE_KINDS, CLASS_MARK, TITLE_MARK, SkipReason, Symbol
 from trimmrog.graph.queries.inherited import inherited
+from trimmrog.graph.queries.ways import entries_named, may_be_entry, title, ways_in
 from trimmrog.repo import git
 from trimmrog.text import counted, listed, printable
 
@@ -52,6 +54,14 @@ class Target(NamedTuple):
     """It is one overload, asked for by its line, without the others."""
     data: tuple[str, ...] = ()
     """How to ask for the fields and variables that bear the same name, and were passed over."""
+    entry: Entry | None = None
+    """The entry that it was asked for by, and that it handles."""
+
+    @property
+    def lines(self) -> range | None:
+        """Those of an entry that has no named handler. `symbol` then only stands for these."""
+        is_named = not self.entry or (self.entry.handler and not self.entry.handler.line)
+        return None if is_named else range(self.symbol.start, self.symbol.end + 1)
 
     @property
     def symbol(self) -> Symbol:
@@ -113,6 +123,8 @@ class Lookup:
     def file_or_symbol(self, text: str) -> str | Target:
         if any(path in self._graph.files or self._is_file(path) for path in self._readings(text)):
             return self.file(text)
+        if target := self._entry(text.strip()):
+            return target
         suffixes = tuple({os.path.splitext(path)[1] for path in self._graph.files} - {""})
         if ":" not in text and ("/" in text or text.endswith(suffixes)):
             return self.file(text)
@@ -150,8 +162,8 @@ class Lookup:
         return "it is not source code of a supported language, or git ignores it"
 
     def symbol(self, text: str) -> Target:
-        if test := self._titled(*self._split(text.strip())):
-            return test
+        if found := self._entry(text.strip()) or self._titled(*self._split(text.strip())):
+            return found
         file, name = self._split(_PARAMETERS.sub("", text.strip()))
         path = self.file(file) if file else None
         if path and (place := _PLACE.fullmatch(name)):
@@ -164,6 +176,7 @@ class Lookup:
                 self._refuse_folder(text)
             raise NoSingleMatch("Name a symbol: `name`, `Class.method`, `path:name`, `path:line`.")
         targets = _without_own_constructors(self._named(path, name)) or self._inherited(path, name)
+        targets = targets or ([] if path else self._stored_in(name))
         if side and any(CLASS_MARK in target.symbol.key for target in targets):
             of_class = side[1] == "::"
             targets = [t for t in targets if (CLASS_MARK in t.symbol.key) == of_class] or targets
@@ -183,6 +196,33 @@ class Lookup:
         where = f" in {path}" if path else ""
         headline = f"There is no symbol {name}{where}."
         raise _unknown(headline, self._near_symbols(path, name), self._blind_spots(path))
+
+    def _entry(self, text: str) -> Target | None:
+        """`GET /orders`. Where several files declare one, a file can follow in brackets."""
+        name, _, home = text.removesuffix(")").partition(" (")
+        if not may_be_entry(name):
+            return None
+        found = entries_named(self._graph, name)
+        found = [entry for entry in found if not home or home == f"{entry.file}:{entry.line}"]
+        if len(found) == 1:
+            return _handler_of(self._graph, found[0])
+        if found:
+            alike = len({*map(title, found)}) < len(found)
+            names = [title(e) + f" ({e.file}:{e.line})" * alike for e in found]
+            raise NoSingleMatch(f"{text} names {len(found)} entries. Give one:", names, True)
+        if text.startswith("/") and (
+            self._readings(text) or os.path.lexists(text.partition(":")[0])
+        ):
+            return None
+        near = _near(name, ((title(entry), title(entry)) for entry in ways_in(self._graph)))
+        raise _unknown(f"There is no entry {text}.", near, "`trimmrog entries` lists them.")
+
+    def _stored_in(self, table: str) -> list[Target]:
+        """A model can be asked for by its table's name."""
+        found = [
+            m.at for m in self._graph.models() if table.lower() in (m.name.lower(), m.table.lower())
+        ]
+        return [target_of(self._graph, at.path, at.key) for at in found if at.key]
 
     def _titled(self, file: str, title: str) -> Target | None:
         """A test, by its file and its title in quotes."""
@@ -344,6 +384,14 @@ class Lookup:
         found = _near(parts[-1], ((pair[1].short_name, pair) for pair in pool))
         found.sort(key=distance)
         return self._spellings(found[:LISTED_CANDIDATES])
+
+
+def _handler_of(graph: Graph, entry: Entry) -> Target:
+    at = entry.handler or Place(entry.file, entry.key, entry.line, entry.line)
+    if at.key and not at.line:
+        return target_of(graph, at.path, at.key)._replace(entry=entry)
+    lines = (at.line, at.line, at.end) if at.line else (1, 1, graph.outline(at.path).lines)
+    return Target(at.path, (Symbol(at.key, "function", *lines, "", "", False),), entry=entry)
 
 
 def _ends_with(dotted: str, ending: str) -> bool:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
+from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import traits_of
-from trimmrog.graph.model import INHERITS, display_name
-from trimmrog.graph.queries.calls import Calls, Node, within
+from trimmrog.graph.model import FRAMEWORK, INHERITS, display_name
+from trimmrog.graph.queries.calls import Calls, Node, requests_of, within
 from trimmrog.graph.queries.impact import Impacts, risk_of
 from trimmrog.graph.queries.lookup import Target
+from trimmrog.graph.queries.ways import served
 
 if TYPE_CHECKING:
     from trimmrog.graph.queries.edits import FileEdit
@@ -29,21 +32,26 @@ class Reach(NamedTuple):
     """Best first."""
     namesakes: dict[str, int]
     """Names of the changed symbols that unresolved calls bear, with the number of calls."""
+    entries: list[Entry]
+    """Those whose handler or guard it is, or leads to it."""
 
 
 def file_reach(graph: Graph, path: str) -> Reach:
     impacts = Impacts(graph)
     impact = impacts.of(path)
     tests = _tests(impacts, [path], [], impact.tests, impacts.reaching([path]))
-    return Reach(*impact[:4], tests, graph.unresolved_namesakes(path))
+    entries = _entries(graph, [(path, key) for key in graph.symbols(path)], {path})
+    return Reach(*impact[:4], tests, graph.unresolved_namesakes(path), entries)
 
 
 def symbol_reach(graph: Graph, target: Target) -> Reach:
     """Follows calls and inheritance from symbol to symbol, so a mere import does not count."""
     impacts, calls, path = Impacts(graph), Calls(graph), target.path
     members = [s for s in graph.outline(path).symbols if within(s.key, target)]
+    members = [] if target.lines else members
     own = [(path, symbol.key) for symbol in members]
     nearest = [*calls.implementations(target)]
+    nearest += [(call.source_path, call.edge.source) for call in requests_of(target)]
     nearest += [(call.source_path, call.edge.source) for n in own for call in calls.reaching(n)]
     callers = _leading_to(calls, [*own, *nearest])
     direct = {source for source, _ in nearest} - {path}
@@ -54,7 +62,8 @@ def symbol_reach(graph: Graph, target: Target) -> Reach:
     namesakes = {k: n for k, n in graph.unresolved_namesakes(path).items() if k in names}
     if unresolved := calls.namesakes(target):
         namesakes[target.symbol.short_name] = len(unresolved)
-    return _summed(impacts, direct, reached, tests, namesakes)
+    entries = [target.entry] if target.entry and target.lines else _entries(graph, own)
+    return _summed(impacts, direct, reached, tests, namesakes, entries)
 
 
 def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
@@ -83,7 +92,9 @@ def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
         if not any(path in graph.dependents().get(other, ()) for other in changed):
             nearest += [path, *impacts.of(path).tests]
     tests = _tests(impacts, changed, _leading_to(calls, nodes), nearest, reached)
-    return _summed(impacts, direct, {*reached} - {*changed}, tests, namesakes)
+    return _summed(
+        impacts, direct, {*reached} - {*changed}, tests, namesakes, _entries(graph, nodes)
+    )
 
 
 def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
@@ -98,6 +109,38 @@ def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
                 seen.add(source)
                 queue.append(source)
     return queue
+
+
+def _entries(graph: Graph, changed: Sequence[Node], files: Container[str] = ()) -> list[Entry]:
+    """The entries that can run these symbols, without another request, or lie in these files."""
+    every, calls = served(graph), Calls(graph)
+    requests = {(each.at.path, each.at.line) for entry in every for each in entry.callers}
+    queue, lines = list(changed) if every else [], defaultdict(set)
+    seen = set(queue)
+    for node in queue:
+        for source, _, edge, _ in calls.reaching(node):
+            if edge.kind is not FRAMEWORK or (source, edge.line) not in requests:
+                lines[source].add(edge.line)
+                if (source, edge.source) not in seen and edge.source:
+                    seen.add((source, edge.source))
+                    queue.append((source, edge.source))
+
+    def is_reached(at: Place) -> bool:
+        if at.line:
+            return not lines[at.path].isdisjoint(range(at.line, at.end + 1))
+        return (at.path, at.key) in seen
+
+    return [
+        entry
+        for entry in every
+        if entry.file in files
+        or any(
+            map(
+                is_reached,
+                filter(None, [entry.handler, *entry.runs, *[g.place for g in entry.guards]]),
+            )
+        )
+    ]
 
 
 def _calling_tests(impacts: Impacts, callers: Iterable[Node]) -> list[str]:
@@ -139,7 +182,9 @@ def _summed(
     reached: set[str],
     tests: dict[str, Reason],
     namesakes: dict[str, int],
+    entries: list[Entry],
 ) -> Reach:
     folders = impacts.by_folder(reached - direct)
     unresolved = dict(sorted(namesakes.items()))
-    return Reach(risk_of(len(reached)), sorted(direct), len(reached), folders, tests, unresolved)
+    counts = risk_of(len(reached)), sorted(direct), len(reached), folders
+    return Reach(*counts, tests, unresolved, entries)

@@ -6,6 +6,9 @@ comparisons, so a diagram equals itself after a trip through its script.
 
 from dataclasses import dataclass, field
 
+DATABASE = "Database"
+"""An outside box of this name stands for wherever the models are stored."""
+
 
 @dataclass(frozen=True, slots=True)
 class Group:

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trimmrog.graph.index import COMMIT, Index, opened
+from trimmrog.knowledge.changes.application import differences
 from trimmrog.knowledge.changes.records import Action, Changes, ComponentChange, DependencyChange
 from trimmrog.knowledge.changes.structure import Structure, describe
 from trimmrog.knowledge.changes.symbols import SymbolDiff
@@ -84,6 +85,9 @@ def compare(root: Path, old: Structure, new: Structure) -> Changes:
         _differences(_links(old, old_homes), _links(new, homes)),
         _differences(_packages(old), _packages(new)),
         tuple(sorted(unparsed)),
+        ()
+        if old.application is None
+        else tuple(differences(old.application, new.application or ())),
     )
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from itertools import product
+from typing import Any, Literal, get_args
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +12,8 @@ from msgspec import Struct
 from trimmrog.text import clipped, counted, listed, printable
 
 Action = Literal["added", "removed", "moved", "renamed"]
+PartAction = Literal["added", "removed", "changed"]
+PartKind = Literal["entry", "guards", "model", "column", "setting"]
 
 VERSION = 1
 MAX_SUMMARY_CHARS = 72
@@ -18,6 +21,8 @@ MAX_NAMES_IN_CLAUSE = 2
 MAX_ROWS_IN_SECTION = 30
 MAX_ROW_CHARS = 200
 
+_PART_VERBS = {"added": "add", "removed": "remove", "changed": "change"}
+_PART_WORDS = {"entry": "", "guards": "the guards of "}
 _VERBS: dict[Action, str] = {
     "added": "add",
     "removed": "remove",
@@ -66,6 +71,17 @@ class DependencyChange(Struct, frozen=True):
     """A file that has the dependency, or had it."""
 
 
+class ApplicationChange(Struct, frozen=True):
+    action: PartAction
+    kind: PartKind
+    name: str
+    path: str
+    line: int
+    before: str
+    """An entry's guards, a model's table, a column's type or a setting's default."""
+    after: str
+
+
 class Changes(Struct, frozen=True):
     old: str
     new: str
@@ -76,10 +92,11 @@ class Changes(Struct, frozen=True):
     packages: tuple[DependencyChange, ...] = ()
     unparsed: tuple[str, ...] = ()
     """Changed files that were not read whole, so that what they hold may seem to come or go."""
+    application: tuple[ApplicationChange, ...] = ()
 
     def __bool__(self) -> bool:
         kinds = (self.components, self.symbols, self.signatures, self.dependencies, self.packages)
-        return any(kinds)
+        return any((*kinds, self.application))
 
 
 def summary(changes: Changes) -> str:
@@ -104,6 +121,7 @@ def as_text(changes: Changes, limit: int = MAX_ROWS_IN_SECTION) -> str:
     """List up to `limit` changes of each kind."""
     sections = {
         "Components": [[_component_row(change)] for change in changes.components],
+        "Entries, models and settings": [[_application_row(c)] for c in changes.application],
         "Public symbols": [[_symbol_row(change)] for change in changes.symbols],
         "Signatures": [_signature_rows(change) for change in changes.signatures],
         "Dependencies between components": [
@@ -137,6 +155,9 @@ def _clauses(changes: Changes) -> Iterator[tuple[str, int]]:
     for action, verb in _VERBS.items():
         names = [named(c) for c in changes.components if c.action == action]
         yield from clause(f"{verb} component{'s' * (len(names) > 1)} {{}}", names)
+    for kind, (way, verb) in product(get_args(PartKind), _PART_VERBS.items()):
+        names = [c.name for c in changes.application if (c.kind, c.action) == (kind, way)]
+        yield from clause(f"{verb} {_PART_WORDS.get(kind, f'{kind} ')}{{}}", names)
     for action, verb in _VERBS.items():
         yield from clause(f"{verb} {{}}", [named(c) for c in changes.symbols if c.action == action])
     yield from clause("change the signature of {}", [c.name for c in changes.signatures])
@@ -153,6 +174,14 @@ def _component_row(change: ComponentChange) -> str:
         for name, folder in ((change.old_name, change.old_folder), (change.name, change.folder))
     )
     return f"{change.action:8}{f'{old} → ' if old else ''}{new}"
+
+
+def _application_row(change: ApplicationChange) -> str:
+    values = change.before or change.after
+    if change.action == "changed":
+        values = f"{change.before or 'none'} → {change.after or 'none'}"
+    said = f"{change.kind} {change.name}{': ' * bool(values)}{values}"
+    return f"{change.action:8}{said} ({change.path}:{change.line})"
 
 
 def _symbol_row(change: SymbolChange) -> str:

@@ -8,6 +8,7 @@ from msgspec import DecodeError, Struct, msgpack
 
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import DATA_MARK, Record, Symbol
+from trimmrog.knowledge.changes.application import Part, parts_of
 from trimmrog.knowledge.components.survey import Survey
 from trimmrog.knowledge.folder.manifest import Component
 
@@ -41,6 +42,8 @@ class Structure(Struct, frozen=True):
     files: dict[str, Shape]
     components: tuple[Component, ...] = ()
     version: int = VERSION
+    application: tuple[Part, ...] | None = None
+    """None if it was stored by a release that knew of none."""
 
 
 def describe(commit: str, graph: Graph, survey: Survey) -> Structure:
@@ -62,7 +65,7 @@ def describe(commit: str, graph: Graph, survey: Survey) -> Structure:
             tuple(sorted({found.package for found in graph.imports(path)} - {""})),
             outline.partial,
         )
-    return Structure(commit, files)
+    return Structure(commit, files, application=parts_of(graph))
 
 
 def _public(name: str, overloads: list[Symbol]) -> Public:

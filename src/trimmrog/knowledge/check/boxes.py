@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import display_name
-from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram
+from trimmrog.knowledge.canvas.diagram import DATABASE, Arrow, Box, Diagram
 from trimmrog.knowledge.canvas.diagram_lib import MAX_BOXES
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.prose import did_you_mean
@@ -92,6 +92,8 @@ def _extent(code: str, versions: Versions) -> Extent:
 
 
 def _uses(tail: Extent, head: Extent, target: Box, graph: Graph) -> bool:
+    if target.outside and target.name == DATABASE and _stores(tail, graph):
+        return True
     if target.outside:
         names = {_letters(target.name), _letters(target.shown)}
         return any(
@@ -104,6 +106,7 @@ def _uses(tail: Extent, head: Extent, target: Box, graph: Graph) -> bool:
     # Where one box lies within the other, the outer one stands for the rest.
     tail, head = (tail - head if head < tail else tail), (head - tail if tail < head else head)
     head_files = {path for path, _ in head}
+    tail |= _generated_for(tail, graph) - head
     for path, symbol in tail:
         if path not in head_files and head_files.isdisjoint(graph.dependencies().get(path, ())):
             continue
@@ -118,6 +121,29 @@ def _uses(tail: Extent, head: Extent, target: Box, graph: Graph) -> bool:
             ):
                 return True
     return False
+
+
+def _generated_for(extent: Extent, graph: Graph) -> Extent:
+    """The generated files that a box uses, such as a client, whose requests are made for it."""
+    found, dependencies = [path for path, symbol in extent if not symbol], graph.dependencies()
+    seen = set(found)
+    for path in found:
+        fresh = [p for p in dependencies.get(path, ()) if p not in seen]
+        seen.update(fresh)
+        found += [path for path in fresh if graph.outline(path).generated]
+    return frozenset((path, "") for path in found)
+
+
+def _stores(extent: Extent, graph: Graph) -> bool:
+    """Does it define a model, or use one?"""
+    return any(
+        _holds(extent, at.path, at.key)
+        or any(
+            _holds(extent, c.path, c.edge.source)
+            for c in graph.direct_callers(at.path).get(at.key, ())
+        )
+        for at in (model.at for model in graph.models())
+    )
 
 
 def _holds(extent: Extent, path: str, key: str) -> bool:
