@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -11,6 +12,8 @@ from trimmrog.graph.application import Guard, Place
 from trimmrog.graph.frameworks.claims import GAP, Claim, Layer, Layers, Middleware, Mount, Route
 from trimmrog.graph.frameworks.joins import paths
 
+_ONLY = "\0"
+"""Between a prefix and `Middleware.only`."""
 MAX_MOUNTS = 16
 """Places at which one route is served."""
 
@@ -42,13 +45,19 @@ def served(claims: Sequence[Claim]) -> list[Served]:
             path = tree.under(base.prefix, route.path, "/" if is_http else " ")
             if is_http and not path.startswith(("/", GAP)):
                 path = f"/{path}"
-            guards = [guard for prefix, guard in base.guards if _lies_under(path, prefix)]
+            guards = [guard for prefix, guard in base.guards if _holds(prefix, route.method, path)]
             names = tuple([base.namespace + name for name in route.names])
             each = Served(route, path, tuple(dict.fromkeys([*guards, *route.guards])), names)
             key = route.kind, route.method, path, route.handler or route.at
             first = found.setdefault(key, each)
             found[key] = first._replace(names=tuple(dict.fromkeys(first.names + names)))
     return list(found.values())
+
+
+def _holds(where: str, method: str, path: str) -> bool:
+    prefix, _, only = where.partition(_ONLY)
+    rest = path.strip("/")[len(prefix.strip("/")) :].strip("/")
+    return _lies_under(path, prefix) and bool(not only or re.fullmatch(only, f"{method} /{rest}"))
 
 
 def _lies_under(path: str, prefix: str) -> bool:
@@ -82,7 +91,7 @@ class _Tree:
                 for each in self._middleware.get(layer.id, ()):
                     if not each.in_order or _comes_before(each.at, [*branches, *trail]):
                         start = self.under(prefix, each.prefix.rstrip("*"), separator)
-                        guards += ((start, each.guard),)
+                        guards += ((start + (_ONLY + each.only if each.only else ""), each.guard),)
                 namespace += layer.namespace
             yield _Base(prefix, guards, namespace)
 

@@ -82,7 +82,9 @@ def _parameter(name: str, binding: Binding, at: At) -> Term:
     typed = ask.instance(at.type(binding.type)) if binding.type else Term()
     is_librarys = type(typed) is Thing and not typed.fits("(?i:str|string|any|object|\\|)")
     is_shape = isinstance(typed, Own) and typed.is_shape
-    with ask.following(is_shape or type(typed) is Term or (type(typed) is Thing and not is_librarys)):
+    with ask.following(
+        is_shape or type(typed) is Term or (type(typed) is Thing and not is_librarys)
+    ):
         found = passed(function, position, at)
     if found is not None and not found and binding.home is not None:
         return ask.home(binding, at).value(binding.value)
