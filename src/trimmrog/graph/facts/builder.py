@@ -419,6 +419,11 @@ class Builder:
         """Record a `Call` or an `Implicit` that the language performs unasked."""
         self.site(at, use, How.IMPLICIT)
 
+    def or_else(self, fallback: Expr | None) -> None:
+        """Note the literal that stands in for the latest site: the 80 of `port() || 80`."""
+        if type(fallback) is Text and self.sites:
+            self.sites[-1] = replace(self.sites[-1], fallback=fallback)
+
     def credit(self, since: int, key: str) -> None:
         """Let this scope's sites, from the position `since` on, count for another symbol."""
         if since < len(self.sites):

@@ -24,6 +24,11 @@ class Framework(NamedTuple):
     """It tells the resolver of types, wherever its language is read; see `hints.py`."""
 
 
+_RAILS = Framework(
+    "ruby",
+    "rails active_record active_model active_job active_support action_controller",
+    r"(?:config/(?:application|routes)|db/schema|app/\w+/application_\w+)\.rb",
+)
 FRAMEWORKS = {
     # Python
     "python.strings": Framework("python"),
@@ -40,6 +45,16 @@ FRAMEWORKS = {
     # Go
     # Rust
     # Ruby
+    "ruby.strings": Framework("ruby"),
+    "ruby.environment": Framework("ruby"),
+    "ruby.clients": Framework("ruby"),
+    "ruby.rake": Framework("ruby", "rake", r"[Rr]akefile|[^/]*\.rake"),
+    "ruby.jobs": _RAILS._replace(imports=f"{_RAILS.imports} sidekiq"),
+    "ruby.rails.routes": _RAILS,
+    "ruby.rails.requests": _RAILS,
+    "ruby.rails.callbacks": _RAILS,
+    "ruby.rails.models": _RAILS,
+    "ruby.rails.schema": _RAILS,
     # PHP
     # Schemas
     # Templates

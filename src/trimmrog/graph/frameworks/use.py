@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from trimmrog.graph.application import Place
-from trimmrog.graph.facts import TOP, Call, Imported, Kind, last_name
+from trimmrog.graph.facts import TOP, Call, Implicit, Imported, Kind, Text, last_name
 from trimmrog.graph.facts.language import Project, folders_above, joined
 from trimmrog.graph.frameworks.reading.own import Own, Slot
 from trimmrog.graph.frameworks.reading.terms import ABSENT, At, Term
@@ -63,7 +63,9 @@ class Use:
         """The literal that stands in for its call or member: the 80 of `env.PORT || 80`."""
         where, made = self.where, self.call.made
         for site in where.ask.places.sites(where.scope):
-            is_meant = site.use == made.call if made else last_name(site.use) == self.call.word
+            key = site.use.key if type(site.use) is Implicit else None
+            word = key.text if type(key) is Text else last_name(site.use)
+            is_meant = site.use == made.call if made else word == self.call.word
             if site.fallback and site.line == self.at.line and is_meant:
                 return where.value(site.fallback)
         return ABSENT
@@ -91,6 +93,12 @@ class Use:
     def imported(self, module: str, name: str = "") -> Term:
         """What an import in this file would give: for code that is named in a string."""
         return self.where.value(Imported(module, name))
+
+    def file_at(self, path: str) -> Own | None:
+        """The top level of another source file."""
+        workspace = self.where.ask.r.workspace
+        scope = workspace.scope(path, TOP) if workspace.exists(path) else None
+        return Own(scope, self.where) if scope else None
 
     def folder_with(self, *names: str) -> str:
         """The nearest folder above that holds such a file: the root of an application."""

@@ -110,7 +110,8 @@ def passed(function: Scope, position: int, at: At) -> Term | None:
         word = f"<{position}>"
         if type(call) is not Thing:
             return None
-        return Thing(f"{call.name}.{word}", word, ask, call).with_id(f"{call.id}{word}")
+        thing = Thing(f"{call.name}.{word}", word, ask, call).with_id(f"{call.id}{word}")
+        return ask.meant(thing, False)
     if keywords and (supplied := ask.r.hints.supplied(ask.r, function, keywords[0])):
         return At(ask, supplied[1]).value(supplied[0])
     callers = _allowed(ask.places.callers(function), at) if ask.follows else []

@@ -199,7 +199,7 @@ class ExpressionReader(TypeReader):
                 self.visit(right)
         elif operator == "??":
             with self.branches() as branches, branches.path():
-                return Either((left, self.visit(right)))
+                return self._either(left, self.visit(right))
         elif operator == ".":
             self.operate(node, "text", left)
             before = left.parts if type(left) is Joined else (left,)
@@ -212,7 +212,12 @@ class ExpressionReader(TypeReader):
         condition, body = node.child_by_field_name("condition"), node.child_by_field_name("body")
         tested = self.visit(condition)
         first, second = self.fork(condition, body, node.child_by_field_name("alternative"))
-        return Either((first if body else tested, second))
+        return Either((first, second)) if body else self._either(tested, second)
+
+    def _either(self, value: Expr | None, fallback: Expr | None) -> Expr:
+        if isinstance(value, Call | Implicit):
+            self.or_else(fallback)
+        return Either((value, fallback), in_order=True)
 
     def on_match_expression(self, node: Node) -> Expr:
         self.visit_field(node, "condition")

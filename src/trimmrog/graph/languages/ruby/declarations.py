@@ -49,7 +49,6 @@ _ACCESSORS = {
     "attr_writer": ("=",),
     "attr_accessor": ("", "="),
 }
-_CALLBACK = re.compile(r"(?:before|after|around)_\w+|validate|helper_method")
 
 
 class FileReader(SpecReader):
@@ -362,7 +361,4 @@ class FileReader(SpecReader):
         elif name in ("private_constant", "public_constant", "deprecate_constant"):
             for text, arg in named:
                 self.refer(arg, self.constant([text]))
-        elif _CALLBACK.fullmatch(name):
-            for text, arg in named:
-                self.site(arg, Member(This(), text))
         return False

@@ -364,6 +364,8 @@ class ExpressionReader(Walker):
                     self.assume(test, both)
                     right = self.visit_field(node, "right")
                 self.assume(test, not both)
+            if not both and field(node, "left").type in ("call", "element_reference"):
+                self.or_else(right)
             return right if both else either([left, right])
         right = self.visit_field(node, "right")
         if operator == "<<":
