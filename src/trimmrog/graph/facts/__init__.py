@@ -169,6 +169,8 @@ class Typed(_Node, frozen=True, tag=8):
     type: Expr | None
     holds: Expr | None = None
     """For a collection, those of its elements that may be functions."""
+    given: Call | Made | None = None
+    """What a literal lists: its fields as the arguments of a call of nothing, or its elements."""
 
 
 class TypeOf(_Node, frozen=True, tag=9):

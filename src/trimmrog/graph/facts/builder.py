@@ -33,6 +33,7 @@ from trimmrog.graph.facts import (
     Scope,
     Site,
     Text,
+    TypeOf,
     Uses,
     joined,
     setter_name,
@@ -52,6 +53,7 @@ MAX_RESULTS = 12
 """Distinct returned expressions that a function's type is inferred from."""
 MAX_FLOW = 16
 """Assignments that can reach one use of a variable; the latest are kept."""
+MAX_REASSIGNED = 60
 GENERATED_WITHIN_BYTES = 1000
 _GENERATED = re.compile(
     rb"^\W*(?:@generated|.*\bgenerated\b.*\bdo not (?:edit|modify)|"
@@ -381,6 +383,16 @@ class Builder:
         value = joined((variable, added), before.like if type(before) is Joined else variable)
         if type(value) is Joined and len(bindings) < MAX_FLOW:
             self.bind(text, value=value)
+
+    def reassign(self, variable: Expr | None, value: Expr | None, *, surely: bool) -> None:
+        """A new value for a variable of this scope, which keeps the type that it began with."""
+        if type(variable) is not Name or not variable.flow or self.scope.kind is not _FUNCTION:
+            return
+        bindings = self.scope.names[variable.id]
+        if len(bindings) < MAX_REASSIGNED:
+            kept = bindings[0].type or TypeOf(Name(variable.id, (0,)))
+            self.flow[variable.id] = (*(() if surely else variable.flow), len(bindings))
+            bindings.append(Binding(Binds.VARIABLE, value, kept))
 
     def narrow(self, text: str, type: Expr | None, keep: bool = True) -> None:
         """From here on, the variable is known to be of a type, or known not to be."""

@@ -2,12 +2,32 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from trimmrog.graph.facts import Call, Expr, How, Implicit, Index, Member, Name, Typed
+from trimmrog.graph.facts import (
+    Builtin,
+    Call,
+    Expr,
+    How,
+    Implicit,
+    Index,
+    Items,
+    Joined,
+    Made,
+    Member,
+    Name,
+    Text,
+    Typed,
+    TypeOf,
+    joined,
+)
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.go.types import BASIC_TYPES, TypeReader
 from trimmrog.graph.languages.syntax import code_in
+
+MAX_LITERAL_BYTES = 30_000
+"""A longer composite literal is data, and only its type is kept."""
 
 
 class ExpressionReader(TypeReader):
@@ -17,6 +37,10 @@ class ExpressionReader(TypeReader):
     # Brackets and slicing keep the type of the first child.
     on_parenthesized_expression = on_slice_expression = TypeReader.visit_first
     on_type_assertion_expression = handlers.cast("operand", "type")
+    on_int_literal = handlers.literal("int")
+    on_float_literal = handlers.literal("float64")
+    on_true = on_false = handlers.literal("bool")
+    on_variadic_argument = handlers.implicit("second")
 
     def on_interpreted_string_literal(self, node: Node) -> Expr:
         return self.text_literal("string", self.text(node)[1:-1])
@@ -91,48 +115,83 @@ class ExpressionReader(TypeReader):
 
     def on_binary_expression(self, node: Node) -> Expr | None:
         """Long sums lean to the left, and are read without recursion."""
-        operands = []
+        operands, operators = [], []
         left: Node | None = node
         while left is not None and left.type == "binary_expression":
             operands.append(left.child_by_field_name("right"))
+            operators.append(self.field_text(left, "operator"))
             left = left.child_by_field_name("left")
         found = [self.visit(operand) for operand in (left, *reversed(operands))]
-        tests = self.field_text(node, "operator") in handlers.TESTS
-        return None if tests else next(filter(None, found), None)
+        like = next((each for each in found if each and not _is_number(each)), None)
+        if operators[0] in handlers.TESTS:
+            return None
+        is_text = set(operators) == {"+"} and not any(map(_is_number, found))
+        if is_text and type(whole := joined(found, like)) is Joined:
+            return whole
+        return Made(like.name) if type(like) is Text else like
 
     def on_composite_literal(self, node: Node) -> Expr:
         made = Typed(self.visit_field(node, "type"))
-        elements = self._elements(node.child_by_field_name("body"), made)
-        return Typed(made.type, handlers.any_function(elements))
+        named = len(self.sites) - 1
+        elements, given = self._elements(node.child_by_field_name("body"), made)
+        whole = Typed(made.type, handlers.any_function(elements), given)
+        if type(made.type) is Member and type(given) is Call:  # It may set up a library's object.
+            self.sites[named] = replace(self.sites[named], value=whole)
+        return whole
 
-    def _elements(self, literal: Node | None, made: Expr) -> list[Expr | None]:
-        """Read a literal's body, and return the values that may be a collection's."""
-        found = []
-        may_hold = type(made) is Typed and type(made.type) is Index
+    def _elements(
+        self, literal: Node | None, made: Expr
+    ) -> tuple[list[Expr | None], Call | Made | None]:
+        """Read a literal's body: the values that may be a collection's, and all that it lists."""
+        found, keys = list[Expr | None](), list[Expr | None]()
+        type_ = made.type if type(made) is Typed else None
+        may_hold = type(type_) is Index
         for element in code_in(literal):
             name = None
             if element.type == "keyed_element":
                 key, element = element.named_children[0], element.named_children[-1]
                 name = key.child(0)
                 if name is None or name.type != "identifier":
-                    self._element(key, Implicit("first", made))
+                    keys.append(self._element(key, Implicit("first", made)))
                     name, may_hold = None, True
-            found.append(self._element(element, Implicit("index", made)))
+            found.append(value := self._element(element, Implicit("index", made)))
             if name:  # It is a field's, unless the literal is of a map.
                 text = self.text(name)
+                keys.append(self.name(text))
                 how = How.FIELD_OR_KEY if self.name(text).id == text else How.PLAIN
-                self.site(name, Member(made, text), how, found[-1])
-        return found if may_hold else []
+                short = Typed(value.type, value.holds) if type(value) is Typed else value
+                self.site(name, Member(made, text), how, short)
+        is_kept = literal and literal.end_byte - literal.start_byte <= MAX_LITERAL_BYTES
+        return found if may_hold else [], _given(type_, keys, found) if is_kept else None
 
     def _element(self, element: Node, elided: Expr) -> Expr | None:
         """Read a key or a value, which may be a literal whose type is left out."""
         inner = element.child(0) if element.type == "literal_element" else element
         if inner is None or inner.type != "literal_value":
             return self.visit(inner)
+        given = None
         if self.descend():
-            self._elements(inner, elided)
+            _, given = self._elements(inner, elided)
             self.depth -= 1
-        return elided
+        return Typed(TypeOf(elided), None, given)
+
+
+def _is_number(value: Expr | None) -> bool:
+    return type(value) is Text and value.name != "string"
+
+
+def _given(
+    type_: Expr | None, keys: list[Expr | None], values: list[Expr | None]
+) -> Call | Made | None:
+    if len(keys) not in (0, len(values)) or all(v is None or _is_number(v) for v in values):
+        return None
+    is_collection = type(type_) is Index and type(type_.owner) is Builtin
+    fields = [key.id.partition("'")[0] for key in keys if type(key) is Name]
+    if not is_collection and len(fields) == len(keys):
+        return Call(None, tuple(values), tuple(fields))
+    if keys:
+        return Made("_map", (None, None), tuple(map(Items, zip(keys, values, strict=True))))
+    return Made("_slice", (None,), tuple(values))
 
 
 def _name_token(node: Node) -> Node:

@@ -1,4 +1,4 @@
-"""Reading function bodies. A variable's type is fixed where it is declared, so flow is ignored."""
+"""Reading function bodies. A variable's type is fixed where it is declared."""
 
 from __future__ import annotations
 
@@ -14,10 +14,15 @@ from trimmrog.graph.facts import (
     Expr,
     Implicit,
     Index,
+    Items,
+    Joined,
     Kind,
     Member,
     Name,
     Part,
+    Text,
+    Typed,
+    joined,
 )
 from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.go.expressions import ExpressionReader
@@ -25,6 +30,8 @@ from trimmrog.graph.languages.go.types import Variables, named_by
 from trimmrog.graph.languages.syntax import code_in
 
 _APPEND = Name("append")
+_PLAIN = (Name("error"), Name("bool"), Name("int"))
+"""Of a result of these types, nothing is worth knowing."""
 
 
 class StatementReader(ExpressionReader):
@@ -39,6 +46,16 @@ class StatementReader(ExpressionReader):
         with self.scope_with_block(Kind.FUNCTION) as function:
             self.body(node, self.signature(node))
         return function
+
+    def on_return_statement(self, node: Node) -> None:
+        listed = next(iter(code_in(node)), None)
+        values = self.visit_all(listed)
+        if not listed or not values or values[0] is None or self.scope.returns in _PLAIN:
+            return
+        if not values[1:]:
+            self.result(values[0])
+        elif type(values[0]) not in (Text, Typed) or values[-1] is None:  # Else it has failed.
+            self.result(Items(values))
 
     def on_block(self, node: Node) -> None:
         with self.new_block():
@@ -77,6 +94,17 @@ class StatementReader(ExpressionReader):
                     self.write(target, Index(place), added)
             else:
                 self.write_last(place, value)
+                if type(place) is Name and (at == 0 and len(values) == 1):
+                    self._reassign(node, place, Part(values[0], 0) if targets[1:] else value)
+
+    def _reassign(self, node: Node, variable: Name, value: Expr | None) -> None:
+        """Only strings and objects count: they may be a URL or a router."""
+        text, operator = variable.id.partition("'")[0], self.field_text(node, "operator")
+        is_text = type(value) is Joined or (type(value) is Text and value.name == "string")
+        if operator == "+=" and is_text:
+            self.reassign(variable, joined((variable, value), variable), surely=True)
+        elif operator == "=" and text != "err" and (is_text or type(value) in (Call, Part, Typed)):
+            self.reassign(variable, value, surely=self.in_block(text))
 
     def on_var_declaration(self, node: Node) -> None:
         """Read a `var` or `const` declaration."""
@@ -96,8 +124,9 @@ class StatementReader(ExpressionReader):
             if type_ is None:
                 self._declare_all(named_by(spec), values)
             else:
+                value = values[0] if len(values) == len(named_by(spec)) == 1 else None
                 for name in named_by(spec):
-                    self.define(self.text(name), Binds.VARIABLE, type=type_)
+                    self.define(self.text(name), Binds.VARIABLE, value, type_)
 
     def _declared_left(self, node: Node) -> list[Node]:
         """The variables that a range or a receive declares, rather than assigns to."""

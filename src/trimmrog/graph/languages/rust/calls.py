@@ -15,6 +15,7 @@ from trimmrog.graph.facts import (
     How,
     Implicit,
     Index,
+    Joined,
     Made,
     Member,
     Name,
@@ -39,6 +40,7 @@ _CHOSEN_BY_RESULT = {
 _MAKE_EMPTY = ("new", "default", "with_capacity")
 _SEQUENCES = ("Vec", "VecDeque", "BinaryHeap", "LinkedList", "Set")
 """How the names of collections with one type parameter end."""
+STRING = Made("String")
 _NONE = Name("None")
 _UNPINNING = ("as_mut", "as_ref", "get_mut", "get_ref", "get_unchecked_mut")
 _ADDING = ("push", "push_back", "push_front", "insert")
@@ -100,6 +102,8 @@ class CallReader(ExpressionReader):
         self.write_last(target, _function_in(value))
         if type(target) is Name and target.id in self._untyped and value and value != _NONE:
             self._settle(target, value)
+        elif type(value) is Call and _start_of(value) == target:  # `app = app.layer(log)`
+            self.reassign(target, value, surely=True)
 
     # Calls
 
@@ -136,7 +140,7 @@ class CallReader(ExpressionReader):
 
     def performs(self, at: Node, owner: Expr | None, method: str, *args: Expr | None) -> None:
         """Record that the language or its library calls a trait's method, as `Add::add`."""
-        if owner is not None and type(owner) not in (Made, Text) and None not in args:
+        if owner is not None and type(owner) not in (Made, Text, Joined) and None not in args:
             self.implicit(at, Call(Member(owner, method), args))
 
     def _forwarded(self, name: Node, method: Member, result: Expr | None) -> None:
@@ -201,7 +205,8 @@ class CallReader(ExpressionReader):
         if type(callee) is Member and expected and callee.owner is expected:
             return None  # It would repeat all that it is passed to, at each link of a chain.
         if last == "to_string" and not args:
-            return Made("String")
+            shown = callee.owner if type(callee) is Member else None
+            return Joined((shown,), STRING) if type(shown) in (Text, Name) else STRING
         if last == "collect" and type(callee) is Member:
             into = types[0] if types else expected.type if type(expected) is Typed else None
             if into is not None:
@@ -222,6 +227,12 @@ def _collected(type_: Expr | None, each: Expr) -> Expr:
     elif name in ("Result", "Option"):
         held = [Implicit("try", each)]
     return Index(type_.owner, (*map(_collected, type_.args, held), *type_.args[len(held) :]))
+
+
+def _start_of(chain: Expr | None) -> Expr | None:
+    while type(chain) is Call and type(chain.callee) is Member:
+        chain = chain.callee.owner
+    return chain
 
 
 def _is_on_self(callee: Expr | None) -> bool:

@@ -22,7 +22,6 @@ from trimmrog.graph.facts import (
     Kind,
     Name,
     Param,
-    Returned,
     This,
     Typed,
 )
@@ -192,7 +191,7 @@ class FileReader(DecoratorReader):
             for param in params:
                 self.parameter(param)
             self.scope.returns = self.visit_field(node, "return_type")
-            self.expecting(node.child_by_field_name("body"), Returned())
+            self.returned(node.child_by_field_name("body"))
         self.is_pinned = outer
         self.close()
 
@@ -201,14 +200,16 @@ class FileReader(DecoratorReader):
     def on_const_item(self, node: Node) -> None:
         item, type_ = self._item(node), self.visit_field(node, "type")
         name = self.word(node.child_by_field_name("name"))
+        given = node.child_by_field_name("value")
+        text = self.visit(given) if given and given.type.endswith("string_literal") else None
         if self.scope.kind is Kind.FUNCTION:
-            self.add(name, Binding(Binds.IMPORT, Typed(type_)), item)
+            self.add(name, Binding(Binds.IMPORT, text or Typed(type_)), item)
         elif name != "_":
             kind: SymbolKind = "constant" if node.type == "const_item" else "variable"
-            header = self.header(node, node.child_by_field_name("value")).rstrip("=; \n")
-            binding = self._with_symbol(kind, item, header, Binding(Binds.VARIABLE, None, type_))
+            header = self.header(node, given).rstrip("=; \n")
+            binding = self._with_symbol(kind, item, header, Binding(Binds.VARIABLE, text, type_))
             self.add(name, binding, item)
-        self._outside_functions(node.child_by_field_name("value"), Typed(type_))
+        self._outside_functions(given, Typed(type_))
 
     on_static_item = on_const_item
 

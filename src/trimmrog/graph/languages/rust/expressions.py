@@ -8,10 +8,12 @@ from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
     Binds,
+    Call,
     Either,
     Expr,
     Implicit,
     Items,
+    Joined,
     Kind,
     Made,
     Member,
@@ -39,8 +41,8 @@ BOOL = Made("bool")
 
 class ExpressionReader(TypeReader):
     on_self = handlers.constant(This())
-    on_boolean_literal = handlers.constant(BOOL)
-    on_integer_literal = on_float_literal = handlers.constant(Made("_number"))
+    on_boolean_literal = handlers.literal("bool")
+    on_integer_literal = on_float_literal = handlers.literal("_number")
     on_attribute_item = on_inner_attribute_item = on_label = on_lifetime = handlers.constant(None)
     on_range_expression = handlers.giving(Made("Iterator", (Made("_number"),)))
     on_type_cast_expression = handlers.cast("value", "type")
@@ -138,7 +140,10 @@ class ExpressionReader(TypeReader):
         self.visit_field(node, "alternative")
         pattern = node.child_by_field_name("pattern")
         if written and typed and not (value and PLACEHOLDER.search(self.text(written))):
-            self.pattern(pattern, typed)
+            if pattern and pattern.type == "identifier" and type(value) in (Call, Joined, Text):
+                self.bind_new(self.word(pattern), value=value, type=declared)
+            else:
+                self.pattern(pattern, typed)
         else:
             self.pattern(pattern, value)
             if pattern and pattern.type == "identifier":
@@ -182,7 +187,12 @@ class ExpressionReader(TypeReader):
 
     def on_return_expression(self, node: Node) -> None:
         for value in code_in(node):
-            self.expecting(value, Returned())
+            self.returned(value)
+
+    def returned(self, node: Node | None) -> None:
+        value = self.expecting(node, Returned())
+        if value and self.scope.returns:
+            self.result(value)
 
     def on_closure_expression(self, node: Node) -> Expr:
         with self.new_scope(Kind.FUNCTION) as function:
@@ -193,7 +203,8 @@ class ExpressionReader(TypeReader):
                     if param.type == "parameter":
                         self.parameter(param)
                     else:
-                        self.scope.params += (Param(""),)
+                        name = self.word(param)
+                        self.scope.params += (Param(name if name.isidentifier() else ""),)
                         self.pattern(param, Parameter(at))
                 self.scope.returns = self.visit_field(node, "return_type")
                 self.result(self.expecting(node.child_by_field_name("body"), Returned()))
@@ -256,7 +267,7 @@ class ExpressionReader(TypeReader):
 
 def _sample(values: list[Expr | None]) -> Expr | None:
     """Elements are all of one type, so only strings have more to say than the first."""
-    return any_of(values) if type(values[0]) is Text else values[0]
+    return any_of(values) if type(values[0]) is Text and values[0].name == "str" else values[0]
 
 
 def _positions(node: Node, skip: int = 0) -> list[tuple[int, Node]]:

@@ -36,6 +36,7 @@ _FORMAT_AT = {
     **dict.fromkeys(("assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"), 2),
 }
 """Where the format string is, among the arguments of the macros that take one."""
+_READ_BY_THE_COMPILER = ("env", "option_env")
 _QUOTING_MACROS = frozenset(["cfg", "parse_quote", "quote", "quote_spanned", "stringify"])
 
 
@@ -122,14 +123,15 @@ class MacroReader(OperatorReader):
         self.site(parts[-1], Call(Either((found, Builtin("_macro")))))
         return Call(found)
 
-    def _format(self, root: Node, value: Expr | None, at: int) -> None:
+    def _format(self, root: Node, value: Expr | None, at: int) -> Expr | None:
         inside = [each for statement in code_in(root) for each in code_in(statement)]
         parts = code_in(inside[0]) if inside else []
         values = value.items if type(value) is Items else (value,)
         if at < len(parts) == len(values) and parts[at].type.endswith("string_literal"):
             given = parts[at + 1 :]
             named = {self.word(p.children[0]) for p in given if p.type == "assignment_expression"}
-            self.formatted(parts[at], values[at + 1 :], named)
+            return self.formatted(parts[at], values[at + 1 :], named)
+        return None
 
     def _matches(self, tokens: Node) -> None:
         """`matches!(value, pattern)` is parsed as the `match` that it stands for."""
@@ -155,9 +157,18 @@ class MacroReader(OperatorReader):
                 elif root:
                     value = self.on_parenthesized_expression(root)
                     if name in _FORMAT_AT:
-                        self._format(root, value, _FORMAT_AT[name])
+                        value = self._format(root, value, _FORMAT_AT[name])
+        if name in _READ_BY_THE_COMPILER:
+            given = value.items if type(value) is Items else (value,)
+            self.site(node, Call(Either((Builtin(f"{name}!"), Builtin("_macro"))), given))
         if name == "vec":
             return Made("Vec", value.holds if type(value) is Made else ())
         if name in ("ready", "try"):
             return Implicit("try", value)
-        return Made("String") if name == "format" else value if name in ("dbg", "pin") else made
+        return (
+            (value or Made("String"))
+            if name == "format"
+            else value
+            if name in ("dbg", "pin")
+            else made
+        )

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from trimmrog.graph.facts import Call, Expr, Implicit, Member, Returned
+from trimmrog.graph.facts import Call, Expr, Implicit, Joined, Made, Member, Returned, Text, joined
 from trimmrog.graph.languages import handlers
-from trimmrog.graph.languages.rust.calls import CallReader
+from trimmrog.graph.languages.rust.calls import STRING, CallReader
 from trimmrog.graph.languages.rust.expressions import BOOL
 from trimmrog.graph.languages.rust.types import code_in, is_type
 
@@ -46,6 +46,10 @@ class OperatorReader(CallReader):
         operator = node.child_by_field_name("operator") or node
         if method := _BINARY.get(operator.type):
             self.performs(operator, left, method, right)
+        if operator.type == "+" and type(left) is Joined:
+            return joined((*left.parts, right), left.like)
+        if type(left) is Text:
+            left = Made(left.name)
         return BOOL if operator.type in handlers.TESTS else left
 
     def on_compound_assignment_expr(self, node: Node) -> None:
@@ -89,12 +93,19 @@ class OperatorReader(CallReader):
         self.performs(at, source, "Iterator::next")
         self.performs(at, source and Call(Member(source, "into_iter")), "Iterator::next")
 
-    def formatted(self, template: Node, given: Sequence[Expr | None], named: set[str]) -> None:
-        """Record what a format string shows: the values given after it, and the names in it."""
+    def formatted(
+        self, template: Node, given: Sequence[Expr | None], named: set[str]
+    ) -> Expr | None:
+        """Record the values and the names that a format string shows, and give its text."""
         text, following = self.text(template), iter(given)
+        parts, end = list[Expr | None](), text.find('"') + 1
         for found in _PLACEHOLDER.finditer(text):
             which, style = found[1], found[2] or ""
-            if which is None or which in named:
+            if which is None:
+                continue
+            parts += [self._piece(text[end : found.start()]), None]
+            end = found.end()
+            if which in named:
                 continue
             since = len(self.sites)
             for name in filter(is_type, (which, *_WIDTH.findall(style))):
@@ -103,7 +114,12 @@ class OperatorReader(CallReader):
                 value = given[int(which[:4])] if int(which[:4]) < len(given) else None
             else:
                 value = self.name(which) if which else next(following, None)
+            parts[-1] = value
             if not style[-1:].isalpha():
                 self.performs(template, value, "Debug::fmt" if "?" in style else "Display::fmt")
             down = text.count("\n", 0, found.start())
             self.sites[since:] = [replace(s, line=s.line + down) for s in self.sites[since:]]
+        return joined([*parts, self._piece(text[end : text.rfind('"')])], STRING)
+
+    def _piece(self, text: str) -> Expr:
+        return self.text_literal("str", text.replace("{{", "{").replace("}}", "}"))
