@@ -9,7 +9,7 @@ from trimmrog.graph.application import Guard, Place, WayKind
 from trimmrog.graph.facts import Call
 from trimmrog.graph.frameworks.claims import Layer, Layers, Middleware, Mount, Route
 from trimmrog.graph.frameworks.reading.own import Own
-from trimmrog.graph.frameworks.reading.terms import Term
+from trimmrog.graph.frameworks.reading.terms import ABSENT, Term
 from trimmrog.graph.frameworks.use import Use
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -71,6 +71,13 @@ class Routers:
 
 def guards_of(terms: Iterable[Term]) -> tuple[Guard, ...]:
     return tuple([item.guard for term in terms for item in term.items])
+
+
+def first_parameter(function: Term) -> Term:
+    """As its body sees it: the router that a library will hand to a function."""
+    names = [param.name for param in function.params[:1]] if type(function) is Own else []
+    slots = function.slots if type(function) is Own else []
+    return next((slot.value for slot in slots if slot.name in names), ABSENT)
 
 
 def method_of(word: str) -> str:

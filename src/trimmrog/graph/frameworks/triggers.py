@@ -105,6 +105,8 @@ class _Triggers:
                 assert type(use) is Implicit
                 owner, name = at.value(use.of), at.value(use.key).text
         term = Thing(f"{owner.kind}.{name}", name, self._ask, owner) if owner.name else Term()
+        if site.value and self._library.triggered(On.READ, term.name):
+            term.put = at.value(site.value)
         return self._at_site(On.READ, term, at, site)
 
     def _subclass(self, cls: Own) -> Iterator[Claim]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from trimmrog.graph.application import Place
-from trimmrog.graph.facts import TOP, Call, Implicit, Imported, Kind, Text, last_name
+from trimmrog.graph.facts import TOP, Call, Implicit, Imported, Kind, Member, Text, last_name
 from trimmrog.graph.facts.language import Project, folders_above, joined
 from trimmrog.graph.frameworks.reading.own import Own, Slot
 from trimmrog.graph.frameworks.reading.terms import ABSENT, At, Term
@@ -78,6 +78,16 @@ class Use:
                 found.append(ask.uncalled(taker.call, self.where.inside(scope.parent)))
             scope = scope.parent
         return found[::-1]
+
+    def continued(self) -> Term:
+        """The last call of the chain that its own is in: `route(path).methods(get)`."""
+        ask, call = self.where.ask, self.call.made.call if self.call.made else None
+        for site in ask.places.sites(self.where.scope):
+            use = site.use
+            is_next = type(use) is Call and type(use.callee) is Member and use.callee.owner == call
+            if is_next and type(use) is Call and site.line >= self.at.line:
+                call = use
+        return ask.uncalled(call, self.where)
 
     def calls_in(self, holder: Own) -> list[Term]:
         """The calls that are written directly in a function, class or file, in their order."""

@@ -51,6 +51,10 @@ MAX_DEPTH = 250
 MAX_STEPS = 400_000
 """Expressions that are read for one use, over all its readings."""
 MAX_NAME_CHARS = 200
+_LOOPS = ("iterate", "loop", "second")
+"""The operations that give each element of a list."""
+_SIDES = ("first", "second")
+"""Those that give each key of a map, and its value."""
 
 
 class Asking:
@@ -140,6 +144,8 @@ class Asking:
         inner = callee.receiver
         if inner.is_fresh and inner.made and not inner.made.call.args:
             inner.with_id(_id_of(call, at) + "^")  # All that tells one `Router()` from the next.
+        if type(callee) is Thing and (inner.made or inner.name) and type(named) is facts.Member:
+            is_own = is_own and not _is_abstract(found)  # A library's object fits our interface.
         return self.found(found, at) if is_own and not isinstance(callee, Own) else callee
 
     def as_made(self, callee: Term, written: Written) -> Term:
@@ -209,6 +215,11 @@ class Asking:
         return None
 
 
+def _is_abstract(method: Value) -> bool:
+    holder = method.scopes[0].parent if type(method) is Func else None
+    return holder is not None and bool(holder.facts.flags & facts.Flag.INTERFACE)
+
+
 def _id_of(call: Call, at: At) -> str:
     return f"{at.scope.file.path}\0{at.scope.key}\0{crc32(encode(call)):x}"
 
@@ -265,6 +276,13 @@ def _imported(ask: Asking, expr: facts.Imported, at: At) -> Term:
 
 
 def _call(ask: Asking, expr: Call, at: At) -> Term:
+    found = _result(ask, expr, at)
+    if found:
+        found.calls = (Written(expr, at), *found.calls)
+    return found
+
+
+def _result(ask: Asking, expr: Call, at: At) -> Term:
     callee, written = ask.callee(expr, at), Written(expr, at)
     if type(callee) is Thing:
         return ask.meant(ask.as_made(callee, written), True)
@@ -276,7 +294,7 @@ def _call(ask: Asking, expr: Call, at: At) -> Term:
 
 def _either(ask: Asking, expr: facts.Either, at: At) -> Term:
     """An option that turns out to be nothing, as in `options.url || home`, is passed over."""
-    given = [option for option in expr.options if option != NULL]
+    given = [each for each in expr.options if each != NULL and type(each) is not facts.Argument]
     given = [option for option in given if type(option) is not facts.Builtin] or given
     while expr.in_order and len(given) > 1:
         told = at.value(given[0])
@@ -317,9 +335,13 @@ def _element(ask: Asking, of: Expr | None, key: Expr | None, whole: Expr, at: At
         rows = owner.rows if type(owner) is Listing else owner.items
         if type(whole) is facts.Part and -len(rows) <= whole.index < len(rows):
             return rows[whole.index]
-        is_loop = type(whole) is facts.Implicit and whole.operation == "iterate"
+        is_loop = type(whole) is facts.Implicit and whole.operation in _LOOPS
         return ask.choices.pick((at.scope, of), rows) if rows and is_loop else Term()
-    if type(whole) is facts.Part and whole.index == 0 and owner.made:
+    if type(whole) is facts.Implicit and whole.operation in _SIDES and owner.is_record:
+        pairs = [(Words(key), value) for key, value in owner.pairs.items()]
+        side = _SIDES.index(whole.operation)
+        return ask.choices.pick((at.scope, of), pairs)[side] if pairs else Term()
+    if type(whole) is facts.Part and whole.index == 0 and (owner.made or type(owner) is Words):
         return owner  # `client, err := connect()`.
     if type(whole) is facts.Index and whole.args:
         return _generic(owner, [at.type(each) for each in whole.args])
@@ -327,7 +349,7 @@ def _element(ask: Asking, of: Expr | None, key: Expr | None, whole: Expr, at: At
 
 
 def _implicit(ask: Asking, expr: facts.Implicit, at: At) -> Term:
-    if expr.operation in ("index", "iterate"):
+    if expr.operation in ("index", *_LOOPS, *_SIDES):
         return _element(ask, expr.of, expr.key, expr, at)
     found = at.value(expr.of)  # Awaited, entered or unwrapped, a library's object is as before.
     return found if type(found) is not Own or not found.is_class else _by_type(ask, expr, at)
@@ -339,6 +361,20 @@ def _made(ask: Asking, expr: facts.Made, at: At) -> Term:
     return (
         Listing(facts.elements_of(expr), at, is_map=len(expr.holds) > 1) if expr.holds else Term()
     )
+
+
+def _typed(ask: Asking, expr: facts.Typed, at: At) -> Term:
+    """A composite literal is made as if by a call, with its fields for keywords."""
+    found, given = ask.instance(at.type(expr.type)), expr.given
+    if type(given) is not Call:
+        return _generic(_made(ask, given, at), found.types) if type(given) is facts.Made else found
+    if not given.keywords:
+        fields = [slot.name for slot in found.slots] if type(found) is Own else []
+        if len(fields) != len(given.args):
+            return Listing(given.args, at)
+        given = Call(None, given.args, tuple(fields))
+    found.made = Written(given, at)
+    return found.with_id(_id_of(given, at))
 
 
 def _inline(ask: Asking, expr: facts.Inline, at: At) -> Term:
@@ -371,7 +407,7 @@ _RULES: dict[type, Callable[[Asking, Any, At], Term]] = {
     facts.Items: lambda ask, expr, at: Listing(expr.items, at),
     facts.Index: lambda ask, e, at: _element(ask, e.owner, e.args[0] if e.args else None, e, at),
     facts.Part: lambda ask, expr, at: _element(ask, expr.of, None, expr, at),
-    facts.Typed: lambda ask, expr, at: ask.instance(at.type(expr.type)),
+    facts.Typed: _typed,
     facts.TypeOf: lambda ask, expr, at: at.value(expr.value),
     facts.Builtin: lambda ask, expr, at: Thing(expr.name, expr.name, ask),
     facts.Narrowed: lambda ask, expr, at: at.value(expr.value),

@@ -172,6 +172,10 @@ class Own(Term):
 
     def get(self, name: str) -> Term:
         ask = self.at.ask
+        if self.made and self.made.call.callee is None:  # A composite literal.
+            given = self.arg(None, name)
+            if given and type(given) is not Term and not given.is_fresh:
+                return given
         if self.is_record:
             if slot := self.slot(name):
                 found = slot.value

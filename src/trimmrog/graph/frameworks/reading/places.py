@@ -8,13 +8,15 @@ from functools import cached_property
 from typing import Protocol
 
 from trimmrog.graph.application import Place
-from trimmrog.graph.facts import Argument, Call, Expr, Flag, Inline, Site, Uses
-from trimmrog.graph.model import Edge, Symbol
+from trimmrog.graph.facts import Argument, Call, Expr, Flag, Inline, Kind, Site, Uses, last_name
+from trimmrog.graph.facts.choices import Inheritance
+from trimmrog.graph.model import Edge, Symbol, definition_key
 from trimmrog.graph.resolve import calls
+from trimmrog.graph.resolve.classes import extended
 from trimmrog.graph.resolve.credits import Credits, holder_of
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import read_key
-from trimmrog.graph.resolve.values import Class, Func, Instance, Scope
+from trimmrog.graph.resolve.values import Class, Func, Instance, Role, Scope
 
 
 class UseStore(Protocol):
@@ -28,6 +30,10 @@ class UseStore(Protocol):
 def users_key(path: str, key: str) -> int:
     """The read of the edges that end at a symbol."""
     return read_key("users", f"{path}\0{key}")
+
+
+def _shape(function: Scope) -> list[str]:
+    return [last_name(param.type) for param in function.facts.params]
 
 
 class Lines:
@@ -110,19 +116,40 @@ class Places:
         meant = [function]
         if function.facts.flags & Flag.CONSTRUCTOR and function.parent:
             meant.append(function.parent)
+        meant += self._fitted(function)
         return [
             (home, site)
             for target in meant
-            for home, site in self._using(target.file.path, target.key)
+            for home, site in self.using(target.file.path, target.key)
             if type(site.use) is Call and home is not function and self._runs(site.use, home, meant)
         ]
 
+    def _fitted(self, method: Scope) -> Iterator[Scope]:
+        """Its namesakes in the interfaces that its type fits, where none needs to be named."""
+        r, holder = self._r, method.parent
+        is_method = holder and holder.kind is Kind.EXTENSION
+        if (
+            not holder
+            or not is_method
+            or method.file.language.inheritance is not Inheritance.EMBEDDING
+        ):
+            return
+        own = extended(r, holder)
+        for place in r.workspace.published(definition_key(method.file.family, method.name)):
+            other = r.workspace.scope(*place)
+            if other and (face := other.parent) and face.facts.flags & Flag.INTERFACE:
+                r.reads += [other.header, face.header, face.name_set]
+                has_all = all(r.member(own, name, Role.VALUE, method) for name in face.facts.names)
+                if has_all and _shape(other) == _shape(method):
+                    yield other
+
     def writes(self, path: str, key: str, name: str) -> list[tuple[Scope, Site]]:
         """Where a value is put in a field."""
-        found = self._using(path, key)
-        return [(h, s) for h, s in found if s.value and getattr(s.use, "name", "") == name]
+        found = self.using(path, key)
+        return [(h, s) for h, s in found if s.value and last_name(s.use) == name]
 
-    def _using(self, path: str, key: str) -> Iterator[tuple[Scope, Site]]:
+    def using(self, path: str, key: str) -> Iterator[tuple[Scope, Site]]:
+        """All sites on the lines that use a symbol."""
         self._r.reads.append(users_key(path, key))
         users = self._store.users(path, key)
         for source, line in sorted({(source, edge.line) for source, edge in users}):
@@ -132,7 +159,7 @@ class Places:
 
     def _runs(self, call: Call, home: Scope, meant: list[Scope]) -> bool:
         for callee in calls.callees(self._r, call, home):
-            if type(callee) is Func and meant[0] in callee.scopes:
+            if type(callee) is Func and any(each in meant for each in callee.scopes):
                 return True
             if type(callee) is Class and type(callee.of) is Instance and callee.of.scope in meant:
                 return True

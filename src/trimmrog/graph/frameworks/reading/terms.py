@@ -107,6 +107,10 @@ class Term:
     """The same for all uses of one object."""
     made: Written | None = None
     """The call whose result it is."""
+    put: Term | None = None
+    """For a member that triggers a rule, what its line puts there, or the literal of that type."""
+    calls: tuple[Written, ...] = ()
+    """All the calls that returned it, outermost first."""
     source: tuple[Expr, At] | None = None
     """The expression that was asked about."""
     is_fresh = False

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trimmrog.graph.facts import NULL, Binding, Binds, Call, Parameter, Site
+from trimmrog.graph.facts import NULL, Binding, Binds, Call, Flag, Parameter, Site
+from trimmrog.graph.facts.choices import Inheritance
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import At, Term, Thing, Written
 from trimmrog.graph.resolve.values import Scope
@@ -80,6 +81,9 @@ def _parameter(name: str, binding: Binding, at: At) -> Term:
     else:
         return Term()
     typed = ask.instance(at.type(binding.type)) if binding.type else Term()
+    if ask.follows and _may_be_librarys(typed):
+        found = passed(function, position, at)
+        return found if type(found) is Thing else typed
     is_librarys = type(typed) is Thing and not typed.fits("(?i:str|string|any|object|\\|)")
     is_shape = isinstance(typed, Own) and typed.is_shape
     with ask.following(
@@ -95,6 +99,15 @@ def _parameter(name: str, binding: Binding, at: At) -> Term:
         typed.with_id(_id_of(name, binding, function))
         typed.given = lambda: passed(function, position, at) or Term()
     return typed
+
+
+def _may_be_librarys(typed: Term) -> bool:
+    """An interface of the project, where any type with its methods will do."""
+    return (
+        type(typed) is Own
+        and bool(typed.scope.facts.flags & Flag.INTERFACE)
+        and typed.scope.file.language.inheritance is Inheritance.EMBEDDING
+    )
 
 
 def passed(function: Scope, position: int, at: At) -> Term | None:
