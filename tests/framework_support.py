@@ -67,3 +67,10 @@ def services(repo, files):
     """The requests that lead to no entry, as "api.example.com GET /a"."""
     with graph_of(repo, files) as graph:
         return {f"{each.host} {each.name}".strip() for each in graph.services()}
+
+
+def go(imports, code, **more):
+    """A Go module whose main file imports some packages."""
+    listed = "".join(f'import "{each}"\n' for each in imports.split())
+    files = {"go.mod": "module example.com/shop\n", "main.go": f"package main\n{listed}{code}"}
+    return files | {f"{name}.go": text for name, text in more.items()}

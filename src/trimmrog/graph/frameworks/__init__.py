@@ -43,7 +43,24 @@ FRAMEWORKS = {
     # Java and Kotlin
     # C#
     # Go
+    "go.environment": Framework("go"),
+    "go.strings": Framework("go"),
+    "go.http": Framework("go", "net/http"),
+    "go.gin": Framework("go", "github.com/gin-gonic/gin"),
+    "go.echo": Framework("go", "github.com/labstack/echo"),
+    "go.chi": Framework("go", "github.com/go-chi/chi"),
+    "go.gorilla": Framework("go", "github.com/gorilla/mux"),
+    "go.fiber": Framework("go", "github.com/gofiber/fiber"),
+    "go.gorm": Framework("go", "gorm.io/gorm github.com/jinzhu/gorm"),
+    "go.cobra": Framework("go", "github.com/spf13/cobra"),
+    "go.viper": Framework("go", "github.com/spf13/viper"),
     # Rust
+    "rust.strings": Framework("rust"),
+    "rust.environment": Framework("rust"),
+    "rust.clap": Framework("rust", "clap structopt"),
+    "rust.axum": Framework("rust", "axum"),
+    "rust.actix": Framework("rust", "actix_web"),
+    "rust.requests": Framework("rust", "reqwest axum axum_test http hyper actix_web"),
     # Ruby
     "ruby.strings": Framework("ruby"),
     "ruby.environment": Framework("ruby"),

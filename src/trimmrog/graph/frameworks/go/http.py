@@ -1,0 +1,58 @@
+"""net/http: its router, its servers and its clients."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from trimmrog.graph.frameworks.claims import GAP, SERVED, Claim
+from trimmrog.graph.frameworks.clients import requests
+from trimmrog.graph.frameworks.go.handlers import around, served
+from trimmrog.graph.frameworks.reading.terms import Term, Words
+from trimmrog.graph.frameworks.routers import Routers, method_of
+from trimmrog.graph.frameworks.rules import Rules
+from trimmrog.graph.frameworks.use import Use
+
+MUX, CLIENT = "go http router", "go http client"
+_ROUTERS = Routers(kind=MUX, apps=MUX)
+
+rules = Rules()
+rules.kind(MUX, "net/http.(NewServeMux|ServeMux|DefaultServeMux)")
+rules.kind(CLIENT, "net/http.(Client|DefaultClient)|net/http/httptest.*.Client")
+
+
+@rules.call(f"({MUX}|net/http).(Handle|HandleFunc)")
+def _route(use: Use) -> Iterator[Claim]:
+    """A pattern is `[METHOD ][host]/path`."""
+    call = use.call
+    pattern, via = call.arg(0).spelled(as_url=False)
+    method, _, rest = " ".join(pattern.split()).rpartition(" ")
+    path = rest if rest.startswith(GAP) else "".join(rest.partition("/")[1:])
+    on = _ROUTERS.layers(call.receiver) if call.receiver.fits(MUX) else SERVED
+    methods = [method if method.isalpha() else "ANY"]
+    yield from served(use, on, methods, Words(path.removesuffix("{$}"), via), call.arg(1))
+
+
+@rules.call("net/http.(ListenAndServe|ListenAndServeTLS|Serve)")
+def _listen(use: Use) -> Iterator[Claim]:
+    yield from around(use, use.call.arg(-1))
+
+
+@rules.read("net/http.Server.Handler")
+def _server(use: Use) -> Iterator[Claim]:
+    yield from around(use, use.call.put or Term())
+
+
+@rules.call(f"({CLIENT}|net/http).(Get|Head|Post|PostForm)")
+def _request(use: Use) -> Iterator[Claim]:
+    yield from requests(use, method_of(use.call.word), use.call.arg(0))
+
+
+@rules.call("net/http(/httptest)?.(NewRequest|NewRequestWithContext)")
+def _built(use: Use) -> Iterator[Claim]:
+    first = int(use.call.word.endswith("Context"))
+    yield from requests(use, use.call.arg(first), use.call.arg(first + 1))
+
+
+@rules.means(r"net/http/httptest.(New\w*)?Server.URL", called=False)
+def _test_server(member: Term) -> Term:
+    return Words("http://localhost")
