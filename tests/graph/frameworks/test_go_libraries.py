@@ -24,6 +24,7 @@ func (Log) TableName() string { return "journal" }
 type Category struct { Name string }
 type Visit struct { Page string }
 type Total struct { Sum int `gorm:"column:sum"` }
+type UserView struct { User }
 type OrderView struct { Order; Link string }
 func run(db *gorm.DB) {
 	db.AutoMigrate(&Category{}, &User{})

@@ -216,6 +216,8 @@ class Text(_Node, frozen=True, tag=22):
 class Joined(_Node, frozen=True, tag=23):
     """A string or a list that is put together from parts. Its type is that of `like`.
 
+    With one part, and a variable for `like`, it is just that part as the variable's new value.
+
     f"/orders/{number}"  →  Joined((Text("str", "/orders/"), number), Made("str"))
     """
 

@@ -33,7 +33,6 @@ from trimmrog.graph.facts import (
     Scope,
     Site,
     Text,
-    TypeOf,
     Uses,
     joined,
     setter_name,
@@ -390,9 +389,9 @@ class Builder:
             return
         bindings = self.scope.names[variable.id]
         if len(bindings) < MAX_REASSIGNED:
-            kept = bindings[0].type or TypeOf(Name(variable.id, (0,)))
+            kept = Joined((value,), Name(variable.id, (0,)))
             self.flow[variable.id] = (*(() if surely else variable.flow), len(bindings))
-            bindings.append(Binding(Binds.VARIABLE, value, kept))
+            bindings.append(Binding(Binds.VARIABLE, kept))
 
     def narrow(self, text: str, type: Expr | None, keep: bool = True) -> None:
         """From here on, the variable is known to be of a type, or known not to be."""

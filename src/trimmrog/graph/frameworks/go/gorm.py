@@ -11,6 +11,7 @@ from trimmrog.graph.facts import Binds, Kind
 from trimmrog.graph.frameworks.claims import Claim, Link, Mapped
 from trimmrog.graph.frameworks.inflection import plural, snake
 from trimmrog.graph.frameworks.reading.own import Own, Slot
+from trimmrog.graph.frameworks.reading.patterns import fits
 from trimmrog.graph.frameworks.reading.terms import Term
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
@@ -131,7 +132,7 @@ def _has_key(cls: Own) -> bool:
     """Its own, or that of a base which is no model: a view of a model is none itself."""
     holders = [cls, *takewhile(_is_base, cls.lineage[1:])]
     embedded = [base.at.type(each) for base in holders for each in base.scope.facts.bases]
-    return any(each.fits(f"{GORM}.Model") for each in embedded) or any(
+    return any(fits(each.name, f"{GORM}.Model") for each in embedded) or any(
         "primarykey" in _tag(slot) for base in holders for slot in base.slots
     )
 

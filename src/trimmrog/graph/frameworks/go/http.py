@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from trimmrog.graph.facts import Call, Text, last_name
 from trimmrog.graph.frameworks.claims import GAP, SERVED, Claim
 from trimmrog.graph.frameworks.clients import requests
 from trimmrog.graph.frameworks.go.handlers import around, served
@@ -50,7 +51,18 @@ def _request(use: Use) -> Iterator[Claim]:
 @rules.call("net/http(/httptest)?.(NewRequest|NewRequestWithContext)")
 def _built(use: Use) -> Iterator[Claim]:
     first = int(use.call.word.endswith("Context"))
-    yield from requests(use, use.call.arg(first), use.call.arg(first + 1))
+    url = use.call.arg(first + 1)
+    if not (use.is_test and _is_served_here(use, url.literal)):
+        yield from requests(use, use.call.arg(first), url)
+
+
+def _is_served_here(use: Use, path: str) -> bool:
+    """A test may register a path itself, to try some middleware on it."""
+    calls = [s.use for s in use.where.ask.places.sites(use.where.scope) if type(s.use) is Call]
+    return any(
+        last_name(call.callee).isupper() and call.args[1:] and call.args[0] == Text("string", path)
+        for call in calls
+    )
 
 
 @rules.means(r"net/http/httptest.(New\w*)?Server.URL", called=False)

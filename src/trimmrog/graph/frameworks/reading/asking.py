@@ -363,6 +363,11 @@ def _made(ask: Asking, expr: facts.Made, at: At) -> Term:
     )
 
 
+def _joined(ask: Asking, expr: facts.Joined, at: At) -> Term:
+    is_assigned = len(expr.parts) == 1 and type(expr.like) is facts.Name
+    return at.value(expr.parts[0]) if is_assigned else Sum.of(expr.parts, at)
+
+
 def _typed(ask: Asking, expr: facts.Typed, at: At) -> Term:
     """A composite literal is made as if by a call, with its fields for keywords."""
     found, given = ask.instance(at.type(expr.type)), expr.given
@@ -403,7 +408,7 @@ _RULES: dict[type, Callable[[Asking, Any, At], Term]] = {
     facts.Made: _made,
     facts.Parameter: _parameter,
     facts.Text: lambda ask, expr, at: Words(expr.text, at.via),
-    facts.Joined: lambda ask, expr, at: Sum.of(expr.parts, at),
+    facts.Joined: _joined,
     facts.Items: lambda ask, expr, at: Listing(expr.items, at),
     facts.Index: lambda ask, e, at: _element(ask, e.owner, e.args[0] if e.args else None, e, at),
     facts.Part: lambda ask, expr, at: _element(ask, expr.of, None, expr, at),
