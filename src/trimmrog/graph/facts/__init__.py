@@ -56,6 +56,11 @@ def constraint_name(parameter: str) -> str:
     return f"where {parameter}"
 
 
+def keyword_name(keyword: str) -> str:
+    """What a class binds a keyword of its header as: `class Order(Base, table=True)`."""
+    return f"<{keyword}>"
+
+
 def setter_name(name: str) -> str:
     """What the function that runs when a property is written is bound as."""
     return f"{name}="
@@ -551,6 +556,8 @@ class Param(_Record, frozen=True):
     rest: bool = False
     """It takes all further positions, and `type` is that of one of them."""
     decorators: tuple[Expr | None, ...] = ()
+    default: Expr | None = None
+    """Kept if a call makes it, as that may ask for injection. It belongs to the scope around."""
 
 
 class Kind(IntEnum):

@@ -50,6 +50,9 @@ def served(claims: Sequence[Claim]) -> list[Served]:
             each = Served(route, path, tuple(dict.fromkeys([*guards, *route.guards])), names)
             key = route.kind, route.method, path, route.handler or route.at
             first = found.setdefault(key, each)
+            first = (
+                each._replace(names=first.names) if route.note and not first.route.note else first
+            )
             found[key] = first._replace(names=tuple(dict.fromkeys(first.names + names)))
     return list(found.values())
 

@@ -260,7 +260,7 @@ class Absent(Term):
         return self
 
 
-ABSENT = Absent()
+ABSENT: Term = Absent()
 MAX_CHAIN = 200
 
 

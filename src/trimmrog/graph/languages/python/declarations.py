@@ -26,6 +26,7 @@ from trimmrog.graph.facts import (
     Typed,
     TypeOf,
     any_of,
+    keyword_name,
 )
 from trimmrog.graph.facts.builder import first_paragraph
 from trimmrog.graph.languages.names import last_name
@@ -140,8 +141,10 @@ class FileReader(StatementReader):
         name, *parameters = parts(head) if head.type == "generic_type" else [head]
         with self.new_scope(Kind.ALIAS, self.text(name)) as alias:
             self._type_parameters(parameters[0] if parameters else None)
+            self._metadata.clear()
             self.scope.returns = self.annotation(right)
         self.bind(self.text(name), Binds.TYPE, alias)
+        self.decorate(self.text(name), self.take_metadata())
         self.data_symbol("type", name, node, public=self.is_public(self.text(name)))
 
     def _class(self, node: Node, whole: Node, decorators: Decorators, since: int) -> None:
@@ -172,8 +175,8 @@ class FileReader(StatementReader):
         for argument in parts(listed):
             if argument.type == "keyword_argument":
                 value = self.visit_field(argument, "value")
-                if self.field_text(argument, "name") == "metaclass":
-                    self.bind(METACLASS, VARIABLE, Typed(value))
+                keyword = keyword_name(self.field_text(argument, "name"))
+                self.bind(keyword, VARIABLE, Typed(value) if keyword == METACLASS else value)
                 continue
             base = self.annotation(argument)
             name = last_name(base.owner if type(base) is Index else base)
@@ -256,6 +259,7 @@ class FileReader(StatementReader):
         params = []
         for index, (node, default) in enumerate(parameters):
             form = node.type
+            self._metadata.clear()
             if form == "identifier":
                 name, stars, type_ = self.text(node), 0, None
             elif form.endswith("_separator"):
@@ -270,7 +274,11 @@ class FileReader(StatementReader):
                 if type_ is not None:
                     self._receiver_type(type_)
                 continue
-            params.append(Param(name, type_, "default" in form or stars > 0, stars == 1))
+            optional, made = "default" in form or stars > 0, type(default) is Call
+            metadata = self.take_metadata()
+            params.append(
+                Param(name, type_, optional, stars == 1, metadata, default if made else None)
+            )
             if stars:
                 holds = (Typed(type_),) if stars == 1 else (STR, Typed(type_))
                 self.bind(name, PARAMETER, Made("tuple" if stars == 1 else "dict", holds))

@@ -80,9 +80,11 @@ class StatementReader(ExpressionReader):
         target, right = node.child(0), node.child_by_field_id(RIGHT_FIELD)
         assert target is not None
         annotated = node.child_by_field_id(TYPE_FIELD)
+        self._metadata.clear()
         type_ = None if annotated is None else self.annotation(annotated)
         if type_ and last_name(type_) == "TypeAlias":
             self.bind(self.text(target), Binds.TYPE, self.annotation(right))
+            self.decorate(self.text(target), self.take_metadata())
             self.data_symbol("type", target, node, public=self.is_public(self.text(target)))
             return None
         value = self.passed(right)
@@ -103,6 +105,7 @@ class StatementReader(ExpressionReader):
             self._property(target, node, value)
         else:
             self.bind(name, VARIABLE, value, type_)
+            self.decorate(name, self.take_metadata())
             self._variable(target, node, self.header(node, right).rstrip(" =\\\n"))
         if name == "__all__" and right and self.key == TOP:
             self._offer(right, ())

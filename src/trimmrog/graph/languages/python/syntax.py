@@ -5,7 +5,7 @@ from __future__ import annotations
 import tree_sitter_python
 from tree_sitter import Language
 
-from trimmrog.graph.facts import Binds, Kind
+from trimmrog.graph.facts import Binds, Kind, keyword_name
 
 GRAMMAR = Language(tree_sitter_python.language())
 
@@ -58,7 +58,7 @@ OPERATORS = {s: f"__{name}__" for s, name in zip(_OPERATORS[::2], _OPERATORS[1::
 _BUILTINS = "abs bool float hash int iter len next repr reversed str".split()  # noqa: SIM905
 BUILTINS = {name: f"__{name}__" for name in _BUILTINS}
 """The functions that only call a method of their argument."""
-METACLASS = "<metaclass>"
+METACLASS = keyword_name("metaclass")
 """The member under which a class has itself, as an instance of its metaclass."""
 OPERATIONS = {
     "call": ("__call__",),

@@ -44,6 +44,12 @@ class TypeReader(Walker):
         super().__init__(data, grammar)
         self.in_type = False
         """An annotation is being read, where a string is a type and `|` a union."""
+        self._metadata: list[Expr | None] = []
+
+    def take_metadata(self) -> tuple[Expr | None, ...]:
+        """What `Annotated` and `ClassVar` have said beside a type since this was last asked."""
+        found, self._metadata = tuple(self._metadata), []
+        return found
 
     def annotation(self, node: Node | None) -> Expr | None:
         if node is None:
@@ -75,7 +81,7 @@ class TypeReader(Walker):
         if not keys:
             return None
         if name in _TRANSPARENT:
-            self._values(keys[1:])
+            self._metadata += [owner] if name == "ClassVar" else self._values(keys[1:])
             return self.annotation(keys[0])
         if name == "Union":
             return Either(tuple([self.annotation(key) for key in keys]))
@@ -91,12 +97,12 @@ class TypeReader(Walker):
             return Index(Name("tuple"), items[:1]) if self.text(keys[-1]) == "..." else Items(items)
         return Index(owner, tuple([self.annotation(key) for key in keys]))
 
-    def _values(self, nodes: list[Node]) -> None:
+    def _values(self, nodes: list[Node]) -> list[Expr | None]:
         """Read the parts of an annotation that are no types."""
         outer, self.in_type = self.in_type, False
-        for node in nodes:
-            self.visit(node)
+        values = [self.visit(node) for node in nodes]
         self.in_type = outer
+        return values
 
     def _callable(self, keys: list[Node]) -> Expr:
         listed = keys[0].named_child(0) if keys[0].type == "type" else keys[0]

@@ -1,0 +1,152 @@
+"""Django REST framework: its routers, viewsets, generic views and permissions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from trimmrog.graph.application import Guard, Place
+from trimmrog.graph.facts import Call, Member, Name, last_name
+from trimmrog.graph.frameworks.claims import GAP, Claim, Layer, Route
+from trimmrog.graph.frameworks.python.django.regexes import paths_of
+from trimmrog.graph.frameworks.python.django.settings import configured
+from trimmrog.graph.frameworks.python.names import method_named
+from trimmrog.graph.frameworks.python.views import guards_among, verbs_of
+from trimmrog.graph.frameworks.reading.own import Own
+from trimmrog.graph.frameworks.reading.terms import ABSENT, Term
+from trimmrog.graph.frameworks.routers import guards_of
+from trimmrog.graph.frameworks.rules import Rules
+from trimmrog.graph.frameworks.use import Use
+
+ROUTER = "rest framework router"
+API_VIEW = "rest_framework.decorators.api_view"
+_LISTED = {"get": "list", "post": "create"}
+_DETAILED = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
+_GENERIC = [*_LISTED.items(), *_DETAILED.items()]
+_READING = "get_queryset filter_queryset get_serializer_class get_serializer_context"
+_HOOKS = {
+    "list": f"{_READING} paginate_queryset",
+    "create": "get_serializer_class get_serializer_context perform_create",
+    "retrieve": f"{_READING} get_object",
+    "update": f"{_READING} get_object perform_update",
+    "partial_update": f"{_READING} get_object update perform_update",
+    "destroy": "get_queryset get_object perform_destroy",
+}
+MAX_NESTING = 6
+
+Handling = tuple[str, Place, tuple[Guard, ...], tuple[Place, ...]]
+"""A method of HTTP, its handler, its guards, and what else runs."""
+
+rules = Rules()
+rules.kind(ROUTER, r"rest_framework\w*.routers.\w+Router")
+
+
+@rules.call(f"{ROUTER}.register")
+def _register(use: Use) -> Iterator[Claim]:
+    call, router = use.call, use.call.receiver.origin()
+    cls, prefix = call.arg(1, "viewset"), _above(router) + _path(call.arg(0, "prefix"))
+    if type(cls) is not Own or not cls.is_class:
+        yield Route(
+            "http", (Layer(router.id),), "ANY", f"{prefix}/{{*path}}", use.at, note=cls.name
+        )
+        return
+    base = call.arg(2, "basename", "base_name").literal or _model_of(cls)
+    key = cls.own("lookup_url_kwarg").literal or cls.own("lookup_field").literal or "pk"
+    slash = "" if router.arg(None, "trailing_slash").text in ("false", "/?") else "/"
+    for is_detail, tail, name, actions, options in _actions(cls):
+        path = "/".join(filter(None, [prefix, f"{{{key}}}" * is_detail, tail]))
+        for method, handler, guards, runs in _handling(cls, actions, options):
+            on, names = (Layer(router.id),), (f"{base}-{name}",) if base else ()
+            yield Route(
+                "http", on, method, path and path + slash, use.at, handler, guards, names, runs
+            )
+
+
+def _path(regex: Term) -> str:
+    return paths_of(regex.text)[0].strip("/")
+
+
+def _above(router: Term, depth: int = 0) -> str:
+    """The routers of drf-nested-routers are served beside their parents, not under them."""
+    if not router.word.startswith("Nested") or depth == MAX_NESTING:
+        return ""
+    parent, lookup = router.arg(0, "parent_router"), router.arg(None, "lookup").text or "nested"
+    return f"{_above(parent, depth + 1)}{_path(router.arg(1, 'parent_prefix'))}/{{{lookup}_pk}}/"
+
+
+def _model_of(cls: Own) -> str:
+    slot = cls.slot("queryset")
+    expr = slot.bindings[0].value if slot else None
+    while slot and isinstance(expr, Call | Member | Name):
+        if last_name(expr)[:1].isupper():
+            return (slot.owner.at.value(expr).word or last_name(expr)).lower()
+        expr = expr.callee if type(expr) is Call else getattr(expr, "owner", None)
+    return ""
+
+
+def _actions(cls: Own) -> Iterator[tuple[bool, str, str, dict[str, str], Term]]:
+    """For each URL: is it of one object, its end, its name, its actions and their options."""
+    supplied = _supplied(cls, r"\w+ModelMixin|\w*ModelViewSet")
+    for is_detail, table in ((False, _LISTED), (True, _DETAILED)):
+        actions = {verb: name for verb, name in table.items() if name in supplied or cls.slot(name)}
+        yield is_detail, "", "detail" if is_detail else "list", actions, ABSENT
+    slots = [slot for slot in cls.all_slots if slot.functions]
+    for slot in slots:
+        if action := slot.decorator("rest_framework.decorators.(action|detail_route|list_route)"):
+            listed = [each.text.lower() for each in action.arg(0, "methods").items]
+            actions = dict.fromkeys(listed or ["get"], slot.name)
+            for other in slots:
+                for each in other.decorators:
+                    if each.written.startswith(f"{slot.name}.mapping."):
+                        actions[each.word] = other.name
+            is_detail = action.arg(1, "detail").text == "true" or action.word == "detail_route"
+            name = action.arg(3, "url_name").text or slot.name.replace("_", "-")
+            yield is_detail, _path(action.arg(2, "url_path")) or slot.name, name, actions, action
+
+
+def _supplied(cls: Own, bases: str) -> set[str]:
+    """The actions that such classes of the library give it, which their names tell."""
+    words = " ".join([base.word for base in cls.bases if re.fullmatch(bases, base.word)])
+    words = words.replace("ReadOnlyModelViewSet", "List Retrieve")
+    words = words.replace("ModelViewSet", "List Create Retrieve Update Destroy").lower()
+    return {name for name in _HOOKS if name.removeprefix("partial_") in words}
+
+
+def of_class(cls: Own, as_view: Term) -> list[Handling]:
+    """Nothing, unless it is a view of this framework whose methods are known."""
+    if not cls.base(r"rest_framework\w*.*"):
+        return []
+    actions = {verb: name.text for verb, name in as_view.arg(0, "actions").pairs.items()}
+    if not actions:
+        supplied = _supplied(cls, r"\w+APIView")
+        actions = {verb: name for verb, name in _GENERIC if name in supplied}
+        actions |= {verb.lower(): verb.lower() for verb in verbs_of(cls)}
+    return list(_handling(cls, actions, as_view))
+
+
+def _handling(cls: Own, actions: dict[str, str], options: Term) -> Iterator[Handling]:
+    allowed = [each.text for each in cls.own("http_method_names").items]
+    chooser = method_named(cls, "get_permissions")
+    listed = options.arg(None, "permission_classes") or cls.own("permission_classes")
+    guards = (Guard(chooser.word, chooser.place),) if chooser else _permissions(listed, cls)
+    for verb, action in actions.items():
+        if verb in allowed or not allowed or GAP in allowed:
+            own = method_named(cls, action, action.removeprefix("partial_"))
+            names = _HOOKS.get(action, _READING).split()
+            hooks = [hook.place for name in names if (hook := method_named(cls, name))]
+            handler = (own or cls).place
+            runs = tuple([hook for hook in hooks if hook != handler])
+            yield verb.upper(), handler, guards + guards_among(own.decorators if own else ()), runs
+
+
+def of_function(function: Own) -> tuple[Guard, ...]:
+    if not function.decorator(API_VIEW):
+        return ()
+    given = function.decorator("rest_framework.decorators.permission_classes")
+    return _permissions(given.arg(0), function)
+
+
+def _permissions(listed: Term, view: Own) -> tuple[Guard, ...]:
+    listed = listed or configured(view.at, "REST_FRAMEWORK").get("DEFAULT_PERMISSION_CLASSES")
+    named = [Guard(each.name.rpartition(".")[2], each.place) for each in guards_of([listed])]
+    return tuple([each for each in named if each.name not in ("AllowAny", "<function>")])
