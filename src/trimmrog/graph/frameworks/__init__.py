@@ -62,7 +62,29 @@ FRAMEWORKS = {
     # JavaScript and TypeScript
     "javascript.strings": Framework("javascript"),
     "javascript.fetch": Framework("javascript"),
-    "javascript.express": Framework("javascript", "express"),
+    "javascript.environment": Framework("javascript"),
+    "javascript.node_config": Framework("javascript", "config"),
+    "javascript.express": Framework("javascript", "express @koa/router koa-router"),
+    "javascript.fastify": Framework("javascript", "fastify fastify-plugin @fastify"),
+    "javascript.hono": Framework("javascript", "hono @hono"),
+    "javascript.nestjs": Framework("javascript", "@nestjs"),
+    "javascript.injection": Framework("javascript", "@nestjs @angular/core"),
+    "javascript.nextjs": Framework("javascript", "next", r"next\.config\.\w+"),
+    "javascript.sveltekit": Framework("javascript", files=r"\+(?:page|server)[^/]*"),
+    "javascript.nuxt": Framework("javascript", files=r"nuxt\.config\.\w+"),
+    "javascript.axios": Framework("javascript", "axios redaxios @nestjs/axios"),
+    "javascript.http_clients": Framework(
+        "javascript", "ky ky-universal got ofetch superagent @angular/common/http openapi-fetch"
+    ),
+    "javascript.data_hooks": Framework("javascript", "swr @reduxjs/toolkit/query"),
+    "javascript.generated": Framework(
+        "javascript", files=r"(?:(?:sdk|services)\.gen|core/OpenAPI|apis/\w+Api|configuration)\.ts"
+    ),
+    "javascript.test_clients": Framework(
+        "javascript", "supertest chai-http @playwright playwright", r"cypress/.*|.*\.cy\.\w+"
+    ),
+    "javascript.events": Framework("javascript", "events node:events eventemitter2 eventemitter3"),
+    "javascript.commander": Framework("javascript", "commander @commander-js"),
     # Java and Kotlin
     # C#
     # Go
