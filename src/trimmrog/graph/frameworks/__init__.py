@@ -80,7 +80,7 @@ FRAMEWORKS = {
     "javascript.generated": Framework(
         "javascript", files=r"(?:(?:sdk|services)\.gen|core/OpenAPI|apis/\w+Api|configuration)\.ts"
     ),
-    "javascript.test_clients": Framework(
+    "javascript.testing": Framework(
         "javascript", "supertest chai-http @playwright playwright", r"cypress/.*|.*\.cy\.\w+"
     ),
     "javascript.events": Framework("javascript", "events node:events eventemitter2 eventemitter3"),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from trimmrog.graph.application import Place
-from trimmrog.graph.facts import Imported
+from trimmrog.graph.facts import Imported, Typed
 from trimmrog.graph.facts.language import folder_of, joined
 from trimmrog.graph.frameworks.claims import (
     GAP,
@@ -199,13 +199,14 @@ def _declared(use: Use) -> list[Claim]:
     def read(term: Term) -> Iterable[Claim]:
         if type(term) is not Own or not term.is_function or not term.params:
             return ()
-        is_typed = term.params[0].type.kind == APP or term.id in typed
+        wanted = term.scope.facts.context
+        declared = use.where.type(wanted.type) if type(wanted) is Typed else ABSENT
+        is_typed = term.params[0].type.kind == APP or declared.fits(_PLUGIN_TYPE)
         is_root = is_app and term.id == default.id
         if not (is_typed or is_root) or use.where.ask.places.callers(term.scope):
             return ()
         return _read(use, term, _Instance(use, Layer(term.id, is_app=is_root)))
 
-    typed = {slot.value.id for slot in use.file.slots if slot.type.fits(_PLUGIN_TYPE)}
     slots = use.each(use.file.slots, lambda slot: [slot.value])
     own = {t.id: t for t in (default, *slots) if t.id.startswith(f"{use.path}\0")}
     return use.each(own.values(), read)

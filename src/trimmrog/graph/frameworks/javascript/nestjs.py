@@ -72,7 +72,7 @@ def _controller(use: Use) -> Iterator[Claim]:
             parts = (module, prefix.text, path.text)
             whole = "/".join(filter(None, [part.strip("/") for part in parts]))
             start = "/".join(filter(None, [app.prefix(method, whole).strip("/"), segment]))
-            on = Layer(app.id, start, is_app=True), Layer(cls.id)
+            on = Layer(app.id, start, is_app=True), Layer(cls.id), Layer(f"{app.id} guards")
             yield Route(
                 "http", on, method, whole, written or function.header, function.place, guards
             )
@@ -97,7 +97,7 @@ def _global_guards(use: Use) -> Iterator[Claim]:
     for provider in code.objects(use.file, "provide"):
         guard = provider.own("useClass") or provider.own("useExisting")
         if guard and provider.own("provide").name == "@nestjs/core.APP_GUARD":
-            yield Middleware(nest_app.app_of(use).id, guard.guard, use.at)
+            yield Middleware(f"{nest_app.app_of(use).id} guards", guard.guard, use.at)
 
 
 @rules.decorator("@nestjs/schedule.(Cron|Interval|Timeout)")

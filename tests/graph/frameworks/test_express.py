@@ -1,0 +1,76 @@
+"""Express and Koa's router."""
+
+from framework_support import entries
+
+
+def test_routes_chains_and_tables_of_mounts(repo):
+    files = {
+        "orders.js": """
+            const router = require("express").Router();
+            function signedIn() {} function list() {} function add() {} function drop() {}
+            router.route("/").all(signedIn).get(list).post(add);
+            router.delete(["/:id", "/old/:id"], [signedIn], drop);
+            module.exports = router;
+        """,
+        "app.js": """
+            const express = require("express");
+            const orders = require("./orders");
+            const app = express();
+            function failed(error, request, response, next) {}
+            app.use(failed);
+            const table = [{ path: "/orders", route: orders }];
+            table.forEach((row) => app.use(row.path, row.route));
+            app.get("view engine");
+        """,
+    }
+    assert entries(repo, files) == {
+        "GET /orders/ -> list [signedIn]",
+        "POST /orders/ -> add [signedIn]",
+        "DELETE /orders/{id} -> drop [signedIn]",
+        "DELETE /orders/old/{id} -> drop [signedIn]",
+    }
+
+
+def test_routers_that_typed_functions_and_classes_make(repo):
+    source = """
+        import express, { Router, Express } from "express";
+        function ping() {}
+        function health(): Router { const router = Router(); router.get("/ping", ping); return router; }
+        async function build(): Promise<Express> { return express(); }
+        class Users {
+            router = Router();
+            path = "/users";
+            constructor() { this.router.get(`${this.path}/:id`, this.show); }
+            show = () => {};
+        }
+        const app = await build();
+        app.use("/health", health());
+        app.use("/v1", new Users().router);
+    """
+    assert entries(repo, {"app.ts": source}) == {
+        "GET /health/ping -> ping",
+        "GET /v1/users/{id} -> Users.show",
+    }
+
+
+def test_koa(repo):
+    source = """
+        import Koa from "koa";
+        import Router from "@koa/router";
+        const app = new Koa(), api = new Router({ prefix: "/api" }), users = new Router();
+        function show() {}
+        users.prefix("/users");
+        users.get("user", "/:id", show);
+        api.use("/v1", users.routes(), users.allowedMethods());
+        app.use(api.routes());
+    """
+    assert entries(repo, {"app.js": source}) == {"GET /api/v1/users/{id} -> show"}
+
+
+def test_a_namesake_serves_nothing(repo):
+    source = """
+        import "express";
+        import { Router } from "director";
+        Router().get("/a", () => {});
+    """
+    assert entries(repo, {"app.js": source}) == set()
