@@ -161,6 +161,18 @@ func main() {
     }
 
 
+def test_a_base_path_that_may_be_set_makes_no_second_entry(repo):
+    code = """
+func serve(base string) {
+	inner, root := http.NewServeMux(), http.NewServeMux()
+	inner.HandleFunc("GET /a", list)
+	root.Handle(base+"/", http.StripPrefix(base, inner))
+	root.HandleFunc("/", inner.ServeHTTP)
+}
+"""
+    assert entries(repo, go("net/http", PLAIN + code)) == {"GET /a -> list"}
+
+
 def test_fiber(repo):
     code = """
 func list(c *fiber.Ctx) error { return nil }
@@ -196,6 +208,7 @@ func main() {
 
 def test_requests(repo):
     code = """
+func app() http.Handler { return http.NewServeMux() }
 func main() {
 	http.HandleFunc("GET /orders", list)
 	http.HandleFunc("POST /orders", list)
@@ -206,7 +219,11 @@ func main() {
 import ("fmt"; "net/http"; "net/http/httptest"; "net/url"; "path")
 func send(method, target string) { http.NewRequest(method, target, nil) }
 func TestOrders(id int, name string) {
-	server := httptest.NewServer(nil)
+	mock := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	http.Get(mock.URL + "/orders")
+	server := httptest.NewServer(app())
+	parsed, _ := url.Parse(server.URL + "/orders")
+	http.Get(parsed.String()) // => GET /orders
 	http.Get(server.URL + "/orders") // => GET /orders
 	one := fmt.Sprintf("/orders/%d", id)
 	httptest.NewRequest(http.MethodDelete, one, nil) // => DELETE /orders/{id}

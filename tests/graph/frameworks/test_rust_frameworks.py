@@ -47,6 +47,7 @@ mod tests {
         Request::post("/api/orders").body(()); // => POST /api/orders/
         let client = reqwest::Client::builder().build().unwrap();
         client.post(&format!("{base}/api/orders")).send().await; // => POST /api/orders/?
+        reqwest::Client::new().get("http://localhost/ping"); // => GET /ping
         reqwest::get("http://localhost:3000/ping").await; // => GET /ping
         std::collections::HashMap::new().get("/ping");
     }
@@ -74,6 +75,10 @@ use actix_web::{get, middleware::Logger, test, web, App, HttpServer};
 async fn show() {}
 #[actix_web::post("/unused")]
 async fn unused() {}
+#[actix_web::route("/two", method = "GET", method = "POST")]
+async fn two() {}
+mod pages;
+use crate::pages::login;
 async fn list() {}
 async fn drop_it() {}
 struct Auth;
@@ -84,6 +89,7 @@ fn main() {
     HttpServer::new(|| {
         App::new()
             .route("/health", web::get().to(list))
+            .service((two, web::resource("/login").guard(actix_web::guard::Post()).to(login)))
             .service(
                 web::scope("/orders")
                     .service(show)
@@ -99,11 +105,15 @@ async fn calls() {
     test::TestRequest::delete().uri("/admin").to_request(); // => DELETE /admin
 }
 """
+PAGES = {"pages/mod": "mod login;\npub use login::*;", "pages/login": "pub async fn login() {}"}
 
 
 def test_actix(repo):
-    assert entries(repo, crate(ACTIX)) == {
+    assert entries(repo, crate(ACTIX, **PAGES)) == {
         "GET /health -> list [Logger]",
+        "GET /two -> two [Logger]",
+        "POST /two -> two [Logger]",
+        "POST /login -> login [Logger]",
         "GET /orders/{id} -> show [Logger]",
         "GET /orders -> list [Logger]",
         "PUT /orders/all -> list [Logger]",
@@ -113,7 +123,7 @@ def test_actix(repo):
 
 
 def test_requests_to_actix(repo):
-    check_requests(repo, crate(ACTIX))
+    check_requests(repo, crate(ACTIX, **PAGES))
 
 
 def test_namesakes_are_no_routers(repo):

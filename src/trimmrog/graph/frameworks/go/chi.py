@@ -9,12 +9,12 @@ from trimmrog.graph.frameworks.go.handlers import (
     TITLED,
     VERSION,
     distinct,
-    methods_in,
+    route_of,
     served,
     unwrapped,
 )
 from trimmrog.graph.frameworks.reading.terms import Words
-from trimmrog.graph.frameworks.routers import Routers, first_parameter, method_of
+from trimmrog.graph.frameworks.routers import Routers, first_parameter
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
 
@@ -29,9 +29,7 @@ rules.means(f"{ROUTER}.(With|Group)")(distinct)
 
 @rules.call(f"{ROUTER}.({TITLED}|Handle|HandleFunc|Method|MethodFunc)")
 def _route(use: Use) -> Iterator[Claim]:
-    given, methods = use.call.args, [method_of(use.call.word)]
-    if use.call.word.startswith("Method"):
-        given, methods = given[1:], methods_in(given[:1])
+    methods, given = route_of(use.call, "Method", "MethodFunc")
     if given[1:]:
         text, via = given[0].spelled(as_url=False)
         method, _, path = text.rpartition(" ")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trimmrog.graph.frameworks.claims import Claim, Mount
-from trimmrog.graph.frameworks.go.handlers import TITLED, VERSION, distinct, methods_in, served
+from trimmrog.graph.frameworks.go.handlers import TITLED, VERSION, distinct, route_of, served
 from trimmrog.graph.frameworks.reading.terms import Sum, Words
-from trimmrog.graph.frameworks.routers import Routers, first_parameter, method_of
+from trimmrog.graph.frameworks.routers import Routers, first_parameter
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
 
@@ -22,9 +22,7 @@ rules.means(f"{ROUTER}.Group")(distinct)
 
 @rules.call(f"{ROUTER}.({TITLED}|All|Add)")
 def _route(use: Use) -> Iterator[Claim]:
-    given, methods = use.call.args, [method_of(use.call.word)]
-    if use.call.word == "Add":
-        given, methods = given[1:], methods_in(given[:1])
+    methods, given = route_of(use.call, "Add")
     if given[1:]:
         on = _ROUTERS.layers(use.call.receiver)
         yield from served(use, on, methods, given[0], given[-1], given[1:-1])

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trimmrog.graph.frameworks.claims import Claim
-from trimmrog.graph.frameworks.go.handlers import UPPER, distinct, methods_in, served
-from trimmrog.graph.frameworks.routers import Routers, method_of
+from trimmrog.graph.frameworks.go.handlers import UPPER, distinct, route_of, served
+from trimmrog.graph.frameworks.routers import Routers
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
 
@@ -22,9 +22,7 @@ rules.means(f"{ROUTER}.Group")(distinct)
 
 @rules.call(f"{ROUTER}.({UPPER}|Any|Handle|Match)")
 def _route(use: Use) -> Iterator[Claim]:
-    given, methods = use.call.args, [method_of(use.call.word)]
-    if use.call.word in ("Handle", "Match"):
-        given, methods = given[1:], methods_in(given[:1])
+    methods, given = route_of(use.call, "Handle", "Match")
     if given[1:]:
         on = _ROUTERS.layers(use.call.receiver)
         yield from served(use, on, methods, given[0], given[-1], given[1:-1])

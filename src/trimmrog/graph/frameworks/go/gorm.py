@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from trimmrog.graph.application import Field, Relation
 from trimmrog.graph.facts import Binds, Kind
-from trimmrog.graph.frameworks.claims import Claim, Link, Mapped
+from trimmrog.graph.frameworks.claims import Claim, Link, Mapped, Want, model_key
 from trimmrog.graph.frameworks.inflection import plural, snake
 from trimmrog.graph.frameworks.reading.own import Own, Slot
 from trimmrog.graph.frameworks.reading.patterns import fits
@@ -60,6 +60,11 @@ def _query(use: Use) -> Iterator[Claim]:
 
     takes_many = call.word in ("AutoMigrate", "CreateTable")
     yield from use.each(range(len(call.args) if takes_many else 1), read)
+
+
+@rules.call(f"{DB}.Table")
+def _by_table(use: Use) -> Iterator[Claim]:
+    yield Want(model_key(use.call.arg(0).literal.partition(" ")[0]), use.at, REFERENCE)
 
 
 @rules.call(f"{GORM}.G")

@@ -12,7 +12,7 @@ from trimmrog.graph.facts import last_name
 from trimmrog.graph.frameworks.claims import Claim, Layers, Middleware, Mount, Route
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term, Thing, Written
-from trimmrog.graph.frameworks.routers import MAX_WRAPPERS, METHODS, Routers, guards_of
+from trimmrog.graph.frameworks.routers import MAX_WRAPPERS, METHODS, Routers, guards_of, method_of
 from trimmrog.graph.frameworks.use import Use
 
 VERSION = r"(/v\d+)?"
@@ -72,6 +72,8 @@ def unwrapped(term: Term) -> Handler:
         elif call.word not in _ADAPTERS and not (type(callee) is Own and callee.is_class):
             wrappers.append(call.guard)
         term = inner
+    if type(term) is Thing and term.word == "ServeHTTP":
+        term = term.receiver
     return Handler(term.origin(), tuple(wrappers), stripped, maker)
 
 
@@ -113,7 +115,8 @@ def served(
     if handler.is_router:
         whole = tuple([replace(layer, prefix="") for layer in on])
         yield Mount(handler.router_id, whole, handler.stripped, use.at, before, trail=use.trail)
-        return
+        if not given.word.startswith("Wrap"):  # Then it is a route of another framework's too.
+            return
     text, via = (path, None) if isinstance(path, str) else path.spelled(as_url=False)
     for method in methods:
         yield Route("http", on, method, text, via or use.at, handler.place, before, trail=use.trail)
@@ -125,6 +128,14 @@ def around(use: Use, given: Term) -> Iterator[Claim]:
     if handler.is_router:
         for guard in handler.wrappers:
             yield Middleware(handler.router_id, guard, use.at)
+
+
+def route_of(call: Term, *naming: str) -> tuple[list[str], list[Term]]:
+    """Its methods, and its arguments from the path on. Some functions take the methods first."""
+    given = call.args
+    if call.word in naming:
+        return methods_in(given[:1]), given[1:]
+    return [method_of(call.word)], given
 
 
 def methods_in(terms: Iterable[Term]) -> list[str]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trimmrog.graph.facts import Call, Text, last_name
-from trimmrog.graph.frameworks.claims import GAP, SERVED, Claim
+from trimmrog.graph.frameworks.claims import BY_NAME, GAP, SERVED, Claim
 from trimmrog.graph.frameworks.clients import requests
-from trimmrog.graph.frameworks.go.handlers import around, served
+from trimmrog.graph.frameworks.go.handlers import around, served, unwrapped
+from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import Term, Words
 from trimmrog.graph.frameworks.routers import Routers, method_of
 from trimmrog.graph.frameworks.rules import Rules
@@ -67,4 +68,10 @@ def _is_served_here(use: Use, path: str) -> bool:
 
 @rules.means(r"net/http/httptest.(New\w*)?Server.URL", called=False)
 def _test_server(member: Term) -> Term:
-    return Words("http://localhost")
+    """A server whose handler is written in a test is a mock, and what it is asked leads nowhere."""
+    made = unwrapped(member.receiver.origin().arg(0)).inner
+    at = made.at if type(made) is Own else made.made.at if made.made else None
+    if at is None:
+        return Term()
+    file = at.scope.file
+    return Words(f"{BY_NAME}mock" if file.language.is_test(file.path) else "http://localhost")

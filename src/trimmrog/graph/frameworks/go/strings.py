@@ -9,9 +9,10 @@ from trimmrog.graph.frameworks.reading.terms import Term, Words
 from trimmrog.graph.frameworks.rules import Rules
 
 rules = Rules()
-rules.means("string|strconv.(Itoa|FormatU?[Ii]nt)|net/url.(Path|Query)Escape")(
+rules.means("string|strconv.(Itoa|FormatU?[Ii]nt)|net/url.(PathEscape|QueryEscape|Parse)")(
     strings.first_argument
 )
+rules.means("string.String")(strings.receiver)
 
 
 @rules.means("path.Join|net/url.JoinPath")

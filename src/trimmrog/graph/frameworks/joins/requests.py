@@ -155,7 +155,7 @@ def linked(
             found = []
         for at in found:
             callers[at][request.at] = likely and callers[at].get(request.at, True)
-        if not found and request in hosts and not is_test(request.at.path):
+        if not found and request in hosts and not (request.is_whole or is_test(request.at.path)):
             url = _parsed(request.url)
             path = "/".join(["" if url.is_rooted else GAP, *url.segments])
             name = paths.shown(f"{request.method} {path or '/'}".strip())

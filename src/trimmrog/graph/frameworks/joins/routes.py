@@ -37,7 +37,7 @@ class _Base(NamedTuple):
 
 def served(claims: Sequence[Claim]) -> list[Served]:
     tree = _Tree(claims)
-    found: dict[object, Served] = {}
+    found: dict[tuple[str, str, str, Place], Served] = {}
     for route in (claim for claim in claims if type(claim) is Route):
         is_http = route.kind == "http"
         bases = tree.bases(route.on, route.trail or (route.at,), "/" if is_http else " ", ())
@@ -54,7 +54,12 @@ def served(claims: Sequence[Claim]) -> list[Served]:
                 each._replace(names=first.names) if route.note and not first.route.note else first
             )
             found[key] = first._replace(names=tuple(dict.fromkeys(first.names + names)))
-    return list(found.values())
+    # A base path that may be set, or not, makes no second entry.
+    return [
+        each
+        for (kind, method, path, handler), each in found.items()
+        if not (path.startswith(GAP) and (kind, method, path.lstrip(GAP), handler) in found)
+    ]
 
 
 def _holds(where: str, method: str, path: str) -> bool:

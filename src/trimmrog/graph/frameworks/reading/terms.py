@@ -12,7 +12,17 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol, Self
 
 from trimmrog.graph.application import Guard, Place
-from trimmrog.graph.facts import Binding, Call, Expr, Implicit, Items, Member, Name, last_name
+from trimmrog.graph.facts import (
+    Binding,
+    Call,
+    Expr,
+    Implicit,
+    Inline,
+    Items,
+    Member,
+    Name,
+    last_name,
+)
 from trimmrog.graph.frameworks.claims import GAP
 from trimmrog.graph.frameworks.reading.choices import Choices
 from trimmrog.graph.frameworks.reading.patterns import fits
@@ -230,7 +240,9 @@ class Term:
 
     @property
     def guard(self) -> Guard:
-        name = self.literal or self.written or "<function>"
+        expr = self._named()
+        is_unnamed = type(expr) is Inline and expr.scope.endswith(">")
+        name = ("" if is_unnamed else self.literal or self.written) or "<function>"
         return Guard(name, self.named or (self.place if self.is_code else None))
 
     @property

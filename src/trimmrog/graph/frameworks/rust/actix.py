@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from trimmrog.graph.facts import Text
 from trimmrog.graph.frameworks.claims import Claim, Layer, Layers, Middleware, Mount, Route
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import Term
-from trimmrog.graph.frameworks.routers import VERBS, first_parameter, handler_of, method_of, routes
+from trimmrog.graph.frameworks.routers import (
+    METHODS,
+    VERBS,
+    first_parameter,
+    handler_of,
+    method_of,
+    routes,
+)
 from trimmrog.graph.frameworks.rules import Rules
+from trimmrog.graph.frameworks.rust.handlers import function_of, guard_of
 from trimmrog.graph.frameworks.rust.inline_tests import in_test
-from trimmrog.graph.frameworks.rust.middleware import guard_of
 from trimmrog.graph.frameworks.use import Use
 
 APP, CONFIG, SCOPE = "actix app", "actix config", "actix scope"
@@ -27,7 +35,9 @@ rules.kind(SCOPE, rf"actix_web.(web.(scope|resource)|(Scope|Resource).new)|{SCOP
 def _declared(use: Use) -> Iterator[Claim]:
     if not in_test(use):
         call, on = use.call, (Layer(use.subject.id),)
-        methods = [call.arg(None, "method").text.upper() or method_of(call.word)]
+        given = call.made.call.args if call.made and call.word == "route" else ()
+        texts = [each.text.upper() for each in given if type(each) is Text]
+        methods = [each for each in texts if each in METHODS] or [method_of(call.word)]
         yield from routes(use, on, methods, call.arg(0), use.subject)
 
 
@@ -47,21 +57,34 @@ def _added(use: Use) -> Iterator[Claim]:
 
 def _step(use: Use, on: Layers, step: Term) -> Iterator[Claim]:
     """What one call adds to an application, a scope or a resource."""
-    given, at = step.arg(-1), step.place or use.at
+    given, at = function_of(step.arg(-1)), step.place or use.at
     if step.word == "configure":
         yield Mount(first_parameter(given).id, on, "", at)
     elif step.word == "service":
         yield from use.each(given.items, partial(_service, use, on))
     elif step.word == "route":
         parts = given.chain()
-        named = [part.arg(0).word if part.word == "method" else part.word for part in parts]
-        method = next((each for each in map(method_of, named) if each != "ANY"), "ANY")
         handler = next((part.arg(0) for part in parts if part.word == "to"), Term())
         guards = tuple([guard_of(part.arg(0)) for part in parts if part.word == "wrap"])
         path = step.arg(0).text if step.arg(1) else ""
-        yield Route("http", on, method, path, at, handler_of(handler)[0], guards)
+        yield Route(
+            "http", on, _method(parts), path, at, handler_of(function_of(handler))[0], guards
+        )
     elif step.fits(f"*.({VERBS}|to)"):
-        yield Route("http", on, method_of(step.word), "", at, handler_of(given)[0])
+        yield Route(
+            "http",
+            on,
+            _method([step, *[s for s in step.chain() if s.word == "guard"]]),
+            "",
+            at,
+            handler_of(given)[0],
+        )
+
+
+def _method(steps: list[Term]) -> str:
+    """`web::get()`, `.method(Method::GET)` or `.guard(guard::Get())`."""
+    named = [step.arg(0).word if step.word in ("method", "guard") else step.word for step in steps]
+    return next((each.upper() for each in named if each.upper() in METHODS), "ANY")
 
 
 def _service(use: Use, on: Layers, service: Term) -> Iterator[Claim]:

@@ -9,8 +9,8 @@ from trimmrog.graph.frameworks.claims import Claim, Layer, Layers, Mount
 from trimmrog.graph.frameworks.reading.terms import Term
 from trimmrog.graph.frameworks.routers import VERBS, method_of, routes
 from trimmrog.graph.frameworks.rules import Rules
+from trimmrog.graph.frameworks.rust.handlers import function_of, guard_of
 from trimmrog.graph.frameworks.rust.inline_tests import in_test
-from trimmrog.graph.frameworks.rust.middleware import guard_of
 from trimmrog.graph.frameworks.use import Use
 
 ROUTER, METHODS = "axum router", "axum methods"
@@ -49,7 +49,7 @@ def _route(use: Use) -> Iterator[Claim]:
             layers = [each.arg(0) for each in reversed(steps[at:]) if each.word in _LAYERS]
             guards = [guard for layer in layers for guard in _guards(layer)]
             method = method_of(step.arg(0).word if step.arg(1) else step.word)
-            yield from routes(use, on, [method], path, step.arg(-1), guards)
+            yield from routes(use, on, [method], path, function_of(step.arg(-1)), guards)
 
 
 @rules.call(f"{ROUTER}.(nest|nest_service|merge)")

@@ -8,6 +8,7 @@ from trimmrog.graph.frameworks.claims import Claim
 from trimmrog.graph.frameworks.clients import requests
 from trimmrog.graph.frameworks.routers import VERBS
 from trimmrog.graph.frameworks.rules import Rules
+from trimmrog.graph.frameworks.rust.inline_tests import in_test
 from trimmrog.graph.frameworks.use import Use
 
 CLIENT, BUILDER, REQUEST = "rust client", "reqwest builder", "rust request"
@@ -16,7 +17,7 @@ _START = "((axum.)?http|hyper|axum.extract).Request|actix_web.test.TestRequest"
 
 rules = Rules()
 rules.kind(CLIENT, rf"{_REQWEST}.Client(.new|.default)?|{BUILDER}.build")
-rules.kind(CLIENT, f"axum_test.TestServer(.new)?|{CLIENT}.(unwrap|expect|clone)")
+rules.kind(CLIENT, f"axum_test.TestServer(.new)?|{CLIENT}.(new|default|unwrap|expect|clone)")
 rules.kind(BUILDER, rf"{CLIENT}.builder|{_REQWEST}.ClientBuilder.new|{BUILDER}.\w+")
 rules.kind(REQUEST, rf"{_START}|{REQUEST}.\w+")
 
@@ -36,4 +37,4 @@ def _built(use: Use) -> Iterator[Claim]:
             method = step.arg(0).literal or step.arg(0).word
         elif step.made and step.fits(f"*.({VERBS})"):
             method = step.word
-    yield from requests(use, method, use.call.arg(0), is_whole=True)
+    yield from requests(use, method, use.call.arg(0), is_whole=use.is_test or in_test(use))

@@ -35,15 +35,17 @@ class DecoratorReader(ImportReader):
         if tokens is None:
             return named
         plain: list[Expr | None] = []
-        keywords: dict[str, Expr | None] = {}
+        named_values: list[Expr | None] = []
+        keywords: list[str] = []  # One may be given twice.
         inner = [token for token in tokens.children[1:-1] if not token.is_extra]
         for is_comma, group in groupby(inner, key=lambda token: token.type == ","):
             argument = [] if is_comma else list(group)
             if argument[2:] and argument[1].type == "=":
-                keywords[self.word(argument[0])] = self._value(argument[2:], is_code=True)
+                keywords.append(self.word(argument[0]))
+                named_values.append(self._value(argument[2:], is_code=True))
             elif argument:
                 plain.append(self._value(argument, is_code=False))
-        return Call(named, (*plain, *keywords.values()), tuple(keywords))
+        return Call(named, (*plain, *named_values), tuple(keywords))
 
     def _value(self, tokens: Sequence[Node], is_code: bool) -> Expr | None:
         """A literal, or the path that an argument begins with. A bare word is a flag."""
