@@ -427,7 +427,7 @@ class StatementReader(ExpressionReader):
         if node.type == "class_pattern":
             tested = self._dotted(inner[0])
             for argument in inner[1:]:
-                keyword = argument.named_child(0)
+                keyword = next(iter(parts(argument)), None)
                 named = keyword is not None and keyword.type == "keyword_pattern"
                 self._pattern(argument, Typed(tested) if named else None)
             return tested
