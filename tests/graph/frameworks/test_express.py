@@ -35,7 +35,11 @@ def test_routers_that_typed_functions_and_classes_make(repo):
     source = """
         import express, { Router, Express } from "express";
         function ping() {}
-        function health(): Router { const router = Router(); router.get("/ping", ping); return router; }
+        function health(): Router {
+            const router = Router();
+            router.get("/ping", ping);
+            return router;
+        }
         async function build(): Promise<Express> { return express(); }
         class Users {
             router = Router();
@@ -74,3 +78,27 @@ def test_a_namesake_serves_nothing(repo):
         Router().get("/a", () => {});
     """
     assert entries(repo, {"app.js": source}) == set()
+
+
+def test_controllers_that_an_application_class_is_given(repo):
+    source = """
+        import express, { Router } from "express";
+        interface Part { path: string; router: Router }
+        class Handlers { list() {} }
+        class Users implements Part {
+            path = "/users";
+            router = Router();
+            handlers = new Handlers();
+            constructor() { this.router.get("/all", this.handlers.list.bind(this.handlers)); }
+        }
+        class App {
+            app: express.Application;
+            constructor(parts: Part[]) { this.app = express(); this.mount(parts); }
+            mount(parts: Part[]) {
+                const base = process.env.BASE || "/api";
+                parts.forEach((part) => { this.app.use(base + part.path, part.router); });
+            }
+        }
+        new App([new Users()]);
+    """
+    assert entries(repo, {"app.ts": source}) == {"GET /api/users/all -> Handlers.list"}

@@ -11,7 +11,8 @@ def test_plugins_prefixes_and_hooks(repo):
             import orders from "./orders.js";
             const app = Fastify();
             function traced() {} function ping() {}
-            app.register(fp(async (all) => { all.addHook("onRequest", traced); }), { prefix: "/no" });
+            const tracing = fp(async (all) => { all.addHook("onRequest", traced); });
+            app.register(tracing, { prefix: "/no" });
             app.get("/ping", { schema: {} }, ping);
             app.register(async (api) => {
                 api.register(orders, { prefix: "/orders" });
@@ -24,7 +25,9 @@ def test_plugins_prefixes_and_hooks(repo):
             export default async function (server, options) {
                 server.addHook("preHandler", signedIn);
                 server.addHook("onSend", list);
-                server.route({ method: ["PUT", "POST"], url: "/:id", onRequest: [owns], handler: save });
+                server.route({
+                    method: ["PUT", "POST"], url: "/:id", onRequest: [owns], handler: save,
+                });
                 more(server);
                 options.get("/no", list);
             }

@@ -8,7 +8,8 @@ def test_routes_mounts_middleware_and_clients(repo):
         "books.ts": """
             import { Hono } from "hono";
             function list() {} function add() {} function show() {} function valid() {}
-            export const books = new Hono().get("/all", list).post(valid, add).get("/:id{[0-9]+}", show);
+            export const books = new Hono().get("/all", list).post(valid, add)
+                .get("/:id{[0-9]+}", show);
         """,
         "app.ts": """
             import { Hono } from "hono";
@@ -41,3 +42,17 @@ def test_routes_mounts_middleware_and_clients(repo):
         "GET /api/tasks/{id} -> tasks",
     }
     check_requests(repo, files)
+
+
+def test_routers_of_one_factory_are_told_apart(repo):
+    source = """
+        import { Hono } from "hono";
+        function router() { return new Hono({ strict: false }); }
+        function one() {} function two() {}
+        const first = router().get("/x", one), second = router().get("/y", two);
+        new Hono().use(async () => { check(); }).route("/a", first).route("/b", second);
+    """
+    assert entries(repo, {"app.ts": source}) == {
+        "GET /a/x -> one [<function>]",
+        "GET /b/y -> two [<function>]",
+    }

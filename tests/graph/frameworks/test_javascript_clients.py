@@ -9,14 +9,17 @@ SERVER = """
     export const app = express();
     app.get("/api/orders", () => {});
     app.post("/api/orders", () => {});
+    app.get("/orders", () => {});
     app.get("/api/orders/:id", () => {});
     app.delete("/api/orders/:id", () => {});
 """
 CLIENTS = {
     "fetch.ts": """
         interface Options { path: string; method?: string }
-        function plain(path: string, method: string = "GET") { return fetch(`/api${path}`, { method }); }
-        function init(path: string, options: RequestInit = {}) { return fetch(path, { ...options }); }
+        function plain(path: string, method: string = "GET") {
+            return fetch(`/api${path}`, { method });
+        }
+        function init(path: string, options: RequestInit = {}) { fetch(path, { ...options }); }
         function taken({ path, method = "GET" }: Options) { return fetch(path, { method }); }
         function urlOf(id: string): string { return `/api/orders/${id}`; }
         plain("/orders"); // => GET /api/orders
@@ -32,7 +35,8 @@ CLIENTS = {
     """,
     "axios.ts": """
         import axios, { AxiosRequestConfig } from "axios";
-        const api = axios.create({ baseURL: "/api" }), other = axios.create({ baseURL: "https://a.example" });
+        const api = axios.create({ baseURL: "/api" });
+        const other = axios.create({ baseURL: "https://a.example" });
         const late = axios.create();
         late.defaults.baseURL = "/api/orders";
         function send(config: AxiosRequestConfig) { return api(config); }
@@ -73,6 +77,29 @@ CLIENTS = {
             add() { return this.old.request("post", this.url); } // => POST /api/orders
         }
     """,
+    "injected.ts": """
+        import { inject } from "@angular/core";
+        import { HttpClient } from "@angular/common/http";
+        class Api {
+            http = inject(HttpClient);
+            get(path: string) { return this.http.get(`/api${path}`); }
+        }
+        class Page {
+            api = inject(Api);
+            load() { this.api.get("/orders"); } // => GET /api/orders
+        }
+    """,
+    "react.ts": """
+        import { useCallback } from "react";
+        const whole = (url: string) => (url.startsWith("http") ? url : `/api${url}`);
+        function useApi() {
+            return { get: useCallback((url: string) => fetch(whole(url)), []) };
+        }
+        function Page() {
+            const { get } = useApi();
+            get("/orders"); // => GET /api/orders
+        }
+    """,
     "hooks.ts": """
         import useSWR from "swr";
         import { createApi, fetchBaseQuery } from "@reduxjs/toolkit/query/react";
@@ -80,23 +107,31 @@ CLIENTS = {
         useSWR(id ? `/orders/${id}` : null, fetcher); // => GET /api/orders/{id}
         useSWR("/api/orders"); // => GET /api/orders
         useSWR("orders", () => cached());
-        const api = createApi({ baseQuery: fetchBaseQuery({ baseUrl: "/api" }), endpoints: () => ({}) });
+        const baseQuery = fetchBaseQuery({ baseUrl: "/api" });
+        const api = createApi({ baseQuery, endpoints: () => ({}) });
         api.injectEndpoints({ endpoints: (build) => ({
             one: build.query({ query: (id) => `orders/${id}` }), // => GET /api/orders/{id}
-            add: build.mutation({ query: () => ({ url: "orders", method: "POST" }) }), // => POST /api/orders
+            add: build.mutation({
+                query: () => ({ url: "orders", method: "POST" }), // => POST /api/orders
+            }),
         }) });
     """,
     "client/sdk.gen.ts": """
         import { client, OpenAPI, request as __request } from "./core";
-        export const one = (options) => (options.client ?? client).get({ url: "/api/orders/{id}", ...options }); // => GET /api/orders/{id}
-        export const add = () => __request(OpenAPI, { method: "POST", url: "/api/orders" }); // => POST /api/orders
+        export const one = (options) =>
+            (options.client ?? client).get({ // => GET /api/orders/{id}
+                url: "/api/orders/{id}", ...options,
+            });
+        export const add = () =>
+            __request(OpenAPI, { method: "POST", url: "/api/orders" }); // => POST /api/orders
     """,
     "apis/OrdersApi.ts": """
         import * as runtime from "../runtime";
         import { DUMMY_BASE_URL } from "../common";
         export class OrdersApi extends runtime.BaseAPI {
             async oneRaw(id) { // => GET /api/orders/{id}
-                return this.request({ path: `/api/orders/{id}`.replace(`{${"id"}}`, id), method: "GET", headers: {} });
+                const path = `/api/orders/{id}`.replace(`{${"id"}}`, id);
+                return this.request({ path, method: "GET", headers: {} });
             }
         }
         export function add() {

@@ -28,7 +28,8 @@ def test_prefix_versions_and_module_paths(repo):
             import { RouterModule } from "@nestjs/core";
             import { Cats } from "./cats";
             @Module({ controllers: [Cats] }) class CatsModule {}
-            @Module({ imports: [RouterModule.register([{ path: "pets", children: [CatsModule] }])] })
+            const routes = [{ path: "pets", children: [CatsModule] }];
+            @Module({ imports: [RouterModule.register(routes)] })
             export class AppModule {}
         """,
         "src/main.ts": """
@@ -84,7 +85,10 @@ def test_jobs_events_and_settings(repo):
                 this.events.emit("order.paid"); // => order.paid
                 this.events.emit("order.lost");
             }
-            @Interval(500) often() { this.config.get("PORT", 80); this.config.get("db.host") ?? "db"; }
+            @Interval(500) often() {
+                this.config.get("PORT", 80);
+                this.config.get("db.host") ?? "db";
+            }
             @OnEvent("order.paid") thank() {}
         }
         @Controller("other") class Other { @Get() list() {} }
@@ -145,3 +149,21 @@ def test_angular(repo):
         }
     """
     check(repo, {"app.ts": source}, ("framework",))
+
+
+def test_a_prefix_from_the_configuration_has_its_default(repo):
+    files = {
+        "cats.ts": CATS,
+        "app.config.ts": """
+            import { registerAs } from "@nestjs/config";
+            export default registerAs("app", () => ({ prefix: process.env.PREFIX || "api" }));
+        """,
+        "main.ts": """
+            import { NestFactory } from "@nestjs/core";
+            import { ConfigService } from "@nestjs/config";
+            const app = await NestFactory.create(class {});
+            app.setGlobalPrefix(app.get(ConfigService).getOrThrow("app.prefix"));
+        """,
+    }
+    assert "GET /api/health -> Health.check" in entries(repo, files)
+    assert settings(repo, files) == {"PREFIX=api", "config app.prefix"}

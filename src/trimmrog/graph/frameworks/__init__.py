@@ -69,6 +69,7 @@ FRAMEWORKS = {
     "javascript.hono": Framework("javascript", "hono @hono"),
     "javascript.nestjs": Framework("javascript", "@nestjs"),
     "javascript.injection": Framework("javascript", "@nestjs @angular/core"),
+    "javascript.injected": Framework("javascript", "@angular/core", hints=True),
     "javascript.nextjs": Framework("javascript", "next", r"next\.config\.\w+"),
     "javascript.sveltekit": Framework("javascript", files=r"\+(?:page|server)[^/]*"),
     "javascript.nuxt": Framework("javascript", files=r"nuxt\.config\.\w+"),

@@ -17,7 +17,7 @@ from trimmrog.graph.frameworks.use import Use
 _JQUERY = r"(<?window>?.)?(\$|jQuery|jquery)"
 
 rules = Rules(marks="fetch node-fetch cross-fetch isomorphic-fetch $ jQuery jquery")
-rules.kind("object", "RequestInit|RequestInfo|Dictionary")
+rules.kind("object", "RequestInit|RequestInfo|Dictionary|Array")
 
 
 @rules.call("((<?window>?|globalThis|undici|(node|cross)-fetch).|node-|cross-|isomorphic-)?fetch")

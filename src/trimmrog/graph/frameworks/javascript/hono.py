@@ -31,6 +31,7 @@ _CHAINED = f"{VERBS}|all|on|use|route|basePath|openapi|onError|notFound|doc"
 
 rules = Rules()
 rules.kind(APP, f"hono(/tiny|/quick)?.Hono|@hono/zod-openapi.OpenAPIHono|{APP}.({_CHAINED})")
+rules.kind(APP, "hono/factory.createFactory.createApp")
 rules.means("@hono/zod-openapi.createRoute")(strings.first_argument)
 
 

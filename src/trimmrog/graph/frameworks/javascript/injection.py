@@ -45,7 +45,7 @@ def _key(token: Term) -> str:
 
 
 @rules.means("@angular/core.inject")
-def _injected(call: Term) -> Term | None:
+def instance(call: Term) -> Term | None:
     token = call.arg(0)
     is_type = token.is_code or (type(token) is Thing and not token.made)
     return call.made.at.ask.instance(token) if call.made and is_type else None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from trimmrog.graph.application import Guard
+from trimmrog.graph.facts import TOP
 from trimmrog.graph.frameworks.claims import (
     BY_NAME,
     GAP,
@@ -16,7 +17,8 @@ from trimmrog.graph.frameworks.claims import (
     Request,
     Route,
 )
-from trimmrog.graph.frameworks.javascript import code, nest_app
+from trimmrog.graph.frameworks.javascript import code, injection, nest_app
+from trimmrog.graph.frameworks.joins.offers import nearest
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import (
     ABSENT,
@@ -121,6 +123,31 @@ def _listener(use: Use) -> Iterator[Claim]:
 def _emit(use: Use) -> Iterator[Claim]:
     event, via = use.call.arg(0).spelled(as_url=False)
     yield Request("listener", "", f"{BY_NAME}nest {event}", via or use.at)
+
+
+@rules.means(f"(@nestjs/core.NestFactory.create|{COMMON}.(INestApplication|ModuleRef)).get")
+def _provider(call: Term) -> Term | None:
+    return injection.instance(call)
+
+
+@rules.means("@nestjs/config.ConfigService.(get|getOrThrow)")
+def _default(call: Term) -> Term | None:
+    """A setting's default: the one given, or that of `app.port` in `app.config.ts`."""
+    if call.arg(1) and not call.arg(1).is_record:
+        return call.arg(1)
+    assert call.made
+    at, (namespace, *keys) = call.made.at, call.arg(0).text.split(".")
+    workspace = at.ask.r.workspace
+    named = list(workspace.named(f"{namespace}.config.ts")) if keys else []
+    for path in nearest(at.scope.file.path, named, str)[:1]:
+        scope = workspace.scope(path, TOP)
+        made = code.exported(Own(scope, at)) if scope else ABSENT
+        if made.name == "@nestjs/config.registerAs" and made.arg(0).text == namespace:
+            found = code.result(made.arg(1))
+            for key in keys:
+                found = found.get(key)
+            return found if code.is_text(found) else None
+    return None
 
 
 @rules.call("@nestjs/config.ConfigService.(get|getOrThrow)")

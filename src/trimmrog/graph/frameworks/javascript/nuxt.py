@@ -27,7 +27,7 @@ from trimmrog.graph.frameworks.use import Use
 _DEFINERS = r"(define|cached|lazy)?\w*([eE]ventHandler|WebSocketHandler)"
 _AUTOMATIC = "(#app.|#imports.|nuxt/app.)?"
 
-rules = Rules()
+rules = Rules(marks="$fetch useFetch useLazyFetch useRequestFetch")
 rules.kind("nuxt fetch", rf"{_AUTOMATIC}\$fetch(.create)?|useRequestFetch|useNuxtApp.\$fetch")
 rules.call(rf"{_AUTOMATIC}\$fetch")(Client().send)
 rules.call(rf"{_AUTOMATIC}(useFetch|useLazyFetch)")(Client().send)

@@ -23,6 +23,8 @@ _HOST = re.compile(rf"(?:[\w+{GAP}]+:)?//(?:[^/@]*@)?([^/]*)")
 _LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|[\w-]+|.*\.(?:test|local))")
 _HOLE = re.compile(rf"\{{[^{{}}]*\}}|{GAP}")
 
+_Answer = tuple[list[int], bool]
+
 
 class _Url(NamedTuple):
     host: str
@@ -144,6 +146,7 @@ def linked(
     told = {(each.at, each.url) for each in requests if each.method}
     requests = [each for each in requests if each.method or (each.at, each.url) not in told]
     answers = {each: routes.asked_by(each) for each in requests}
+    answers = _longest(answers)
     hosts = {each: _parsed(each.url).host for each in requests if BY_NAME not in each.url}
     urls = {(host, each.url, bool(answers[each][0])) for each, host in hosts.items() if host}
     counts = Counter((host, fits) for host, _, fits in urls)
@@ -162,6 +165,21 @@ def linked(
             services.add(Service(paths.shown(host), name, request.at))
     entries = [_entry(each, callers.get(at, {})) for at, each in enumerate(served)]
     return [link for entry in entries for link in _links(entry)], entries, sorted(services)
+
+
+def _longest(answers: dict[Request, _Answer]) -> dict[Request, _Answer]:
+    """A wrapper that adds its base to all but whole URLs gives each path with and without it."""
+    fitting: dict[tuple[Place, str], list[str]] = defaultdict(list)
+    for each, (found, _) in answers.items():
+        fitting[each.at, each.method] += [each.url] * bool(found)
+    return {
+        each: answer
+        for each, answer in answers.items()
+        if not each.url.startswith("/")
+        or not any(
+            url != each.url and url.endswith(each.url) for url in fitting[each.at, each.method]
+        )
+    }
 
 
 def _entry(served: Served, callers: dict[Place, bool]) -> Entry:

@@ -142,7 +142,11 @@ class Asking:
             return Own(choose(self.r, found, call, at.scope), at)
         callee = self.value(named, at)
         inner = callee.receiver
-        if inner.is_fresh and inner.made and not inner.made.call.args:
+        if (
+            inner.is_fresh
+            and inner.made
+            and (not inner.made.call.args or inner.made.at.scope is not at.scope)
+        ):
             inner.with_id(_id_of(call, at) + "^")  # All that tells one `Router()` from the next.
         if type(callee) is Thing and (inner.made or inner.name) and type(named) is facts.Member:
             is_own = is_own and not _is_abstract(found)  # A library's object fits our interface.
@@ -300,7 +304,8 @@ def _either(ask: Asking, expr: facts.Either, at: At) -> Term:
         told = at.value(given[0])
         if isinstance(told, Own | Listing | Sum) or (type(told) is Words and told.text):
             return told
-        if told and type(told) is not Words:
+        is_setting = told.receiver.word == "env"  # It is taken to be left at its default.
+        if told and type(told) is not Words and not is_setting:
             break
         del given[0]
     first = ask.choices.pick((at.scope, expr), range(len(given))) if given else 0

@@ -118,7 +118,10 @@ def passed(function: Scope, position: int, at: At) -> Term | None:
         frame = frame.outer
     if frame:
         return frame.call.argument(position, keywords)
-    if function.parent and (taker := ask.places.taker(function)):
+    taker = ask.places.taker(function) if function.parent else None
+    if taker and function.facts.flags & Flag.SYMBOL and ask.places.callers(function):
+        taker = None  # It is only wrapped, and is called by its name.
+    if taker and function.parent:
         call = ask.uncalled(taker.call, at.inside(function.parent))
         word = f"<{position}>"
         if type(call) is not Thing:
