@@ -72,12 +72,15 @@ def _starts(question: Question, tracer: Tracer, text: str) -> list[Step]:
     path = found if isinstance(found, str) else found.path
     symbols = [s for s in question.graph.outline(path).symbols if not s.is_data]
     if isinstance(found, str):
-        return [Step(Place(path, key)) for key in ("", *[s.key for s in symbols])]
+        return [Step(Place(path, key)) for key in (*[s.key for s in symbols], "")]
     keys = [s.key for s in found.overloads] + [s.key for s in symbols if within(s.key, found)]
     return [Step(Place(path, key)) for key in dict.fromkeys(keys)]
 
 
 def _goal(question: Question, text: str) -> Callable[[str, str], bool]:
+    """A trace leads to data, so a model goes before the symbols that bear its name."""
+    if stored := {(m.at.path, m.at.key) for m in question.graph.models() if m.name == text}:
+        return lambda path, key: bool({(path, key), (path, key.rpartition(".")[0])} & stored)
     found = question.lookup.file_or_symbol(text)
     if isinstance(found, str):
         return lambda path, _: path == found

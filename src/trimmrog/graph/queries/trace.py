@@ -11,7 +11,7 @@ from typing import TypeVar
 from trimmrog.graph.application import Entry, Model, Place, Service
 from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import CALLABLE_KINDS, FRAMEWORK, REFERENCE, Edge, firmness
+from trimmrog.graph.model import CALLABLE_KINDS, DATA_MARK, FRAMEWORK, REFERENCE, Edge, firmness
 from trimmrog.graph.queries.calls import Calls
 from trimmrog.graph.queries.ways import served
 
@@ -90,7 +90,8 @@ class Tracer:
         for path, edge in self._written_in(place):
             models.append(self._model_of(path, edge.target))
             found += self._along(step, path, edge)
-        step.models = list(dict.fromkeys(filter(None, models)))
+        if place.line or not place.key.endswith(DATA_MARK) or not step.parent:
+            step.models = list(dict.fromkeys(filter(None, models)))
         return found
 
     def _along(self, step: Step, path: str, edge: Edge) -> Iterator[Step]:

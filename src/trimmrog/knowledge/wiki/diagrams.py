@@ -70,9 +70,9 @@ def _request_arrows(
             found[ends].append(each)
     arrows = {}
     for ends, same in sorted(found.items(), key=lambda pair: -len(pair[1]))[:MAX_LABELLED]:
-        sure = [each for each in same if not each.likely]
+        sure = [each for each in same if not each.made.likely]
         words = ", ".join(sorted({each.label for each in sure or same})) + ", likely" * (not sure)
-        arrows[ends] = Arrow(*ends, words, len(sure or same))
+        arrows[ends] = Arrow(*ends, words, len({each.made for each in sure or same}))
     return arrows
 
 

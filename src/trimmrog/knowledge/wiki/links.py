@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from trimmrog.graph.application import Requester
 from trimmrog.graph.index.graph import reachable
 from trimmrog.graph.queries.ways import served
 from trimmrog.knowledge.wiki.profiles import Profiles
@@ -19,7 +20,7 @@ class Request(NamedTuple):
     source: str
     target: str
     label: str
-    likely: bool
+    made: Requester
 
 
 def requests(profiles: Profiles) -> Iterator[Request]:
@@ -34,7 +35,7 @@ def requests(profiles: Profiles) -> Iterator[Request]:
         home = entry.handler.path if entry.handler else entry.file
         for caller in entry.callers if entry.kind in _LABELS else ():
             for path in sorted(reachable([caller.at.path], users)):
-                yield Request(path, home, _LABELS[entry.kind], caller.likely)
+                yield Request(path, home, _LABELS[entry.kind], caller)
 
 
 def storing(profiles: Profiles) -> Iterator[str]:
