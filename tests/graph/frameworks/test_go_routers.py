@@ -103,6 +103,83 @@ func start(parts []Part) {
     }
 
 
+def test_groups_that_are_written_alike_keep_their_own_middleware(repo):
+    code = """
+type Server struct { *gin.Engine }
+func list(c *gin.Context) {}
+func user(c *gin.Context) {}
+func admin(c *gin.Context) {}
+func (s *Server) routes() { s.Group("/own").GET("/c", list) }
+func main() {
+	r := gin.New()
+	users := r.Group("/").Use(user)
+	admins := r.Group("/").Use(admin)
+	users.GET("/a", list)
+	admins.GET("/b", list)
+}
+"""
+    assert entries(repo, go("github.com/gin-gonic/gin", code)) == {
+        "GET /a -> list [user]",
+        "GET /b -> list [admin]",
+        "GET /own/c -> list",
+    }
+
+
+def test_helpers_that_register_routes(repo):
+    code = """
+type App struct { mux *http.ServeMux }
+func (a *App) get(path string, h http.HandlerFunc) { a.mux.Handle("GET "+path, auth(h)) }
+func NewApp() (*App, error) {
+	a := &App{mux: http.NewServeMux()}
+	a.get("/a", list)
+	add := func(pattern string, h http.HandlerFunc) { a.mux.HandleFunc(pattern, h) }
+	add("PUT /b", show)
+	add("PUT /c", list)
+	for _, each := range []struct{ path string; h http.HandlerFunc }{{"/d", show}} {
+		a.get(each.path, each.h)
+	}
+	return a, nil
+}
+func main() {
+	app, _ := NewApp()
+	http.Handle("/v1/", http.StripPrefix("/v1", app.mux))
+}
+"""
+    assert entries(repo, go("net/http", PLAIN + code)) == {
+        "GET /v1/a -> list [auth]",
+        "PUT /v1/b -> show",
+        "PUT /v1/c -> list",
+        "GET /v1/d -> show [auth]",
+    }
+
+
+def test_a_type_that_hands_its_requests_to_a_router(repo):
+    code = """
+type Orders struct { router chi.Router }
+func (o *Orders) ServeHTTP(w http.ResponseWriter, r *http.Request) { o.router.ServeHTTP(w, r) }
+func NewOrders() *Orders {
+	r := chi.NewRouter()
+	r.Get("/{id}", show)
+	return &Orders{router: r}
+}
+type Users struct { chi.Router }
+func NewUsers() *Users {
+	u := &Users{Router: chi.NewRouter()}
+	u.Get("/me", show)
+	return u
+}
+func main() {
+	r := chi.NewRouter()
+	r.Mount("/orders", NewOrders())
+	r.Mount("/users", NewUsers())
+}
+"""
+    assert entries(repo, go("net/http github.com/go-chi/chi/v5", PLAIN + code)) == {
+        "GET /orders/{id} -> show",
+        "GET /users/me -> show",
+    }
+
+
 def test_chi(repo):
     code = """
 func admin() chi.Router {
@@ -173,6 +250,19 @@ func serve(base string) {
     assert entries(repo, go("net/http", PLAIN + code)) == {"GET /a -> list"}
 
 
+def test_httprouter(repo):
+    code = """
+func routes() http.Handler {
+	router := httprouter.New()
+	router.Handler(http.MethodGet, "/orders/:id", auth(http.HandlerFunc(show)))
+	return logged(router)
+}
+func main() { http.ListenAndServe(":80", routes()) }
+"""
+    files = go("net/http github.com/julienschmidt/httprouter", PLAIN + code)
+    assert entries(repo, files) == {"GET /orders/{id} -> show [logged, auth]"}
+
+
 def test_fiber(repo):
     code = """
 func list(c *fiber.Ctx) error { return nil }
@@ -189,6 +279,19 @@ func main() {
         "GET /api/orders/{id} -> list [auth]",
         "POST /inner/x -> list [auth]",
     }
+
+
+def test_a_path_that_a_test_serves_itself_is_not_the_applications(repo):
+    code = 'func main() { gin.New().POST("/users/login", nil) }'
+    tests = """package main
+import ("net/http"; "github.com/gin-gonic/gin")
+func TestOwn() {
+	gin.New().POST("/login", nil)
+	http.NewRequest("POST", "/login", nil)
+}
+func TestReal() { http.NewRequest("POST", "/users/login", nil) } // => POST /users/login
+"""
+    check_requests(repo, go("github.com/gin-gonic/gin", code, main_test=tests))
 
 
 def test_namesakes_are_no_routers(repo):

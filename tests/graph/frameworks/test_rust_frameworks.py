@@ -65,6 +65,30 @@ def test_axum_layers_hold_for_what_comes_before(repo):
     }
 
 
+def test_axum_routers_from_methods_and_results(repo):
+    code = """
+use axum::Router;
+use axum::routing::*;
+struct Users;
+impl Users {
+    fn routes() -> Router<()> { Router::<()>::new().route("/", get(Self::list).put(Users::save)) }
+    async fn list() {}
+    async fn save() {}
+}
+fn more(router: Router) -> Router { router.route("/more", on(MethodFilter::POST, Users::save)) }
+async fn api() -> Result<Router, ()> {
+    let router = Router::new().nest("/users", Users::routes());
+    Ok(more(router))
+}
+async fn run() { Router::new().nest("/v1", api().await?); }
+"""
+    assert entries(repo, crate(code)) == {
+        "GET /v1/users/ -> Users.list",
+        "PUT /v1/users/ -> Users.save",
+        "POST /v1/more -> Users.save",
+    }
+
+
 def test_requests_to_axum(repo):
     check_requests(repo, crate(AXUM, orders=ORDERS))
 

@@ -97,6 +97,7 @@ FRAMEWORKS = {
     "go.chi": Framework("go", "github.com/go-chi/chi"),
     "go.gorilla": Framework("go", "github.com/gorilla/mux"),
     "go.fiber": Framework("go", "github.com/gofiber/fiber"),
+    "go.httprouter": Framework("go", "github.com/julienschmidt/httprouter"),
     "go.gorm": Framework("go", "gorm.io/gorm github.com/jinzhu/gorm"),
     "go.cobra": Framework("go", "github.com/spf13/cobra"),
     "go.viper": Framework("go", "github.com/spf13/viper"),

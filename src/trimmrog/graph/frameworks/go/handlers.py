@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from trimmrog.graph.application import Guard, Place
-from trimmrog.graph.facts import last_name
+from trimmrog.graph.facts import Call, last_name
 from trimmrog.graph.frameworks.claims import Claim, Layers, Middleware, Mount, Route
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term, Thing, Written
@@ -74,7 +74,20 @@ def unwrapped(term: Term) -> Handler:
         term = inner
     if type(term) is Thing and term.word == "ServeHTTP":
         term = term.receiver
+    elif type(term) is Own and term.is_class:
+        term = _delegate(term) or term
     return Handler(term.origin(), tuple(wrappers), stripped, maker)
+
+
+def _delegate(handler: Own) -> Term:
+    """The router, if all that a type's `ServeHTTP` does is to call that of one."""
+    serve = handler.get("ServeHTTP")
+    if type(serve) is not Own:
+        return ABSENT
+    ask = serve.at.ask
+    calls = [site.use for site in ask.places.sites(serve.scope) if type(site.use) is Call]
+    call = ask.uncalled(calls[0], serve.at) if len(calls) == 1 else ABSENT
+    return call.receiver if call.fits(f"{ROUTER}.ServeHTTP") else ABSENT
 
 
 def _wrapped(callee: Term, call: Written) -> Term:

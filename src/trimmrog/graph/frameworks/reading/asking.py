@@ -145,7 +145,11 @@ class Asking:
         if (
             inner.is_fresh
             and inner.made
-            and (not inner.made.call.args or inner.made.at.scope is not at.scope)
+            and (
+                inner.receiver.made
+                or not inner.made.call.args
+                or inner.made.at.scope is not at.scope
+            )
         ):
             inner.with_id(_id_of(call, at) + "^")  # All that tells one `Router()` from the next.
         if type(callee) is Thing and (inner.made or inner.name) and type(named) is facts.Member:

@@ -8,7 +8,18 @@ from functools import cached_property
 from typing import Protocol
 
 from trimmrog.graph.application import Place
-from trimmrog.graph.facts import Argument, Call, Expr, Flag, Inline, Kind, Site, Uses, last_name
+from trimmrog.graph.facts import (
+    Argument,
+    Call,
+    Expr,
+    Flag,
+    Inline,
+    Kind,
+    Name,
+    Site,
+    Uses,
+    last_name,
+)
 from trimmrog.graph.facts.choices import Inheritance
 from trimmrog.graph.model import Edge, Symbol, definition_key
 from trimmrog.graph.resolve import calls
@@ -116,12 +127,23 @@ class Places:
         meant = [function]
         if function.facts.flags & Flag.CONSTRUCTOR and function.parent:
             meant.append(function.parent)
+        elif function.parent and not function.facts.flags & Flag.SYMBOL:
+            return self._local_callers(function, function.parent)
         meant += self._fitted(function)
         return [
             (home, site)
             for target in meant
             for home, site in self.using(target.file.path, target.key)
             if type(site.use) is Call and home is not function and self._runs(site.use, home, meant)
+        ]
+
+    def _local_callers(self, function: Scope, home: Scope) -> list[tuple[Scope, Site]]:
+        """Of a function that a local variable holds: those beside it."""
+        return [
+            (home, site)
+            for site in self.sites(home)
+            if type(site.use) is Call and type(site.use.callee) is Name
+            if self._runs(site.use, home, [function])
         ]
 
     def _fitted(self, method: Scope) -> Iterator[Scope]:

@@ -20,6 +20,7 @@ _ADDS = f"({VERBS}|any|on)(_service)?"
 rules = Rules()
 rules.kind(ROUTER, rf"axum(.routing)?.Router(.new|.default)?|{ROUTER}.\w+")
 rules.kind(METHODS, rf"axum.(routing(.method_routing)?|handler).{_ADDS}|{METHODS}.\w+")
+rules.kind(METHODS, _ADDS)  # After `use axum::routing::*`. They only count inside a `route`.
 
 
 def _layers(router: Term) -> Layers:
@@ -45,7 +46,7 @@ def _route(use: Use) -> Iterator[Claim]:
     if not steps:
         yield from routes(use, on, ["ANY"], path, given)
     for at, step in enumerate(steps):
-        if step.fits(f"*.{_ADDS}"):
+        if step.fits(f"(*.)?{_ADDS}"):
             layers = [each.arg(0) for each in reversed(steps[at:]) if each.word in _LAYERS]
             guards = [guard for layer in layers for guard in _guards(layer)]
             method = method_of(step.arg(0).word if step.arg(1) else step.word)
