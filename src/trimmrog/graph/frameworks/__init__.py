@@ -29,6 +29,7 @@ _RAILS = Framework(
     "rails active_record active_model active_job active_support action_controller",
     r"(?:config/(?:application|routes)|db/schema|app/\w+/application_\w+)\.rb",
 )
+_LARAVEL = Framework("php", "Illuminate")
 FRAMEWORKS = {
     # Python
     "python.strings": Framework("python"),
@@ -120,6 +121,14 @@ FRAMEWORKS = {
     "ruby.rails.models": _RAILS,
     "ruby.rails.schema": _RAILS,
     # PHP
+    "php.standard": Framework("php"),
+    "php.laravel.routes": _LARAVEL,
+    "php.laravel.requests": _LARAVEL,
+    "php.laravel.models": _LARAVEL,
+    "php.laravel.container": _LARAVEL,
+    "php.laravel.work": _LARAVEL,
+    "php.symfony": Framework("php", "Symfony Sensio"),
+    "php.doctrine": Framework("php", "Doctrine"),
     # Schemas
     # Templates
 }

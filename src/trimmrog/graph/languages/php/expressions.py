@@ -23,6 +23,7 @@ from trimmrog.graph.facts import (
     joined,
     listed,
 )
+from trimmrog.graph.facts.builder import MAX_TEXT_CHARS
 from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.php.annotations import annotations_in
 from trimmrog.graph.languages.php.autoload import CONSTANT, FUNCTION
@@ -41,6 +42,8 @@ MAX_TEST_DEPTH = 16
 """Operators of a condition, or of an included path, that are looked through."""
 MAX_ENTRIES = 100
 """An array with more keys is data, and only its samples are kept."""
+MAX_START_CHARS = 60
+"""What is kept of a long string."""
 _NARROWABLE = re.compile(r"\$\w+(?:->\w+)?")
 _STRINGS = ("string", "encapsed_string")
 _PLAIN = ("string_content", "escape_sequence")
@@ -88,7 +91,10 @@ class ExpressionReader(TypeReader):
             self.class_named("\\" + named[1].replace("\\\\", "\\"), node.start_point[0] + 1)
         inner = code_in(node)
         if node.type in _STRINGS and all(part.type in _PLAIN for part in inner):
-            return self.text_literal(STRING, "".join(map(self._plain, inner)))
+            text = "".join(map(self._plain, inner))
+            if len(text) > MAX_TEXT_CHARS:  # Its first word may name it, as a command's does.
+                return Joined((Text(STRING, text[:MAX_START_CHARS]), None), Made(STRING))
+            return Text(STRING, text)
         return joined([self._piece(part) for part in inner], Made(STRING))
 
     def _plain(self, part: Node) -> str:

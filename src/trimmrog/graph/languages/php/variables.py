@@ -125,7 +125,7 @@ class VariableReader(ExpressionReader):
         self.store(node.child_by_field_name("name"), self.visit_field(node, "value") or NULL)
 
     def store(self, target: Node | None, value: Expr | None, depth: int = 0) -> None:
-        if target is None or depth > MAX_TEST_DEPTH:
+        if target is None or depth > MAX_TEST_DEPTH or self.text(target) in _SUPERGLOBALS:
             return
         inner = code_in(target)
         if target.type == "member_access_expression":
