@@ -65,7 +65,7 @@ def test_strings_are_looked_up_in_the_providers_namespace(repo):
     class RouteServiceProvider extends \Illuminate\Support\ServiceProvider {
         protected $namespace = 'App\Http\Controllers';
         function map() {
-            Route::group(['prefix' => 'v1', 'namespace' => "$this->namespace\\Api"], function () {
+            Route::group(['prefix' => 'v1', 'namespace' => $this->namespace.'\\Api'], function () {
                 require base_path('routes/api.php');
             });
         }
@@ -105,6 +105,7 @@ def test_requests(repo):
         Route::resource('orders', Orders::class);
         Route::get('in', fn () => 1)->name('in');
         Route::post('in', fn () => 2);
+        Route::get('top/{days?}', fn () => 3);
     });"""
     files = controller("Orders") | {
         "routes/web.php": routes(web),
@@ -119,6 +120,7 @@ def test_requests(repo):
                 $this->actingAs($user)->json('POST', 'orders');  // => POST /orders
                 $this->post(route('shop.in'))  // => POST /in
                     ->assertRedirect(route('shop.orders.index'));
+                $this->get('/top');  // => GET /top/{days}
                 $this->app->get('orders');
             }
         }""",

@@ -77,3 +77,14 @@ class Buyer {
         "Order orders (id, sum, buyer_id) -> Buyer",
         "Buyer buyer (full_name) -> Order",
     }
+
+
+def test_the_configuration_puts_a_prefix_before_a_folder(repo):
+    rows = ["shop:", "  resource: {path: ../src/}", "  prefix: /{_locale}/%shop.name%", ""]
+    rows += ["other:", "  resource: ../lib/", "  prefix: /no"]
+    for text in ("\n".join(rows), "\ufeff" + "\r\n".join(rows)):
+        found = entries(repo, APP | {"config/routes.yaml": text})
+        assert {each for each in found if "/about" in each} == {
+            "ANY /{_locale}/{?}/about -> About.__invoke"
+        }
+    assert "ANY /about -> About.__invoke" in entries(repo, {"config/routes.yaml": "a: [half"})

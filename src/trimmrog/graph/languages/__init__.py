@@ -112,7 +112,14 @@ LANGUAGES = {
         " Rakefile rakefile Thorfile Vagrantfile",
         comment="#",
     ),
-    "php": Traits("php", "php", ".php", r"composer\.json", rarer=".phtml", preamble="<?php\n"),
+    "php": Traits(
+        "php",
+        "php",
+        ".php",
+        r"composer\.json|(?:routes|annotations|attributes)\.yaml",
+        rarer=".phtml",
+        preamble="<?php\n",
+    ),
 }
 _NO_LANGUAGE = Traits("", "", "")
 _UNSUPPORTED = {

@@ -116,7 +116,9 @@ class _Routes:
         return not method or self._served[at].route.method in (method, "ANY")
 
     def _whole(self, url: _Url, at: int, request: Request) -> tuple[int, ...] | None:
-        how = _fit(url.segments, self._segments[at])
+        route = self._segments[at]
+        is_short = len(url.segments) < len(route) and self._served[at].route.path.endswith("?}")
+        how = _fit(url.segments, route[:-1] if is_short else route)
         is_rooted = url.is_rooted and not self._served[at].path.startswith(GAP)
         if how is None or self._served[at].path.startswith(GAP) or not (is_rooted or 2 in how):
             return None

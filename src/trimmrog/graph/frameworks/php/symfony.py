@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import product
+
+import yaml
 
 from trimmrog.graph.application import Guard
-from trimmrog.graph.frameworks.claims import SERVED, Claim, Layer, Route
+from trimmrog.graph.facts.language import folder_of, joined
+from trimmrog.graph.frameworks.claims import GAP, SERVED, Claim, Layer, Route
 from trimmrog.graph.frameworks.clients import requests, url_of
 from trimmrog.graph.frameworks.php import code
 from trimmrog.graph.frameworks.reading.own import Own
@@ -13,10 +18,12 @@ from trimmrog.graph.frameworks.reading.terms import ABSENT, Term
 from trimmrog.graph.frameworks.routers import method_of
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
+from trimmrog.graph.languages.tables import read_table, resolved, strings, table
 
 _EXTRA = "Sensio.Bundle.FrameworkExtraBundle.Configuration"
 _ROUTE = f"(Symfony.Component.Routing.(Attribute|Annotation)|{_EXTRA}).Route"
 _GUARD = f"(Symfony.Component.Security.Http.Attribute|{_EXTRA}).(IsGranted|Security)"
+_CONFIGURATION = ("routes.yaml", "routes/annotations.yaml", "routes/attributes.yaml")
 _BUNDLE = "Symfony.Bundle.FrameworkBundle"
 _NAMED = (
     f"({_BUNDLE}.Controller.(Abstract)?Controller"
@@ -47,11 +54,36 @@ def _route(use: Use) -> Iterator[Claim]:
         [Guard(f"{each.word} {each.arg(0, '$attribute').literal}".strip()) for each in marks]
     )
     names = tuple(filter(None, [call.arg(1, "$name").text]))
-    for prefix in _paths(above):
-        on = (Layer("", prefix, is_app=True, namespace=above.arg(1, "$name").text),)
+    for outer, prefix in product(_imports(use), _paths(above)):
+        on = outer, Layer("", prefix, namespace=above.arg(1, "$name").text)
         for path in _paths(call):
             for method in map(method_of, methods):
                 yield Route("http", on, method, path, use.at, action.place, guards, names)
+
+
+def _imports(use: Use) -> list[Layer]:
+    """What the configuration puts before the routes of this file, each time it takes them in."""
+    root, found = use.folder_with("composer.json"), []
+    for path in (joined(root, f"config/{name}") for name in _CONFIGURATION):
+        for row in map(table, read_table(use.project, path, _yaml).values()):
+            given = row.get("resource")
+            for source in strings(table(given).get("path", given)):
+                folder = resolved(folder_of(path), re.split(r"[*{]", source)[0])
+                if source == "routing.controllers" or f"{use.path}/".startswith(f"{folder}/"):
+                    prefixes = strings([*table(row.get("prefix")).values(), row.get("prefix")])
+                    name = "".join(strings(row.get("name_prefix")))
+                    found += [
+                        Layer("", re.sub(r"%[\w.()]+%", GAP, each), is_app=True, namespace=name)
+                        for each in prefixes or [""]
+                    ]
+    return found or [*SERVED]
+
+
+def _yaml(text: str) -> object:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise ValueError from error
 
 
 def _paths(route: Term) -> list[str]:

@@ -11,9 +11,8 @@ from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
 
 JOB = "(ActiveJob.Base|Sidekiq.(Job|Worker))"
-_STARTS = (
-    "perform_later|perform_now|perform_async|perform_in|perform_at|perform_bulk|perform_inline"
-)
+_WHEN = ("later", "now", "async", "in", "at", "bulk", "inline")
+_STARTS = "|".join(["enqueue", *[f"perform_{when}" for when in _WHEN]])
 
 rules = Rules()
 

@@ -156,7 +156,7 @@ class _Mapper:
                 "root" if call.word == "root" else word * bool(is_plain)
             )
             name = scope.route_name(own.strip("/").replace("-", "_").replace("/", "_"))
-            name = name if own or (is_implied and not word) else ""
+            name = name if own or call.option("as") or (is_implied and not word) else ""
             target, methods = _target(call, scope, path, to), [*map(method_of, via)]
             yield from self._routes(call, scope, methods, f"{scope.path}/{segment}", name, target)
 
