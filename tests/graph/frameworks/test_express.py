@@ -57,6 +57,19 @@ def test_routers_that_typed_functions_and_classes_make(repo):
     }
 
 
+def test_a_function_that_is_given_the_application_mounts_on_it(repo):
+    files = {
+        "routes.js": """
+            const router = require("express").Router();
+            function signedIn() {} function ping() {}
+            router.get("/ping", ping);
+            module.exports = ({ app }) => { app.use(signedIn); app.use(router); };
+        """,
+        "app.js": 'const app = require("express")(); require("./routes")({ app });',
+    }
+    assert entries(repo, files) == {"GET /ping -> ping [signedIn]"}
+
+
 def test_koa(repo):
     source = """
         import Koa from "koa";

@@ -125,6 +125,23 @@ CLIENTS = {
         export const add = () =>
             __request(OpenAPI, { method: "POST", url: "/api/orders" }); // => POST /api/orders
     """,
+    "swagger/Api.ts": """
+        import { HttpClient, RequestParams } from "./http-client";
+        export class Api extends HttpClient {
+            add = (params: RequestParams = {}) =>
+                this.request({ path: `/api/orders`, method: "POST" }); // => POST /api/orders
+        }
+    """,
+    "orval.ts": """
+        import Axios, { AxiosRequestConfig } from "axios";
+        const instance = Axios.create({ baseURL: "/api" });
+        const custom = <T>(config: AxiosRequestConfig, options?: AxiosRequestConfig): Promise<T> =>
+            instance({ ...config, ...options }).then(({ data }) => data);
+        const add = () => custom({ url: `/orders`, method: "POST" }); // => POST /api/orders
+        const getOneUrl = (id: string) => { return `/api/orders/${id}`; };
+        const one = async (id: string, options?: RequestInit) =>
+            fetch(getOneUrl(id), { ...options, method: "GET" }); // => GET /api/orders/{id}
+    """,
     "apis/OrdersApi.ts": """
         import * as runtime from "../runtime";
         import { DUMMY_BASE_URL } from "../common";

@@ -80,7 +80,7 @@ FRAMEWORKS = {
     ),
     "javascript.data_hooks": Framework("javascript", "swr @reduxjs/toolkit/query"),
     "javascript.generated": Framework(
-        "javascript", files=r"(?:(?:sdk|services)\.gen|core/OpenAPI|apis/\w+Api|configuration)\.ts"
+        "javascript", files=r"(?:(?:sdk|services)\.gen|core/OpenAPI|\w*[aA]pi|http-client)\.ts"
     ),
     "javascript.testing": Framework(
         "javascript", "supertest chai-http @playwright playwright", r"cypress/.*|.*\.cy\.\w+"

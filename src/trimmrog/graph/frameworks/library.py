@@ -22,6 +22,7 @@ class Library:
         self._kinds = [pair for each in loaded for pair in each.kinds]
         self._meanings = [row for each in loaded for row in each.meanings]
         self.stand_ins = {name: find for each in loaded for name, find in each.stand_ins.items()}
+        self.followed = {word for each in loaded for word in each.followed}
         self.suppliers = [supplier for each in loaded for supplier in each.suppliers]
         self.queries: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for word, pattern, shape in (row for each in loaded for row in each.shapes):

@@ -45,7 +45,9 @@ class Rule(NamedTuple):
 class Rules:
     """Those of one framework. Most methods are decorators."""
 
-    def __init__(self, marks: str = "") -> None:
+    def __init__(self, marks: str = "", followed: str = "") -> None:
+        self.followed = followed.split()
+        """Common methods whose receiver is still worth following to the callers."""
         self.marks = marks.split()
         """Words, one of which a file must have. By default, the last ones of its patterns."""
         self.rules: list[Rule] = []

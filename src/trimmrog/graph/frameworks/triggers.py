@@ -92,7 +92,8 @@ class _Triggers:
             yield from rule.react(Use(term, place, at, Own(at.scope, at)))
 
     def _call(self, at: At, site: Site, call: Call) -> Iterator[Claim]:
-        with self._ask.following(_is_telling(call, at.scope)):
+        is_wanted = type(call.callee) is Member and call.callee.name in self._library.followed
+        with self._ask.following(is_wanted or _is_telling(call, at.scope)):
             term = self._ask.uncalled(call, at)
         return self._at_site(On.CALL, term, at, site)
 

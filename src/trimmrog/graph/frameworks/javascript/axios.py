@@ -30,6 +30,7 @@ _CLIENT = Client(has_body="post put patch postForm putForm patchForm")
 
 rules = Rules()
 rules.kind("axios", f"{_TYPES}|@nestjs/(axios|common).HttpService|axios.axiosRef|redaxios")
+rules.kind("axios", "vue.axios")
 rules.kind("object", "axios.(Raw)?AxiosRequestConfig")
 
 

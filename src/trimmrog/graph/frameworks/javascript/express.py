@@ -37,7 +37,7 @@ _KOA = "(@koa/router|koa-router)(.(default|Router))?"
 _ROUTERS = Routers(kind=ROUTER, apps="express(.default)?|koa", prefixes={"route": 0})
 _ERROR_PARAMETERS = 4
 
-rules = Rules()
+rules = Rules(followed="use")
 rules.kind(ROUTER, f"express(.(default|Router|IRouter|Express|Application))?|koa|{_KOA}")
 rules.kind(ROUTER, "express-promise-router|express-serve-static-core.(Router|Express)")
 rules.kind(ROUTER, f"{ROUTER}.(use|set|disable|enable|param|prefix|routes|middleware|{VERBS}|all)")

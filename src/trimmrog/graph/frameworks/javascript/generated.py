@@ -24,19 +24,23 @@ rules = Rules()
 
 
 @rules.file(r"(?:sdk|services)\.gen\.ts")
-@rules.file(words="__request ApiRequestOptions BaseHttpRequest")
+@rules.file(words="__request BaseHttpRequest RequestParams")
 def _sdk(use: Use) -> list[Claim]:
-    """hey-api's openapi-ts, and openapi-typescript-codegen which it grew from."""
+    """hey-api's openapi-ts, openapi-typescript-codegen and swagger-typescript-api."""
     return code.each_call(use, use.file, f"{VERBS}|(__)?request", _described)
 
 
 def _described(use: Use) -> Iterator[Claim]:
     call = use.call
     options, named = call.arg(-1), method_of(call.written.rpartition(".")[2])
-    if type(options) is Own and options.is_record and (url := options.own("url")):
+    if type(options) is Own and options.is_record and (url := _url_in(options)):
         base = call.arg(0).get("BASE") if call.arg(1) else ABSENT
         method = named if named != "ANY" else options.own("method")
         yield from requests(use, method, url, base if code.is_text(base) else "")
+
+
+def _url_in(options: Own) -> Term:
+    return options.own("url") or options.own("path")
 
 
 @rules.file(r"apis/\w+Api\.ts", words="runtime")

@@ -29,7 +29,7 @@ APP = "hono app"
 _ROUTERS = Routers(kind=APP, apps=APP, prefixes={"basePath": 0})
 _CHAINED = f"{VERBS}|all|on|use|route|basePath|openapi|onError|notFound|doc"
 
-rules = Rules()
+rules = Rules(followed="use")
 rules.kind(APP, f"hono(/tiny|/quick)?.Hono|@hono/zod-openapi.OpenAPIHono|{APP}.({_CHAINED})")
 rules.kind(APP, "hono/factory.createFactory.createApp")
 rules.means("@hono/zod-openapi.createRoute")(strings.first_argument)
