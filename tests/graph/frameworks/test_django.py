@@ -157,7 +157,7 @@ def test_a_request_runs_the_methods_that_django_calls(repo):
         "site_/urls.py": """
             from django.urls import path, reverse
             from shop.views import Orders
-            urlpatterns = [path("", Orders.as_view(), name="all")]
+            urlpatterns = [path("", Orders.as_view(), name="all")]  # -> @Orders.get_queryset
             def link(): return reverse("all")  # -> @Orders, @Orders.get_queryset
             """,
     }
@@ -215,6 +215,7 @@ def test_the_rest_framework_serves_each_method(repo):
     }
     assert entries(repo, PROJECT | files) == {
         "GET /api/orders -> Orders.list [IsAuthenticated]",
+        "GET /api/ -> ?",
         "GET /all/ -> Orders.list [IsAuthenticated]",
         "PUT /api/orders/{code} -> Orders.update [IsAuthenticated]",
         "PATCH /api/orders/{code} -> Orders.update [IsAuthenticated]",
@@ -228,6 +229,22 @@ def test_the_rest_framework_serves_each_method(repo):
         "POST /ping/ -> ping [IsAuthenticated]",
     }
     check_requests(repo, files)
+
+
+def test_a_router_of_the_projects_own_is_included_alike(repo):
+    urls = """
+        from django.urls import include, path
+        from rest_framework import routers, viewsets
+        class Router(routers.SimpleRouter):
+            @property
+            def urls(self): return super().urls
+        class Tags(viewsets.ViewSet):
+            def list(self, request): ...
+        router = Router()
+        router.register("tags", Tags)
+        urlpatterns = [path("api/", include(router.urls))]
+        """
+    assert entries(repo, PROJECT | {"site_/urls.py": urls}) == {"GET /api/tags/ -> Tags.list"}
 
 
 def test_models_inherit_fields_and_name_their_relations(repo):

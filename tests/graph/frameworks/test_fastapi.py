@@ -71,6 +71,21 @@ def test_clients_request_by_url_and_by_name(repo):
     check_requests(repo, SHOP | {"test_shop.py": source})
 
 
+def test_a_class_of_routers_may_add_dependencies(repo):
+    source = """
+        from fastapi import APIRouter, Depends, FastAPI
+        def staff(): ...
+        class Staff(APIRouter):
+            def __init__(self, path):
+                super().__init__(prefix=path, dependencies=[Depends(staff)])
+        app, router = FastAPI(), Staff("/office")
+        @router.get("/x")
+        def index(): ...
+        app.include_router(router)
+        """
+    assert entries(repo, {"app.py": source}) == {"GET /office/x -> index [staff]"}
+
+
 def test_starlette_lists_its_routes(repo):
     source = """
         from starlette.applications import Starlette

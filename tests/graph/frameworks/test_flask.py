@@ -22,7 +22,9 @@ SHOP = {
         users = Blueprint("users", __name__, url_prefix="/users")
         admin.register_blueprint(users)
         @admin.before_request
-        def staff_only(): ...
+        def staff_only(): return redirect("/in")
+        @admin.before_request
+        def count(): ...
         @orders.route("/<int:id>", methods=["GET", "PUT"])
         @describe
         @login_required

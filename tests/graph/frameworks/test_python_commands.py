@@ -1,4 +1,5 @@
 from framework_support import check_requests, entries
+from graph_support import graph_of
 
 
 def test_click_and_flask_name_commands_by_their_groups(repo):
@@ -88,3 +89,6 @@ def test_jobs_are_linked_to_their_senders(repo):
         "job shop.tasks.resize -> resize",
     }
     check_requests(repo, files)
+    with graph_of(repo) as graph:
+        notes = {entry.name: entry.note for _, entry in graph.all_entries() if entry.note}
+    assert notes == {"shop.tasks.sweep": "every 30 s"}

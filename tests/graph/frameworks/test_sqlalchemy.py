@@ -20,6 +20,8 @@ def test_declarative_classes_and_tables_are_models(repo):
             name: Mapped[str]
             count: ClassVar[int]
             orders: Mapped[list["Order"]] = relationship()
+            @property
+            def key(self): return self.id
             def __init__(self): self.cache: dict = {}
         class Order(Owned, Dated):
             __tablename__ = "orders"

@@ -305,3 +305,15 @@ def test_a_call_is_unpacked_outside_arguments(repo):
             for row in [*table.rows()]:  # -> Table.rows
                 row.save()  # -> Row.save
     """})  # fmt: skip
+
+
+def test_a_class_pattern_may_have_a_wildcard(repo):
+    source = """
+        class Card:
+            def pay(self): ...
+        def run(way):
+            match way:
+                case Card(_):
+                    way.pay()  # -> Card.pay
+        """
+    check(repo, {"a.py": source})

@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trimmrog.graph.application import Place
+from trimmrog.graph.facts import Call, Member, Super
 from trimmrog.graph.frameworks.claims import Claim, Layer, Layers, Middleware, Mount, Route
 from trimmrog.graph.frameworks.clients import requests, url_of
 from trimmrog.graph.frameworks.python.depends import guards_in, guards_listed, links_of
-from trimmrog.graph.frameworks.python.names import as_held
+from trimmrog.graph.frameworks.python.names import as_held, method_named
 from trimmrog.graph.frameworks.python.views import (
     GUARDING,
     View,
     decorated,
     guards_among,
+    linked,
     verbs_of,
     view_of,
 )
-from trimmrog.graph.frameworks.reading.terms import Term
+from trimmrog.graph.frameworks.reading.own import Own
+from trimmrog.graph.frameworks.reading.terms import ABSENT, Frame, Term
 from trimmrog.graph.frameworks.routers import METHODS, VERBS
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
@@ -37,8 +40,21 @@ rules.kind(PART, f"fastapi.APIRouter|{_ROUTING}.(API)?Router|{APP}.router")
 def _layers(router: Term) -> Layers:
     router = router.origin()
     router = router.receiver.origin() if router.name == f"{APP}.router" else router
-    prefix = router.arg(None, "prefix").text
-    return (Layer(router.id, prefix, guards_listed(router), router.fits(APP)),)
+    inner = _super_call(router)
+    prefix = inner.arg(None, "prefix") or router.arg(None, "prefix")
+    guards = guards_listed(inner) or guards_listed(router)
+    return (Layer(router.id, prefix.text, guards, router.fits(APP)),)
+
+
+def _super_call(router: Term) -> Term:
+    """How the constructor of the project's own class of routers calls the library's."""
+    new = method_named(router, "__init__") if type(router) is Own else None
+    if new and router.made:
+        at = new.at._replace(frame=Frame(new.scope, router.made, router, None))
+        for site in at.ask.places.sites(new.scope):
+            if type(site.use) is Call and site.use.callee == Member(Super(), "__init__"):
+                return at.ask.uncalled(site.use, at)
+    return ABSENT
 
 
 def _routes(call: Term, on: Layers, at: Place, view: View) -> Iterator[Claim]:
@@ -57,7 +73,9 @@ def _routes(call: Term, on: Layers, at: Place, view: View) -> Iterator[Claim]:
             guards += (*guards_in(handler), *[each.guard for each in asked])
             yield from links_of(handler)
         place = handler.place if handler else view.target.named
-        yield Route("http", on, method, path, via or at, place, guards, (name,), note=note)
+        yield from linked(
+            Route("http", on, method, path, via or at, place, guards, (name,), note=note), code
+        )
 
 
 @rules.decorator(f"{ROUTER}.(api_route|route|websocket|websocket_route|{VERBS})")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from trimmrog.graph.application import Guard
+from trimmrog.graph.facts import NULL, Call, How, last_name
 from trimmrog.graph.frameworks.claims import (
     BY_NAME,
     GAP,
@@ -17,7 +18,15 @@ from trimmrog.graph.frameworks.claims import (
 )
 from trimmrog.graph.frameworks.clients import requests, url_of
 from trimmrog.graph.frameworks.python.names import method_named
-from trimmrog.graph.frameworks.python.views import View, decorated, guards_among, verbs_of, view_of
+from trimmrog.graph.frameworks.python.views import (
+    GUARDING,
+    View,
+    decorated,
+    guards_among,
+    linked,
+    verbs_of,
+    view_of,
+)
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term
 from trimmrog.graph.frameworks.routers import METHODS, VERBS
@@ -76,7 +85,9 @@ def _routes(use: Use, paths: Sequence[Term], view: View, endpoint: str) -> Itera
             before += guards_among([*shared.items[::-1], *handler.decorators])
         for text, via in (path.spelled(as_url=False) for path in paths):
             place = handler.place if handler else view.target.named
-            yield Route("http", on, method, text, via or use.at, place, before, names)
+            yield from linked(
+                Route("http", on, method, text, via or use.at, place, before, names), code
+            )
 
 
 @rules.decorator(f"({ROUTER}|{API}|{NAMESPACE}).(route|websocket|{VERBS})")
@@ -125,13 +136,20 @@ def _init(use: Use) -> Iterator[Claim]:
 @rules.call(_BEFORE)
 def _before(use: Use) -> Iterator[Claim]:
     function = use.call.arg(0) if use.call.made else use.subject
-    if function.is_code:
-        guard = Guard(function.word, function.place) if function is use.subject else function.guard
-        yield Middleware(use.call.receiver.origin().id, guard, use.at)
-    elif function.name:
-        yield from (
-            Middleware(use.call.receiver.origin().id, g, use.at) for g in guards_among([function])
-        )
+    guards = guards_among([function]) if use.call.made else (Guard(function.word, function.place),)
+    if type(function) is not Own or _may_refuse(function):
+        yield from (Middleware(use.call.receiver.origin().id, each, use.at) for each in guards)
+
+
+def _may_refuse(hook: Own) -> bool:
+    """It answers, aborts or raises, or has a guard of its own. Others only prepare a request."""
+    ask = hook.at.ask
+    calls = [site for site in ask.places.sites(hook.scope) if type(site.use) is Call]
+    raises = any(site.how == How.IMPLICIT for site in calls)
+    words = [last_name(site.use.callee) for site in calls if type(site.use) is Call]
+    checks = any(word == "abort" or GUARDING.search(word) for word in words)
+    answers = any(result != NULL for result in hook.scope.facts.results)
+    return raises or checks or answers or bool(guards_among(hook.decorators))
 
 
 @rules.means(_URL_FOR)

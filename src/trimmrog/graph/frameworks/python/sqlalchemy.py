@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from trimmrog.graph.application import Field, Place, Relation
-from trimmrog.graph.facts import Kind, keyword_name
+from trimmrog.graph.facts import Call, Inline, Kind, Name, keyword_name
 from trimmrog.graph.frameworks.claims import GAP, Claim, Mapped, Want, model_key
 from trimmrog.graph.frameworks.inflection import snake
 from trimmrog.graph.frameworks.python.names import declared_slots, slot_of
@@ -92,6 +92,10 @@ def _attribute(slot: Slot) -> Iterator[Field | Relation]:
     binding = slot.bindings[0]
     if slot.name.startswith(("__", "<")) or slot.decorator("typing.ClassVar"):
         return
+    if type(binding.value) is Name or (
+        type(binding.value) is Call and type(binding.value.callee) is Inline
+    ):
+        return  # An alias of another attribute, or a property.
     value, type_ = slot.value if binding.value else ABSENT, slot.type
     if type(value) is Own and value.is_function:
         is_declared = value.decorator(f"{_LIBRARY}.declared_attr")
@@ -104,7 +108,9 @@ def _attribute(slot: Slot) -> Iterator[Field | Relation]:
         to = value.arg(0, "argument")
         to = to.called() if type(to) is Own and to.is_function else to or type_
         if name := to.literal.rpartition(".")[2] or to.word:
-            yield Relation(name, slot.name, many or bool(value.arg(1, "secondary")))
+            is_untold = not type_ and value.arg(None, "uselist").text != "false"
+            is_many = value.arg(1, "secondary") or (is_untold and not _has_key(slot, name))
+            yield Relation(name, slot.name, many or bool(is_many))
     elif value.fits(_COLUMN):
         yield from _column(value, slot.name, type_.word, slot.place)
     elif binding.type and _is_stored(slot):
@@ -112,6 +118,13 @@ def _attribute(slot: Slot) -> Iterator[Field | Relation]:
         alias = slot_of(binding.type, slot.owner.at)
         marks = [*slot.decorators, *(alias.decorators if alias else ())]
         yield from (found for mark in marks for found in _keys(mark, slot.name))
+
+
+def _has_key(relation: Slot, to: str) -> bool:
+    """A relationship leads to one row if this side has the foreign key, as far as names tell."""
+    starts = (relation.name.lower(), snake(to).removesuffix("s"))
+    others = [slot.name for slot in declared_slots(relation.owner) if slot.name != relation.name]
+    return any(name.lower().startswith(starts) for name in others)
 
 
 def _is_stored(slot: Slot) -> bool:

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from trimmrog.graph.facts import Call, Member, last_name
+from trimmrog.graph.facts import Binds, Call, Expr, Member, Site, last_name
 from trimmrog.graph.frameworks.claims import BY_NAME, Claim
 from trimmrog.graph.frameworks.clients import requests
 from trimmrog.graph.frameworks.python.flask import APP
+from trimmrog.graph.frameworks.python.names import slot_of
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import At, Term
 from trimmrog.graph.frameworks.routers import METHODS, VERBS
@@ -34,11 +35,8 @@ rules.kind(
 
 @rules.call(f"{CLIENT}.({_SENDING})")
 def _verb(use: Use) -> Iterator[Claim]:
-    yield from _sent(use, use.call)
-
-
-def _sent(use: Use, call: Term, word: str = "") -> Iterator[Claim]:
-    method = (word or call.word).replace("websocket_connect", "get").removesuffix("_json")
+    call = use.call
+    method = call.word.replace("websocket_connect", "get").removesuffix("_json")
     base = call.receiver.origin().arg(None, "base_url").literal
     prefix = re.sub(r"^\w+://[^/]*", "", base)
     yield from requests(use, method, call.arg(0, "path", "url"), prefix, is_whole=True)
@@ -67,15 +65,18 @@ def _supplied(use: Use) -> Iterator[Claim]:
                 continue
             if last_name(callee.owner) in _FIXTURES:
                 at = At(where.ask, where.scope.file.scope(key), None, site.line)
-                place = where.ask.places.at_line(at.scope, site.line, site.holder)
-                inner = Use(where.ask.uncalled(site.use, at), place, at, Own(at.scope, at))
-                yield from use.each([callee], partial(_if_supplied, inner))
+                yield from use.each([site], partial(_if_supplied, callee.owner, at))
 
 
-def _if_supplied(use: Use, callee: Member) -> Iterator[Claim]:
-    with use.where.ask.following(False):
-        client = use.where.value(callee.owner)
-    is_unknown = type(client) is Term or client.name in _FIXTURES
-    use.where.ask.trail.clear()
-    if is_unknown and use.call.arg(0, "path").text.startswith(("/", BY_NAME)):
-        yield from _sent(use, use.call, callee.name)
+def _if_supplied(client: Expr | None, at: At, site: Site) -> Iterator[Claim]:
+    slot = slot_of(client, at)
+    if type(client) is not Member and not (slot and slot.bindings[-1].kind is Binds.PARAMETER):
+        return
+    at.ask.trail.clear()
+    with at.ask.following(False):
+        found, call = at.value(client), at.ask.uncalled(site.use, at)
+    is_unknown = type(found) is Term or found.name in _FIXTURES
+    if is_unknown and (url := call.arg(0, "path")).text.startswith(("/", BY_NAME)):
+        place = at.ask.places.at_line(at.scope, site.line, site.holder)
+        method = last_name(call.made.call.callee) if call.made else ""
+        yield from requests(Use(call, place, at, Own(at.scope, at)), method, url, is_whole=True)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from trimmrog.graph.application import Guard
 from trimmrog.graph.facts import Call, Inline, Member, Name
+from trimmrog.graph.frameworks.claims import Claim, Link, Route
 from trimmrog.graph.frameworks.python.names import method_named, slot_of
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term
@@ -78,6 +79,14 @@ def guards_among(wrappers: Iterable[Term]) -> tuple[Guard, ...]:
         elif each.is_code or any(map(GUARDING.search, words)):
             found.append(each.guard)
     return tuple(found)
+
+
+def linked(route: Route, cls: Own | None) -> Iterator[Claim]:
+    """A route, with links to the methods of its class, which only a convention names."""
+    yield route
+    if cls and cls.is_class:
+        methods = [each for each in (route.handler, *route.runs) if each and each != cls.place]
+        yield from (Link(route.at, each) for each in methods)
 
 
 def verbs_of(cls: Own) -> dict[str, Own]:

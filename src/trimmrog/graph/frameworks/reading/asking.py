@@ -76,6 +76,7 @@ class Asking:
         self.busy: set[object] = set()
         self.steps = 0
         self._depth = 0
+        self._callers: dict[Scope, list[tuple[Scope, facts.Site]]] = {}
 
     @contextmanager
     def following(self, may: bool) -> Iterator[None]:
@@ -94,6 +95,12 @@ class Asking:
             yield self._depth < MAX_DEPTH and self.steps < MAX_STEPS
         finally:
             self._depth -= 1
+
+    def callers(self, function: Scope) -> list[tuple[Scope, facts.Site]]:
+        """Kept, since there is a reading for each of them, and each reading asks again."""
+        if function not in self._callers:
+            self._callers[function] = variables.allowed(self.places.callers(function), function)
+        return self._callers[function]
 
     def value(self, expr: Expr | None, at: At) -> Term:
         if expr is None:

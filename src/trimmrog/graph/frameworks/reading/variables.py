@@ -58,7 +58,9 @@ def _declared(name: str, bindings: Sequence[Binding], at: At) -> Term:
     symbol = next((binding.symbol for binding in bindings if binding.symbol), "")
 
     def written() -> Term:
-        writes = _allowed(ask.places.writes(at.scope.file.path, symbol, name), at) if symbol else []
+        writes = (
+            allowed(ask.places.writes(at.scope.file.path, symbol, name), at.scope) if symbol else []
+        )
         if not writes or not ask.follows:
             return Term()
         home, site = ask.choices.pick((at.scope, name, "write"), writes)
@@ -130,7 +132,7 @@ def passed(function: Scope, position: int, at: At) -> Term | None:
         return ask.meant(thing, False)
     if keywords and (supplied := ask.r.hints.supplied(ask.r, function, keywords[0])):
         return At(ask, supplied[1]).value(supplied[0])
-    callers = _allowed(ask.places.callers(function), at) if ask.follows else []
+    callers = ask.callers(function) if ask.follows else []
     if not callers:
         return None
     home, site = ask.choices.pick((function, "caller"), callers)
@@ -144,9 +146,9 @@ def passed(function: Scope, position: int, at: At) -> Term | None:
     return found if found or not site.use.spread else None
 
 
-def _allowed(sites: list[tuple[Scope, Site]], at: At) -> list[tuple[Scope, Site]]:
+def allowed(sites: list[tuple[Scope, Site]], owner: Scope) -> list[tuple[Scope, Site]]:
     """What a test passes to the product is no part of that."""
-    is_test = at.scope.file.language.is_test
-    if is_test(at.scope.file.path):
+    is_test = owner.file.language.is_test
+    if is_test(owner.file.path):
         return sites
     return [(home, site) for home, site in sites if not is_test(home.file.path)]

@@ -11,7 +11,7 @@ from trimmrog.graph.frameworks.claims import GAP, Claim, Layer, Route
 from trimmrog.graph.frameworks.python.django.regexes import paths_of
 from trimmrog.graph.frameworks.python.django.settings import configured
 from trimmrog.graph.frameworks.python.names import method_named
-from trimmrog.graph.frameworks.python.views import guards_among, verbs_of
+from trimmrog.graph.frameworks.python.views import guards_among, linked, verbs_of
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term
 from trimmrog.graph.frameworks.routers import guards_of
@@ -45,6 +45,10 @@ rules.kind(ROUTER, r"rest_framework\w*.routers.\w+Router")
 def _register(use: Use) -> Iterator[Claim]:
     call, router = use.call, use.call.receiver.origin()
     cls, prefix = call.arg(1, "viewset"), _above(router) + _path(call.arg(0, "prefix"))
+    if router.name.endswith(".DefaultRouter") and (made := router.place):
+        yield Route(
+            "http", (Layer(router.id),), "GET", "", made, names=("api-root",), note=router.name
+        )
     if type(cls) is not Own or not cls.is_class:
         yield Route(
             "http", (Layer(router.id),), "ANY", f"{prefix}/{{*path}}", use.at, note=cls.name
@@ -57,8 +61,9 @@ def _register(use: Use) -> Iterator[Claim]:
         path = "/".join(filter(None, [prefix, f"{{{key}}}" * is_detail, tail]))
         for method, handler, guards, runs in _handling(cls, actions, options):
             on, names = (Layer(router.id),), (f"{base}-{name}",) if base else ()
-            yield Route(
-                "http", on, method, path and path + slash, use.at, handler, guards, names, runs
+            url = path and path + slash
+            yield from linked(
+                Route("http", on, method, url, use.at, handler, guards, names, runs), cls
             )
 
 

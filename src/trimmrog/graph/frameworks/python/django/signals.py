@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trimmrog.graph.frameworks.claims import BY_NAME, GAP, SERVED, Claim, Request, Route
+from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import Term
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
@@ -28,7 +29,8 @@ def _connect(use: Use) -> Iterator[Claim]:
 
 
 def _listener(use: Use, signal: Term, handler: Term, sender: Term) -> Route:
-    words = (signal.written, sender.literal or sender.written)
+    is_class = type(sender) is Own and sender.is_class
+    words = (signal.written, sender.word if is_class else sender.literal or sender.written)
     name = " ".join([word.rpartition(".")[2] for word in words if word]) or GAP
     return Route("listener", SERVED, "", name, use.at, handler.place, names=(signal.id,))
 

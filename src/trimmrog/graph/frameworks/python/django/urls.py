@@ -25,7 +25,7 @@ from trimmrog.graph.frameworks.python.django.regexes import paths_of
 from trimmrog.graph.frameworks.python.django.rest import ROUTER
 from trimmrog.graph.frameworks.python.django.views import served
 from trimmrog.graph.frameworks.python.names import slot_of
-from trimmrog.graph.frameworks.python.views import view_of
+from trimmrog.graph.frameworks.python.views import linked, view_of
 from trimmrog.graph.frameworks.reading.own import Own, Package, Slot
 from trimmrog.graph.frameworks.reading.terms import ABSENT, At, Frame, Listing, Term
 from trimmrog.graph.frameworks.rules import Rules
@@ -106,16 +106,17 @@ class _Reader:
 
     def _one(self, expr: Expr | None, at: At, on: Layers) -> Iterator[Claim]:
         slot = slot_of(expr, at)
-        if slot and slot.name == PATTERNS and slot.owner.place.path != at.scope.file.path:
+        router = at.value(expr.owner) if type(expr) is Member and expr.name == "urls" else ABSENT
+        if router.fits(ROUTER):
+            yield Mount(router.origin().id, on, "", self._use.at)
+        elif slot and slot.name == PATTERNS and slot.owner.place.path != at.scope.file.path:
             yield Mount(slot.owner.id, on, "", self._use.at, replaces=True)
         elif slot and slot.bindings[-1].kind is Binds.VARIABLE:
             for binding in slot.bindings:
                 yield from self.binding(slot, binding, on)
         elif type(expr) is Call:
             yield from self._called(at.ask.uncalled(expr, at), on)
-        elif (term := at.value(expr)).word == "urls" and term.receiver.fits(ROUTER):
-            yield Mount(term.receiver.origin().id, on, "", self._use.at)
-        elif type(term) is Listing:
+        elif type(term := at.value(expr)) is Listing:
             yield from self._listed(Items(tuple(term.elements)), term.at, on)
 
     def _called(self, call: Term, on: Layers) -> Iterator[Claim]:
@@ -149,15 +150,16 @@ class _Reader:
                     yield from self._included(
                         target.arg(0, "arg"), target.arg(1, "namespace"), path, at, on
                     )
-                elif type(target) is Listing or target.word == "urls":
+                elif type(target) is Listing or target.written.endswith(".urls"):
                     yield from self._included(target, ABSENT, path, at, on)
                 else:
                     view = view_of(target)
                     note, names = "" if view.code else view.target.name, (name,) if name else ()
                     for method, handler, guards, runs in served(view):
-                        yield Route(
+                        route = Route(
                             "http", on, method, path, at, handler, guards, names, runs, note
                         )
+                        yield from linked(route, view.code)
 
     def _included(
         self, what: Term, instance: Term, path: str, at: Place, on: Layers

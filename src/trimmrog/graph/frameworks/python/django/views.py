@@ -54,5 +54,6 @@ def _allowed(wrapper: Term) -> list[str]:
 
 def _class_guards(cls: Own) -> tuple[Guard, ...]:
     mixins = [each for each in (*cls.lineage[1:], *cls.bases) if each.word.endswith("Mixin")]
-    found = [Guard(each.word, each.place) for each in mixins if GUARDING.search(each.word)]
+    places = {each.word: each.place for each in reversed(mixins) if each.word != "AccessMixin"}
+    found = [Guard(word, places[word]) for word in reversed(places) if GUARDING.search(word)]
     return (*guards_among([d for each in cls.lineage for d in each.decorators]), *found)
