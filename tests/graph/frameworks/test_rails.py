@@ -226,7 +226,7 @@ module Shop
   end
 end
 class Item < ApplicationRecord
-  self.table_name = "stock"
+  self.table_name = "#{table_name_prefix}stock"
 end
 class Plain; end
 """,
@@ -271,6 +271,17 @@ def test_the_schema_takes_the_place_of_migrations(repo):
     end"""
     found = models(repo, MODELS | {"db/schema.rb": schema})
     assert {"Order shop_orders (id, total) -> Item", "Item stock ()"} < found
+
+
+def test_a_patched_base_is_still_the_librarys(repo):
+    patch = "module ActiveRecord\n  class Base\n    def stamp; end\n  end\nend"
+    files = MODELS | {
+        "config/patches.rb": patch,
+        "lib/more/x.rb": "class Item < ApplicationRecord; end",
+    }
+    assert {m for m in models(repo, files) if m.startswith("Item")} == {
+        "Item stock (code, maker_id)"
+    }
 
 
 def test_tasks(repo):

@@ -208,6 +208,10 @@ class Language:
         """What stands before the name that is taken from a library's module, parted by dots."""
         return module
 
+    def reopened(self, path: str, key: str) -> str:
+        """The qualified name of the library's class that a class may only add to."""
+        return ""
+
     def is_standard(self, package: str) -> bool:
         """Is this outside package known to come with the language?"""
         return False

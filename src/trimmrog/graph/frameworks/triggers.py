@@ -12,6 +12,7 @@ from trimmrog.graph.facts import (
     TOP,
     Call,
     Expr,
+    FirstOf,
     How,
     Implicit,
     Imported,
@@ -80,7 +81,8 @@ class _Triggers:
         for site in sites:
             use = site.use
             if type(use) is Call:
-                may_fit = type(use.callee) is not Member or use.callee.name in called
+                callee = use.callee.options[0] if type(use.callee) is FirstOf else use.callee
+                may_fit = type(callee) is not Member or callee.name in called
                 if may_fit and called and site.how == How.PLAIN:
                     yield partial(self._call, At(self._ask, scope, None, site.line), site, use)
             elif site.how != How.WRITE and not read.isdisjoint(_last_words(use)):

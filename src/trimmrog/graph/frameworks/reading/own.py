@@ -128,6 +128,9 @@ class Own(Term):
         with self.at.ask.deeper() as may:
             named = [(cls, base) for cls in self.lineage if may for base in cls.scope.facts.bases]
             found = [cls.at.type(base) for cls, base in named]
+        for file, key in [(cls.scope.file, cls.scope.key) for cls in self.lineage[1:]]:
+            if name := file.language.reopened(file.path, key):
+                found.append(Thing(name, name.rpartition(".")[2], self.at.ask))
         return [base for base in found if type(base) is Thing]
 
     def base(self, pattern: str) -> Term:

@@ -24,6 +24,7 @@ from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.ruby import constants, library
 from trimmrog.graph.languages.ruby.declarations import FileReader
 from trimmrog.graph.languages.ruby.prelude import PreludeReader
+from trimmrog.graph.model import display_name
 
 _TOP_LEVEL = "ruby"
 """The space of the methods that are defined outside any class."""
@@ -61,6 +62,10 @@ class Ruby(OneGrammar):
 
     def outside_owner(self, module: str) -> str:
         return module.rpartition("|")[2].rpartition(".")[0]
+
+    def reopened(self, path: str, key: str) -> str:
+        name = display_name(key)
+        return name if "." in name and not constants.is_named_for(path, name) else ""
 
     def ambient(self, project: Project, path: str, top: Scope) -> Sequence[Module]:
         return (Module(space=_TOP_LEVEL),)

@@ -93,15 +93,18 @@ def find(project: Project, module: str, is_test: Callable[[str], bool]) -> Modul
     return home if is_clear or not module.endswith(_OWNER) else None
 
 
+def is_named_for(path: str, qualified: str) -> bool:
+    return re.sub(r"[-_]|.*/|\.\w+$", "", path).lower() == qualified.rpartition(".")[2].lower()
+
+
 def _home(
     project: Project, qualified: str, is_test: Callable[[str], bool]
 ) -> tuple[Module | None, bool]:
     """Of the files that open a class, the one that stands for all, and whether it clearly does."""
-    owner, _, name = qualified.rpartition(".")
+    owner = qualified.rpartition(".")[0]
 
     def rank(path: str) -> tuple[bool, bool, int, str]:
-        stem = re.sub(r"[-_]|.*/|\.\w+$", "", path)
-        return is_test(path), stem.lower() != name.lower(), path.count("/"), path
+        return is_test(path), not is_named_for(path, qualified), path.count("/"), path
 
     ranks = sorted(rank(path) for path, _ in project.published(f"ruby-constant {qualified}"))
     if not ranks:

@@ -9,6 +9,7 @@ from trimmrog.graph.facts import static_name
 from trimmrog.graph.frameworks.claims import Claim, Link, Mapped
 from trimmrog.graph.frameworks.inflection import camel, plural, singular, snake
 from trimmrog.graph.frameworks.reading.own import Own
+from trimmrog.graph.frameworks.reading.terms import Term, Words
 from trimmrog.graph.frameworks.ruby import dsl
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
@@ -21,11 +22,20 @@ _ASSOCIATIONS = "|".join(("belongs_to", "has_one", *_MANY))
 rules = Rules()
 
 
+@rules.means("table_name_(prefix|suffix)")
+def _affix(call: Term) -> Term:
+    """Migrations leave out what the configuration adds to every table's name, so this does too."""
+    return Words("")
+
+
 @rules.subclass(MODEL)
 def _model(use: Use) -> Iterator[Claim]:
     """A class in a migration or a task only stands in for a model."""
     cls = use.subject
     if _is_abstract(cls) or "/db/" in f"/{use.path}" or not use.path.endswith(".rb"):
+        return
+    home = dsl.class_named(use, dsl.full_name(cls))
+    if home and home.place != cls.place:  # It is only reopened here.
         return
     relations = []
     for call in dsl.macros(cls, _ASSOCIATIONS):
