@@ -12,6 +12,7 @@ from trimmrog.graph.frameworks.javascript import code
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import (
     ABSENT,
+    Term,
 )
 from trimmrog.graph.frameworks.routers import (
     VERBS,
