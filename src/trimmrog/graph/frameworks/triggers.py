@@ -10,7 +10,9 @@ from functools import partial
 from trimmrog.graph.application import Place
 from trimmrog.graph.facts import (
     TOP,
+    Builtin,
     Call,
+    Either,
     Expr,
     FirstOf,
     How,
@@ -81,7 +83,7 @@ class _Triggers:
         for site in sites:
             use = site.use
             if type(use) is Call:
-                callee = use.callee.options[0] if type(use.callee) is FirstOf else use.callee
+                callee = _written(use.callee)
                 may_fit = type(callee) is not Member or callee.name in called
                 if may_fit and called and site.how == How.PLAIN:
                     yield partial(self._call, At(self._ask, scope, None, site.line), site, use)
@@ -143,6 +145,14 @@ class _Triggers:
             if symbol and written and symbol.start <= written.line <= symbol.end:
                 line = written.line
             yield from rule.react(Use(term, Place(own.path, own.key, line), at, subject, slot))
+
+
+def _written(callee: Expr | None) -> Expr | None:
+    """The first of several readings of one name."""
+    is_or_builtin = type(callee) is Either and Builtin in map(type, callee.options)
+    if isinstance(callee, FirstOf | Either) and (is_or_builtin or type(callee) is FirstOf):
+        return callee.options[0]
+    return callee
 
 
 def _last_words(use: Expr) -> tuple[str, ...]:
