@@ -689,12 +689,26 @@ class ImportStatement(_Record, frozen=True):
     """The members taken from it, in languages where one may be a module itself."""
 
 
+class Note(_Record, frozen=True):
+    """What a file says in no expression, for the rules of frameworks to read.
+
+    "SELECT * FROM orders"  →  Note(<its line>, "<table>", ("orders",))
+    """
+
+    line: int
+    kind: str
+    words: tuple[str, ...]
+    holder: str = TOP
+    """The key of the symbol that it is in."""
+
+
 class Uses(_Record, frozen=True):
     """The part of a file's facts that no other file needs."""
 
     sites: dict[str, list[Site]]
     """By the key of the scope that they are in."""
     imports: list[ImportStatement]
+    notes: list[Note] = []
 
 
 class Facts(_Record, frozen=True):

@@ -29,6 +29,7 @@ from trimmrog.graph.facts import (
     Made,
     Name,
     Narrowed,
+    Note,
     Param,
     Scope,
     Site,
@@ -38,7 +39,8 @@ from trimmrog.graph.facts import (
     setter_name,
     without_text,
 )
-from trimmrog.graph.model import DATA_MARK, TITLE_MARK, Outline, Symbol, SymbolKind
+from trimmrog.graph.facts.queries import TABLE, tables_in
+from trimmrog.graph.model import CALLABLE_KINDS, DATA_MARK, TITLE_MARK, Outline, Symbol, SymbolKind
 
 MAX_SITES_BACK = 4
 """How many of the latest sites `write_last` searches for its target."""
@@ -162,7 +164,14 @@ class Builder:
             self.partial or root.has_error,
         )
         sites = {key: found for key, found in self._sites.items() if found}
-        return Facts(self.scopes, Uses(sites, self.imports), outline)
+        named = tables_in(self.data, root)
+        notes = [Note(line, TABLE, (name,), self._holder(line)) for line, name in named]
+        return Facts(self.scopes, Uses(sites, self.imports, notes), outline)
+
+    def _holder(self, line: int) -> str:
+        around = [symbol for symbol in self.symbols if symbol.start <= line <= symbol.end]
+        running = [s for s in around if s.kind in CALLABLE_KINDS or s.kind == "test"] or around
+        return min(running, key=lambda each: each.end - each.start).key if around else TOP
 
     # Scopes
 

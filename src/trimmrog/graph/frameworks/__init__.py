@@ -130,6 +130,9 @@ FRAMEWORKS = {
     "php.symfony": Framework("php", "Symfony Sensio"),
     "php.doctrine": Framework("php", "Doctrine"),
     # Schemas
+    "schemas.queries": Framework("python javascript jvm c# go rust ruby php swift c"),
+    "schemas.sql": Framework("sql"),
+    "schemas.prisma": Framework("prisma"),
     # Templates
 }
 ALWAYS = frozenset(name for name, row in FRAMEWORKS.items() if not (row.imports or row.files))

@@ -119,18 +119,22 @@ class Mapped(_Claim, frozen=True):
     """It only adds to a model that another claim declares, and its table's name wins."""
 
 
+Action = Literal["create", "ensure", "add", "drop", "rename", "drop table", "rename table"]
+"""To ensure a table is to create it unless it exists."""
+
+
 class Change(_Claim, frozen=True):
     """One step of a schema or a migration. They are applied in the order of their places."""
 
     topic = "offers"
-    action: Literal["create", "add", "drop", "rename", "drop table", "rename table"]
+    action: Action
     table: str
     at: Place
     fields: tuple[Field, ...] = ()
     relations: tuple[Relation, ...] = ()
     new_name: str = ""
     is_snapshot: bool = False
-    """Its file tells the whole schema as it is now, so no migration of this table counts."""
+    """Its file tells the whole schema, so migrations that lead up to that do not count."""
 
 
 class Offer(_Claim, frozen=True):

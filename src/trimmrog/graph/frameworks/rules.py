@@ -32,6 +32,7 @@ class On(Enum):
     DECORATOR = auto()
     CLASS = auto()
     FILE = auto()
+    NOTES = auto()
 
 
 class Rule(NamedTuple):
@@ -76,6 +77,10 @@ class Rules:
     def file(self, pattern: str = ".*", words: str = "") -> Callable[[Reaction], Reaction]:
         """React to each file whose path ends in a plain regular expression, and binds a word."""
         return self._adding(On.FILE, rf"(?:^|/)(?:{pattern})$", frozenset(words.split()))
+
+    def notes(self, *kinds: str) -> Callable[[Reaction], Reaction]:
+        """React once to each file that has a `Note` of such a kind."""
+        return self._adding(On.NOTES, "", frozenset(kinds))
 
     def kind(self, name: str, pattern: str) -> None:
         """Give one name to the types, results and callback parameters (`f.<0>`) that fit."""

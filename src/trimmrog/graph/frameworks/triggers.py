@@ -70,7 +70,11 @@ class _Triggers:
             has_word = not rule.words or not rule.words.isdisjoint(top.scope.facts.names)
             if has_word and re.search(rule.pattern, file.path):
                 yield partial(rule.react, Use(ABSENT, Place(file.path), top, Own(top.scope, top)))
-        for key, sites in self._ask.places.lines(file.path).sites.items():
+        lines = self._ask.places.lines(file.path)
+        for rule in rules[On.NOTES]:
+            if any(note.kind in rule.words for note in lines.notes):
+                yield partial(rule.react, Use(ABSENT, Place(file.path), top, Own(top.scope, top)))
+        for key, sites in lines.sites.items():
             yield from self._of_sites(sites, file.scope(key))
         for key, facts in file.facts.items():
             if facts.kind is Kind.CLASS and facts.bases and rules[On.CLASS]:

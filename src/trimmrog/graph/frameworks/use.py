@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from trimmrog.graph.application import Place
-from trimmrog.graph.facts import TOP, Call, Implicit, Imported, Kind, Member, Text, last_name
+from trimmrog.graph.facts import TOP, Call, Implicit, Imported, Kind, Member, Note, Text, last_name
 from trimmrog.graph.facts.language import Project, folders_above, joined
 from trimmrog.graph.frameworks.reading.own import Own, Slot
 from trimmrog.graph.frameworks.reading.terms import ABSENT, At, Term
@@ -99,6 +99,12 @@ class Use:
         """Read many things that have no bearing on each other, without trying all combinations."""
         readings = self.where.ask.choices.readings
         return [found for item in items for found in readings(partial(read, item))]
+
+    def notes(self, *kinds: str, of: str = "") -> list[tuple[Place, Note]]:
+        """Those of its own file, or of another."""
+        path = of or self.path
+        found = self.where.ask.places.lines(path).notes
+        return [(Place(path, n.holder, n.line), n) for n in found if n.kind in kinds]
 
     def imported(self, module: str, name: str = "") -> Term:
         """What an import in this file would give: for code that is named in a string."""

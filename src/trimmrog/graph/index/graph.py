@@ -17,7 +17,7 @@ from trimmrog.graph.application import Entry, Model, Place, Service
 from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.schema import NO_CODE, Step, Table
-from trimmrog.graph.languages import family_of, is_entry_file, is_manifest
+from trimmrog.graph.languages import family_of, is_entry_file, is_manifest, traits_of
 from trimmrog.graph.model import (
     DATA_MARK,
     OVERRIDES,
@@ -168,6 +168,7 @@ class Graph:
             path: reason
             for path, reason in self.skipped().items()
             if reason not in _NOT_OWN_CODE
+            and traits_of(path).is_code
             and (family in (None, self.family(path)) or is_manifest(path))
         }
 

@@ -79,7 +79,8 @@ def has_source(source: Source) -> bool:
     chosen = selection.Selection([], source.paths)
     for path in source.paths():
         row = _look(source, path, None, chosen) if languages.needs_sniffing(path) else None
-        if languages.language_name(path + (row.suffix if row else "")):
+        read_as = path + (row.suffix if row else "")
+        if languages.language_name(read_as) and languages.traits_of(read_as).is_code:
             return True
     return False
 

@@ -49,6 +49,8 @@ class Traits(NamedTuple):
     """Its test runner passes over a file that is not named as a test."""
     test_modules: frozenset[str] = frozenset()
     """The names of the modules that hold tests inside the file that they test."""
+    is_code: bool = True
+    """Else it is a `Plain` language, whose files call nothing and are no part of a component."""
 
 
 _NODE = Traits(
@@ -120,6 +122,9 @@ LANGUAGES = {
         rarer=".phtml",
         preamble="<?php\n",
     ),
+    "prisma": Traits("schemas.prisma", "prisma", "", rarer=".prisma", is_code=False),
+    "proto": Traits("schemas.proto", "proto", "", rarer=".proto", is_code=False),
+    "sql": Traits("schemas.sql", "sql", "", rarer=".sql", is_code=False),
 }
 _NO_LANGUAGE = Traits("", "", "")
 _UNSUPPORTED = {

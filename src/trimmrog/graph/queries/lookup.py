@@ -176,7 +176,7 @@ class Lookup:
                 self._refuse_folder(text)
             raise NoSingleMatch("Name a symbol: `name`, `Class.method`, `path:name`, `path:line`.")
         targets = _without_own_constructors(self._named(path, name)) or self._inherited(path, name)
-        targets = targets or ([] if path else self._stored_in(name))
+        targets = targets if path else self._code_first(targets, self._stored_in(name))
         if side and any(CLASS_MARK in target.symbol.key for target in targets):
             of_class = side[1] == "::"
             targets = [t for t in targets if (CLASS_MARK in t.symbol.key) == of_class] or targets
@@ -216,6 +216,16 @@ class Lookup:
             return None
         near = _near(name, ((title(entry), title(entry)) for entry in ways_in(self._graph)))
         raise _unknown(f"There is no entry {text}.", near, "`trimmrog entries` lists them.")
+
+    def _code_first(self, named: list[Target], stored: list[Target]) -> list[Target]:
+        """A schema's names recur in code and in migrations, so they give way, but for a model's."""
+        code = [target for target in named if traits_of(target.path).is_code]
+        if sum(target.symbol.is_code for target in code) == 1:
+            return code
+        places = {(model.at.path, model.at.key) for model in self._graph.models()}
+        others = [target for target in named if target not in code]
+        models = [t for t in others if any((t.path, s.key) in places for s in t.overloads)]
+        return code + (models or (stored if others else [])) or stored or others
 
     def _stored_in(self, table: str) -> list[Target]:
         """A model can be asked for by its table's name."""

@@ -76,6 +76,8 @@ def _grouped(paths: Iterable[str], part: int) -> Mapping[str, list[str]]:
 
 @cache
 def prelude_facts(language: Language) -> Mapping[str, facts.Scope]:
+    if not language.prelude:
+        return {facts.TOP: facts.Scope(facts.Kind.MODULE, None)}
     source = resources.files(type(language).__module__).joinpath(language.prelude).read_bytes()
     return language.extract(source, languages.suffix_of(language.prelude)).scopes
 

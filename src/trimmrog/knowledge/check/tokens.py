@@ -87,9 +87,9 @@ class Code:
 
     @cached_property
     def tokens(self) -> Tokens:
-        """Empty for a file in no language that trimmrog reads."""
+        """Empty for a file in no language that trimmrog has a grammar for."""
         name, data = languages.language_name(self._read_as), self._text.encode()
-        if not name or len(data) > MAX_PARSED_BYTES:
+        if not name or not languages.LANGUAGES[name].is_code or len(data) > MAX_PARSED_BYTES:
             return Tokens()
         language = languages.load(name)
         tree = language.parse(data, languages.suffix_of(self._read_as))

@@ -13,7 +13,7 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import traits_of
 from trimmrog.graph.model import VALUE
 
-Role = Literal["code", "tests", "examples", "tooling", "generated"]
+Role = Literal["code", "tests", "examples", "tooling", "generated", "no code"]
 
 _EXAMPLES = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs_src|playground)/", re.I)
 _TOOLING = re.compile(
@@ -93,6 +93,8 @@ def _roles(graph: Graph, ties: dict[str, Counter[str]]) -> dict[str, Role]:
 
 
 def _role_by_name(graph: Graph, path: str) -> Role:
+    if not traits_of(path).is_code:
+        return "no code"
     if graph.files[path].test:
         return "tests"
     if graph.outline(path).generated:

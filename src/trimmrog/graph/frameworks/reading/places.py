@@ -51,7 +51,7 @@ class Lines:
     """One file's sites."""
 
     def __init__(self, uses: Uses, symbols: Sequence[Symbol]) -> None:
-        self.sites = uses.sites
+        self.sites, self.notes = uses.sites, uses.notes
         self.credits = Credits(symbols)
 
     @cached_property

@@ -1,0 +1,1 @@
+"""Schemas, and what is generated from them for any language."""
