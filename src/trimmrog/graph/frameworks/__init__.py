@@ -86,6 +86,12 @@ FRAMEWORKS = {
         "javascript", "supertest chai-http @playwright playwright", r"cypress/.*|.*\.cy\.\w+"
     ),
     "javascript.events": Framework("javascript", "events node:events eventemitter2 eventemitter3"),
+    "javascript.prisma": Framework("javascript", "@prisma", r".*\.prisma"),
+    "javascript.typeorm": Framework("javascript", "typeorm"),
+    "javascript.sequelize": Framework("javascript", "sequelize sequelize-typescript @sequelize"),
+    "javascript.mongoose": Framework("javascript", "mongoose @nestjs/mongoose @typegoose"),
+    "javascript.drizzle": Framework("javascript", "drizzle-orm"),
+    "javascript.queries": Framework("javascript", hints=True),
     "javascript.commander": Framework("javascript", "commander @commander-js"),
     # Java and Kotlin
     # C#
@@ -133,6 +139,7 @@ FRAMEWORKS = {
     "schemas.queries": Framework("python javascript jvm c# go rust ruby php swift c"),
     "schemas.sql": Framework("sql"),
     "schemas.prisma": Framework("prisma"),
+    "schemas.rpcs": Framework("go python jvm c# javascript", files=r".*\.proto"),
     # Templates
 }
 ALWAYS = frozenset(name for name, row in FRAMEWORKS.items() if not (row.imports or row.files))

@@ -104,6 +104,18 @@ class Request(_Claim, frozen=True):
     """Nothing can be put before its path, as with a test client."""
 
 
+class Procedure(_Claim, frozen=True):
+    """What serves an RPC; or with a `method`, a gateway's HTTP route to it."""
+
+    topic = "entries"
+    name: str
+    at: Place
+    handler: Place | None
+    is_registered: bool = False
+    method: str = ""
+    path: str = ""
+
+
 class Mapped(_Claim, frozen=True):
     """A model. All claims at one place make one model."""
 
@@ -116,7 +128,9 @@ class Mapped(_Claim, frozen=True):
     from_schema: bool = False
     """Its fields are the columns of its table."""
     is_part: bool = False
-    """It only adds to a model that another claim declares, and its table's name wins."""
+    """It only adds to a model that another claim declares, and its table's name wins.
+
+    At the top level of a file, it adds to the nearest model of its name."""
 
 
 Action = Literal["create", "ensure", "add", "drop", "rename", "drop table", "rename table"]
@@ -177,7 +191,19 @@ class Setting(_Claim, frozen=True):
     default: str | None = None
 
 
-Claim = Route | Mount | Middleware | Request | Mapped | Change | Offer | Want | Link | Setting
+Claim = (
+    Route
+    | Mount
+    | Middleware
+    | Request
+    | Procedure
+    | Mapped
+    | Change
+    | Offer
+    | Want
+    | Link
+    | Setting
+)
 
 
 def model_key(name: str) -> str:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from trimmrog.graph.facts import Call, Expr, Member, Name
+from trimmrog.graph.facts import Call, Expr, Index, Member, Name
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.frameworks import FRAMEWORKS
 from trimmrog.graph.frameworks.library import Library, library_for
@@ -34,6 +34,14 @@ class FrameworkHints(Hints):
             if found := supplier(r, function, name):
                 return found
         return None
+
+    def applied(self, r: Evaluator, generic: Outside, written: Index, scope: Scope) -> Outside:
+        word = generic.name.rpartition(".")[2]
+        for pattern, _ in _library(scope.file.family).queries.get(word, ()):
+            for first in written.args[:1] if fits(generic.name, pattern) else ():
+                if is_ours(row := r.typed(first, scope)):
+                    return Outside(name=generic.name, given=row, step=ROWS)
+        return generic
 
     def result(self, r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value | None:
         word = callee.name.rpartition(".")[2]

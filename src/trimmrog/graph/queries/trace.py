@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -47,7 +47,11 @@ class Tracer:
         self._graph = graph
         self._calls = Calls(graph)
         self._edges: dict[str, dict[str, list[tuple[str, Edge]]]] = {}
-        self._models = {(m.at.path, m.at.key): m for m in graph.models() if m.at.key}
+        # A model that calls make may have no symbol of its own, and share the one around it.
+        sharing = Counter((m.at.path, m.at.key) for m in graph.models())
+        alone = [m for m in graph.models() if sharing[m.at.path, m.at.key] == 1]
+        self._models = {(m.at.path, m.at.key): m for m in alone if m.at.key}
+        self._unnamed = {m.at.path: m for m in alone if not m.at.key}
         self._services = _by_file(graph.services())
         self._settings = _by_file(graph.settings())
 
@@ -88,7 +92,10 @@ class Tracer:
         found += [Step(Place(place.path, key), step) for key in constructors]
         models = [self._model_of(place.path, place.key)]
         for path, edge in self._written_in(place):
-            models.append(self._model_of(path, edge.target))
+            is_unnamed = edge.kind is REFERENCE and not edge.target
+            models.append(
+                self._unnamed.get(path) if is_unnamed else self._model_of(path, edge.target)
+            )
             found += self._along(step, path, edge)
         if place.line or not place.key.endswith(DATA_MARK) or not step.parent:
             step.models = list(dict.fromkeys(filter(None, models)))

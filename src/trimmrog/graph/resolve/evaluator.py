@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import Protocol, TypeVar
 
-from trimmrog.graph.facts import Binding, Call, Expr
+from trimmrog.graph.facts import Binding, Call, Expr, Index
 from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.resolve.reads import Table
 from trimmrog.graph.resolve.values import Role, Scope, Value
@@ -22,6 +22,9 @@ class Hints(Protocol):
 
     def supplied(self, r: Evaluator, function: Scope, name: str) -> tuple[Expr, Scope] | None:
         """What a library passes to a parameter, and the scope in which to evaluate that."""
+
+    def applied(self, r: Evaluator, generic: Outside, written: Index, scope: Scope) -> Outside:
+        """A library's type with its arguments: `Repository<Order>`."""
 
     def result(self, r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value | None:
         """What a call of a library's gives."""

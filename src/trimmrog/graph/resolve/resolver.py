@@ -123,7 +123,8 @@ def _index(r: Evaluator, expr: facts.Index, scope: Scope, role: Role) -> Value:
     for owner in options(r.evaluate(expr.owner, scope, role)):
         if type(owner) is Outside and role is _TYPE:
             like = scope.file.language.look_alikes.get(type_name(expr.owner))
-            owner = _builtin(r, facts.Builtin(like), scope, role) if like else owner
+            known = _builtin(r, facts.Builtin(like), scope, role) if like else None
+            owner = known or r.hints.applied(r, owner, expr, scope)
         if type(owner) is Class and type(owner.of) is Instance:
             params = type_params(r, owner.of.scope)
             env = tuple([(p, r.typed(a, scope)) for p, a in zip(params, expr.args, strict=False)])

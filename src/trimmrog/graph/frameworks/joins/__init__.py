@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from trimmrog.graph.application import Entry, Model, Service
-from trimmrog.graph.frameworks.claims import Claim, Link, Offer, Request, Want
-from trimmrog.graph.frameworks.joins import models, offers, requests, routes
+from trimmrog.graph.frameworks.claims import Claim, Link, Offer, Procedure, Request, Want
+from trimmrog.graph.frameworks.joins import models, offers, procedures, requests, routes
 
 IsTest = Callable[[str], bool]
 
@@ -20,6 +20,7 @@ class Joined(NamedTuple):
 
 def _entries(claims: Sequence[Claim], is_test: IsTest) -> Joined:
     asked = [claim for claim in claims if type(claim) is Request]
+    claims = [*claims, *procedures.routes([c for c in claims if type(c) is Procedure])]
     return Joined(*requests.linked(routes.served(claims), asked, is_test))
 
 

@@ -19,10 +19,14 @@ def stored(claims: Sequence[Claim], is_test: Callable[[str], bool]) -> list[Mode
     mapped = [c for c in claims if type(c) is Mapped and not is_test(c.at.path)]
     classes: dict[Place, Model] = {}
     for claim in sorted(mapped, key=lambda each: each.is_part):
-        if claim.at not in classes and claim.is_part:
+        at = claim.at
+        if claim.is_part and at == Place(at.path):
+            alike = [p for p, m in classes.items() if model_key(m.name) == model_key(claim.name)]
+            at = next(iter(nearest(at.path, alike, lambda place: place.path)), at)
+        if at not in classes and claim.is_part:
             continue
-        model = classes.get(claim.at) or Model(claim.name, claim.table, claim.at)
-        classes[claim.at] = extended(replace(model, table=claim.table or model.table), claim)
+        model = classes.get(at) or Model(claim.name, claim.table, at)
+        classes[at] = extended(replace(model, table=claim.table or model.table), claim)
     for at in {claim.at for claim in mapped if claim.from_schema} & classes.keys():
         key = model_key(classes[at].table)
         rivals = [tables[key] for tables in schemas.values() if key in tables]

@@ -279,15 +279,23 @@ def _imported(ask: Asking, expr: facts.Imported, at: At) -> Term:
         top = Thing(name, name.rpartition(".")[2], ask)
         return top if is_whole else top.get(expr.name)
     if type(module) is not Module:
-        return Term()
+        return _missing(ask, expr)
     package = Package(module, at)
     offered = package.file
     if offered and not (expr.name and offered.slot(expr.name)) and offered.slot(WHOLE_MODULE):
         whole = offered.own(WHOLE_MODULE)
         return whole if is_whole else whole.get(expr.name)
     if expr.name and module.path != at.scope.file.path:
-        return package.get(expr.name) or _by_type(ask, expr, at)
+        found = package.get(expr.name) or _by_type(ask, expr, at)
+        is_blank = not found or (type(found) is Term and not (offered and offered.slot(expr.name)))
+        return _missing(ask, expr) if is_blank else found
     return _by_type(ask, expr, at)
+
+
+def _missing(ask: Asking, expr: facts.Imported) -> Term:
+    """Code that is generated and not committed. Its name is like no library's."""
+    name = ".".join(filter(None, (f"?{expr.module}", expr.name)))
+    return Thing(name, name.rpartition(".")[2], ask)
 
 
 def _call(ask: Asking, expr: Call, at: At) -> Term:

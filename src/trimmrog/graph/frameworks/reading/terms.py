@@ -22,6 +22,7 @@ from trimmrog.graph.facts import (
     Member,
     Name,
     Site,
+    TypeOf,
     last_name,
 )
 from trimmrog.graph.frameworks.claims import GAP
@@ -236,6 +237,7 @@ class Term:
 
     def _named(self) -> Expr | None:
         expr = self.source[0] if self.source else None
+        expr = expr.value if type(expr) is TypeOf else expr
         while type(expr) is Call:
             expr = expr.callee
         return expr

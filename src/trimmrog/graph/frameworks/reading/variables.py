@@ -36,7 +36,8 @@ def value_of(name: str, bindings: Sequence[Binding], at: At) -> Term:
         ask.busy.remove(key)
     if found.is_fresh:
         return found.with_id(_id_of(name, binding, scope))
-    return _declared(name, bindings, at) if type(found) is Term else found
+    declared = _declared(name, bindings, at) if type(found) is Term else found
+    return found if type(declared) is Term else declared
 
 
 def _is_plain(parameter: Binding) -> bool:
