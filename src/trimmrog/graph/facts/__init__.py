@@ -27,6 +27,8 @@ RECEIVER: Final = "this"
 """The name under which a function, or a function type, declares a receiver of its own."""
 TRAILING: Final = "<trailing>"
 """The keyword of an argument that goes to the last parameter, whatever that is called."""
+RETURN: Final = "return"
+"""The operation of a site at which a function returns a string, where a language keeps those."""
 EXTENSION_MARK: Final = "."
 """What goes before the name of an extension that is bound where it is declared or imported."""
 MAX_SAMPLES = 24
@@ -175,7 +177,10 @@ class Typed(_Node, frozen=True, tag=8):
     holds: Expr | None = None
     """For a collection, those of its elements that may be functions."""
     given: Call | Made | None = None
-    """What a literal lists: its fields as the arguments of a call of nothing, or its elements."""
+    """What a literal lists: its fields as the arguments of a call of nothing, or its elements.
+
+    Or else the call of the constructor that makes it.
+    """
 
 
 class TypeOf(_Node, frozen=True, tag=9):

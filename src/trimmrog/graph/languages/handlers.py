@@ -11,18 +11,22 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
+    RETURN,
     Builtin,
     Either,
     Expr,
     Implicit,
     Index,
     Items,
+    Joined,
     Member,
     Name,
     Operation,
     Qualified,
+    Text,
     Typed,
     any_of,
+    joined,
 )
 from trimmrog.graph.facts.walker import Handler, Walker
 
@@ -140,6 +144,27 @@ def loop(walker: Walker, node: Node) -> None:
     """Code that may not run at all, so that what was assigned before it still counts."""
     with walker.branches() as branches, branches.path():
         walker.visit_children(node)
+
+
+def added(left: Expr | None, right: Expr | None, like: Expr | None) -> Expr | None:
+    """`a + b`, with its parts kept if both may be strings. Its type is that of `like`."""
+    sides = left, right
+    is_text = any(isinstance(side, Text | Joined) for side in sides)
+    if not is_text and not all(isinstance(side, Name | Member) for side in sides):
+        return like
+    return joined([*(left.parts if type(left) is Joined else [left]), right], like)
+
+
+def unjoined(value: Expr | None) -> Expr | None:
+    return value.like if type(value) is Joined else value
+
+
+def returned(walker: Walker, node: Node, value: Expr | None) -> None:
+    """Keep the line of a returned string that may be a name or a path."""
+    for option in value.options if type(value) is Either else (value,):
+        first = option.parts[0] if type(option) is Joined else option
+        if type(first) is Text and first.text and " " not in first.text:
+            walker.implicit(node, Implicit(RETURN, option))
 
 
 def any_function(values: Iterable[Expr | None]) -> Expr | None:

@@ -58,6 +58,7 @@ class CSharp(Language):
 
     find_module = staticmethod(namespaces.find)
     submodule = staticmethod(namespaces.inner)
+    outside_owner = staticmethod(namespaces.spelled)
     publishes = staticmethod(namespaces.keys_of)
     choose_files = staticmethod(projects.referenced)
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    MAX_ELEMENTS,
     NULL,
     Argument,
     Binds,
@@ -17,6 +18,7 @@ from trimmrog.graph.facts import (
     Implicit,
     Index,
     Items,
+    Joined,
     Kind,
     Made,
     Mark,
@@ -26,9 +28,11 @@ from trimmrog.graph.facts import (
     Parameter,
     Qualified,
     Returned,
+    Text,
     Typed,
     TypeOf,
     any_of,
+    joined,
     last_name,
 )
 from trimmrog.graph.languages import handlers, syntax
@@ -52,7 +56,7 @@ _OF_ANY_OBJECT = {"GetType": Made("Type"), "GetHashCode": Made("Int32")}
 
 
 class ExpressionReader(NameReader):
-    on_raw_string_literal = on_interpolated_string_expression = handlers.giving(STRING)
+    on_raw_string_literal = handlers.giving(STRING)
     on_real_literal = handlers.by_suffix(Made("Double"), f=Made("Single"), m=Made("Decimal"))
     on_boolean_literal = handlers.constant(BOOLEAN)
     on_character_literal = handlers.constant(Made("Char"))
@@ -158,9 +162,11 @@ class ExpressionReader(NameReader):
 
     def _create(self, node: Node, name: Node, made: Expr | None) -> Expr | None:
         if self.descend():
-            self.call(name, TypeOf(made), syntax.child(node, "argument_list"))
+            call = self.call(name, TypeOf(made), syntax.child(node, "argument_list"))
             self._initialize(syntax.child(node, "initializer_expression"), made)
             self.depth -= 1
+            if type(made) is Typed and any(isinstance(arg, Text | Joined) for arg in call.args):
+                return replace(made, given=call)
         return made
 
     def _initialize(self, node: Node | None, made: Expr | None) -> None:
@@ -282,6 +288,16 @@ class ExpressionReader(NameReader):
 
     on_verbatim_string_literal = on_string_literal
 
+    def on_interpolated_string_expression(self, node: Node) -> Expr | None:
+        parts: list[Expr | None] = []
+        for piece in node.named_children:
+            if piece.type == "interpolation":
+                inside = [each for each in code_in(piece) if each.type != "interpolation_brace"]
+                parts.append(next(iter([self.visit(each) for each in inside]), None))
+            elif piece.type in ("string_content", "escape_sequence"):
+                parts.append(self.text_literal(STRING.name, self.text(piece)))
+        return joined(parts, STRING)
+
     def on_integer_literal(self, node: Node) -> Expr:
         text = self.text(node).lower()
         return Made(_INTEGERS.get(text[len(text.rstrip("ul")) :], "Int32"))
@@ -297,8 +313,7 @@ class ExpressionReader(NameReader):
         return Typed(self.visit_type(node.child_by_field_name("type")))
 
     def on_typeof_expression(self, node: Node) -> Expr:
-        self.visit_type(node.child_by_field_name("type"))
-        return Made("Type")
+        return Made("Type", (Typed(self.visit_type(node.child_by_field_name("type"))),))
 
     def on_array_creation_expression(self, node: Node) -> Expr:
         made = Typed(self.visit_type(node.child_by_field_name("type")))
@@ -311,15 +326,18 @@ class ExpressionReader(NameReader):
         items = [
             self.value(item, None) for item in code_in(syntax.child(node, "initializer_expression"))
         ]
-        return Made(ARRAY, (Either(tuple(items[:1])),))
+        texts = tuple(items) if all(type(item) is Text for item in items[:1]) else ()
+        return Made(ARRAY, (Either(tuple(items[:1])),), texts[:MAX_ELEMENTS])
 
     def on_collection_expression(self, node: Node, expected: Expr | None = None) -> Expr:
         """It has no type of its own, and becomes whatever collection is wanted."""
+        items = []
         if self.descend():
             for item in filter(None, map(first_in, code_in(node))):
-                self.value(operand(item), Implicit("iterate", expected))
+                items.append(self.value(operand(item), Implicit("iterate", expected)))
             self.depth -= 1
-        return Made("AnyCollection`1", (None,))
+        texts = tuple(items) if all(type(item) is Text for item in items) else ()
+        return Made("AnyCollection`1", (None,), texts[:MAX_ELEMENTS])
 
     def on_anonymous_object_creation_expression(self, node: Node) -> Expr:
         made = self.bare_scope(Kind.OBJECT)

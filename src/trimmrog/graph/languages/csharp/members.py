@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -11,6 +12,7 @@ from trimmrog.graph.facts import (
     TOP,
     WITHIN,
     Binds,
+    Builtin,
     Call,
     Expr,
     Flag,
@@ -40,6 +42,7 @@ from trimmrog.graph.languages.csharp.types import (
 )
 from trimmrog.graph.model import SymbolKind
 
+_STRING = Builtin("String")
 _SHARED = {"public", "protected", "internal"}
 _BODIES = ("block", "arrow_expression_clause", "accessor_list", "constructor_initializer")
 
@@ -120,7 +123,10 @@ class MemberReader(StatementReader):
         for declarator in syntax.children(declaration, "variable_declarator"):
             if name := first_in(declarator):
                 self.define_data(kind, name, node, f"{start} {self.text(name)}", type_)
-            self.value(after(declarator, "="), Typed(type_))
+            value = self.value(after(declarator, "="), Typed(type_))
+            if type_ == _STRING and self.modifiers(node) & {"const", "readonly"}:
+                for bindings in filter(None, [self.scope.names.get(self.word(name))]):
+                    bindings[-1] = replace(bindings[-1], value=value)
 
     on_event_field_declaration = on_field_declaration
 

@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    Call,
     Expr,
     FirstOf,
     How,
     Index,
+    Joined,
     Member,
     Name,
     Part,
     Super,
+    Text,
     This,
 )
 from trimmrog.graph.languages.csharp.branches import Alternative
@@ -28,6 +31,11 @@ from trimmrog.graph.languages.csharp.types import (
 )
 
 NAMES = ("identifier", "member_access_expression", "member_binding_expression")
+
+
+def kept(value: Expr | None) -> Expr | None:
+    """A value that says more than its variable's declared type: a string, or a result."""
+    return value if isinstance(value, Text | Joined | Call) else None
 
 
 class NameReader(TypeReader):
@@ -52,7 +60,7 @@ class NameReader(TypeReader):
         if name is None:
             return
         if name.type == "identifier":
-            self.bind_new(self.word(name), value=None if type_ else value, type=type_)
+            self.bind_new(self.word(name), value=kept(value) if type_ else value, type=type_)
         elif name.type == "declaration_expression":
             declared = self.visit_type(name.child_by_field_name("type"))
             self.local(code_in(name)[-1], value, declared)

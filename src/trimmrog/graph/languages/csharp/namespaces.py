@@ -63,6 +63,11 @@ def find(project: Project, importer: str, module: str) -> Module | Outside | Non
     return Module(space=_WHOLE + module) if _exists(project, module) else Outside(module)
 
 
+def spelled(module: str) -> str:
+    """The namespace as the code writes it."""
+    return module.removeprefix(_WHOLE).removeprefix(_TYPES).partition(" ")[0]
+
+
 def inner(project: Project, module: Module, name: str) -> Module | None:
     if not module.space.startswith(_WHOLE):
         return None

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from trimmrog.graph.facts import (
     NULL,
+    Call,
     Either,
     Expr,
     How,
@@ -37,7 +38,7 @@ class OperatorReader(ExpressionReader):
         if (operator := self.field_text(node, "operator")) != "-=":
             self.write_last(target, handlers.any_function([value]))
         if operator not in ("=", "??="):
-            self._operation(node, operator[:-1], target, value)
+            self._operation(node, operator[:-1], target, handlers.unjoined(value))
         return target
 
     def _operation(self, node: Node, operator: str, *operands: Expr | None) -> Expr | None:
@@ -53,8 +54,12 @@ class OperatorReader(ExpressionReader):
 
     def on_binary_expression(self, node: Node) -> Expr | None:
         left = self.visit_field(node, "left")
-        right = self.value(node.child_by_field_name("right"), left)
-        return self._operation(node, self.field_text(node, "operator"), left, right)
+        right = self.value(node.child_by_field_name("right"), handlers.unjoined(left))
+        operator = self.field_text(node, "operator")
+        result = self._operation(node, operator, handlers.unjoined(left), handlers.unjoined(right))
+        if operator == "??" and type(left) is Call:
+            self.or_else(right)
+        return handlers.added(left, right, result) if operator == "+" else result
 
     def on_prefix_unary_expression(self, node: Node) -> Expr | None:
         prefix = node.type.startswith("prefix")

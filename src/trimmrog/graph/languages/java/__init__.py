@@ -66,6 +66,9 @@ class Java(Jvm, OneGrammar):
         paths = [path for path, _ in project.published(member_key(packages.space(owner), last))]
         return Module(packages.choose_files(project, importer, paths)[0]) if paths else found
 
+    def outside_owner(self, module: str) -> str:
+        return module.removeprefix(MEMBERS_OF)
+
     def imported_files(
         self, project: Project, module: Module, statement: ImportStatement
     ) -> Sequence[str]:

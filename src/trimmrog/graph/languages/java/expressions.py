@@ -6,6 +6,7 @@ block, which gives it a name apart from those of methods and fields.
 
 from __future__ import annotations
 
+from msgspec.structs import replace
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
@@ -17,6 +18,7 @@ from trimmrog.graph.facts import (
     How,
     Implicit,
     Index,
+    Joined,
     Kind,
     Made,
     Member,
@@ -25,10 +27,11 @@ from trimmrog.graph.facts import (
     Parameter,
     Returned,
     Super,
+    Text,
     This,
     Typed,
     TypeOf,
-    any_of,
+    listed,
     without_text,
 )
 from trimmrog.graph.languages import else_if, handlers
@@ -162,6 +165,7 @@ class ExpressionReader(TypeReader):
     def on_return_statement(self, node: Node) -> None:
         for each in parts(node):
             value = self.expecting(each, Returned())
+            handlers.returned(self, each, value)
             if self.scope.returns is None:
                 self.result(value)
 
@@ -191,21 +195,25 @@ class ExpressionReader(TypeReader):
         if name is None or self.text(name) == "Override":
             return None
         type_ = self._dotted_type(name)
-        if (listed := node.child_by_field_name("arguments")) is None:
+        if (given := node.child_by_field_name("arguments")) is None:
             return type_
         values, keywords = [], []
-        for each in parts(listed):
+        for each in parts(given):
             if key := each.child_by_field_name("key"):
                 keywords.append(self.text(key))
             self.site(each, Member(Typed(type_), self.text(key) if key else "value", method=True))
-            values.append(self.visit_field(each, "value") if key else self.visit(each))
+            value = each.child_by_field_name("value") if key else each
+            is_number = value and value.type == "decimal_integer_literal"
+            values.append(
+                Text("Long", self.text(value)) if value and is_number else self.visit(value)
+            )
         return Call(type_, tuple(values), tuple(keywords))
 
     on_marker_annotation = on_annotation
 
     def annotations(self, declaration: Node) -> tuple[Expr | None, ...]:
-        listed = children(child(declaration, "modifiers"), "annotation", "marker_annotation")
-        return tuple(filter(None, map(self.visit, listed)))
+        found = children(child(declaration, "modifiers"), "annotation", "marker_annotation")
+        return tuple(filter(None, map(self.visit, found)))
 
     # Values
 
@@ -225,7 +233,7 @@ class ExpressionReader(TypeReader):
         return self.text_literal("String", self.text(node).strip('"'))
 
     def on_array_initializer(self, node: Node) -> Expr:
-        return Made("_Array", (any_of(self.visit_all(node)),))
+        return listed("_Array", self.visit_all(node))
 
     on_element_value_array_initializer = on_array_initializer
 
@@ -241,10 +249,12 @@ class ExpressionReader(TypeReader):
             for value in (left, right):
                 if value and without_text(value) != _STRING:
                     self.implicit(mark, Implicit("text", value))
-            return _STRING
+            return handlers.added(left, right, _STRING)
         for widest in (_DOUBLE, _FLOAT, _LONG):
             if widest in (left, right):
                 return widest
+        if self.field_text(node, "operator") == "+" and left != _CHAR:
+            return handlers.added(left, right, handlers.unjoined(left))
         return (
             _INT if left == _CHAR and right in (_CHAR, _INT) else right if left == _CHAR else left
         )
@@ -253,7 +263,13 @@ class ExpressionReader(TypeReader):
         target = node.children[0]
         read = {"identifier": self._used, "field_access": self._field_used}.get(target.type)
         left = read(target, How.WRITE) if read else self.visit(target)
-        self.expecting(node.child_by_field_name("right"), left)
+        sites = len(self.sites)
+        value = self.expecting(node.child_by_field_name("right"), left)
+        is_put = (
+            isinstance(value, Call | Text | Joined) and self.field_text(node, "operator") == "="
+        )
+        if is_put and sites and self.sites[sites - 1].use is left:
+            self.sites[sites - 1] = replace(self.sites[sites - 1], value=value)
         return left
 
     def on_cast_expression(self, node: Node) -> Expr:

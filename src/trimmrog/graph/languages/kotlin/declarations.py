@@ -33,6 +33,7 @@ from trimmrog.graph.facts import (
     Typed,
 )
 from trimmrog.graph.facts.builder import first_paragraph
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.java import packages
 from trimmrog.graph.languages.kotlin.expressions import VARIABLES, ExpressionReader
 from trimmrog.graph.languages.kotlin.grammar import after, is_stray_annotation
@@ -388,7 +389,8 @@ class FileReader(ExpressionReader):
 
     def _body(self, body: Node | None) -> None:
         value = self.statements(code_in(body))
-        if child(body, "="):
+        if body and child(body, "="):
+            handlers.returned(self, body.children[-1], value)
             self.expect(value, Returned())
             self.result(value)
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from tree_sitter import Language, Node
 
+from trimmrog.graph import facts
 from trimmrog.graph.facts import (
     NULL,
     TRAILING,
@@ -27,7 +28,6 @@ from trimmrog.graph.facts import (
     Super,
     This,
     Typed,
-    any_of,
     last_name,
 )
 from trimmrog.graph.languages import else_if, handlers
@@ -186,7 +186,7 @@ class ExpressionReader(OperatorReader):
         return self.call_site(nodes[1], Call(callee, (self.visit(nodes[2]),)))
 
     def on_collection_literal(self, node: Node) -> Expr:
-        return Made("Array", (any_of(self.visit_all(node)),))
+        return facts.listed("Array", self.visit_all(node))
 
     # Lambdas and variables
 
@@ -351,7 +351,8 @@ class ExpressionReader(OperatorReader):
         label = node.child_by_field_name("label")
         for each in code_in(node):
             if each != label:
-                self.expect(self.visit(each), Returned())
+                self.expect(value := self.visit(each), Returned())
+                handlers.returned(self, each, value)
         self.ended = True
         return NULL
 

@@ -6,11 +6,26 @@ import re
 
 from tree_sitter import Node
 
-from trimmrog.graph.facts import NULL, Call, Either, Expr, How, Implicit, Made, Member, Name
+from trimmrog.graph.facts import (
+    NULL,
+    Call,
+    Either,
+    Expr,
+    How,
+    Implicit,
+    Made,
+    Member,
+    Name,
+    Text,
+    joined,
+    without_text,
+)
+from trimmrog.graph.languages import handlers
 from trimmrog.graph.languages.kotlin.casts import CastReader
 from trimmrog.graph.languages.syntax import child, children, code_in
 
 BOOLEAN = Made("Boolean")
+_STRING = Made("String")
 _ARITHMETIC = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem"}
 _TESTS = {"==": "equals", "!=": "equals", **dict.fromkeys(("<", ">", "<=", ">="), "compareTo")}
 _UNARY = {"+": "unaryPlus", "-": "unaryMinus", "!": "not", "++": "inc", "--": "dec"}
@@ -43,10 +58,13 @@ class OperatorReader(CastReader):
             test, ended = None if operator == "?:" else node.child_by_field_name("left"), self.ended
             right = self.given(test, operator == "&&", node.child_by_field_name("right"))
             self.ended = ended
+            self.or_else(right if operator == "?:" and type(left) is Call else None)
             return Either((left, right)) if operator == "?:" else BOOLEAN
         right = self.visit_field(node, "right")
         if operator in _ARITHMETIC:
-            return self.operate(mark, left, _ARITHMETIC[operator], right)
+            result = self.operate(mark, handlers.unjoined(left), _ARITHMETIC[operator], right)
+            like = _STRING if without_text(left) == _STRING else result
+            return handlers.added(left, right, like) if operator == "+" else result
         if operator in _TESTS and NULL not in (left, right):
             self.operate(mark, left, _TESTS[operator], right)
         return BOOLEAN
@@ -88,9 +106,10 @@ class OperatorReader(CastReader):
         if self.casts:
             self.learn(left, None)
 
-    def on_string_literal(self, node: Node) -> Expr:
+    def on_string_literal(self, node: Node) -> Expr | None:
         start, holes = node.start_byte, children(node, "interpolation")
         values = [(hole, self.visit_last(hole)) for hole in holes]
+        spans = [(h.start_byte, h.end_byte, value) for h, value in values]
         before = _DOLLARS.search(self.data, max(start - MAX_DOLLARS, 0), start)
         dollars = len(before[0]) if before else 0
         # The grammar leaves `$name` in the text.
@@ -99,10 +118,21 @@ class OperatorReader(CastReader):
             if len(found[1]) >= dollars and not any(h.start_byte <= at < h.end_byte for h in holes):
                 piece = node.descendant_for_byte_range(at, at + 1) or node
                 values.append((piece, self.refer(piece, self.name(found[2].decode()))))
+                spans.append((at - 1, found.end(), values[-1][1]))
         for piece, value in values:
             self.implicit(piece, Implicit("text", value))
         if values:
-            return Made("String")
+            return self._template(node, sorted(spans, key=lambda span: span[0]))
         return self.text_literal("String", "".join(map(self.text, code_in(node))))
 
     on_multiline_string_literal = on_string_literal
+
+    def _template(self, node: Node, holes: list[tuple[int, int, Expr | None]]) -> Expr | None:
+        if node.type != "string_literal":
+            return _STRING
+        at, parts = node.start_byte + 1, list[Expr | None]()
+        for start, end, value in holes:
+            parts += [self.text_literal("String", self.chars[at:start]), value]
+            at = end
+        parts.append(self.text_literal("String", self.chars[at : node.end_byte - 1]))
+        return joined([part for part in parts if part != Text("String", "")], _STRING)
