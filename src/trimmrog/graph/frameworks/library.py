@@ -21,6 +21,9 @@ class Library:
         loaded: list[Rules] = [import_module(f"{__package__}.{n}").rules for n in sorted(names)]
         self._kinds = [pair for each in loaded for pair in each.kinds]
         self._meanings = [row for each in loaded for row in each.meanings]
+        self.packages: dict[str, list[str]] = defaultdict(list)
+        for name, package in (pair for each in loaded for pair in each.packages):
+            self.packages[name].append(package)
         self.stand_ins = {name: find for each in loaded for name, find in each.stand_ins.items()}
         self.followed = {word for each in loaded for word in each.followed}
         self.suppliers = [supplier for each in loaded for supplier in each.suppliers]

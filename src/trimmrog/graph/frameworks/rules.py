@@ -53,6 +53,7 @@ class Rules:
         """Words, one of which a file must have. By default, the last ones of its patterns."""
         self.rules: list[Rule] = []
         self.kinds: list[tuple[str, str]] = []
+        self.packages: list[tuple[str, str]] = []
         self.meanings: list[tuple[str, bool, Meaning]] = []
         self.stand_ins: dict[str, StandIn] = {}
         self.suppliers: list[Supplier] = []
@@ -85,6 +86,14 @@ class Rules:
     def kind(self, name: str, pattern: str) -> None:
         """Give one name to the types, results and callback parameters (`f.<0>`) that fit."""
         self.kinds.append((pattern, name))
+
+    def package(self, package: str, names: str) -> str:
+        """Tell what an import of all of a package brings in. Gives a pattern for those names.
+
+        A package that goes by several names is a choice of words: `(javax|jakarta).inject`.
+        """
+        self.packages += [(name, package) for name in names.split()]
+        return f"{package}.({'|'.join(names.split())})"
 
     def means(self, pattern: str, *, called: bool = True) -> Callable[[M], M]:
         """Tell what a library's call, or else its member, stands for wherever it is met."""

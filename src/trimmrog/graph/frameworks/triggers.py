@@ -44,7 +44,8 @@ Reading = Callable[[], Iterable[Claim]]
 def claims_of(r: Evaluator, places: Places, library: Library, path: str) -> list[Claim]:
     """The claims of a file, each once. What a test serves is no part of the application."""
     file = r.workspace.visit(path)
-    ask, found = Asking(r, places, library.kind_of, library.meanings), list[Claim]()
+    ask = Asking(r, places, library.kind_of, library.meanings, library.packages)
+    found: list[Claim] = []
 
     def afresh(read: Reading) -> list[Claim]:
         ask.trail.clear()
@@ -89,7 +90,8 @@ class _Triggers:
             if type(use) is Call:
                 callee = _written(use.callee)
                 may_fit = type(callee) is not Member or callee.name in called
-                if may_fit and called and site.how == How.PLAIN:
+                is_named = site.how == How.IMPLICIT and type(use.callee) is Member
+                if may_fit and called and (site.how == How.PLAIN or is_named):
                     yield partial(self._call, At(self._ask, scope, None, site.line), site, use)
             elif site.how != How.WRITE and not read.isdisjoint(_last_words(use)):
                 yield partial(self._read, At(self._ask, scope, None, site.line), site)

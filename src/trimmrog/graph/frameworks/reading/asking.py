@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 from zlib import crc32
@@ -13,7 +13,7 @@ from trimmrog.graph import facts
 from trimmrog.graph.application import Place
 from trimmrog.graph.facts import NULL, WHOLE_MODULE, Binding, Call, Expr, Kind
 from trimmrog.graph.facts.language import PRELUDE, Module, Outside
-from trimmrog.graph.frameworks.reading import variables
+from trimmrog.graph.frameworks.reading import stars, variables
 from trimmrog.graph.frameworks.reading.choices import Choices
 from trimmrog.graph.frameworks.reading.own import Own, Package
 from trimmrog.graph.frameworks.reading.places import Places
@@ -66,7 +66,9 @@ class Asking:
         places: Places,
         kind_of: Callable[[str], str],
         meanings: Callable[[str, bool], Sequence[Meaning]],
+        packages: Mapping[str, Sequence[str]],
     ) -> None:
+        self._packages = packages
         self.r, self.places, self.kind_of, self._meanings = r, places, kind_of, meanings
         self.choices = Choices()
         self.follows = True
@@ -124,8 +126,13 @@ class Asking:
                 return found
             place = names.lookup(self.r, expr, at.scope, Role.PLACE)
             if isinstance(place, Named) and place.scope.kind in (Kind.CLASS, Kind.EXTENSION):
-                return Thing(expr.id, expr.id, self)  # A field that is named like its type.
+                return self.bare(expr.id, at)  # A field that is named like its type.
         return self.value(expr, at)
+
+    def bare(self, name: str, at: At) -> Thing:
+        """What the project does not declare. An import of a whole package may qualify it."""
+        package = stars.first_open(self.r, at.scope, self._packages.get(name, ()))
+        return Thing(f"{package}.{name}" if package else name, name, self)
 
     def instance(self, type_: Term) -> Term:
         """Some value of a type."""
@@ -259,7 +266,7 @@ def _name(ask: Asking, expr: facts.Name, at: At) -> Term:
     own = found.of if type(found) is Class else found
     home = own.scopes[0] if type(own) is Func else own.scope if type(own) is Instance else None
     if found is None or type(found) is Outside or (home and home.file.builtin):
-        return Thing(expr.id, expr.id, ask)
+        return ask.bare(expr.id, at)
     return ask.found(found, at)
 
 
@@ -395,6 +402,8 @@ def _joined(ask: Asking, expr: facts.Joined, at: At) -> Term:
 def _typed(ask: Asking, expr: facts.Typed, at: At) -> Term:
     """A composite literal is made as if by a call, with its fields for keywords."""
     found, given = ask.instance(at.type(expr.type)), expr.given
+    if type(given) is Call and given.callee:
+        return _call(ask, given, at)
     if type(given) is not Call:
         return _generic(_made(ask, given, at), found.types) if type(given) is facts.Made else found
     if not given.keywords:

@@ -71,6 +71,10 @@ class Own(Term):
         return self.at.ask.places.with_line(self.place)
 
     @property
+    def modifiers(self) -> set[str]:
+        return self.at.ask.places.modifiers(self.place) if self.is_symbol else set()
+
+    @property
     def outer(self) -> Own | None:
         """The class, function or file that it is defined in."""
         return Own(self.scope.parent, self.at) if self.scope.parent else None
@@ -277,6 +281,10 @@ class Slot:
     @property
     def header(self) -> Place:
         return self.owner.at.ask.places.with_line(self.place)
+
+    @property
+    def modifiers(self) -> set[str]:
+        return self.owner.at.ask.places.modifiers(self.place)
 
     def _home(self, binding: Binding) -> At:
         return self.owner.at.ask.home(binding, self.owner.at)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-_WORDS = re.compile(r"(?:^|[^\w|(])\(?([\w|$!]+)\)?(?:\.\*)?$")
+_WORDS = re.compile(r"(?:^|[^\w|(])\(?((?:[\w|$!]|\\[][])+)\)?(?:\.\*)?$")
 
 
 @cache
@@ -26,4 +26,4 @@ def words_of(pattern: str) -> frozenset[str]:
     found = _WORDS.search(pattern)
     if not found:
         raise ValueError(f"The pattern {pattern} must end in a word, or in words as (get|post).")
-    return frozenset(found[1].split("|"))
+    return frozenset(found[1].replace("\\", "").split("|"))

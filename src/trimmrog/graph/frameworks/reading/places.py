@@ -89,6 +89,11 @@ class Places:
         symbol = self.lines(place.path).credits.symbols.get(place.key)
         return Place(place.path, place.key, place.line or (symbol.line if symbol else 1))
 
+    def modifiers(self, place: Place) -> set[str]:
+        """The words of a symbol's header before any parameters, such as `static`, and its kind."""
+        symbol = self.lines(place.path).credits.symbols.get(place.key)
+        return {symbol.kind, *symbol.signature.partition("(")[0].split()} if symbol else set()
+
     def of_expression(self, expr: Expr | None, scope: Scope, near: int) -> Place | None:
         """Of equal expressions, the last that is not after a line, or else the first."""
         sites = [site for site in self.sites(scope) if site.use == expr]
