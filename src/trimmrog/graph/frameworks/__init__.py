@@ -30,6 +30,7 @@ _RAILS = Framework(
     r"(?:config/(?:application|routes)|db/schema|app/\w+/application_\w+)\.rb",
 )
 _LARAVEL = Framework("php", "Illuminate")
+_SPRING = Framework("jvm", "org.springframework")
 FRAMEWORKS = {
     # Python
     "python.strings": Framework("python"),
@@ -94,7 +95,28 @@ FRAMEWORKS = {
     "javascript.queries": Framework("javascript", hints=True),
     "javascript.commander": Framework("javascript", "commander @commander-js"),
     # Java and Kotlin
-    # C#
+    "jvm.standard": Framework("jvm"),
+    "jvm.spring.mappings": _SPRING,
+    "jvm.spring.functional": _SPRING,
+    "jvm.spring.clients": _SPRING,
+    "jvm.spring.beans": _SPRING,
+    "jvm.spring.work": _SPRING,
+    "jvm.spring.settings": _SPRING,
+    "jvm.spring.data": Framework("jvm", "org.springframework.data"),
+    "jvm.jpa": Framework("jvm", "jakarta.persistence javax.persistence"),
+    "jvm.rest_assured": Framework("jvm", "io.restassured"),
+    "jvm.ktor": Framework("jvm", "io.ktor"),
+    # C#, where a project's settings may stand in for every using
+    "csharp.standard": Framework("c#"),
+    "csharp.http": Framework("c#"),
+    "csharp.services": Framework("c#"),
+    "csharp.aspnet.guards": Framework("c#"),
+    "csharp.aspnet.minimal": Framework("c#"),
+    "csharp.aspnet.controllers": Framework(
+        "c#", "Microsoft.AspNetCore.Mvc", r"Controllers/\w+\.cs"
+    ),
+    "csharp.aspnet.pages": Framework("c#", files=r".*\.cshtml\.cs"),
+    "csharp.ef.models": Framework("c#", "Microsoft.EntityFrameworkCore", r"\w*DbContext\.cs"),
     # Go
     "go.environment": Framework("go"),
     "go.strings": Framework("go"),

@@ -1,0 +1,32 @@
+"""The handlers of Razor Pages, at the path of their file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from trimmrog.graph.frameworks.claims import SERVED, Claim, Route
+from trimmrog.graph.frameworks.csharp.aspnet.guards import guards_in
+from trimmrog.graph.frameworks.members import methods
+from trimmrog.graph.frameworks.routers import VERBS
+from trimmrog.graph.frameworks.rules import Rules
+from trimmrog.graph.frameworks.use import Use
+
+_PAGE = re.compile(r"(?:^|/)(?:Areas/(\w+)/)?Pages/(.*)\.cshtml\.cs$")
+_HANDLER = re.compile(rf"On({VERBS.title()})(\w*?)(?:Async)?")
+
+rules = Rules()
+
+
+@rules.subclass(rules.package("Microsoft.AspNetCore.Mvc.RazorPages", "PageModel"))
+def _page(use: Use) -> Iterator[Claim]:
+    """A named handler is asked for in the query, so it shares its page's path."""
+    cls, page = use.subject, _PAGE.search(use.path)
+    if not page or "abstract" in cls.modifiers:
+        return
+    path = re.sub("/Index$", "", "/".join(filter(None, ["/", *page.groups()]))[1:]) or "/"
+    guards = guards_in([each for holder in cls.lineage[::-1] for each in holder.decorators])
+    for method, *_ in methods(cls):
+        if (found := _HANDLER.fullmatch(method.word)) and "public" in method.modifiers:
+            verb, note = found[1].upper(), found[2] and f"handler={found[2]}"
+            yield Route("http", SERVED, verb, path, method.header, method.place, guards, note=note)
