@@ -70,12 +70,12 @@ def class_of(type_: Term) -> Own | None:
 
 def line_of(function: Own, parameter: Slot) -> Place:
     """Where a parameter's type is written."""
-    written, header = parameter.bindings[0].type, function.header
-    named = written.owner if type(written) is Index else written
-    sites = function.at.ask.places.sites(function.scope)
-    return Place(
-        header.path, header.key, next((s.line for s in sites if s.use == named), header.line)
-    )
+    types = [each.type for each in function.scope.facts.params]
+    names = [each.owner if type(each) is Index else each for each in types]
+    at = [each.name for each in function.scope.facts.params].index(parameter.name)
+    header, sites = function.header, function.at.ask.places.sites(function.scope)
+    lines = [site.line for site in sites if site.use == names[at]][names[:at].count(names[at]) :]
+    return Place(header.path, header.key, lines[0] if lines else header.line)
 
 
 def decorated_at(holder: Own, decorator: Term) -> Place:

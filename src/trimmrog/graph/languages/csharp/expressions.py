@@ -165,7 +165,8 @@ class ExpressionReader(NameReader):
             call = self.call(name, TypeOf(made), syntax.child(node, "argument_list"))
             self._initialize(syntax.child(node, "initializer_expression"), made)
             self.depth -= 1
-            if type(made) is Typed and any(isinstance(arg, Text | Joined) for arg in call.args):
+            has_text = any(isinstance(arg, Text | Joined) for arg in call.args)
+            if type(made) is Typed and (has_text or last_name(made.type) == "Uri"):
                 return replace(made, given=call)
         return made
 
