@@ -79,7 +79,7 @@ class Inbox:
         name = path.rpartition("/")[2]
         if name in (".gitignore", ".gitmodules", ".git") or path == PROJECT_FILE:
             self.post(News(rescan=True, replan=True))
-        elif languages.is_listed(name):
+        elif languages.is_listed(path):
             self.post(News({path}))
 
     def collect(self, timeout: float) -> News:

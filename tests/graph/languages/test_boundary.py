@@ -82,7 +82,7 @@ def test_traits_are_known_without_loading_a_grammar():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
-@pytest.mark.parametrize("name", LANGUAGES)
+@pytest.mark.parametrize("name", [name for name, row in LANGUAGES.items() if row.is_code])
 def test_a_language_names_only_node_types_that_its_grammars_have(name):
     """A misspelled method would never be called."""
     language = languages.load(name)

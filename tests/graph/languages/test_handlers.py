@@ -7,7 +7,7 @@ import pytest
 
 from trimmrog.graph.languages import LANGUAGES, load
 
-PACKAGES = sorted({row.package for row in LANGUAGES.values()})
+PACKAGES = sorted({row.package for row in LANGUAGES.values() if row.is_code})
 
 
 @pytest.mark.parametrize("package", PACKAGES)

@@ -163,6 +163,15 @@ FRAMEWORKS = {
     "schemas.prisma": Framework("prisma"),
     "schemas.rpcs": Framework("go python jvm c# javascript", files=r".*\.proto"),
     # Templates
+    "templates.links": Framework("jinja thymeleaf ruby php c#"),
+    "templates.jinja": Framework("jinja"),
+    "templates.django": Framework("python", "django"),
+    "templates.environments": Framework(
+        "python", "jinja2 flask quart starlette fastapi aiohttp_jinja2"
+    ),
+    "templates.rails": _RAILS,
+    "templates.rails_helpers": _RAILS,
+    "templates.laravel": _LARAVEL,
 }
 ALWAYS = frozenset(name for name, row in FRAMEWORKS.items() if not (row.imports or row.files))
 _MARKERS = {

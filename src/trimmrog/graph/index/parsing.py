@@ -76,9 +76,8 @@ def _parse(path: str, read_as: str, content: str, data: bytes) -> Parsed:
         return Parsed(path, content, "minified")
     if b"\0" in data:  # Binary, as MPEG's `.ts` files are, or UTF-16.
         return Parsed(path, content, "unparsed")
-    language = languages.load(languages.language_name(read_as))
     try:
-        facts = language.extract(data, languages.suffix_of(read_as))
+        facts = languages.extract(read_as, data)
         blobs = encode(facts.scopes), encode(facts.uses)
     except Malformed:
         return Parsed(path, content, "unparsed")

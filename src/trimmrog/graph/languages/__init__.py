@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from trimmrog.graph.languages import sniffing
 
 if TYPE_CHECKING:
+    from trimmrog.graph.facts import Facts
     from trimmrog.graph.facts.language import Language
 
 
@@ -51,11 +52,15 @@ class Traits(NamedTuple):
     """The names of the modules that hold tests inside the file that they test."""
     is_code: bool = True
     """Else it is a `Plain` language, whose files call nothing and are no part of a component."""
+    is_template: bool = False
+    """It is a dialect of `templates`, and no part of a component whatever code it holds."""
 
 
 _NODE = Traits(
     "typescript", "javascript", "", r".*\.jsonc?|pnpm-workspace\.yaml", folder_stem="index"
 )
+_TEMPLATE = Traits("templates.page", "", "", is_code=False, is_template=True)
+_BLADE = ".blade.php"
 _JVM_BUILDS = r"pom\.xml|build\.gradle(?:\.kts)?"
 LANGUAGES = {
     "python": Traits(
@@ -122,6 +127,11 @@ LANGUAGES = {
         rarer=".phtml",
         preamble="<?php\n",
     ),
+    "blade": Traits("php", "php", "", rarer=_BLADE, is_template=True),
+    "django/jinja": _TEMPLATE._replace(family="jinja", rarer=".djhtml .j2 .jinja .jinja2"),
+    "erb": _TEMPLATE._replace(package="ruby", family="ruby", rarer=".erb"),
+    "razor": _TEMPLATE._replace(package="csharp", family="c#", rarer=".cshtml"),
+    "thymeleaf": _TEMPLATE._replace(family="thymeleaf", rarer=".thymeleaf"),
     "prisma": Traits("schemas.prisma", "prisma", "", rarer=".prisma", is_code=False),
     "proto": Traits("schemas.proto", "proto", "", rarer=".proto", is_code=False),
     "sql": Traits("schemas.sql", "sql", "", rarer=".sql", is_code=False),
@@ -133,8 +143,8 @@ _UNSUPPORTED = {
     "go": ".templ",
     "jvm": ".clj .cljc .groovy .jsp .scala",
     "c": ".cu .cuh .ino .m .mm .zig",
-    "c#": ".cshtml .fs .fsx .razor .vb",
-    "ruby": ".erb .haml .jbuilder .slim",
+    "c#": ".fs .fsx .razor .vb",
+    "ruby": ".haml .jbuilder .slim",
     "": ".bash .cljs .cr .dart .elm .erl .ex .exs .f90 .gd .hs .jl .lua .ml .nim .pl .pm .ps1 .r"
     f" .sh .sol .tcl {sniffing.FOREIGN}",
 }
@@ -162,21 +172,23 @@ _MANIFEST = re.compile(
 def suffix_of(path: str) -> str:
     """In lower case, and "" if there is none. A name such as `Rakefile` stands for its suffix."""
     name = path[path.rfind("/") + 1 :]
+    if name.endswith(_BLADE):
+        return _BLADE
     return _NAMED.get(name) or (name[name.rfind(".") :].lower() if "." in name else "")
 
 
 def has_usual_suffix(path: str) -> bool:
-    return path[path.rfind(".") :].lower() in SUFFIXES
+    return path[path.rfind(".") :].lower() in SUFFIXES and not path.endswith(_BLADE)
 
 
 def needs_sniffing(path: str) -> bool:
     """Does only its content tell which language it is in, if any?"""
-    return suffix_of(path) in sniffing.SNIFFERS
+    return bool(sniffing.sniffer(path, suffix_of(path)))
 
 
 def implied_suffix(path: str, read: Callable[[], bytes]) -> str:
     """What to add to a path before asking about it here: `.py` for a Python script `manage`."""
-    sniff = sniffing.SNIFFERS.get(suffix_of(path))
+    sniff = sniffing.sniffer(path, suffix_of(path))
     return sniff(read()) if sniff else ""
 
 
@@ -213,7 +225,7 @@ def is_licence(path: str) -> bool:
 def is_listed(path: str) -> bool:
     """Does the index list it, as what may be source code, a manifest or a licence?"""
     suffix = suffix_of(path)
-    is_code = suffix in _FAMILIES or suffix in sniffing.SNIFFERS
+    is_code = suffix in _FAMILIES or sniffing.sniffer(path, suffix) is not None
     return is_code or is_manifest(path) or is_licence(path)
 
 
@@ -231,6 +243,15 @@ def text_of(path: str, data: bytes) -> str:
 def is_entry_file(path: str) -> bool:
     """Is this source file a program by its name? One with no suffix is a script."""
     return not suffix_of(path) or path.rpartition("/")[2] == traits_of(path).entry_file
+
+
+def extract(path: str, data: bytes) -> Facts:
+    """The facts of a source file, from its `normalized` bytes."""
+    name = language_name(path)
+    if LANGUAGES[name].is_template:
+        facts: Facts = import_module(f"{__name__}.templates").read(name, load(name), data)
+        return facts
+    return load(name).extract(data, suffix_of(path))
 
 
 @cache

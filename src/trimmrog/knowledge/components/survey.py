@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import Literal
 
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.languages import traits_of
+from trimmrog.graph.languages import LANGUAGES
 from trimmrog.graph.model import VALUE
 
-Role = Literal["code", "tests", "examples", "tooling", "generated", "no code"]
+Role = Literal["code", "tests", "examples", "tooling", "generated", "templates", "no code"]
 
 _EXAMPLES = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs_src|playground)/", re.I)
 _TOOLING = re.compile(
@@ -93,14 +93,17 @@ def _roles(graph: Graph, ties: dict[str, Counter[str]]) -> dict[str, Role]:
 
 
 def _role_by_name(graph: Graph, path: str) -> Role:
-    if not traits_of(path).is_code:
+    traits = LANGUAGES[graph.files[path].language]
+    if traits.is_template:
+        return "templates"
+    if not traits.is_code:
         return "no code"
     if graph.files[path].test:
         return "tests"
     if graph.outline(path).generated:
         return "generated"
     # `com/example/app` is a package's name, and so is `doc/` where each folder is a package.
-    if _PACKAGE_NAME.search(path) or (path.startswith("doc/") and traits_of(path).folder_packages):
+    if _PACKAGE_NAME.search(path) or (path.startswith("doc/") and traits.folder_packages):
         return "code"
     if _EXAMPLES.search(path):
         return "examples"

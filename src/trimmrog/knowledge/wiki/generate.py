@@ -38,6 +38,7 @@ _SET_APART: dict[Role, str] = {
     "examples": "Examples",
     "tooling": "Tooling and docs",
     "generated": "Generated code",
+    "templates": "Templates",
 }
 
 

@@ -80,6 +80,8 @@ class _Routes:
         for at, each in enumerate(served):
             for name in each.names:
                 self._named[each.route.kind, name].append(at)
+                if each.route.kind == "http" and (dot := name.rfind(".")) > 0:
+                    self._named["http", name[dot:]].append(at)  # `.index`, in whichever namespace.
             if each.route.kind == "http":
                 self._by_path[each.path].append(at)
                 words = [part.lower() for part in self._segments[at] if not _HOLE.search(part)]
@@ -96,7 +98,9 @@ class _Routes:
             if named and not found:  # A name stands for a path, which may have other methods.
                 twins = self._by_path[self._served[named[0]].path]
                 found = [at for at in twins if self._takes(at, request.method)]
-            return self._nearest(found, request) if request.kind == "http" else found, "/" in more
+            found = self._nearest(found, request) if request.kind == "http" else found
+            has_rivals = name[:1] == "." and len({self._served[at].names for at in found}) > 1
+            return found, "/" in more or has_rivals
         url = _parsed(request.url)
         words = dict.fromkeys(["", *[part.lower().rstrip(GAP) for part in url.segments]])
         able = [

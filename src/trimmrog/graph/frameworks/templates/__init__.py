@@ -1,0 +1,1 @@
+"""Templates: who renders each, and the helpers and routes that it names."""

@@ -1,0 +1,32 @@
+"""The keys under which templates and their helpers are offered."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from trimmrog.graph.frameworks.claims import GAP, Want
+from trimmrog.graph.frameworks.reading.terms import Term
+from trimmrog.graph.frameworks.use import Use
+
+
+def template_key(engine: str, name: str) -> str:
+    return f"template {engine} {name}"
+
+
+def helper_key(sort: str, name: str, owner: str = "") -> str:
+    """The words are those of a `HELPER` note."""
+    return f"helper {sort} {name} {owner}"
+
+
+def names_under(path: str, roots: str) -> list[str]:
+    """What follows each folder of a path that fits a pattern."""
+    return [path[root.end() + 1 :] for root in re.finditer(rf"(?<![^/])(?:{roots})(?=/)", path)]
+
+
+def rendered(use: Use, engine: str, names: Term) -> Iterator[Want]:
+    """A name or a list of names, each at the line that gives it."""
+    for each in names.items:
+        name, via = each.spelled(as_url=False)
+        if name and GAP not in name:
+            yield Want(template_key(engine, name.partition("#")[0]), via or use.at)
