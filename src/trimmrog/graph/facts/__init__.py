@@ -549,6 +549,15 @@ class Binding(_Record, frozen=True):
     """A star import brings it in only where `Language.sees_private` says so."""
 
 
+class Passed(IntEnum):
+    """How an argument gets to a parameter."""
+
+    ANYHOW = 0  # def pay(order)
+    BY_POSITION = 1  # def pay(order, /)
+    BY_KEYWORD = 2  # def pay(*, order)
+    OTHER_KEYWORDS = 3  # def pay(**options)
+
+
 class Param(_Record, frozen=True):
     """A parameter, as a caller sees it.
 
@@ -563,6 +572,7 @@ class Param(_Record, frozen=True):
     decorators: tuple[Expr | None, ...] = ()
     default: Expr | None = None
     """Kept if a call makes it, as that may ask for injection. It belongs to the scope around."""
+    passed: Passed = Passed.ANYHOW
 
 
 class Kind(IntEnum):
@@ -603,6 +613,8 @@ class Flag:
     """One of a class's `openings`, whose bases are searched before the class itself."""
     PRIVATE: Final = 1 << 17
     """An overload that only code within its class can mean."""
+    ABSTRACT: Final = 1 << 18
+    """A method that each class which takes it on must implement."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -632,6 +644,8 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     """The type that a true result proves of the first argument."""
     decorators: tuple[Expr | None, ...] = ()
     """Its decorators, annotations or attributes, outermost first, evaluated in its parent."""
+    fields: tuple[Param, ...] = ()
+    """What a class is made of if it is a record. The resolver does not read them."""
 
 
 class How:

@@ -65,6 +65,30 @@ class Declared(Struct, frozen=True):
     """The dotted name in that module, unless the module itself is run."""
 
 
+class Leeway(Struct, frozen=True):
+    """What a language lets pass, for telling what a change has broken. By default, nothing."""
+
+    predeclared: frozenset[str] = frozenset()
+    """Names that need no declaration or import, besides those of the prelude."""
+    catch_alls: tuple[str, ...] = ()
+    """The members that let a class or a module answer to any name."""
+    open_objects: bool = False
+    """An object has whatever its real class has, or is given at run time."""
+    extra_arguments: bool = False
+    """A function drops the arguments that it has no parameter for."""
+    keywords_as_map: bool = False
+    """To a function that takes no keywords, they are one last argument."""
+    results_as_arguments: bool = False
+    """The several results of a call can be all the arguments of another."""
+    receiver_as_argument: bool = False
+    """A method that is named through its type takes the receiver first."""
+    harmless_decorators: frozenset[str] | None = None
+    """The last names of those that leave a signature alone. None stands for all."""
+    records: Mapping[str, bool] | None = None
+    """The last names of the decorators and bases by which a class is made of its `fields`, each
+    with whether it refuses unknown ones. None: every class that has any is."""
+
+
 class Project(Protocol):
     """The repository, as a language sees it.
 
@@ -132,6 +156,7 @@ class Language:
     inheritance: ClassVar[Inheritance] = Inheritance.DEPTH_FIRST
     overloads: ClassVar[Overloads] = Overloads.NONE
     extensions: ClassVar[Extensions] = Extensions.NONE
+    leeway: ClassVar[Leeway] = Leeway()
 
     prelude: ClassVar[str]
     """The file beside the language's module that models its built-in types, in the language."""
@@ -265,6 +290,10 @@ class Language:
     def bound_as(self, member: str) -> str:
         """The name that a member is bound under, where it can be written in several ways."""
         return member
+
+    def is_lenient(self, path: str, text: str) -> bool:
+        """May this file call a function with any arguments, and read any member?"""
+        return False
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FOLDER.search(path) or (self.test_files and self.test_files.search(path)))

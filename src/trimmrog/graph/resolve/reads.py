@@ -59,7 +59,8 @@ def changed_reads(path: str, old: Mapping[str, Scope], new: Mapping[str, Scope])
         if after is None or before.parent in reshaped:
             reshaped.add(key)
         elif before != after:
-            if replace(before, names=after.names, results=after.results) != after:
+            same = replace(before, names=after.names, results=after.results, fields=after.fields)
+            if same != after:
                 reshaped.add(key)
             if before.results != after.results:
                 changed.add(name_key(header, RESULTS))

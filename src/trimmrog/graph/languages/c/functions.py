@@ -74,7 +74,7 @@ class FunctionReader(MacroReader):
         static = has_storage(node, "static")
         flags = Flag.CONSTRUCTOR * builds | Flag.STATIC * static | Flag.SIGNATURE * (not defined)
         outer, self.const_method = self.const_method, is_const(function)
-        flags |= Flag.CONST * self.const_method
+        flags |= Flag.CONST * self.const_method | Flag.ABSTRACT * abstract
         # A prototype has no name in its key, which leaves the plain key to the definition.
         with self.new_scope(Kind.FUNCTION, word if defined else "", flags) as made:
             self.template_parameters(node)

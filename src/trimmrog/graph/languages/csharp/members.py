@@ -184,6 +184,8 @@ class MemberReader(StatementReader):
         flags = Flag.CONSTRUCTOR if kind == "constructor" else 0
         if kind != "function" and not (self._in_interface or self.modifiers(node) & _SHARED):
             flags |= Flag.PRIVATE
+        if "abstract" in self.modifiers(node) or (self._in_interface and not field("body")):
+            flags |= Flag.ABSTRACT
         with self.new_scope(Kind.FUNCTION, name, flags):
             self.define(kind, node, field("name"))
             if name == "Main" and static:

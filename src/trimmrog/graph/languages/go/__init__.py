@@ -10,7 +10,7 @@ import tree_sitter_go
 
 from trimmrog.graph.facts import ImportStatement, Scope
 from trimmrog.graph.facts.choices import Extensions, Inheritance
-from trimmrog.graph.facts.language import Module, Project, folder_of
+from trimmrog.graph.facts.language import Leeway, Module, Project, folder_of
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.go import modules, packages
 from trimmrog.graph.languages.go.declarations import FileReader
@@ -51,6 +51,11 @@ class Go(OneGrammar):
     }
     inheritance = Inheritance.EMBEDDING
     extensions = Extensions.OWN_TYPES
+    leeway = Leeway(
+        frozenset({"any", "clear", "comparable", "max", "min"}),  # The newer ones.
+        results_as_arguments=True,
+        receiver_as_argument=True,
+    )
     library_methods = frozenset(_LIBRARY_METHODS.split())
 
     find_module = staticmethod(modules.find)

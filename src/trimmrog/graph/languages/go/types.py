@@ -252,6 +252,7 @@ class TypeReader(Walker):
         name = node.named_children[0]
         text = self.text(name)
         with self.scope_with_block(Kind.FUNCTION, text) as method:
+            self.scope.flags |= Flag.ABSTRACT
             doc = doc_text(comments)
             self.symbol("method", name, node, self.text(node), doc, text[:1].isupper())
             self.signature(node)

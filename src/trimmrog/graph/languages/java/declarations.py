@@ -262,7 +262,9 @@ class FileReader(ExpressionReader):
             return None
         text, constructs = self.text(name), "constructor" in node.type
         flags = Flag.CONSTRUCTOR if constructs else Flag.STATIC if "static" in _words(node) else 0
-        with self.new_scope(Kind.FUNCTION, text, flags) as method, self.new_block():
+        is_bare = node.type == "method_declaration" and not node.child_by_field_name("body")
+        marks = flags | Flag.ABSTRACT * (is_bare and "native" not in _words(node))
+        with self.new_scope(Kind.FUNCTION, text, marks) as method, self.new_block():
             self._define("constructor" if constructs else "method", name, node)
             self.type_parameters(node)
             self.scope.returns = self.with_dimensions(self.visit_field(node, "type"), node)

@@ -411,7 +411,10 @@ class FileReader(ExpressionReader):
             self.entry_points.append(f"{self.key}.main".lstrip("."))
         # A name in backticks may hold anything, but a key's marks mean something.
         stem = re.sub(r"[#<>.]", "_", word)
-        with self.new_scope(Kind.FUNCTION, stem, 0 if body else Flag.SIGNATURE) as function:
+        flags = 0 if body else Flag.SIGNATURE
+        if flags and (self.scope.flags & Flag.INTERFACE or "abstract" in self._modifiers(node)):
+            flags |= Flag.ABSTRACT
+        with self.new_scope(Kind.FUNCTION, stem, flags) as function:
             if name:
                 self._define("method" if is_member else "function", name, node, body)
             self._hidden = True

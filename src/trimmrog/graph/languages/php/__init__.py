@@ -10,7 +10,7 @@ import tree_sitter
 import tree_sitter_php
 
 from trimmrog.graph.facts import ImportStatement
-from trimmrog.graph.facts.language import Module, Project
+from trimmrog.graph.facts.language import Leeway, Module, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.php import autoload
@@ -52,6 +52,9 @@ class Php(OneGrammar):
         **{name: (name,) for name in LOOP_METHODS},
     }
     constructor = "__construct"
+    leeway = Leeway(
+        catch_alls=("__call", "__callstatic", "__get"), open_objects=True, extra_arguments=True
+    )
     tuple_class = "_array"
     test_files = re.compile(r"[a-z0-9](?:Test|Cest|Spec)\.php$")
     library_methods = frozenset(_LIBRARY_METHODS.split())

@@ -305,6 +305,7 @@ class FileReader(StatementReader):
         if is_method and text.lower() == "__construct":
             kind, flags = "constructor", Flag.CONSTRUCTOR
         is_named = not is_method or bool(self.scope.flags & Flag.SYMBOL)
+        flags |= Flag.ABSTRACT * (is_method and not node.child_by_field_name("body"))
         key = self.open(Kind.FUNCTION, text, flags)
         if is_named:
             self.symbol(

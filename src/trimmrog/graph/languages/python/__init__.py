@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import io
 import re
 import tokenize
@@ -9,9 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from tree_sitter import Tree
 
-from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope
+from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope, keyword_name
 from trimmrog.graph.facts.choices import Inheritance, Typing
 from trimmrog.graph.facts.language import (
+    Leeway,
     Malformed,
     Module,
     Outside,
@@ -50,6 +52,22 @@ class Python(OneGrammar):
     tuple_class = "tuple"
     typing = Typing.HINTED
     inheritance = Inheritance.C3
+    leeway = Leeway(
+        predeclared=frozenset(vars(builtins)),
+        catch_alls=("__getattr__", "__getattribute__", keyword_name("metaclass")),
+        open_objects=True,
+        receiver_as_argument=True,
+        harmless_decorators=frozenset(
+            """
+            abstractmethod asynccontextmanager atomic cache classmethod contextmanager deprecated
+            final lru_cache overload override staticmethod total_ordering
+            """.split()  # noqa: SIM905
+        ),
+        records={
+            **dict.fromkeys(("dataclass", "define", "frozen", "NamedTuple", "Struct"), True),
+            "BaseModel": False,
+        },
+    )
     library_methods = frozenset(
         """
         accept acquire add_argument add_done_callback add_parser add_subparsers all assert_called

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
@@ -22,6 +23,7 @@ from trimmrog.graph.facts import (
     Made,
     Param,
     Parameter,
+    Passed,
     This,
     Typed,
     TypeOf,
@@ -202,6 +204,7 @@ class FileReader(StatementReader):
             of_class = "classmethod" in decorators or text in _IMPLICITLY_OF_CLASS
             receiver = TypeOf(This()) if of_class else This()
         flags = Flag.SIGNATURE * ("overload" in decorators) | Flag.CONSTRUCTOR * constructor
+        flags |= Flag.ABSTRACT * ("abstractmethod" in decorators)
         parameters = self._defaults(pieces.get(PARAMETERS))
         public = self.is_public(text)
         key = self.open(FUNCTION, text, flags)
@@ -256,13 +259,18 @@ class FileReader(StatementReader):
     def _parameters(
         self, parameters: list[tuple[Node, Expr | None]], receiver: Expr | None, typed: bool = True
     ) -> None:
-        params = []
+        params: list[Param] = []
+        passed = Passed.ANYHOW
         for index, (node, default) in enumerate(parameters):
             form = node.type
             self._metadata.clear()
             if form == "identifier":
                 name, stars, type_ = self.text(node), 0, None
-            elif form.endswith("_separator"):
+            elif form == "positional_separator":
+                params = [replace(param, passed=Passed.BY_POSITION) for param in params]
+                continue
+            elif form == "keyword_separator":
+                passed = Passed.BY_KEYWORD
                 continue
             else:
                 written = self.text(node if "splat" in form else node.children[0])
@@ -276,10 +284,12 @@ class FileReader(StatementReader):
                 continue
             optional, made = "default" in form or stars > 0, type(default) is Call
             metadata = self.take_metadata()
+            how = (passed, Passed.BY_POSITION, Passed.OTHER_KEYWORDS)[min(stars, 2)]
             params.append(
-                Param(name, type_, optional, stars == 1, metadata, default if made else None)
+                Param(name, type_, optional, stars == 1, metadata, default if made else None, how)
             )
             if stars:
+                passed = Passed.BY_KEYWORD
                 holds = (Typed(type_),) if stars == 1 else (STR, Typed(type_))
                 self.bind(name, PARAMETER, Made("tuple" if stars == 1 else "dict", holds))
             elif type_ or default in (None, NULL):

@@ -21,6 +21,7 @@ from trimmrog.graph.facts import (
     Made,
     Member,
     Name,
+    Param,
     Part,
     Returned,
     This,
@@ -105,7 +106,14 @@ class StatementReader(ExpressionReader):
             self._property(target, node, value)
         else:
             self.bind(name, VARIABLE, value, type_)
-            self.decorate(name, self.take_metadata())
+            self.decorate(name, metadata := self.take_metadata())
+            if (
+                annotated
+                and self.scope.kind is CLASS
+                and "ClassVar" not in map(last_name, metadata)
+            ):
+                made = value if type(value) is Call else None
+                self.scope.fields += (Param(name, type_, right is not None, False, metadata, made),)
             self._variable(target, node, self.header(node, right).rstrip(" =\\\n"))
         if name == "__all__" and right and self.key == TOP:
             self._offer(right, ())

@@ -12,6 +12,7 @@ import tree_sitter_ruby
 from trimmrog.graph.facts import TOP, Binds, Scope
 from trimmrog.graph.facts.choices import Inheritance, Namesakes, Typing
 from trimmrog.graph.facts.language import (
+    Leeway,
     Module,
     Outside,
     Project,
@@ -44,6 +45,7 @@ class Ruby(OneGrammar):
     namesakes = Namesakes.METACLASS
     inheritance = Inheritance.C3
     library_methods = library.COMMON | library.OF_KERNEL | library.OF_OBJECTS | library.OPERATORS
+    leeway = Leeway(library.OF_KERNEL, ("method_missing",), open_objects=True, keywords_as_map=True)
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         if module.startswith(constants.MARK):

@@ -24,6 +24,7 @@ from trimmrog.graph.facts import (
     Made,
     Member,
     Param,
+    Passed,
     Scope,
     This,
     Typed,
@@ -49,6 +50,7 @@ _ACCESSORS = {
     "attr_writer": ("=",),
     "attr_accessor": ("", "="),
 }
+_PASSED = {"keyword_parameter": Passed.BY_KEYWORD, "hash_splat_parameter": Passed.OTHER_KEYWORDS}
 
 
 class FileReader(SpecReader):
@@ -232,7 +234,8 @@ class FileReader(SpecReader):
         rest = param.type in ("splat_parameter", "forward_parameter")
         if param.type != "block_parameter":
             optional = bool(param.child_by_field_name("value")) or "hash_splat" in param.type
-            self.scope.params += (Param(name, None, optional, rest),)
+            passed = _PASSED.get(param.type, Passed.BY_POSITION)
+            self.scope.params += (Param(name, None, optional, rest, passed=passed),)
         if name:
             # A default of `nil`, `[]` or `Foo` says little of what callers pass; `Foo.new` does.
             sample = default if type(default) is Call else None

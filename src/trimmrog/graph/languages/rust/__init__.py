@@ -11,7 +11,7 @@ import tree_sitter_rust
 
 from trimmrog.graph.facts import ImportStatement
 from trimmrog.graph.facts.choices import Extensions, Overloads
-from trimmrog.graph.facts.language import Module, Project, nearest
+from trimmrog.graph.facts.language import Leeway, Module, Project, nearest
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.one_grammar import OneGrammar
 from trimmrog.graph.languages.rust import crates
@@ -49,6 +49,7 @@ class Rust(OneGrammar):
     tuple_class = "_Tuple"
     overloads = Overloads.BY_ARGUMENTS  # A type may implement `From<A>` and `From<B>`.
     extensions = Extensions.BY_INTERFACE
+    leeway = Leeway(receiver_as_argument=True)
     test_files = re.compile(r"(?:^|[/_])tests?\.rs$")
     library_methods = frozenset(_LIBRARY_METHODS.split())
 

@@ -116,7 +116,7 @@ class CallReader(ExpressionReader):
             made, prefix = found.owner, f".{found.name}"
             self.mention(self.segments(name)[-1], found)
         elif found:
-            self.site(self.segments(name)[-1], Call(found))
+            self.site(self.segments(name)[-1], self._filling(found, node))
         given: dict[str, Expr | None] = {}
         for field in code_in(node.child_by_field_name("body")):
             parts = code_in(field)
@@ -137,6 +137,15 @@ class CallReader(ExpressionReader):
         # A variable may tell a type argument. Longer values would be stored once for each level.
         short = {word: value for word, value in given.items() if type(value) in (Name, This)}
         return Call(found, tuple(short.values()), tuple(short)) if short else made
+
+    def _filling(self, struct: Expr, literal: Node) -> Call:
+        """A literal as a call, with the fields that it names but not their values."""
+        fields = code_in(literal.child_by_field_name("body"))
+        named = [
+            f for f in fields if f.type in ("field_initializer", "shorthand_field_initializer")
+        ]
+        words = tuple([self.word(parts[0]) for each in named if (parts := code_in(each))])
+        return Call(struct, (None,) * len(words), words, spread=len(words) < len(fields))
 
     def performs(self, at: Node, owner: Expr | None, method: str, *args: Expr | None) -> None:
         """Record that the language or its library calls a trait's method, as `Add::add`."""

@@ -182,6 +182,8 @@ class FileReader(DecoratorReader):
         shown: SymbolKind = "method" if self.scope.kind in _HOLDERS else "function"
         if self._begin(node, Kind.FUNCTION, shown) == "main" and top:
             self.entry_points.append(self.key)
+        if shown == "method" and node.type == "function_signature_item":
+            self.scope.flags |= Flag.ABSTRACT
         params, outer = (
             children(node.child_by_field_name("parameters"), "parameter"),
             self.is_pinned,
@@ -268,6 +270,7 @@ class FileReader(DecoratorReader):
             for field, binding in fields.items():
                 self.add(f".{field}", binding)
                 self.add(f".{name}.{field}", binding)
+            self.scope.fields = _as_params(fields)
             if self.scope.type_params:
                 build = self.bare_scope(Kind.FUNCTION, "", _as_params(fields))
                 self.add(FIELDS, Binding(Binds.FUNCTION, build))

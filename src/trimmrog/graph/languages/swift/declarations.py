@@ -233,6 +233,8 @@ class FileReader(StatementReader):
         text, holder = self.word(name), self.scope
         body = child(node, "function_body") or child(node, "computed_property")
         flags = self._static(node) | (0 if body else Flag.SIGNATURE)
+        if holder.flags & Flag.INTERFACE and "optional " not in self.text(node):
+            flags |= Flag.ABSTRACT
         kind: SymbolKind = "method" if holder.kind in _HOLDERS else "function"
         if node.type == "init_declaration":
             kind, flags = "constructor", flags | Flag.CONSTRUCTOR

@@ -15,6 +15,7 @@ from trimmrog.graph.facts.choices import Namesakes, Scoping, Typing
 from trimmrog.graph.facts.language import (
     PRELUDE,
     Language,
+    Leeway,
     Module,
     Outside,
     Project,
@@ -86,6 +87,19 @@ class TypeScript(Language):
     scoping = Scoping.GLOBAL_TYPES
     typing = Typing.NARROWED
     namesakes = Namesakes.STATIC_AND_INSTANCE
+    leeway = Leeway(
+        frozenset(
+            """
+            AbortController AbortSignal AggregateError Awaited Blob Buffer Comment CustomEvent
+            DOMException Document Element Event EventTarget File FormData Headers Image Location
+            Node NonNullable Notification Omit Option Range ReadableStream Request RequestInit
+            Response Storage Text TextDecoder TextEncoder TransformStream URL URLSearchParams
+            WebSocket Worker WritableStream afterAll afterEach atob beforeAll beforeEach btoa crypto
+            describe document expect fetch global globalThis it location navigator performance
+            process queueMicrotask self setImmediate structuredClone test window
+            """.split()  # noqa: SIM905
+        )
+    )
     test_files = re.compile(
         r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",
         re.IGNORECASE,
@@ -107,6 +121,11 @@ class TypeScript(Language):
     )
 
     entry_points = staticmethod(manifests.entry_points)
+
+    def is_lenient(self, path: str, text: str) -> bool:
+        if path.endswith((".vue", ".svelte")):
+            return not re.search(r"""<script[^>]*lang=["']?ts""", text)
+        return not path.lower().endswith((".ts", ".tsx", ".mts", ".cts")) or "@ts-nocheck" in text
 
     def parse(self, data: bytes, suffix: str) -> Tree:
         data, suffix = components.scripts_of(data, suffix)

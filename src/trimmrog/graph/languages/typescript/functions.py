@@ -93,6 +93,9 @@ class FunctionReader(PatternReader):
         if shape != "arrow_function" and node.id not in self.bound:
             flags |= Flag.OWN_THIS if body else Flag.SIGNATURE
             self._take_receiver(flags)
+        if shape.endswith("method_signature") and not any(c.type == "?" for c in node.children):
+            is_due = shape.startswith("abstract") or self.scope.flags & Flag.INTERFACE
+            flags |= Flag.ABSTRACT if is_due else 0
         proven = self.proven() if shape in LAMBDAS else ()
         key = self.open(Kind.FUNCTION, naming.name if naming else "", flags)
         if shape == "arrow_function":
