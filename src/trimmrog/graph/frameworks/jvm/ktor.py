@@ -12,6 +12,7 @@ from trimmrog.graph.frameworks.jvm import urls
 from trimmrog.graph.frameworks.members import class_of
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, At, Term
+from trimmrog.graph.frameworks.reading.variables import allowed
 from trimmrog.graph.frameworks.routers import VERBS, method_of, routes
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.settings import setting
@@ -26,7 +27,8 @@ rules = Rules()
 _ROUTER = rules.package(f"{_SERVER}.routing", "Route Routing RoutingRoot")
 _ROOT = rules.package(f"{_SERVER}.routing", "routing")
 _GROUP = rules.package(f"{_SERVER}.routing", "route method")
-_VERB = rules.package(f"{_SERVER}.(routing|resources|locations)", f"{_WORDS} handle")
+_TYPED = rules.package(f"{_SERVER}.(resources|locations)", "resource location")
+_VERB = rules.package(f"{_SERVER}.(routing|resources|locations)", _WORDS)
 _GUARD = rules.package(f"{_SERVER}.auth", "authenticate")
 _RESOURCE = rules.package("io.ktor.(resources|(server.)?locations)", "Resource Location")
 _TEST = rules.package("io.ktor.server.testing", "testApplication ApplicationTestBuilder")
@@ -34,24 +36,34 @@ rules.kind(CLIENT, rules.package("io.ktor.client", "HttpClient") + f"|{CLIENT}.c
 
 
 def _layers(use: Use) -> Layers:
-    """Those of the blocks around it, and of the calls of the function that it is written in."""
-    layers: list[Layer] = []
+    """Those of the blocks around it, and of the calls of the function that it is written in.
+
+    It has none inside a handler or any other function, where `head` may be a tag of HTML.
+    """
+    layers, has_left = list[Layer](), False
     for _ in range(MAX_CALLERS):
-        around = use.around()
+        around, function, ask = use.around(), _function(use.subject), use.where.ask
         roots = [at for at, call in enumerate(around) if _is_root(call)]
-        layers[:0] = map(_layer, around[roots[-1] :] if roots else around)
+        around = around[roots[-1] :] if roots else around
+        layers[:0] = map(_layer, around)
+        if any(call.fits(_VERB) or call.word == "handle" for call in around):
+            return ()
         if roots:
             return (Layer("", is_app=True), *layers)
-        function, ask = _function(use.subject), use.where.ask
-        is_test = function.scope.file.language.is_test
-        callers = [c for c in ask.places.callers(function.scope) if not is_test(c[0].file.path)]
+        if not _receiver(function).fits(_ROUTER):
+            return (Layer(""), *layers) if has_left else ()
+        has_left = True
+        callers = allowed(ask.places.callers(function.scope), function.scope)
         if not callers:
             break
         home, site = ask.choices.pick((function.scope, "caller"), callers)
         where = At(ask, home, None, site.line)
         use = Use(ABSENT, ask.places.at_line(home, site.line), where, Own(home, where))
-    own = _function(use.subject).slot(RECEIVER)
-    return (Layer("", is_app=bool(own and own.type.word.startswith("Routing"))), *layers)
+    return (Layer("", is_app=_receiver(function).word != "Route"), *layers)
+
+
+def _receiver(function: Own) -> Term:
+    return slot.type if (slot := function.slot(RECEIVER)) else ABSENT
 
 
 def _function(inner: Own) -> Own:
@@ -69,7 +81,14 @@ def _layer(call: Term) -> Layer:
     if call.fits(_GUARD):
         names = ", ".join([each.literal or "…" for each in call.args])
         return Layer("", guards=(Guard(f"authenticate({names})" if names else "authenticate"),))
-    return Layer("", call.arg(0, "path").text if call.fits(_GROUP) and call.word == "route" else "")
+    return Layer(
+        "", _path(call) if call.fits(f"{_GROUP}|{_TYPED}") and call.word != "method" else ""
+    )
+
+
+def _path(call: Term) -> str:
+    written = call.arg(0, "path").text or _resource(class_of(call.types[0]) if call.types else None)
+    return written.replace("{...}", "{path...}")
 
 
 def _resource(cls: Own | None) -> str:
@@ -84,26 +103,24 @@ def _resource(cls: Own | None) -> str:
 
 
 @rules.call(_VERB)
+@rules.call("handle")
 @rules.call(rules.package(f"{_SERVER}.(websocket|sse)", "webSocket sse"))
 def _route(use: Use) -> Iterator[Claim]:
     call, handler = use.call, use.call.arg(None, TRAILING)
-    if not handler:
+    if not handler or not (layers := _layers(use)):
         return
     method = method_of(call.word) if call.fits(_VERB) else "GET"
     if call.word == "handle":
         named = [each.arg(-1).word for each in use.around() if each.fits(_GROUP)]
         method = method_of("".join(named[-1:]))
-    path = call.arg(0, "path") or _resource(class_of(call.types[0]) if call.types else None)
-    yield from routes(use, _layers(use), [method], path, handler)
+    yield from routes(use, layers, [method], _path(call), handler)
 
 
 @rules.call(f"({CLIENT}|client|createClient).({VERBS}|submitForm)")
 def _request(use: Use) -> Iterator[Claim]:
     """A test's `client` is a member of the builder that its block runs on."""
-    call, own = use.call, _function(use.subject).slot(RECEIVER)
-    if call.fits(f"{CLIENT}.*") or any(
-        t.fits(_TEST) for t in (*use.around(), own.type if own else ABSENT)
-    ):
+    call, around = use.call, (*use.around(), _receiver(_function(use.subject)))
+    if call.fits(f"{CLIENT}.*") or any(each.fits(_TEST) for each in around):
         method = call.word.replace("submitForm", "post")
         yield from urls.request(use, method, call.arg(0, "urlString", "url"))
 

@@ -28,7 +28,7 @@ from trimmrog.graph.frameworks.reading.terms import (
     Words,
     Written,
 )
-from trimmrog.graph.resolve import functions, modules, names
+from trimmrog.graph.resolve import calls, functions, modules, names
 from trimmrog.graph.resolve.classes import bound_of
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.mentions import links_to
@@ -313,6 +313,7 @@ def _call(ask: Asking, expr: Call, at: At) -> Term:
 
 
 def _result(ask: Asking, expr: Call, at: At) -> Term:
+    expr = calls.as_written_out(ask.r, expr, at.scope)
     callee, written = ask.callee(expr, at), Written(expr, at)
     if type(callee) is Thing:
         return ask.meant(ask.as_made(callee, written), True)

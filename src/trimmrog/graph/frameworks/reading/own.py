@@ -116,7 +116,11 @@ class Own(Term):
             if call:
                 at = at._replace(frame=Frame(scope, call, self.bound_to, at.frame), via=call.at.via)
             found = at.value(ask.choices.pick((scope, RESULTS), results))
-        return ask.instance(self.returns) if type(found) is Term else found
+        if type(found) is Term:
+            found = ask.instance(self.returns)
+            if type(found) is Thing:
+                found.given = Term  # It is a value of that type, from nobody knows where.
+        return found
 
     # Classes
 

@@ -185,7 +185,7 @@ class Places:
                     yield home, site
 
     def _runs(self, call: Call, home: Scope, meant: list[Scope]) -> bool:
-        for callee in calls.callees(self._r, call, home):
+        for callee in calls.callees(self._r, calls.as_written_out(self._r, call, home), home):
             if type(callee) is Func and any(each in meant for each in callee.scopes):
                 return True
             if type(callee) is Class and type(callee.of) is Instance and callee.of.scope in meant:

@@ -5,21 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from trimmrog.graph.facts import (
-    EXTENSION_MARK,
     NULL,
     Binding,
     Binds,
     Call,
     Flag,
-    Member,
     Parameter,
     Site,
-    last_name,
 )
-from trimmrog.graph.facts.choices import Extensions, Inheritance
+from trimmrog.graph.facts.choices import Inheritance
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import At, Term, Thing, Written
-from trimmrog.graph.resolve.reads import name_key
+from trimmrog.graph.resolve.calls import as_written_out
 from trimmrog.graph.resolve.values import Scope
 
 MAX_BINDINGS = 12
@@ -132,7 +129,7 @@ def passed(function: Scope, position: int, at: At) -> Term | None:
     while frame and frame.function is not function:
         frame = frame.outer
     if frame:
-        return _argument(function, frame.call, position, keywords)
+        return frame.call.argument(position, keywords)
     taker = ask.places.taker(function) if function.parent else None
     if taker and function.facts.flags & Flag.SYMBOL and ask.places.callers(function):
         taker = None  # It is only wrapped, and is called by its name.
@@ -155,23 +152,9 @@ def passed(function: Scope, position: int, at: At) -> Term | None:
             return None
         ask.trail.append(place)
     assert type(site.use) is Call
-    written = Written(site.use, At(ask, home, None, site.line, place))
-    found = _argument(function, written, position, keywords)
+    spelled_out = as_written_out(ask.r, site.use, home)
+    found = Written(spelled_out, At(ask, home, None, site.line, place)).argument(position, keywords)
     return found if found or not site.use.spread else None
-
-
-def _argument(function: Scope, written: Written, position: int, keywords: list[str]) -> Term:
-    """An extension that is called as a method may take its receiver as its first parameter."""
-    callee, holder = written.call.callee, function.parent
-    if holder and function.file.language.extensions is Extensions.FIRST_PARAMETER:
-        name = EXTENSION_MARK + function.name
-        written.at.ask.r.reads.append(name_key(holder.header, name))
-        extends = name in holder.facts.names
-        if extends and type(callee) is Member and last_name(callee.owner) != holder.name:
-            if not position:
-                return written.at.value(callee.owner)
-            position -= 1
-    return written.argument(position, keywords)
 
 
 def allowed(sites: list[tuple[Scope, Site]], owner: Scope) -> list[tuple[Scope, Site]]:

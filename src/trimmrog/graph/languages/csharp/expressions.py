@@ -279,7 +279,8 @@ class ExpressionReader(NameReader):
             Implicit("await", Returned()) if node and node.type == _TARGET_TYPED else Returned()
         )
         value = self.value(node, wanted)
-        if node and self.scope.kind is Kind.FUNCTION and self.scope.returns is None:
+        is_telling = isinstance(value, Text | Joined) or (type(value) is Name and value.flow)
+        if node and self.scope.kind is Kind.FUNCTION and (self.scope.returns is None or is_telling):
             self.result(value)
 
     # Literals

@@ -166,7 +166,7 @@ class ExpressionReader(TypeReader):
         for each in parts(node):
             value = self.expecting(each, Returned())
             handlers.returned(self, each, value)
-            if self.scope.returns is None:
+            if self.scope.returns is None or isinstance(value, Text | Joined):
                 self.result(value)
 
     def on_labeled_statement(self, node: Node) -> None:
@@ -230,7 +230,9 @@ class ExpressionReader(TypeReader):
         return name
 
     def on_string_literal(self, node: Node) -> Expr:
-        return self.text_literal("String", self.text(node).strip('"'))
+        text = self.text(node)
+        quotes = 3 if text.startswith('"""') else 1
+        return self.text_literal("String", text[quotes:-quotes].replace('\\"', '"'))
 
     def on_array_initializer(self, node: Node) -> Expr:
         return listed("_Array", self.visit_all(node))

@@ -47,11 +47,12 @@ def _derived(use: Use) -> Iterator[Claim]:
 @rules.decorator(_ROUTE)
 @rules.decorator(_VERB)
 def _plain(use: Use) -> Iterator[Claim]:
-    """A class needs no base if its name or an attribute says what it is."""
+    """Its name, an attribute or another library's base may make a class one as well."""
     cls = use.cls
-    is_one = cls and (cls.word.endswith("Controller") or cls.decorator(_MARK))
-    if cls and is_one and not cls.base(_BASE) and "abstract" not in cls.modifiers:
-        rows = [row for row in methods(cls) if cls is use.subject or row[0].id == use.subject.id]
+    if not cls or cls.base(_BASE) or cls.modifiers & {"abstract", "interface"}:
+        return
+    if cls.word.endswith("Controller") or cls.decorator(_MARK) or cls.bases:
+        rows = [row for row in methods(cls) if use.subject.id in (cls.id, row[0].id)]
         yield from use.each(rows, lambda overrides: _action(use, cls, overrides))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from trimmrog.graph.application import Guard
-from trimmrog.graph.frameworks.claims import Claim, Middleware
+from trimmrog.graph.frameworks.claims import Claim, Layers, Middleware
 from trimmrog.graph.frameworks.csharp.aspnet.guards import ANONYMOUS, guards_in, named
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import Term
@@ -34,6 +34,12 @@ rules.kind(ROUTES, rf"{_APPS}|{_ROUTER}|{ROUTES}.(?!({_NO_ROUTERS})$)\w+")
 _ROUTERS = Routers(ROUTES, _APPS, {"MapGroup": 0})
 
 
+def _layers(router: Term) -> Layers:
+    """A group is known by where it is made, since it may be reached from either end."""
+    found = _ROUTERS.layers(router)
+    return tuple([replace(g, id=f"{g.at} {g.prefix}") if g.at else g for g in found])
+
+
 def _guard(call: Term) -> Guard:
     cls = next((each for each in call.types if each.is_code), None)
     given = [each for each in call.args if not each.is_code]
@@ -44,9 +50,12 @@ def _guard(call: Term) -> Guard:
 def _map(use: Use) -> Iterator[Claim]:
     call = use.call
     handler = call.types[0] if call.word == "MapHub" and call.types else call.arg(-1, "handler")
+    if call.arg(0).is_code:  # The project's own overload, which is read where it maps.
+        return
+    handler = handler.origin()
     after = [step for step in use.continued().chain() if step.name.startswith(ENDPOINT)]
     attributes = handler.decorators if type(handler) is Own else []
-    layers = _ROUTERS.layers(call.receiver)
+    layers = _layers(call.receiver)
     words = {step.word for step in (*call.chain(), *after)}
     if "AllowAnonymous" in words or any(each.fits(ANONYMOUS) for each in attributes):
         layers = tuple([replace(layer, id="") for layer in layers])  # No group's guard holds.
@@ -61,4 +70,4 @@ def _map(use: Use) -> Iterator[Claim]:
 
 @rules.call(f"{ROUTES}.({'|'.join(_GUARDING)})")
 def _guarded(use: Use) -> Iterator[Claim]:
-    yield Middleware(_ROUTERS.layers(use.call.receiver)[-1].id, _guard(use.call), use.at)
+    yield Middleware(_layers(use.call.receiver)[-1].id, _guard(use.call), use.at)

@@ -26,7 +26,11 @@ def _page(use: Use) -> Iterator[Claim]:
         return
     path = re.sub("/Index$", "", "/".join(filter(None, ["/", *page.groups()]))[1:]) or "/"
     guards = guards_in([each for holder in cls.lineage[::-1] for each in holder.decorators])
-    for method, *_ in methods(cls):
-        if (found := _HANDLER.fullmatch(method.word)) and "public" in method.modifiers:
-            verb, note = found[1].upper(), found[2] and f"handler={found[2]}"
-            yield Route("http", SERVED, verb, path, method.header, method.place, guards, note=note)
+    public = [method for method, *_ in methods(cls) if "public" in method.modifiers]
+    handlers = [(found, each) for each in public if (found := _HANDLER.fullmatch(each.word))]
+    for found, method in handlers:
+        verb, note = found[1].upper(), found[2] and f"handler={found[2]}"
+        yield Route("http", SERVED, verb, path, method.header, method.place, guards, note=note)
+    is_its_own = cls.word.startswith(page[2].rpartition("/")[2])
+    if is_its_own and not any(found[1] == "Get" and not found[2] for found, _ in handlers):
+        yield Route("http", SERVED, "GET", path, cls.header, cls.place, guards)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from trimmrog.graph.application import Guard
@@ -52,7 +53,9 @@ def annotation(holder: Own, pattern: str) -> Term:
 
 
 def _paths(mapping: Term) -> list[str]:
-    return [urls.configured(each.text) for each in values(mapping, "path", "url")] or [""]
+    """A single star stands for one segment."""
+    found = [urls.configured(each.text) for each in values(mapping, "path", "url")]
+    return [re.sub(r"(?<![^/])\*(?![^/])", "{segment}", path) for path in found] or [""]
 
 
 def _verbs(mapping: Term) -> list[str]:
