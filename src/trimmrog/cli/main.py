@@ -17,7 +17,7 @@ from trimmrog.text import printable
 
 COMMANDS = (
     *("init", "analyze", "show", "callers:callers", "callers:callees", "impact", "export"),
-    *("entries", "models", "find", "trace"),
+    *("verify", "entries", "models", "find", "trace"),
     *("daemon:watch", "daemon:start", "daemon:stop"),
     *("hook_help:hook", "hook_help:snapshot", "hook_help:restore"),
     *("config", "skill", "doctor", "reflect", "changes", "check"),

@@ -70,6 +70,10 @@ class Leeway(Struct, frozen=True):
 
     predeclared: frozenset[str] = frozenset()
     """Names that need no declaration or import, besides those of the prelude."""
+    universal: frozenset[str] = frozenset()
+    """The members that every object has."""
+    generators: frozenset[str] = frozenset()
+    """The last names of the annotations for which a compiler writes members."""
     catch_alls: tuple[str, ...] = ()
     """The members that let a class or a module answer to any name."""
     open_objects: bool = False

@@ -18,7 +18,15 @@ from trimmrog.graph.index.breakage import still_broken
 from trimmrog.graph.index.database import FAULTS, Database, MissingFacts, checkpoint, is_damage
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.index.scan import scan, suspects
-from trimmrog.graph.index.schema import FACTS_SCHEMA, NO_CODE, SCHEMA, SHARD_TASKS, Table, Task
+from trimmrog.graph.index.schema import (
+    FACTS,
+    FACTS_SCHEMA,
+    NO_CODE,
+    SCHEMA,
+    SHARD_TASKS,
+    Table,
+    Task,
+)
 from trimmrog.graph.index.tables import Tables
 from trimmrog.graph.model import Breakage, Progress, Update
 from trimmrog.repo import STATE_FOLDER
@@ -57,7 +65,7 @@ def opened(root: Path, name: str = TREE) -> Iterator[Index]:
             from tempfile import TemporaryDirectory
 
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="trimmrog-")))
-            for file in dict.fromkeys((f"{TREE}.db", f"{name}.db", "facts.db")):
+            for file in dict.fromkeys((f"{TREE}.db", f"{name}.db", FACTS)):
                 with closing(Database(folder / file)) as db:
                     db.copy_from(root / STATE_FOLDER / file)
         with Index(folder, name) as index, index.locked():
@@ -106,7 +114,7 @@ class Index:
 
     def __init__(self, folder: Path, name: str = TREE) -> None:
         self._db = Database(folder / f"{name}.db")
-        self._facts = Database(folder / "facts.db")
+        self._facts = Database(folder / FACTS)
         self._tables = Tables(self._db)
         self._seen: object = None
 

@@ -25,7 +25,7 @@ from trimmrog.graph.model import Edge, Symbol
 from trimmrog.graph.resolve.edges import in_order
 from trimmrog.graph.resolve.workspace import Listing
 
-_CLAIMS = Decoder(list[Claim])
+CLAIMS = Decoder(list[Claim])
 
 
 class Framed(NamedTuple):
@@ -94,7 +94,7 @@ class Frame:
 
 
 def together(graph: Graph, topic: str) -> Together:
-    claims = [claim for blob in graph.findings(topic) for claim in _CLAIMS.decode(blob)]
+    claims = [claim for blob in graph.findings(topic) for claim in CLAIMS.decode(blob)]
     files = graph.files
     found = JOINS[topic](list(dict.fromkeys(claims)), lambda p: p in files and files[p].test)
     entries: dict[str, list[Entry]] = defaultdict(list)

@@ -125,6 +125,11 @@ class Graph:
         }
         """By table, file (or None), method and arguments."""
 
+    @property
+    def db(self) -> Database:
+        """For this package alone."""
+        return self._db
+
     def __reduce__(self) -> tuple[type, tuple[Database]]:
         return Graph, (self._db,)
 

@@ -60,12 +60,14 @@ class Parse:
     def _cached(self, path: str, read_as: str, content: str) -> Parsed | None:
         with suppress(MissingFacts):
             scopes, outline = self._facts.encoded((path, content), "scopes, outline")
-            published = _published(path, read_as, SCOPES.decode(scopes))
+            published = published_in(path, read_as, SCOPES.decode(scopes))
             return Parsed(path, content, "", outline, published, OUTLINE.decode(outline).partial)
         return None
 
 
-def _published(path: str, read_as: str, scopes: dict[str, Scope]) -> tuple[tuple[str, str], ...]:
+def published_in(
+    path: str, read_as: str, scopes: Mapping[str, Scope]
+) -> tuple[tuple[str, str], ...]:
     language = languages.load(languages.language_name(read_as))
     return tuple(published_by(language, languages.family_of(read_as), path, scopes))
 
@@ -85,5 +87,5 @@ def _parse(path: str, read_as: str, content: str, data: bytes) -> Parsed:
         if os.environ.get("TRIMMROG_DEBUG"):
             raise
         return Parsed(path, content, "unparsed")
-    outline, published = facts.outline, _published(path, read_as, facts.scopes)
+    outline, published = facts.outline, published_in(path, read_as, facts.scopes)
     return Parsed(path, content, "", encode(outline), published, outline.partial, blobs)

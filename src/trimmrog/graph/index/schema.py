@@ -86,6 +86,8 @@ CREATE TABLE dependencies (
 CREATE TABLE breakages (breakage BLOB);
 CREATE TABLE todo (task TEXT, path TEXT, PRIMARY KEY (task, path)) WITHOUT ROWID;
 """
+FACTS = "facts.db"
+"""The file of the cache that the indexes in one folder share."""
 FACTS_SCHEMA = "CREATE TABLE facts (key TEXT PRIMARY KEY, scopes BLOB, uses BLOB, outline BLOB);"
 
 

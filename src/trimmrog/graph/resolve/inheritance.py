@@ -132,11 +132,11 @@ def _interfaces(r: Evaluator, owner: Instance, method: str) -> list[Scope]:
         interface
         for interface in interfaces
         if interface
-        and r.recall(owner.scope.memo, (interface, "fits"), False, _satisfies, r, owner, interface)
+        and r.recall(owner.scope.memo, (interface, "fits"), False, satisfies, r, owner, interface)
     ]
 
 
-def _satisfies(r: Evaluator, owner: Instance, interface: Scope) -> bool:
+def satisfies(r: Evaluator, owner: Instance, interface: Scope) -> bool:
     for part in lineage(r, interface).classes:
         r.reads.append(part.scope.name_set)
         for name in part.scope.facts.names:

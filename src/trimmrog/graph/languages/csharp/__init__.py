@@ -11,7 +11,7 @@ import tree_sitter_c_sharp
 
 from trimmrog.graph.facts import Facts, Scope
 from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
-from trimmrog.graph.facts.language import Language, Module, Project
+from trimmrog.graph.facts.language import Language, Leeway, Module, Project
 from trimmrog.graph.facts.node_types import NodeTypes
 from trimmrog.graph.languages.csharp import namespaces, projects
 from trimmrog.graph.languages.csharp.branches import alternatives
@@ -50,6 +50,10 @@ class CSharp(Language):
     scoping = Scoping.MEMBERS
     overloads = Overloads.NOMINAL
     extensions = Extensions.FIRST_PARAMETER
+    leeway = Leeway(
+        universal=frozenset({"Deconstruct", "Equals", "GetHashCode", "GetType", "ToString"}),
+        generators=frozenset({"ObservableProperty", "RelayCommand"}),
+    )
     rest_class = ARRAY
     class_literals = frozenset({"Type"})
     primitives = frozenset(("String", "Boolean", "Char", "Int32", "Int64", "Double"))

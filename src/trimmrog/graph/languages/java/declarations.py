@@ -20,6 +20,7 @@ from trimmrog.graph.facts import (
     Inline,
     Kind,
     Member,
+    Param,
     Super,
     Typed,
 )
@@ -230,6 +231,7 @@ class FileReader(ExpressionReader):
         if name is None:
             return
         text = self.text(name)
+        self.scope.fields += (Param(text, rest=node.type == "spread_parameter"),)
         written = [b.value for b in self.scope.names.get(text, ()) if type(b.value) is Inline]
         self.bind(text, type=type_)
         self.flow.clear()

@@ -6,12 +6,23 @@ from collections.abc import Iterable, Mapping
 
 from trimmrog.graph.facts import Scope
 from trimmrog.graph.facts.choices import Namesakes
-from trimmrog.graph.facts.language import Language
+from trimmrog.graph.facts.language import Language, Leeway
 from trimmrog.graph.languages.java import packages
 
 
 class Jvm(Language):
     namesakes = Namesakes.METHOD_AND_FIELD
+    leeway = Leeway(
+        universal=frozenset(
+            {"clone", "compareTo", "copy", "equals", "hashCode", "name", "toString", "valueOf"}
+        ),
+        generators=frozenset(
+            """
+            AllArgsConstructor Builder Data Delegate Getter Log Log4j2 NoArgsConstructor
+            RequiredArgsConstructor Setter Slf4j SuperBuilder With
+            """.split()  # noqa: SIM905
+        ),
+    )
     accessors = True
     class_literals = frozenset(("Class", "KClass"))
 

@@ -45,7 +45,13 @@ class Ruby(OneGrammar):
     namesakes = Namesakes.METACLASS
     inheritance = Inheritance.C3
     library_methods = library.COMMON | library.OF_KERNEL | library.OF_OBJECTS | library.OPERATORS
-    leeway = Leeway(library.OF_KERNEL, ("method_missing",), open_objects=True, keywords_as_map=True)
+    leeway = Leeway(
+        library.OF_KERNEL,
+        library.OF_OBJECTS,
+        catch_alls=("method_missing", "static method_missing"),
+        open_objects=True,
+        keywords_as_map=True,
+    )
 
     def find_module(self, project: Project, importer: str, module: str) -> Module | Outside | None:
         if module.startswith(constants.MARK):

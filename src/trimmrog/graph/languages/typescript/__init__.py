@@ -98,7 +98,8 @@ class TypeScript(Language):
             describe document expect fetch global globalThis it location navigator performance
             process queueMicrotask self setImmediate structuredClone test window
             """.split()  # noqa: SIM905
-        )
+        ),
+        frozenset({"constructor", "hasOwnProperty", "toLocaleString", "toString", "valueOf"}),
     )
     test_files = re.compile(
         r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",

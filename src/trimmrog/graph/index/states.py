@@ -1,0 +1,175 @@
+"""The resolver over an index's files, or over those with a few of them in another version.
+
+So a commit can be asked about with no index of its own, at the cost of the files that differ.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+from trimmrog.graph import languages
+from trimmrog.graph.facts import Scope, Uses
+from trimmrog.graph.frameworks.claims import Claim
+from trimmrog.graph.index.database import Database
+from trimmrog.graph.index.fact_cache import FactCache, Version
+from trimmrog.graph.index.framing import CLAIMS, Frame
+from trimmrog.graph.index.graph import OUTLINE, Graph
+from trimmrog.graph.index.parsing import Parse, published_in
+from trimmrog.graph.index.read_search import ReadSearch
+from trimmrog.graph.index.resolving import USES, Resolve
+from trimmrog.graph.index.scan import scan
+from trimmrog.graph.index.schema import FACTS, Row, Table
+from trimmrog.graph.index.tables import Tables
+from trimmrog.graph.model import Outline
+from trimmrog.graph.resolve.workspace import Listing
+from trimmrog.repo.sources import Source
+
+
+class Other(NamedTuple):
+    """Another version of a source file or a manifest."""
+
+    source: Source
+    row: Row | None
+    """None if the source has no such file that is read."""
+    scopes: Mapping[str, Scope] | None = None
+    """In place of those that its bytes have."""
+
+
+@contextmanager
+def state_of(source: Source, graph: Graph) -> Iterator[State]:
+    """The state that a graph shows. Its index must stay locked meanwhile."""
+    with closing(Database(graph.db.path.with_name(FACTS))) as cache:
+        yield State(source, Tables(graph.db).rows, FactCache(cache), graph, {}, {})
+
+
+class State(Resolve):
+    """One version of every file."""
+
+    def __init__(
+        self,
+        source: Source,
+        rows: Mapping[str, Row],
+        facts: FactCache,
+        graph: Graph,
+        decoded: dict[Version, dict[str, Scope]],
+        others: Mapping[str, Other],
+    ) -> None:
+        self.source, self.rows = source, rows
+        self._others = others
+        contents = {path: row.content for path, row in rows.items() if not row.skipped}
+        suffixes = {path: row.suffix for path, row in rows.items() if row.suffix}
+        super().__init__(source, Listing(contents, suffixes), facts, graph, decoded)
+
+    def but(self, others: Mapping[str, Other]) -> State:
+        """This state with other versions of some files."""
+        rows = {path: row for path, row in self.rows.items() if path not in others}
+        rows.update({path: other.row for path, other in others.items() if other.row})
+        return State(self._source, rows, self._facts, self._graph, self._decoded, others)
+
+    def versions(
+        self, source: Source, paths: Collection[str], exclude: Sequence[str]
+    ) -> dict[str, Other]:
+        """Some files as another source has them. Their facts are cached from here on."""
+        rows = scan(source, {}, exclude, [*filter(source.entry, paths)]).changed
+        parse = Parse(source, self._facts, {path: row.suffix for path, row in rows.items()})
+        found, fresh = dict.fromkeys(paths, Other(source, None)), []
+        for path, row in rows.items():
+            if path not in paths or row.skipped:
+                continue
+            if languages.language_name(path + row.suffix):
+                if (parsed := parse((path, row.content))).skipped:
+                    continue
+                if parsed.fresh:
+                    fresh.append(((path, parsed.content), *parsed.fresh, parsed.outline))
+            found[path] = Other(source, row)
+        self._facts.add(fresh)
+        return found
+
+    def has_code(self, path: str) -> bool:
+        is_read = path in self._listing.paths
+        return is_read and bool(languages.language_name(self._listing.read_as(path)))
+
+    def scopes(self, path: str) -> Mapping[str, Scope]:
+        other = self._others.get(path)
+        return other.scopes if other and other.scopes else super().scopes(path)
+
+    def uses(self, path: str) -> Uses:
+        return USES.decode(self._encoded(path, "uses"))
+
+    def may_use(self, path: str, words: Collection[str]) -> bool:
+        """Do a file's facts hold any of these words, which are given in lower case?"""
+        facts = self._encoded(path, "uses").lower()
+        return any(word.encode() in facts or not word.isascii() for word in words)
+
+    def outline(self, path: str) -> Outline:
+        return OUTLINE.decode(self._encoded(path, "outline")) if self.has_code(path) else Outline()
+
+    def _encoded(self, path: str, part: str) -> bytes:
+        return self._facts.encoded((path, self._listing.paths[path]), part)[0]
+
+    def text(self, path: str) -> str:
+        """That of any file, listed or not; "" if there is none."""
+        other = self._others.get(path)
+        source = other.source if other else self._source
+        entry = source.entry(path)
+        try:
+            return languages.text_of(path, source.read(path)) if entry and not entry.unread else ""
+        except OSError:
+            return ""
+
+    def published(self, key: str) -> Sequence[tuple[str, str]]:
+        kept = [each for each in super().published(key) if each[0] not in self._others]
+        return sorted(kept + self._published.get(key, []))
+
+    @cached_property
+    def _published(self) -> Mapping[str, list[tuple[str, str]]]:
+        found = defaultdict(list)
+        for path in filter(self.has_code, self._others):
+            for key, scope in self.publishes(path):
+                found[key].append((path, scope))
+        return found
+
+    def publishes(self, path: str) -> Sequence[tuple[str, str]]:
+        if not self.has_code(path):
+            return ()
+        return published_in(path, self._listing.read_as(path), self.scopes(path))
+
+    def listing_reads(self, other: State, paths: Collection[str]) -> set[int]:
+        """The reads that another state answers differently as it has, or lacks, these files."""
+        return self._listing.changed_reads(other._listing, paths) if paths else set()
+
+    def readers(self, reads: set[int]) -> list[str]:
+        """The files of the index whose answers rest on any of these reads."""
+        return self._reads.files_that_read(reads) if reads else []
+
+    @cached_property
+    def _reads(self) -> ReadSearch:
+        return ReadSearch(self._graph.db, Table.READS)
+
+    def claims_of(self, path: str, topic: str) -> list[Claim]:
+        """What the frameworks say of one file."""
+        if not self.has_code(path):
+            return []
+        if path not in self._others:
+            query = "SELECT claims FROM findings WHERE topic = ? AND path = ?"
+            blob = self._graph.db.value(query, topic, path)
+        else:
+            blob = self._framed[path].get(topic)
+        return CLAIMS.decode(blob) if blob else []
+
+    def all_claims(self, topic: str) -> list[Claim]:
+        rows = self._graph.db.run("SELECT path FROM findings WHERE topic = ?", topic)
+        paths = sorted({path for (path,) in rows}.union(self._others))
+        return list(dict.fromkeys(c for path in paths for c in self.claims_of(path, topic)))
+
+    @cached_property
+    def _framed(self) -> Mapping[str, Mapping[str, bytes]]:
+        frame = Frame(self, self._listing, self._facts, self._graph)
+        return {
+            path: frame(path).claims if frame.is_worth_reading(path) else {}
+            for path in filter(self.has_code, self._others)
+        }

@@ -1,0 +1,34 @@
+"""What `verify` tells."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+Kind = Literal["gone", "call", "implementer", "unread"]
+
+
+class Finding(NamedTuple):
+    """A line that a change has broken, or may have."""
+
+    file: str
+    line: int
+    kind: Kind
+    symbol: str
+    """The symbol, file, route or template that the line rests on."""
+    reason: str
+    """One line that can stand alone."""
+    causes: tuple[str, ...]
+    """The changed files that broke it."""
+    doubt: str = ""
+    """Why it may work all the same. With any, it is only a note."""
+
+    @property
+    def told(self) -> str:
+        return f"{self.file}:{self.line}: {self.reason}" + (self.doubt and f", but {self.doubt}")
+
+
+class Report(NamedTuple):
+    """Both lists are in the order of files and lines."""
+
+    broken: list[Finding]
+    notes: list[Finding]

@@ -1,0 +1,120 @@
+"""Lines that ask a framework for a route, a template or a provider that is gone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from trimmrog.graph.application import Entry, Place
+from trimmrog.graph.frameworks.claims import BY_NAME, GAP, Claim, Mount, Offer, Request, Route, Want
+from trimmrog.graph.frameworks.joins import JOINS, offers
+from trimmrog.graph.index.states import State
+from trimmrog.graph.verify.change import Change
+from trimmrog.graph.verify.findings import Finding
+
+LINES_OF_A_CHECK = 4
+"""How far below a test's request it may say that it expects no such route."""
+_EXPECTS_NONE = re.compile(r"(?i)\b40[45]\b|_40[45]_|not_?found|not_?allowed|NoReverseMatch")
+
+
+def _declared(state: State, paths: Sequence[str], topic: str) -> set[object]:
+    """What some files serve and offer, apart from its lines."""
+    found: set[object] = set()
+    for claim in (claim for path in paths for claim in state.claims_of(path, topic)):
+        if type(claim) is Offer:
+            found.add(claim.key)
+        elif type(claim) is Route:
+            found.add((claim.method, claim.path, claim.names, *[each.prefix for each in claim.on]))
+        elif type(claim) is Mount:
+            found.add((claim.child, claim.prefix, claim.namespace, *[o.prefix for o in claim.on]))
+    return found
+
+
+def _has_lost(change: Change, topic: str) -> bool:
+    was, now = (_declared(state, change.paths, topic) for state in (change.before, change.now))
+    return bool(was - now)
+
+
+def unserved(change: Change) -> Iterator[Finding]:
+    if _has_lost(change, "entries"):
+        yield from _routes(change)
+    if _has_lost(change, "offers"):
+        yield from _offers(change)
+
+
+def _is_test(change: Change, path: str) -> bool:
+    return path in change.graph.files and change.graph.files[path].test
+
+
+def _routes(change: Change) -> Iterator[Finding]:
+    """Today's requests, joined with today's routes and with those that were."""
+    claims = change.now.all_claims("entries")
+    requests = [claim for claim in claims if type(claim) is Request]
+    old = [claim for claim in change.before.all_claims("entries") if type(claim) is not Request]
+    now, before = (_entries(change, each) for each in (claims, [*old, *requests]))
+    answered = {caller.at for entry in now for caller in entry.callers}
+    known = {entry.name for entry in before}
+    is_vague = any("{?}" in entry.name + entry.alias and entry.name not in known for entry in now)
+    asking = {each.at: each for each in requests}
+    for entry in before:
+        for caller in (each for each in entry.callers if each.at not in answered):
+            at, url = caller.at, asking[caller.at].url
+            name = re.split(f"[?#/{GAP}]", url[1:])[0] if url.startswith(BY_NAME) else ""
+            doubt = ""
+            if caller.likely or entry.kind != "http":
+                doubt = "it is only likely that this line meant it"
+            elif is_vague:
+                doubt = "the path of a new route is not known"
+            elif _expects_none(change, at):
+                continue
+            elif home := _still_spelled(change, entry, name, {each.path for each in asking}):
+                doubt = f"{home} may serve it in a way that is not read"
+            what = f"the route {name} ({entry.name})" if name else f"the route {entry.name}"
+            causes = (entry.file,) if entry.file in change.paths else _declaring(change)
+            reason = f"{what if entry.kind == 'http' else entry.name} is gone from {entry.file}"
+            yield Finding(at.path, at.line, "gone", name or entry.name, reason, causes, doubt)
+
+
+def _entries(change: Change, claims: Sequence[Claim]) -> Sequence[Entry]:
+    return JOINS["entries"](claims, lambda path: _is_test(change, path)).entries
+
+
+def _declaring(change: Change) -> tuple[str, ...]:
+    return tuple(path for path in change.paths if _declared(change.before, [path], "entries"))
+
+
+def _expects_none(change: Change, at: Place) -> bool:
+    lines = change.text(change.now, at.path).split("\n")
+    around = "\n".join(lines[max(at.line - 2, 0) : at.line + LINES_OF_A_CHECK])
+    return _is_test(change, at.path) and bool(_EXPECTS_NONE.search(around))
+
+
+def _still_spelled(change: Change, entry: Entry, name: str, askers: set[str]) -> str:
+    """A changed file that spells a route's name or last word anew, and declares no route by it."""
+    words = re.findall(r"(?<=/)[\w.-]+(?=/|$)", entry.name)
+    if not (word := name.rpartition(":")[2] or "".join(words[-1:])):
+        return ""
+    spelled = re.compile(rf"""["'`/]{re.escape(word)}["'`/]""")
+    for path in sorted(change.edited.keys() - askers):
+        if word not in repr(_declared(change.now, [path], "entries")):
+            before, now = (
+                len(spelled.findall(change.text(s, path))) for s in (change.before, change.now)
+            )
+            if now and now >= before:
+                return path
+    return ""
+
+
+def _offers(change: Change) -> Iterator[Finding]:
+    claims = change.now.all_claims("offers")
+    offered = {claim.key for claim in claims if type(claim) is Offer}
+    old = [c for path in change.paths for c in change.before.claims_of(path, "offers")]
+    gone = [claim for claim in old if type(claim) is Offer and claim.key not in offered]
+    for want in (c for c in claims if type(c) is Want and c.key not in offered):
+        for link in offers.linked(gone, [want], lambda path: _is_test(change, path))[:1]:
+            home, name = link.target.path, want.key.rpartition(" ")[2]
+            is_file = not link.target.key and home in change.deleted
+            doubt = "" if is_file and not link.likely else "a library may supply it"
+            reason = f"{home} is gone" if is_file else f"{name} is gone from {home}"
+            symbol = home if is_file else name
+            yield Finding(want.at.path, want.at.line, "gone", symbol, reason, (home,), doubt)
