@@ -418,6 +418,170 @@ def test_the_links_and_forms_of_blade(repo):
     check_requests(repo, {"routes/web.php": LARAVEL, "resources/views/a.blade.php": view})
 
 
+def test_livewires_components(repo):
+    like = "<?php\nnamespace App;\nuse Livewire\\Component;\nclass LikeIt extends Component {}"
+    files = {
+        "routes/web.php": "<?php\nuse Illuminate\\Support\\Facades\\Route;",
+        "app/Livewire/LikeIt.php": f"{like}  // -> @<module>",
+        "resources/views/livewire/like-it.blade.php": "",
+        "resources/views/a.blade.php": "<livewire:like-it />  # -> @LikeIt\n<x-like-it />",
+    }
+    check(repo, files, ("framework",))
+
+
+# Spring
+
+SPRING = """\
+    import org.springframework.stereotype.Controller;
+    import org.springframework.web.bind.annotation.*;
+    import org.springframework.web.servlet.ModelAndView;
+    @Controller class Orders {
+      static final String FORM = "orders/form";
+      @GetMapping("/orders") String list() { return "orders/list :: rows"; }
+      @GetMapping("/orders/new") String form() { return FORM; }
+      @PostMapping("/orders/{id}") String save() { return paged(); }
+      @GetMapping("/orders/{id}") ModelAndView one() { return new ModelAndView("orders/form"); }
+      @GetMapping("/text") @ResponseBody String text() { return "orders/list"; }
+      String paged() { return "orders/list"; }
+    }
+    @RestController class Api { @GetMapping("/api") String text() { return "orders/list"; } }
+"""
+
+
+def test_what_spring_renders(repo):
+    page = """\
+        <html th:replace="~{layout :: page(~{::body})}">
+        <p th:insert="orders/form :: fields"><p th:replace="~{this :: a}" th:text="layout">
+        <!-- <p th:insert="~{layout}"> -->
+        <!--/*/ <p data-th-replace="layout"> /*/-->
+    """
+    files = pages("templates", "layout.html orders/form.html", '<p th:text="${a}">')
+    assert rendered(repo, files | {"Orders.java": SPRING, "templates/orders/list.html": page}) == {
+        "Orders.java:6 orders/list.html",
+        "Orders.java:7 orders/form.html",
+        "Orders.java:11 orders/list.html",
+        "Orders.java:9 orders/form.html",
+        "list.html:1 templates/layout.html",
+        "list.html:2 orders/form.html",
+        "list.html:4 templates/layout.html",
+    }
+
+
+def test_the_links_and_forms_of_thymeleaf(repo):
+    page = """\
+        <a href="/text" th:href="@{/orders(page=${n + 1})}">  # => GET /orders
+        <a th:href="@{'/orders/' + ${order.id}}">  # => GET /orders/{id}
+        <form method="post" th:action="@{/orders/{id}(id=${order.id})}">  # => POST /orders/{id}
+        <a href="/orders/new">  # => GET /orders/new
+        <a th:href="@{__${order.id}__/orders}"><link th:href="@{/orders}">
+    """
+    check_requests(repo, {"Orders.java": SPRING, "templates/a.html": page})
+
+
+# ASP.NET Core
+
+ASPNET = {
+    "Web/Web.csproj": '<Project Sdk="Microsoft.NET.Sdk.Web"></Project>',
+    "Web/Controllers/OrdersController.cs": """\
+        using Microsoft.AspNetCore.Mvc;
+        [Route("orders")] public class OrdersController : Controller {
+          [HttpGet] public IActionResult Index() { return View(new object()); }
+          [HttpPost] public IActionResult Pay() { return PartialView("_Row"); }
+          [HttpGet("any")] public IActionResult Any(string name) { return View(name); }
+          [HttpGet("all")] public IActionResult All() { return View(nameof(Index)); }
+        }
+    """,
+}
+
+
+def test_what_aspnet_renders(repo):
+    index = """\
+        <partial name="_Row" />
+        @await Html.PartialAsync("~/Views/Shared/_Row.cshtml")
+        @* <partial name="_Row" /> *@
+    """
+    names = "Orders/_Row Shared/_Row Orders/Any Shared/_Layout"
+    files = ASPNET | {f"Web/Views/{name}.cshtml": "@{ Layout = null; }" for name in names.split()}
+    files["Web/Views/Orders/Index.cshtml"] = index
+    files["Web/Views/_ViewStart.cshtml"] = '@{ Layout = "_Layout"; }'
+    assert rendered(repo, files) == {
+        "OrdersController.cs:3 Orders/Index.cshtml",
+        "OrdersController.cs:4 Orders/_Row.cshtml",
+        "OrdersController.cs:6 Orders/Index.cshtml",
+        "Index.cshtml:1 Orders/_Row.cshtml",
+        "Index.cshtml:2 Shared/_Row.cshtml",
+        "Index.cshtml:1 Views/_ViewStart.cshtml",
+        "Index.cshtml:1 Shared/_Layout.cshtml",
+        "Any.cshtml:1 Views/_ViewStart.cshtml",
+        "_ViewStart.cshtml:1 Shared/_Layout.cshtml",
+    }
+
+
+def test_the_code_of_razor(repo):
+    view = """\
+        @model Order
+        @{ var first = Model.Lines()[0]; }  # -> Order.Lines
+        <p>me@Model.Total() @@Model.Total() @first.Price().</p>  # -> Line.Price
+        @foreach (var line in Model.Lines()) {  // -> Order.Lines
+            <li class="a @(line.Price() < 1 ? "b" : "c")">It's {free}<br>  # -> Line.Price
+              <li>@if (Model.Total()>1) { <b>@line.Price()</b> }  # -> Order.Total, Line.Price
+            </li></li>
+            // <b>@line.Price()</b>
+            @:Sum: @Model.Total()  # -> Order.Total
+            if (line is null) { <hr /> } else { line.Price(); }  // -> Line.Price
+        }
+        @section Scripts { @Model.Total() }  # -> Order.Total
+    """
+    code = """\
+        namespace Shop;
+        public class Line { public int Price() => 1; }
+        public class Order { public Line[] Lines() => null; public int Total() => 1; }
+    """
+    files = {"Order.cs": code, "Views/_ViewImports.cshtml": "@using Shop", "Views/A/B.cshtml": view}
+    files["Elsewhere.cs"] = "class Other { int F(Order order) => order.Total(); }"
+    check(repo, files)
+    with graph_of(repo) as graph:
+        assert graph.partly_parsed() == []
+        assert graph.outline("Views/A/B.cshtml").entry_points == ()
+
+
+def test_the_links_and_forms_of_razor(repo):
+    view = """\
+        <a asp-action="Index">  # => GET /orders
+        <form asp-controller="Orders" asp-action="Pay">  # => POST /orders
+        @Url.Action("All", "Orders")  # => GET /orders/all
+        <a href="~/orders/any?name=@name">  # => GET /orders/any
+        <a asp-page="/Cart/Index">  # => GET /Cart
+        <a asp-controller="Other" asp-action="Index">
+    """
+    model = """\
+        using Microsoft.AspNetCore.Mvc.RazorPages;
+        namespace Web.Pages.Cart;
+        public class IndexModel : PageModel { public void OnGet() {} }
+    """
+    files = {"Web/Views/Orders/Index.cshtml": view, "Web/Pages/Cart/Index.cshtml.cs": model}
+    check_requests(repo, ASPNET | files)
+
+
+def test_a_razor_page_and_its_model(repo):
+    model = """\
+        using Microsoft.AspNetCore.Mvc.RazorPages;
+        namespace Web.Pages.Cart;
+        public class IndexModel : PageModel {
+          public void OnPost() {}  // -> @<module>
+          public void OnPostClearAsync() {}  // -> @<module>
+          public int Total() => 1;
+        }
+    """
+    page = """\
+        @page
+        @model IndexModel
+        <form method="post">@Model.Total()  # -> @IndexModel.OnPost, IndexModel.Total
+        <button asp-page-handler="Clear">  # -> @IndexModel.OnPostClearAsync
+    """
+    check(repo, {"Pages/Cart/Index.cshtml": page, "Pages/Cart/Index.cshtml.cs": model}, USES)
+
+
 @pytest.mark.parametrize("suffix", [".jinja", ".thymeleaf", ".erb", ".blade.php", ".cshtml"])
 def test_a_template_that_is_cut_anywhere_is_still_read(suffix):
     text = """{% macro a( %}{{ b("c" }}{% endmacro %}<% d( %>@if (e) { <p th:href="@{/f(g='h')}">

@@ -172,6 +172,9 @@ FRAMEWORKS = {
     "templates.rails": _RAILS,
     "templates.rails_helpers": _RAILS,
     "templates.laravel": _LARAVEL,
+    "templates.thymeleaf": Framework("thymeleaf"),
+    "templates.spring": _SPRING,
+    "templates.aspnet": Framework("c#", files=r".*\.cshtml"),
 }
 ALWAYS = frozenset(name for name, row in FRAMEWORKS.items() if not (row.imports or row.files))
 _MARKERS = {

@@ -27,6 +27,7 @@ from trimmrog.graph.facts import (
     Typed,
     any_of,
     joined,
+    last_name,
 )
 from trimmrog.graph.facts.walker import Handler, Walker
 
@@ -160,10 +161,11 @@ def unjoined(value: Expr | None) -> Expr | None:
 
 
 def returned(walker: Walker, node: Node, value: Expr | None) -> None:
-    """Keep the line of a returned string that may be a name or a path."""
+    """Keep the line of a returned string, or constant, that may be a name or a path."""
     for option in value.options if type(value) is Either else (value,):
         first = option.parts[0] if type(option) is Joined else option
-        if type(first) is Text and first.text and " " not in first.text:
+        text = first.text.partition("::")[0].strip() if type(first) is Text else ""
+        if (text and " " not in text) or last_name(option).isupper():
             walker.implicit(node, Implicit(RETURN, option))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from trimmrog.graph.application import Place
 from trimmrog.graph.frameworks.claims import Claim, Offer, Want
 from trimmrog.graph.frameworks.clients import requests
+from trimmrog.graph.frameworks.inflection import snake
 from trimmrog.graph.frameworks.php.laravel.groups import ROUTER
 from trimmrog.graph.frameworks.php.laravel.requests import named_url
 from trimmrog.graph.frameworks.reading.terms import Term
@@ -67,15 +68,26 @@ def _registered(use: Use) -> Iterator[Claim]:
         yield Offer(key, code.place, rank=2)
 
 
-def _component_key(name: str) -> str:
+def _component_key(name: str, sort: str = "component") -> str:
     """The same for `forms.text-input` and `Forms/TextInput`."""
-    return helper_key("component", re.sub("[-_]", "", name).replace("/", ".").lower())
+    return helper_key(sort, re.sub("[-_]", "", name).replace("/", ".").lower())
 
 
 @rules.subclass("Illuminate.View.Component")
 def _component(use: Use) -> Iterator[Claim]:
     for name in names_under(use.path.removesuffix(".php"), "Components"):
         yield Offer(_component_key(name), use.subject.place, rank=1)
+
+
+@rules.subclass("Livewire.Component")
+def _livewire(use: Use) -> Iterator[Claim]:
+    """Unless it says otherwise, it renders the view of its name."""
+    cls = use.subject
+    for name in names_under(use.path.removesuffix(".php"), "Livewire"):
+        yield Offer(_component_key(name, "livewire"), cls.place)
+        if not cls.slot("render"):
+            view = snake(name).replace("_", "-").replace("/", ".")
+            yield Want(template_key("blade", f"livewire.{view}"), cls.header)
 
 
 @rules.file(rf".*{re.escape(_SUFFIX)}")
@@ -92,7 +104,9 @@ def _template(use: Use) -> Iterator[Claim]:
         yield Want(template_key("blade", note.words[0].replace("/", ".")), at)
     for at, note in use.notes(HELPER):
         sort, name, _ = note.words
-        yield Want(_component_key(name) if sort == "component" else helper_key(sort, name), at)
+        yield Want(
+            helper_key(sort, name) if sort == "directive" else _component_key(name, sort), at
+        )
 
 
 @rules.call("(route|url|secure_url)")

@@ -9,13 +9,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from trimmrog.graph.facts import EXPORTS, EXTENSION_MARK, TOP, Binds, Imported, Kind, Scope
-from trimmrog.graph.facts.language import Module, Outside, Project, member_key
+from trimmrog.graph.facts.language import (
+    Module,
+    Outside,
+    Project,
+    folders_above,
+    joined,
+    member_key,
+)
 from trimmrog.graph.languages.csharp import projects
 
 PART = "<part>"
 """The name under which a part of a partial type holds itself."""
 _WHOLE, _TYPES, _PARTIAL = "c#namespace ", "c#using ", "c#partial "
-_GLOBAL_USINGS = "c#global"
+_GLOBAL_USINGS, _BEHIND = "c#global", "c#behind "
+_VIEW = ".cshtml"
 
 
 def dotted(outer: str, name: str) -> str:
@@ -84,12 +92,22 @@ def global_usings(project: Project, path: str) -> Sequence[Module]:
         found = [Module(file) for file in files if projects.home(project, file) == own]
         return found + [Module(space=_TYPES + n) for n in projects.usings(project, own)]
 
-    return project.remember(("c# usings", own), collect)
+    shared = project.remember(("c# usings", own), collect)
+    return [*_of_view(project, path), *shared] if path.endswith(_VIEW) else shared
+
+
+def _of_view(project: Project, path: str) -> Iterator[Module]:
+    """A Razor view sees the namespace of its page's model, and the usings of `_ViewImports`."""
+    for _, namespace in project.published(f"{_BEHIND}{path}.cs"):
+        yield from (Module(space=_WHOLE + each) for each in reversed(enclosing(namespace)))
+    for folder in folders_above(path):
+        for file, _ in project.published(_GLOBAL_USINGS + joined(folder, f"_ViewImports{_VIEW}")):
+            yield Module(file)
 
 
 def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]:
     if EXPORTS in scopes:
-        yield _GLOBAL_USINGS, EXPORTS
+        yield _GLOBAL_USINGS + path * path.endswith(_VIEW), EXPORTS
     for key, scope in scopes.items():
         names: list[str] = []
         holder = scope
@@ -97,6 +115,8 @@ def keys_of(path: str, scopes: Mapping[str, Scope]) -> Iterator[tuple[str, str]]
             names = [n for n, bound in scope.names.items() if bound[0].kind is Binds.CLASS]
             for namespace in enclosing("".join(scope.offers or ())):
                 yield _WHOLE + namespace, key
+            if scope.offers and path.endswith(f"{_VIEW}.cs"):
+                yield _BEHIND + path, scope.offers[0]  # It leads to a name, not to a scope's key.
         elif scope.kind is Kind.CLASS or scope.kind is Kind.EXTENSION:
             if scope.offers:
                 yield _PARTIAL + scope.offers[0], key

@@ -11,7 +11,8 @@ _PART = re.compile(
     | (?:<\?php\b|@php\b(?![ \t]*\())(?P<block>.*?)(?:\?>|@endphp|\Z)
     | (?:\{\{|\{!!|<\?=)(?P<echo>(?:(?!\{\{|\{!!|<\?=).)*?)(?:\}\}|!!\}|\?>)
     | \B@(?P<word>\w+)(?P<open>[ \t]*(?=\())?
-    | <x[-:](?P<component>[\w.:-]+)(?P<attributes>(?:[^<>"]|"[^"]*"|(?<=[-=])>)*+)""",
+    | <(?P<sort>x[-:]|livewire:)(?P<component>[\w.:-]+)
+      (?P<attributes>(?:[^<>"]|"[^"]*"|(?<=[-=])>)*+)""",
     re.DOTALL | re.VERBOSE,
 )
 _BOUND = re.compile(r'\s:[\w:.-]+="([^"]*)"')
@@ -38,7 +39,8 @@ def scan(page: Page) -> None:
         while bound and bound[0][0] < start:
             page.run(*bound.pop(0))
         if part["component"]:
-            page.note(start, HELPER, "component", part["component"], "")
+            sort = "livewire" if part["sort"] == "livewire:" else "component"
+            page.note(start, HELPER, sort, part["component"], "")
             at = part.start("attributes")
             bound += [(b.start(1), f"[{b[1]}];") for b in _BOUND.finditer(text, at, part.end())]
             continue
@@ -71,6 +73,8 @@ def _directive(page: Page, part: re.Match[str]) -> int:
         for name in map(_literal, _arguments(given[1:-1]) if given[:1] == "[" else [given]):
             if name:
                 page.note(at + inside.index(name), TEMPLATE, name)
+    if word == "livewire":
+        page.note(at, HELPER, word, texts[0], "")
     if word in _LOOPS:
         page.run(at, f"{_LOOPS[word]} ({inside}) {{}}")
     elif word == "use":

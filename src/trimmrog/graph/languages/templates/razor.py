@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from trimmrog.graph.languages.templates.page import HELPER, HOLE, TEMPLATE, Page, after_brackets
+from trimmrog.graph.languages.templates.page import HELPER, ROUTE, TEMPLATE, Page, after_brackets
 
 ACTION: Final = "<action>"
-"""A note of a method of HTTP, an action, a controller and an area. Those left out are empty."""
+"""A note of a method of HTTP, an action and a controller. Those left out are empty."""
 PAGE: Final = "<page>"
-"""A note of a method, the name of a Razor page, and that of its handler."""
+"""A note of a method, a Razor page, its handler and its area."""
+LAYOUT: Final = "<layout>"
+"""A note of its name, which is empty if there is none or it is computed."""
 MAX_NESTING = 60
 
 _IN_MARKUP = re.compile(r"@@|@\*.*?(?:\*@|\Z)|(?:(?<![^\W_])@|@(?=\())|<(/?)([\w:.-]+)|/>|\n", re.S)
@@ -23,6 +25,8 @@ _DIRECTIVE = re.compile(
     r"(model|inject|using(?!\s*\()|page|namespace|inherits|implements|attribute"
     r"|addTagHelper|removeTagHelper|tagHelperPrefix)\b(?![.(])([^\n]*)|section\s+\w+"
 )
+_DECLARING = {"model": "{0} Model;", "inject": "{0};", "using": "using {0}; global using {0};"}
+"""In C#. What is global in a view holds only for those that import it."""
 _BLOCK = re.compile(r"(?:if|for|foreach|while|switch|using|lock|try|do|await\s+foreach)\b\s*")
 _MEMBERS = re.compile(r"(?:functions|code)\s*(?=\{)")
 _GOES_ON = re.compile(r"\s*(?:else(?:\s+if)?|catch|finally|while(?=\s*\([^\n]*\);))\b\s*")
@@ -46,7 +50,8 @@ _VOID = frozenset(
         "wbr",
     ]
 )
-_NAMED = re.compile(r'(?:\bLayout\s*=|\bHtml\.(?:Render)?Partial(?:Async)?\()\s*"([^"]+)"\s*[;,)]')
+_PARTIAL = re.compile(r'\bHtml\.(?:Render)?Partial(?:Async)?\(\s*"([^"]+)"\s*[,)]')
+_LAYOUT = re.compile(r'(?<![\w.])Layout\s*=(?!=)\s*(?:"([^"]+)"\s*;)?')
 _COMPONENT = re.compile(r'\bComponent\.InvokeAsync(?:\(\s*"|<|\(\s*(?:name|type)of\()(\w+)')
 _ACTION = re.compile(
     r'\b(Url\.Action\(|Html\.BeginForm\(|Html\.ActionLink\([^,\n]+,)\s*"(\w+)"(?:\s*,\s*"(\w+)")?'
@@ -63,12 +68,14 @@ def scan(page: Page) -> None:
             page.note(at, TEMPLATE, get("name"))
         elif element.name.startswith("vc:"):
             page.note(at, HELPER, "component", element.name[3:].replace("-", ""), "")
-        method = (get("method") or "POST") if element.name == "form" else get("formmethod")
-        method = "GET" if element.name == "a" else method.upper() or HOLE
+        usual = "POST" if any(name.startswith("asp-") for name in element.attributes) else "GET"
+        method = get("method", "formmethod") or {"a": "GET", "form": usual}.get(element.name, "")
         if get("asp-action", "asp-controller"):
-            page.note(at, ACTION, method, get("asp-action"), get("asp-controller"), get("asp-area"))
-        elif get("asp-page", "asp-page-handler"):
-            page.note(at, PAGE, method, get("asp-page"), get("asp-page-handler"))
+            page.note(at, ACTION, method, get("asp-action"), get("asp-controller"))
+        elif get("asp-route"):
+            page.note(at, ROUTE, method, get("asp-route"))
+        elif get("asp-page", "asp-page-handler") or (element.name == "form" and not get("action")):
+            page.note(at, PAGE, method, get("asp-page"), get("asp-page-handler"), get("asp-area"))
 
 
 class _Parser:
@@ -112,10 +119,7 @@ class _Parser:
         self._page.hide(at - 1, at)
         if found := _DIRECTIVE.match(text, at):
             declared = (found[2] or "").strip().rstrip(";")
-            forms = {"model": "{} Model;", "inject": "{};", "using": "using {};"}
-            self._page.run(at, forms.get(found[1], "").format(declared))
-            if found[1] == "page":
-                self._page.note(at, HELPER, "page", declared.strip('"'), "")
+            self._page.run(at, _DECLARING.get(found[1], "").format(declared))
             self._page.hide(*found.span())
             return found.end()
         if found := _MEMBERS.match(text, at):
@@ -192,13 +196,15 @@ class _Parser:
         page = self._page
         page.hide(start, end)
         page.run(start, form.format(code := self._text[start:end]))
-        for found in _NAMED.finditer(code):
+        for found in _LAYOUT.finditer(code):
+            page.note(start + found.start(), LAYOUT, found[1] or "")
+        for found in _PARTIAL.finditer(code):
             page.note(start + found.start(1), TEMPLATE, found[1])
         for found in _COMPONENT.finditer(code):
             name = found[1].removesuffix("ViewComponent").lower()
             page.note(start + found.start(1), HELPER, "component", name, "")
         for found in _ACTION.finditer(code):
             method = _METHODS.get(found[1].partition("(")[0], "")
-            page.note(start + found.start(), ACTION, method, found[2], found[3] or "", "")
+            page.note(start + found.start(), ACTION, method, found[2], found[3] or "")
         for found in _PAGE.finditer(code):
-            page.note(start + found.start(), PAGE, "", found[1], found[2] or "")
+            page.note(start + found.start(), PAGE, "", found[1], found[2] or "", "")
