@@ -1,5 +1,5 @@
 from framework_support import models
-from graph_support import edges
+from graph_support import check, edges
 
 JPA = "import jakarta.persistence.*;\n"
 
@@ -63,3 +63,19 @@ class Shop {
         "S.java:Orders.countByPaid -> S.java:Order",
     } <= found
     assert "S.java:Shop.other -> S.java:Order" not in found
+
+
+def test_what_a_repository_inherits_gives_its_entity(repo):
+    code = """
+import org.springframework.data.jpa.repository.JpaRepository;
+class Order { void pay() {} }
+class Bill { void pay() {} }
+interface Orders extends JpaRepository<Order, Long> {}
+class Shop {
+    void all(Orders orders) {
+        orders.findById(1).orElseThrow().pay(); // -> Order.pay
+        orders.findAll().forEach(each -> each.pay()); // -> Order.pay
+        orders.getReferenceById(1).pay(); // -> Order.pay
+    }
+}"""
+    check(repo, {"Shop.java": code})

@@ -39,10 +39,13 @@ import jakarta.annotation.security.RolesAllowed;
     @RequestMapping("${carts.all:/all}/**") void any() {}
     @GetMapping("*/${carts.mine}") void mine() {}
 }
+@RestController @RequestMapping("/v2") @interface Api {}
+@Api class Marked { @GetMapping("/yes") void yes() {} }
 class Unmarked { @GetMapping("/no") void no() {} }""",
     }
     admin = '[PreAuthorize(hasRole("ADMIN")), RolesAllowed(A, B)]'
     assert entries(repo, files) == {
+        "GET /v2/yes -> Marked.yes",
         "GET /api/carts/{id} -> Carts.show [PreAuthorize(isAuthenticated())]",
         "ANY /api/carts/all/{*path} -> Carts.any [PreAuthorize(isAuthenticated())]",
         "GET /api/carts/{segment}/{?} -> Carts.mine [PreAuthorize(isAuthenticated())]",
@@ -118,6 +121,7 @@ import org.springframework.test.web.reactive.server.WebTestClient;
 class OrdersTest {
     static final String ONE = "/orders/{id}";
     TestRestTemplate rest; WebTestClient web; java.util.Map<String, String> map; int port;
+    String all() { return "/orders/"; }
     void all(long id) {
         get(ONE, 1); // => GET /orders/{id}
         request(HttpMethod.DELETE, "/orders/" + id); // => DELETE /orders/{id}
@@ -126,6 +130,7 @@ class OrdersTest {
         web.post().uri("/orders").exchange(); // => POST /orders
         web.get().uri(b -> b.path("/orders/{id}").build(1)); // => GET /orders/{id}
         given().body("").when().post("/orders").jsonPath().get("/orders/1"); // => POST /orders
+        get(all() + 1); // => GET /orders/{id}
         map.get("/orders/1");
     }
 }"""

@@ -96,6 +96,7 @@ FRAMEWORKS = {
     "javascript.commander": Framework("javascript", "commander @commander-js"),
     # Java and Kotlin
     "jvm.standard": Framework("jvm"),
+    "jvm.queries": Framework("jvm", hints=True),
     "jvm.spring.mappings": _SPRING,
     "jvm.spring.functional": _SPRING,
     "jvm.spring.clients": _SPRING,

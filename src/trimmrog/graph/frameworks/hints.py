@@ -12,6 +12,7 @@ from trimmrog.graph.facts.language import Module, Outside
 from trimmrog.graph.frameworks import FRAMEWORKS
 from trimmrog.graph.frameworks.library import Library, library_for
 from trimmrog.graph.frameworks.reading.patterns import fits
+from trimmrog.graph.resolve.classes import lineage, prelude_instance
 from trimmrog.graph.resolve.evaluator import Evaluator, Hints
 from trimmrog.graph.resolve.outside import is_ours
 from trimmrog.graph.resolve.values import OUTSIDE, ROWS, Class, Scope, Tuple, Value, options
@@ -49,6 +50,8 @@ class FrameworkHints(Hints):
             if fits(callee.name, pattern) and (row := _model(r, callee, call, scope)):
                 if shape == "rows":
                     return Outside(name=callee.name, given=row, step=ROWS)
+                if shape[0].isupper():
+                    return prelude_instance(r, shape, [row], scope)
                 return row if shape == "one" else Tuple((row, OUTSIDE))
         return None
 
@@ -57,6 +60,10 @@ def _model(r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value | N
     """An instance of the class that a query begins with, or is given first."""
     if is_ours(callee.given):
         return callee.given
+    owner = r.evaluate(call.callee.owner, scope) if type(call.callee) is Member else None
+    base = lineage(r, owner.scope).outside if is_ours(owner) else None
+    if base and base.step == ROWS and is_ours(base.given):  # `Orders extends Store<Order>`.
+        return base.given
     first = call.args[0] if len(call.args) > len(call.keywords) else None
     start = call.callee
     while isinstance(start, Member | Call):  # Through a manager of the project's own.

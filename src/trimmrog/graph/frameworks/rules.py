@@ -115,7 +115,10 @@ class Rules:
         self.suppliers.append(supplier)
 
     def queries(self, pattern: str, **shapes: str) -> None:
-        """Tell which methods give `one` instance of a model, `rows` of them, or one in a `pair`."""
+        """Tell which methods give `one` instance of a model, `rows` of them, or one in a `pair`.
+
+        Any other shape is a generic class of the prelude that holds them.
+        """
         self.shapes += [(w, pattern, shape) for shape, ws in shapes.items() for w in ws.split()]
 
     def _adding(

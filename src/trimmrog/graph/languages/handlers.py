@@ -13,6 +13,7 @@ from trimmrog.graph.facts import (
     NULL,
     RETURN,
     Builtin,
+    Call,
     Either,
     Expr,
     Implicit,
@@ -148,10 +149,8 @@ def loop(walker: Walker, node: Node) -> None:
 
 
 def added(left: Expr | None, right: Expr | None, like: Expr | None) -> Expr | None:
-    """`a + b`, with its parts kept if both may be strings. Its type is that of `like`."""
-    sides = left, right
-    is_text = any(isinstance(side, Text | Joined) for side in sides)
-    if not is_text and not all(isinstance(side, Name | Member) for side in sides):
+    """`a + b`, with its parts kept if it may be a string. Its type is that of `like`."""
+    if not isinstance(left, Text | Joined | Name | Member | Call) and type(right) is not Text:
         return like
     return joined([*(left.parts if type(left) is Joined else [left]), right], like)
 

@@ -84,10 +84,9 @@ def _guards(holders: list[Own]) -> Iterator[Guard]:
 @rules.decorator(_CONTROLLER)
 @rules.decorator(REST_CONTROLLER)
 def _controller(use: Use) -> Iterator[Claim]:
-    """It is read once: for what marks it, or for its mapping if its own annotation marks it."""
-    cls = use.subject
-    marks = f"{_CONTROLLER}|{REST_CONTROLLER}"
-    if not cls.is_class or cls.modifiers & {"abstract", "interface"}:
+    """A class that only an annotation of the project's own marks is found by its mappings."""
+    cls, marks = use.cls, f"{_CONTROLLER}|{REST_CONTROLLER}"
+    if not cls or cls.modifiers & {"abstract", "interface"}:
         return
     if use.call.fits(_MAPPINGS) and (cls.decorator(marks) or not annotation(cls, marks)):
         return
@@ -99,7 +98,7 @@ def _controller(use: Use) -> Iterator[Claim]:
             yield Route("http", SERVED, verb, path, at, handler.place, guards)
         yield from _redirects(handler)
 
-    yield from use.each(methods(cls), read)
+    yield from use.each([r for r in methods(cls) if use.subject.id in (cls.id, r[0].id)], read)
 
 
 def _redirects(handler: Own) -> Iterator[Claim]:
