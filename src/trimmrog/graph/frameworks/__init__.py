@@ -87,7 +87,7 @@ FRAMEWORKS = {
         "javascript", "supertest chai-http @playwright playwright", r"cypress/.*|.*\.cy\.\w+"
     ),
     "javascript.events": Framework("javascript", "events node:events eventemitter2 eventemitter3"),
-    "javascript.prisma": Framework("javascript", "@prisma", r".*\.prisma"),
+    "javascript.prisma": Framework("javascript", "@prisma", r".*\.(?i:prisma)"),
     "javascript.typeorm": Framework("javascript", "typeorm"),
     "javascript.sequelize": Framework("javascript", "sequelize sequelize-typescript @sequelize"),
     "javascript.mongoose": Framework("javascript", "mongoose @nestjs/mongoose @typegoose"),
@@ -162,7 +162,7 @@ FRAMEWORKS = {
     "schemas.queries": Framework("python javascript jvm c# go rust ruby php swift c"),
     "schemas.sql": Framework("sql"),
     "schemas.prisma": Framework("prisma"),
-    "schemas.rpcs": Framework("go python jvm c# javascript", files=r".*\.proto"),
+    "schemas.rpcs": Framework("go python jvm c# javascript", files=r".*\.(?i:proto)"),
     # Templates
     "templates.links": Framework("jinja thymeleaf ruby php c#"),
     "templates.jinja": Framework("jinja"),

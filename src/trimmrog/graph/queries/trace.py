@@ -11,6 +11,7 @@ from typing import TypeVar
 from trimmrog.graph.application import Entry, Model, Place, Service
 from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.languages import traits_of
 from trimmrog.graph.model import CALLABLE_KINDS, DATA_MARK, FRAMEWORK, REFERENCE, Edge, firmness
 from trimmrog.graph.queries.calls import Calls
 from trimmrog.graph.queries.ways import served
@@ -97,7 +98,8 @@ class Tracer:
                 self._unnamed.get(path) if is_unnamed else self._model_of(path, edge.target)
             )
             found += self._along(step, path, edge)
-        if place.line or not place.key.endswith(DATA_MARK) or not step.parent:
+        is_data = not place.line and place.key.endswith(DATA_MARK)
+        if not (is_data and step.parent) or self._is_query(place.path, place.key):
             step.models = list(dict.fromkeys(filter(None, models)))
         return found
 
@@ -116,9 +118,15 @@ class Tracer:
                 yield Step(Place(*heir), step, edge, is_implementation=True)
 
     def _may_run(self, path: str, key: str, kind: str) -> bool:
-        """A function that is passed on, or a name under which something is injected."""
+        """A function that is passed on, a name under which something is injected, or a query."""
         own = self._by_source(path).get(key, ())
-        return kind in CALLABLE_KINDS or any(edge.kind is FRAMEWORK for _, edge in own)
+        is_function = kind in CALLABLE_KINDS and traits_of(path).is_code
+        return is_function or self._is_query(path, key) or any(e.kind is FRAMEWORK for _, e in own)
+
+    def _is_query(self, path: str, key: str) -> bool:
+        """A constant that holds SQL, since nothing else can refer to a model of a schema."""
+        own = self._by_source(path).get(key, ()) if key.endswith(DATA_MARK) else ()
+        return any((to, e.target) in self._models and not traits_of(to).is_code for to, e in own)
 
     def _model_of(self, path: str, key: str) -> Model | None:
         return self._models.get((path, key)) or self._models.get((path, key.rpartition(".")[0]))

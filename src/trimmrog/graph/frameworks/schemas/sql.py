@@ -54,4 +54,4 @@ def _is_prismas(use: Use) -> bool:
     """Its schema says all, and its migrations also make the tables that it hides."""
     home = folder_of(folder_of(folder_of(use.path)))
     beside = use.project.files_in(home) if use.path.endswith("/migration.sql") else ()
-    return any(path.endswith(".prisma") for path in beside)
+    return any(path.lower().endswith(".prisma") for path in beside)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+_STRING = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
 _COMMENT = re.compile(rf"({_STRING})|//.*|/\*(?s:.*?)(?:\*/|\Z)")
 _BRACE = re.compile(rf"{_STRING}|[{{}}]")
 _INK = re.compile(r"[^\n]")

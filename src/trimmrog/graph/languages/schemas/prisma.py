@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import zip_longest
 
 from trimmrog.graph.facts import Facts
 from trimmrog.graph.languages.plain import Plain, Sketch
@@ -20,9 +21,11 @@ class Prisma(Plain):
     def read(self, sketch: Sketch) -> Facts:
         text = without_comments(sketch.text)
         ends = closers(text)
-        for block in _BLOCK.finditer(text):
+        blocks = list(_BLOCK.finditer(text))
+        for block, following in zip_longest(blocks, blocks[1:]):
             header, word, name = block.groups()
             start, end = block.start(1), ends.get(block.end(), block.end())
+            end = min(end, following.start() - 1) if following else end  # If it is left open.
             key = sketch.symbol(_KINDS[word], name, (start, end + 1), header)
             is_model = _KINDS[word] == "class"
             if is_model:

@@ -14,11 +14,11 @@ RPCS = "<rpcs>"
 """The key under which all RPCs are published."""
 PACKAGE, HTTP = "<package>", "<http>"
 _STATEMENT = re.compile(
-    r"""(?=[^\s;{}])((?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\[[^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)*\]|[^;{}])+)"""
+    r"""(?=[^\s;{}])((?:"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'|\[[^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)*\]|[^;{}])+)"""
     r"([;{]?)"
 )
 _BLOCK = re.compile(r"(message|enum|service|oneof|rpc)\s+(\w+)\s*(?:\(|$)")
-_FIELD = re.compile(r"(?!option\b)[\w\s.<>,]*?(\w+)\s*=\s*-?\d\w*")
+_FIELD = re.compile(r"(?!option\b)[\w\s.<>,]*?\b(\w+)\s*=\s*-?\d\w*")
 _PACKAGE = re.compile(r"package\s+([\w.]+)")
 _HTTP_RULE = re.compile(
     r"""\b(get|put|post|delete|patch|kind(?=\s*:\s*"(\w+)"[\s,]*path\s*:\s*"([^"]*)"))"""

@@ -13,7 +13,7 @@ STEP, KEY = "<step>", "<key>"
 """The words of a step are an action, a table, and a column with its type or new name. Those of a
 foreign key are its table, its column and the other table."""
 
-_WORD = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|[\w$]+)'
+_WORD = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\[\]\n]+\]|[\w$]+)'
 _NAME = rf"(?:{_WORD}\s*\.\s*)*({_WORD})"
 _IF = r"(?:if\s+(?:not\s+)?exists\s+)?"
 
@@ -30,7 +30,7 @@ _DOWN = re.compile(
 )
 _SILENT = re.compile(
     r"""("[^"\n]*"|`[^`\n]*`)|'[^'\\]*(?:\\(?!'[\s,);])(?s:.)[^'\\]*)*\\?'"""
-    r"|--.*|/\*(?s:.*?)\*/|^[ \t]*#.*| # .*|(?i:\bas)\s+(\$\w*\$)(?s:.*?)\2",
+    r"|--.*|/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*#.*| # .*|(?i:\bas)\s+(\$\w*\$)(?s:.*?)\2",
     re.MULTILINE,
 )
 """Strings, comments, and the bodies of functions."""
@@ -38,7 +38,7 @@ _STATEMENT = _pattern(
     r"\b(?:(create) (?:or replace )?(?:(?:unlogged|virtual|cached|memory|foreign) )?"
     r"|(alter|drop|rename) )table (if not exists )?(?:if exists )?(?:only )?" + _NAME
 )
-_END = _pattern(r";|\n\s*(?:go\s*\n|(?:create|insert) |(?:alter|drop) table )|\Z")
+_END = _pattern(r";|\n[^\S\n]*(?:go\s|(?:create|insert) )|\b(?:create|alter|drop) table |\Z")
 _MARK = re.compile(rf"{_WORD}|[(),]")
 _CONSTRAINT = _pattern(
     r"(?:constraint|primary key|foreign key|unique|check|like|fulltext|spatial|period for)\b"
