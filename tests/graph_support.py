@@ -7,7 +7,7 @@ from trimmrog.graph.model import display_name
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import state_folder
 
-SIGNS = {"call": "", "reference": "&", "implicit": "~", "value": "*", "framework": "@"}
+SIGNS = {"call": "", "reference": "&", "implicit": "~", "value": "*", "framework": "@", "link": "^"}
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, get_args
 
-from trimmrog.graph.model import Record
+from trimmrog.graph.model import FRAMEWORK, EdgeKind, Record
 
 WayKind = Literal["http", "command", "job", "listener", "rpc", "main"]
 WAY_KINDS = get_args(WayKind)
@@ -36,6 +36,7 @@ class Requester(Record, frozen=True, order=True):
 
     at: Place
     likely: bool = False
+    kind: EdgeKind = FRAMEWORK
 
 
 class Entry(Record, frozen=True):

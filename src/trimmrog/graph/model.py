@@ -51,6 +51,7 @@ class EdgeKind(StrEnum):
     IMPLICIT =  "implicit",  True,   True,  True,    "→",         "←",             " [implicit]"
     FRAMEWORK = "framework", True,   True,  True,    "→",         "←",             " [framework]"
     REFERENCE = "reference", True,   False, True,    "→",         "←",             " [reference]"
+    LINK =      "link",      True,   False, False,   "→",         "←",             " [link]"
     INHERITS =  "inherits",  False,  False, True,    "inherits",  "inherited-by",  ""
     OVERRIDES = "overrides", False,  False, False,   "overrides", "overridden-by", ""
     # fmt: on
@@ -60,7 +61,8 @@ class EdgeKind(StrEnum):
     runs: bool
     """Its target runs, or an override in its place."""
     depends: bool
-    """Impact follows it. A type may fit an interface that it knows nothing of."""
+    """Impact follows it. A type may fit an interface that it knows nothing of, and through the
+    links of a menu every page would depend on every other."""
     forward: str
     backward: str
     mark: str
@@ -72,7 +74,7 @@ class EdgeKind(StrEnum):
         return kind
 
 
-CALL, REFERENCE = EdgeKind.CALL, EdgeKind.REFERENCE
+CALL, REFERENCE, LINK = EdgeKind.CALL, EdgeKind.REFERENCE, EdgeKind.LINK
 VALUE, IMPLICIT, FRAMEWORK = EdgeKind.VALUE, EdgeKind.IMPLICIT, EdgeKind.FRAMEWORK
 INHERITS, OVERRIDES = EdgeKind.INHERITS, EdgeKind.OVERRIDES
 

@@ -6,7 +6,7 @@ from framework_support import check_requests, services
 from graph_support import check, graph_of, symbols
 from trimmrog.graph import languages
 
-USES = ("framework", "call")
+USES = ("framework", "call", "link")
 
 
 def rendered(repo, files):
@@ -193,8 +193,8 @@ def test_jinjas_helpers_and_macros(repo):
         {{ forms.field(now()) }}{{ caption() }}  # -> @field, @now, @label
         {% if a is not due %}{{ a | money }}{% endif %}  # -> @is_due, @as_money
         {{ icon("money") }}{{ user() }}{{ a.now() }}  # -> @icon, @me
-        <a href="{{ url_for('shop.home') }}">  # -> @home
-        <a href="{{ url_for('.home') }}">  # -> @home
+        <a href="{{ url_for('shop.home') }}">  # -> ^home
+        <a href="{{ url_for('.home') }}">  # -> ^home
     """
     forms = """\
         {% macro field(name) %}
@@ -203,7 +203,7 @@ def test_jinjas_helpers_and_macros(repo):
         {%- macro label() -%}{% endmacro %}
     """
     files = {"app.py": FLASK, "templates/page.html": page, "templates/forms.html": forms}
-    check(repo, files | {"conf/a.j2": "port = 80"}, ("framework",))
+    check(repo, files | {"conf/a.j2": "port = 80"}, ("framework", "link"))
     with graph_of(repo) as graph:
         (edge,) = graph.outgoing("templates/forms.html")["templates/forms.html"]
     assert edge.source == "field"
@@ -576,8 +576,8 @@ def test_a_razor_page_and_its_model(repo):
     page = """\
         @page
         @model IndexModel
-        <form method="post">@Model.Total()  # -> @IndexModel.OnPost, IndexModel.Total
-        <button asp-page-handler="Clear">  # -> @IndexModel.OnPostClearAsync
+        <form method="post">@Model.Total()  # -> ^IndexModel.OnPost, IndexModel.Total
+        <button asp-page-handler="Clear">  # -> ^IndexModel.OnPostClearAsync
     """
     check(repo, {"Pages/Cart/Index.cshtml": page, "Pages/Cart/Index.cshtml.cs": model}, USES)
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.msgpack import Decoder, encode
+from msgspec.structs import replace
 
 from trimmrog.graph import languages
-from trimmrog.graph.application import Entry
+from trimmrog.graph.application import Entry, Requester
 from trimmrog.graph.facts import Uses
 from trimmrog.graph.frameworks.claims import Claim, Link
-from trimmrog.graph.frameworks.joins import JOINS
+from trimmrog.graph.frameworks.joins import JOINS, Joined
 from trimmrog.graph.frameworks.library import library_for
 from trimmrog.graph.frameworks.reading.places import Places
 from trimmrog.graph.frameworks.triggers import claims_of
@@ -21,11 +22,13 @@ from trimmrog.graph.index.fact_cache import FactCache
 from trimmrog.graph.index.graph import OUTLINE, Graph
 from trimmrog.graph.index.read_search import packed
 from trimmrog.graph.index.resolving import ODD_FACTS, USES, Resolve, must_stop
-from trimmrog.graph.model import Edge, Symbol
+from trimmrog.graph.model import LINK, Edge, Symbol
 from trimmrog.graph.resolve.edges import in_order
 from trimmrog.graph.resolve.workspace import Listing
 
 CLAIMS = Decoder(list[Claim])
+
+Asker = TypeVar("Asker", Link, Requester)
 
 
 class Framed(NamedTuple):
@@ -97,11 +100,23 @@ def together(graph: Graph, topic: str) -> Together:
     claims = [claim for blob in graph.findings(topic) for claim in CLAIMS.decode(blob)]
     files = graph.files
     found = JOINS[topic](list(dict.fromkeys(claims)), lambda p: p in files and files[p].test)
+    if found.entries:
+        found = _with_links(found, graph.templates())
     entries: dict[str, list[Entry]] = defaultdict(list)
     for entry in found.entries:
         entries[entry.handler.path if entry.handler else entry.file].append(entry)
     encoded = {path: encode(each) for path, each in entries.items()}
     return Together(topic, _edges(found.links), encoded, encode(found.listed))
+
+
+def _with_links(found: Joined, templates: Container[str]) -> Joined:
+    """A template requests nothing as it is rendered: whoever reads the page may."""
+
+    def linking(each: Asker) -> Asker:
+        return replace(each, kind=LINK) if each.at.path in templates else each
+
+    entries = [replace(each, callers=tuple(map(linking, each.callers))) for each in found.entries]
+    return found._replace(links=[*map(linking, found.links)], entries=entries)
 
 
 def _edges(links: Iterable[Link]) -> dict[str, dict[str, bytes]]:

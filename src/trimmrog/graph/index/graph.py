@@ -17,7 +17,7 @@ from trimmrog.graph.application import Entry, Model, Place, Service
 from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.schema import NO_CODE, Step, Table
-from trimmrog.graph.languages import family_of, is_entry_file, is_manifest, traits_of
+from trimmrog.graph.languages import LANGUAGES, family_of, is_entry_file, is_manifest, traits_of
 from trimmrog.graph.model import (
     DATA_MARK,
     OVERRIDES,
@@ -158,6 +158,12 @@ class Graph:
         """The source files that were left out, and why. An unreadable manifest counts too."""
         query = "SELECT path, skipped FROM files WHERE skipped NOT IN ('', ?) ORDER BY path"
         return dict(self._db.run(query, NO_CODE))
+
+    @_kept(Table.FILES)
+    def templates(self) -> frozenset[str]:
+        return frozenset(
+            p for p, file in self.files.items() if LANGUAGES[file.language].is_template
+        )
 
     def family(self, path: str) -> str:
         """The family whose code a file can call, be it read or not."""
@@ -343,8 +349,9 @@ class Graph:
 
     def later_targets(self, path: str) -> list[str]:
         """The other files that a file uses by what was found after it was resolved."""
-        query = "SELECT DISTINCT target FROM edges WHERE source = ?1 AND step AND target != ?1"
-        return sorted(target for (target,) in self._db.run(query, path))
+        query = "SELECT target, edges FROM edges WHERE source = ?1 AND step AND target != ?1"
+        rows = self._db.run(query, path)
+        return sorted({to for to, blob in rows if any(e.kind.depends for e in EDGES.decode(blob))})
 
     def unresolved(self, path: str) -> list[Unresolved]:
         """The calls in a file whose target is not known."""

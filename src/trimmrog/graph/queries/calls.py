@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Caller, Graph
 from trimmrog.graph.model import (
-    FRAMEWORK,
     INHERITS,
     OVERRIDES,
     Edge,
@@ -194,7 +193,7 @@ class Calls:
 
 def requests_of(target: Target) -> Iterator[Call]:
     for each in target.entry.callers if target.entry else ():
-        edge = Edge(FRAMEWORK, each.at.key, each.at.line, target.symbol.key, each.likely)
+        edge = Edge(each.kind, each.at.key, each.at.line, target.symbol.key, each.likely)
         yield Call(each.at.path, target.path, edge)
 
 

@@ -10,7 +10,7 @@ from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import traits_of
 from trimmrog.graph.model import FRAMEWORK, INHERITS, display_name
-from trimmrog.graph.queries.calls import Calls, Node, requests_of, within
+from trimmrog.graph.queries.calls import Call, Calls, Node, requests_of, within
 from trimmrog.graph.queries.impact import Impacts, risk_of
 from trimmrog.graph.queries.lookup import Target
 from trimmrog.graph.queries.ways import served
@@ -51,8 +51,7 @@ def symbol_reach(graph: Graph, target: Target) -> Reach:
     members = [] if target.lines else members
     own = [(path, symbol.key) for symbol in members]
     nearest = [*calls.implementations(target)]
-    nearest += [(call.source_path, call.edge.source) for call in requests_of(target)]
-    nearest += [(call.source_path, call.edge.source) for n in own for call in calls.reaching(n)]
+    nearest += _sources([*requests_of(target), *[call for n in own for call in calls.reaching(n)]])
     callers = _leading_to(calls, [*own, *nearest])
     direct = {source for source, _ in nearest} - {path}
     reached = {source for source, _ in callers} - {path}
@@ -97,13 +96,17 @@ def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
     )
 
 
+def _sources(found: Iterable[Call]) -> list[Node]:
+    return [(call.source_path, call.edge.source) for call in found if call.edge.kind.depends]
+
+
 def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
     """These symbols and all that lead to them, the nearest first."""
     queue = list(dict.fromkeys(start))
     seen = set(queue)
     followed: set[int] = set()
     for node in queue:
-        sources = [(call.source_path, call.edge.source) for call in calls.reaching(node, followed)]
+        sources = _sources(calls.reaching(node, followed))
         for source in (*sources, *calls.heirs(node, INHERITS)):
             if source not in seen:
                 seen.add(source)
@@ -114,14 +117,19 @@ def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
 def _entries(graph: Graph, changed: Sequence[Node], files: Container[str] = ()) -> list[Entry]:
     """The entries that can run these symbols, without another request, or lie in these files."""
     every, calls = served(graph), Calls(graph)
-    requests = {(each.at.path, each.at.line) for entry in every for each in entry.callers}
+    requests = {
+        (each.at.path, each.at.line) for entry in every for each in entry.callers if each.kind.runs
+    }
     queue, lines = list(changed) if every else [], defaultdict(set)
     seen = set(queue)
     for node in queue:
         for source, _, edge, _ in calls.reaching(node):
-            if edge.kind is not FRAMEWORK or (source, edge.line) not in requests:
+            is_request = edge.kind is FRAMEWORK and (source, edge.line) in requests
+            if edge.kind.depends and not is_request:
                 lines[source].add(edge.line)
-                if (source, edge.source) not in seen and edge.source:
+                if (source, edge.source) not in seen and (
+                    edge.source or source in graph.templates()
+                ):
                     seen.add((source, edge.source))
                     queue.append((source, edge.source))
 

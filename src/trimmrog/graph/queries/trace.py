@@ -12,7 +12,15 @@ from trimmrog.graph.application import Entry, Model, Place, Service
 from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import traits_of
-from trimmrog.graph.model import CALLABLE_KINDS, DATA_MARK, FRAMEWORK, REFERENCE, Edge, firmness
+from trimmrog.graph.model import (
+    CALLABLE_KINDS,
+    DATA_MARK,
+    FRAMEWORK,
+    LINK,
+    REFERENCE,
+    Edge,
+    firmness,
+)
 from trimmrog.graph.queries.calls import Calls
 from trimmrog.graph.queries.ways import served
 
@@ -78,7 +86,11 @@ class Tracer:
             if is_goal(step.place.path, step.place.key):
                 return step.way()
             for path, edge in self._written_in(step.place):
-                if edge.kind is not FRAMEWORK and not edge.likely and is_goal(path, edge.target):
+                if (
+                    edge.kind not in (FRAMEWORK, LINK)
+                    and not edge.likely
+                    and is_goal(path, edge.target)
+                ):
                     return Step(Place(path, edge.target), step, edge).way()
         return []
 
@@ -104,6 +116,8 @@ class Tracer:
         return found
 
     def _along(self, step: Step, path: str, edge: Edge) -> Iterator[Step]:
+        if edge.kind is LINK and (step.parent or step.entry):
+            return  # A click is followed only on the page that was asked about.
         requested = self._requested.get((step.place.path, edge.line), ())
         entries = [each for each in requested if _leads_to(each, path, edge)]
         yield from (self.of_entry(entry, step, edge) for entry in entries)
@@ -169,4 +183,6 @@ def _holds(place: Place, at: Place) -> bool:
 
 def _leads_to(entry: Entry, path: str, edge: Edge) -> bool:
     ends = (entry.handler or Place(entry.file, entry.key), *entry.runs)
-    return edge.kind is FRAMEWORK and any((e.path, e.key) == (path, edge.target) for e in ends)
+    return edge.kind in (FRAMEWORK, LINK) and any(
+        (e.path, e.key) == (path, edge.target) for e in ends
+    )

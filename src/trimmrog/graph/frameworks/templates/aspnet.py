@@ -16,6 +16,7 @@ from trimmrog.graph.frameworks.use import Use
 from trimmrog.graph.languages.csharp import projects
 from trimmrog.graph.languages.templates.page import HELPER, HOLE, TEMPLATE
 from trimmrog.graph.languages.templates.razor import ACTION, LAYOUT, PAGE
+from trimmrog.graph.model import LINK
 
 _MVC = "Microsoft.AspNetCore.Mvc"
 _SUFFIX = ".cshtml"
@@ -132,7 +133,7 @@ def _to_page(
     handlers = {s.key: found[1].lower() for s in symbols if (found := begins(s.short_name))}
     if handler or any(handlers.values()):
         meant = [key for key, name in handlers.items() if name == handler.lower()]
-        yield from (Link(at, Place(behind, key)) for key in meant)
+        yield from (Link(at, Place(behind, key), LINK) for key in meant)
     else:
         inside = stem.removeprefix(roots[-1]).lstrip("/")
         url = re.sub(r"^(?:Areas(/[^/]+)/)?Pages|/Index$", r"\1", inside)
