@@ -121,11 +121,13 @@ def test_razor_pages(repo):
     page = """using Microsoft.AspNetCore.Mvc.RazorPages;
 public class %s : PageModel { public void OnGet() {} public void OnPostSaveAsync() {} }"""
     files = {"Pages/Index.cshtml.cs": page % "A", "Areas/Me/Pages/Cart/Edit.cshtml.cs": page % "B"}
+    files["Pages/Index.cshtml"] = '@page "{handler?}"\n'
+    files["Areas/Me/Pages/Cart/Edit.cshtml"] = '@page "{id:int}"\n'
     assert entries(repo, files) == {
         "GET / -> A.OnGet",
-        "POST / -> A.OnPostSaveAsync",
-        "GET /Me/Cart/Edit -> B.OnGet",
-        "POST /Me/Cart/Edit -> B.OnPostSaveAsync",
+        "POST /Save -> A.OnPostSaveAsync",
+        "GET /Me/Cart/Edit/{id} -> B.OnGet",
+        "POST /Me/Cart/Edit/{id} -> B.OnPostSaveAsync",
     }
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from trimmrog.graph.application import Place
 from trimmrog.graph.facts.language import folder_of, folders_above, joined
 from trimmrog.graph.frameworks.claims import BY_NAME, Claim, Link, Offer, Request, Want
+from trimmrog.graph.frameworks.csharp.aspnet.pages import page_name
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.templates.links import known
 from trimmrog.graph.frameworks.templates.names import helper_key, names_under
@@ -137,4 +138,4 @@ def _to_page(
     else:
         inside = stem.removeprefix(roots[-1]).lstrip("/")
         url = re.sub(r"^(?:Areas(/[^/]+)/)?Pages|/Index$", r"\1", inside)
-        yield Request("http", method, url or "/", at, is_whole=True)
+        yield Request("http", method, BY_NAME + page_name(url), at)

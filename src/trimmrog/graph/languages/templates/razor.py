@@ -9,6 +9,8 @@ from trimmrog.graph.languages.templates.page import HELPER, ROUTE, TEMPLATE, Pag
 
 ACTION: Final = "<action>"
 """A note of a method of HTTP, an action and a controller. Those left out are empty."""
+SERVED_AT: Final = "<served at>"
+"""A note of the route template after `@page`."""
 PAGE: Final = "<page>"
 """A note of a method, a Razor page, its handler and its area."""
 LAYOUT: Final = "<layout>"
@@ -119,6 +121,8 @@ class _Parser:
         self._page.hide(at - 1, at)
         if found := _DIRECTIVE.match(text, at):
             declared = (found[2] or "").strip().rstrip(";")
+            if found[1] == "page" and declared:
+                self._page.note(at, SERVED_AT, declared.strip('"'))
             self._page.run(at, _DECLARING.get(found[1], "").format(declared))
             self._page.hide(*found.span())
             return found.end()
