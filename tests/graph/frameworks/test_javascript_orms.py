@@ -135,18 +135,26 @@ def test_sequelize(repo):
                 @BelongsToMany(() => Post, "x") posts: Post[];
             }
         """,
+        "index.js": """
+            const db = {};
+            for (const model of load()) db[model.name] = model;
+            db.Post.belongsToMany(db.PostTag, { through: "x" });
+            module.exports = db;
+        """,
         "a.js": """
             const User = require("./user");
+            const { PostTag } = require("./index");
+            function tags() { PostTag.findAll(); }
             async function one() { (await User.findByPk(1)).greet(); }
             function list(models) { models.Post.findAll(); }
         """,
     }
     assert models(repo, files) == {
         "User people (id, name) -> Post",
-        "Post Posts (key, createdAt, updatedAt, userId) -> User",
+        "Post Posts (key, createdAt, updatedAt, userId) -> PostTag, User",
         "PostTag post_tags (id, name) -> Post",
     }
-    assert any(each.startswith("list -> ") for each in uses(repo, "a.js"))
+    assert {"list -> exports?", "tags -> PostTag?"} <= uses(repo, "a.js")
     assert "a.js:one -> user.js:User.greet" in edges(repo, {})
 
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 
 from trimmrog.graph.application import Field, Place, Relation
+from trimmrog.graph.facts import Call, Expr, Member, last_name
 from trimmrog.graph.frameworks.claims import Claim, Mapped
 from trimmrog.graph.frameworks.inflection import plural, snake
 from trimmrog.graph.frameworks.javascript import code, entities
@@ -38,9 +39,14 @@ def _file(use: Use) -> Iterator[Claim]:
     yield from code.each_call(use, use.file, _QUERIES, _query)
 
 
+def _operands(use: Use) -> list[Expr | None]:
+    """The receiver and the first argument, whose names say what a table of models does not."""
+    call = use.call.made.call if use.call.made else Call(None)
+    return [call.callee.owner if type(call.callee) is Member else None, *call.args, None][:2]
+
+
 def _receiver(use: Use) -> Term:
-    callee = use.call.made.call.callee if use.call.made else None
-    return use.where.value(getattr(callee, "owner", None))
+    return use.where.value(_operands(use)[0])
 
 
 def _is_definition(call: Term) -> bool:
@@ -117,7 +123,7 @@ def _associated(use: Use) -> Iterator[Claim]:
     word = call.written.rpartition(".")[2]
     if type(owner) is Own and owner.is_class and not _name(owner):
         return
-    name, other = [_name(each) or entities.name_of(each) for each in (owner, call.arg(0))]
+    name, other = [_name(use.where.value(each)) or last_name(each) for each in _operands(use)]
     options = call.arg(1) if call.arg(1).is_record else ABSENT
     alias, key = options.get("as").literal, options.get("foreignKey")
     column = (key.get("name") if key.is_record else key).literal
@@ -136,7 +142,7 @@ def _query(use: Use) -> Iterator[Claim]:
     elif type(owner) is not Own and re.fullmatch(
         rf"(.*\.)?([A-Z]\w*\.({_QUERIES})|\w+\.({_OWN_QUERIES}))", use.call.written
     ):
-        yield from entities.used(use, entities.name_of(owner), likely=True)
+        yield from entities.used(use, last_name(_operands(use)[0]), likely=True)
 
 
 @rules.decorator(f"{ORM}.Table")
