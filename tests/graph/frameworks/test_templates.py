@@ -223,6 +223,11 @@ def test_markup_that_is_no_template_is_in_no_listing(repo, path, text):
         assert (list(graph.files), graph.skipped()) == (["a.py"], {})
 
 
+def test_a_template_that_cannot_be_read_is_named(repo):
+    with graph_of(repo, {"a.rb": "", "views/big.erb": "<%= a %>\n" * 120_000}) as graph:
+        assert graph.unread("ruby") == {"views/big.erb": "oversized"}
+
+
 def test_markup_elsewhere_is_not_even_looked_at():
     assert not languages.is_listed("docs/index.html")
 

@@ -179,7 +179,7 @@ class Graph:
             path: reason
             for path, reason in self.skipped().items()
             if reason not in _NOT_OWN_CODE
-            and traits_of(path).is_code
+            and (traits_of(path).is_code or traits_of(path).is_template)
             and (family in (None, self.family(path)) or is_manifest(path))
         }
 

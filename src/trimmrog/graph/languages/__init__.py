@@ -127,6 +127,7 @@ LANGUAGES = {
         rarer=".phtml",
         preamble="<?php\n",
     ),
+    # Citations into Blade are pinned to the tokens of PHP, so it keeps that syntax tree.
     "blade": Traits("php", "php", "", rarer=_BLADE, is_template=True),
     "django/jinja": _TEMPLATE._replace(family="jinja", rarer=".djhtml .j2 .jinja .jinja2"),
     "erb": _TEMPLATE._replace(package="ruby", family="ruby", rarer=".erb"),

@@ -143,6 +143,7 @@ def _attributes(markup: str, start: int, end: int) -> Iterator[tuple[str, Value]
 
 _BRACKETS = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[()\[\]{}]""")
 MAX_BRACKETED_CHARS = 20_000
+MAX_BRACKET_DEPTH = 30
 
 
 def after_brackets(text: str, at: int) -> int:
@@ -152,4 +153,6 @@ def after_brackets(text: str, at: int) -> int:
         depth += (found[0] in "([{") - (found[0] in ")]}")
         if not depth:
             return found.end()
+        if depth > MAX_BRACKET_DEPTH:
+            break
     return at
