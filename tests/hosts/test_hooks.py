@@ -22,12 +22,11 @@ most used from other files:
 nearest tests: src/test_auth.py
 all callers, and unresolved calls: trimmrog show src/auth.py"""
 BROKEN = """\
-trimmrog: your edit changed what other files call. Check these sites:
-login (src/auth.py) has a new signature.
-  was: def login(user)
+trimmrog: your edit has left code broken. Check these sites:
+login (src/auth.py) needs token
   now: def login(user, token)
-  ← main (src/app.py:5)
-  ← test_login (src/test_auth.py:5)"""
+  ← src/app.py:5
+  ← src/test_auth.py:5"""
 WITH_TOKEN = AUTH.replace("(user)", "(user, token)")
 
 
@@ -94,7 +93,7 @@ def test_a_removal_through_the_shell_is_told_before_the_agent_stops(chat, repo, 
     chat.tool("Bash", command=command)
     repo.run("analyze")
     assert chat.fire("Stop", stop_hook_active=True) == ""
-    assert "was removed or renamed.\n  ← main (src/app.py:5)" in chat.fire("Stop")
+    assert "login is gone with src/auth.py\n  ← src/app.py:1\n  ← src/app.py:5" in chat.fire("Stop")
     assert chat.fire("Stop") == ""
 
 
@@ -104,7 +103,81 @@ def test_a_breakage_that_was_undone_is_not_told(chat, repo):
     repo.run("analyze")
     repo.write({"src/auth.py": AUTH})
     repo.run("analyze")
-    assert "signature" not in chat.prompt()
+    assert chat.prompt() + chat.fire("Stop") == ""
+
+
+def save(chat, files):
+    """Edit files as an agent, and let the map catch up."""
+    chat.repo.write(files)
+    said = "".join(map(chat.edited, files))
+    chat.repo.run("analyze")
+    return said
+
+
+def test_stop_repeats_what_is_still_broken_once(chat):
+    save(chat, {"src/auth.py": WITH_TOKEN})
+    assert chat.prompt() == BROKEN
+    save(chat, {"src/app.py": PROJECT["src/app.py"].replace("'a'", "'a', 1")})
+    assert chat.fire("Stop").split("\n")[3:] == ["  ← src/test_auth.py:5"]
+    assert chat.fire("Stop") + chat.prompt() == ""
+
+
+def test_stop_does_not_block_for_a_mend_that_the_map_has_not_seen(chat, repo):
+    save(chat, {"src/auth.py": WITH_TOKEN})
+    repo.write({"src/auth.py": WITH_TOKEN.replace("token", "token=None")})
+    assert chat.edited("src/auth.py") + chat.fire("Stop") == ""
+
+
+def test_a_note_is_told_but_never_blocks(chat, repo):
+    order = "class Order:\n    def send_invoice(self): ...\n"
+    repo.commit({"order.py": order, "use.py": "def f(x):\n    x.send_invoice()\n"})
+    repo.run("analyze")
+    save(chat, {"order.py": order.replace("send_invoice", "bill")})
+    assert chat.fire("Stop") == ""
+    assert chat.prompt().endswith("its receiver is not known\n  ← use.py:2")
+
+
+@pytest.mark.parametrize("is_seen_between", [True, False])
+def test_a_second_save_loses_nothing(chat, repo, is_seen_between):
+    repo.write({"src/auth.py": WITH_TOKEN})
+    chat.edited("src/auth.py")
+    if is_seen_between:
+        repo.run("analyze")
+    repo.write({"src/auth.py": f"{WITH_TOKEN}\n"})
+    repo.run("analyze")
+    assert chat.prompt() == BROKEN
+
+
+@pytest.mark.parametrize("is_seen_before", [True, False])
+def test_a_commit_hides_nothing(chat, repo, is_seen_before):
+    repo.write({"src/auth.py": WITH_TOKEN})
+    chat.edited("src/auth.py")
+    if is_seen_before:
+        repo.run("analyze")
+    repo.commit()
+    for name in ("one.py", "two.py"):
+        save(Chat(repo, "two"), {name: "x = 1\n"})
+        repo.commit()
+    assert "src/app.py:5" in chat.fire("Stop")
+
+
+def test_code_that_was_never_committed_is_checked_across_a_half_written_save(chat):
+    save(chat, {"new.py": "def f(): ...\n", "use.py": "import new\nnew.f()\n"})
+    save(chat, {"new.py": "def g(:\n"})
+    assert chat.fire("Stop") == ""
+    save(chat, {"new.py": "def g(): ...\n"})
+    assert chat.prompt().endswith("f is gone from new.py\n  ← use.py:2")
+
+
+def test_a_conversation_is_not_blamed_for_another_one(chat, repo):
+    other = Chat(repo, "two")
+    save(chat, {"src/auth.py": WITH_TOKEN})
+    assert chat.prompt() == BROKEN
+    save(other, {"src/auth.py": f"{WITH_TOKEN}# More\n"})
+    assert other.prompt() + other.fire("Stop") == ""
+    save(other, {"src/new.py": "from auth import login\nlogin(1)\n"})
+    assert other.prompt().split("\n")[3:] == ["  ← src/new.py:2"]
+    assert chat.prompt() == ""
 
 
 def test_removing_a_folder_is_told_though_its_shards_keep_it_there(chat, repo):

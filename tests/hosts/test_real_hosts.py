@@ -35,7 +35,7 @@ PROJECT = {
 SIGNATURE = "def authenticate(user):"
 CALL_SITE = "shop/login.py:5"
 BRIEF = "trimmrog brief of shop/auth.py"
-WARNING = "trimmrog: your edit changed what other files call"
+WARNING = "trimmrog: your edit"
 SNAPSHOT = "# trimmrog snapshot of project"
 NEARLY_FULL = {"usage": [99_000, 100]}
 PI_IS_FULL = {"usage": [199_000, 100]}
@@ -235,7 +235,7 @@ def test_so_does_a_worktree_that_claude_code_makes(agent, repo):
 
 def work_in_worktree(agent, repo, side, cwd, *args):
     auth = side / "shop/auth.py"
-    caught_up = {"before": lambda: eventually(lambda: BriefStore(str(side)).notices(), repo)}
+    caught_up = {"before": lambda: eventually(lambda: BriefStore(str(side)).breakages(), repo)}
     agent.play(agent.read(auth), agent.edit(auth, SIGNATURE, "def authenticate(user, key):"))
     agent.play(agent.shell("true") | caught_up, DONE)
     agent.run(cwd, "Ask for a key.", *args)

@@ -176,21 +176,6 @@ class Unresolved(Record, frozen=True):
     """It calls a variable, so its name says nothing about the target."""
 
 
-class Breakage(Record, frozen=True):
-    """A symbol that an edit removed or gave another signature, while other files call it."""
-
-    path: str
-    key: str
-    """Empty for the file itself, whose sites are imports."""
-    before: str
-    after: str | None
-    """The new signature, or None if the symbol is gone."""
-    content: str
-    """The blob id of the file after the edit, or "" if it was deleted."""
-    sites: tuple[tuple[str, int, str], ...]
-    """Each call's file, line and caller."""
-
-
 class Update(NamedTuple):
     """What one update did, by source file."""
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # and records the text as told only once `event.space` has taken it.
 HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
     "start": (breakages.tell, compaction.restore, briefing.instruct),
-    "prompt": (breakages.tell, compaction.restore, briefing.instruct),
+    "prompt": (breakages.note_edits, breakages.tell, compaction.restore, briefing.instruct),
     "tool": (
         compaction.note_files,
         breakages.note_edits,

@@ -32,8 +32,10 @@ class Memory:
         """Each file, and whether it was "read" or "edited"."""
         self.briefed: dict[str, str] = {}
         """The version of each file whose brief is in the context."""
-        self.edits: list[tuple[str, str, float]] = []
-        """The path, the git blob id that the edit left, and the time."""
+        self.changes: list[tuple[str, str, float, float]] = []
+        """Each edit's path, the git blob id that it left, and two times that it lies between."""
+        self.heard_at = 0.0
+        """When it last had a prompt or the result of a tool."""
         self.told: list[str] = []
         """The names of the breakages that were told."""
         self.recalled: list[str] = []
@@ -114,7 +116,7 @@ def _decode(data: bytes) -> Memory:
 def _encode(memory: Memory) -> bytes:
     memory.in_hand = dict(list(memory.in_hand.items())[-MAX_FILES:])
     memory.briefed = dict(list(memory.briefed.items())[-MAX_FILES:])
-    memory.edits = memory.edits[-MAX_EDITS:]
+    memory.changes = memory.changes[-MAX_EDITS:]
     memory.told = memory.told[-MAX_TOLD:]
     memory.recalled = memory.recalled[-MAX_TOLD:]
     return json.dumps(vars(memory)).encode()

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from trimmrog.graph.index import Index
 from trimmrog.graph.queries.impact import Impacts
 from trimmrog.lessons.ties.following import follow
-from trimmrog.repo import STATE_FOLDER, git, worktrees
+from trimmrog.repo import STATE_FOLDER, worktrees
 from trimmrog.repo.settings import load_settings
-from trimmrog.repo.sources import Commit, WorkTree
+from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import state_folder
 from trimmrog.shards.brief_store import DATABASE, is_ours
 from trimmrog.shards.briefs import brief_row, update_briefs
@@ -25,32 +24,21 @@ def refresh(folder: str, main: str) -> bool:
     Shards written while `git worktree remove` runs would make it fail halfway, so there are none.
     """
     root = Path(folder)
-    exclude = load_settings(root).exclude
+    settings = load_settings(root)
     with Index(state_folder(root)) as index:
         if not is_ours(folder):  # A query made the state folder, so no hook could vouch for it.
             worktrees.set_mark(folder, worktrees.GUEST)
         if not (has_ledger(root) or (root / STATE_FOLDER / DATABASE).exists()):
-            _begin(index, root, Path(main, STATE_FOLDER), exclude)
+            with index.locked():  # So only what differs from the main checkout is worked out.
+                index.start_from(Path(main, STATE_FOLDER))
         with index.locked():
             if has_ledger(root):
                 return False
-            index.update(WorkTree(root), exclude)
+            index.update(WorkTree(root), settings.exclude)
             graph, stale = index.graph, index.stale()
             due = graph.files if stale.rebuilt else stale.calls | stale.deps | stale.impact
             rows = [brief_row(graph, path, graph.derived(Impacts).of(path)) for path in due]
-            update_briefs(root, graph, rows, stale.removed, index.breakages(), thorough=True)
+            update_briefs(root, settings, graph, rows, thorough=True)
             index.mark_fresh()
             follow(root, graph)
     return True
-
-
-def _begin(index: Index, root: Path, mains_state: Path, exclude: Sequence[str]) -> None:
-    """Start a new index at HEAD, so that an edit made before the first map still has a "before".
-
-    It begins as a copy of the main checkout's, so only what differs is parsed and resolved.
-    """
-    with index.locked():
-        if (head := git.commit_id(root)) and index.start_from(mains_state):
-            with Commit(root, head) as commit:
-                index.update(commit, exclude)
-            index.mark_fresh()

@@ -6,7 +6,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -109,13 +109,15 @@ class WorkTree:
 class Commit:
     """The files of one commit. Close it, or use it in a `with` statement."""
 
-    def __init__(self, root: Path, commit: str) -> None:
+    def __init__(self, root: Path, commit: str, only: Collection[str] | None = None) -> None:
+        """With `only`, it has no other files, which is quicker."""
         self.root = root
         self.commit = commit
         self._entries: dict[str, Entry] = {}
         self._readers: dict[int, git.BlobReader] = {}
         records = git.records(root, "ls-tree", "-rz", "--full-tree", commit)
-        rows = [(*head.split(), path) for head, _, path in (r.partition("\t") for r in records)]
+        parts = (record.partition("\t") for record in records)
+        rows = [(*head.split(), path) for head, _, path in parts if only is None or path in only]
         blobs = [(mode, blob, path) for mode, kind, blob, path in rows if kind == "blob"]
         self._sizes = git.blob_sizes(root, commit, {blob for _, blob, _ in blobs})
         tree = WorkTree(root)

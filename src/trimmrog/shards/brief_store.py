@@ -21,6 +21,8 @@ DATABASE = "briefs.db"
 OWNER = "briefs.owner"
 PAGES = "pages.json"
 FORMAT = 1
+"""That of the pages."""
+BRIEFS_FORMAT = 2
 """Raise this when the tables or the text change, and every brief is made again."""
 BUSY_WAIT_SECONDS = 0.05
 MAX_FILE_BYTES = 16_000_000
@@ -38,16 +40,20 @@ class Brief:
         self.text = text
 
 
-class Notice:
-    """A breakage, in words."""
+class Breakage:
+    """The lines of one file that are broken for one reason."""
 
-    def __init__(self, path: str, key: str, content: str, at: float, text: str) -> None:
-        self.path = path
-        self.content = content
-        """The git blob id of the file that broke its callers; "" if it was deleted."""
-        self.at = at
+    def __init__(
+        self, name: str, at: float, blame: str, file: str, lines: str, is_sure: bool, text: str
+    ) -> None:
+        self.name = f"{at} {name}"
+        """The same for as long as it stays broken."""
+        self.blame: list[tuple[str, str, float]] = [(*each,) for each in json.loads(blame)]
+        """Each file whose edit broke it, the blob id that this left ("" for none), and when."""
+        self.file = file
+        self.lines: list[int] = json.loads(lines)
+        self.is_sure = is_sure
         self.text = text
-        self.name = f"{at} {path} {key}"
 
 
 def fitted(line: str, limit: int) -> str:
@@ -56,7 +62,7 @@ def fitted(line: str, limit: int) -> str:
 
 
 def owner_mark(root: str) -> str:
-    return f"{FORMAT} {daemon_client.identity(root)}"
+    return f"{BRIEFS_FORMAT} {daemon_client.identity(root)}"
 
 
 def is_ours(root: str) -> bool:
@@ -90,9 +96,9 @@ class BriefStore:
         rows = self._rows(query, path)
         return Brief(*rows[0]) if rows else None
 
-    def notices(self) -> list[Notice]:
-        query = "SELECT path, key, content, at, text FROM breakages ORDER BY at, path, key"
-        return [Notice(*row) for row in self._rows(query)]
+    def breakages(self) -> list[Breakage]:
+        """What was broken when the briefs were stored."""
+        return [Breakage(*row) for row in self._rows("SELECT * FROM broken ORDER BY rowid")]
 
     def reaches(self) -> dict[str, int]:
         """For every source file, the number of others that reach it."""

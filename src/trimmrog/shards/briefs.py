@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from heapq import nsmallest
 from pathlib import Path
@@ -20,6 +19,7 @@ from trimmrog.graph.queries.impact import Impact, Impacts
 from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.discover import main_root
 from trimmrog.repo.state import state_folder
+from trimmrog.shards import breakages
 from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, owner_mark
 from trimmrog.shards.render import as_argument, served_note, unread_note
 from trimmrog.system.files import replace
@@ -27,7 +27,7 @@ from trimmrog.text import counted
 
 if TYPE_CHECKING:
     from trimmrog.graph.index.graph import Caller, Graph
-    from trimmrog.graph.model import Breakage
+    from trimmrog.repo.settings import Settings
 
 Row = tuple[str, str, str, int, bool, str]
 
@@ -38,40 +38,36 @@ MAX_SYMBOLS = 6
 CALLERS_PER_SYMBOL = 2
 MAX_TESTS = 3
 MAX_IMPORTERS = 3
-SITES_PER_BREAKAGE = 8
-MAX_BREAKAGES = 200
-KEEP_BREAKAGES_SECONDS = 24 * 3600
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS briefs (path TEXT PRIMARY KEY, content, risk, reach, called, text);
 CREATE INDEX IF NOT EXISTS contents ON briefs (path, content, reach);
-CREATE TABLE IF NOT EXISTS breakages (
-    path, key, content, at, signature, text, PRIMARY KEY (path, key, content)
-);
 """
 
 
 def update_briefs(
     root: Path,
+    settings: Settings,
     graph: Graph,
     made: Sequence[Row],
-    removed: Collection[str],
-    breakages: Sequence[Breakage],
     thorough: bool,
 ) -> None:
-    """Store briefs, and if `thorough` make any that is missing or old. Needs the index lock."""
+    """Store briefs, and if `thorough` make any that is missing or old. Needs the index lock.
+
+    What is broken is stored with them, so that a file's brief tells whether that is current.
+    """
     path = root / STATE_FOLDER / DATABASE
     mark = owner_mark(str(root))
     is_current = daemon_client.read(str(root), OWNER) == mark
     if not is_current or path.is_symlink():
         _discard(path)
     try:
-        _update(path, graph, made, removed, breakages, thorough)
+        _update(root, settings, graph, made, thorough)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         _discard(path)
-        _update(path, graph, made, removed, breakages, True)
+        _update(root, settings, graph, made, True)
     if not is_current:
         replace(daemon_client.state_path(str(root), OWNER), mark.encode())
 
@@ -82,75 +78,29 @@ def _discard(path: Path) -> None:
 
 
 def _update(
-    path: Path,
+    root: Path,
+    settings: Settings,
     graph: Graph,
     made: Sequence[Row],
-    removed: Collection[str],
-    breakages: Sequence[Breakage],
     thorough: bool,
 ) -> None:
     files = graph.files
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(f"PRAGMA synchronous = OFF; {_TABLES}")
-        stored: dict[str, str] = {}
-        wanted = set()
-        if thorough or not db.execute("SELECT 1 FROM briefs").fetchone():
-            stored = dict(db.execute("SELECT path, content FROM briefs"))
-            wanted = {source for source, f in files.items() if stored.get(source) != f.content}
-        missing = wanted.difference(row[0] for row in made)
-        wanted.update(row[0] for row in made)
+    with closing(sqlite3.connect(root / STATE_FOLDER / DATABASE)) as db:
+        db.executescript(f"PRAGMA synchronous = OFF; {_TABLES}{breakages.TABLES}")
+        stored: dict[str, str] = dict(db.execute("SELECT path, content FROM briefs"))
+        changed = {source for source, file in files.items() if stored.get(source) != file.content}
+        missing = changed.difference(row[0] for row in made) if thorough or not stored else ()
         # Everything slow comes before the transaction, during which hooks may have to wait.
         rows = [*made, *(brief_row(graph, p, graph.derived(Impacts).of(p)) for p in missing)]
-        gone = [(source,) for source in (*stored, *removed) if source not in files]
+        gone = stored.keys() - files.keys()
+        edited = changed | gone if stored else ()
+        is_due = bool(rows or gone)
+        broken = breakages.Breakages(db, root, settings, graph, edited) if is_due else None
         with db:
-            db.executemany("DELETE FROM briefs WHERE path = ?", gone)
+            db.executemany("DELETE FROM briefs WHERE path = ?", [(source,) for source in gone])
             db.executemany("INSERT OR REPLACE INTO briefs VALUES (?, ?, ?, ?, ?, ?)", rows)
-            _store_breakages(db, graph, wanted, breakages)
-
-
-def _store_breakages(
-    db: sqlite3.Connection, graph: Graph, changed: set[str], breakages: Sequence[Breakage]
-) -> None:
-    for row, path, key, signature in db.execute(
-        "SELECT rowid, path, key, signature FROM breakages"
-    ).fetchall():
-        symbol = graph.symbols(path).get(key) if path in changed else None
-        if symbol and symbol.signature == signature:  # The change was undone.
-            db.execute("DELETE FROM breakages WHERE rowid = ?", (row,))
-            breakages = [b for b in breakages if (b.path, b.key) != (path, key)]
-    if not breakages:
-        return
-    now = time.time()
-    db.executemany(
-        "INSERT OR IGNORE INTO breakages VALUES (?, ?, ?, ?, ?, ?)",
-        [
-            (b.path, b.key, b.content, now, b.before, _notice(graph, b))
-            for b in breakages[:MAX_BREAKAGES]
-        ],
-    )
-    db.execute(
-        "DELETE FROM breakages WHERE at < ?"
-        " OR rowid NOT IN (SELECT rowid FROM breakages ORDER BY at DESC LIMIT ?)",
-        (now - KEEP_BREAKAGES_SECONDS, MAX_BREAKAGES),
-    )
-
-
-def _notice(graph: Graph, breakage: Breakage) -> str:
-    subject = f"{display_name(breakage.key)} ({breakage.path})" if breakage.key else breakage.path
-    if breakage.after is None:
-        lines = [f"{subject} was removed or renamed."]
-    else:
-        lines = [f"{subject} has a new signature."]
-        lines += [f"  was: {breakage.before}", f"  now: {breakage.after}"]
-    files = graph.files  # The product goes before tests, and functions before imports.
-    sites = sorted(breakage.sites, key=lambda s: (not s[2], s[0] not in files or files[s[0]].test))
-    lines += [
-        f"  ← {display_name(caller)} ({path}:{line})"
-        for path, line, caller in sites[:SITES_PER_BREAKAGE]
-    ]
-    if (more := len(breakage.sites) - SITES_PER_BREAKAGE) > 0:
-        lines.append(f"  … and {counted(more, 'more call site')}: trimmrog impact --diff")
-    return "\n".join(map(_fitted, lines))
+            if broken:
+                broken.store()
 
 
 def brief_row(graph: Graph, path: str, impact: Impact) -> Row:

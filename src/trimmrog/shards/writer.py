@@ -9,7 +9,7 @@ from pathlib import Path
 
 from trimmrog.graph.index import Index, Stale
 from trimmrog.graph.model import Progress
-from trimmrog.repo.settings import Layout, Settings
+from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.shards import folders, render
 from trimmrog.shards.briefs import Row, update_briefs
@@ -54,12 +54,12 @@ def refresh_shards(
     names the files that may have changed, all of which the index knows.
     """
     index.update(WorkTree(root), settings.exclude, progress, only)
-    report = ShardWriter(root, index, settings.layout).run(thorough=thorough, progress=progress)
+    report = ShardWriter(root, index, settings).run(thorough=thorough, progress=progress)
     if settings.layout == "classic" and report.displaced:
         # A source saved over a classic shard was hidden from git, and so from us, until now.
         update = index.update(WorkTree(root), settings.exclude)
         if update.changed:
-            again = ShardWriter(root, index, settings.layout).run(thorough=thorough)
+            again = ShardWriter(root, index, settings).run(thorough=thorough)
             report.total, report.mirrored = again.total, again.mirrored
             report.written += again.written
     return report
@@ -68,11 +68,12 @@ def refresh_shards(
 class ShardWriter:
     """One pass over the shards of an updated index, whose lock the caller holds."""
 
-    def __init__(self, root: Path, index: Index, layout: Layout) -> None:
+    def __init__(self, root: Path, index: Index, settings: Settings) -> None:
         self._root = root
         self._index = index
         self._graph = index.graph
-        self._layout = layout
+        self._settings = settings
+        self._layout = settings.layout
         self._disk = Disk(root)
         self._ledger = take_ledger(root)
         self._shards = self._ledger.shards
@@ -106,9 +107,7 @@ class ShardWriter:
         if self._moved or everything or (thorough and due):
             self._hide([])
             save_ledger(self._root, self._ledger)
-        update_briefs(
-            self._root, self._graph, briefs, stale.removed, self._index.breakages(), thorough
-        )
+        update_briefs(self._root, self._settings, self._graph, briefs, thorough)
         self._index.mark_fresh()
         keep_ledger(self._root, self._ledger)
         self._report.total = len(self._shards)

@@ -109,28 +109,6 @@ def test_a_worker_that_dies_costs_one_item(monkeypatch):
     assert found == [-57 if number == 57 else number * number for number in range(200)]
 
 
-@pytest.mark.parametrize(
-    ("edit", "after"),
-    [
-        ({"lib.py": "def used(now): ...\n"}, ["def used(now)"]),
-        ({"lib.py": ""}, [None]),
-        ({"lib.py": None}, [None]),
-        ({"lib.py": "def used( ): return 1\n"}, []),
-        ({"lib.py": "from moved import used\n", "moved.py": LIBRARY}, []),
-        ({"lib.py": "", "user.py": ""}, []),
-    ],
-)
-def test_an_edit_names_the_calls_that_it_breaks(repo, edit, after):
-    update(repo, FILES)
-    update(repo, edit)
-    with Index(state_folder(repo.root)) as index, index.locked():
-        found = [(b.key, b.after, b.sites) for b in index.breakages() if b.key]
-        importers = [b.sites for b in index.breakages() if not b.key]
-    deleted = edit["lib.py"] is None
-    assert importers == [(("hopeful.py", 1, ""), ("user.py", 1, ""))] * deleted
-    assert found == [("used", signature, (("user.py", 2, ""),)) for signature in after]
-
-
 def test_other_patterns_than_the_last_process_used_apply_to_every_file(repo):
     update(repo, FILES)
     with Index(state_folder(repo.root)) as daemon:

@@ -80,6 +80,8 @@ class Leeway(Struct, frozen=True):
     """An object has whatever its real class has, or is given at run time."""
     extra_arguments: bool = False
     """A function drops the arguments that it has no parameter for."""
+    elements_as_calls: bool = False
+    """An element of markup calls its component with one object, which that need not take."""
     keywords_as_map: bool = False
     """To a function that takes no keywords, they are one last argument."""
     results_as_arguments: bool = False

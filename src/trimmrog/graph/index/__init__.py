@@ -14,7 +14,6 @@ from msgspec import msgpack
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph import head_start
-from trimmrog.graph.index.breakage import still_broken
 from trimmrog.graph.index.database import FAULTS, Database, MissingFacts, checkpoint, is_damage
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.index.scan import scan, suspects
@@ -28,7 +27,7 @@ from trimmrog.graph.index.schema import (
     Task,
 )
 from trimmrog.graph.index.tables import Tables
-from trimmrog.graph.model import Breakage, Progress, Update
+from trimmrog.graph.model import Progress, Update
 from trimmrog.repo import STATE_FOLDER
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import ChangedMeanwhile, Commit, Source, WorkTree
@@ -181,14 +180,12 @@ class Index:
         with locks.locked(self._facts.path.with_suffix(".lock")):
             self._facts.discard()
 
-    def start_from(self, folder: Path) -> bool:
-        """If it was never built, say so, and copy another working tree's if that is usable."""
-        if not self._tables.todo(Task.FIRST_BUILD):
-            return False
-        if self._facts.copy_from(folder / self._facts.path.name):
-            self._db.copy_from(folder / self._db.path.name)
-        self._connect()
-        return True
+    def start_from(self, folder: Path) -> None:
+        """If it was never built, copy another working tree's, if that is usable."""
+        if self._tables.todo(Task.FIRST_BUILD):
+            if self._facts.copy_from(folder / self._facts.path.name):
+                self._db.copy_from(folder / self._db.path.name)
+            self._connect()
 
     def update(
         self,
@@ -271,13 +268,6 @@ class Index:
         calls, deps, impact = (files & todo(task) for task in SHARD_TASKS)
         return Stale(calls, deps, impact, todo(Task.REMOVED) - files, bool(todo(Task.REBUILT)))
 
-    def breakages(self) -> list[Breakage]:
-        """What the edits since `mark_fresh` broke in other files, oldest first."""
-        rows = sorted(self._tables.get(Table.BREAKAGES, "rowid, breakage"))
-        found = (still_broken(self.graph, msgpack.decode(row[1], type=Breakage)) for row in rows)
-        return [breakage for breakage in found if breakage]
-
     def mark_fresh(self) -> None:
         with self._db.transaction():
-            self._tables.delete(Table.BREAKAGES)
             self._tables.finish(*SHARD_TASKS, Task.REMOVED, Task.REBUILT)

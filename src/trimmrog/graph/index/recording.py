@@ -11,7 +11,6 @@ from msgspec.msgpack import encode
 from trimmrog.graph import languages
 from trimmrog.graph.frameworks.joins import JOINS
 from trimmrog.graph.frameworks.reading.places import users_key
-from trimmrog.graph.index.breakage import broken_by
 from trimmrog.graph.index.framing import Framed, Together
 from trimmrog.graph.index.graph import EDGES, OUTLINE, PATHS
 from trimmrog.graph.index.parsing import Parsed
@@ -22,27 +21,11 @@ from trimmrog.graph.model import OVERRIDES, Outline, is_data_key
 from trimmrog.graph.resolve.edges import at_lines, moved_lines
 from trimmrog.graph.resolve.reads import read_key
 
-MAX_BREAKAGES = 200
-"""Those of an index that nobody reads them from are not kept for ever."""
-
 _NOTHING = encode([])
 _OF_ONE_FILE = (
     *(Table.OUTLINES, Table.ANSWERS, Table.READS, Table.OPEN),
     *(Table.FOLLOWED_READS, Table.FRAMED_READS, Table.DEPENDENCIES),
 )
-
-
-def record_breakages(
-    tables: Tables, changes: Mapping[str, Row | None], parsed: Mapping[str, Parsed]
-) -> None:
-    """Note what these changes break. The graph must still be as it was before them."""
-    for path, row in changes.items():
-        if row is None or (path in parsed and not row.skipped):
-            outline = OUTLINE.decode(parsed[path].outline) if row else Outline()
-            found = broken_by(tables.graph, path, outline, row.content if row else "", changes)
-            tables.put(Table.BREAKAGES, *[(encode(breakage),) for breakage in found])
-    for (rowid,) in sorted(tables.get(Table.BREAKAGES, "rowid"))[:-MAX_BREAKAGES]:
-        tables.delete(Table.BREAKAGES, rowid=rowid)
 
 
 def replace_file(

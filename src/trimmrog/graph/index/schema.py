@@ -41,7 +41,6 @@ class Table(StrEnum):
     """A file's counts of unresolved calls and untyped uses, by the key of their name."""
     DEPENDENCIES = auto()
     """The edges between files. Every source file has a row."""
-    BREAKAGES = auto()
     TODO = auto()
 
 
@@ -83,7 +82,6 @@ CREATE INDEX unresolved_by_path ON unresolved (path);
 CREATE TABLE dependencies (
     path TEXT PRIMARY KEY, used BLOB, imported BLOB, later BLOB, dispatchers BLOB
 );
-CREATE TABLE breakages (breakage BLOB);
 CREATE TABLE todo (task TEXT, path TEXT, PRIMARY KEY (task, path)) WITHOUT ROWID;
 """
 FACTS = "facts.db"

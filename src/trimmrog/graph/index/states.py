@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from trimmrog.graph import languages
-from trimmrog.graph.facts import Scope, Uses
+from trimmrog.graph.facts import Call, Scope, Uses, last_name
 from trimmrog.graph.frameworks.claims import Claim
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.fact_cache import FactCache, Version
@@ -24,7 +24,7 @@ from trimmrog.graph.index.resolving import USES, Resolve
 from trimmrog.graph.index.scan import scan
 from trimmrog.graph.index.schema import FACTS, Row, Table
 from trimmrog.graph.index.tables import Tables
-from trimmrog.graph.model import Outline
+from trimmrog.graph.model import CALL, Edge, Outline, display_name
 from trimmrog.graph.resolve.workspace import Listing
 from trimmrog.repo.sources import Source
 
@@ -44,6 +44,24 @@ def state_of(source: Source, graph: Graph) -> Iterator[State]:
     """The state that a graph shows. Its index must stay locked meanwhile."""
     with closing(Database(graph.db.path.with_name(FACTS))) as cache:
         yield State(source, Tables(graph.db).rows, FactCache(cache), graph, {}, {})
+
+
+class _Frame(Frame):
+    others: Collection[str] = ()
+
+    def users(self, path: str, key: str) -> Sequence[tuple[str, Edge]]:
+        """The stored edges of a file do not hold for another version, so there names stand in."""
+        found = [each for each in super().users(path, key) if each[0] not in self.others]
+        name = display_name(key).rpartition(".")[2]
+        for source in filter(self._listing.paths.__contains__, self.others):
+            if languages.language_name(self._listing.read_as(source)):
+                found += [
+                    (source, Edge(CALL, "", site.line, key))
+                    for sites in self._places.lines(source).sites.values()
+                    for site in sites
+                    if type(site.use) is Call and last_name(site.use.callee) == name
+                ]
+        return found
 
 
 class State(Resolve):
@@ -168,7 +186,8 @@ class State(Resolve):
 
     @cached_property
     def _framed(self) -> Mapping[str, Mapping[str, bytes]]:
-        frame = Frame(self, self._listing, self._facts, self._graph)
+        frame = _Frame(self, self._listing, self._facts, self._graph)
+        frame.others = self._others
         return {
             path: frame(path).claims if frame.is_worth_reading(path) else {}
             for path in filter(self.has_code, self._others)

@@ -42,7 +42,7 @@ FILES_PER_COMMIT = 256
 MAX_KEPT_SCOPES = 400
 """Files whose decoded scopes a long-lived index keeps for its next update."""
 MAX_EDIT_FILES = 50
-"""More files than this change at once by a checkout, which breaks no caller."""
+"""More files than this change at once by a checkout or a first build."""
 
 
 def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: Progress) -> Update:
@@ -129,8 +129,6 @@ def _admit(tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, P
         changes[path] = row
     changed: set[int] = set()
     gaps = graph.gaps()
-    if len(changes) <= MAX_EDIT_FILES:
-        recording.record_breakages(tables, changes, parsed)
     for path, new in changes.items():
         if before:
             changed |= _changed_reads(tables, facts, path, new)

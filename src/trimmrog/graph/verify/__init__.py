@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -25,7 +25,7 @@ from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit, Source
 from trimmrog.system.workers import heavy_work
 
-__all__ = ["Finding", "Report", "verify"]
+__all__ = ["Finding", "Report", "compare", "paths_of", "verify"]
 
 
 def verify(
@@ -37,18 +37,34 @@ def verify(
     first commit, nothing can have been broken.
     """
     files = _differing(root, source, base) if base else []
-    paths = {path for file in files for path in (file.path, file.old_path) if path}
-    if not base or not any(map(languages.is_listed, paths)):
+    if not base or not any(map(languages.is_listed, paths_of(files))):
         return Report([], [])
-    with heavy_work(), Commit(root, base) as commit, state_of(source, graph) as now:
+    with Commit(root, base, paths_of(files)) as commit:
+        return compare(root, settings, source, graph, commit, files)
+
+
+def compare(
+    root: Path,
+    settings: Settings,
+    source: Source,
+    graph: Graph,
+    old: Source,
+    files: Sequence[FileChange],
+) -> Report:
+    """Likewise for any earlier state, of which only the files that differ are read."""
+    paths = paths_of(files)
+    with heavy_work(), state_of(source, graph) as now:
         # A file that git now ignores, or that is no longer read, has lost nothing that is known.
         if not isinstance(source, Commit):
             paths -= {path for path in paths - now.rows.keys() if _is_ignored(root, path)}
         paths -= {path for path in paths & now.rows.keys() if now.rows[path].skipped}
-        change = Change(graph, now, files, now.versions(commit, paths, settings.exclude))
-        unread_files = list(_unread(change))
-        found = list(_findings(change, {each.file for each in unread_files}))
-    return _report([*found, *unread_files])
+        change = Change(graph, now, files, now.versions(old, paths, settings.exclude))
+        unread = list(_unread(change))
+        return _report([*_findings(change, {each.file for each in unread}), *unread])
+
+
+def paths_of(files: Sequence[FileChange]) -> set[str]:
+    return {path for file in files for path in (file.path, file.old_path) if path}
 
 
 def _is_ignored(root: Path, unlisted: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from trimmrog.graph.facts import Call, Flag, Site
-from trimmrog.graph.model import display_name
+from trimmrog.graph.model import CALLABLE_KINDS, display_name
 from trimmrog.graph.resolve.edges import is_written_call
 from trimmrog.graph.resolve.values import Scope
 from trimmrog.graph.verify.change import Change
@@ -62,7 +62,11 @@ class Misfits:
         files = [file for file in files if file in change.paths]
         files += [path] * (not earlier or not files)
         reason = f"{name} ({home.file.path}) {verdict.fault}"
-        yield Finding(path, site.line, "call", name, reason, tuple(dict.fromkeys(files)), doubt)
+        symbol = change.symbols(change.now, homes[0].file.path).get(homes[0].key)
+        is_one = symbol and len(verdict.signatures) == 1 and symbol.kind in CALLABLE_KINDS
+        signature = symbol.signature if symbol and is_one else ""
+        blamed = tuple(dict.fromkeys(files))
+        yield Finding(path, site.line, "call", name, reason, blamed, doubt, signature)
 
     def _earlier(self, call: Call, scope: Scope) -> Iterator[Verdict | None]:
         """How the call, or each like it in a file that has changed, fared before."""

@@ -21,10 +21,16 @@ class Finding(NamedTuple):
     """The changed files that broke it."""
     doubt: str = ""
     """Why it may work all the same. With any, it is only a note."""
+    signature: str = ""
+    """What a call does not fit, as it is written now."""
+
+    @property
+    def verdict(self) -> str:
+        return self.reason + (self.doubt and f", but {self.doubt}")
 
     @property
     def told(self) -> str:
-        return f"{self.file}:{self.line}: {self.reason}" + (self.doubt and f", but {self.doubt}")
+        return f"{self.file}:{self.line}: {self.verdict}"
 
 
 class Report(NamedTuple):

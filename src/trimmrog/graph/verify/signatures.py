@@ -12,6 +12,7 @@ from trimmrog.graph.facts import (
     Call,
     FirstOf,
     Flag,
+    Inline,
     Kind,
     Member,
     Name,
@@ -194,6 +195,8 @@ def fault(params: Sequence[Param], call: Call, language: Language) -> str:
     leeway, keywords = language.leeway, list(call.keywords)
     given = len(call.args) - len(keywords)
     if leeway.results_as_arguments and given == 1 < len(params) and type(call.args[0]) is Call:
+        return ""
+    if leeway.elements_as_calls and not params and [*map(type, call.args)] == [Inline]:
         return ""
     if leeway.keywords_as_map and keywords and all(p.passed <= Passed.BY_POSITION for p in params):
         given, keywords = given + 1, []

@@ -100,6 +100,7 @@ class TypeScript(Language):
             """.split()  # noqa: SIM905
         ),
         frozenset({"constructor", "hasOwnProperty", "toLocaleString", "toString", "valueOf"}),
+        elements_as_calls=True,
     )
     test_files = re.compile(
         r"[._-](?:test|spec|test-d|cy|e2e)\.[cm]?[jt]sx?$|(?:^|/)(?:__mocks__/|spec/|test\.[cm]?[jt]s$)",
