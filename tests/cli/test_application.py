@@ -165,7 +165,9 @@ def test_an_unknown_or_ambiguous_entry_comes_with_candidates(repo):
 def test_unnamed_handlers_of_one_file_are_told_apart(repo):
     repo.commit({"app.js": INLINE})
     assert lines(repo, "callees", "PUT /a/1")[2:] == ["→ save (app.js:4)"]
-    assert lines(repo, "callers", "GET /a/1")[2:] == ["← show (app.js:11) [framework]"]
+    assert lines(repo, "callers", "GET /a/1")[2:] == [
+        '← show (app.js:11) [framework]  export const show = () => fetch("/a/1");'
+    ]
     assert "save" not in repo.run("trace", "show", "--all").stdout
     report = json.loads(repo.run("impact", "save", "--json").stdout)
     assert [entry["name"] for entry in report["entries"]] == ["PUT /a/{id}"]

@@ -79,7 +79,7 @@ def test_a_bare_diff_is_since_head(project):
 def test_a_former_call_is_given_where_it_stands_now(repo, user, place):
     repo.commit(PROJECT)
     repo.write({"lib/base.py": "", "use.py": user})
-    assert f"was called by use {place}" in repo.run("impact").stdout
+    assert f"was called by use {place}" in repo.run("impact", "--all").stdout
 
 
 def test_files_that_parsed_in_part_are_named(repo):
@@ -92,7 +92,7 @@ def test_files_that_parsed_in_part_are_named(repo):
     refusal = repo.run("callers", "two", status=1).stderr
     assert named in refusal
     assert "1 file excluded or skipped: vendor/v.py" in refusal
-    assert "one (removed or only unreadable, line 1)" in repo.run("impact").stdout
+    assert "one (removed or only unreadable)" in repo.run("impact").stdout
 
 
 def test_config_says_what_is_left_to_do(repo):

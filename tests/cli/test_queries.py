@@ -60,6 +60,10 @@ def shop(tmp_path_factory):
     return repo
 
 
+def reasons(report):
+    return [(test["file"], test["reason"]) for test in report["tests"]]
+
+
 def ask(repo, *args, **options):
     return json.loads(repo.run(*args, "--json", **options).stdout)
 
@@ -112,13 +116,13 @@ def test_callers_follow_interfaces_both_ways(shop):
     assert shop.run("callers", "Disk.save").stdout.splitlines() == [
         "method Disk.save (shop/store.py:13)",
         "[callers]",
-        "← save (shop/cart.py:10)",
-        "← order (shop/cart.py:6) [via Store.save]",
+        "← save (shop/cart.py:10)  Disk().save(2)",
+        "← order (shop/cart.py:6) [via Store.save]  store.save(1)",
     ]
     assert shop.run("callers", "Store.save").stdout.splitlines()[1:] == [
         "[callers]",
-        "← order (shop/cart.py:6)",
-        "← save (shop/cart.py:10) [of implementation Disk.save]",
+        "← order (shop/cart.py:6)  store.save(1)",
+        "← save (shop/cart.py:10) [of implementation Disk.save]  Disk().save(2)",
         "[implementations]",
         "Disk.save (shop/store.py:13)",
     ]
@@ -161,7 +165,7 @@ def test_show_finds_a_file_from_any_folder(shop):
 def test_the_impact_of_a_symbol_follows_calls_not_imports(shop):
     report = ask(shop, "impact", "check")
     assert (report["direct"], report["transitive"]) == ([], 2)
-    assert report["tests"] == [{"file": "tests/test_cart.py", "reason": "calls"}]
+    assert reasons(report) == [("tests/test_cart.py", "calls")]
     assert ask(shop, "impact", "shop/store.py")["transitive"] == 3
 
 
@@ -225,17 +229,19 @@ def test_pasted_spellings(shop, text):
 
 def test_inline_rust_tests_displace_an_integration_test_that_does_not_call(repo):
     repo.commit(CRATE)
-    inline = {"file": "src/sums.rs", "reason": "calls"}
-    expected = [inline, {"file": "tests/whole.rs", "reason": "reaches"}]
-    assert ask(repo, "impact", "crate::sums::add")["tests"] == expected
-    assert ask(repo, "impact", "other")["tests"] == [{"file": "tests/whole.rs", "reason": "calls"}]
+    expected = [("src/sums.rs", "calls"), ("tests/whole.rs", "reaches")]
+    assert reasons(ask(repo, "impact", "crate::sums::add")) == expected
+    assert reasons(ask(repo, "impact", "other")) == [("tests/whole.rs", "calls")]
     repo.write({"src/sums.rs": CRATE["src/sums.rs"].replace("{ 1 }", "{ 2 }")})
-    assert ask(repo, "impact", "--diff")["tests"] == expected
+    assert reasons(ask(repo, "impact", "--diff")) == expected
 
 
 def test_empty_lists_say_so(shop):
     assert "none found; uses by a library" in shop.run("callers", "dynamic").stdout
-    assert "[affects]\nnone found\n" in shop.run("impact", "dynamic").stdout
+    assert (
+        "[affects]\nnone found in other files, but it is public"
+        in shop.run("impact", "dynamic").stdout
+    )
 
 
 def test_the_closest_suggestion_comes_first_and_the_note_last(repo):

@@ -72,12 +72,14 @@ def print_lines(lines: Iterable[str]) -> None:
     click.echo("\n".join(map(printable, lines)))
 
 
-def section(title: str, entries: Sequence[str], show_all: bool) -> list[str]:
+def section(
+    title: str, entries: Sequence[str], show_all: bool, limit: int = LISTED_ENTRIES
+) -> list[str]:
     """A titled list as in a shard, which says how much of it is left out."""
-    if show_all or len(entries) <= LISTED_ENTRIES:
+    if show_all or len(entries) <= limit:
         return [f"[{title}]", *entries]
-    more = f"… {len(entries) - LISTED_ENTRIES} more left out: add --all"
-    return [f"[{title}]", *entries[:LISTED_ENTRIES], more]
+    more = f"… {len(entries) - limit} more left out: add --all"
+    return [f"[{title}]", *entries[:limit], more]
 
 
 def unread_json(graph: Graph, paths: Iterable[str]) -> list[Json]:

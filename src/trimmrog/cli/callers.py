@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -21,7 +23,12 @@ from trimmrog.cli.asking import (
     unread_notes,
 )
 from trimmrog.cli.call_lists import call_json, call_site, marks, unresolved_json
+from trimmrog.cli.reach_report import mention_lines, mentions_json
+from trimmrog.graph import languages
 from trimmrog.graph.queries.calls import Calls
+from trimmrog.graph.queries.mentions import MAX_TEXT_CHARS, mentions
+from trimmrog.repo.sources import WorkTree
+from trimmrog.text import clipped
 
 
 def _symbol_command(function: Callable[..., None]) -> click.Command:
@@ -35,10 +42,16 @@ def _symbol_command(function: Callable[..., None]) -> click.Command:
 @_symbol_command
 def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
     """List the calls and other uses of a symbol."""
-    with asking(repo, as_json) as (_, _, graph, lookup):
+    with asking(repo, as_json) as (root, _, graph, lookup):
         target, calls = lookup.symbol(symbol), Calls(graph)
         subject = call_lists.target_json(graph, target)
         callers = [call_json(graph, call) for call in calls.callers(target)]
+        lines_of = cache(partial(_source_lines, WorkTree(root)))
+        for call in callers:
+            text = "".join(lines_of(call["file"])[call["line"] - 1 : call["line"]])
+            call["text"] = clipped(text.strip(), MAX_TEXT_CHARS)
+        named = [] if target.entry else [(target.path, target.symbol)]
+        mentioned = mentions_json(mentions(root, graph, named))
         heirs = [symbol_json(graph, *node) for node in calls.implementations(target)]
         places = {(call["file"], call["line"]) for call in callers}
         namesakes = [(p, use) for p, use in calls.namesakes(target) if (p, use.line) not in places]
@@ -47,10 +60,18 @@ def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
         unread = unread_json(graph, [target.path])
     if as_json:
         lists = {"callers": callers, "implementations": heirs, "unresolved": unresolved}
-        answer({"symbol": subject, **lists, "entries": ways_in, "unread": unread})
+        answer(
+            {
+                "symbol": subject,
+                **lists,
+                "entries": ways_in,
+                "mentions": mentioned,
+                "unread": unread,
+            }
+        )
         return
     lines = [call_lists.heading(subject)]
-    entries = [f"← {call_site(call)}{marks(call)}" for call in callers]
+    entries = [f"← {call_site(call)}{marks(call)}  {call['text']}" for call in callers]
     lines += section("callers", entries or [call_lists.NO_CALLERS], show_all)
     if ways_in:
         lines += section("entries", list(map(call_lists.entry_line, ways_in)), show_all)
@@ -60,7 +81,14 @@ def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
         verb = "uses" if target.symbol.is_data else "calls"
         entries = [f"? {call_site(call)} {verb} some {call['name']}" for call in unresolved]
         lines += section("unresolved-callers", entries, show_all)
+    lines += mention_lines(mentioned, show_all)
     print_lines(lines + call_lists.passed_over(subject) + unread_notes(unread))
+
+
+def _source_lines(tree: WorkTree, path: str) -> list[str]:
+    with suppress(OSError):
+        return languages.text_of(path, tree.read(path)).expandtabs(1).split("\n")
+    return []
 
 
 @_symbol_command

@@ -13,6 +13,7 @@ from trimmrog.cli.asking import (
     located,
     print_lines,
     question_options,
+    section,
     unread_json,
     unread_notes,
 )
@@ -49,10 +50,7 @@ def command(
     lines = [] if found else [_NONE]
     for name, limit in (("definitions", LISTED_HITS), ("mentions", LISTED_MENTIONS)):
         rows = [_line(hit) for hit in found if hit["mention"] == (name == "mentions")]
-        shown = rows if show_all or not text else rows[:limit]
-        lines += [f"[{name}]", *shown] if rows else []
-        if len(shown) < len(rows):
-            lines.append(f"… {len(rows) - len(shown)} more left out: add --all")
+        lines += section(name, rows, show_all or not text, limit) if rows else []
     print_lines(lines + unread_notes(unread))
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from trimmrog.cli import runners
 from trimmrog.cli.asking import (
     Json,
     Question,
@@ -17,60 +19,102 @@ from trimmrog.cli.asking import (
     unread_notes,
 )
 from trimmrog.cli.call_lists import heading, target_json
-from trimmrog.cli.reach_report import reach_json, reach_lines, risk_line
-from trimmrog.graph.queries.reach import file_reach, symbol_reach
+from trimmrog.cli.reach_report import (
+    hidden_users,
+    mentions_json,
+    reach_json,
+    reach_lines,
+    risk_lines,
+    shown_tests,
+)
+from trimmrog.graph.queries.impact import Impacts
+from trimmrog.graph.queries.lookup import Target
+from trimmrog.graph.queries.mentions import mentions
+from trimmrog.graph.queries.reach import files_reach, symbol_reach
+from trimmrog.repo import git, history
+from trimmrog.repo.sources import WorkTree
+from trimmrog.text import listed
 
 
 @click.command("impact")
-@click.argument("subject", metavar="[FILE or SYMBOL]", required=False)
+@click.argument("subjects", metavar="[FILE... or SYMBOL]", nargs=-1)
 @click.option(
     "--diff",
     "revision",
     metavar="[REV]",
     is_flag=False,
     flag_value="HEAD",
-    help="All changes since a commit, by default HEAD. `main...` is where this branch left main.",
+    help="All changes since a commit, by default HEAD. `main...` is where this branch left main."
+    " A..B and A...B are the changes between two commits.",
 )
+@click.option("--markdown", is_flag=True, help="A short summary of a diff, for a pull request.")
 @question_options
 def command(
-    subject: str | None, revision: str | None, show_all: bool, as_json: bool, repo: Path
+    subjects: Sequence[str],
+    revision: str | None,
+    markdown: bool,
+    show_all: bool,
+    as_json: bool,
+    repo: Path,
 ) -> None:
     """Say what a change can reach, and which tests to run.
 
     With no argument, the change is everything that is not committed.
     """
-    if subject is not None and revision is not None:
+    if len(subjects) == 1 and revision is None and _is_range(subjects[0], repo):
+        revision, subjects = subjects[0], subjects[1:]
+    if subjects and revision is not None:
         raise click.UsageError("Give a file or symbol, or --diff, but not both.")
+    if markdown and (subjects or as_json):
+        raise click.UsageError("--markdown sums up a diff. Leave out files, symbols and --json.")
     with asking(repo, as_json) as question:
-        if subject is None:
+        if subjects:
+            fields, lines = _report(question, subjects, show_all)
+        else:
             from trimmrog.cli.diff_report import diff_report
 
-            fields, lines = diff_report(question, revision, show_all)
-        else:
-            fields, lines = _report(question, subject, show_all)
+            fields, lines = diff_report(question, revision, show_all, markdown)
     if as_json:
         answer(fields)
     else:
-        print_lines(lines + unread_notes(fields["unread"]))
+        print_lines(lines if markdown else lines + unread_notes(fields["unread"]))
 
 
-def _report(question: Question, subject: str, show_all: bool) -> tuple[Json, list[str]]:
-    graph = question.graph
-    found = question.lookup.file_or_symbol(subject)
+def _is_range(text: str, folder: Path) -> bool:
+    """`main..topic`, unlike `../cart.py`."""
+    first, dots, _ = text.partition("..")
+    return bool(dots and first and first[-1] != "/" and git.commit_id(folder, first))
+
+
+def _report(question: Question, subjects: Sequence[str], show_all: bool) -> tuple[Json, list[str]]:
+    root, _, graph, lookup = question
+    found = lookup.file_or_symbol(subjects[0]) if len(subjects) == 1 else ""
+    paths = (
+        [found.path] if isinstance(found, Target) else [*dict.fromkeys(map(lookup.file, subjects))]
+    )
+    past = history.companions(root, git.commit_id(root), paths)
     fields: Json
-    if isinstance(found, str):
-        path, reach = found, file_reach(graph, found)
-        fields = {"subject": "file", "file": path}
-        lines = [path, risk_line(reach)]
+    if isinstance(found, Target):
+        reach = symbol_reach(graph, found, past)
+        fields = {"subject": "symbol", "symbol": target_json(graph, found)}
+        fields["file_risk"] = Impacts(graph).of(found.path).risk
+        named = [] if found.lines else [(found.path, found.symbol)]
+        title, is_public = heading(fields["symbol"]), found.symbol.public
     else:
-        path, reach = found.path, symbol_reach(graph, found)
-        whole = file_reach(graph, path)
-        fields = {"subject": "symbol", "symbol": target_json(graph, found), "file_risk": whole.risk}
-        lines = [heading(fields["symbol"]), risk_line(reach)]
-        if whole.transitive > reach.transitive:
-            lines.append(f"note: some uses cannot be seen; its file has {risk_line(whole)}")
-    fields["unread"] = unread_json(graph, [path])
-    fields["partial"] = graph.outline(path).partial
+        reach, named = files_reach(graph, paths, past), []
+        fields = {"subject": "file", "file": paths[0], "files": paths}
+        title, is_public = (
+            listed(paths),
+            any(s.public for p in paths for s in graph.outline(p).symbols),
+        )
+    fields |= reach_json(graph, reach)
+    fields["mentions"] = mentions_json(mentions(root, graph, named))
+    fields["unread"] = unread_json(graph, paths)
+    fields["partial"] = any(graph.outline(path).partial for path in paths)
+    fields["hidden"] = hidden_users(fields, is_public and not graph.files[paths[0]].test)
+    tests = [test["file"] for test in shown_tests(fields["tests"], show_all)]
+    fields["commands"] = runners.commands(WorkTree(root), graph, tests)
+    lines = [title, *risk_lines(fields)]
     if fields["partial"]:
         lines.append("note: part of this file did not parse, so this may be incomplete")
-    return fields | reach_json(reach), lines + reach_lines(reach, show_all)
+    return fields, lines + reach_lines(fields, show_all)

@@ -20,7 +20,7 @@ from trimmrog.cli.reach_report import reach_json
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.queries.calls import Call, Via
 from trimmrog.graph.queries.lookup import Target
-from trimmrog.graph.queries.reach import file_reach
+from trimmrog.graph.queries.reach import files_reach
 from trimmrog.shards import render
 from trimmrog.text import printable
 
@@ -86,5 +86,5 @@ def _as_json(graph: Graph, path: str) -> Json:
             for i in graph.imports(path)
         ],
         "imported_by": graph.importers(path),
-        "impact": reach_json(file_reach(graph, path)),
+        "impact": reach_json(graph, files_reach(graph, [path])),
     }

@@ -150,9 +150,7 @@ def _caller_lines(callers: list[Json], show_all: bool) -> list[str]:
         f"← {call_site(each)}" + " [likely]" * (each["confidence"] == "likely")
         for each in sorted(callers, key=lambda each: each["test"])
     ]
-    if not show_all and len(rows) > LISTED_CALLERS:
-        rows[LISTED_CALLERS:] = [f"… {len(rows) - LISTED_CALLERS} more left out: add --all"]
-    return ["[callers]", *(rows or ["none found in this repository"])]
+    return section("callers", rows or ["none found in this repository"], show_all, LISTED_CALLERS)
 
 
 def _worth_showing(steps: Sequence[Json]) -> Sequence[int]:

@@ -48,22 +48,42 @@ def base_commit(root: Path, revision: str | None) -> str | None:
     raise TrimmrogError(f"{name} and HEAD share no history here. Fetch more, or leave out `...`.")
 
 
-def changed_files(root: Path, commit: str | None) -> list[FileChange]:
-    """Committed, staged and unstaged changes since a commit, and untracked files."""
+def ends_of(root: Path, revision: str | None) -> tuple[str | None, str | None]:
+    """The commit to compare with, and for `A..B` or `A...B` the one in the working tree's place."""
+    first, dots, second = (revision or "").partition("..." if "..." in (revision or "") else "..")
+    if not dots or (dots == "..." and not second):
+        return base_commit(root, revision), None
+    old, new = (base_commit(root, name or "HEAD") for name in (first, second))
+    if dots == "..." and old and new:
+        old = git.run(root, "merge-base", old, new, accept=(0, 1)).decode().strip()
+        if not old:
+            raise TrimmrogError(f"The ends of {revision} share no history. Use two dots.")
+    return old, new
+
+
+def changed_files(root: Path, commit: str | None, tip: str | None = None) -> list[FileChange]:
+    """Up to `tip`; or else committed, staged and unstaged changes, and untracked files."""
+    if commit and tip:
+        rows = git.changed_paths(root, "diff", "--no-ext-diff", commit, tip, "--")
+        return sorted(_change(*row) for row in rows)
     found: dict[str, FileChange] = {}
     tree = WorkTree(root)
     if commit:
         for code, old, path in git.changed_paths(root, "diff", "--no-ext-diff", commit, "--"):
             if (entry := tree.entry(path)) and entry.unread == "unreadable":
                 continue  # Git calls it deleted.
-            status = _STATUSES.get(code, "modified")
-            found[path] = FileChange(path, status, None if status == "added" else old)
+            found[path] = _change(code, old, path)
     listed = ("--others",) if commit else ("--others", "--cached")
     for path in git.records(root, "ls-files", "-z", "--exclude-standard", *listed):
         # After `git rm --cached` a file is both deleted and untracked.
         was_there = path in found and found[path].old_path
         found[path] = FileChange(path, "modified" if was_there else "added", was_there or None)
     return sorted(found.values())
+
+
+def _change(code: str, old: str, path: str) -> FileChange:
+    status = _STATUSES.get(code, "modified")
+    return FileChange(path, status, None if status == "added" else old)
 
 
 def changed_lines(before: bytes, after: bytes) -> tuple[set[int], set[int]]:

@@ -91,7 +91,7 @@ class Caller(NamedTuple):
     """The file and key of the interface or base method that the call names, if not the symbol."""
 
 
-def reachable(starts: Iterable[str], *edges: Mapping[str, Iterable[str]]) -> set[str]:
+def reachable(starts: Iterable[T], *edges: Mapping[T, Iterable[T]]) -> set[T]:
     """These files, and all that any of the kinds of edge lead to from them."""
     found = set(starts)
     frontier = found
@@ -296,11 +296,13 @@ class Graph:
         calls = [c for c in direct if (is_data or c.edge.dispatches) and only in ("", c.path)]
         return [Caller(c.path, c.edge, (path, key)) for c in calls]
 
+    @_kept(Table.ENTRIES)
     def entries(self, path: str) -> list[Entry]:
         """The ways in which something outside the repository's code reaches a file's symbols."""
         rows = self._db.run("SELECT entries FROM entries WHERE target = ? ORDER BY source", path)
         return [entry for (blob,) in rows for entry in _ENTRIES.decode(blob)]
 
+    @_kept(Table.ENTRIES)
     def all_entries(self) -> list[tuple[str, Entry]]:
         """Those of every file, each after the file of its symbol."""
         rows = self._db.run("SELECT target, entries FROM entries ORDER BY target, source")

@@ -178,7 +178,7 @@ class _Recorder:
             self._tables.add_todo(todo[task], task)
 
     def _edges(self, path: str, new: Mapping[str, bytes], step: Step) -> bool:
-        """Tells whether they lead to other files than before."""
+        """Tells whether they may depend on other files than before."""
         old = dict(self._get(Table.EDGES, "target, edges", source=path, step=step))
         differing = [to for to in old.keys() | new.keys() if old.get(to) != new.get(to)]
         if not differing:
@@ -194,7 +194,7 @@ class _Recorder:
             self._called[target] |= keys
             if step is Step.RESOLVED:
                 self._used.update(users_key(target, key) for key in keys)
-        return old.keys() != new.keys()
+        return step is Step.ENTRIES or old.keys() != new.keys()  # A link is no dependency.
 
     def _later_edges(self, path: str, new: Mapping[str, bytes], step: Step) -> bool:
         if differs := self._edges(path, new, step):

@@ -1,198 +1,201 @@
-"""What a change to a file, to a symbol or in a diff can reach, and which tests to run."""
+"""What a change to files, to a symbol or in a diff can reach, and which tests to run."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.languages import traits_of
-from trimmrog.graph.model import FRAMEWORK, INHERITS, display_name
-from trimmrog.graph.queries.calls import Call, Calls, Node, requests_of, within
+from trimmrog.graph.model import display_name
+from trimmrog.graph.queries import testing
+from trimmrog.graph.queries.calls import Calls, within
 from trimmrog.graph.queries.impact import Impacts, risk_of
-from trimmrog.graph.queries.lookup import Target
+from trimmrog.graph.queries.lookup import Target, target_of
+from trimmrog.graph.queries.risk import Signs, rated
+from trimmrog.graph.queries.spread import Spread, declared
+from trimmrog.graph.queries.testing import Test
 from trimmrog.graph.queries.ways import served
+from trimmrog.repo.history import Together
+from trimmrog.text import counted
 
 if TYPE_CHECKING:
-    from trimmrog.graph.queries.edits import FileEdit
+    from trimmrog.graph.queries.edits import FileEdit, SymbolEdit
 
-Reason = Literal["changed", "calls", "nearest", "reaches"]
+History = Mapping[str, Sequence[Together]]
+_NO_HISTORY: History = {}
+
+MIN_TIMES_TOGETHER = 3
+MIN_SHARE_TOGETHER = 0.5
 
 
 class Reach(NamedTuple):
     """As `Impact`, with every test that can be affected and what is not known."""
 
     risk: str
+    why: str
     direct: list[str]
+    """The heaviest users first."""
     transitive: int
     folders: list[tuple[str, int]]
-    tests: dict[str, Reason]
+    tests: list[Test]
     """Best first."""
     namesakes: dict[str, int]
     """Names of the changed symbols that unresolved calls bear, with the number of calls."""
     entries: list[Entry]
     """Those whose handler or guard it is, or leads to it."""
+    untested: list[Place]
+    """The product's changed symbols that no test has a chain to."""
+    companions: dict[str, Together]
+    """Other files that usually change with these."""
 
 
-def file_reach(graph: Graph, path: str) -> Reach:
+def files_reach(graph: Graph, paths: Sequence[str], history: History = _NO_HISTORY) -> Reach:
+    """Counts by file, as the shards do."""
     impacts = Impacts(graph)
-    impact = impacts.of(path)
-    tests = _tests(impacts, [path], [], impact.tests, impacts.reaching([path]))
-    entries = _entries(graph, [(path, key) for key in graph.symbols(path)], {path})
-    return Reach(*impact[:4], tests, graph.unresolved_namesakes(path), entries)
+    own = [Place(path, key) for path in paths for key in ("", *graph.symbols(path))]
+    own += [
+        at
+        for e in served(graph)
+        if e.file in paths
+        for at in (declared(e), e.handler)
+        if at and at.line
+    ]
+    found = _reach(graph, impacts, Spread(graph, own), paths, history)
+    direct = {user for path in paths for user in graph.dependents().get(path, ())} - {*paths}
+    reached = {*impacts.reaching(paths)} - {*paths}
+    namesakes = {k: n for path in paths for k, n in graph.unresolved_namesakes(path).items()}
+    return found._replace(
+        risk=risk_of(len(reached)),
+        why=f"counted by file: {counted(len(reached), 'other file')} can reach it",
+        direct=sorted(direct),
+        transitive=len(reached),
+        folders=impacts.by_folder(reached - direct),
+        namesakes=namesakes,
+    )
 
 
-def symbol_reach(graph: Graph, target: Target) -> Reach:
-    """Follows calls and inheritance from symbol to symbol, so a mere import does not count."""
-    impacts, calls, path = Impacts(graph), Calls(graph), target.path
+def symbol_reach(graph: Graph, target: Target, history: History = _NO_HISTORY) -> Reach:
+    calls, path = Calls(graph), target.path
     members = [s for s in graph.outline(path).symbols if within(s.key, target)]
-    members = [] if target.lines else members
-    own = [(path, symbol.key) for symbol in members]
-    nearest = [*calls.implementations(target)]
-    nearest += _sources([*requests_of(target), *[call for n in own for call in calls.reaching(n)]])
-    callers = _leading_to(calls, [*own, *nearest])
-    direct = {source for source, _ in nearest} - {path}
-    reached = {source for source, _ in callers} - {path}
-    near = _nearest_tests(impacts, path, callers)
-    tests = _tests(impacts, [path], callers, near, impacts.reaching([path]))
+    own = [Place(path, symbol.key) for symbol in members]
+    if target.entry and target.lines:
+        members, own = [], [declared(target.entry)]
+    heirs = [Place(*heir) for heir in calls.implementations(target)]
+    spread = Spread(graph, own, heirs)
     names = {symbol.short_name for symbol in members}
     namesakes = {k: n for k, n in graph.unresolved_namesakes(path).items() if k in names}
     if unresolved := calls.namesakes(target):
         namesakes[target.symbol.short_name] = len(unresolved)
-    entries = [target.entry] if target.entry and target.lines else _entries(graph, own)
-    return _summed(impacts, direct, reached, tests, namesakes, entries)
+    found = _reach(graph, Impacts(graph), spread, [path], history, whole=own[:1])
+    return found._replace(namesakes=dict(sorted(namesakes.items())))
 
 
-def diff_reach(graph: Graph, edits: Sequence[FileEdit]) -> Reach:
-    """Counts by file, which misses no implicit use. The symbols put the tests in order."""
-    impacts, calls = Impacts(graph), Calls(graph)
-    changed = [edit.change.path for edit in edits if edit.change.path in graph.files]
-    former = {path for edit in edits for path in edit.former_dependents}
-    direct = former.union(*(graph.dependents().get(path, ()) for path in changed)) - {*changed}
-    reached = impacts.reaching([*changed, *former])
-    nodes: list[Node] = []
-    namesakes: dict[str, int] = {}
-    for edit in edits:
-        path = edit.change.path
-        unresolved = graph.unresolved_namesakes(path)
-        for key, status, _, former_callers in edit.symbols:
-            callers = [(caller.path, caller.key) for caller in former_callers]
-            nodes += callers if status == "removed" else [(path, key)]
-            name = display_name(key).rpartition(".")[2]
-            if name in unresolved:
-                namesakes[name] = unresolved[name]
-    nearest: list[str] = []
-    for path in changed:
-        own = [node for node in nodes if node[0] == path and traits_of(path).test_modules]
-        nearest += _nearest_tests(impacts, path, _leading_to(calls, own))
-    for path in sorted(former - {*changed}):
-        if not any(path in graph.dependents().get(other, ()) for other in changed):
-            nearest += [path, *impacts.of(path).tests]
-    tests = _tests(impacts, changed, _leading_to(calls, nodes), nearest, reached)
-    return _summed(
-        impacts, direct, {*reached} - {*changed}, tests, namesakes, _entries(graph, nodes)
-    )
-
-
-def _sources(found: Iterable[Call]) -> list[Node]:
-    return [(call.source_path, call.edge.source) for call in found if call.edge.kind.depends]
-
-
-def _leading_to(calls: Calls, start: Iterable[Node]) -> list[Node]:
-    """These symbols and all that lead to them, the nearest first."""
-    queue = list(dict.fromkeys(start))
-    seen = set(queue)
-    followed: set[int] = set()
-    for node in queue:
-        sources = _sources(calls.reaching(node, followed))
-        for source in (*sources, *calls.heirs(node, INHERITS)):
-            if source not in seen:
-                seen.add(source)
-                queue.append(source)
-    return queue
-
-
-def _entries(graph: Graph, changed: Sequence[Node], files: Container[str] = ()) -> list[Entry]:
-    """The entries that can run these symbols, without another request, or lie in these files."""
-    every, calls = served(graph), Calls(graph)
-    requests = {
-        (each.at.path, each.at.line) for entry in every for each in entry.callers if each.kind.runs
-    }
-    queue, lines = list(changed) if every else [], defaultdict(set)
-    seen = set(queue)
-    for node in queue:
-        for source, _, edge, _ in calls.reaching(node):
-            is_request = edge.kind is FRAMEWORK and (source, edge.line) in requests
-            if edge.kind.depends and not is_request:
-                lines[source].add(edge.line)
-                if (source, edge.source) not in seen and (
-                    edge.source or source in graph.templates()
-                ):
-                    seen.add((source, edge.source))
-                    queue.append((source, edge.source))
-
-    def is_reached(at: Place) -> bool:
-        if at.line:
-            return not lines[at.path].isdisjoint(range(at.line, at.end + 1))
-        return (at.path, at.key) in seen
-
-    return [
-        entry
-        for entry in every
-        if entry.file in files
-        or any(
-            map(
-                is_reached,
-                filter(None, [entry.handler, *entry.runs, *[g.place for g in entry.guards]]),
-            )
-        )
-    ]
-
-
-def _calling_tests(impacts: Impacts, callers: Iterable[Node]) -> list[str]:
-    """The test files among these, and the files where one lies in an inline test module."""
-    return [
-        path
-        for path, key in callers
-        if impacts.is_runnable_test(path)
-        or traits_of(path).test_modules.intersection(display_name(key).split(".")[:-1])
-    ]
-
-
-def _nearest_tests(impacts: Impacts, path: str, callers: Iterable[Node]) -> list[str]:
-    """Where most tests are inline, a test file is near all code, so it yields to any that calls."""
-    yields = traits_of(path).test_modules and _calling_tests(impacts, callers)
-    return [] if yields else impacts.of(path).tests
-
-
-def _tests(
-    impacts: Impacts,
-    changed: Iterable[str],
-    callers: Iterable[Node],
-    nearest: Iterable[str],
-    reaching: Iterable[str],
-) -> dict[str, Reason]:
-    """Give each test the reason of the first group that holds it, in the order of `Reason`."""
-    found: dict[str, Reason] = {}
-    groups = [filter(impacts.is_runnable_test, paths) for paths in (changed, nearest, reaching)]
-    ranked = (groups[0], _calling_tests(impacts, callers), *groups[1:])
-    for reason, paths in zip(get_args(Reason), ranked, strict=True):
-        for path in paths:
-            found.setdefault(path, reason)
-    return found
-
-
-def _summed(
-    impacts: Impacts,
-    direct: set[str],
-    reached: set[str],
-    tests: dict[str, Reason],
-    namesakes: dict[str, int],
-    entries: list[Entry],
+def diff_reach(
+    graph: Graph,
+    edits: Sequence[FileEdit],
+    others: Sequence[str],
+    history: History,
+    broken: Sequence[str],
 ) -> Reach:
-    folders = impacts.by_folder(reached - direct)
-    unresolved = dict(sorted(namesakes.items()))
-    counts = risk_of(len(reached)), sorted(direct), len(reached), folders
-    return Reach(*counts, tests, unresolved, entries)
+    """It starts at the symbols that changed.
+
+    `others` are the changed files that are not mapped, and `broken` the symbols with broken uses.
+    """
+    pairs = [(edit.change.path, symbol) for edit in edits for symbol in edit.symbols]
+    changed = [at for path, symbol in pairs for at in _places(graph, path, symbol)]
+    former = [Place(c.path, c.key) for _, symbol in pairs for c in symbol.former_callers]
+    former += [Place(user) for edit in edits for user in edit.former_dependents]
+    for path, symbol in pairs:
+        if not symbol.key and symbol.status == "modified":  # It runs for whoever imports the file.
+            former += [Place(user) for user in graph.importers(path)]
+    spread = Spread(graph, changed, former)
+    paths = [e.change.path for e in edits if e.symbols or e.change.status != "modified"]
+    touched = {edit.change.path for edit in edits}
+    reshaped = [
+        display_name(symbol.key)
+        for path, symbol in pairs
+        if symbol.has_new_signature
+        and any(at.key and at.path not in touched for at in spread.users[Place(path, symbol.key)])
+    ]
+    found = _reach(
+        graph, Impacts(graph), spread, [*paths, *others], history, None, broken, reshaped
+    )
+    namesakes = {
+        name: number
+        for path, symbol in pairs
+        if path in graph.files and symbol.status != "added"
+        for name, number in graph.unresolved_namesakes(path).items()
+        if name == display_name(symbol.key).rpartition(".")[2]
+    }
+    product = [s for path, s in pairs if path not in graph.files or not graph.files[path].test]
+    if not found.direct and not broken and all(symbol.status == "added" for symbol in product):
+        found = found._replace(risk="low", why=_harmless(bool(product), bool(pairs), bool(edits)))
+    companions = {path: how for path, how in found.companions.items() if path not in touched}
+    return found._replace(namesakes=dict(sorted(namesakes.items())), companions=companions)
+
+
+def _harmless(in_product: bool, in_code: bool, is_mapped: bool) -> str:
+    if in_product:
+        return "code was only added"
+    if in_code:
+        return "only tests changed"
+    return "only comments or formatting changed" if is_mapped else "no mapped file changed"
+
+
+def _places(graph: Graph, path: str, edit: SymbolEdit) -> Iterator[Place]:
+    """A changed line may also declare an entry, or lie in a handler that has no name."""
+    if edit.status == "removed":
+        return
+    overloads = target_of(graph, path, edit.key).overloads
+    yield from [Place(path, symbol.key) for symbol in overloads] or [Place(path)]
+    for entry in served(graph) if edit.lines else ():
+        at = entry.handler
+        if entry.file == path and entry.line in edit.lines:
+            yield declared(entry)
+        if at and at.path == path and any(at.line <= line <= at.end for line in edit.lines):
+            yield at
+
+
+def _reach(
+    graph: Graph,
+    impacts: Impacts,
+    spread: Spread,
+    paths: Sequence[str],
+    history: History,
+    whole: Sequence[Place] | None = None,
+    broken: Sequence[str] = (),
+    reshaped: Sequence[str] = (),
+) -> Reach:
+    """`whole` are the symbols that a test should reach, if not all that changed."""
+    files, own = graph.files, {at.path for at in spread.changed}
+    weights: dict[str, float] = {}
+    for at in (*spread.first, *[user for each in spread.changed for user in spread.users[each]]):
+        if at.path not in own:
+            weights[at.path] = weights.get(at.path, 0.0) + spread.reached[at].weight
+    direct = sorted(weights, key=lambda path: (files[path].test, -weights[path], path))
+    reached = {at.path for at in spread.reached} - own
+    tested = spread.leading_to(at for at in spread.reached if testing.holds_tests(impacts, at))
+    untested = [
+        at
+        for at in (spread.changed if whole is None else whole)
+        if at not in tested and not files[at.path].test and not at.line
+        if (symbol := graph.symbols(at.path).get(at.key)) and symbol.is_code
+    ]
+    entries = spread.entries
+    counts = [sum(not files[path].test for path in each) for each in (direct, reached)]
+    in_use = [display_name(at.key) for at in untested if spread.users[at] or entries]
+    risk, why = rated(Signs(counts[0], counts[1], len(entries), in_use, broken, reshaped))
+    tests = testing.ranked(graph, impacts, spread, paths, history)
+    folders = impacts.by_folder(reached.difference(direct))
+    companions = {
+        path: each[0]
+        for path, every in sorted(history.items(), key=lambda pair: -pair[1][0].weight)
+        if path not in paths and not (path in files and files[path].test)
+        if (
+            each := [
+                t for t in every if t.times >= max(MIN_TIMES_TOGETHER, MIN_SHARE_TOGETHER * t.of)
+            ]
+        )
+    }
+    return Reach(risk, why, direct, len(reached), folders, tests, {}, entries, untested, companions)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import DecodeError, Struct, msgpack
 
@@ -54,18 +55,22 @@ def describe(commit: str, graph: Graph, survey: Survey) -> Structure:
             files[path] = Shape("", partial=True)
     for path in survey.files("code"):
         outline = graph.outline(path)
-        named: dict[str, list[Symbol]] = defaultdict(list)
-        for symbol in outline.symbols:
-            if symbol.public and "<" not in symbol.key.removesuffix(DATA_MARK):
-                named[symbol.name].append(symbol)
         files[path] = Shape(
             files[path].blob,
-            tuple(_public(name, overloads) for name, overloads in named.items()),
+            by_name(symbol for symbol in outline.symbols if symbol.public),
             tuple(sorted(survey.ties[path])),
             tuple(sorted({found.package for found in graph.imports(path)} - {""})),
             outline.partial,
         )
     return Structure(commit, files, application=parts_of(graph))
+
+
+def by_name(symbols: Iterable[Symbol]) -> tuple[Public, ...]:
+    named: dict[str, list[Symbol]] = defaultdict(list)
+    for symbol in symbols:
+        if "<" not in symbol.key.removesuffix(DATA_MARK):
+            named[symbol.name].append(symbol)
+    return tuple(_public(name, overloads) for name, overloads in named.items())
 
 
 def _public(name: str, overloads: list[Symbol]) -> Public:

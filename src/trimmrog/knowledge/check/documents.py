@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from trimmrog.graph.tokens import short_hash
 from trimmrog.knowledge.canvas.diagram import Diagram
 from trimmrog.knowledge.canvas.script import ScriptError, read_script, syntax_tree
 from trimmrog.knowledge.check.findings import Finding
-from trimmrog.knowledge.check.tokens import short_hash
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.folder.generated_files import digest
 from trimmrog.knowledge.folder.manifest import Manifest

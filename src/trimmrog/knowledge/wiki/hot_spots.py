@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,7 +10,7 @@ from pathlib import Path
 from trimmrog.graph.queries.loops import knots, shortest_loop
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.profiles import Profiles
-from trimmrog.repo import git
+from trimmrog.repo import history
 from trimmrog.text import counted, listed
 
 HOT_SPOTS = "hot-spots"
@@ -30,15 +29,7 @@ _HISTORY_SECTION = re.compile(rf"\n## {_OFTEN_CHANGED}\n.*?(?=\n## |\Z)", re.S)
 
 def often_changed(root: Path, tip: str, profiles: Profiles) -> list[str]:
     """The product's files that the latest commits up to `tip` changed, the most often first."""
-    commits = git.run(root, "rev-list", "--no-merges", f"--max-count={MAX_COMMITS}", tip, "--")
-    options = ("--stdin", "-r", "-z", "--name-only", "--no-renames")
-    ids = set(commits.decode().split())
-    changes: list[list[str]] = []
-    for record in os.fsdecode(git.run(root, "diff-tree", *options, stdin=commits)).split("\0")[:-1]:
-        if record in ids:
-            changes.append([])
-        else:
-            changes[-1].append(record)
+    changes = history.changed_by(root, history.latest(root, tip, MAX_COMMITS)).values()
     counts = Counter(p for paths in changes if len(paths) <= MAX_FILES_PER_COMMIT for p in paths)
     often = [path for path in profiles.homes if counts[path] >= MIN_CHANGES]
     return sorted(often, key=lambda path: (-counts[path], path))[:MAX_ROWS]

@@ -13,6 +13,7 @@ from trimmrog.graph.frameworks.claims import BY_NAME, GAP, Link, Request
 from trimmrog.graph.frameworks.joins import paths
 from trimmrog.graph.frameworks.joins.offers import nearest
 from trimmrog.graph.frameworks.joins.routes import Served
+from trimmrog.graph.model import FRAMEWORK, LINK
 
 MAX_RIVALS = 3
 """Paths that fit a request equally well, for it to lead to any."""
@@ -156,20 +157,22 @@ def linked(
     hosts = {each: _parsed(each.url).host for each in requests if BY_NAME not in each.url}
     urls = {(host, each.url, bool(answers[each][0])) for each, host in hosts.items() if host}
     counts = Counter((host, fits) for host, _, fits in urls)
-    callers: dict[int, dict[Place, bool]] = defaultdict(dict)
+    callers: dict[int, list[Requester]] = defaultdict(list)
     services = set()
     for request, (found, likely) in answers.items():
         host = hosts.get(request, "")
         if host and counts[host, True] < max(MIN_FITTING, counts[host, False]):
             found = []
+        # The product names a route to redirect to it or to show its URL, and a test to request it.
+        is_link = request.kind == "http" and request not in hosts and not is_test(request.at.path)
         for at in found:
-            callers[at][request.at] = likely and callers[at].get(request.at, True)
+            callers[at].append(Requester(request.at, likely, LINK if is_link else FRAMEWORK))
         if not found and request in hosts and not (request.is_whole or is_test(request.at.path)):
             url = _parsed(request.url)
             path = "/".join(["" if url.is_rooted else GAP, *url.segments])
             name = paths.shown(f"{request.method} {path or '/'}".strip())
             services.add(Service(paths.shown(host), name, request.at))
-    entries = [_entry(each, callers.get(at, {})) for at, each in enumerate(served)]
+    entries = [_entry(each, callers.get(at, [])) for at, each in enumerate(served)]
     return [link for entry in entries for link in _links(entry)], entries, sorted(services)
 
 
@@ -188,7 +191,7 @@ def _longest(answers: dict[Request, _Answer]) -> dict[Request, _Answer]:
     }
 
 
-def _entry(served: Served, callers: dict[Place, bool]) -> Entry:
+def _entry(served: Served, callers: list[Requester]) -> Entry:
     route = served.route
     return Entry(
         route.kind,
@@ -199,7 +202,7 @@ def _entry(served: Served, callers: dict[Place, bool]) -> Entry:
         route.handler,
         route.runs,
         served.guards,
-        tuple(sorted(Requester(*pair) for pair in callers.items())),
+        tuple(sorted({each.at: each for each in sorted(callers, reverse=True)}.values())),
         paths.shown(served.names[0]) if served.names and route.kind == "http" else "",
         route.note,
     )
@@ -209,4 +212,4 @@ def _links(entry: Entry) -> Iterator[Link]:
     """With no handler of the project's, a request still depends on the route's declaration."""
     for target in (entry.handler or Place(entry.file, entry.key), *entry.runs):
         for caller in entry.callers:
-            yield Link(caller.at, target, likely=caller.likely)
+            yield Link(caller.at, target, caller.kind, caller.likely)

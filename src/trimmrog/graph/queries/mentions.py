@@ -1,0 +1,140 @@
+"""Where a name stands in text that the graph does not resolve: strings, templates, config, docs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from trimmrog.graph import languages
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.model import Symbol, display_name
+from trimmrog.repo import git
+from trimmrog.text import clipped
+
+KINDS = ("template", "string", "keyword", "config", "doc", "comment")
+"""In the order in which they are likely to break."""
+MIN_NAME_CHARS = 3
+MAX_NAMES = 20
+MAX_LINE_BYTES = 2000
+"""A longer line is minified or generated."""
+MAX_TEXT_CHARS = 100
+
+_LEFT_OUT = (
+    *("**/.env*", "**/*.env", "**/*secret*", "**/*credential*", "**/*.pem", "**/*.key"),
+    *("**/*.lock", "**/*-lock.*", "**/*.sum", "**/*.map", "**/*.po", "**/*.svg", ".pi/**"),
+)
+"""Files of secrets are never read, and the others are not written by hand."""
+_DOC = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|adoc|txt)$|(?:^|/)(?:docs?/|readme|changelog)")
+_TEMPLATE = re.compile(
+    r"(?i)\.(?:html?|erb|haml|slim|hbs|ejs|pug|twig|j2|jinja2?|tmpl|liquid|cshtml|razor|jsp)$|(?:^|/)templates/"
+)
+_COMMENT = re.compile(r"\s*(?://|/?\*|#(?!\[)|--)")
+_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
+_SEVERAL_WORDS = re.compile(r"[^\W_]_[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
+
+
+class Mention(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    name: str
+    text: str
+
+
+def mentions(
+    root: Path, graph: Graph, symbols: Sequence[tuple[str, Symbol]], commit: str = ""
+) -> list[Mention]:
+    """In the working tree, or in a commit. Those that name the owner or file too come first."""
+    named = {s.short_name.lstrip("$@"): (path, s) for path, s in symbols if s.kind != "test"}
+    names = [n for n in named if len(n) >= MIN_NAME_CHARS and n.isprintable() and n[:2] != "__"]
+    ranked = []
+    for path, number, line in _lines_with(root, names[:MAX_NAMES], commit):
+        if graph.skipped().get(path) in ("excluded", "vendored", "minified"):
+            continue
+        for name in (name for name in names if name in line):
+            kind, is_qualified = _kind(graph, path, line, name), _is_qualified(line, *named[name])
+            if (
+                kind
+                and _may_be_meant(graph, kind, line, name, is_qualified)
+                and not _is_known(graph, path, number, name)
+            ):
+                is_test = path in graph.files and graph.files[path].test
+                order = kind in KINDS[-2:], not is_qualified, KINDS.index(kind), is_test
+                # The value that a config file gives a name may be a secret.
+                shown = re.sub(rf"({re.escape(name)}\W?\s*[=:]).*", r"\1 …", line)
+                text = clipped((shown if kind == "config" else line).strip(), MAX_TEXT_CHARS)
+                ranked.append((order, Mention(path, number, kind, name, text)))
+    return [mention for _, mention in sorted(ranked)]
+
+
+def _lines_with(root: Path, names: Sequence[str], commit: str) -> Iterator[tuple[str, int, str]]:
+    if not names:
+        return
+    wanted = [word for name in names for word in ("-e", name)]
+    where = [commit] if commit else ["--untracked"]
+    left_out = [f":(top,exclude,glob,icase){pattern}" for pattern in _LEFT_OUT]
+    options = ("grep", "-I", "-F", "-n", "-z", "--no-column", "--no-textconv")
+    try:
+        found = git.run(root, *options, *wanted, *where, "--", *left_out, accept=(0, 1))
+    except git.NotDownloaded:
+        return
+    for row in re.finditer(rb"([^\0]*)\0(\d+)\0([^\n]*)\n", found):
+        if len(row[3]) <= MAX_LINE_BYTES:
+            path = (
+                row[1].decode(errors="backslashreplace").removeprefix(f"{commit}:" * bool(commit))
+            )
+            yield path, int(row[2]), row[3].decode(errors="replace")
+
+
+def _whole(name: str) -> str:
+    """`total` is also in `order__total__gte`, as queries spell a path."""
+    return rf"(?:(?<![\w$])|(?<=[^\W_]__)){re.escape(name)}(?:(?![\w$])|(?=__[^\W_]))"
+
+
+def _kind(graph: Graph, path: str, line: str, name: str) -> str:
+    """Empty for code, which the graph speaks for."""
+    whole = _whole(name)
+    if not re.search(whole, line):
+        return ""
+    if _TEMPLATE.search(path):
+        return "template"
+    if path not in graph.files and not languages.family_of(path):
+        return "doc" if _DOC.search(path) else "config"
+    if _COMMENT.match(line):
+        return "comment"
+    if any(re.search(whole, text) for text in _STRING.findall(line)) or re.search(
+        rf"(?<![:\w]):{whole}", line
+    ):
+        return "string"
+    return "keyword" if re.search(rf"(?:^\s*|[(,]\s*|__){whole}\w*(?:=(?!=)|: )", line) else ""
+
+
+def _is_qualified(line: str, path: str, symbol: Symbol) -> bool:
+    """`Order.total`, `order#total`, `shop.cart.total`, `cart:total`."""
+    owner = symbol.name.split(".")[-2:][0] if "." in symbol.name else Path(path).stem
+    name = re.escape(symbol.short_name.lstrip("$@"))
+    return bool(re.search(rf"{re.escape(owner)}s?(?:[.:#@/]|::|__){name}(?![^\W_])", line, re.I))
+
+
+def _may_be_meant(graph: Graph, kind: str, line: str, name: str, is_qualified: bool) -> bool:
+    """A plain word, or a name that many symbols bear, must look like code where it stands."""
+    if is_qualified:
+        return True
+    bearers = graph.named(name)
+    if kind == "keyword":
+        return len(bearers) <= 1 and all(symbol.is_data for _, symbol in bearers)
+    if _SEVERAL_WORDS.search(name):
+        return True
+    word = re.escape(name)
+    as_code = re.search(rf"""(?<=\w)\.{word}\b|\b{word}\(|(["'`]){word}\1|(?<!\w):{word}\b""", line)
+    return bool(as_code) and len({symbol.name for _, symbol in bearers}) <= 1
+
+
+def _is_known(graph: Graph, path: str, line: int, name: str) -> bool:
+    """A line that defines a symbol of that name, or that leads to one, is no mention."""
+    if any(s.line == line and s.short_name == name for s in graph.outline(path).symbols):
+        return True
+    edges = (edge for found in graph.outgoing(path).values() for edge in found)
+    return any(e.line == line and display_name(e.target).rpartition(".")[2] == name for e in edges)

@@ -1,0 +1,53 @@
+"""How risky a change is, and the reason in one line."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from trimmrog.text import counted, listed
+
+MANY_FILES, SOME_FILES = 10, 3
+"""Of the product, that use the change themselves."""
+MANY_ENTRIES, SOME_ENTRIES = 25, 5
+FAR_FILES = 20
+"""Of the product, that the change reaches in any number of steps."""
+NAMED_SYMBOLS = 2
+
+
+class Signs(NamedTuple):
+    """What is known of a change to existing code of the product."""
+
+    files: int
+    far_files: int
+    entries: int
+    untested: Sequence[str] = ()
+    """Changed symbols that are in use, and that no test has a chain to."""
+    broken: Sequence[str] = ()
+    """Symbols whose uses it has left broken."""
+    reshaped: Sequence[str] = ()
+    """Symbols with a new signature, whose users lie in unchanged files too."""
+
+
+def rated(signs: Signs) -> tuple[str, str]:
+    """The risk and its reason."""
+    files, far_files, entries, untested, broken, reshaped = signs
+    if broken:
+        return "high", f"uses of {listed(broken, NAMED_SYMBOLS)} are left broken"
+    is_wide = files > MANY_FILES or entries > MANY_ENTRIES
+    is_shared = files > SOME_FILES or entries > SOME_ENTRIES or far_files > FAR_FILES
+    worries = [
+        *(
+            [f"unchanged files use the new signature of {listed(reshaped, NAMED_SYMBOLS)}"]
+            if reshaped
+            else ()
+        ),
+        *([f"no known test reaches {listed(untested, NAMED_SYMBOLS)}"] if untested else ()),
+    ]
+    points = is_wide + is_shared + bool(reshaped) + bool(untested)
+    reach = f"used in {counted(files, 'other file') if files else 'no other file'} of the product"
+    reach += f", and reached from {entries} {'entry' if entries == 1 else 'entries'}" * bool(
+        entries
+    )
+    risk = "high" if points >= 3 or files > 2 * MANY_FILES else "medium" if points else "low"
+    return risk, "; ".join([reach, *worries])

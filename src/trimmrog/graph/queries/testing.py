@@ -1,0 +1,152 @@
+"""Which tests are worth running for a change, in what order, and why."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from trimmrog.graph.application import Place
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.languages import FOLDER_STEMS, traits_of
+from trimmrog.graph.model import display_name
+from trimmrog.graph.queries.impact import Impacts
+from trimmrog.graph.queries.search import words_of
+from trimmrog.graph.queries.spread import Reached, Spread
+from trimmrog.repo.history import Together
+from trimmrog.text import counted
+
+Reason = Literal["changed", "calls", "requests", "history", "named", "nearest", "reaches"]
+
+# What each sign adds to a test's score, at its strongest.
+CHAIN, HISTORY, LIKE_NAME, NEARNESS = 1.0, 1.25, 0.8, 0.05
+MIN_HISTORY_WEIGHT = 0.1
+MIN_LIKENESS = 0.5
+MIN_CHAIN_WEIGHT = 0.0004
+NEAR_DISTANCE = 3
+"""A test only `reaches` if its chains are longer, and weigh less than that together."""
+_TEST_WORDS = frozenset({"test", "tests", "spec", "specs"})
+
+
+class Test(NamedTuple):
+    path: str
+    reason: Reason
+    why: str
+    functions: tuple[str, ...] = ()
+    """Those with a chain to the change, the nearest first."""
+
+
+def holds_tests(impacts: Impacts, at: Place) -> bool:
+    """Is it in a file that a runner takes, or in a module of tests inside the file they test?"""
+    modules = traits_of(at.path).test_modules
+    is_inline = modules.intersection(display_name(at.key).split(".")[:-1])
+    return bool(is_inline) or impacts.is_runnable_test(at.path)
+
+
+def ranked(
+    graph: Graph,
+    impacts: Impacts,
+    spread: Spread,
+    paths: Sequence[str],
+    history: Mapping[str, Sequence[Together]],
+) -> list[Test]:
+    """`paths` are the changed files, also those that are gone or not mapped."""
+    chains: dict[str, dict[Place, Reached]] = defaultdict(dict)
+    for at, how in spread.reached.items():
+        if (
+            at.key or how.distance > 1 or at in spread.changed or not graph.symbols(at.path)
+        ) and holds_tests(impacts, at):
+            chains[at.path][at] = how
+    mapped = [path for path in paths if path in graph.files]
+    suite = [path for path in graph.files if path in chains or impacts.is_runnable_test(path)]
+    near = {test: rank for path in mapped for rank, test in enumerate(impacts.of(path).tests)}
+    reaching = set(impacts.reaching([*mapped, *{at.path for at in spread.reached}]))
+    weights = {path: sum(how.weight for how in each.values()) for path, each in chains.items()}
+    heaviest = max(weights.values(), default=0.0) or 1.0
+    names = _Names([p for p in paths if p not in suite], spread.changed, suite)
+    scored = []
+    for path in suite:
+        past, (likeness, namesake) = history.get(path, ()), names.like(path)
+        signs: dict[Reason, float] = {
+            "calls": CHAIN * math.sqrt(weights.get(path, 0.0) / heaviest),
+            "history": HISTORY * min(1.0, sum(each.weight for each in past)),
+            "named": LIKE_NAME * likeness,
+        }
+        is_strong = weights.get(path, 0.0) >= MIN_CHAIN_WEIGHT
+        whys = _whys(
+            chains.get(path, {}), is_strong, past, namesake if likeness >= MIN_LIKENESS else ""
+        )
+        if path in paths and impacts.is_runnable_test(path):
+            whys = {"changed": "is itself changed"}
+        elif not whys and path in near and not chains:
+            whys = {"nearest": "is near a changed file, with no known chain"}
+        elif not whys and path in reaching:
+            whys = {"reaches": "depends on a changed file"}
+        if whys:
+            reason = next(iter(whys))
+            score = sum(signs.values()) + NEARNESS / (1 + near.get(path, math.inf))
+            test = Test(
+                path, reason, "; ".join(whys.values()), _functions(graph, chains.get(path, {}))
+            )
+            scored.append(((reason != "changed", reason == "reaches", -score, path), test))
+    return [test for _, test in sorted(scored)]
+
+
+def _whys(
+    chain: Mapping[Place, Reached], is_strong: bool, past: Sequence[Together], namesake: str
+) -> dict[Reason, str]:
+    found: dict[Reason, str] = {}
+    first = next(iter(chain.values()), None)
+    if first and (is_strong or first.distance <= NEAR_DISTANCE):
+        if first.by_request:
+            found["requests"] = "requests an entry that runs it"
+        else:
+            found["calls"] = "uses it" if first.distance <= 1 else "has a chain of calls to it"
+    if past and past[0].times > 1 and past[0].weight >= MIN_HISTORY_WEIGHT:
+        other, times, of, _ = past[0]
+        name = other.rpartition("/")[2]
+        found["history"] = f"changed with {name} in {times} of {counted(of, 'commit')}"
+    if namesake:
+        found["named"] = f"is named like {namesake}"
+    return found
+
+
+def _functions(graph: Graph, chain: Iterable[Place]) -> tuple[str, ...]:
+    symbols = [graph.symbols(at.path).get(at.key) for at in chain]
+    tests = [s for s in symbols if s and (s.kind == "test" or "test" in s.short_name.lower())]
+    return tuple([s.short_name for s in tests if s.kind in ("test", "function", "method")])
+
+
+class _Names:
+    """How like a test's name is to that of a changed file or symbol."""
+
+    def __init__(
+        self, paths: Sequence[str], changed: Iterable[Place], suite: Sequence[str]
+    ) -> None:
+        symbols = [
+            (at.path, name) for at in changed for name in display_name(at.key).split(".") if at.key
+        ]
+        named = [(path, _subject(path)) for path in paths] + symbols
+        self._subjects = [(_words(name), _words(path), name) for path, name in dict.fromkeys(named)]
+
+    def like(self, test: str) -> tuple[float, str]:
+        own, around = _words(_subject(test)), _words(test)
+        found = [(0.0, "")]
+        for words, place, name in self._subjects:
+            if shared := len(own & words):
+                by_name = shared / len(own | words)
+                found.append(
+                    (by_name * (1 + len(around & place) / len(around | place)) / 2 * 1.2, name)
+                )
+        return max(found)
+
+
+def _subject(path: str) -> str:
+    *folders, name = path.split("/")
+    stem = name.partition(".")[0]
+    return folders[-1] if folders and stem in FOLDER_STEMS else stem
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.removesuffix("s") for word in words_of(text) if word not in _TEST_WORDS)
