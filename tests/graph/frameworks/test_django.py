@@ -158,10 +158,10 @@ def test_a_request_runs_the_methods_that_django_calls(repo):
             from django.urls import path, reverse
             from shop.views import Orders
             urlpatterns = [path("", Orders.as_view(), name="all")]  # -> @Orders.get_queryset
-            def link(): return reverse("all")  # -> @Orders, @Orders.get_queryset
+            def link(): return reverse("all")  # -> ^Orders, ^Orders.get_queryset
             """,
     }
-    check(repo, PROJECT | files, ("framework",))
+    check(repo, PROJECT | files, ("framework", "link"))
 
 
 def test_the_rest_framework_serves_each_method(repo):
