@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trimmrog.errors import TrimmrogError
-from trimmrog.graph.languages import is_listed, language_name
+from trimmrog.graph.languages import is_listed
 from trimmrog.repo import daemon_client, git
 from trimmrog.repo.diff import changed_files
 from trimmrog.repo.settings import Settings
@@ -65,7 +65,7 @@ class Breakages:
         self._bases = [base for base in (*bases.load(db), committed) if self._check(base)]
         paths = {path for file in self._since(head) for path in (file.path, file.old_path) if path}
         known = self._contents.keys()
-        paths = {p for p in paths if p in known or (language_name(p) and not (root / p).exists())}
+        paths = {p for p in paths if p in known or (is_listed(p) and not (root / p).exists())}
         if len(paths := paths if head else {*known}) <= MAX_CHANGED_FILES:
             files = {path: bases.version_of(WorkTree(root), path) for path in paths}
             self._bases.append(Base(self._now, head, files))

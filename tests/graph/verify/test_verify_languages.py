@@ -45,6 +45,35 @@ def test_typescript(repo):
     check(repo, {"shop.ts": shop, "user.ts": user, "old.ts": "export {}"}, {"old.ts": None})
 
 
+def test_typescript_literals_that_lack_a_new_field(repo):
+    types = """
+        export interface Base { a: number; «→b: number; c?: number» }
+        export interface Order extends Base {}
+        export type Props = { «→title: string; children: string» };
+        export function pay(order: Order) {}
+        export function patch(order: Partial<Order>) {}
+        export function Card(props: Props) {}
+        export class Box<T> { put(«→value: T») {} }
+    """
+    user = """
+        import { Box, Card, Order, patch, pay } from "./types";
+        pay({ a: 1 }); // broken
+        pay({ a: 1«→, b: 2» });
+        patch({ a: 1 });
+        const one: Order = { a: 1 }; // broken
+        const cast = { a: 1 } as Order;
+        pay({ ...one, a: 1 });
+        function make(): Order { return { a: 1 }; } // broken
+        const card = <Card />; // broken
+        const full = <Card «→title="a"»>text</Card>;
+        const spread = <Card {...one} />;
+        «→function Plain() {}»
+        «→const plain = <Plain />;»
+        new Box<void>().put();
+    """
+    check(repo, {"types.ts": types, "user.tsx": user})
+
+
 def test_javascript_calls_are_lenient(repo):
     shop = """
         function pay(a«→, b») {}
@@ -260,6 +289,7 @@ def test_ruby(repo):
           def pay(«fast→quick»: true); end
           def log(«a: 1→options = {}»); end
           def each_line(«→a = 1»); yield; end
+          def each_part(«→a»); yield; end
         end
     """
     user = """
@@ -269,6 +299,7 @@ def test_ruby(repo):
         order.pay(fast: false) # broken
         order.log(a: 1)
         order.each_line { 1 }
+        order.each_part { 1 } # broken
         puts Order::LIMIT # broken
     """
     check(repo, {"order.rb": shop, "user.rb": user, "old.rb": "1"}, {"old.rb": None})

@@ -277,3 +277,29 @@ def test_routes(repo):
             «→assert app.test_client().get("/orders").status_code == 404»
     """
     check(repo, {"app.py": app, "test_app.py": test})
+
+
+def test_templates_and_the_routes_that_they_name(repo):
+    files = {
+        "urls.py": """
+            from django.urls import path
+            import views
+            urlpatterns = [path("cart/", views.cart, name="«cart→basket»")]
+        """,
+        "views.py": """
+            from django.shortcuts import render
+            def cart(request):
+                render(request, "kept.html")
+                render(request, "never.html")
+                render(request, "plain.html")  # broken
+                render(request, ["old.html", "kept.html"])
+                return render(request, "old.html")  # broken
+        """,
+        "templates/kept.html": """
+            {% include "old.html" %} # broken
+            {% url "cart" %} # broken
+        """,
+        "templates/old.html": "{% block a %}{% endblock %}",
+        "templates/plain.html": "<p>",
+    }
+    check(repo, files, dict.fromkeys(["templates/old.html", "templates/plain.html"]))

@@ -29,6 +29,8 @@ TRAILING: Final = "<trailing>"
 """The keyword of an argument that goes to the last parameter, whatever that is called."""
 RETURN: Final = "return"
 """The operation of a site at which a function returns a string, where a language keeps those."""
+BLOCK: Final = "&"
+"""The keyword of a block of code that any function may be given."""
 EXTENSION_MARK: Final = "."
 """What goes before the name of an extension that is bound where it is declared or imported."""
 MAX_SAMPLES = 24
@@ -615,6 +617,8 @@ class Flag:
     """An overload that only code within its class can mean."""
     ABSTRACT: Final = 1 << 18
     """A method that each class which takes it on must implement."""
+    INCOMPLETE: Final = 1 << 19
+    """A literal that need not list all that its type requires: it spreads another, or is cast."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):

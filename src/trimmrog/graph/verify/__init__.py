@@ -13,7 +13,7 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.index.resolving import ODD_FACTS, must_stop
 from trimmrog.graph.index.states import state_of
 from trimmrog.graph.resolve.reads import TooDeep
-from trimmrog.graph.verify import guards, implementers, served
+from trimmrog.graph.verify import guards, implementers, literals, served
 from trimmrog.graph.verify.calls import Misfits
 from trimmrog.graph.verify.change import Change
 from trimmrog.graph.verify.findings import Finding, Report
@@ -97,7 +97,11 @@ def _unread(change: Change) -> Iterator[Finding]:
 def _findings(change: Change, unread: set[str]) -> Iterator[Finding]:
     found = [list(_in_file(change, path, words)) for path, words in change.suspects()]
     found += [_tried(implementers.unimplemented, change, c) for c in implementers.suspects(change)]
-    for each in chain(*found, served.unserved(change)):
+    required = literals.newly_required(change)
+    found += [
+        _tried(literals.unfilled, change, required, p) for p in literals.suspects(change, required)
+    ]
+    for each in chain(*found, _tried(served.unserved, change)):
         if unread.intersection([each.file, *each.causes]):
             continue  # Half-written code tells nothing.
         if not guards.is_expected(change.text(change.now, each.file).split("\n"), each.line):

@@ -48,11 +48,13 @@ class Misfits:
         named = [(home.file.path, display_name(home.key)) for home in homes]
         causes = [each for each in named if each in change.reshaped]
         doubt = verdict.doubt
-        if not any(earlier) and not any(map(change.reshaped.get, causes)):
+        is_reshaped = any(map(change.reshaped.get, causes))
+        if verdict.is_open and not (is_reshaped and any(earlier)):
+            return
+        if not (is_reshaped or any(earlier)):
             if earlier:
                 return
-            if not causes or change.graph.files[path].test:
-                doubt = doubt or "the call is new, and what it calls has not changed for it"
+            doubt = doubt or "no earlier call shows that it is read rightly"
         home = homes[0]
         home = home.parent if home.facts.flags & Flag.CONSTRUCTOR and home.parent else home
         name = display_name(home.key) if home.name != "<module>" else plain_name(call)

@@ -13,6 +13,7 @@ from trimmrog.graph.facts import TOP, Flag, Imported, Inline, Kind, Scope, last_
 from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.index.states import Other, State
+from trimmrog.graph.languages import is_listed
 from trimmrog.graph.model import INHERITS, Symbol, display_name
 from trimmrog.graph.resolve.reads import changed_reads, header_key, read_key
 from trimmrog.graph.verify.spelling import spelling, word_of
@@ -40,6 +41,12 @@ class Change:
         self.before = now.but(old)
         self.deleted = {p: other for p, other in old.items() if other.row and p not in now.rows}
         self.paths = sorted(old)
+        self.deleted_texts = [
+            path
+            for path, other in old.items()
+            if not other.row and path not in now.rows and is_listed(path)
+        ]
+        """Deleted files that were not read, such as a page with no tags."""
         self.symbols: Callable[[State, str], Mapping[str, Symbol]] = cache(
             lambda state, path: {symbol.key: symbol for symbol in state.outline(path).symbols}
         )

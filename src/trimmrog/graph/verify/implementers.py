@@ -24,7 +24,8 @@ from trimmrog.graph.verify import owners
 from trimmrog.graph.verify.change import Change
 from trimmrog.graph.verify.findings import Finding
 
-_NEED_NOT_IMPLEMENT = re.compile(r"\b(?:abstract|trait|enum|by|expect|partial|sealed class)\b")
+_NEED_NOT_IMPLEMENT = re.compile(r"\b(?:abstract|trait|enum|expect|partial|sealed class)\b")
+_DELEGATES = re.compile(r"\bby\b")
 _HOLDERS = (Kind.CLASS, Kind.EXTENSION)
 
 _Wanted = tuple[str, int]
@@ -136,7 +137,7 @@ def _unmet(asking: list[Scope], having: list[Scope]) -> list[Scope]:
         for name, method in _members(each)
         if method and method.facts.flags & Flag.ABSTRACT and not each.file.builtin
         if had.isdisjoint({(name, -1), (name, len(method.facts.params))})
-        and name not in language.leeway.universal
+        and not (name in language.leeway.universal or name.startswith("~"))
     ]
 
 
@@ -157,6 +158,10 @@ def _must_implement(change: Change, cls: Scope) -> bool:
     symbol = change.symbols(change.now, path).get(cls.key)
     if symbol and _NEED_NOT_IMPLEMENT.search(symbol.signature) and not _is_for_interface(cls):
         return False
+    for each in _family(change.now.resolver, cls):
+        header = change.symbols(change.now, each.file.path).get(each.key)
+        if header and _DELEGATES.search(header.signature):
+            return False
     if any(method and method.facts.flags & Flag.ABSTRACT for _, method in _members(cls)):
         return False
     if language.overloads is not Overloads.PROTOTYPES and not language.leeway.harmless_decorators:

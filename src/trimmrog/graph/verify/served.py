@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.frameworks.claims import BY_NAME, GAP, Claim, Mount, Offer, Request, Route, Want
 from trimmrog.graph.frameworks.joins import JOINS, offers
+from trimmrog.graph.frameworks.templates.names import is_template_key
 from trimmrog.graph.index.states import State
+from trimmrog.graph.model import display_name
 from trimmrog.graph.verify.change import Change
 from trimmrog.graph.verify.findings import Finding
 
@@ -38,7 +40,7 @@ def _has_lost(change: Change, topic: str) -> bool:
 def unserved(change: Change) -> Iterator[Finding]:
     if _has_lost(change, "entries"):
         yield from _routes(change)
-    if _has_lost(change, "offers"):
+    if change.deleted_texts or _has_lost(change, "offers"):
         yield from _offers(change)
 
 
@@ -105,16 +107,29 @@ def _still_spelled(change: Change, entry: Entry, name: str, askers: set[str]) ->
     return ""
 
 
+def _plain_templates(change: Change, wants: Sequence[Want]) -> Iterator[Offer]:
+    """A template with no tags offers nothing, so its path has to tell."""
+    for key in sorted({want.key for want in wants if is_template_key(want.key)}):
+        tail = f"/{key.rpartition(' ')[2]}"
+        paths = [path for path in change.deleted_texts if path.endswith(tail)]
+        if paths and not any(path.endswith(tail) for path in change.now.rows):
+            yield Offer(key, Place(paths[0]))
+
+
 def _offers(change: Change) -> Iterator[Finding]:
     claims = change.now.all_claims("offers")
     offered = {claim.key for claim in claims if type(claim) is Offer}
     old = [c for path in change.paths for c in change.before.claims_of(path, "offers")]
     gone = [claim for claim in old if type(claim) is Offer and claim.key not in offered]
-    for want in (c for c in claims if type(c) is Want and c.key not in offered):
-        for link in offers.linked(gone, [want], lambda path: _is_test(change, path))[:1]:
-            home, name = link.target.path, want.key.rpartition(" ")[2]
-            is_file = not link.target.key and home in change.deleted
-            doubt = "" if is_file and not link.likely else "a library may supply it"
-            reason = f"{home} is gone" if is_file else f"{name} is gone from {home}"
-            symbol = home if is_file else name
-            yield Finding(want.at.path, want.at.line, "gone", symbol, reason, (home,), doubt)
+    wants = [claim for claim in claims if type(claim) is Want]
+    answered = {want.at for want in wants if want.key in offered}  # A line may name fallbacks.
+    wants = [want for want in wants if want.at not in answered]
+    gone += _plain_templates(change, wants) if change.deleted_texts else ()
+    for link in offers.linked(gone, wants, lambda path: _is_test(change, path)):
+        at, home, name = link.at, link.target.path, display_name(link.target.key)
+        if not link.target.key and home not in change.now.rows:
+            doubt = "it is only likely that this line meant it" * link.likely
+            yield Finding(at.path, at.line, "gone", home, f"{home} is gone", (home,), doubt)
+        elif link.target.key:
+            reason, doubt = f"{name} ({home}) is not offered any more", "a library may supply it"
+            yield Finding(at.path, at.line, "gone", name, reason, (home,), doubt)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from trimmrog.graph.facts import (
+    BLOCK,
+    NULL,
     TRAILING,
     Call,
     FirstOf,
@@ -23,12 +25,12 @@ from trimmrog.graph.facts import (
     TypeOf,
     last_name,
 )
-from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping
+from trimmrog.graph.facts.choices import Extensions, Overloads, Scoping, Typing
 from trimmrog.graph.facts.language import Language
 from trimmrog.graph.resolve import calls, extensions, labels, outside
 from trimmrog.graph.resolve.classes import lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
-from trimmrog.graph.resolve.functions import callee_role, constructor
+from trimmrog.graph.resolve.functions import callee_role, constructor, parameter_type
 from trimmrog.graph.resolve.overloads import class_around
 from trimmrog.graph.resolve.values import (
     OUTSIDE,
@@ -40,6 +42,7 @@ from trimmrog.graph.resolve.values import (
     TypeParam,
     Value,
     options,
+    substitute,
 )
 from trimmrog.graph.resolve.workspace import library_names
 from trimmrog.graph.verify import owners, records
@@ -58,6 +61,8 @@ class Verdict(NamedTuple):
     """What the nearest signature has against the call; "" if one fits."""
     signatures: Sequence[Signature]
     doubt: str = ""
+    is_open: bool = False
+    """A library may have further overloads."""
 
 
 def judge(r: Evaluator, call: Call, scope: Scope) -> Verdict | None:
@@ -75,7 +80,7 @@ def judge(r: Evaluator, call: Call, scope: Scope) -> Verdict | None:
         if type(callee) is Func and (is_guess or not (callee.held or callee.guessed)):
             more = _of_function(r, callee, call, owner, scope)
         elif type(callee) is Class and type(made := r.instance_of(callee)) is Instance:
-            more = _of_class(r, made, scope)
+            more = _of_class(r, made, call, scope)
         if not more:
             return None
         found += more
@@ -85,7 +90,11 @@ def judge(r: Evaluator, call: Call, scope: Scope) -> Verdict | None:
     if not all(faults):
         return Verdict("", found)
     doubt = "the type of its receiver is a guess" if is_guess else ""
-    return Verdict(faults[0] if len({*faults}) == 1 else "has no overload that fits", found, doubt)
+    told = faults[0] if len({*faults}) == 1 else "has no overload that fits"
+    home = found[0].homes[0]
+    is_open = bool(scope.file.language.overloads) and _is_open(r, home, owner, scope)
+    is_common = last_name(call.callee) in library_names(scope.file.language)
+    return None if is_open and is_common else Verdict(told, found, doubt, is_open)
 
 
 def _callees(r: Evaluator, call: Call, scope: Scope) -> Sequence[Value]:
@@ -106,13 +115,15 @@ def _of_function(
         return None
     cls = class_around(r, first)
     is_method = cls and type(call.callee) is not Name and word_of(name) == word_of(first.name)
-    if leeway.open_objects and (cls or isinstance(owner, Instance | Class)) and not is_method:
+    is_stored = (cls or isinstance(owner, Instance | Class)) and not is_method
+    if leeway.open_objects and (is_stored or not first.facts.flags & Flag.SYMBOL):
         return None  # Whether it is bound depends on how it was stored.
-    if language.overloads and cls and _may_have_others(r, name, owner, cls, viewer):
+    family = _classes(r, first, owner, viewer) if language.overloads and cls else []
+    if family and (name in leeway.universal or any(map(owners.is_rewritten, family))):
         return None
     if language.extensions is Extensions.FIRST_PARAMETER and extensions.in_sight(r, name, viewer):
         return None
-    found = [Signature(each.facts.params, [each]) for each in function.scopes]
+    found = [Signature(_params(r, function, each), [each]) for each in function.scopes]
     if leeway.receiver_as_argument and _is_through_type(call, owner):
         for each in function.scopes:
             if _takes_receiver(each):
@@ -121,21 +132,41 @@ def _of_function(
     return found
 
 
-def _may_have_others(
-    r: Evaluator, name: str, owner: Value | None, cls: Scope, viewer: Scope
-) -> bool:
-    """May a method have overloads that the repository does not declare?"""
+def _params(r: Evaluator, function: Func, overload: Scope) -> Sequence[Param]:
+    """With all those made optional that may be left out."""
+    params, language = [*overload.facts.params], overload.file.language
+    for at, param in enumerate(params):
+        if language.overloads is Overloads.NOMINAL:  # An override has its base's defaults.
+            bases = [o.facts.params for o in function.scopes if o.parent is not overload.parent]
+            may_lack = any(len(other) == len(params) and other[at].optional for other in bases)
+        elif language.typing is Typing.NARROWED:  # It takes nothing, or may, by a type argument.
+            type_ = parameter_type(r, overload, at)
+            is_given = type(type_) is TypeParam and type_.scope is not overload
+            is_open = is_given and type(substitute(type_, function.env)) is not Instance
+            may_lack = param.type == NULL or is_open
+        else:
+            break
+        params[at] = replace(param, optional=param.optional or may_lack)
+    return params
+
+
+def _classes(r: Evaluator, method: Scope, owner: Value | None, viewer: Scope) -> list[Scope]:
+    """Those of a method and of its receiver, with their bases."""
     made = r.evaluate(This(), viewer) if owner is None else owner
-    classes = [
-        cls,
-        *[each.scope for each in options(made) if isinstance(each, Instance | TypeParam)],
-    ]
-    family = [part for each in classes for part in owners.family_of(r, each)]
-    language = viewer.file.language
-    if name in language.leeway.universal or any(map(owners.is_rewritten, family)):
+    classes = [each.scope for each in options(made) if isinstance(each, Instance | TypeParam)]
+    classes += filter(None, [class_around(r, method)])
+    return [part for each in classes for part in owners.family_of(r, each)]
+
+
+def _is_open(r: Evaluator, function: Scope, owner: Value | None, viewer: Scope) -> bool:
+    holder = function.parent
+    if holder is None or function.kind is Kind.CLASS or function.facts.flags & Flag.CONSTRUCTOR:
+        return False
+    cls = class_around(r, function)
+    if holder.kind is Kind.EXTENSION and (cls is None or cls.file.builtin):
         return True
-    is_common = name in library_names(language)
-    return owners.answers_to_all(r, family) or (is_common and bool(owners.outside_base(r, family)))
+    family = _classes(r, function, owner, viewer)
+    return owners.answers_to_all(r, family) or bool(owners.outside_base(r, family))
 
 
 def _is_through_type(call: Call, owner: Value | None) -> bool:
@@ -151,7 +182,7 @@ def _takes_receiver(function: Scope) -> bool:
     return This() in bound and TypeOf(This()) not in bound
 
 
-def _of_class(r: Evaluator, made: Instance, viewer: Scope) -> list[Signature] | None:
+def _of_class(r: Evaluator, made: Instance, call: Call, viewer: Scope) -> list[Signature] | None:
     cls, language = made.scope, made.scope.file.language
     family = owners.family_of(r, cls)
     if cls.file.builtin or cls.kind is not Kind.CLASS or cls.facts.flags & Flag.INTERFACE:
@@ -160,6 +191,8 @@ def _of_class(r: Evaluator, made: Instance, viewer: Scope) -> list[Signature] | 
         return None
     if language.leeway.open_objects and _is_made_otherwise(r, family):
         return None
+    if language.overloads is Overloads.PROTOTYPES and len(call.args) == 1:
+        return None  # It may be a copy.
     new = constructor(r, made, viewer)
     declared = [each for each in new.scopes if each.facts.flags & Flag.CONSTRUCTOR] if new else []
     if any(map(owners.is_rewritten, declared)):
@@ -194,6 +227,7 @@ def fault(params: Sequence[Param], call: Call, language: Language) -> str:
         return "" if labels.places(params, call.keywords) is not None else "has other labels"
     leeway, keywords = language.leeway, list(call.keywords)
     given = len(call.args) - len(keywords)
+    keywords = [word for word in keywords if word != BLOCK]
     if leeway.results_as_arguments and given == 1 < len(params) and type(call.args[0]) is Call:
         return ""
     if leeway.elements_as_calls and not params and [*map(type, call.args)] == [Inline]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from trimmrog.graph.application import Place
 from trimmrog.graph.facts import (
+    BLOCK,
     Call,
     Either,
     Expr,
@@ -21,7 +22,6 @@ from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term, Thing, Written
 from trimmrog.graph.frameworks.use import Use
 from trimmrog.graph.languages.ruby import constants
-from trimmrog.graph.languages.ruby.expressions import BLOCK
 from trimmrog.graph.model import display_name
 
 

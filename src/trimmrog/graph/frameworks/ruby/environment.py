@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from trimmrog.graph.facts import BLOCK
 from trimmrog.graph.frameworks.claims import Claim
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.settings import setting
 from trimmrog.graph.frameworks.use import Use
-from trimmrog.graph.languages.ruby.expressions import BLOCK
 
 rules = Rules(marks="ENV")
 

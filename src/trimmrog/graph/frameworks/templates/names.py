@@ -14,6 +14,10 @@ def template_key(engine: str, name: str) -> str:
     return f"template {engine} {name}"
 
 
+def is_template_key(key: str) -> bool:
+    return key.startswith("template ")
+
+
 def helper_key(sort: str, name: str, owner: str = "") -> str:
     """The words are those of a `HELPER` note."""
     return f"helper {sort} {name} {owner}"

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
+    BLOCK,
     TOP,
     Argument,
     Binds,
@@ -31,7 +32,7 @@ from trimmrog.graph.facts import (
     static_name,
 )
 from trimmrog.graph.languages.ruby import constants
-from trimmrog.graph.languages.ruby.expressions import BLOCK, field
+from trimmrog.graph.languages.ruby.expressions import field
 from trimmrog.graph.languages.ruby.library import OF_KERNEL, OF_OBJECTS
 from trimmrog.graph.languages.ruby.statements import StatementReader
 from trimmrog.graph.languages.syntax import parts

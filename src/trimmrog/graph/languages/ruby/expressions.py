@@ -10,6 +10,7 @@ from dataclasses import field as default
 from tree_sitter import Language, Node
 
 from trimmrog.graph.facts import (
+    BLOCK,
     NULL,
     TOP,
     Binds,
@@ -46,8 +47,6 @@ from trimmrog.graph.languages.ruby import constants
 from trimmrog.graph.languages.syntax import parts
 from trimmrog.graph.model import SymbolKind
 
-BLOCK = "&"
-"""The parameter that stands for a method's block."""
 _OWN_GLOBAL = re.compile(r"\$(?!std(?:in|out|err)$)[a-z]\w+")
 _THROUGH = {"!=": "==", "!~": "=~", "<": "<=>", "<=": "<=>", ">": "<=>", ">=": "<=>"}
 """The method that an operator runs, unless a class gives it one of its own."""

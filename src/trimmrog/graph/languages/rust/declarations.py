@@ -270,7 +270,8 @@ class FileReader(DecoratorReader):
             for field, binding in fields.items():
                 self.add(f".{field}", binding)
                 self.add(f".{name}.{field}", binding)
-            self.scope.fields = _as_params(fields)
+            if "cfg" not in self.text(node):  # Else each build has others.
+                self.scope.fields = _as_params(fields)
             if self.scope.type_params:
                 build = self.bare_scope(Kind.FUNCTION, "", _as_params(fields))
                 self.add(FIELDS, Binding(Binds.FUNCTION, build))

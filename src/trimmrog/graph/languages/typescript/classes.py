@@ -24,6 +24,7 @@ from trimmrog.graph.facts import (
     Member,
     Name,
     Narrowed,
+    Param,
     Tag,
     This,
     Typed,
@@ -342,6 +343,8 @@ class ClassReader(FunctionReader):
         self.hoist(name, Binds.VARIABLE if kind is Binds.CLASS else kind, value, type_)
         self.decorate(name, decorators)
         is_field = node.type != "property_signature"
+        if not is_field and name != "children":  # An element's are not among its attributes.
+            self.scope.fields += (Param(name, optional=any(c.type == "?" for c in node.children)),)
         self.define_data(
             self.key, naming._replace(kind="field" if is_field else "property"), initial
         )
@@ -407,6 +410,7 @@ class ClassReader(FunctionReader):
                 with self.in_scope(key):
                     self._method(part)
             elif shape == "spread_element":
+                self.scopes[key].flags |= Flag.INCOMPLETE
                 spread = self.visit(first(part))
                 self.expect(spread, self._wanted(key))
                 if spread is not None and (flowless := from_inside(spread)):

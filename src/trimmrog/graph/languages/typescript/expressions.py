@@ -10,6 +10,7 @@ from trimmrog.graph.facts import (
     Call,
     Expected,
     Expr,
+    Flag,
     Guard,
     Implicit,
     Imported,
@@ -209,6 +210,7 @@ class ExpressionReader(ForwardingReader):
             if attribute.type == "jsx_attribute":
                 self._prop(props.scope, attribute, self.text(inner[0]), inner[-1])
             elif spread := first(attribute):
+                self.scopes[props.scope].flags |= Flag.INCOMPLETE
                 self.visit_children(spread)  # `{...props}` runs through nothing.
         self.call_site(_token(name), Call(self.unread(name), (props,)))
 
@@ -312,7 +314,11 @@ class ExpressionReader(ForwardingReader):
         if type_ is None:
             return value
         self.expect(value, Typed(type_))
-        return value if node.type == "satisfies_expression" else Typed(type_)
+        if node.type == "satisfies_expression":
+            return value
+        if type(value) is Inline:
+            self.scopes[value.scope].flags |= Flag.INCOMPLETE
+        return Typed(type_)
 
     on_satisfies_expression = on_type_assertion = on_as_expression
 
