@@ -12,7 +12,7 @@ from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import read_file
 from trimmrog.system import locks
 
-FOLDER = "conversations"
+FOLDER = daemon_client.CONVERSATIONS
 FORMAT = 1
 MAX_CONVERSATIONS = 100
 KEEP_SECONDS = 14 * 24 * 3600

@@ -8,7 +8,7 @@ from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import is_ours
 from trimmrog.system import locks, processes
 
-RUNNING, WAITING = "refresh.running", "refresh.waiting"
+RUNNING, WAITING = "refresh.running", daemon_client.REFRESH_WAITING
 PLACE_SECONDS = 0.05
 """Whoever asks whether the waiting place is taken holds it for a moment."""
 

@@ -15,6 +15,8 @@ LOCK = "daemon.lock"
 PID, PORT, STATUS, LOG = "pid", "port", "status", "log"
 WANTED = "daemon.wanted"
 """Exists from `start` until `stop`, and holds `identity`."""
+CONVERSATIONS, REFRESH_WAITING = "conversations", "refresh.waiting"
+"""What hooks leave in the state folder."""
 MAX_LOG_BYTES = 256_000
 """The log is then moved to `log.1`, which replaces the one before."""
 MAX_DATAGRAM_BYTES = 4096
@@ -51,6 +53,12 @@ def log(root: str, message: str) -> None:
                 os.replace(state_path(root, LOG), state_path(root, f"{LOG}.1"))
     except OSError:
         pass
+
+
+def is_listened_to(root: str) -> bool:
+    """Has a hook or a daemon ever been at work here?"""
+    signs = LOCK, CONVERSATIONS, REFRESH_WAITING
+    return any(os.path.lexists(state_path(root, name)) for name in signs)
 
 
 def is_running(root: str) -> bool:

@@ -62,6 +62,9 @@ class Breakages:
         self._found: dict[str, list[Finding]] = {}
         head = git.commit_id(root) or ""
         committed = Base(self._now - 1, head)
+        self._bases = [committed]
+        if not daemon_client.is_listened_to(str(root)):
+            return
         self._bases = [base for base in (*bases.load(db), committed) if self._check(base)]
         paths = {path for file in self._since(head) for path in (file.path, file.old_path) if path}
         known = self._contents.keys()

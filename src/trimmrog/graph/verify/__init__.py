@@ -119,8 +119,9 @@ def _in_file(change: Change, path: str, words: set[str] | None) -> Iterator[Find
         yield from _tried(gone.imports, statement)
     for key, sites in uses.sites.items():
         for site in sites:
-            if words is None or _names_any(site, words):
+            if is_suspect := words is None or _names_any(site, words):
                 yield from _tried(gone.site, site, top.file.scope(key))
+            if is_suspect or misfits.is_new(site):
                 yield from _tried(misfits.site, site, top.file.scope(key))
 
 

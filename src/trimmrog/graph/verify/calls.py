@@ -29,6 +29,10 @@ class Misfits:
     def __init__(self, change: Change, path: str) -> None:
         self._change, self._path = change, path
 
+    def is_new(self, site: Site) -> bool:
+        is_edited = self._path in self._change.edited
+        return is_edited and type(site.use) is Call and _form(site.use) not in self._old_calls
+
     def site(self, site: Site, scope: Scope) -> Iterator[Finding]:
         change, call, path = self._change, site.use, self._path
         if type(call) is not Call or not is_written_call(site):

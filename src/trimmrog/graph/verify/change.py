@@ -112,7 +112,7 @@ class Change:
 
     @cached_property
     def _words(self) -> set[str]:
-        """What a line must name, in a file that has not changed, to have been broken."""
+        """What a line must name to have been broken."""
         words = set(self.lost)
         called: list[Named] = []
         for path, (old, new) in self.edited.items():
@@ -137,10 +137,15 @@ class Change:
 
     def suspects(self) -> Iterator[tuple[str, set[str] | None]]:
         """Each file that may be broken, with the words to look for in it. None means any."""
-        whole = {*self.edited, *self.now.readers(self._cut_reads())}
+        whole = set(self.now.readers(self._cut_reads()))
+        whole.update(path for path, pair in self.edited.items() if _cut(*pair, stars=True))
         yield from ((path, None) for path in sorted(whole))
+        for path in sorted(self.edited.keys() - whole):
+            old, new = self.edited[path]
+            yield path, self._words | _aliases(new, self._words) | _rebound(old, new)
         for path in self.now.readers(self._reads()) if self._words else ():
-            if path not in whole and self.now.may_use(path, {*self._words, "default"}):
+            is_done = path in whole or path in self.edited
+            if not is_done and self.now.may_use(path, {*self._words, "default"}):
                 yield path, self._words | _aliases(self.now.scopes(path), self._words)
 
     def _reads(self) -> set[int]:
@@ -162,11 +167,18 @@ class Change:
         for path, (old, new) in self.edited.items():
             top = self.now.resolver.workspace.scope(path, TOP)
             passes_on = top is not None and top.file.language.scoping < Scoping.MEMBERS
-            for old_key, key in _counterparts(old, new):
-                was, scope = old[old_key], new[key]
-                if _lost(was.bases, scope.bases) or (passes_on and _lost(was.stars, scope.stars)):
-                    reads.add(header_key(path, key))
+            reads.update(header_key(path, key) for key in _cut(old, new, stars=passes_on))
         return reads
+
+
+def _cut(old: Scopes, new: Scopes, *, stars: bool) -> list[str]:
+    """The scopes that have lost a base, or a star import."""
+    return [
+        key
+        for was, key in _counterparts(old, new)
+        if _lost(old[was].bases, new[key].bases)
+        or (stars and _lost(old[was].stars, new[key].stars))
+    ]
 
 
 def _is_refilled(old: Scopes, new: Scopes, key: str) -> bool:
@@ -220,6 +232,12 @@ def _shapes(scopes: Scopes) -> Mapping[str, list[object]]:
             params += [(p.name, p.optional, p.rest, p.passed, None) for p in scope.params]
             found[display_name(key)].append(spelling(params))
     return found
+
+
+def _rebound(old: Scopes, new: Scopes) -> set[str]:
+    """The names at a file's top level that may mean something else now."""
+    was = old[TOP].names if TOP in old else {}
+    return {word_of(name) for name, bindings in new[TOP].names.items() if was.get(name) != bindings}
 
 
 def _aliases(scopes: Scopes, words: set[str]) -> set[str]:
