@@ -122,6 +122,7 @@ class Change:
                     called += [(path, key)] * bool(was_there and key in new)
                 elif (was_there is not None or key not in new) and scope.parent in old:
                     called.append((path, scope.parent or TOP))
+                    words.add(word_of(display_name(key)))
         for path, key in called:
             words.add(word_of(display_name(key)))
             called += [each for each in self.subclasses(path, key) if each not in called]
