@@ -26,6 +26,7 @@ def test_text_json_and_exit_status(repo):
         "base": base,
         "broken": [broken],
         "notes": [],
+        "unread": [],
     }
 
 

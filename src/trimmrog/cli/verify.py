@@ -6,7 +6,16 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.asking import Json, answer, asking, print_lines, question_options, section
+from trimmrog.cli.asking import (
+    Json,
+    answer,
+    asking,
+    print_lines,
+    question_options,
+    section,
+    unread_json,
+    unread_notes,
+)
 from trimmrog.graph.verify import Finding, verify
 from trimmrog.repo.diff import base_commit
 from trimmrog.repo.sources import WorkTree
@@ -32,15 +41,17 @@ def command(revision: str | None, show_all: bool, as_json: bool, repo: Path) -> 
     with asking(repo, as_json) as (root, settings, graph, _):
         base = base_commit(root, revision)
         broken, notes = verify(root, settings, WorkTree(root), graph, base)
+        unread = unread_json(graph, graph.files)
     if as_json:
-        answer({"base": base, "broken": [*map(_json, broken)], "notes": [*map(_json, notes)]})
+        lists = {"broken": [*map(_json, broken)], "notes": [*map(_json, notes)], "unread": unread}
+        answer({"base": base, **lists})
     else:
         since = f"since {base[:12]}" if base else "as there is no commit to compare with"
         count = counted(len({each[:2] for each in broken}), "line")
         lines = [f"{count} broken {since}" if broken else f"No broken use found {since}."]
         for title, found in (("broken", broken), ("notes", notes)):
             lines += section(title, [each.told for each in found], show_all) if found else []
-        print_lines(lines)
+        print_lines(lines + unread_notes(unread))
     if broken:
         raise click.exceptions.Exit(1)
 

@@ -25,7 +25,7 @@ LINES = (
     "- `trimmrog find WORDS` locates symbols, routes and models. `trimmrog entries` lists the",
     '  routes, and `trimmrog trace "GET /path"` follows one down to the data.',
     "- `trimmrog impact FILE` says what a change can reach. After editing,",
-    "  `trimmrog impact --diff` names the tests to run.",
+    "  `trimmrog verify` lists what is left broken, and `trimmrog impact --diff` the tests to run.",
     "- For the architecture, read the wiki: `wiki/index.md` in this repository's folder under the",
     "  path that `trimmrog config knowledge_root` prints. `trimmrog reflect` updates it.",
     "- Lessons from earlier work: `trimmrog lessons search WORDS` before unfamiliar work, and",
