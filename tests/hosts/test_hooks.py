@@ -169,6 +169,14 @@ def test_code_that_was_never_committed_is_checked_across_a_half_written_save(cha
     assert chat.prompt().endswith("f is gone from new.py\n  ← use.py:2")
 
 
+def test_working_out_what_is_broken_leaves_gits_index_alone(chat, repo):
+    os.utime(repo.root / "src/app.py", (1, 1))  # `git diff` would note that there.
+    index = (repo.root / ".git/index").read_bytes()
+    save(chat, {"src/auth.py": WITH_TOKEN})
+    assert chat.prompt() == BROKEN
+    assert (repo.root / ".git/index").read_bytes() == index
+
+
 def test_a_conversation_is_not_blamed_for_another_one(chat, repo):
     other = Chat(repo, "two")
     save(chat, {"src/auth.py": WITH_TOKEN})

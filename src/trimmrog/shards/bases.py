@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
+from trimmrog.graph.languages import is_listed
+from trimmrog.repo import git
 from trimmrog.repo.diff import FileChange
-from trimmrog.repo.sources import Commit, Entry, Source
+from trimmrog.repo.sources import Commit, Entry, Source, WorkTree
 
 TABLES = """
 CREATE TABLE IF NOT EXISTS bases (at PRIMARY KEY, head);
@@ -29,18 +34,45 @@ class Base(NamedTuple):
     """Empty before the first commit."""
     files: Mapping[str, Version] = {}
 
-    def differing(
-        self, since_head: Sequence[FileChange], now: Mapping[str, str]
-    ) -> list[FileChange]:
-        """The files that have changed since, given those since its commit and all blob ids."""
-        found = {file.path: file for file in since_head}
-        for path, (content, _) in self.files.items():
-            found[path] = FileChange(
-                path, "modified" if path in now else "deleted", path if content else None
-            )
-            if content == now.get(path, ""):
-                del found[path]
-        return sorted(found.values())
+
+class Differences:
+    """How the working tree differs from bases. Unlike `git diff`, this never locks git's index."""
+
+    def __init__(self, root: Path, contents: Mapping[str, str]) -> None:
+        """`contents` has the blob id of every source file."""
+        self._root, self._contents = root, contents
+        self.head = git.commit_id(root) or ""
+
+    @cached_property
+    def uncommitted(self) -> set[str]:
+        options = "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all"
+        paths = (record[3:] for record in git.records(self._root, "status", *options))
+        return {path for path in paths if path.isprintable()}
+
+    def since(self, base: Base) -> list[FileChange]:
+        paths = self.uncommitted - base.files.keys()
+        if base.head and self.head and base.head != self.head:
+            options = "-r", "-z", "--name-only", "--no-renames", base.head, self.head
+            paths |= {*git.records(self._root, "diff-tree", *options)} - base.files.keys()
+        paths.update(p for p, (old, _) in base.files.items() if old != self._contents.get(p, ""))
+        return [
+            FileChange(path, "deleted" if self._is_gone(path) else "modified", path)
+            for path in sorted(paths)
+        ]
+
+    def as_base(self, at: float, most_files: int) -> Base | None:
+        """The tree as it is now, unless too many of its source files are not committed."""
+        paths = [
+            path
+            for path in self.uncommitted
+            if path in self._contents or (is_listed(path) and self._is_gone(path))
+        ]
+        if len(paths) > most_files:
+            return None
+        return Base(at, self.head, {path: _version(WorkTree(self._root), path) for path in paths})
+
+    def _is_gone(self, path: str) -> bool:
+        return path not in self._contents and not os.path.lexists(self._root / path)
 
 
 class BaseSource:
@@ -68,7 +100,7 @@ class BaseSource:
         return entry.content if entry else ""
 
 
-def version_of(source: Source, path: str) -> Version:
+def _version(source: Source, path: str) -> Version:
     try:
         data = source.read(path)
     except OSError:

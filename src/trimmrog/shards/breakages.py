@@ -7,16 +7,13 @@ import os
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Collection
-from contextlib import nullcontext, suppress
-from functools import cache
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from trimmrog.errors import TrimmrogError
 from trimmrog.graph.languages import is_listed
-from trimmrog.repo import daemon_client, git
-from trimmrog.repo.diff import changed_files
+from trimmrog.repo import daemon_client
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit, WorkTree
 from trimmrog.shards import bases
@@ -56,30 +53,31 @@ class Breakages:
         self._db, self._root, self._settings, self._graph = db, root, settings, graph
         self._edited = edited
         self._now = time.time()
-        self._contents = {path: file.content for path, file in graph.files.items()}
-        self._since = cache(lambda head: changed_files(root, head) if head else [])
+        self._tree = bases.Differences(root, {p: file.content for p, file in graph.files.items()})
         self._checked: set[object] = set()
         self._found: dict[str, list[Finding]] = {}
-        head = git.commit_id(root) or ""
-        committed = Base(self._now - 1, head)
+        committed = Base(self._now - 1, self._tree.head)
         self._bases = [committed]
-        if not daemon_client.is_listened_to(str(root)):
-            return
-        self._bases = [base for base in (*bases.load(db), committed) if self._check(base)]
-        paths = {path for file in self._since(head) for path in (file.path, file.old_path) if path}
-        known = self._contents.keys()
-        paths = {p for p in paths if p in known or (is_listed(p) and not (root / p).exists())}
-        if len(paths := paths if head else {*known}) <= MAX_CHANGED_FILES:
-            files = {path: bases.version_of(WorkTree(root), path) for path in paths}
-            self._bases.append(Base(self._now, head, files))
+        if daemon_client.is_listened_to(str(root)):
+            self._bases = [base for base in (*bases.load(db), committed) if self._check(base)]
+            with self._logging_faults():
+                self._bases += filter(None, [self._tree.as_base(self._now, MAX_CHANGED_FILES)])
+
+    @contextmanager
+    def _logging_faults(self) -> Iterator[None]:
+        """The map is of use without this check."""
+        try:
+            yield
+        except Exception as error:
+            if os.environ.get("TRIMMROG_DEBUG"):
+                raise
+            daemon_client.log(str(self._root), f"cannot tell what is broken: {error!r}")
 
     def _check(self, base: Base) -> bool:
         """Tells whether it is worth keeping."""
-        try:
+        findings = []
+        with self._logging_faults():
             findings = self._findings(base)
-        except (TrimmrogError, OSError) as error:  # The map is of use without this.
-            daemon_client.log(str(self._root), f"cannot tell what is broken: {error}")
-            return False
         found = defaultdict(list)
         for each in findings:
             name = f"{each.file} {each.kind} {each.symbol}{'?' * bool(each.doubt)}"
@@ -89,7 +87,7 @@ class Breakages:
         return bool(found) or any(each.kind == "unread" for each in findings)
 
     def _findings(self, base: Base) -> list[Finding]:
-        files = base.differing(self._since(base.head), self._contents)
+        files = self._tree.since(base)
         code = [file.path for file in files if is_listed(file.path)]
         state = base.head, *[(path, base.files[path][0]) for path in code if path in base.files]
         if not 0 < len(code) <= MAX_CHANGED_FILES or (state, *code) in self._checked:
