@@ -15,12 +15,14 @@ from trimmrog.graph.facts import (
     Either,
     Expr,
     FirstOf,
+    Flag,
     How,
     Implicit,
     Imported,
     Joined,
     Kind,
     Member,
+    Name,
     Site,
     Text,
     last_name,
@@ -34,8 +36,10 @@ from trimmrog.graph.frameworks.reading.terms import ABSENT, NAMES_A_PATH, At, Te
 from trimmrog.graph.frameworks.rules import On
 from trimmrog.graph.frameworks.use import Use
 from trimmrog.graph.resolve.evaluator import Evaluator
+from trimmrog.graph.resolve.functions import callee_role
+from trimmrog.graph.resolve.holding import is_collection
 from trimmrog.graph.resolve.reads import TooDeep
-from trimmrog.graph.resolve.values import Scope
+from trimmrog.graph.resolve.values import Class, Func, Instance, Scope
 from trimmrog.graph.resolve.workspace import library_names
 
 Reading = Callable[[], Iterable[Claim]]
@@ -91,10 +95,34 @@ class _Triggers:
                 callee = _written(use.callee)
                 may_fit = type(callee) is not Member or callee.name in called
                 is_named = site.how == How.IMPLICIT and type(use.callee) is Member
-                if may_fit and called and (site.how == How.PLAIN or is_named):
+                is_written = site.how == How.PLAIN or is_named
+                if may_fit and called and is_written and not self._is_plain(use.callee, scope):
                     yield partial(self._call, At(self._ask, scope, None, site.line), site, use)
             elif site.how != How.WRITE and not read.isdisjoint(_last_words(use)):
                 yield partial(self._read, At(self._ask, scope, None, site.line), site)
+
+    def _is_plain(self, callee: Expr | None, scope: Scope) -> bool:
+        """Most calls are of the project's own code, which the resolver tells at little cost."""
+        r = self._ask.r
+        try:
+            found = r.evaluate(callee, scope, callee_role(scope))
+        except (TooDeep, RecursionError):
+            return True
+        made = found.of if type(found) is Class else found
+        if type(made) is Func and not made.held:
+            home = made.scopes[0]
+        elif type(found) is Class and type(made) is Instance:
+            home = made.scope
+        else:
+            return False
+        if home.file.builtin and type(callee) is Member:  # The `get` of a map is no request.
+            return last_name(callee.owner) not in self._library.words[On.READ] and is_collection(
+                r.evaluate(callee.owner, scope)
+            )
+        if home.file.builtin:
+            is_itself = type(callee) is Name and callee.id == home.name
+            return is_itself and home.name not in self._library.words[On.CALL]
+        return not (home.parent and home.parent.facts.flags & Flag.INTERFACE)
 
     def _at_site(self, on: On, term: Term, at: At, site: Site) -> Iterator[Claim]:
         for rule in self._library.triggered(on, term.name):
