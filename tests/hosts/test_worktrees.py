@@ -75,7 +75,7 @@ def test_the_first_read_gets_a_brief_and_an_edit_before_the_first_map_a_warning(
     chat = Chat(early)
     chat.edited("src/auth.py")
     await_refreshes(early.root)
-    assert "now: def login(user, token)\n  ← main (src/app.py:5)" in chat.fire("Stop")
+    assert "now: def login(user, token)\n  ← src/app.py:5" in chat.fire("Stop")
     assert not daemon_client.is_running(str(early.root))
     assert early.git("status", "--porcelain") == " M src/auth.py\n"
 

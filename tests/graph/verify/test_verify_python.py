@@ -116,6 +116,28 @@ def test_what_is_still_there_in_another_way(repo):
     )
 
 
+def test_a_base_whose_members_are_known(repo):
+    shop = """
+        from django.db import models
+        class Order(models.Model):
+            «total→amount» = models.IntegerField()
+            «def send_invoice(self): ...→»
+            «def line_count(self): ...→»
+            «def clean(self): ...→»
+            «def get_state_display(self): ...→»
+        «→counted = Order.objects.annotate(line_count=1)»
+    """
+    user = """
+        from shop import Order
+        def f(order: Order):
+            order.send_invoice()  # broken
+            print(order.total)  # broken
+            print(order.line_count)  # note
+            order.get_state_display()  # note
+    """
+    check(repo, {"shop.py": shop, "user.py": user})
+
+
 def test_a_base_that_is_dropped(repo):
     shop = "class Base:\n    def f(self): ...\nclass Order«(Base)→»: ..."
     check(repo, {"shop.py": shop, "user.py": "from shop import Order\nOrder().f()  # broken"})

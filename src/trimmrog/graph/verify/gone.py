@@ -346,11 +346,13 @@ class Gone:
         symbol = change.symbols(change.before, self._target.path).get(self._target.key)
         if symbol and symbol.kind == "enum-member":
             return SURE
-        base, is_common = owners.outside_base(r, family), name in library_names(language)
+        base, is_common = owners.outside_base(r, family, name), name in library_names(language)
         if is_common and any(each.file.builtin for each in family):
             return None
         if base:
             return None if is_common or self._overrode() else f"its base {base} may have it"
+        if owners.outside_base(r, family) and (path := self._newly_spelling(name)):
+            return f"{path} may have a library add it"
         if any(map(owners.is_rewritten, family)):
             return "a decorator of its class may add it"
         if language.leeway.open_objects:
@@ -359,6 +361,17 @@ class Gone:
                 if home and home.kind is Kind.CLASS and view_as(r, Instance(home), cls):
                     return f"its subclass {home.name} has it"
         return max(self._of_dynamic(each.file.path) for each in family if not each.file.builtin)
+
+    def _newly_spelling(self, name: str) -> str:
+        """A file that gives the name as a keyword or a string more often than it did."""
+        change = self._change
+        spelled = re.compile(rf"""["']{re.escape(name)}["']|\b{re.escape(name)}=""")
+        states = change.before, change.now
+        for path in change.edited:
+            before, now = (len(spelled.findall(change.text(state, path))) for state in states)
+            if now > before and "migrations/" not in path:
+                return path
+        return ""
 
     def _overrode(self) -> bool:
         """Did the method that is gone say that it stood in for another?"""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from trimmrog.graph.facts.language import Outside
@@ -9,6 +10,14 @@ from trimmrog.graph.resolve.classes import direct_bases, lineage
 from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.values import Func, Instance, Scope
 from trimmrog.graph.verify.spelling import plain_name
+
+_KNOWN_BASES = {
+    "django.db.models.Model": r"id|pk|objects|[A-Z]\w*[a-z]|\w+_(?:id|set|ptr|base|db|fields|order)"
+    r"|a?(?:save|delete)|(?:full_)?clean|check|\w+_error_message|prepare_\w+|serializable_value"
+    r"|validate_\w+|get_(?:constraints|\w+_display|(?:next|previous)_\w+)",
+    "enum.Enum": "name|value",
+}
+"""All that some libraries' classes give to those that extend them, by qualified name."""
 
 
 def family_of(r: Evaluator, cls: Scope) -> list[Scope]:
@@ -39,17 +48,18 @@ def answers_to_all(r: Evaluator, classes: Iterable[Scope]) -> bool:
     )
 
 
-def outside_base(r: Evaluator, classes: Iterable[Scope]) -> str:
-    """The name of a base from outside the repository that may have any member."""
+def outside_base(r: Evaluator, classes: Iterable[Scope], member: str = "") -> str:
+    """The name of a base from outside the repository that may have some member, or a given one."""
     for each in classes:
-        leeway = each.file.language.leeway
         for written in () if each.file.builtin else each.facts.bases:
-            base = r.typed(written, each)
-            is_modelled = type(base) is Instance and base.scope.file.builtin
-            name = plain_name(written)
+            base, name = r.typed(written, each), plain_name(written)
             # What a compiler derives for a type has no name, and only well-known members.
-            if (type(base) is Outside or (is_modelled and name)) and name not in (
-                leeway.records or ()
-            ):
+            is_modelled = type(base) is Instance and base.scope.file.builtin and name
+            if name in (each.file.language.leeway.records or ()):
+                continue
+            if type(base) is Outside and member and base.name in _KNOWN_BASES:
+                if re.fullmatch(rf"_.*|{_KNOWN_BASES[base.name]}", member):
+                    return name
+            elif type(base) is Outside or is_modelled:
                 return name or "from a library"
     return ""
