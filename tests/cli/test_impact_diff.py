@@ -273,3 +273,19 @@ def test_markdown_sums_up_a_pull_request_and_keeps_names_text(repo):
     ]
     html = MarkdownIt().render(text)
     assert "<code>&lt;b&gt;*x*`.py:2</code>" in html and "<b>" not in html
+
+
+def test_each_implementation_is_tested_through_its_interface(repo):
+    stores = "".join(f"class {name}(Store):\n    def save(self): return 1\n" for name in "AB")
+    source = f"class Store:\n    def save(self): ...\n{stores}def use(store: Store): store.save()\n"
+    repo.commit({"m.py": source, "test_m.py": "import m\ndef test_use(): m.use(None)\n"})
+    repo.write({"m.py": source.replace("return 1", "return 2")})
+    assert report(repo)["untested"] == []
+
+
+def test_a_test_that_requests_a_route_that_is_gone_comes_first(repo):
+    app = "from flask import Flask\napp = Flask('a')\n@app.get('/old')\ndef page(): ...\n"
+    test = "from app import app\ndef test_it():\n    app.test_client().get('/old')\n"
+    repo.commit({"app.py": app, "test_zed.py": test, "test_app.py": "import app\n"})
+    repo.write({"app.py": app.replace("/old", "/new")})
+    assert reasons(report(repo))[0] == ("test_zed.py", "broken")

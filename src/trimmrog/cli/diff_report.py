@@ -20,9 +20,9 @@ from trimmrog.graph.index import COMMIT, graph_at
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import DATA_MARK, display_name
 from trimmrog.graph.queries.edits import Differ, FileEdit
-from trimmrog.graph.queries.mentions import mentions
+from trimmrog.graph.queries.mentions import is_prose, mentions
 from trimmrog.graph.queries.reach import diff_reach
-from trimmrog.graph.verify import verify
+from trimmrog.graph.verify import Finding, verify
 from trimmrog.knowledge.changes import application
 from trimmrog.knowledge.changes.renames import Origin, origins
 from trimmrog.repo import history
@@ -74,11 +74,12 @@ def _fields(
     root, settings, graph, _ = question
     edits = [edit for edit in found.values() if edit]
     unmapped = [change for change, edit in found.items() if not edit]
-    broken = [each._asdict() for each in verify(root, settings, source, graph, base).broken]
-    product = [c for c in found if c.path not in graph.files or not graph.files[c.path].test]
+    check = verify(root, settings, source, graph, base)
+    telling = [e.change for e in edits if e.symbols or e.change.status != "modified"]
+    telling += [change for change in unmapped if not is_prose(change.path)]
+    product = [c for c in telling if c.path not in graph.files or not graph.files[c.path].test]
     past = history.companions(root, base, [change.old_path or change.path for change in product])
-    left = [*dict.fromkeys(each["symbol"] for each in broken)]
-    reach = diff_reach(graph, edits, [change.path for change in unmapped], past, left)
+    reach = diff_reach(graph, edits, [c.path for c in unmapped if c in telling], past, check)
     came_from = origins(edits)
     gone = [
         (edit.change.path, symbol)
@@ -95,13 +96,18 @@ def _fields(
         "changes": [_edit_json(graph, edit, came_from) for edit in edits],
         "unmapped": [*map(_change_json, unmapped)],
         "unread": unread_json(graph, [*maybe_changed, *(edit.change.path for edit in edits)]),
-        "broken": broken,
+        "broken": [each._asdict() for each in check.broken],
+        "maybe_broken": [each._asdict() for each in check.notes if each.kind != "unread"],
         "mentions": mentions_json(mentions(root, graph, gone, tip or "")),
         **reach_json(graph, reach),
     }
     touched = [s for c in fields["changes"] if not c["test"] for s in c["symbols"]]
     is_public = any(s["public"] and s["status"] != "added" for s in touched)
-    fields["hidden"] = hidden_users(fields | ({} if touched else {"unread": ()}), is_public)
+    doubts = {
+        "unread": fields["unread"] if touched else (),
+        "unmapped": set(unmapped) & set(telling),
+    }
+    fields["hidden"] = hidden_users(fields | doubts, is_public)
     tests = [test["file"] for test in shown_tests(fields["tests"], show_all)]
     return fields | {"commands": runners.commands(source, graph, tests)}
 
@@ -149,9 +155,9 @@ def _lines(report: Json, since: str, show_all: bool) -> list[str]:
     lines = [f"{counted(len(changes) + len(others), 'file')} changed {since}", *risk_lines(report)]
     if changes:
         lines += ["[changes]", *_change_lines(changes, show_all)]
-    if report["broken"]:
-        rows = [f"{each['file']}:{each['line']}: {each['reason']}" for each in report["broken"]]
-        lines += section("broken", rows, show_all, LISTED_CHANGES)
+    for key, limit in (("broken", LISTED_CHANGES), ("maybe_broken", LISTED_SYMBOLS)):
+        rows = [Finding(**each).told for each in report[key]]
+        lines += section(key.replace("_", "-"), rows, show_all, limit) if rows else []
     if report["tests"] or any(change["symbols"] for change in changes):
         lines += reach_lines(report, show_all)
     if others:

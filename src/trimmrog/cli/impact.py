@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -81,9 +82,11 @@ def command(
 
 
 def _is_range(text: str, folder: Path) -> bool:
-    """`main..topic`, unlike `../cart.py`."""
-    first, dots, _ = text.partition("..")
-    return bool(dots and first and first[-1] != "/" and git.commit_id(folder, first))
+    """`main..topic` or `HEAD~2`, unlike `../cart.py`."""
+    ends = re.fullmatch(r"(.*[^/.])\.\.\.?([^/.].*)?", text)
+    if ends:
+        return any(git.commit_id(folder, end) for end in ends.groups() if end)
+    return bool(re.match(r"HEAD\b", text) and git.commit_id(folder, text))
 
 
 def _report(question: Question, subjects: Sequence[str], show_all: bool) -> tuple[Json, list[str]]:

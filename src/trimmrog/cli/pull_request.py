@@ -46,7 +46,10 @@ def summary(report: Json, application: Sequence[ApplicationChange]) -> list[str]
     for change in (c for c in changes if not c["test"] and not c["generated"]):
         if said := said_of(change, md.code, public_only=True):
             structure.append(f"{md.code(change['file'])}: {listed(said, LISTED_NAMES)}")
-    broken = [f"{_place(each)}: {md.escape(each['reason'])}" for each in report["broken"]]
+    broken = [
+        f"{_place(each)}: {md.escape(each['reason'])}" + " (perhaps)" * bool(each["doubt"])
+        for each in (*report["broken"], *report["maybe_broken"])
+    ]
     untested = [f"{md.code(each['name'])} in {_place(each)}" for each in report["untested"]]
     tests = [
         f"{md.code(t['file'])}: {md.escape(t['why'])}" for t in shown_tests(report["tests"], False)

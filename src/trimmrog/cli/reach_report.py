@@ -86,10 +86,10 @@ def why(report: Json) -> str:
 
 
 def shown_tests(tests: Sequence[Json], show_all: bool) -> list[Json]:
-    """Those that are worth running first: all that changed, and the best of the others."""
-    others = [test for test in tests if test["reason"] not in ("changed", "reaches")]
-    changed = [test for test in tests if test["reason"] == "changed"]
-    return changed + (others if show_all else others[:LISTED_TESTS])
+    """Those that are worth running first: all that changed or broke, and the best others."""
+    sure = [test for test in tests if test["reason"] in ("changed", "broken")]
+    others = [test for test in tests[len(sure) :] if test["reason"] != "reaches"]
+    return sure + (others if show_all else others[:LISTED_TESTS])
 
 
 def reach_lines(report: Json, show_all: bool) -> list[str]:

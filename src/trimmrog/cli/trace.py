@@ -79,7 +79,8 @@ def _starts(question: Question, tracer: Tracer, text: str) -> list[Step]:
 
 def _goal(question: Question, text: str) -> Callable[[str, str], bool]:
     """A trace leads to data, so a model goes before the symbols that bear its name."""
-    if stored := {(m.at.path, m.at.key) for m in question.graph.models() if m.name == text}:
+    models = [model for model in question.graph.models() if text in (model.name, model.table)]
+    if stored := {(model.at.path, model.at.key) for model in models}:
         return lambda path, key: bool({(path, key), (path, key.rpartition(".")[0])} & stored)
     found = question.lookup.file_or_symbol(text)
     if isinstance(found, str):

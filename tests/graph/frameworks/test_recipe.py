@@ -28,9 +28,7 @@ def test_a_framework_is_one_file_and_one_line(repo, monkeypatch):
     line = eval("{" + re.search(r"Its line is `(.*?)`", recipe)[1] + "}", vars(frameworks))
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.setattr(frameworks, "FRAMEWORKS", frameworks.FRAMEWORKS | line)
-    frameworks._imported_by.cache_clear()
-    try:
-        found = entries(repo, {"app.py": APP})
-    finally:
-        frameworks._imported_by.cache_clear()
+    for name in ("_imports_of", "_imported_by"):  # Without their caches.
+        monkeypatch.setattr(frameworks, name, getattr(frameworks, name).__wrapped__)
+    found = entries(repo, {"app.py": APP})
     assert found == {"GET /shop/orders/{id} -> order", "PUT /shop/orders/{id} -> order"}

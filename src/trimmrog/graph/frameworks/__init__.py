@@ -191,9 +191,11 @@ def signs_in(path: str, family: str, outside: Iterable[str]) -> list[str]:
 
 @cache
 def _imported_by(family: str, module: str) -> list[str]:
-    return [
-        name
-        for name, row in FRAMEWORKS.items()
-        if family in row.families.split()
-        and any(re.match(rf"{re.escape(top)}(?![\w-])", module) for top in row.imports.split())
-    ]
+    tops = (pair for pair in _imports_of(family) if module.startswith(pair[0]))
+    return [name for top, name in tops if not re.match(r"[\w-]", module[len(top) :])]
+
+
+@cache
+def _imports_of(family: str) -> list[tuple[str, str]]:
+    rows = [(name, row) for name, row in FRAMEWORKS.items() if family in row.families.split()]
+    return [(top, name) for name, row in rows for top in row.imports.split()]

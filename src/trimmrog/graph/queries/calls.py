@@ -86,6 +86,11 @@ class Calls:
         if symbol and symbol.kind == "constructor":
             yield from self._constructions((path, key.rpartition(".")[0]))
 
+    def bases(self, node: Node) -> list[Node]:
+        """The interfaces' and bases' methods through whose calls a symbol can run."""
+        lists = self._dispatched_in(node[0]).get(node[1], ())
+        return [through[0].via for through in lists if through[0].via]
+
     def callees(self, target: Target) -> list[Call]:
         """The calls and references written in a symbol, its members and nested functions."""
         found = [

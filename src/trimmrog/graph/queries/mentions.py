@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,8 @@ KINDS = ("template", "string", "keyword", "config", "doc", "comment")
 """In the order in which they are likely to break."""
 MIN_NAME_CHARS = 3
 MAX_NAMES = 20
+FIRST_PER_FILE = 3
+"""A file's further mentions go after those of all others."""
 MAX_LINE_BYTES = 2000
 """A longer line is minified or generated."""
 MAX_TEXT_CHARS = 100
@@ -49,7 +52,7 @@ def mentions(
     """In the working tree, or in a commit. Those that name the owner or file too come first."""
     named = {s.short_name.lstrip("$@"): (path, s) for path, s in symbols if s.kind != "test"}
     names = [n for n in named if len(n) >= MIN_NAME_CHARS and n.isprintable() and n[:2] != "__"]
-    ranked = []
+    ranked, counts = [], Counter[str]()
     for path, number, line in _lines_with(root, names[:MAX_NAMES], commit):
         if graph.skipped().get(path) in ("excluded", "vendored", "minified"):
             continue
@@ -61,7 +64,9 @@ def mentions(
                 and not _is_known(graph, path, number, name)
             ):
                 is_test = path in graph.files and graph.files[path].test
-                order = kind in KINDS[-2:], not is_qualified, KINDS.index(kind), is_test
+                counts[path] += 1
+                is_more = counts[path] > FIRST_PER_FILE
+                order = is_more, kind in KINDS[-2:], not is_qualified, KINDS.index(kind), is_test
                 # The value that a config file gives a name may be a secret.
                 shown = re.sub(rf"({re.escape(name)}\W?\s*[=:]).*", r"\1 …", line)
                 text = clipped((shown if kind == "config" else line).strip(), MAX_TEXT_CHARS)
@@ -88,6 +93,10 @@ def _lines_with(root: Path, names: Sequence[str], commit: str) -> Iterator[tuple
             yield path, int(row[2]), row[3].decode(errors="replace")
 
 
+def is_prose(path: str) -> bool:
+    return bool(_DOC.search(path))
+
+
 def _whole(name: str) -> str:
     """`total` is also in `order__total__gte`, as queries spell a path."""
     return rf"(?:(?<![\w$])|(?<=[^\W_]__)){re.escape(name)}(?:(?![\w$])|(?=__[^\W_]))"
@@ -98,10 +107,12 @@ def _kind(graph: Graph, path: str, line: str, name: str) -> str:
     whole = _whole(name)
     if not re.search(whole, line):
         return ""
-    if _TEMPLATE.search(path):
+    if is_prose(path) and path not in graph.files:
+        return "doc"
+    if path in graph.templates() or _TEMPLATE.search(path):
         return "template"
     if path not in graph.files and not languages.family_of(path):
-        return "doc" if _DOC.search(path) else "config"
+        return "config"
     if _COMMENT.match(line):
         return "comment"
     if any(re.search(whole, text) for text in _STRING.findall(line)) or re.search(

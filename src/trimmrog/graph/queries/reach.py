@@ -11,7 +11,7 @@ from trimmrog.graph.model import display_name
 from trimmrog.graph.queries import testing
 from trimmrog.graph.queries.calls import Calls, within
 from trimmrog.graph.queries.impact import Impacts, risk_of
-from trimmrog.graph.queries.lookup import Target, target_of
+from trimmrog.graph.queries.lookup import Target, symbol_at, target_of
 from trimmrog.graph.queries.risk import Signs, rated
 from trimmrog.graph.queries.spread import Spread, declared
 from trimmrog.graph.queries.testing import Test
@@ -21,6 +21,7 @@ from trimmrog.text import counted
 
 if TYPE_CHECKING:
     from trimmrog.graph.queries.edits import FileEdit, SymbolEdit
+    from trimmrog.graph.verify import Finding, Report
 
 History = Mapping[str, Sequence[Together]]
 _NO_HISTORY: History = {}
@@ -96,11 +97,11 @@ def diff_reach(
     edits: Sequence[FileEdit],
     others: Sequence[str],
     history: History,
-    broken: Sequence[str],
+    check: Report,
 ) -> Reach:
     """It starts at the symbols that changed.
 
-    `others` are the changed files that are not mapped, and `broken` the symbols with broken uses.
+    `others` are the changed files that are not mapped, and `check` tells what is left broken.
     """
     pairs = [(edit.change.path, symbol) for edit in edits for symbol in edit.symbols]
     changed = [at for path, symbol in pairs for at in _places(graph, path, symbol)]
@@ -109,7 +110,11 @@ def diff_reach(
     for path, symbol in pairs:
         if not symbol.key and symbol.status == "modified":  # It runs for whoever imports the file.
             former += [Place(user) for user in graph.importers(path)]
-    spread = Spread(graph, changed, former)
+    hurt = [each for each in (*check.broken, *check.notes) if each.kind != "unread"]
+    for each in hurt:
+        holder = symbol_at(graph.outline(each.file).symbols, each.line)
+        former.append(Place(each.file, holder.key if holder else ""))
+    spread = Spread(graph, changed, [at for at in former if at.path in graph.files])
     paths = [e.change.path for e in edits if e.symbols or e.change.status != "modified"]
     touched = {edit.change.path for edit in edits}
     reshaped = [
@@ -118,9 +123,7 @@ def diff_reach(
         if symbol.has_new_signature
         and any(at.key and at.path not in touched for at in spread.users[Place(path, symbol.key)])
     ]
-    found = _reach(
-        graph, Impacts(graph), spread, [*paths, *others], history, None, broken, reshaped
-    )
+    found = _reach(graph, Impacts(graph), spread, [*paths, *others], history, None, hurt, reshaped)
     namesakes = {
         name: number
         for path, symbol in pairs
@@ -129,7 +132,7 @@ def diff_reach(
         if name == display_name(symbol.key).rpartition(".")[2]
     }
     product = [s for path, s in pairs if path not in graph.files or not graph.files[path].test]
-    if not found.direct and not broken and all(symbol.status == "added" for symbol in product):
+    if not found.direct and not hurt and all(symbol.status == "added" for symbol in product):
         found = found._replace(risk="low", why=_harmless(bool(product), bool(pairs), bool(edits)))
     companions = {path: how for path, how in found.companions.items() if path not in touched}
     return found._replace(namesakes=dict(sorted(namesakes.items())), companions=companions)
@@ -164,7 +167,7 @@ def _reach(
     paths: Sequence[str],
     history: History,
     whole: Sequence[Place] | None = None,
-    broken: Sequence[str] = (),
+    hurt: Sequence[Finding] = (),
     reshaped: Sequence[str] = (),
 ) -> Reach:
     """`whole` are the symbols that a test should reach, if not all that changed."""
@@ -179,14 +182,20 @@ def _reach(
     untested = [
         at
         for at in (spread.changed if whole is None else whole)
-        if at not in tested and not files[at.path].test and not at.line
+        if at not in tested
+        and not files[at.path].test
+        and not at.line
+        and not graph.outline(at.path).generated
         if (symbol := graph.symbols(at.path).get(at.key)) and symbol.is_code
     ]
     entries = spread.entries
     counts = [sum(not files[path].test for path in each) for each in (direct, reached)]
     in_use = [display_name(at.key) for at in untested if spread.users[at] or entries]
-    risk, why = rated(Signs(counts[0], counts[1], len(entries), in_use, broken, reshaped))
-    tests = testing.ranked(graph, impacts, spread, paths, history)
+    sure, doubted = (
+        [*dict.fromkeys(f.symbol for f in hurt if bool(f.doubt) is d)] for d in (False, True)
+    )
+    risk, why = rated(Signs(counts[0], counts[1], len(entries), in_use, sure, doubted, reshaped))
+    tests = testing.ranked(graph, impacts, spread, paths, history, {each.file for each in hurt})
     folders = impacts.by_folder(reached.difference(direct))
     companions = {
         path: each[0]

@@ -25,26 +25,28 @@ class Signs(NamedTuple):
     """Changed symbols that are in use, and that no test has a chain to."""
     broken: Sequence[str] = ()
     """Symbols whose uses it has left broken."""
+    doubted: Sequence[str] = ()
+    """Those whose uses it may have."""
     reshaped: Sequence[str] = ()
     """Symbols with a new signature, whose users lie in unchanged files too."""
 
 
 def rated(signs: Signs) -> tuple[str, str]:
     """The risk and its reason."""
-    files, far_files, entries, untested, broken, reshaped = signs
+    files, far_files, entries, untested, broken, doubted, reshaped = signs
     if broken:
         return "high", f"uses of {listed(broken, NAMED_SYMBOLS)} are left broken"
     is_wide = files > MANY_FILES or entries > MANY_ENTRIES
     is_shared = files > SOME_FILES or entries > SOME_ENTRIES or far_files > FAR_FILES
+    patterns = {
+        "uses of {} may be left broken": doubted,
+        "unchanged files use the new signature of {}": reshaped,
+        "no known test reaches {}": untested,
+    }
     worries = [
-        *(
-            [f"unchanged files use the new signature of {listed(reshaped, NAMED_SYMBOLS)}"]
-            if reshaped
-            else ()
-        ),
-        *([f"no known test reaches {listed(untested, NAMED_SYMBOLS)}"] if untested else ()),
+        text.format(listed(names, NAMED_SYMBOLS)) for text, names in patterns.items() if names
     ]
-    points = is_wide + is_shared + bool(reshaped) + bool(untested)
+    points = is_wide + is_shared + len(worries) + bool(doubted)
     reach = f"used in {counted(files, 'other file') if files else 'no other file'} of the product"
     reach += f", and reached from {entries} {'entry' if entries == 1 else 'entries'}" * bool(
         entries

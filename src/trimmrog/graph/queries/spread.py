@@ -17,6 +17,8 @@ from trimmrog.graph.queries.ways import served
 SURE, GUESSED, UNASKED = 1.0, 2.0, 3.0
 KEPT_PER_STEP = 0.7
 """The share of a symbol's weight that goes on to its users, for a step of length 1."""
+_SHARED = -1
+"""In place of a line, it marks the calls of a base method."""
 
 
 class Step(NamedTuple):
@@ -105,12 +107,17 @@ class Spread:
         if at.line:
             return
         node, is_called = (at.path, at.key), at in self._handled
+        # All implementations share the callers of their base, which only the first is given.
+        for base in self._calls.bases(node):
+            is_called = True
+            self._used[Place(*base, _SHARED)].append(at)
         for source, _, edge, via in self._calls.reaching(node, self._followed):
             is_called |= edge.kind is not REFERENCE or bool(edge.source)
             is_request = edge.kind is FRAMEWORK and (source, edge.line) in self._requests
             if edge.kind.depends and not is_request:
-                length = GUESSED if edge.likely or via else SURE
-                yield Step(self.holder(source, edge.source, edge.line), length)
+                user = self.holder(source, edge.source, edge.line)
+                self._used[user] += [Place(via.path, via.key, _SHARED)] if via else ()
+                yield Step(user, GUESSED if edge.likely or via else SURE)
         yield from (Step(Place(*heir), GUESSED) for heir in self._calls.heirs(node, INHERITS))
         if owner := self._run_by(at, is_called):
             yield Step(owner, UNASKED, is_use=False)

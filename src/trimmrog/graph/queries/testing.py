@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from trimmrog.graph.application import Place
@@ -17,10 +17,12 @@ from trimmrog.graph.queries.spread import Reached, Spread
 from trimmrog.repo.history import Together
 from trimmrog.text import counted
 
-Reason = Literal["changed", "calls", "requests", "history", "named", "nearest", "reaches"]
+Reason = Literal["changed", "broken", "calls", "requests", "history", "named", "nearest", "reaches"]
 
 # What each sign adds to a test's score, at its strongest.
 CHAIN, HISTORY, LIKE_NAME, NEARNESS = 1.0, 1.25, 0.8, 0.05
+UNCHAINED_SHARE = 0.6
+"""Of the other signs, what counts for a test with no chain where some have one."""
 MIN_HISTORY_WEIGHT = 0.1
 MIN_LIKENESS = 0.5
 MIN_CHAIN_WEIGHT = 0.0004
@@ -50,55 +52,59 @@ def ranked(
     spread: Spread,
     paths: Sequence[str],
     history: Mapping[str, Sequence[Together]],
+    broken: Container[str] = (),
 ) -> list[Test]:
-    """`paths` are the changed files, also those that are gone or not mapped."""
-    chains: dict[str, dict[Place, Reached]] = defaultdict(dict)
-    for at, how in spread.reached.items():
-        if (
-            at.key or how.distance > 1 or at in spread.changed or not graph.symbols(at.path)
-        ) and holds_tests(impacts, at):
-            chains[at.path][at] = how
+    """`paths` are the changed files, mapped or not, and `broken` those with a broken use."""
+    chains = _chains(graph, impacts, spread)
     mapped = [path for path in paths if path in graph.files]
     suite = [path for path in graph.files if path in chains or impacts.is_runnable_test(path)]
     near = {test: rank for path in mapped for rank, test in enumerate(impacts.of(path).tests)}
     reaching = set(impacts.reaching([*mapped, *{at.path for at in spread.reached}]))
     weights = {path: sum(how.weight for how in each.values()) for path, each in chains.items()}
     heaviest = max(weights.values(), default=0.0) or 1.0
-    names = _Names([p for p in paths if p not in suite], spread.changed, suite)
+    names = _Names([path for path in paths if path not in suite], spread.changed, graph)
     scored = []
     for path in suite:
-        past, (likeness, namesake) = history.get(path, ()), names.like(path)
-        signs: dict[Reason, float] = {
-            "calls": CHAIN * math.sqrt(weights.get(path, 0.0) / heaviest),
-            "history": HISTORY * min(1.0, sum(each.weight for each in past)),
-            "named": LIKE_NAME * likeness,
-        }
-        is_strong = weights.get(path, 0.0) >= MIN_CHAIN_WEIGHT
-        whys = _whys(
-            chains.get(path, {}), is_strong, past, namesake if likeness >= MIN_LIKENESS else ""
-        )
+        chain, weight, past = chains.get(path, {}), weights.get(path, 0.0), history.get(path, ())
+        likeness, namesake = names.like(path)
+        whys = _whys(chain, weight, past, namesake if likeness >= MIN_LIKENESS else "")
         if path in paths and impacts.is_runnable_test(path):
             whys = {"changed": "is itself changed"}
+        elif path in broken:
+            whys = {"broken": "uses what is gone or no longer fits"}
         elif not whys and path in near and not chains:
             whys = {"nearest": "is near a changed file, with no known chain"}
         elif not whys and path in reaching:
             whys = {"reaches": "depends on a changed file"}
-        if whys:
-            reason = next(iter(whys))
-            score = sum(signs.values()) + NEARNESS / (1 + near.get(path, math.inf))
-            test = Test(
-                path, reason, "; ".join(whys.values()), _functions(graph, chains.get(path, {}))
+        if reason := next(iter(whys), None):
+            signs = HISTORY * min(1.0, sum(each.weight for each in past)) + LIKE_NAME * likeness
+            score = signs * (1.0 if chain or not chains else UNCHAINED_SHARE)
+            score += CHAIN * math.sqrt(weight / heaviest) + NEARNESS / (
+                1 + near.get(path, math.inf)
             )
-            scored.append(((reason != "changed", reason == "reaches", -score, path), test))
+            order = reason != "changed", reason != "broken", reason == "reaches", -score
+            test = Test(path, reason, "; ".join(whys.values()), _functions(graph, chain))
+            scored.append((order, test))
     return [test for _, test in sorted(scored)]
 
 
+def _chains(graph: Graph, impacts: Impacts, spread: Spread) -> dict[str, dict[Place, Reached]]:
+    """By test file, the places that the change spreads to. To import it is not to test it."""
+    found: dict[str, dict[Place, Reached]] = defaultdict(dict)
+    starts = {*spread.changed, *spread.first}
+    for at, how in spread.reached.items():
+        is_import = not at.key and how.distance <= 1 and graph.symbols(at.path) and at not in starts
+        if not is_import and holds_tests(impacts, at):
+            found[at.path][at] = how
+    return dict(found)
+
+
 def _whys(
-    chain: Mapping[Place, Reached], is_strong: bool, past: Sequence[Together], namesake: str
+    chain: Mapping[Place, Reached], weight: float, past: Sequence[Together], namesake: str
 ) -> dict[Reason, str]:
     found: dict[Reason, str] = {}
     first = next(iter(chain.values()), None)
-    if first and (is_strong or first.distance <= NEAR_DISTANCE):
+    if first and (weight >= MIN_CHAIN_WEIGHT or first.distance <= NEAR_DISTANCE):
         if first.by_request:
             found["requests"] = "requests an entry that runs it"
         else:
@@ -121,14 +127,11 @@ def _functions(graph: Graph, chain: Iterable[Place]) -> tuple[str, ...]:
 class _Names:
     """How like a test's name is to that of a changed file or symbol."""
 
-    def __init__(
-        self, paths: Sequence[str], changed: Iterable[Place], suite: Sequence[str]
-    ) -> None:
-        symbols = [
-            (at.path, name) for at in changed for name in display_name(at.key).split(".") if at.key
-        ]
-        named = [(path, _subject(path)) for path in paths] + symbols
-        self._subjects = [(_words(name), _words(path), name) for path, name in dict.fromkeys(named)]
+    def __init__(self, paths: Sequence[str], changed: Iterable[Place], graph: Graph) -> None:
+        code = [at for at in changed if (s := graph.symbols(at.path).get(at.key)) and s.is_code]
+        symbols = [(at.path, name) for at in code for name in display_name(at.key).split(".")]
+        named = dict.fromkeys([(path, _subject(path)) for path in paths] + symbols)
+        self._subjects = [(_words(name), _words(path), name) for path, name in named]
 
     def like(self, test: str) -> tuple[float, str]:
         own, around = _words(_subject(test)), _words(test)
@@ -137,7 +140,7 @@ class _Names:
             if shared := len(own & words):
                 by_name = shared / len(own | words)
                 found.append(
-                    (by_name * (1 + len(around & place) / len(around | place)) / 2 * 1.2, name)
+                    (by_name * (1 + len(around & place) / len(around | place)) * 0.6, name)
                 )
         return max(found)
 
