@@ -13,7 +13,7 @@ from trimmrog.graph.queries.calls import Calls, within
 from trimmrog.graph.queries.impact import Impacts, risk_of
 from trimmrog.graph.queries.lookup import Target, symbol_at, target_of
 from trimmrog.graph.queries.risk import Signs, rated
-from trimmrog.graph.queries.spread import Spread, declared
+from trimmrog.graph.queries.spread import MAX_FOLLOWED, Spread, declared
 from trimmrog.graph.queries.testing import Test
 from trimmrog.graph.queries.ways import served
 from trimmrog.repo.history import Together
@@ -178,10 +178,11 @@ def _reach(
             weights[at.path] = weights.get(at.path, 0.0) + spread.reached[at].weight
     direct = sorted(weights, key=lambda path: (files[path].test, -weights[path], path))
     reached = {at.path for at in spread.reached} - own
-    tested = spread.leading_to(at for at in spread.reached if testing.holds_tests(impacts, at))
+    chains = testing.chains_of(graph, impacts, spread)
+    tested = spread.leading_to(at for chain in chains.values() for at in chain)
     untested = [
         at
-        for at in (spread.changed if whole is None else whole)
+        for at in (() if spread.is_cut else spread.changed if whole is None else whole)
         if at not in tested
         and not files[at.path].test
         and not at.line
@@ -195,7 +196,10 @@ def _reach(
         [*dict.fromkeys(f.symbol for f in hurt if bool(f.doubt) is d)] for d in (False, True)
     )
     risk, why = rated(Signs(counts[0], counts[1], len(entries), in_use, sure, doubted, reshaped))
-    tests = testing.ranked(graph, impacts, spread, paths, history, {each.file for each in hurt})
+    why += f"; only the nearest {MAX_FOLLOWED:,} symbols were followed" * spread.is_cut
+    tests = testing.ranked(
+        graph, impacts, spread, chains, paths, history, {each.file for each in hurt}
+    )
     folders = impacts.by_folder(reached.difference(direct))
     companions = {
         path: each[0]

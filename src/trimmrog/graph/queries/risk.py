@@ -36,7 +36,7 @@ def rated(signs: Signs) -> tuple[str, str]:
     files, far_files, entries, untested, broken, doubted, reshaped = signs
     if broken:
         return "high", f"uses of {listed(broken, NAMED_SYMBOLS)} are left broken"
-    is_wide = files > MANY_FILES or entries > MANY_ENTRIES
+    is_wide = files > MANY_FILES or entries > MANY_ENTRIES or far_files > 10 * FAR_FILES
     is_shared = files > SOME_FILES or entries > SOME_ENTRIES or far_files > FAR_FILES
     patterns = {
         "uses of {} may be left broken": doubted,

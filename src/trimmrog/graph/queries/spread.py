@@ -17,6 +17,8 @@ from trimmrog.graph.queries.ways import served
 SURE, GUESSED, UNASKED = 1.0, 2.0, 3.0
 KEPT_PER_STEP = 0.7
 """The share of a symbol's weight that goes on to its users, for a step of length 1."""
+MAX_FOLLOWED = 2500
+"""Places whose users are looked for. Django's `QuerySet.filter` would lead to ten times as many."""
 _SHARED = -1
 """In place of a line, it marks the calls of a base method."""
 
@@ -53,8 +55,10 @@ class Spread:
         self.reached: dict[Place, Reached] = {}
         """The nearest first, beginning with what has changed."""
         self.users: dict[Place, list[Place]] = {}
-        """For each of those, the places that use it themselves."""
+        """For each that was followed, the places that use it themselves."""
         self._used: dict[Place, list[Place]] = defaultdict(list)
+        self.is_cut = False
+        """Some of the furthest places were not followed to their own users."""
         self._search()
 
     @property
@@ -90,6 +94,9 @@ class Spread:
             if at in self.reached:
                 continue
             self.reached[at] = Reached(distance, weights[at], by_request)
+            if distance and len(self.reached) > len(self.changed) + MAX_FOLLOWED:
+                self.is_cut = True
+                continue
             steps = {
                 s.to: s for s in sorted(self._steps(at), key=lambda s: -s.length) if s.to != at
             }

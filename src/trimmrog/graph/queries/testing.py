@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from trimmrog.graph.application import Place
@@ -28,6 +30,7 @@ MIN_LIKENESS = 0.5
 MIN_CHAIN_WEIGHT = 0.0004
 NEAR_DISTANCE = 3
 """A test only `reaches` if its chains are longer, and weigh less than that together."""
+_NAMED, _FREE = re.compile("(?i)test"), re.compile("(?i)(?!set_?up|tear_?down|before|after)")
 _TEST_WORDS = frozenset({"test", "tests", "spec", "specs"})
 
 
@@ -39,23 +42,16 @@ class Test(NamedTuple):
     """Those with a chain to the change, the nearest first."""
 
 
-def holds_tests(impacts: Impacts, at: Place) -> bool:
-    """Is it in a file that a runner takes, or in a module of tests inside the file they test?"""
-    modules = traits_of(at.path).test_modules
-    is_inline = modules.intersection(display_name(at.key).split(".")[:-1])
-    return bool(is_inline) or impacts.is_runnable_test(at.path)
-
-
 def ranked(
     graph: Graph,
     impacts: Impacts,
     spread: Spread,
+    chains: Mapping[str, Mapping[Place, Reached]],
     paths: Sequence[str],
     history: Mapping[str, Sequence[Together]],
     broken: Container[str] = (),
 ) -> list[Test]:
     """`paths` are the changed files, mapped or not, and `broken` those with a broken use."""
-    chains = _chains(graph, impacts, spread)
     mapped = [path for path in paths if path in graph.files]
     suite = [path for path in graph.files if path in chains or impacts.is_runnable_test(path)]
     near = {test: rank for path in mapped for rank, test in enumerate(impacts.of(path).tests)}
@@ -88,13 +84,16 @@ def ranked(
     return [test for _, test in sorted(scored)]
 
 
-def _chains(graph: Graph, impacts: Impacts, spread: Spread) -> dict[str, dict[Place, Reached]]:
+def chains_of(graph: Graph, impacts: Impacts, spread: Spread) -> dict[str, dict[Place, Reached]]:
     """By test file, the places that the change spreads to. To import it is not to test it."""
     found: dict[str, dict[Place, Reached]] = defaultdict(dict)
     starts = {*spread.changed, *spread.first}
+    is_test, inline = cache(impacts.is_runnable_test), cache(lambda p: traits_of(p).test_modules)
     for at, how in spread.reached.items():
+        modules = inline(at.path)
+        is_inline = modules and modules.intersection(display_name(at.key).split(".")[:-1])
         is_import = not at.key and how.distance <= 1 and graph.symbols(at.path) and at not in starts
-        if not is_import and holds_tests(impacts, at):
+        if not is_import and (is_inline or is_test(at.path)):
             found[at.path][at] = how
     return dict(found)
 
@@ -119,9 +118,18 @@ def _whys(
 
 
 def _functions(graph: Graph, chain: Iterable[Place]) -> tuple[str, ...]:
-    symbols = [graph.symbols(at.path).get(at.key) for at in chain]
-    tests = [s for s in symbols if s and (s.kind == "test" or "test" in s.short_name.lower())]
-    return tuple([s.short_name for s in tests if s.kind in ("test", "function", "method")])
+    """Where a runner takes no test by its name, any public one that sets nothing up may be one."""
+    found = []
+    for at in chain:
+        symbol = graph.symbols(at.path).get(at.key)
+        if symbol and symbol.kind in ("function", "method"):
+            is_free = symbol.public and not traits_of(at.path).tests_by_name
+            found += [symbol.short_name] * bool(
+                (_FREE if is_free else _NAMED).match(symbol.short_name)
+            )
+        elif symbol and symbol.kind == "test":
+            found.append(symbol.name)
+    return tuple(found)
 
 
 class _Names:
