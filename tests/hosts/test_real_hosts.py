@@ -35,7 +35,8 @@ PROJECT = {
 SIGNATURE = "def authenticate(user):"
 CALL_SITE = "shop/login.py:5"
 BRIEF = "trimmrog brief of shop/auth.py"
-WARNING = "trimmrog: your edit"
+WARNING = "trimmrog: your edit has left code broken"
+REMINDER = "trimmrog: your edits leave code broken"
 SNAPSHOT = "# trimmrog snapshot of project"
 NEARLY_FULL = {"usage": [99_000, 100]}
 PI_IS_FULL = {"usage": [199_000, 100]}
@@ -193,7 +194,12 @@ def test_copilot_gets_briefs_and_warnings_through_claude_codes_hooks(agents, rep
         agent.play(agent.read(auth), agent.edit(auth, "(user):", "(user, key):"), caught_up, DONE)
         agent.run(repo.root, "Ask for a key.")
     assert [request.count(BRIEF) for request in agent.requests()] == [0, 1, 1, 1]
-    assert [request.count(WARNING) for request in agent.requests()] == [0, 0, 0, 1]
+    assert [request.count(REMINDER) for request in agent.requests()] == [0, 0, 0, 1]
+
+
+def ending(agent):
+    """An agent that leaves code broken is held back once, if its host can be."""
+    return [DONE] * (1 if agent.host == "pi" else 2)
 
 
 def test_an_edit_reaches_the_daemon_and_its_call_sites_reach_the_model(agent, repo, auth):
@@ -205,17 +211,17 @@ def test_an_edit_reaches_the_daemon_and_its_call_sites_reach_the_model(agent, re
     # A real model takes seconds to reply, in which the daemon catches up.
     next_tool = agent.shell("true") | {"before": shards_have_it}
     agent.play(agent.read(auth), agent.edit(auth, SIGNATURE, changed), next_tool)
-    agent.play(agent.shell("true"), DONE)
+    agent.play(agent.shell("true"), *ending(agent))
     assert "hint:" not in repo.read(".trimmrog/log")
     agent.run(repo.root, "Ask for a password.")
 
     # The watcher sees the edit too. Only a hook's datagram leaves this line.
     assert "hint: shop/auth.py" in repo.read(".trimmrog/log")
     assert "audit → authenticate" in repo.read("shop/auth.py.calls")
-    _, before_edit, _, after_next_hook, last = agent.requests()
+    _, before_edit, _, after_next_hook, *_, last = agent.requests()
     assert WARNING not in before_edit
     assert CALL_SITE in after_next_hook.partition(WARNING)[2]
-    assert last.count(WARNING) == 1
+    assert [last.count(WARNING), last.count(REMINDER)] == [1, len(ending(agent)) - 1]
 
 
 @pytest.mark.parametrize("place", ["../side", ".claude/worktrees/side"])
@@ -237,7 +243,7 @@ def work_in_worktree(agent, repo, side, cwd, *args):
     auth = side / "shop/auth.py"
     caught_up = {"before": lambda: eventually(lambda: BriefStore(str(side)).breakages(), repo)}
     agent.play(agent.read(auth), agent.edit(auth, SIGNATURE, "def authenticate(user, key):"))
-    agent.play(agent.shell("true") | caught_up, DONE)
+    agent.play(agent.shell("true") | caught_up, *ending(agent))
     agent.run(cwd, "Ask for a key.", *args)
     last = agent.last_request()
     assert [last.count(text) for text in ("## Code map (trimmrog)", BRIEF, WARNING)] == [1, 1, 1]
