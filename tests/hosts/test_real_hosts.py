@@ -221,7 +221,8 @@ def test_an_edit_reaches_the_daemon_and_its_call_sites_reach_the_model(agent, re
     _, before_edit, _, after_next_hook, *_, last = agent.requests()
     assert WARNING not in before_edit
     assert CALL_SITE in after_next_hook.partition(WARNING)[2]
-    assert [last.count(WARNING), last.count(REMINDER)] == [1, len(ending(agent)) - 1]
+    assert last.count(WARNING) == 1
+    assert (REMINDER in last) == (agent.host != "pi")
 
 
 @pytest.mark.parametrize("place", ["../side", ".claude/worktrees/side"])

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from heapq import nsmallest
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,14 +63,24 @@ def update_briefs(
     if not is_current or path.is_symlink():
         _discard(path)
     try:
-        _update(root, settings, graph, made, thorough)
+        _fill(path, partial(_update, root, settings, graph, made, thorough))
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         _discard(path)
-        _update(root, settings, graph, made, True)
+        _fill(path, partial(_update, root, settings, graph, made, True))
     if not is_current:
         replace(daemon_client.state_path(str(root), OWNER), mark.encode())
+
+
+def _fill(path: Path, update: Callable[[Path], None]) -> None:
+    """A new store appears only when it is full, since a guest borrows briefs until then."""
+    if path.exists():
+        update(path)
+        return
+    _discard(draft := path.with_suffix(".new"))
+    update(draft)
+    draft.replace(path)
 
 
 def _discard(path: Path) -> None:
@@ -78,14 +89,10 @@ def _discard(path: Path) -> None:
 
 
 def _update(
-    root: Path,
-    settings: Settings,
-    graph: Graph,
-    made: Sequence[Row],
-    thorough: bool,
+    root: Path, settings: Settings, graph: Graph, made: Sequence[Row], thorough: bool, path: Path
 ) -> None:
     files = graph.files
-    with closing(sqlite3.connect(root / STATE_FOLDER / DATABASE)) as db:
+    with closing(sqlite3.connect(path)) as db:
         db.executescript(f"PRAGMA synchronous = OFF; {_TABLES}{breakages.TABLES}")
         stored: dict[str, str] = dict(db.execute("SELECT path, content FROM briefs"))
         changed = {source for source, file in files.items() if stored.get(source) != file.content}

@@ -405,8 +405,12 @@ class Gone:
         if not is_telling and (type(owner) is Outside or type(site.use) is not Call):
             return
         for path in filter(change.before.has_code, change.paths):
-            for symbol in change.symbols(change.before, path).values():
-                if symbol.name.endswith(f".{name}") and not self._language.is_test(path):
+            symbols = change.symbols(change.before, path).values()
+            # Any object may have the property of a literal or an interface by chance.
+            classes = {symbol.name for symbol in symbols if symbol.kind == "class"}
+            for symbol in () if self._language.is_test(path) else symbols:
+                holder, _, own = symbol.name.rpartition(".")
+                if own == name and holder and (holder in classes or symbol.kind == "method"):
                     doubt = "the type of its receiver is not known"
                     yield from self._finding(site.line, Target(path, symbol.key), doubt)
                     return
