@@ -289,3 +289,8 @@ def test_a_test_that_requests_a_route_that_is_gone_comes_first(repo):
     repo.commit({"app.py": app, "test_zed.py": test, "test_app.py": "import app\n"})
     repo.write({"app.py": app.replace("/old", "/new")})
     assert reasons(report(repo))[0] == ("test_zed.py", "broken")
+
+
+def test_a_member_of_what_a_library_gave_is_a_mention(repo):
+    repo.commit({"m.py": "import lib\nclass A:\n    def lock_up(self): ...\nlib.get().lock_up()\n"})
+    assert [(m["line"], m["kind"]) for m in report(repo, "lock_up")["mentions"]] == [(4, "code")]

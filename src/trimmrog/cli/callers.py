@@ -51,11 +51,13 @@ def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
             text = "".join(lines_of(call["file"])[call["line"] - 1 : call["line"]])
             call["text"] = clipped(text.strip(), MAX_TEXT_CHARS)
         named = [] if target.entry else [(target.path, target.symbol)]
-        mentioned = mentions_json(mentions(root, graph, named))
+        found = mentions(root, graph, named)
         heirs = [symbol_json(graph, *node) for node in calls.implementations(target)]
         places = {(call["file"], call["line"]) for call in callers}
         namesakes = [(p, use) for p, use in calls.namesakes(target) if (p, use.line) not in places]
         unresolved = [unresolved_json(*pair) for pair in namesakes]
+        places.update((path, use.line) for path, use in namesakes)
+        mentioned = mentions_json([each for each in found if each[:2] not in places])
         ways_in = list(map(call_lists.entry_json, calls.entries(target)))
         unread = unread_json(graph, [target.path])
     if as_json:

@@ -23,6 +23,8 @@ def test_django_s_queries_give_their_model(repo):
             made, _ = Note.objects.get_or_create(a=1)
             made.close()  # -> Note.close
             found.delete()
+            Ticket.objects.get().watchers.first().close()
+            ticket.note_set.first().close()  # -> Note.close
     """
     check(repo, {"m.py": source})
 

@@ -5,6 +5,7 @@ These rest on the code alone and on no claim, so they hold whichever frameworks 
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
 from trimmrog.graph.facts import Call, Expr, Index, Member, Name
@@ -15,9 +16,20 @@ from trimmrog.graph.frameworks.reading.patterns import fits
 from trimmrog.graph.resolve.classes import lineage, prelude_instance
 from trimmrog.graph.resolve.evaluator import Evaluator, Hints
 from trimmrog.graph.resolve.outside import is_ours
-from trimmrog.graph.resolve.values import OUTSIDE, ROWS, Class, Scope, Tuple, Value, options
+from trimmrog.graph.resolve.values import (
+    OUTSIDE,
+    ROWS,
+    Class,
+    Instance,
+    Scope,
+    Tuple,
+    Value,
+    options,
+)
 
 _TELLING = frozenset(name for name, row in FRAMEWORKS.items() if row.hints)
+_REVERSE = re.compile(r"\.Model\.(\w+)_set\.\w+$")
+"""`project.check_set.all`, which gives rows of `Check`."""
 
 
 @cache
@@ -65,9 +77,12 @@ def _model(r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value | N
     if base and base.step == ROWS and is_ours(base.given):  # `Orders extends Store<Order>`.
         return base.given
     first = call.args[0] if len(call.args) > len(call.keywords) else None
-    start = call.callee
-    while isinstance(start, Member | Call):  # Through a manager of the project's own.
-        start = start.owner if isinstance(start, Member) else start.callee
+    if reverse := _REVERSE.search(callee.name):
+        return _named_like(r, reverse[1], scope)
+    start = call.callee.owner if type(call.callee) is Member else None
+    while type(start) is Call and type(start.callee) is Member:  # Through a manager of our own.
+        start = start.callee.owner
+    start = start.owner if type(start) is Member else start
     for expr in (start if type(start) is Name else None, first):
         for found in options(r.evaluate(expr, scope)):
             if type(found) is Class and is_ours(made := r.instance_of(found)):
@@ -75,3 +90,10 @@ def _model(r: Evaluator, callee: Outside, call: Call, scope: Scope) -> Value | N
             if type(found) is Outside and found.step == ROWS and is_ours(found.given):
                 return found.given
     return None
+
+
+def _named_like(r: Evaluator, name: str, viewer: Scope) -> Value | None:
+    """The one class with a library's base that is so called."""
+    scopes = [r.workspace.scope(*at) for at in viewer.file.language.named_like(r.workspace, name)]
+    found = [each for each in scopes if each and lineage(r, each).outside]
+    return Instance(found[0]) if len(found) == 1 else None

@@ -14,7 +14,7 @@ from trimmrog.graph.model import Symbol, display_name
 from trimmrog.repo import git
 from trimmrog.text import clipped
 
-KINDS = ("template", "string", "keyword", "config", "doc", "comment")
+KINDS = ("code", "template", "string", "keyword", "config", "doc", "comment")
 """In the order in which they are likely to break."""
 MIN_NAME_CHARS = 3
 MAX_NAMES = 20
@@ -103,7 +103,7 @@ def _whole(name: str) -> str:
 
 
 def _kind(graph: Graph, path: str, line: str, name: str) -> str:
-    """Empty for code, which the graph speaks for."""
+    """Code counts only as a member, since the graph speaks for what a bare name means."""
     whole = _whole(name)
     if not re.search(whole, line):
         return ""
@@ -119,6 +119,8 @@ def _kind(graph: Graph, path: str, line: str, name: str) -> str:
         rf"(?<![:\w]):{whole}", line
     ):
         return "string"
+    if re.search(rf"(?:\.|->){whole}", line):
+        return "code"
     return "keyword" if re.search(rf"(?:^\s*|[(,]\s*|__){whole}\w*(?:=(?!=)|: )", line) else ""
 
 
@@ -131,9 +133,11 @@ def _is_qualified(line: str, path: str, symbol: Symbol) -> bool:
 
 def _may_be_meant(graph: Graph, kind: str, line: str, name: str, is_qualified: bool) -> bool:
     """A plain word, or a name that many symbols bear, must look like code where it stands."""
+    bearers = graph.named(name)
+    if kind == "code":
+        return bool(_SEVERAL_WORDS.search(name)) and len({s.name for _, s in bearers}) <= 1
     if is_qualified:
         return True
-    bearers = graph.named(name)
     if kind == "keyword":
         return len(bearers) <= 1 and all(symbol.is_data for _, symbol in bearers)
     if _SEVERAL_WORDS.search(name):
