@@ -338,3 +338,20 @@ def test_namesakes_are_nothing(repo):
         """
     assert not entries(repo, {"urls.py": source})
     assert not models(repo, {})
+
+
+def test_permissions_that_are_combined_make_one_guard(repo):
+    urls = """
+    from django.urls import path
+    from rest_framework.permissions import BasePermission, IsAdminUser
+    from rest_framework.views import APIView
+    class Owner(BasePermission): pass
+    class Banned(BasePermission): pass
+    class Orders(APIView):
+        permission_classes = [Owner | IsAdminUser, Owner & ~Banned | IsAdminUser]
+        def get(self, request): pass
+    urlpatterns = [path("orders", Orders.as_view())]
+    """
+    assert entries(repo, {"settings.py": "ROOT_URLCONF = 'urls'", "urls.py": urls}) == {
+        "GET /orders -> Orders.get [Owner | IsAdminUser, (Owner & ~Banned) | IsAdminUser]"
+    }

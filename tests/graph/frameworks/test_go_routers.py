@@ -341,3 +341,25 @@ func TestOrders(id int, name string) {
 }
 """
     check_requests(repo, go("net/http", PLAIN + code, main_test=tests))
+
+
+def test_a_mount_of_generated_connect_handlers_is_no_route(repo):
+    code = """
+    func health(w http.ResponseWriter, r *http.Request) {}
+    type mount struct { path string; handler http.Handler }
+    func wrap(path string, handler http.Handler) mount { return mount{path, handler} }
+    func main() {
+        mux := http.NewServeMux()
+        mux.Handle(NewShopHandler())
+        path, handler := NewShopHandler()
+        mux.Handle(path, handler)
+        for _, each := range []mount{wrap(NewShopHandler())} { mux.Handle(each.path, each.handler) }
+        mux.HandleFunc(secret(), health)
+    }"""
+    generated = """package main
+    import "net/http"
+    func NewShopHandler() (string, http.Handler) {
+        return "/shop.Shop/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {})
+    }"""
+    files = go("net/http", code) | {"shop.connect.go": generated}
+    assert entries(repo, files) == {"ANY {?} -> health"}

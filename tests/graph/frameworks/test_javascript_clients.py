@@ -177,3 +177,19 @@ CLIENTS = {
 @pytest.mark.parametrize("path", CLIENTS)
 def test_requests(repo, path):
     check_requests(repo, {"server.js": SERVER, path: CLIENTS[path]})
+
+
+def test_a_client_in_a_field_is_called_as_it_is(repo):
+    code = """
+    import express from "express";
+    import ky from "ky";
+    express().post("/api/orders", () => 1).get("/api/orders", () => 1);
+    class Http {
+      private sender: ReturnType<typeof ky.create>;
+      constructor() { this.sender = ky.create({ prefixUrl: "/api" }); }
+      request(method: string, url: string) { return this.sender(url, { method }); }
+      post(url: string) { return this.request("post", url); }
+    }
+    new Http().post("orders"); // => POST /api/orders
+    """
+    check_requests(repo, {"app.ts": code})

@@ -247,3 +247,57 @@ def test_clients(repo):
         "a.example.com POST /one",
         "b.example.com PUT /two/{?}",
     }
+
+
+def test_a_file_of_routes_is_named_through_a_typed_parameter(repo):
+    provider = """class Routes extends \\Illuminate\\Support\\ServiceProvider {
+        static function load(string $part, ?string $prefix) {
+            Route::group(['prefix' => $prefix], base_path(sprintf('routes/%s.base.php', $part)));
+        }
+        function boot() { self::load('shop', 'v1'); self::load('blog', 'v2'); }
+    }"""
+    files = {
+        f"routes/{name}.base.php": FACADES + f"Route::get('{name}', fn () => 1);"
+        for name in ("shop", "blog")
+    }
+    assert entries(repo, files | {"app/Routes.php": FACADES + provider}) == {
+        "GET /v1/shop -> <inline>",
+        "GET /v2/blog -> <inline>",
+    }
+
+
+def test_requests_through_a_trait_that_declares_the_client_as_abstract(repo):
+    test = """<?php
+    trait Asks {
+        abstract public function json($method, $uri);
+        private function jsonAs(string $method, $uri) { return $this->json($method, $uri); }
+        function postAs(string $url) { return $this->jsonAs('post', $url); }
+    }
+    class OrdersTest extends \\Illuminate\\Foundation\\Testing\\TestCase {
+        use Asks;
+        function testIt() {
+            CALLS
+        }
+    }""".replace("CALLS", "$this->postAs('orders'); // => POST /orders\n    " * 8)
+    web = FACADES + "Route::match(['get', 'post'], 'orders', fn () => 1);"
+    check_requests(repo, {"routes/web.php": web, "tests/OrdersTest.php": test})
+
+
+def test_a_column_that_is_renamed_in_either_branch_stays_and_a_model_may_name_itself(repo):
+    migration = """
+    Schema::create('folders', function ($t) { $t->id(); $t->string('ulid'); });
+    if (is_sqlite()) {
+        Schema::create('fresh', function ($t) { $t->string('id'); });
+        Schema::drop('folders');
+        Schema::rename('fresh', 'folders');
+    } else {
+        Schema::table('folders', function ($t) {
+            $t->dropColumn('id');
+            $t->renameColumn('ulid', 'id');
+        });
+    }"""
+    model = """<?php class Folder extends \\Illuminate\\Database\\Eloquent\\Model {
+        function parent() { return $this->belongsTo(__CLASS__); }
+    }"""
+    files = {"database/migrations/1_a.php": FACADES + migration, "app/Folder.php": model}
+    assert models(repo, files) == {"Folder folders (id) -> Folder"}

@@ -38,7 +38,7 @@ MAX_SAMPLES = 24
 MAX_TEXTS = 8
 """Further strings that are kept of it."""
 MAX_ELEMENTS = 400
-"""A longer list is data, and only its samples are kept. So it is with a map of a tenth of that."""
+"""A longer list or map is data. Only its start is kept, and one unknown element for the rest."""
 MAX_PARTS = 16
 WITHIN: Final = "::"
 """It joins a type parameter to a type that it names, `G::Edge`, and an interface to the method
@@ -475,23 +475,29 @@ def any_of(values: Sequence[Expr | None]) -> Expr | None:
             texts.append(value)
         if len(samples) == MAX_SAMPLES:
             break
-    kept = (*samples.values(), *texts[:MAX_TEXTS])
-    return Either(kept) if len(kept) > 1 else kept[0] if kept else None
+    found = (*samples.values(), *texts[:MAX_TEXTS])
+    return Either(found) if len(found) > 1 else found[0] if found else None
 
 
 def listed(name: str, elements: Sequence[Expr | None]) -> Made:
     """A literal list or set of the prelude class `name`."""
     holds = (any_of([each for each in elements if each]),)
-    is_told = len(elements) > MAX_ELEMENTS or _choices(holds[0]) == tuple(elements)
-    return Made(name, holds, () if is_told else tuple(elements))
+    return Made(name, holds, () if _choices(holds[0]) == tuple(elements) else kept(elements))
 
 
 def paired(name: str, pairs: Sequence[tuple[Expr | None, Expr | None]]) -> Made:
     """A literal map of the prelude class `name`."""
     keys, values = tuple([pair[0] for pair in pairs]), tuple([pair[1] for pair in pairs])
     holds = any_of(keys), any_of(values)
-    is_told = len(pairs) > MAX_ELEMENTS // 10 or (*map(_choices, holds),) == (keys, values)
-    return Made(name, holds, () if is_told else tuple(map(Items, pairs)))
+    is_told = (*map(_choices, holds),) == (keys, values)
+    return Made(name, holds, () if is_told else kept([*map(Items, pairs)]))
+
+
+def kept(elements: Sequence[Expr | None]) -> tuple[Expr | None, ...]:
+    """For `Made.elements`."""
+    if len(elements) <= MAX_ELEMENTS:
+        return tuple(elements)
+    return *elements[:MAX_SAMPLES], Items((None, None)) if type(elements[-1]) is Items else None
 
 
 def elements_of(made: Made) -> Sequence[Expr | None]:

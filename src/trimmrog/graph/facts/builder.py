@@ -54,6 +54,8 @@ MAX_RESULTS = 12
 """Distinct returned expressions that a function's type is inferred from."""
 MAX_FLOW = 16
 """Assignments that can reach one use of a variable; the latest are kept."""
+MAX_APPENDED = 100
+"""Additions to one list that are kept. One unknown part stands for any more."""
 MAX_REASSIGNED = 60
 GENERATED_WITHIN_BYTES = 1000
 _GENERATED = re.compile(
@@ -388,8 +390,10 @@ class Builder:
         if type(variable) is not Name or not bindings or not variable.flow:
             return
         before = bindings[variable.flow[-1]].value if len(variable.flow) == 1 else None
-        value = joined((variable, added), before.like if type(before) is Joined else variable)
-        if type(value) is Joined and len(bindings) < MAX_FLOW:
+        limit = MAX_FLOW if isinstance(added, Text | Joined) else MAX_APPENDED
+        parts = variable, added if len(bindings) < limit else None
+        value = joined(parts, before.like if type(before) is Joined else variable)
+        if type(value) is Joined and len(bindings) <= limit:
             self.bind(text, value=value)
 
     def reassign(self, variable: Expr | None, value: Expr | None, *, surely: bool) -> None:

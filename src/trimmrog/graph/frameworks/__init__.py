@@ -69,6 +69,7 @@ FRAMEWORKS = {
     "javascript.express": Framework("javascript", "express @koa/router koa-router"),
     "javascript.fastify": Framework("javascript", "fastify fastify-plugin @fastify"),
     "javascript.hono": Framework("javascript", "hono @hono"),
+    "javascript.trpc": Framework("javascript", "@trpc trpc-nuxt"),
     "javascript.nestjs": Framework("javascript", "@nestjs"),
     "javascript.injection": Framework("javascript", "@nestjs @angular/core"),
     "javascript.injected": Framework("javascript", "@angular/core", hints=True),

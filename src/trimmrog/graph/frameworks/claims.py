@@ -102,6 +102,8 @@ class Request(_Claim, frozen=True):
     at: Place
     is_whole: bool = False
     """Nothing can be put before its path, as with a test client."""
+    is_local: bool = False
+    """Its name holds within one application only, as that of any HTTP route does."""
 
 
 class Procedure(_Claim, frozen=True):

@@ -25,6 +25,7 @@ from trimmrog.graph.facts import (
     Name,
     Site,
     Text,
+    This,
     last_name,
 )
 from trimmrog.graph.frameworks.claims import Claim, Middleware, Mount, Route
@@ -39,7 +40,7 @@ from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.functions import callee_role
 from trimmrog.graph.resolve.holding import is_collection
 from trimmrog.graph.resolve.reads import TooDeep
-from trimmrog.graph.resolve.values import Class, Func, Instance, Scope
+from trimmrog.graph.resolve.values import Class, Func, Instance, Named, Role, Scope
 from trimmrog.graph.resolve.workspace import library_names
 
 Reading = Callable[[], Iterable[Claim]]
@@ -94,12 +95,20 @@ class _Triggers:
             if type(use) is Call:
                 callee = _written(use.callee)
                 may_fit = type(callee) is not Member or callee.name in called
+                may_fit = may_fit or self._is_field(callee, scope)
                 is_named = site.how == How.IMPLICIT and type(use.callee) is Member
                 is_written = site.how == How.PLAIN or is_named
                 if may_fit and called and is_written and not self._is_plain(use.callee, scope):
                     yield partial(self._call, At(self._ask, scope, None, site.line), site, use)
             elif site.how != How.WRITE and not read.isdisjoint(_last_words(use)):
                 yield partial(self._read, At(self._ask, scope, None, site.line), site)
+
+    def _is_field(self, callee: Expr | None, scope: Scope) -> bool:
+        """`this.client(url)` calls what the field holds, whatever its name is."""
+        if type(callee) is Member and type(callee.owner) is This:
+            with suppress(TooDeep, RecursionError):
+                return type(self._ask.r.evaluate(callee, scope, Role.PLACE)) is Named
+        return False
 
     def _is_plain(self, callee: Expr | None, scope: Scope) -> bool:
         """Most calls are of the project's own code, which the resolver tells at little cost."""

@@ -97,8 +97,14 @@ class Use:
 
     def each(self, items: Iterable[T], read: Callable[[T], Iterable[Found]]) -> list[Found]:
         """Read many things that have no bearing on each other, without trying all combinations."""
-        readings = self.where.ask.choices.readings
-        return [found for item in items for found in readings(partial(read, item))]
+        readings, trail = self.where.ask.choices.readings, self.where.ask.trail
+        followed = len(trail)
+
+        def afresh(item: T) -> Iterable[Found]:
+            del trail[followed:]  # The callers that another reading followed are not this one's.
+            return read(item)
+
+        return [found for item in items for found in readings(partial(afresh, item))]
 
     def notes(self, *kinds: str, of: str = "") -> list[tuple[Place, Note]]:
         """Those of its own file, or of another."""

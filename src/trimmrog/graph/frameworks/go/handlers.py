@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from trimmrog.graph.application import Guard, Place
 from trimmrog.graph.facts import Call, last_name
-from trimmrog.graph.frameworks.claims import Claim, Layers, Middleware, Mount, Route
+from trimmrog.graph.frameworks.claims import GAP, Claim, Layers, Middleware, Mount, Route
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term, Thing, Written
 from trimmrog.graph.frameworks.routers import MAX_WRAPPERS, METHODS, Routers, guards_of, method_of
@@ -131,8 +131,23 @@ def served(
         if not given.word.startswith("Wrap"):  # Then it is a route of another framework's too.
             return
     text, via = (path, None) if isinstance(path, str) else path.spelled(as_url=False)
+    place = handler.place
+    is_unread = text == GAP and not handler.inner.is_code
+    if _is_connects(place) or (is_unread and _makes_connect_handlers(use)):
+        return  # Its RPCs are entries already.
     for method in methods:
-        yield Route("http", on, method, text, via or use.at, handler.place, before, trail=use.trail)
+        yield Route("http", on, method, text, via or use.at, place, before, trail=use.trail)
+
+
+def _is_connects(place: Place | None) -> bool:
+    return place is not None and place.path.endswith(".connect.go")
+
+
+def _makes_connect_handlers(use: Use) -> bool:
+    """Generated code that is not committed is told by the name of its package."""
+    calls = [s.use for s in use.where.ask.places.sites(use.where.scope) if type(s.use) is Call]
+    makers = [use.where.value(c.callee) for c in calls if last_name(c.callee).endswith("Handler")]
+    return any(_is_connects(m.place) or m.fits(r"*connect.New\w+Handler") for m in makers)
 
 
 def around(use: Use, given: Term) -> Iterator[Claim]:

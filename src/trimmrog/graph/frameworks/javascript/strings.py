@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from trimmrog.graph.facts import Items, Member, Text
 from trimmrog.graph.frameworks import strings
 from trimmrog.graph.frameworks.claims import (
     GAP,
@@ -18,7 +19,7 @@ from trimmrog.graph.frameworks.rules import Rules
 _HOST = re.compile(r"\w+://[^/]+")
 
 rules = Rules()
-rules.means("String|encodeURI(Component)?|Object.freeze")(strings.first_argument)
+rules.means("String|encodeURI(Component)?|Object.freeze|react.cache")(strings.first_argument)
 rules.means("(node:)?path(.posix)?.join")(strings.path_joined)
 rules.means("string.(toString|trim)")(strings.receiver)
 rules.means("string.href", called=False)(strings.receiver)
@@ -43,6 +44,15 @@ def _url(call: Term) -> Term:
 def _filled(call: Term) -> Term:
     """A placeholder that is filled in stays a parameter."""
     return call.receiver if call.arg(0).text.startswith(("{", ":")) else Term()
+
+
+@rules.means("Object.entries")
+def _entries(call: Term) -> Term | None:
+    given = call.arg(0)
+    if not given.is_record or not given.source:
+        return None
+    expr, at = given.source
+    return Listing([Items((Text("String", key), Member(expr, key))) for key in given.pairs], at)
 
 
 @rules.means("list.(forEach|map).<0>", called=False)

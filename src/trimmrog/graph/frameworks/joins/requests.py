@@ -16,7 +16,7 @@ from trimmrog.graph.frameworks.joins.routes import Served
 from trimmrog.graph.model import FRAMEWORK, LINK
 
 MAX_RIVALS = 3
-"""Paths that fit a request equally well, for it to lead to any."""
+"""Paths that fit a request equally well, for it to lead to any. Behind a gap, handlers."""
 MIN_FITTING = 3
 """A named host is taken to serve this repository if so many of its URLs, and most, fit routes."""
 
@@ -67,8 +67,19 @@ def _fit(asked: Sequence[str], route: Sequence[str]) -> tuple[int, ...] | None:
             given = given.rstrip(GAP)  # What is added to a last word is a query.
         if not _pattern(wanted).fullmatch(given):
             return None
-        found.append(1 if _HOLE.fullmatch(wanted) else 2)
+        found.append(2 if _HOLE.sub("", wanted) else 1)
     return tuple(found) if len(asked) == len(route) else None
+
+
+def _known(route: Sequence[str]) -> tuple[int, bool]:
+    """Of routes that fit alike, that with more letters wins, and then that with no gap."""
+    path = "/".join(route)
+    return len(_HOLE.sub("", path)), GAP not in path
+
+
+def _shortened(route: tuple[str, ...]) -> tuple[str, ...]:
+    """Without its last parameter, which may be a segment or the end of one."""
+    return _segments("/".join(route).rpartition("{")[0])
 
 
 class _Routes:
@@ -99,9 +110,10 @@ class _Routes:
             if named and not found:  # A name stands for a path, which may have other methods.
                 twins = self._by_path[self._served[named[0]].path]
                 found = [at for at in twins if self._takes(at, request.method)]
-            found = self._nearest(found, request) if request.kind == "http" else found
+            if request.kind == "http" or request.is_local:
+                found = self._nearest(found, request)
             has_rivals = name[:1] == "." and len({self._served[at].names for at in found}) > 1
-            return found, "/" in more or has_rivals
+            return found, "/" in more or has_rivals or (request.is_local and len(found) > 1)
         url = _parsed(request.url)
         words = dict.fromkeys(["", *[part.lower().rstrip(GAP) for part in url.segments]])
         able = [
@@ -113,6 +125,10 @@ class _Routes:
                 best = max(fits.values())
                 found = self._nearest([at for at, how in fits.items() if how == best], request)
                 rivals = len({self._served[at].path for at in found})
+                if any(GAP in self._served[at].path for at in found):
+                    routes = [self._served[at].route for at in found]
+                    rivals = max(rivals, len({each.handler or each.at for each in routes}))
+                    is_exact = False
                 likely = not (is_exact and url.is_rooted) or bool(url.host) or rivals > 1
                 return found if rivals <= MAX_RIVALS else [], likely
         return [], False
@@ -122,12 +138,13 @@ class _Routes:
 
     def _whole(self, url: _Url, at: int, request: Request) -> tuple[int, ...] | None:
         route = self._segments[at]
-        is_short = len(url.segments) < len(route) and self._served[at].route.path.endswith("?}")
-        how = _fit(url.segments, route[:-1] if is_short else route)
+        how = _fit(url.segments, route)
+        if how is None and self._served[at].route.path.endswith("?}"):
+            how = _fit(url.segments, route := _shortened(route))
         is_rooted = url.is_rooted and not self._served[at].path.startswith(GAP)
         if how is None or self._served[at].path.startswith(GAP) or not (is_rooted or 2 in how):
             return None
-        return (*how, self._served[at].route.method == request.method)
+        return (*how, *_known(route), self._served[at].route.method == request.method)
 
     def _in_part(self, url: _Url, at: int, request: Request) -> tuple[int, ...] | None:
         """A base URL, a proxy or a mount that is not known stands before the one or the other."""
@@ -139,7 +156,7 @@ class _Routes:
             how = _fit(asked, route[lacking:])
         else:
             return None
-        return (*how, -abs(lacking)) if how and how[0] == 2 else None
+        return (*how, -abs(lacking), *_known(route[-len(how) :])) if how and how[0] == 2 else None
 
     def _nearest(self, found: list[int], request: Request) -> list[int]:
         """Several applications in one repository may have the same route."""

@@ -14,6 +14,7 @@ from trimmrog.graph.frameworks.joins import paths
 
 _ONLY = "\0"
 """Between a prefix and `Middleware.only`."""
+_SEPARATORS = {"http": "/", "rpc": "."}
 MAX_MOUNTS = 16
 """Places at which one route is served."""
 
@@ -39,10 +40,10 @@ def served(claims: Sequence[Claim]) -> list[Served]:
     tree = _Tree(claims)
     found: dict[tuple[str, str, str, Place], Served] = {}
     for route in (claim for claim in claims if type(claim) is Route):
-        is_http = route.kind == "http"
-        bases = tree.bases(route.on, route.trail or (route.at,), "/" if is_http else " ", ())
+        is_http, separator = route.kind == "http", _SEPARATORS.get(route.kind, " ")
+        bases = tree.bases(route.on, route.trail or (route.at,), separator, ())
         for base in islice(bases, MAX_MOUNTS):
-            path = tree.under(base.prefix, route.path, "/" if is_http else " ")
+            path = tree.under(base.prefix, route.path, separator)
             if is_http and not path.startswith(("/", GAP)):
                 path = f"/{path}"
             guards = [guard for prefix, guard in base.guards if _holds(prefix, route.method, path)]

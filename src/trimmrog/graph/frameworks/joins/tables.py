@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from trimmrog.graph.application import Model, Place
+from trimmrog.graph.application import Field, Model, Place
 from trimmrog.graph.facts.language import folder_of
-from trimmrog.graph.frameworks.claims import Change, Mapped, model_key
+from trimmrog.graph.frameworks.claims import GAP, Change, Mapped, model_key
 
 Tables = dict[str, Model]
 """By their `model_key`."""
@@ -118,6 +118,8 @@ def _changed(table: Model, change: Change) -> Model:
         return replace(table, name=new, table=new)
     if change.action == "rename":
         fields = [replace(f, name=new) if f.name.lower() in names else f for f in table.fields]
+        if new and GAP not in new and new.lower() not in {f.name.lower() for f in fields}:
+            fields.append(Field(new, "", change.at))  # The branches of an `if` are both applied.
         keys = [replace(r, field=new) if r.field.lower() in names else r for r in table.relations]
     elif change.action == "drop":
         fields = [field for field in table.fields if field.name.lower() not in names]

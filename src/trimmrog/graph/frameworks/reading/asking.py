@@ -188,6 +188,9 @@ class Asking:
         kind = "…" if len(kind) > MAX_NAME_CHARS else kind
         return self.meant(Thing(f"{kind}.{name}" if kind else name, name, self, owner), False)
 
+    def has_meaning(self, called: str) -> bool:
+        return bool(self._meanings(called, True))
+
     def meant(self, thing: Term, called: bool) -> Term:
         found = (meaning(thing) for meaning in self._meanings(thing.name, called))
         return next((term for term in found if term is not None), thing)
@@ -232,8 +235,11 @@ class Asking:
 
     def symbol(self, expr: Expr | None, at: At) -> Place | None:
         for role in (Role.SYMBOL, functions.callee_role(at.scope)):
-            for link in links_to(self.r, self.r.evaluate(expr, at.scope, role)):
-                return Place(link.path, link.key)
+            links = links_to(self.r, self.r.evaluate(expr, at.scope, role))
+            if len({link.key for link in links}) > 1:
+                return None  # A variable that may hold any of them names none.
+            if links:
+                return Place(links[0].path, links[0].key)
         return None
 
 
@@ -274,6 +280,8 @@ def _member(ask: Asking, expr: facts.Member, at: At) -> Term:
     owner = at.value(expr.owner)
     if type(owner) is Term and type(expr.owner) is facts.This:
         return Thing(expr.name, expr.name, ask)
+    if type(owner) is Listing and owner.is_record and ask.has_meaning(f"map.{expr.name}"):
+        return ask.member("map", owner, expr.name)
     found = owner.get(expr.name)
     return _by_type(ask, expr, at) if type(found) is Term else found
 
@@ -363,15 +371,21 @@ def _element(ask: Asking, of: Expr | None, key: Expr | None, whole: Expr, at: At
     owner = at.value(of)
     if type(key) is facts.Text:
         return owner.get(key.text)
+    operation = whole.operation if type(whole) is facts.Implicit else ""
+    if type(owner) is Listing and owner.is_record and operation in owner.loops and owner.elements:
+        entry = ask.choices.pick((at.scope, of), owner.elements)
+        sides = entry.items if type(entry) is facts.Items else (None, entry)
+        return owner.at.value(sides[0 if operation == "first" else -1])
+    if type(owner) is Listing and operation in _LOOPS and owner.is_plain:
+        return owner.at.value(ask.choices.pick((at.scope, of), owner.elements))
     if isinstance(owner, Listing | Sum) and not owner.is_record:
         rows = owner.rows if type(owner) is Listing else owner.items
         if type(whole) is facts.Part and -len(rows) <= whole.index < len(rows):
             return rows[whole.index]
-        is_loop = type(whole) is facts.Implicit and whole.operation in _LOOPS
-        return ask.choices.pick((at.scope, of), rows) if rows and is_loop else Term()
-    if type(whole) is facts.Implicit and whole.operation in _SIDES and owner.is_record:
+        return ask.choices.pick((at.scope, of), rows) if rows and operation in _LOOPS else Term()
+    if operation in _SIDES and owner.is_record:
         pairs = [(Words(key), value) for key, value in owner.pairs.items()]
-        side = _SIDES.index(whole.operation)
+        side = _SIDES.index(operation)
         return ask.choices.pick((at.scope, of), pairs)[side] if pairs else Term()
     if type(whole) is facts.Part and whole.index == 0 and (owner.made or type(owner) is Words):
         return owner  # `client, err := connect()`.
@@ -390,9 +404,11 @@ def _implicit(ask: Asking, expr: facts.Implicit, at: At) -> Term:
 def _made(ask: Asking, expr: facts.Made, at: At) -> Term:
     if expr.holds and expr.name == at.scope.file.language.promise_class:
         return at.value(expr.holds[0])
-    return (
-        Listing(facts.elements_of(expr), at, is_map=len(expr.holds) > 1) if expr.holds else Term()
-    )
+    if not expr.holds:
+        return Term()
+    found = Listing(facts.elements_of(expr), at, is_map=len(expr.holds) > 1)
+    found.loops = _SIDES if expr.holds[-1] else (*_SIDES, "iterate")  # Its type has no keys.
+    return found
 
 
 def _joined(ask: Asking, expr: facts.Joined, at: At) -> Term:

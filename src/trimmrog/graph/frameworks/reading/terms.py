@@ -343,10 +343,18 @@ class Listing(Term):
 
     def __init__(self, elements: Sequence[Expr | None], at: At, *, is_map: bool = False) -> None:
         self.elements, self.at, self._is_map = elements, at, is_map
+        self.loops: Sequence[str] = ()
+        """For a map, the operations that give each of its keys or values."""
 
     @property
     def is_record(self) -> bool:
         return self._is_map
+
+    @property
+    def is_plain(self) -> bool:
+        """It is a list with elements, none of which is spread."""
+        is_spread = any(type(e) is Implicit and e.operation == "iterate" for e in self.elements)
+        return bool(self.elements) and not self._is_map and not is_spread
 
     @property
     def items(self) -> list[Term]:

@@ -9,9 +9,14 @@ from trimmrog.graph.facts import (
     Binding,
     Binds,
     Call,
+    Either,
     Flag,
+    Joined,
+    Made,
+    Name,
     Parameter,
     Site,
+    Typed,
 )
 from trimmrog.graph.facts.choices import Inheritance
 from trimmrog.graph.frameworks.reading.own import Own
@@ -32,6 +37,8 @@ def value_of(name: str, bindings: Sequence[Binding], at: At) -> Term:
     assigned = [b for b in bindings if b.kind is Binds.PARAMETER or b.value not in (None, NULL)]
     if not assigned:
         return _declared(name, bindings, at)
+    if len(assigned) > 1:
+        assigned = _fullest(name, assigned, scope)
     binding = ask.choices.pick((scope, name, len(assigned)), assigned[-MAX_BINDINGS:])
     if (key := (scope, name, id(binding), id(at.frame))) in ask.busy:
         return Term()
@@ -49,9 +56,25 @@ def value_of(name: str, bindings: Sequence[Binding], at: At) -> Term:
     return found if type(declared) is Term else declared
 
 
+def _fullest(name: str, bindings: list[Binding], scope: Scope) -> list[Binding]:
+    """A list that is added to holds all that it did before, so it is not read without that too."""
+    every, held = scope.facts.names.get(name, ()), set[int]()
+    for binding in bindings:
+        parts = binding.value.parts if type(binding.value) is Joined else ()
+        is_grown = len(parts) == 2 and type(parts[1]) is Made and parts[1].holds
+        if is_grown and type(before := parts[0]) is Name and before.id == name:
+            held.update([id(every[at]) for at in before.flow if at < len(every)])
+    return [binding for binding in bindings if id(binding) not in held] or bindings
+
+
 def _is_plain(parameter: Binding) -> bool:
-    """Its value is no more than its position, or its default."""
-    return isinstance(parameter.value, Parameter | None) or parameter.home is not None
+    """Its value is no more than its position, its default, or a type that is no class."""
+    value = parameter.value
+    if type(value) is Typed:
+        options = value.type.options if type(value.type) is Either else (value.type,)
+        if all(each == NULL for each in options):
+            return True
+    return isinstance(value, Parameter | None) or parameter.home is not None
 
 
 def _id_of(name: str, binding: Binding | None, scope: Scope) -> str:

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from trimmrog.graph.facts import (
-    MAX_ELEMENTS,
     NULL,
     Argument,
     Binds,
@@ -33,6 +32,7 @@ from trimmrog.graph.facts import (
     TypeOf,
     any_of,
     joined,
+    kept,
     last_name,
 )
 from trimmrog.graph.languages import handlers, syntax
@@ -329,7 +329,7 @@ class ExpressionReader(NameReader):
             self.value(item, None) for item in code_in(syntax.child(node, "initializer_expression"))
         ]
         texts = tuple(items) if all(type(item) is Text for item in items[:1]) else ()
-        return Made(ARRAY, (Either(tuple(items[:1])),), texts[:MAX_ELEMENTS])
+        return Made(ARRAY, (Either(tuple(items[:1])),), kept(texts))
 
     def on_collection_expression(self, node: Node, expected: Expr | None = None) -> Expr:
         """It has no type of its own, and becomes whatever collection is wanted."""
@@ -339,7 +339,7 @@ class ExpressionReader(NameReader):
                 items.append(self.value(operand(item), Implicit("iterate", expected)))
             self.depth -= 1
         texts = tuple(items) if all(type(item) is Text for item in items) else ()
-        return Made("AnyCollection`1", (None,), texts[:MAX_ELEMENTS])
+        return Made("AnyCollection`1", (None,), kept(texts))
 
     def on_anonymous_object_creation_expression(self, node: Node) -> Expr:
         made = self.bare_scope(Kind.OBJECT)

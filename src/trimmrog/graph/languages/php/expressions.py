@@ -21,6 +21,7 @@ from trimmrog.graph.facts import (
     Typed,
     any_of,
     joined,
+    kept,
     listed,
 )
 from trimmrog.graph.facts.builder import MAX_TEXT_CHARS
@@ -40,8 +41,6 @@ from trimmrog.graph.languages.syntax import child, code_in
 
 MAX_TEST_DEPTH = 16
 """Operators of a condition, or of an included path, that are looked through."""
-MAX_ENTRIES = 100
-"""An array with more keys is data, and only its samples are kept."""
 MAX_START_CHARS = 60
 """What is kept of a long string."""
 _NARROWABLE = re.compile(r"\$\w+(?:->\w+)?")
@@ -130,7 +129,9 @@ class ExpressionReader(TypeReader):
         self.operate(node, "clone", value := self.visit_last(node))
         return value
 
-    def on_name(self, node: Node) -> Expr:
+    def on_name(self, node: Node) -> Expr | None:
+        if self.text(node).upper() == "__CLASS__":
+            return self.class_named("self", node.start_point[0] + 1)
         return self.refer(node, self.global_named(CONSTANT, self.text(node)), How.KEY)
 
     on_qualified_name = on_relative_name = on_name
@@ -148,7 +149,7 @@ class ExpressionReader(TypeReader):
             return found
         elements = [Items(tuple(entry)) if entry[1:] else entry[0] for entry in entries]
         # The second sample only marks it as a map: an array's type leaves its keys out.
-        return Made(ARRAY, (*found.holds, None), tuple(elements) * (len(items) <= MAX_ENTRIES))
+        return Made(ARRAY, (*found.holds, None), kept(elements))
 
     def on_subscript_expression(self, node: Node, operation: str = "index") -> Expr | None:
         owner, key, *_ = [self.visit(part) for part in code_in(node)] + [None, None]

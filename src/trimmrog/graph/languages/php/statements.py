@@ -68,7 +68,7 @@ class StatementReader(VariableReader):
         *keys, target = code_in(inner[1]) if inner[1].type == "pair" else [inner[1]]
         with self.branches() as branches, branches.path():
             for key in keys:
-                self.store(key, None)
+                self.store(key, source and Implicit("first", source))
             self.store(target, source and Implicit("iterate", source))
             self.retype(self.doc_of(node))
             for statement in inner[2:]:

@@ -202,6 +202,9 @@ class ExpressionReader(NarrowingReader):
             is_sum = is_sum and operator is not None and operator.type == "+"
             if left is None or left.type != "binary_operator":
                 break
+            signs = {each.type for each in (operator, left.child_by_field_name("operator")) if each}
+            if len(signs) > 1 and signs & {"|", "&"}:
+                break
             node = left
         values = [self.visit(operand) for operand in (left, *reversed(operands))]
         symbol = operator.type if operator else ""
@@ -215,8 +218,9 @@ class ExpressionReader(NarrowingReader):
         if type(first) is Text or type(first) is Made:
             first = without_text(first)
         elif symbol != "%":
+            others = tuple(values[1:]) if symbol == "&" else ()
             typed = symbol in _TYPED_OPERATORS and first
-            first = Call(Member(first, OPERATORS[symbol])) if typed else None
+            first = Call(Member(first, OPERATORS[symbol]), others) if typed else None
         return joined(values, first) if is_sum else first
 
     def on_comparison_operator(self, node: Node) -> Expr:
@@ -226,8 +230,10 @@ class ExpressionReader(NarrowingReader):
             self.operate(sign, symbol, values[symbol == "in"])
         return BOOL
 
-    def on_unary_operator(self, node: Node) -> None:
-        self.operate(node, f"unary {node.children[0].type}", self.visit_first(node))
+    def on_unary_operator(self, node: Node) -> Expr | None:
+        sign, value = node.children[0].type, self.visit_first(node)
+        self.operate(node, f"unary {sign}", value)
+        return Call(Member(value, "__invert__")) if sign == "~" and value else None
 
     def on_boolean_operator(self, node: Node) -> Expr | None:
         left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from trimmrog.graph.frameworks import strings
 from trimmrog.graph.frameworks.claims import Claim
 from trimmrog.graph.frameworks.clients import requests, url_of
+from trimmrog.graph.frameworks.php import code
+from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import Term
 from trimmrog.graph.frameworks.routers import VERBS, method_of
 from trimmrog.graph.frameworks.rules import Rules
@@ -26,6 +28,7 @@ _HTTP = (
     rf"({_FACADE}Http|Illuminate.Http.Client.(PendingRequest|Factory))(.(?!({VERBS}|send)\b)\w+)*"
 )
 _JSON_VERBS = "|".join([f"{verb}Json" for verb in VERBS.split("|")])
+_SENDING = f"{VERBS}|{_JSON_VERBS}|visit|json|call"
 
 rules = Rules()
 rules.means("url|secure_url")(strings.first_argument)
@@ -43,7 +46,21 @@ def _named(use: Use) -> Iterator[Claim]:
         yield from requests(use, "", named_url(use.call))
 
 
-@rules.call(f"{_CLIENT}({VERBS}|{_JSON_VERBS}|visit|json|call)")
+@rules.file(r"[Tt]ests?/.*\.php")
+def _in_traits(use: Use) -> list[Claim]:
+    """A trait of helpers may declare the client's methods as abstract."""
+    parts = [part for part in code.parts_of(use.file) if part.outer and part.outer.is_class]
+    calls = [
+        each
+        for part in parts
+        if part.outer and "trait" in part.outer.modifiers
+        for each in code.calls_of(part, *_SENDING.split("|"))
+        if type(each.call) is Own and "abstract" in each.call.modifiers
+    ]
+    return use.each(calls, _tested)
+
+
+@rules.call(f"{_CLIENT}({_SENDING})")
 def _tested(use: Use) -> Iterator[Claim]:
     call = use.call
     if not use.is_test:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from trimmrog.graph.application import Guard, Place
-from trimmrog.graph.facts import Call, Member, Name, last_name
+from trimmrog.graph.facts import Call, Either, Expr, Member, Name, last_name
 from trimmrog.graph.frameworks.claims import GAP, Claim, Layer, Route
 from trimmrog.graph.frameworks.python.django.regexes import paths_of
 from trimmrog.graph.frameworks.python.django.settings import configured
@@ -14,12 +14,12 @@ from trimmrog.graph.frameworks.python.names import method_named
 from trimmrog.graph.frameworks.python.views import guards_among, linked, verbs_of
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term
-from trimmrog.graph.frameworks.routers import guards_of
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
 
 ROUTER = "rest framework router"
 API_VIEW = "rest_framework.decorators.api_view"
+_SIGNS = {"__and__": "&", "__invert__": "~"}
 _LISTED = {"get": "list", "post": "create"}
 _DETAILED = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
 _GENERIC = [*_LISTED.items(), *_DETAILED.items()]
@@ -153,5 +153,22 @@ def of_function(function: Own) -> tuple[Guard, ...]:
 
 def _permissions(listed: Term, view: Own) -> tuple[Guard, ...]:
     listed = listed or configured(view.at, "REST_FRAMEWORK").get("DEFAULT_PERMISSION_CLASSES")
-    named = [Guard(each.name.rpartition(".")[2], each.place) for each in guards_of([listed])]
+    named = [_permission(each) for each in listed.items]
     return tuple([each for each in named if each.name not in ("AllowAny", "<function>")])
+
+
+def _permission(term: Term) -> Guard:
+    """Classes that are combined make one guard: `IsOwner | IsAdminUser`."""
+    sign, operands = _operands(term.source[0] if term.source else None)
+    if not sign or not term.source:
+        return Guard(term.guard.name.rpartition(".")[2], term.guard.place)
+    parts = [_permission(term.source[1].value(each)) for each in operands]
+    names = [f"({each.name})" if " " in each.name else each.name for each in parts]
+    name = f"~{names[0]}" if sign == "~" else f" {sign} ".join(names)
+    return Guard(name, next((each.place for each in parts if each.place), None))
+
+
+def _operands(expr: Expr | None) -> tuple[str, tuple[Expr | None, ...]]:
+    if type(expr) is Call and type(expr.callee) is Member:
+        return _SIGNS.get(expr.callee.name, ""), (expr.callee.owner, *expr.args)
+    return ("|", expr.options) if type(expr) is Either else ("", ())
