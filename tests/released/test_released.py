@@ -62,15 +62,19 @@ def test_every_command_and_flag_is_still_there(kept, tmp_path):
 
 
 def test_every_report_keeps_its_exit_status_and_its_fields_with_their_types(kept, machine):
-    broken = []
+    broken, seen = [], {}
     for step in kept["tour"]:
         now, command = machine.play(step), " ".join(step["run"])
         if step["run"][0] == "start":  # Later steps report on a daemon that has caught up.
             eventually(lambda: machine.ask("tail")["repos"][0]["shards_updated"])
         if now["status"] != step["status"]:
             broken.append(f"{command}: exits with {now['status']}, not {step['status']}")
+        # The items of a list that is empty now are judged where that command last gave any.
+        fields = seen[step["run"][0]] = seen.get(step["run"][0], {}) | now["fields"]
         for name, types in step["fields"].items():
-            found = now["fields"].get(name, "missing")
+            holder, is_item, _ = name.partition("[]")
+            is_empty = is_item and holder in now["fields"] and f"{holder}[]" not in now["fields"]
+            found = (fields if is_empty else now["fields"]).get(name, "missing")
             is_filled_in = types == "null" and found != "missing"
             if not is_filled_in and not set(found.split()) <= set(types.split()):
                 broken.append(f"{command}: {name} was {types}, and is {found}")

@@ -378,3 +378,28 @@ def test_a_manifest_without_pins_opens(wiki):
     assert wiki.check() == []
     wiki.pinned(f"`save` `{ORDERS}:1`\n")
     assert "wiki/notes.md" in json.loads(manifest.read_text())["pins"]
+
+
+CONN = "def connect():\n    return 8080\nWAIT = 30_000\nDAY = 24 * 3600\nMODE = 'fast'\n"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind"),
+    [
+        ("`reconnect` waits (net/conn.py:1).", "symbol"),
+        ("Fine. The function `reconnect()` waits, see `net/conn.py:1`.", "symbol"),
+        ("It listens on `3000` (net/conn.py:2).", "value"),
+        ('The mode is `"slow"` (net/conn.py:5).', "value"),
+        ("`connect` waits (net/conn.py:1) on `8080` (net/conn.py:2).", None),
+        ("`reconnect` does not exist, only net/conn.py:1.", None),
+        ("`reconnect` is an idea. This is the code (net/conn.py:1).", None),
+        ("`TimeoutError` comes from it (net/conn.py:1), through `select`.", None),
+        ("It waits `30` seconds (net/conn.py:3), and keeps it `86400` (net/conn.py:4).", None),
+        ("A port such as `3000` can replace it (net/conn.py:2).", None),
+        ("It answers `404` (net/conn.py:1).", None),
+    ],
+)
+def test_the_names_and_values_of_a_cited_sentence_are_held_against_the_code(wiki, sentence, kind):
+    wiki.repo.commit({"net/conn.py": CONN})
+    wiki.write(f"{sentence}\n")
+    assert wiki.check("--fix") == ([(4, kind)] if kind else [])

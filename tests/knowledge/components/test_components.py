@@ -5,8 +5,9 @@ from collections import Counter
 
 import pytest
 
+from graph_support import graph_of
 from trimmrog.knowledge.components import find_components
-from trimmrog.knowledge.components.survey import Survey
+from trimmrog.knowledge.components.survey import Survey, survey
 
 
 def group(uses, previous=(), sizes=None):
@@ -139,3 +140,14 @@ def test_a_new_file_joins_the_group_where_it_adds_no_dependency(user):
         uses[path] = [*uses[path], "lib/flags.py"]
     after = group(uses | {"lib/flags.py": []}, before)
     assert "lib/lexer.py" in next(part.files for part in after if "lib/flags.py" in part.files)
+
+
+def test_a_type_that_only_fits_an_interface_does_not_depend_on_it(repo):
+    files = {
+        "go.mod": "module shop\n",
+        "api/api.go": "package api\ntype Saver interface { SaveAll() }\n",
+        "store/store.go": "package store\ntype Disk struct{}\nfunc (Disk) SaveAll() {}\n",
+    }
+    with graph_of(repo, files) as graph:
+        assert graph.outgoing("store/store.go")["api/api.go"]
+        assert not survey(graph).ties["store/store.go"]

@@ -32,7 +32,7 @@ def fault(page: str, cited: Citation, versions: Versions, commit: str = "") -> F
         size = counted(len(code.lines), "line")
         why = "runs backwards" if cited.first > cited.last else f"is outside the file's {size}"
         return finding("citation", f"{cited.place} {why}.", "Cite lines that exist.")
-    names = _names(cited.symbol, versions)
+    names = names_in(cited.symbol, versions)
     if names and not _is_there(names, cited, code, versions):
         homes = sorted(versions.graph.named(names[-1]), key=lambda home: home[0] != cited.path)
         places = [f"{s.name} is at {path}:{s.line}" for path, s in homes[:MAX_SUGGESTIONS]]
@@ -42,7 +42,7 @@ def fault(page: str, cited: Citation, versions: Versions, commit: str = "") -> F
     return None
 
 
-def _names(symbol: str, versions: Versions) -> list[str]:
+def names_in(symbol: str, versions: Versions) -> list[str]:
     """The parts of a qualified name; none for a flag, a file or an expression."""
     found = _SYMBOL.fullmatch(symbol)
     if not found or symbol in versions.files:

@@ -10,6 +10,7 @@ from typing import Literal
 Kind = Literal[
     "citation",
     "symbol",
+    "value",
     "moved",
     "stale",
     "gone",

@@ -14,6 +14,7 @@ from trimmrog.knowledge.check.documents import Document, read_documents
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.follow import follow_documents
 from trimmrog.knowledge.check.prose import check_page, check_paths
+from trimmrog.knowledge.check.sentences import check_sentences
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.components.survey import survey
@@ -52,6 +53,9 @@ def check_folder(
             *followed.findings,
             *_rules(folder, documents, components, versions),
         ]
+        for each in (each for each in documents if not each.generated):
+            lines = {finding.line for finding in found if finding.page == each.name}
+            found += check_sentences(each.name, each.page, versions, lines) if each.page else ()
     generated = {document.name for document in documents if document.generated and is_behind}
     fix = "It was generated for an earlier commit: run `trimmrog check --fix`."
     return sorted(dataclasses.replace(f, fix=fix) if f.page in generated else f for f in found)

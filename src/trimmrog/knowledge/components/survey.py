@@ -60,12 +60,12 @@ def survey(graph: Graph) -> Survey:
     for path in graph.files:
         tied = ties[path] = Counter()
         for target, edges in graph.outgoing(path).items():
-            exact = [edge for edge in edges if not edge.likely and edge.kind is not VALUE]
+            # A type that merely fits an interface, as in Go, does not depend on it.
+            exact = [e for e in edges if e.kind.depends and not e.likely and e.kind is not VALUE]
             if exact and target != path and target in sizes:
                 tied[target] = len({(edge.source, edge.target) for edge in exact})
                 for edge in exact:
-                    if edge.kind.depends:
-                        users[target][edge.target].add(path)
+                    users[target][edge.target].add(path)
         # An import of a whole package says nothing about which of its files is used.
         imported = {found.files[0] for found in graph.imports(path) if len(found.files) == 1}
         only_imported = sorted(p for p in imported if p != path and p in sizes and p not in tied)
