@@ -10,7 +10,7 @@ from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.recall.search import IMPORTANCE
 from trimmrog.lessons.ties.mentions import paths_in
 from trimmrog.lessons.ties.tie_table import TieTable, file_of
-from trimmrog.lessons.write.redact import redact
+from trimmrog.system.redact import redact
 
 
 def notes_by_page(root: Path, homes: Mapping[str, str]) -> dict[str, list[Note]]:

@@ -8,7 +8,7 @@ import re
 
 from trimmrog.lessons.capture import commands
 from trimmrog.lessons.capture.steps import Step
-from trimmrog.lessons.write.redact import is_secret_file, redact
+from trimmrog.system.redact import is_secret_file, redact
 
 MAX_LINE_CHARS = 200
 MAX_SHOWN_CHANGES = 4

@@ -14,9 +14,9 @@ from trimmrog.lessons.read import lesson as model
 from trimmrog.lessons.read.lesson import IMPORTANCES, OPTIONAL_SECTIONS, Lesson, strings
 from trimmrog.lessons.read.page import one_line
 from trimmrog.lessons.read.store import SUMMARY_CHARACTERS, Store
-from trimmrog.lessons.write.redact import redact
 from trimmrog.lessons.write.targets import portable
 from trimmrog.lessons.write.writer import now, writing
+from trimmrog.system.redact import redact
 
 if TYPE_CHECKING:
     from trimmrog.lessons.read.page import Row

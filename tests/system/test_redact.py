@@ -1,6 +1,6 @@
 import pytest
 
-from trimmrog.lessons.write.redact import is_secret_file, redact
+from trimmrog.system.redact import is_secret_file, redact
 
 # Put together here, so that no scanner takes this file for a leak.
 RANDOM = "q7Zk2Lm9Xw4Rt8Vb" + "3Nc6Hd1Jf5Gs0Pa2Ye7U"
