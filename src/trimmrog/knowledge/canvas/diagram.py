@@ -56,6 +56,43 @@ class Arrow:
     runtime: str = ""
     line: int = field(default=0, compare=False)
 
+    @property
+    def shown(self) -> str:
+        return self.label
+
+
+@dataclass(frozen=True, slots=True)
+class Entity(Box):
+    """A stored model. Each of `columns` is `name` or `name: type`; `omitted` counts the others."""
+
+    columns: tuple[str, ...] = ()
+    omitted: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Relation(Arrow):
+    """The model `source` refers to one `target`, or to `many`, by its `field`."""
+
+    field: str = ""
+    many: bool = False
+
+    @property
+    def shown(self) -> str:
+        return f"{self.field} (many)".lstrip() if self.many else self.field
+
+
+@dataclass(frozen=True, slots=True)
+class Message(Arrow):
+    """A step of a sequence: it `calls` a symbol, requests an `entry` or uses a `model`."""
+
+    calls: str = ""
+    entry: str = ""
+    model: str = ""
+
+    @property
+    def shown(self) -> str:
+        return self.label or self.calls or self.entry or self.model
+
 
 @dataclass(frozen=True, slots=True)
 class Diagram:
@@ -67,3 +104,7 @@ class Diagram:
     groups: tuple[Group, ...] = ()
     omitted: int = 0
     line: int = field(default=0, compare=False)
+
+    @property
+    def is_sequence(self) -> bool:
+        return any(isinstance(arrow, Message) for arrow in self.arrows)

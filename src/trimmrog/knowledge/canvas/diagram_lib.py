@@ -1,4 +1,4 @@
-"""The four calls that a diagram script is made of. trimmrog writes this file; do not edit it.
+"""The calls that a diagram script is made of. trimmrog writes this file; do not edit it.
 
     from diagram_lib import arrow, box, diagram, group
 
@@ -9,6 +9,18 @@
     box("Postgres", outside=True)
     arrow("api", "orders", weight=12)
     arrow("orders", "Postgres", label="SQL", runtime="src/orders.py:40")
+
+A sequence diagram has boxes, left to right, and in place of arrows messages, top to bottom:
+
+    message("Browser", "api", entry="POST /orders")
+    message("api", "orders", calls="Cart.total")
+    message("orders", "Postgres", model="Order")
+
+An entity diagram has entities and relations:
+
+    entity("Order", code="src/models.py", columns=["id: int", "user_id"])
+    entity("User", code="src/models.py")
+    relation("Order", "User", field="user_id")
 
 A script holds these calls with literal arguments and nothing else: no variables, loops or
 coordinates. Declare a group before its boxes, and a box before its arrows. trimmrog reads the
@@ -25,12 +37,13 @@ import sys
 from collections.abc import Collection
 from typing import Any
 
-__all__ = ["arrow", "box", "diagram", "group"]
+__all__ = ["arrow", "box", "diagram", "entity", "group", "message", "relation"]
 
 # Past these a picture cannot be read, and its layout takes many seconds.
 MAX_BOXES = 60
 MAX_ARROWS = 150
 MAX_GROUPS = 20
+MAX_COLUMNS = 40
 MAX_COUNT = 10**9  # for `weight` and `omitted`
 
 
@@ -77,6 +90,58 @@ def arrow(source: str, target: str, *, label: str = "", weight: int = 0, runtime
     _run("arrow", locals())
 
 
+def message(
+    source: str,
+    target: str,
+    *,
+    calls: str = "",
+    entry: str = "",
+    model: str = "",
+    label: str = "",
+    runtime: str = "",
+) -> None:
+    """The next step of a sequence, from a box to another or to itself. Give at most one of:
+
+    calls    the function, method or type in `target` that `source` calls, also through an interface
+    entry    the route, command or job that `source` requests and `target` handles: "GET /orders"
+    model    the model that `source` uses
+
+    That is the text on the arrow, unless there is a `label`. `runtime` is as for arrow().
+    """
+    _run("message", locals())
+
+
+def entity(
+    name: str,
+    *,
+    label: str = "",
+    code: str | list[str] | tuple[str, ...] = (),
+    outside: bool = False,
+    columns: list[str] | tuple[str, ...] = (),
+    omitted: int = 0,
+    page: str = "",
+    group: str = "",
+) -> None:
+    """A box for a stored model. Its name or label is the model's or the table's.
+
+    code     the file that defines it, or "path::Symbol"
+    columns  each as "name" or "name: type"
+    omitted  how many more columns it has
+
+    The rest is as for box().
+    """
+    _run("entity", locals())
+
+
+def relation(source: str, target: str, *, field: str = "", many: bool = False) -> None:
+    """The entity `source` refers to the entity `target`, which may be itself.
+
+    field    the foreign key or association of `source` that does so
+    many     it refers to many of them
+    """
+    _run("relation", locals())
+
+
 class Mistake(Exception):
     """What is wrong with one call, and how to mend it."""
 
@@ -89,11 +154,16 @@ class Sketch:
         self.groups: list[str] = []
         self.boxes: dict[str, dict[str, Any]] = {}
         self.arrows: list[dict[str, Any]] = []
+        self.calls: set[str] = set()
 
     def add(self, call: str, given: dict[str, Any]) -> None:
         """Take one call with all its arguments, or raise `Mistake`."""
         for key, value in given.items():
             _check_type(key, value)
+        calls = self.calls | {call}
+        if "message" in calls and calls - {"diagram", "box", "message"}:
+            raise Mistake("a sequence has only box() and message(); move the rest to a new script")
+        self.calls = calls
         getattr(self, f"_{call}")(given)
 
     def _diagram(self, given: dict[str, Any]) -> None:
@@ -122,13 +192,31 @@ class Sketch:
         if given["group"]:
             _check_known("group", given["group"], self.groups)
 
+    def _entity(self, given: dict[str, Any]) -> None:
+        self._box(given)
+        if len(given["columns"]) > MAX_COLUMNS:
+            raise Mistake(f"an entity shows at most {MAX_COLUMNS} columns; count more in omitted=")
+
     def _arrow(self, given: dict[str, Any]) -> None:
+        if given["source"] == given["target"] and given["source"] in self.boxes:
+            raise Mistake("an arrow joins two different boxes; remove this one")
+        self._join(given)
+
+    def _message(self, given: dict[str, Any]) -> None:
+        if sum(bool(given[key]) for key in ("calls", "entry", "model")) > 1:
+            raise Mistake("give only one of calls=, entry= and model=; add a message for the other")
+        self._join(given)
+
+    def _relation(self, given: dict[str, Any]) -> None:
+        for end in (given["source"], given["target"]):
+            _check_known("entity", end, [name for name, b in self.boxes.items() if "columns" in b])
+        self._join(given)
+
+    def _join(self, given: dict[str, Any]) -> None:
         _check_room("arrows", self.arrows, MAX_ARROWS)
         _check_known("box", given["source"], self.boxes)
         _check_known("box", given["target"], self.boxes)
-        if given["source"] == given["target"]:
-            raise Mistake("an arrow joins two different boxes; remove this one")
-        if given["runtime"]:
+        if given.get("runtime"):
             if not re.fullmatch(r".+:[1-9][0-9]*(-[1-9][0-9]*)?", given["runtime"]):
                 raise Mistake('runtime must cite a line, as in runtime="src/app.py:42"')
             _check_path("runtime", given["runtime"])
@@ -152,9 +240,12 @@ def _check_type(key: str, value: object) -> None:
     if key in ("weight", "omitted"):
         if type(value) is not int or not 0 <= value <= MAX_COUNT:
             raise Mistake(f"{key} must be a whole number from 0 to {MAX_COUNT:,}")
-    elif key == "outside":
+    elif key in ("outside", "many"):
         if not isinstance(value, bool):
-            raise Mistake("outside must be True or False")
+            raise Mistake(f"{key} must be True or False")
+    elif key == "columns":
+        if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):
+            raise Mistake('columns must be a list of texts, as in columns=["id: int", "name"]')
     elif key == "code" and not isinstance(value, str):
         if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):
             raise Mistake("code must be a path in quotes, or a list of them")

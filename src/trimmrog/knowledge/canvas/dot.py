@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from trimmrog.knowledge.canvas import text
-from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram
+from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram, Entity
 from trimmrog.knowledge.canvas.scene import GROUP_SIZE, JOINED_SIZE, LABEL_SIZE, SMALL_SIZE, Words
 
 POINTS_PER_INCH = 72
@@ -46,14 +46,24 @@ def arrangements(diagram: Diagram) -> list[Arrangement]:
 
 
 def box_words(box: Box) -> tuple[Words, Words]:
-    return (
-        Words(text.wrap(box.shown, LABEL_SIZE, 210, 3), LABEL_SIZE),
-        Words(text.wrap(box.detail, SMALL_SIZE, 190, 2), SMALL_SIZE),
-    )
+    """Its name, and under that its detail or its columns."""
+    lines = text.wrap(box.detail, SMALL_SIZE, 190, 2)
+    if isinstance(box, Entity):
+        rows = [*box.columns, *[f"… {box.omitted:,} more"] * bool(box.omitted)]
+        lines = tuple(line for row in rows for line in text.wrap(row, SMALL_SIZE, 210, 1))
+    return Words(text.wrap(box.shown, LABEL_SIZE, 210, 3), LABEL_SIZE), Words(lines, SMALL_SIZE)
+
+
+def box_size(box: Box) -> tuple[int, int]:
+    label, detail = box_words(box)
+    joined = Words(detail.lines, JOINED_SIZE)
+    width = max(MIN_BOX_WIDTH_PX, label.width + 36, joined.width + 16)
+    rule = 8 if isinstance(box, Entity) and detail.lines else 0
+    return math.ceil(width), math.ceil(label.height + detail.height + 24 + rule)
 
 
 def arrow_words(arrow: Arrow) -> Words:
-    return Words(text.wrap(arrow.label, SMALL_SIZE, 130, 2), SMALL_SIZE)
+    return Words(text.wrap(arrow.shown, SMALL_SIZE, 130, 2), SMALL_SIZE)
 
 
 def group_words(name: str) -> Words:
@@ -70,10 +80,7 @@ def dot_text(diagram: Diagram, arrangement: Arrangement) -> str:
         'node [shape=box fixedsize=true label=""] edge [arrowsize=0.9]',
     ]
     for box in diagram.boxes:
-        label, detail = box_words(box)
-        joined = Words(detail.lines, JOINED_SIZE)
-        width = math.ceil(max(MIN_BOX_WIDTH_PX, label.width + 36, joined.width + 16))
-        height = math.ceil(label.height + detail.height + 24)
+        width, height = box_size(box)
         lines.append(
             f"{node[box.name]} [width={width / POINTS_PER_INCH:.4f}"
             f" height={height / POINTS_PER_INCH:.4f}]"

@@ -7,10 +7,12 @@ from collections import Counter
 from itertools import accumulate, pairwise
 from typing import Any
 
+from trimmrog.knowledge.canvas.diagram import Message
 from trimmrog.knowledge.canvas.palette import LIGHT
 from trimmrog.knowledge.canvas.scene import (
     JOINED_SIZE,
     LINE_HEIGHT,
+    SMALL_SIZE,
     PlacedArrow,
     PlacedBox,
     Point,
@@ -41,14 +43,23 @@ def excalidraw(scene: Scene) -> bytes:
         elements += [part | {"groupIds": [f"{frame['id']}-parts"]} for part in (frame, title)]
     for placed in scene.boxes:
         words = placed.label
-        if placed.detail.lines:
+        if placed.has_columns:
+            words = Words((*placed.label.lines, "", *placed.detail.lines), SMALL_SIZE)
+        elif placed.detail.lines:
             words = Words(placed.label.lines + placed.detail.lines, JOINED_SIZE)
-        elements += _labelled(boxes[placed.box.name], words, placed.rect.centre, "ink")
+        parts = _labelled(boxes[placed.box.name], words, placed.rect.centre, "ink")
+        elements += _lane(placed, parts) if placed.lifeline else parts
     repeats: Counter[tuple[str, str]] = Counter()
     for arrow in scene.arrows:
         ends = arrow.arrow.source, arrow.arrow.target
         repeats[ends] += 1
-        elements += _arrow(_id("arrow", *ends, repeats[ends]), arrow, *map(boxes.__getitem__, ends))
+        name = _id("arrow", *ends, repeats[ends])
+        tail, head = boxes[ends[0]], boxes[ends[1]]
+        if isinstance(arrow.arrow, Message):
+            tail = _stop(f"{name}-tail", arrow.curve[0], tail)
+            head = _stop(f"{name}-head", arrow.tip, head)
+            elements += [tail, head]
+        elements += _arrow(name, arrow, tail, head)
     for name, caption, role in (("title", scene.title, "ink"), ("note", scene.note, "note")):
         if caption.words.lines:
             elements.append(_text(name, caption.words, caption.rect, role))
@@ -120,6 +131,24 @@ def _box(placed: PlacedBox) -> Element:
     }
 
 
+def _lane(placed: PlacedBox, parts: list[Element]) -> list[Element]:
+    """A box of a sequence and its lifeline, as a group that is dragged as one."""
+    name = parts[0]["id"]
+    rect = Rect(placed.rect.centre.real, placed.rect.y + placed.rect.height, 0, placed.lifeline)
+    line = _element(f"{name}-line", "line", rect, "rim", placed.hue)
+    line["points"] = [[0, 0], [0, line["height"]]]
+    for part in (*parts, line):
+        part["groupIds"] = [f"{name}-parts"]
+    return [*parts, line]
+
+
+def _stop(name: str, at: Point, box: Element) -> Element:
+    """A mark on a lifeline to hold a message's end, as nothing can be bound to a line."""
+    rect = Rect.around(complex(box["x"] + box["width"] / 2, at.imag), 4, 12)
+    shared = {key: box[key] for key in ("strokeColor", "backgroundColor", "groupIds")}
+    return _element(name, "rectangle", rect, "border") | shared
+
+
 def _arrow(name: str, placed: PlacedArrow, source: Element, target: Element) -> list[Element]:
     points = _points(placed)
     start = points[0]
@@ -153,7 +182,7 @@ def _bind(arrow: str, box: Element, at: Point) -> Element:
 
 def _points(placed: PlacedArrow) -> list[Point]:
     line = trace(placed, step=2)
-    if placed.label.lines:
+    if placed.label.lines and len(line) > 2:
         # The editor puts a label on the middle point, so that goes where room was made for it.
         middle = min(range(1, len(line) - 1), key=lambda n: abs(line[n] - placed.label_centre))
         halves = line[: middle + 1], line[middle:]

@@ -7,11 +7,13 @@ from itertools import combinations, islice
 from typing import Any
 
 from trimmrog.errors import TrimmrogError
-from trimmrog.knowledge.canvas import dot, text
-from trimmrog.knowledge.canvas.diagram import Diagram
+from trimmrog.knowledge.canvas import dot, sequence, text
+from trimmrog.knowledge.canvas.diagram import Diagram, Relation
 from trimmrog.knowledge.canvas.graphviz import run_dot
 from trimmrog.knowledge.canvas.palette import GROUP_HUES
 from trimmrog.knowledge.canvas.scene import (
+    MARGIN_PX,
+    MIN_CONTENT_WIDTH_PX,
     SMALL_SIZE,
     TITLE_SIZE,
     Caption,
@@ -25,8 +27,6 @@ from trimmrog.knowledge.canvas.scene import (
     trace,
 )
 
-MARGIN_PX = 32
-MIN_CONTENT_WIDTH_PX = 380
 # A page column and a screen's height: the best layout shrinks least to fit them.
 VIEW_WIDTH_PX = 1000
 VIEW_HEIGHT_PX = 800
@@ -34,10 +34,16 @@ VIEW_HEIGHT_PX = 800
 
 def lay_out(diagrams: Sequence[Diagram]) -> list[Scene]:
     """A scene for each diagram, from one run of Graphviz."""
-    tries = [[dot.dot_text(d, way) for way in dot.arrangements(d)] for d in diagrams]
+    tries = [
+        [] if d.is_sequence else [dot.dot_text(d, way) for way in dot.arrangements(d)]
+        for d in diagrams
+    ]
     layouts = iter(run_dot([graph for graphs in tries for graph in graphs]))
     best = []
     for diagram, graphs in zip(diagrams, tries, strict=True):
+        if diagram.is_sequence:
+            best.append(sequence.lay_out(diagram))
+            continue
         scenes = [
             _scene(diagram, layout)
             for layout in islice(layouts, len(graphs))
@@ -126,9 +132,13 @@ def _note(diagram: Diagram) -> str:
     sentences = []
     if not diagram.boxes:
         sentences.append("This diagram has no boxes.")
-    if diagram.arrows:
+    relations = sum(isinstance(arrow, Relation) for arrow in diagram.arrows)
+    if relations:
+        sentences.append("An arrow leads from a field to the model that it refers to.")
+    if len(diagram.arrows) > relations:
+        which = "Any other" if relations else "An"
         weighted = len({arrow.weight for arrow in diagram.arrows}) > 1
-        sentences.append(f'An arrow means "uses"{"; thicker is more" if weighted else ""}.')
+        sentences.append(f'{which} arrow means "uses"{"; thicker is more" if weighted else ""}.')
     if any(arrow.runtime for arrow in diagram.arrows):
         sentences.append("Dashed: linked at run time.")
     if any(box.outside for box in diagram.boxes):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from trimmrog.knowledge.canvas import text
-from trimmrog.knowledge.canvas.diagram import Arrow, Box
+from trimmrog.knowledge.canvas.diagram import Arrow, Box, Entity
 
 TITLE_SIZE = 22
 LABEL_SIZE = 16
@@ -15,6 +15,8 @@ GROUP_SIZE = 14
 SMALL_SIZE = 12
 JOINED_SIZE = 14  # Excalidraw binds one text to a box, so label and detail share a size there
 LINE_HEIGHT = 1.25
+MARGIN_PX = 32
+MIN_CONTENT_WIDTH_PX = 380
 
 # A point is x + yj, which gives the arithmetic of vectors for nothing.
 Point = complex
@@ -88,6 +90,12 @@ class PlacedBox:
     label: Words
     detail: Words
     hue: str
+    lifeline: float = 0
+    """In a sequence, the length of the line that hangs from it."""
+
+    @property
+    def has_columns(self) -> bool:
+        return isinstance(self.box, Entity) and bool(self.detail.lines)
 
 
 @dataclass(frozen=True, slots=True)

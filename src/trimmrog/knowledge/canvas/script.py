@@ -7,14 +7,13 @@ import ast
 import inspect
 import json
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from typing import Any
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.canvas import diagram_lib
-from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram, Group
+from trimmrog.knowledge.canvas.diagram import Arrow, Box, Diagram, Entity, Group, Message, Relation
 from trimmrog.knowledge.canvas.diagram_lib import Mistake, Sketch
 
 MAX_SCRIPT_BYTES = 512 * 1024
@@ -22,7 +21,21 @@ MAX_PROBLEMS_SHOWN = 20
 LINE_COLUMNS = 100
 
 _SIGNATURES = {name: inspect.signature(getattr(diagram_lib, name)) for name in diagram_lib.__all__}
-_IMPORT = "from diagram_lib import " + ", ".join(_SIGNATURES)
+_RECORDS: dict[str, type] = {
+    "diagram": Diagram,
+    "group": Group,
+    "box": Box,
+    "entity": Entity,
+    "arrow": Arrow,
+    "relation": Relation,
+    "message": Message,
+}
+_CALLS = {record: call for call, record in _RECORDS.items()}
+
+
+def _import(calls: Iterable[str] = ()) -> str:
+    names = sorted({"arrow", "box", "diagram", "group", *calls})
+    return f"from diagram_lib import {', '.join(names)}"
 
 
 class ScriptError(TrimmrogError):
@@ -54,7 +67,8 @@ def validate(diagram: Diagram) -> None:
 def write_script(diagram: Diagram) -> str:
     """The script that `read_script` turns back into this diagram."""
     validate(diagram)
-    lines = ["# The calls are explained in diagram_lib.py, beside this file.", _IMPORT]
+    imports = _import(call for call, _ in _calls(diagram))
+    lines = ["# The calls are explained in diagram_lib.py, beside this file.", imports]
     previous = ""
     for call, given in _calls(diagram):
         if call != previous:
@@ -65,12 +79,9 @@ def write_script(diagram: Diagram) -> str:
 
 
 def _calls(diagram: Diagram) -> Iterator[tuple[str, dict[str, Any]]]:
-    yield "diagram", {"title": diagram.title, "omitted": diagram.omitted}
-    parts: dict[str, Sequence[Group | Box | Arrow]]
-    parts = {"group": diagram.groups, "box": diagram.boxes, "arrow": diagram.arrows}
-    for call, records in parts.items():
-        for record in records:
-            yield call, {key: value for key, value in asdict(record).items() if key != "line"}
+    for record in (diagram, *diagram.groups, *diagram.boxes, *diagram.arrows):
+        call = _CALLS[type(record)]
+        yield call, {key: getattr(record, key) for key in _SIGNATURES[call].parameters}
 
 
 def _format_call(call: str, given: dict[str, Any]) -> str:
@@ -78,8 +89,9 @@ def _format_call(call: str, given: dict[str, Any]) -> str:
         for key, parameter in _SIGNATURES[call].parameters.items():
             if parameter.default is parameter.empty:
                 yield _literal(given[key], tall)
-            elif given[key]:
-                yield f"{key}={_literal(given[key], tall)}"
+            elif value := given[key]:
+                is_one_path = key == "code" and len(value) == 1
+                yield f"{key}={_literal(value[0] if is_one_path else value, tall)}"
 
     line = f"{call}({', '.join(arguments(tall=False))})"
     if len(line) <= LINE_COLUMNS:
@@ -90,8 +102,6 @@ def _format_call(call: str, given: dict[str, Any]) -> str:
 def _literal(value: object, tall: bool) -> str:
     if isinstance(value, tuple):
         items = [_literal(item, tall) for item in value]
-        if len(items) == 1:
-            return items[0]
         if tall:
             return "[\n" + "".join(f"        {item},\n" for item in items) + "    ]"
         return f"[{', '.join(items)}]"
@@ -115,7 +125,7 @@ def read_script(data: bytes, name: str) -> Diagram:
                     imported |= _imported(names)
                 case ast.Expr(ast.Call(ast.Name(call)) as node) if call in _SIGNATURES:
                     if call not in imported:
-                        problems.append((node.lineno, f"put `{_IMPORT}` at the top"))
+                        problems.append((node.lineno, f"put `{_import([call])}` at the top"))
                         imported.update(_SIGNATURES)
                     if not calls and not problems and call != "diagram":
                         problems.append((node.lineno, diagram_lib.NO_TITLE))
@@ -124,22 +134,26 @@ def read_script(data: bytes, name: str) -> Diagram:
                     calls.append((call, {**given, "line": node.lineno}))
                 case _:
                     raise Mistake(
-                        f"a script holds only `{_IMPORT}` and calls of those four; remove this"
+                        f"a script holds only `{_import(_SIGNATURES)}` and calls of those;"
+                        " remove this"
                     )
         except Mistake as mistake:
             problems.append((statement.lineno, str(mistake)))
     if problems or not calls:
         raise ScriptError(name, problems or [(1, diagram_lib.NO_TITLE)])
+    records = [_record(call, given) for call, given in calls[1:]]
     return Diagram(
         **calls[0][1],
-        groups=tuple(Group(**given) for call, given in calls if call == "group"),
-        boxes=tuple(
-            Box(**{**given, "code": diagram_lib.code_of(given)})
-            for call, given in calls
-            if call == "box"
-        ),
-        arrows=tuple(Arrow(**given) for call, given in calls if call == "arrow"),
+        groups=tuple(each for each in records if isinstance(each, Group)),
+        boxes=tuple(each for each in records if isinstance(each, Box)),
+        arrows=tuple(each for each in records if isinstance(each, Arrow)),
     )
+
+
+def _record(call: str, given: dict[str, Any]) -> object:
+    if "code" in given:
+        given["code"] = diagram_lib.code_of(given)
+    return _RECORDS[call](**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items()})
 
 
 def syntax_tree(data: bytes) -> ast.Module:
@@ -166,7 +180,7 @@ def _imported(names: list[ast.alias]) -> set[str]:
     if names[0].name == "*":
         return set(_SIGNATURES)
     if any(alias.asname or alias.name not in _SIGNATURES for alias in names):
-        raise Mistake(f"write the import as `{_IMPORT}`")
+        raise Mistake(f"write the import as `{_import(_SIGNATURES)}`")
     return {alias.name for alias in names}
 
 

@@ -64,6 +64,9 @@ class _Painter:
         body = [_rect(Rect(0, 0, scene.width, scene.height), 0, self._colours(fill="paper"))]
         for group in scene.groups:
             body.append(_rect(group.rect, 12, self._colours(group.hue, fill="frame", stroke="rim")))
+        for placed in (placed for placed in scene.boxes if placed.lifeline):
+            foot = placed.rect.centre + 0.5j * placed.rect.height
+            body.append(self._line(foot, foot + 1j * placed.lifeline, placed.hue))
         body += map(self._arrow, scene.arrows)
         for group in scene.groups:
             # Backed, for the rare title that found no spot clear of arrows.
@@ -106,15 +109,28 @@ class _Painter:
         tooltip = [box.shown, box.detail, *box.code[:MAX_TOOLTIP_PATHS]]
         if len(box.code) > MAX_TOOLTIP_PATHS:
             tooltip.append(f"and {len(box.code) - MAX_TOOLTIP_PATHS} more")
-        inner = (
-            _tooltip(tooltip)
-            + _rect(placed.rect, 8, style)
-            + self._centred(placed.label, centre - 0.5j * placed.detail.height, "ink")
-            + self._centred(placed.detail, centre + 0.5j * (placed.label.height + 2), "note")
-        )
+        inner = _tooltip(tooltip) + _rect(placed.rect, 8, style)
+        if placed.has_columns:
+            inner += self._table(placed)
+        else:
+            inner += self._centred(placed.label, centre - 0.5j * placed.detail.height, "ink")
+            inner += self._centred(placed.detail, centre + 0.5j * (placed.label.height + 2), "note")
         if link := self.links.get(box.name):
             return f'<a href="{escape(link)}">{inner}</a>'
         return f"<g>{inner}</g>"
+
+    def _table(self, placed: PlacedBox) -> str:
+        rect, head = placed.rect, placed.label.height + 16
+        rule = complex(rect.x, rect.y + head)
+        return (
+            self._centred(placed.label, rule + rect.width / 2 - 0.5j * head, "ink")
+            + self._line(rule, rule + rect.width, placed.hue)
+            + self._caption(Caption(placed.detail, rule + 10 + 7j), "ink")
+        )
+
+    def _line(self, start: Point, end: Point, hue: str) -> str:
+        style = self._colours(hue, stroke="rim")
+        return f'<polyline points="{_pairs(start, end)}" {style} stroke-width="1.4"/>'
 
     def _arrow(self, placed: PlacedArrow) -> str:
         arrow, (start, *controls) = placed.arrow, placed.curve
@@ -124,7 +140,7 @@ class _Painter:
         wing = along * 1j * (3 + 0.7 * placed.thickness)
         dashes = ' stroke-dasharray="7 5"' if arrow.runtime else ""
         weight = f"uses: {arrow.weight}" if arrow.weight else ""
-        tooltip = _tooltip([f"{arrow.source} → {arrow.target}", arrow.label, weight, arrow.runtime])
+        tooltip = _tooltip([f"{arrow.source} → {arrow.target}", arrow.shown, weight, arrow.runtime])
         return (
             f'<g>{tooltip}<path d="M{_pairs(start)}C{_pairs(*controls)}" fill="none"'
             f' {self._colours(placed.hue, stroke="arrow")} stroke-width="{placed.thickness}"'

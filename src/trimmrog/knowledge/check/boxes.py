@@ -7,17 +7,16 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import display_name
-from trimmrog.knowledge.canvas.diagram import DATABASE, Arrow, Box, Diagram
+from trimmrog.knowledge.canvas.diagram import DATABASE, Arrow, Box, Diagram, Message, Relation
 from trimmrog.knowledge.canvas.diagram_lib import MAX_BOXES
+from trimmrog.knowledge.check.entities import check_entities
+from trimmrog.knowledge.check.extents import Extent, extent_of, holds
 from trimmrog.knowledge.check.findings import Finding
+from trimmrog.knowledge.check.messages import check_message
 from trimmrog.knowledge.check.prose import did_you_mean
 from trimmrog.knowledge.check.versions import Versions
 from trimmrog.knowledge.folder.manifest import Component
 from trimmrog.repo import moves
-
-Extent = frozenset[tuple[str, str]]
-"""What a box stands for: files, each with a symbol's name or "" for all of it."""
 
 
 def check_diagram(
@@ -25,7 +24,7 @@ def check_diagram(
 ) -> Iterator[Finding]:
     extents: dict[str, Extent] = {}
     for box in diagram.boxes:
-        parts = {code: _extent(code, versions) for code in box.code}
+        parts = {code: extent_of(code, versions) for code in box.code}
         for code in (code for code, part in parts.items() if not part):
             message = f"The box {box.name!r} stands for {code}, which does not exist."
             fix = _box_fix(code, versions)
@@ -37,11 +36,14 @@ def check_diagram(
             fix = did_you_mean(box.page, pages, "Name a page of the wiki, without .md.")
             yield Finding(name, box.line, "link", message, fix, f"{box.name} {box.page}")
     boxes = {box.name: box for box in diagram.boxes}
-    for arrow in diagram.arrows:
+    yield from check_entities(name, diagram, extents, versions.graph)
+    for arrow in (arrow for arrow in diagram.arrows if not isinstance(arrow, Relation)):
         # A box that stands for nothing is reported once, not again for each of its arrows.
         if not arrow.runtime and arrow.source in extents and arrow.target in extents:
             tail, head = extents[arrow.source], extents[arrow.target]
-            if not _uses(tail, head, boxes[arrow.target], versions.graph):
+            if isinstance(arrow, Message) and (arrow.calls or arrow.entry or arrow.model):
+                yield from check_message(name, arrow, tail, head, versions.graph)
+            elif not _uses(tail, head, boxes[arrow.target], versions.graph):
                 is_reversed = _uses(head, tail, boxes[arrow.source], versions.graph)
                 yield _false_arrow(name, arrow, is_reversed)
 
@@ -50,7 +52,7 @@ def check_overview(
     name: str, diagram: Diagram, components: Sequence[Component], versions: Versions
 ) -> Iterator[Finding]:
     codes = (code for box in diagram.boxes for code in box.code)
-    shown = {path for code in codes for path, _ in _extent(code, versions)}
+    shown = {path for code in codes for path, _ in extent_of(code, versions)}
     for component in components[:MAX_BOXES]:
         files = [path for path in component.all_files() if path in versions.files]
         if files and shown.isdisjoint(files):
@@ -78,19 +80,6 @@ def _false_arrow(name: str, arrow: Arrow, is_reversed: bool) -> Finding:
     return Finding(name, arrow.line, "arrow", message, fix, f"{arrow.source} {arrow.target}")
 
 
-def _extent(code: str, versions: Versions) -> Extent:
-    path, _, symbol = code.partition("::")
-    path = posixpath.normpath(path)
-    if symbol:
-        names = {found.name for found in versions.graph.symbols(path).values()}
-        meant = {symbol} & names or {name for name in names if name.endswith(f".{symbol}")}
-        return frozenset((path, name) for name in meant)
-    if path in versions.files:
-        return frozenset({(path, "")})
-    prefix = "" if path == "." else f"{path}/"
-    return frozenset((file, "") for file in versions.files if file.startswith(prefix))
-
-
 def _uses(tail: Extent, head: Extent, target: Box, graph: Graph) -> bool:
     if target.outside and target.name == DATABASE and _stores(tail, graph):
         return True
@@ -107,8 +96,12 @@ def _uses(tail: Extent, head: Extent, target: Box, graph: Graph) -> bool:
     tail, head = (tail - head if head < tail else tail), (head - tail if tail < head else head)
     head_files = {path for path, _ in head}
     tail |= _generated_for(tail, graph) - head
-    for path, symbol in tail:
-        if path not in head_files and head_files.isdisjoint(graph.dependencies().get(path, ())):
+    dependencies = graph.dependencies()
+    # The likeliest first. A link to a page is no dependency, so the others cannot be passed over.
+    for path, symbol in sorted(
+        tail, key=lambda t: head_files.isdisjoint(dependencies.get(t[0], ()))
+    ):
+        if path not in graph.files:
             continue
         for found in () if symbol else graph.imports(path):
             # Importing a whole package says nothing about which of its files is used.
@@ -116,8 +109,7 @@ def _uses(tail: Extent, head: Extent, target: Box, graph: Graph) -> bool:
                 return True
         for file, edges in graph.outgoing(path).items():
             if file in head_files and any(
-                _holds(tail, path, edge.source) and _holds(head, file, edge.target)
-                for edge in edges
+                holds(tail, path, edge.source) and holds(head, file, edge.target) for edge in edges
             ):
                 return True
     return False
@@ -137,18 +129,13 @@ def _generated_for(extent: Extent, graph: Graph) -> Extent:
 def _stores(extent: Extent, graph: Graph) -> bool:
     """Does it define a model, or use one?"""
     return any(
-        _holds(extent, at.path, at.key)
+        holds(extent, at.path, at.key)
         or any(
-            _holds(extent, c.path, c.edge.source)
+            holds(extent, c.path, c.edge.source)
             for c in graph.direct_callers(at.path).get(at.key, ())
         )
         for at in (model.at for model in graph.models())
     )
-
-
-def _holds(extent: Extent, path: str, key: str) -> bool:
-    parts = display_name(key).split(".")
-    return any((path, ".".join(parts[:size])) in extent for size in range(len(parts) + 1))
 
 
 def _letters(name: str) -> str:
