@@ -26,7 +26,10 @@ from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Manifest
 from trimmrog.knowledge.wiki import hot_spots
 from trimmrog.knowledge.wiki.about import read_metadata
+from trimmrog.knowledge.wiki.data_model import model_diagrams
 from trimmrog.knowledge.wiki.diagrams import plan_diagrams
+from trimmrog.knowledge.wiki.flow_page import flow_diagrams
+from trimmrog.knowledge.wiki.flows import find_flows
 from trimmrog.knowledge.wiki.generate import write_pages
 from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.librarian import landing, log, running
@@ -124,7 +127,9 @@ def run_locked(
         followed, revised = revision.revise(
             folder, previous, partial(follow, folder.path, source, index.graph, standing, seen)
         )
-        canvas = add_canvas(files, plan_diagrams(profiles, title))
+        flows = find_flows(profiles, about)
+        diagrams = model_diagrams(profiles) | flow_diagrams(profiles, flows)
+        canvas = add_canvas(files, plan_diagrams(profiles, title) | diagrams)
         often = hot_spots.often_changed(root, tip, profiles)
         homes = {path: lineage[-1].page for path, lineage in profiles.homes.items()}
         notes, unread = {}, []
@@ -132,7 +137,7 @@ def run_locked(
             notes = notes_by_page(root, homes)
         except (TrimmrogError, OSError) as error:
             unread.append(f"The wiki lists no lessons: {error}")
-        pages = write_pages(profiles, title, about, canvas.drawn, often, notes)
+        pages = write_pages(profiles, title, about, canvas.drawn, often, notes, flows)
     pages = hot_spots.settled(pages, _present_pages(files, pages))
     for page, text in pages.items():
         files.add(f"wiki/{page}.md", text.encode())

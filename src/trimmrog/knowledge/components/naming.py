@@ -19,7 +19,18 @@ from trimmrog.knowledge.folder.paths import numbered
 
 OTHER = "other"
 """The name of the files that have no tie to any group."""
-RESERVED_PAGES = frozenset({"index", "overview", "flows", "hot-spots", "404"})
+RESERVED_PAGES = frozenset(
+    {
+        "index",
+        "overview",
+        "flows",
+        "hot-spots",
+        "entry-points",
+        "data-model",
+        "settings-reference",
+        "404",
+    }
+)
 MAX_PAGE_NAME_CHARS = 80
 MAX_NAMESAKES = 2
 MIN_FAMILY_FILES = 3

@@ -5,16 +5,18 @@ from __future__ import annotations
 import heapq
 import math
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from trimmrog.graph.languages import module_path
 from trimmrog.graph.model import CALL, Symbol, display_name
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.wiki.about import About, Command
+from trimmrog.knowledge.wiki.entry_flows import entry_flows
 from trimmrog.knowledge.wiki.profiles import Profiles
+from trimmrog.knowledge.wiki.steps import Flow, Step
 
 MAX_FLOWS = 4
 MAX_PROGRAM_FLOWS = 3
@@ -32,28 +34,14 @@ MAX_API_SYMBOLS = 30
 # A function that more files call is a utility: it is on every path, and explains none.
 UTILITY_USERS = 12
 
-_TOP_LEVEL = display_name("")
+_UNNAMED = re.compile(r"(?:\.?<\d+>)+$")
 
 
 class Node(NamedTuple):
-    """A symbol by its name, which takes in its overloads and its anonymous functions."""
+    """A symbol, with its anonymous functions. Each overload is one of its own."""
 
     path: str
-    name: str
-
-
-@dataclass
-class Step:
-    path: str
-    symbol: Symbol | None
-    """None for the top level of a script."""
-    calls: list[Step] = field(default_factory=list)
-
-
-class Flow(NamedTuple):
-    start: Step
-    is_program: bool
-    command: Command | None = None
+    key: str
 
 
 class _Calls:
@@ -65,14 +53,20 @@ class _Calls:
         self._reach: dict[tuple[Node, int], frozenset[Node]] = {}
 
     def symbol(self, node: Node) -> Symbol | None:
-        use = self._atlas.named(node.path).get(node.name)
-        return use.symbol if use else None
+        symbol = self._atlas.graph.symbols(node.path).get(node.key)
+        return symbol if symbol and symbol.is_code and "<" not in symbol.key else None
+
+    def overload(self, path: str, name: str) -> Node:
+        """Of the symbols that bear a name, the one that leads to the most code."""
+        symbols = self._atlas.graph.symbols(path).values()
+        nodes = (Node(path, s.key) for s in symbols if s.name == name and "<" not in s.key)
+        return max(nodes, key=lambda node: len(self.reach(node)))
 
     def of(self, node: Node) -> list[Node]:
         """What it calls, in the order of the source."""
         if node.path not in self._files:
             calls = sorted(
-                (edge.line, display_name(edge.source), Node(target, display_name(edge.target)))
+                (edge.line, _UNNAMED.sub("", edge.source), Node(target, edge.target))
                 for target, edges in self._atlas.graph.outgoing(node.path).items()
                 if target in self._atlas.homes
                 for edge in edges
@@ -82,7 +76,7 @@ class _Calls:
             for _, source, callee in calls:
                 found[source][callee] = None
             self._files[node.path] = {source: list(found[source]) for source in found}
-        return self._files[node.path].get(node.name, [])
+        return self._files[node.path].get(node.key, [])
 
     def reach(self, node: Node, depth: int = HORIZON_CALLS) -> frozenset[Node]:
         if (node, depth) not in self._reach:
@@ -92,23 +86,30 @@ class _Calls:
 
     def weight(self, node: Node) -> float:
         """How much showing this call tells; 0 if it has no definition to cite."""
-        use = self._atlas.named(node.path).get(node.name)
-        if use is None:
+        use = self._atlas.named(node.path).get(display_name(node.key))
+        if use is None or self.symbol(node) is None:
             return 0
         return (1 + len(self.reach(node))) / (1 + len(use.code) / UTILITY_USERS) ** 2
 
 
 def find_flows(profiles: Profiles, about: About) -> list[Flow]:
-    """The flows from the programs' entry points, and then from the public API."""
+    """The flows from the main entries, the programs, and else from the public API."""
     calls = _Calls(profiles)
+    served = entry_flows(profiles)
+    programs = list(_programs(profiles, about, calls))
+    if served:  # Beside its entries, an application has one start worth showing, among many tools.
+        programs.sort(key=lambda each: (each[0].path.count("/"), -len(calls.reach(each[0]))))
+        programs = [each for each in programs[:1] if len(calls.reach(each[0])) > MIN_API_STEPS]
     flows: list[Flow] = []
     shown: set[Node] = set()
-    for node, command in _programs(profiles, about):
+    for node, command in programs:
         if len(flows) < MAX_PROGRAM_FLOWS and node not in shown:
             start, steps = _trace(calls, node, shown)
             if steps:
                 flows.append(Flow(start, True, command))
                 shown |= {node, *steps}
+    if len(served) > 1:
+        return served + flows
     for node in _api(profiles, calls):
         if len(flows) == MAX_FLOWS:
             break
@@ -117,10 +118,12 @@ def find_flows(profiles: Profiles, about: About) -> list[Flow]:
             if len(steps) >= MIN_API_STEPS:
                 flows.append(Flow(start, False))
                 shown |= {node, *steps}
-    return flows
+    return served + flows
 
 
-def _programs(profiles: Profiles, about: About) -> Iterator[tuple[Node, Command | None]]:
+def _programs(
+    profiles: Profiles, about: About, calls: _Calls
+) -> Iterator[tuple[Node, Command | None]]:
     for command in about.commands:
         module, _, name = command.target.partition(":")
         ending = f"/{module.strip().replace('.', '/')}"
@@ -128,15 +131,15 @@ def _programs(profiles: Profiles, about: About) -> Iterator[tuple[Node, Command 
         for path in profiles.homes:
             bare = module_path(f"/{path}")
             if name and bare.endswith(ending) and name in profiles.named(path):
-                yield Node(path, name), command
+                yield calls.overload(path, name), command
             elif path == posixpath.normpath(command.target):
-                yield Node(path, _TOP_LEVEL), command
+                yield Node(path, ""), command
     for path in sorted(profiles.homes, key=lambda path: (path.count("/"), path)):
         for key in profiles.graph.outline(path).entry_points:
             # A module that others use and that can also be run mostly runs a demo of itself.
             is_program = naming.stem(path) == "main" or not profiles.survey.dependents[path]
             if key or (is_program and not about.commands):
-                yield Node(path, display_name(key)), None
+                yield Node(path, key), None
 
 
 def _api(profiles: Profiles, calls: _Calls) -> Iterator[Node]:
@@ -148,7 +151,7 @@ def _api(profiles: Profiles, calls: _Calls) -> Iterator[Node]:
             if use is owner or (is_method and name.rpartition(".")[0] == owner.symbol.name):
                 fame = math.sqrt(1 + len(owner.code)) * math.log2(4 + use.score)
                 # Rounding keeps the last bits of a platform's logarithm from breaking a draw.
-                scores[Node(owner.path, name)] = round(fame, 6)
+                scores[calls.overload(owner.path, name)] = round(fame, 6)
     covered: set[Node] = set()
     while scores := {node: score for node, score in scores.items() if node not in covered}:
         news = {node: calls.reach(node, HORIZON_CALLS + 1) - covered for node in scores}

@@ -12,11 +12,16 @@ from trimmrog.knowledge.components.survey import Role
 from trimmrog.knowledge.folder.manifest import Component
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import About, Quote, summary
+from trimmrog.knowledge.wiki.data_model import DATA_MODEL, data_model_page
 from trimmrog.knowledge.wiki.diagrams import OVERVIEW
-from trimmrog.knowledge.wiki.flows import Flow, find_flows
-from trimmrog.knowledge.wiki.guide import FLOWS, flows_page, reading_order
+from trimmrog.knowledge.wiki.entries import ENTRIES, entries_page
+from trimmrog.knowledge.wiki.flow_page import FLOWS, flows_page
+from trimmrog.knowledge.wiki.flows import find_flows
+from trimmrog.knowledge.wiki.guide import reading_order
 from trimmrog.knowledge.wiki.hot_spots import HOT_SPOTS, hot_spots_page
 from trimmrog.knowledge.wiki.profiles import Profiles, Use
+from trimmrog.knowledge.wiki.settings import SETTINGS, settings_page
+from trimmrog.knowledge.wiki.steps import Flow
 from trimmrog.text import clipped, counted, listed
 
 INDEX = "index"
@@ -59,12 +64,16 @@ def write_pages(
     drawn: Collection[str],
     often_changed: Sequence[str] = (),
     lessons: Mapping[str, Sequence[Note]] | None = None,
+    flows: Sequence[Flow] | None = None,
 ) -> dict[str, str]:
     """Return each page's text by its name. `drawn` names the diagrams that have a picture."""
-    flows = find_flows(profiles, about)
+    flows = find_flows(profiles, about) if flows is None else flows
     pages = {
         INDEX: _index(profiles, title, about, flows, OVERVIEW in drawn),
-        FLOWS: flows_page(profiles, flows),
+        ENTRIES: entries_page(profiles),
+        FLOWS: flows_page(profiles, flows, drawn),
+        DATA_MODEL: data_model_page(profiles, drawn),
+        SETTINGS: settings_page(profiles),
         HOT_SPOTS: hot_spots_page(profiles, often_changed),
     }
     for page, lineage in profiles.lineage.items():

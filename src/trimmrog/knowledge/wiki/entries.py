@@ -1,0 +1,203 @@
+"""The page of entries: routes, commands, jobs and RPCs by area, or a library's public API."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from trimmrog.graph.application import Entry, Place
+from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.model import CALL
+from trimmrog.graph.queries.ways import served
+from trimmrog.knowledge.components import naming
+from trimmrog.knowledge.markdown import writing as md
+from trimmrog.knowledge.wiki.about import summary
+from trimmrog.knowledge.wiki.data_model import Schema
+from trimmrog.knowledge.wiki.places import capped_table, cited, holder
+from trimmrog.knowledge.wiki.profiles import Profiles, Use
+from trimmrog.text import counted, listed
+
+ENTRIES = "entry-points"
+MAX_AREAS = 40
+MAX_ROWS = 80
+MAX_PAGE_ROWS = 800
+MAX_LISTED = 2
+MAX_GUARDS = 4
+MAX_SUMMARY_CHARS = 120
+MIN_AREA_ENTRIES = 3
+MIN_API_SYMBOLS = 6
+
+_KINDS = {
+    "http": "Routes",
+    "rpc": "RPCs",
+    "command": "Commands",
+    "job": "Jobs",
+    "listener": "Listeners",
+}
+_LEAD = re.compile(r"(?:/(?:api|v\d+\w*|\{\?\})(?=/))*/[^/{]+")
+
+
+def product_entries(profiles: Profiles) -> list[Entry]:
+    """Not those that only tests, examples or tooling serve."""
+    roles = profiles.survey.roles
+    return [
+        entry
+        for entry in served(profiles.graph)
+        if roles.get(entry.handler.path if entry.handler else entry.file)
+        not in ("tests", "examples", "tooling")
+        and roles.get(entry.file) not in ("tests", "examples")
+    ]
+
+
+def area_of(entry: Entry) -> str:
+    """A route's path up to its first telling part, or an RPC's service."""
+    if entry.kind == "http":
+        found = _LEAD.match(entry.name.partition(" ")[2])
+        return found[0] if found else ""
+    return re.sub(r"[./]?[^./]*$", "", entry.name) if entry.kind == "rpc" else ""
+
+
+def users_of(graph: Graph, entry: Entry) -> tuple[list[Place], list[Place]]:
+    """The code that is known to request it, and the tests that request it or call its handler."""
+    places = sorted(each.at for each in entry.callers if not each.likely)
+    tests = [at for at in places if graph.files[at.path].test]
+    if (handler := entry.handler) and not handler.line and handler.key:
+        tests += [
+            Place(each.path, each.edge.source, each.edge.line)
+            for each in graph.direct_callers(handler.path).get(handler.key, ())
+            if graph.files[each.path].test and each.edge.kind.runs and not each.edge.likely
+        ]
+    return [at for at in places if not graph.files[at.path].test], tests
+
+
+def client_users(profiles: Profiles, request: Place) -> list[Place]:
+    """Where the product calls the function of a generated client that makes a request."""
+    roles = profiles.survey.roles
+    if roles[request.path] != "generated" or not request.key:
+        return []
+    return [
+        Place(path, edge.source, edge.line)
+        for path, edge, _ in profiles.graph.direct_callers(request.path).get(request.key, ())
+        if roles[path] == "code" and edge.kind is CALL and not edge.likely
+    ]
+
+
+def entries_page(profiles: Profiles) -> str:
+    entries = product_entries(profiles)
+    is_server = any(entry.kind in ("http", "rpc") for entry in entries)
+    api = [] if is_server or Schema(profiles).models else _public_api(profiles)
+    if not entries and not api:
+        return ""
+    counts = Counter[str](entry.kind for entry in entries)
+    totals = ", ".join(
+        f"{label}: {counts[kind]:,}" for kind, label in _KINDS.items() if counts[kind]
+    )
+    lead = (
+        f"{totals}. An empty cell means that nothing was seen: a handler may check its caller"
+        " itself, and a request whose address is put together at run time is missing."
+    )
+    return md.page(
+        "Entries" if entries and not api else "Public API",
+        *_api_sections(profiles, api),
+        lead if entries and not api else "",
+        *_sections(profiles, entries),
+    )
+
+
+def _sections(profiles: Profiles, entries: Sequence[Entry]) -> Iterator[str]:
+    sizes = Counter((entry.kind, area_of(entry)) for entry in entries)
+    own = {area for area, size in sizes.most_common(MAX_AREAS) if size >= MIN_AREA_ENTRIES}
+    areas: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        areas[entry.kind, area_of(entry) if (entry.kind, area_of(entry)) in own else ""].append(
+            entry
+        )
+    limit = MAX_PAGE_ROWS
+    while sum(min(limit, len(same)) for same in areas.values()) > MAX_PAGE_ROWS:
+        limit -= 1
+    header = ("Entry", "Handler", "Guards", "Requested or linked by", "Tests")
+    for kind, area in sorted(areas, key=lambda a: ([*_KINDS].index(a[0]), not a[1], a[1])):
+        heading = _KINDS[kind]
+        if area:
+            heading += f" of {md.code(area)}"
+        elif any(kind == other and name for other, name in areas):
+            heading += ": the others"
+        same = areas[kind, area]
+        shared = [g for g in _guards(same[0]) if same[1:] and all(g in _guards(e) for e in same)]
+        rows = [_row(profiles, entry, shared) for entry in same]
+        yield md.section(
+            heading,
+            f"Before each of these: {', '.join(shared)}." if shared else "",
+            capped_table(header, rows, limit, "`trimmrog entries --all` lists them."),
+        )
+
+
+def _guards(entry: Entry) -> list[str]:
+    return list(dict.fromkeys(md.code(guard.name) for guard in entry.guards))
+
+
+def _row(profiles: Profiles, entry: Entry, shared: Sequence[str]) -> tuple[str, ...]:
+    graph = profiles.graph
+    requests, tests = users_of(graph, entry)
+    callers = [user for at in requests for user in client_users(profiles, at) or [at]]
+    name = md.code(entry.name) + (f" ({md.escape(entry.note)})" if entry.note else "")
+    declared = md.cite(entry.file, entry.line)
+    handler = cited(graph, entry.handler) if entry.handler else ""
+    if not entry.handler or entry.handler.path != entry.file:
+        handler = ", ".join(filter(None, (handler, f"declared at {declared}")))
+    firsts = {at.path: at for at in reversed(tests)}
+    most = Counter(at.path for at in tests).most_common()
+    return (
+        name,
+        handler,
+        listed([guard for guard in _guards(entry) if guard not in shared], MAX_GUARDS),
+        listed([*dict.fromkeys(holder(graph, at) for at in callers)], MAX_LISTED),
+        listed([md.cite(path, firsts[path].line) for path, _ in most], MAX_LISTED),
+    )
+
+
+def _public_api(profiles: Profiles) -> list[Use]:
+    """What the package's front file passes on, or, with no such file, all that is public."""
+    public = [use for use in profiles.leading(profiles.homes) if use.symbol.public]
+    public = [use for use in public if not use.symbol.name.startswith("__")]
+    fronts = [path for path in profiles.survey.files("code") if naming.is_package_file(path)]
+    depth = min((path.count("/") for path in fronts), default=0)
+    offered: set[tuple[str, str]] = set()
+    for front in (path for path in fronts if path.count("/") == depth):
+        words = set(re.findall(r"[\w$]+", profiles.source.read(front).decode(errors="replace")))
+        for path in {path for found in profiles.graph.imports(front) for path in found.files}:
+            names = profiles.named(path).keys()
+            offered |= {(path, name) for name in names & words or names}
+        offered |= {(front, name) for name in profiles.named(front) if offered}
+    if offered:
+        public = [use for use in public if (use.path, use.symbol.name) in offered]
+    elif any(profiles.graph.outline(path).entry_points for path in profiles.homes):
+        return []
+    return public if len(public) >= MIN_API_SYMBOLS else []
+
+
+def _api_sections(profiles: Profiles, api: Sequence[Use]) -> Iterator[str]:
+    parts: dict[str, list[Use]] = defaultdict(list)
+    for use in api:
+        parts[profiles.homes[use.path][0].page].append(use)
+    if api:
+        yield (
+            f"{len(api):,} public functions and types, the most used first."
+            " Constants and variables are left out."
+        )
+    for page, uses in parts.items():
+        rows = [
+            (
+                use.cited,
+                md.escape(summary(use.symbol.doc, MAX_SUMMARY_CHARS)),
+                counted(len(use.tests), "file") if use.tests else "",
+            )
+            for use in uses
+        ]
+        limit = min(MAX_ROWS, max(1, MAX_PAGE_ROWS // len(parts)))
+        yield md.section(
+            md.escape(profiles.title(page)),
+            f"In {profiles.link(page, ENTRIES)}.",
+            capped_table(("Symbol", "Its doc comment", "Tested in"), rows, limit, ""),
+        )

@@ -1,0 +1,62 @@
+"""The page of settings: each name, its default, and where it is read."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from trimmrog.graph.frameworks.claims import Setting
+from trimmrog.knowledge.markdown import writing as md
+from trimmrog.knowledge.wiki.places import capped_table
+from trimmrog.knowledge.wiki.profiles import Profiles
+from trimmrog.system.redact import redact
+from trimmrog.text import clipped, listed
+
+SETTINGS = "settings-reference"
+"""Many a project has a component named `settings`, which keeps its page."""
+MAX_SETTINGS = 400
+MAX_READERS = 4
+MAX_DEFAULTS = 3
+MAX_DEFAULT_CHARS = 80
+
+_KINDS = {"environment": "Environment variables", "config": "Configuration keys"}
+
+
+def settings_page(profiles: Profiles) -> str:
+    found: dict[str, dict[str, list[Setting]]] = {kind: defaultdict(list) for kind in _KINDS}
+    for each in sorted(profiles.graph.settings(), key=lambda each: (each.name, each.at)):
+        if each.at.path in profiles.homes:
+            found[each.kind][each.name].append(each)
+    if not any(found.values()):
+        return ""
+    header = ("Name", "Default in the code", "Read at")
+    rest = "`trimmrog find NAME` finds any of them."
+    return md.page(
+        "Settings",
+        "What the product's code reads by name. Tests and tooling are left out, and so is what only"
+        " a library reads. Where no default is given, none was seen as a plain value.",
+        *(
+            md.section(
+                _KINDS[kind],
+                capped_table(
+                    header, [_row(profiles, s) for s in named.values()], MAX_SETTINGS, rest
+                ),
+            )
+            for kind, named in found.items()
+        ),
+    )
+
+
+def _row(profiles: Profiles, same: list[Setting]) -> tuple[str, str, str]:
+    same = sorted(same, key=lambda each: each.default is None)
+    defaults = dict.fromkeys(_default(each) for each in same if each.default is not None)
+    places = dict.fromkeys(md.cite(s.at.path, profiles.graph.line_of(s.at)) for s in same)
+    return md.code(same[0].name), listed([*defaults], MAX_DEFAULTS), listed([*places], MAX_READERS)
+
+
+def _default(setting: Setting) -> str:
+    value = " ".join((setting.default or "").split())
+    if not value:
+        return "empty"
+    if redact(written := f'{setting.name}="{value}"') != written:
+        return "not shown: it may be a secret"
+    return md.code(clipped(value, MAX_DEFAULT_CHARS))
