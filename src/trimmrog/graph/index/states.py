@@ -16,7 +16,7 @@ from trimmrog.graph.facts import Call, Scope, Uses, last_name
 from trimmrog.graph.frameworks.claims import Claim
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.fact_cache import FactCache, Version
-from trimmrog.graph.index.framing import CLAIMS, Frame
+from trimmrog.graph.index.framing import CLAIMS, Frame, Framed
 from trimmrog.graph.index.graph import OUTLINE, Graph
 from trimmrog.graph.index.parsing import Parse, published_in
 from trimmrog.graph.index.read_search import ReadSearch
@@ -78,6 +78,7 @@ class State(Resolve):
     ) -> None:
         self.source, self.rows = source, rows
         self._others = others
+        self._framed: dict[str, Framed] = {}
         contents = {path: row.content for path, row in rows.items() if not row.skipped}
         suffixes = {path: row.suffix for path, row in rows.items() if row.suffix}
         super().__init__(source, Listing(contents, suffixes), facts, graph, decoded)
@@ -122,6 +123,10 @@ class State(Resolve):
         """Do a file's facts hold any of these words, which are given in lower case?"""
         facts = self._encoded(path, "uses").lower()
         return any(word.encode() in facts or not word.isascii() for word in words)
+
+    def may_spell(self, path: str, word: str) -> bool:
+        """Likewise for one word as it is written, in what the file declares too."""
+        return any(word.encode() in self._encoded(path, part) for part in ("uses", "scopes"))
 
     def outline(self, path: str) -> Outline:
         return OUTLINE.decode(self._encoded(path, "outline")) if self.has_code(path) else Outline()
@@ -168,6 +173,10 @@ class State(Resolve):
     def _reads(self) -> ReadSearch:
         return ReadSearch(self._graph.db, Table.READS)
 
+    def framed_readers(self, reads: set[int]) -> list[str]:
+        """Likewise for what the frameworks say of them."""
+        return ReadSearch(self._graph.db, Table.FRAMED_READS).files_that_read(reads)
+
     def claims_of(self, path: str, topic: str) -> list[Claim]:
         """What the frameworks say of one file."""
         if not self.has_code(path):
@@ -176,7 +185,7 @@ class State(Resolve):
             query = "SELECT claims FROM findings WHERE topic = ? AND path = ?"
             blob = self._graph.db.value(query, topic, path)
         else:
-            blob = self._framed[path].get(topic)
+            blob = self.framed(path).claims.get(topic)
         return CLAIMS.decode(blob) if blob else []
 
     def all_claims(self, topic: str) -> list[Claim]:
@@ -184,11 +193,15 @@ class State(Resolve):
         paths = sorted({path for (path,) in rows}.union(self._others))
         return list(dict.fromkeys(c for path in paths for c in self.claims_of(path, topic)))
 
+    def framed(self, path: str) -> Framed:
+        """Runs the frameworks' rules on a file, as this state has it and all that it rests on."""
+        if path not in self._framed:
+            is_read = self._frame.is_worth_reading(path)
+            self._framed[path] = self._frame(path) if is_read else Framed(path)
+        return self._framed[path]
+
     @cached_property
-    def _framed(self) -> Mapping[str, Mapping[str, bytes]]:
+    def _frame(self) -> Frame:
         frame = _Frame(self, self._listing, self._facts, self._graph)
         frame.others = self._others
-        return {
-            path: frame(path).claims if frame.is_worth_reading(path) else {}
-            for path in filter(self.has_code, self._others)
-        }
+        return frame

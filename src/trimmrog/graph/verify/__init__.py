@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from trimmrog.graph import languages
 from trimmrog.graph.facts import TOP, Call, Site
@@ -13,11 +14,11 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.index.resolving import ODD_FACTS, must_stop
 from trimmrog.graph.index.states import state_of
 from trimmrog.graph.resolve.reads import TooDeep
-from trimmrog.graph.verify import guards, implementers, literals, served
+from trimmrog.graph.verify import columns, guards, handlers, helpers, implementers, literals, served
 from trimmrog.graph.verify.calls import Misfits
 from trimmrog.graph.verify.change import Change
 from trimmrog.graph.verify.findings import Finding, Report
-from trimmrog.graph.verify.gone import Gone
+from trimmrog.graph.verify.gone import Gone, Target
 from trimmrog.graph.verify.spelling import plain_name, word_of
 from trimmrog.repo import git
 from trimmrog.repo.diff import FileChange, changed_files
@@ -26,6 +27,8 @@ from trimmrog.repo.sources import Commit, Source
 from trimmrog.system.workers import heavy_work
 
 __all__ = ["Finding", "Report", "compare", "paths_of", "verify"]
+
+T = TypeVar("T")
 
 
 def verify(
@@ -95,7 +98,11 @@ def _unread(change: Change) -> Iterator[Finding]:
 
 
 def _findings(change: Change, unread: set[str]) -> Iterator[Finding]:
-    found = [list(_in_file(change, path, words)) for path, words in change.suspects()]
+    dropped = _tried(columns.dropped, change)
+    fields = {each.target for each in dropped if each.target}
+    found = [list(_in_file(change, path, words, fields)) for path, words in change.suspects()]
+    found += [_tried(columns.uses, change, dropped), _tried(helpers.misfits, change)]
+    found += [_tried(handlers.unhandled, change, path) for path in change.declarers()]
     found += [_tried(implementers.unimplemented, change, c) for c in implementers.suspects(change)]
     required = literals.newly_required(change)
     found += [
@@ -108,13 +115,15 @@ def _findings(change: Change, unread: set[str]) -> Iterator[Finding]:
             yield each
 
 
-def _in_file(change: Change, path: str, words: set[str] | None) -> Iterator[Finding]:
+def _in_file(
+    change: Change, path: str, words: set[str] | None, fields: set[Target]
+) -> Iterator[Finding]:
     workspace, uses = change.now.resolver.workspace, change.now.uses(path)
     top = workspace.scope(path, TOP)
     assert top
     for state in (change.now, change.before, change.restored):
         state.resolver.workspace.memory.begin_file()
-    gone, misfits = Gone(change, path), Misfits(change, path)
+    gone, misfits = Gone(change, path, fields), Misfits(change, path)
     for statement in uses.imports if change.deleted else ():
         yield from _tried(gone.imports, statement)
     for key, sites in uses.sites.items():
@@ -131,7 +140,7 @@ def _names_any(site: Site, words: set[str]) -> bool:
     return word_of(name) in words if name else type(site.use) is Call
 
 
-def _tried(check: Callable[..., Iterable[Finding]], *args: object) -> list[Finding]:
+def _tried(check: Callable[..., Iterable[T]], *args: object) -> list[T]:
     try:
         return list(check(*args))
     except (TooDeep, RecursionError):

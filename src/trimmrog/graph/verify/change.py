@@ -13,7 +13,7 @@ from trimmrog.graph.facts import TOP, Flag, Imported, Inline, Kind, Scope, last_
 from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.index.states import Other, State
-from trimmrog.graph.languages import is_listed
+from trimmrog.graph.languages import is_listed, is_manifest
 from trimmrog.graph.model import INHERITS, Symbol, display_name
 from trimmrog.graph.resolve.reads import changed_reads, header_key, read_key
 from trimmrog.graph.verify.spelling import spelling, word_of
@@ -24,6 +24,8 @@ Named = tuple[str, str]
 """A file, and a qualified name in it."""
 
 _UNNAMED = re.compile(r"<\d+>$")
+_COMMENT = re.compile(r"\s*(?://|/?\*|#(?![\[{])|--|<%#|\{#|<!--)")
+_REQUIREMENTS = re.compile(r"requirements|Gemfile|Pipfile|Package\.swift|setup\.py|\.lock$")
 
 
 class Change:
@@ -56,6 +58,26 @@ class Change:
         """Where a file's code was before, if anywhere."""
         old = self.old_paths.get(path, path)
         return old if old and self.before.has_code(old) else None
+
+    @cached_property
+    def requirements(self) -> list[str]:
+        """The changed files that say which libraries are used."""
+        return [path for path in self.old_paths if is_manifest(path) or _REQUIREMENTS.search(path)]
+
+    def new_library(self) -> str:
+        """A doubt, if any of those has grown."""
+        for path in self.requirements:
+            if self.text(self.now, path).count("\n") > self.text(self.before, path).count("\n"):
+                return f"{path} may name a new library that has it"
+        return ""
+
+    def lines_with(self, word: str) -> Iterator[tuple[str, int, str]]:
+        """The numbered lines of code and templates that hold a word, and are no comments."""
+        for path in self.graph.files:
+            if path in self.graph.templates() or self.now.may_spell(path, word):
+                for number, line in enumerate(self.text(self.now, path).split("\n"), 1):
+                    if word in line and not _COMMENT.match(line):
+                        yield path, number, line
 
     @cached_property
     def edited(self) -> Mapping[str, tuple[Scopes, Scopes]]:
@@ -148,6 +170,15 @@ class Change:
             is_done = path in whole or path in self.edited
             if not is_done and self.now.may_use(path, {*self._words, "default"}):
                 yield path, self._words | _aliases(self.now.scopes(path), self._words)
+
+    def declarers(self) -> list[str]:
+        """The files in which a framework may have found something that is gone."""
+        if not (self.lost or self.deleted):
+            return []
+        reads = (
+            self._reads() | self._cut_reads() | self.now.listing_reads(self.restored, self.deleted)
+        )
+        return sorted({*self.edited, *self.now.framed_readers(reads)})
 
     def _reads(self) -> set[int]:
         reads = set()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 Kind = Literal["gone", "call", "implementer", "unread"]
+LIKELY = "it is only likely that this line meant it"
 
 
 class Finding(NamedTuple):

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from trimmrog.graph import languages
 from trimmrog.graph.facts import (
     TOP,
     Binding,
@@ -60,7 +59,6 @@ Doubt = str | None
 """Why a name that leads nowhere may work all the same. None: there is nothing to tell."""
 
 _RUN_TIME_NAMES = re.compile(r"\bsetattr\(|__dict__|\bglobals\(\)|define_method|Object\.assign\(")
-_REQUIREMENTS = re.compile(r"requirements|Gemfile|Pipfile|Package\.swift|setup\.py|\.lock$")
 
 
 class Target(NamedTuple):
@@ -88,6 +86,15 @@ def target_of(
     return None
 
 
+def overrode(change: Change, gone: Target) -> bool:
+    """Did the method that is gone say that it stood in for another?"""
+    symbol = change.symbols(change.before, gone.path).get(gone.key)
+    if symbol is None:
+        return False
+    body = change.text(change.before, gone.path).split("\n")[symbol.start - 1 : symbol.end]
+    return bool(re.search(r"(?i)\b(?:override|super|parent::)", "\n".join(body)))
+
+
 def _all_of(doubts: Iterable[Doubt]) -> Doubt:
     """A name is only as surely gone as it is from each place where it may be."""
     found = list(doubts)
@@ -97,8 +104,9 @@ def _all_of(doubts: Iterable[Doubt]) -> Doubt:
 class Gone:
     """Judges the sites and imports of one file."""
 
-    def __init__(self, change: Change, path: str) -> None:
-        self._change, self._path = change, path
+    def __init__(self, change: Change, path: str, columns: Container[Target] = ()) -> None:
+        """What is written to one of the `columns` that are gone is no longer stored."""
+        self._change, self._path, self._columns = change, path, columns
         self._r, self._restored = change.now.resolver, change.restored.resolver
         top = self._r.workspace.scope(path, TOP)
         assert top
@@ -216,12 +224,11 @@ class Gone:
         else:
             return SURE
         pattern = re.sub(r"\\?[-_]", "[-_]", re.escape(name))
-        for path in change.old_paths:
-            if languages.is_manifest(path) or _REQUIREMENTS.search(path):
-                texts = (change.text(state, path) for state in (change.before, change.now))
-                before, now = (len(re.findall(rf"(?i)\b{pattern}\b", text)) for text in texts)
-                if now > before:
-                    return f"{path} names a package {name}"
+        for path in change.requirements:
+            texts = (change.text(state, path) for state in (change.before, change.now))
+            before, now = (len(re.findall(rf"(?i)\b{pattern}\b", text)) for text in texts)
+            if now > before:
+                return f"{path} names a package {name}"
         return SURE
 
     def _missing(
@@ -350,7 +357,11 @@ class Gone:
         if is_common and any(each.file.builtin for each in family):
             return None
         if base:
-            return None if is_common or self._overrode() else f"its base {base} may have it"
+            return (
+                None
+                if is_common or overrode(change, self._target)
+                else f"its base {base} may have it"
+            )
         if owners.outside_base(r, family) and (path := self._newly_spelling(name)):
             return f"{path} may have a library add it"
         if any(map(owners.is_rewritten, family)):
@@ -373,22 +384,13 @@ class Gone:
                 return path
         return ""
 
-    def _overrode(self) -> bool:
-        """Did the method that is gone say that it stood in for another?"""
-        change, (path, key) = self._change, self._target
-        symbol = change.symbols(change.before, path).get(key)
-        if symbol is None:
-            return False
-        body = change.text(change.before, path).split("\n")[symbol.start - 1 : symbol.end]
-        return bool(re.search(r"(?i)\b(?:override|super|parent::)", "\n".join(body)))
-
     def _of_data(self, site: Site, use: Member, scope: Scope) -> Doubt:
         if type(self._r.evaluate(use.owner, scope)) is Module:
             return SURE
         if self._language.is_lenient(self._path, self._change.text(self._change.now, self._path)):
             return None if site.how in (How.WRITE, How.KEY) else "reading it gives no error"
         if site.how == How.WRITE and self._language.leeway.open_objects:
-            return "writing it gives no error"
+            return SURE if self._target in self._columns else "writing it gives no error"
         return "the object may have more than its type" if site.how == How.KEY else SURE
 
     def _on_unknown(self, site: Site, use: Expr, scope: Scope) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from trimmrog.graph.facts.language import Outside
 from trimmrog.graph.resolve.classes import direct_bases, lineage
@@ -63,3 +63,9 @@ def outside_base(r: Evaluator, classes: Iterable[Scope], member: str = "") -> st
             elif type(base) is Outside or is_modelled:
                 return name or "from a library"
     return ""
+
+
+def outside_names(r: Evaluator, classes: Iterable[Scope]) -> Iterator[str]:
+    """The qualified names of their bases from outside the repository."""
+    for each in classes:
+        yield from (base.name for base in direct_bases(r, each) if type(base) is Outside)

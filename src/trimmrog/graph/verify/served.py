@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.frameworks.claims import BY_NAME, GAP, Claim, Mount, Offer, Request, Route, Want
 from trimmrog.graph.frameworks.joins import JOINS, offers
-from trimmrog.graph.frameworks.templates.names import is_template_key
+from trimmrog.graph.frameworks.templates.names import helper_of, is_template_key
 from trimmrog.graph.index.states import State
 from trimmrog.graph.model import display_name
+from trimmrog.graph.verify import helpers
 from trimmrog.graph.verify.change import Change
-from trimmrog.graph.verify.findings import Finding
+from trimmrog.graph.verify.findings import LIKELY, Finding
 
 LINES_OF_A_CHECK = 4
 """How far below a test's request it may say that it expects no such route."""
@@ -64,7 +66,7 @@ def _routes(change: Change) -> Iterator[Finding]:
             name = re.split(f"[?#/{GAP}]", url[1:])[0] if url.startswith(BY_NAME) else ""
             doubt = ""
             if caller.likely or entry.kind != "http":
-                doubt = "it is only likely that this line meant it"
+                doubt = LIKELY
             elif is_vague:
                 doubt = "the path of a new route is not known"
             elif _expects_none(change, at):
@@ -122,14 +124,25 @@ def _offers(change: Change) -> Iterator[Finding]:
     old = [c for path in change.paths for c in change.before.claims_of(path, "offers")]
     gone = [claim for claim in old if type(claim) is Offer and claim.key not in offered]
     wants = [claim for claim in claims if type(claim) is Want]
-    answered = {want.at for want in wants if want.key in offered}  # A line may name fallbacks.
-    wants = [want for want in wants if want.at not in answered]
+    # A line may name fallbacks, or ask several libraries for one helper.
+    answered = {(want.at, helper_of(want.key)) for want in wants if want.key in offered}
+    wants = [want for want in wants if (want.at, helper_of(want.key)) not in answered]
     gone += _plain_templates(change, wants) if change.deleted_texts else ()
-    for link in offers.linked(gone, wants, lambda path: _is_test(change, path)):
+    is_test = partial(_is_test, change)
+    doubt_of = cache(partial(helpers.doubt_of, change))
+    keys = {offer.key for offer in gone}
+    asking = [want for want in wants if want.key in keys]
+    for want, link in [(w, link) for w in asking for link in offers.linked(gone, [w], is_test)]:
         at, home, name = link.at, link.target.path, display_name(link.target.key)
         if not link.target.key and home not in change.now.rows:
-            doubt = "it is only likely that this line meant it" * link.likely
+            doubt = LIKELY * link.likely
             yield Finding(at.path, at.line, "gone", home, f"{home} is gone", (home,), doubt)
-        elif link.target.key:
-            reason, doubt = f"{name} ({home}) is not offered any more", "a library may supply it"
+        elif link.target.key and not helpers.is_still_offered(want.key, link.target, claims):
+            is_there = link.target.key in change.symbols(change.now, home)
+            reason = (
+                f"{name} ({home}) is not offered any more"
+                if is_there
+                else f"{name} is gone from {home}"
+            )
+            doubt = LIKELY if link.likely else doubt_of(want.key, link.target)
             yield Finding(at.path, at.line, "gone", name, reason, (home,), doubt)

@@ -23,6 +23,12 @@ def helper_key(sort: str, name: str, owner: str = "") -> str:
     return f"helper {sort} {name} {owner}"
 
 
+def helper_of(key: str) -> tuple[str, str]:
+    """The sort and name in a `helper_key`. Both are empty for any other key."""
+    words = key.split(" ")
+    return (words[1], words[2]) if words[0] == "helper" else ("", "")
+
+
 def names_under(path: str, roots: str) -> list[str]:
     """What follows each folder of a path that fits a pattern."""
     return [path[root.end() + 1 :] for root in re.finditer(rf"(?<![^/])(?:{roots})(?=/)", path)]
