@@ -24,6 +24,8 @@ from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.folder import Folder, adoption, generated_files, history
 from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Manifest
+from trimmrog.knowledge.markdown.links import slug
+from trimmrog.knowledge.markdown.pages import MAX_PAGE_BYTES, page_files, title_of
 from trimmrog.knowledge.wiki import hot_spots
 from trimmrog.knowledge.wiki.about import read_metadata
 from trimmrog.knowledge.wiki.data_model import model_diagrams
@@ -137,7 +139,9 @@ def run_locked(
             notes = notes_by_page(root, homes)
         except (TrimmrogError, OSError) as error:
             unread.append(f"The wiki lists no lessons: {error}")
-        pages = write_pages(profiles, title, about, canvas.drawn, often, notes, flows)
+        pages = write_pages(
+            profiles, title, about, canvas.drawn, often, notes, flows, _written(files)
+        )
     pages = hot_spots.settled(pages, _present_pages(files, pages))
     for page, text in pages.items():
         files.add(f"wiki/{page}.md", text.encode())
@@ -156,7 +160,11 @@ def run_locked(
     folder.mark_mapped(tip)
 
     expected = {".gitignore", *adoption.adopted_pages(folder.path)}
-    warnings += [*about.problems, *canvas.problems, *unread]
+    warnings += [
+        *dict.fromkeys((*about.problems, *profiles.files.problems.values())),
+        *canvas.problems,
+        *unread,
+    ]
     warnings += [
         f"{folder.path / name} was edited, so it is no longer kept up to date."
         f" {'Unstage and delete' if name in files.staged else 'Delete'} it to have it"
@@ -211,6 +219,16 @@ def _present_pages(files: GeneratedFiles, pages: Iterable[str]) -> dict[str, str
         page: (read_regular(files.folder / name) or b"").decode(errors="replace")
         for page, name in names.items()
         if not files.is_edited(name)
+    }
+
+
+def _written(files: GeneratedFiles) -> dict[str, str]:
+    """The titles of the pages that people and the agent keep, by name."""
+    return {
+        name: title_of((read_regular(path, MAX_PAGE_BYTES) or b"").decode(errors="replace")) or name
+        for name, path in page_files(files.folder).items()
+        if files.is_edited(path.relative_to(files.folder).as_posix())
+        if all(map(slug, name.split("/")))
     }
 
 

@@ -7,7 +7,9 @@ import pytest
 
 from graph_support import graph_of
 from trimmrog.knowledge.components import find_components
+from trimmrog.knowledge.components.naming import label
 from trimmrog.knowledge.components.survey import Survey, survey
+from trimmrog.knowledge.folder.manifest import Component
 
 
 def group(uses, previous=(), sizes=None):
@@ -151,3 +153,30 @@ def test_a_type_that_only_fits_an_interface_does_not_depend_on_it(repo):
     with graph_of(repo, files) as graph:
         assert graph.outgoing("store/store.go")["api/api.go"]
         assert not survey(graph).ties["store/store.go"]
+
+
+def test_a_monorepo_is_shown_by_its_packages_unless_it_was_shown_otherwise():
+    folders = ["apps/web/ui", "apps/web/db", "packages/mail", "packages/log"]
+    uses = {f"{folder}/m{n}.ts": [] for folder in folders for n in range(3)}
+    sizes = {path: 100 for path in uses if path.startswith("apps/")}
+    assert {part.folder for part in group(uses, sizes=sizes)} == {"apps/web", *folders[2:]}
+    before = [
+        Component(name, name, name, files=(*(p for p in uses if name in p),))
+        for name in ("apps", "packages")
+    ]
+    assert {part.page for part in group(uses, before)} == {"apps", "packages"}
+
+
+def test_scattered_files_are_not_named_after_the_one_that_defines_something():
+    plain = [*(f"config/c{n}.php" for n in range(5)), "boot/a.php", "boot/b.php", "artisan"]
+    uses = {path: [] for path in [*plain, "public/sw.js", *clique("app/a.php", "app/b.php")]}
+    found = shape(group(uses, sizes=dict.fromkeys(plain, 0) | {"public/sw.js": 3, "artisan": 1}))
+    assert set(found) == {"app", "config", "boot & more"}
+
+
+def test_a_group_says_when_it_is_mostly_other_than_its_namesake():
+    def shown(*others):
+        return label(Component("mail", namesakes=("mail.py",), files=("mail.py", *others)))
+
+    assert shown("smtp.py") == shown("mail_in.py", "smtp.py") == "mail"
+    assert shown("smtp.py", "cron.py") == "mail, etc."

@@ -3,7 +3,8 @@
 import pytest
 
 from trimmrog.knowledge.markdown import writing as md
-from trimmrog.knowledge.wiki.about import Readmes, read_metadata
+from trimmrog.knowledge.wiki.about import read_metadata, readme
+from trimmrog.knowledge.wiki.project_files import ProjectFiles
 from trimmrog.repo.sources import WorkTree
 
 SENTENCE = "Shop is a tiny store for the web."
@@ -20,7 +21,7 @@ OPENINGS = [
 @pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
 def test_the_first_prose_of_a_readme(repo, name, text, line, mark, newline):
     repo.write({name: (mark + text.replace("\n", newline)).encode()})
-    assert Readmes(WorkTree(repo.root)).opening("")[:3] == (SENTENCE, name, line)
+    assert readme(ProjectFiles(WorkTree(repo.root)), "")[:3] == (SENTENCE, name, line)
 
 
 def test_commands_and_description_with_their_lines(repo):

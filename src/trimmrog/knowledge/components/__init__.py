@@ -34,6 +34,10 @@ DIVIDE_SYMBOLS = 120
 DOMINANT_SHARE = 0.75
 # A folder with one file that defines fewer symbols counts as that file.
 MIN_FOLDER_SYMBOLS = 12
+# With this many files, a folder is a part though it defines nothing, as `config/` and `routes/` do.
+MIN_PLAIN_FILES = 4
+# At the root, these hold the packages of a monorepo, and say nothing themselves.
+WORKSPACES = ("apps/", "crates/", "libs/", "packages/")
 
 
 def find_components(survey: Survey, previous: Sequence[Component] = ()) -> tuple[Component, ...]:
@@ -117,6 +121,12 @@ def _units(
     were_parts = {f"{part.folder}/" for part in previous if part.folder}
     were_loose = {path for part in previous if not part.folder for path in part.files}
     folders, loose = _by_folder(files, common_folder(files))
+    workspaces = [f for f in WORKSPACES if f in folders and f not in were_parts]
+    for workspace in workspaces:
+        inner, direct = _by_folder(folders[workspace], workspace)
+        if inner and not direct:
+            del folders[workspace]
+            folders |= inner
     while folders:
         largest = max(folders, key=lambda folder: survey.size(folders[folder]))
         needed = DOMINANT_SHARE
@@ -128,7 +138,11 @@ def _units(
         inner, direct = _by_folder(held, common_folder(held))
         is_dominant = survey.size(held) >= max(1, needed * survey.size(files))
         # Where it has no folders of its own, its name is the best there is for what it holds.
-        if not is_dominant or not (inner or survey.size(held) == survey.size(files)):
+        is_all = survey.size(held) == survey.size(files)
+        is_package = largest.count("/") == 2 and largest.startswith(WORKSPACES)
+        # A wiki that shows a package by its contents goes on doing so.
+        is_whole = is_package and needed >= DOMINANT_SHARE
+        if not is_dominant or not (is_all or (inner and not is_whole)):
             break
         del folders[largest]
         folders |= inner
@@ -140,7 +154,9 @@ def _units(
         defining = sum(1 for path in held if survey.sizes[path])
         is_slight = defining <= 1 and survey.size(held) < MIN_FOLDER_SYMBOLS
         was_folder = folder in were_parts or not grouped.isdisjoint(held)
-        if not defining or (is_slight and not was_folder and len(held) <= 2):
+        plain = sum(1 for path in held if not naming.is_package_file(path))
+        is_bare = not defining and plain * (SLACK if was_folder else 1) < MIN_PLAIN_FILES
+        if is_bare or (defining and is_slight and not was_folder and len(held) <= 2):
             slight.append(folder)
     # Alone, such a file would get a box anyway, and its folder has the better name for it.
     lone = [folder for folder in slight if survey.size(folders[folder])]

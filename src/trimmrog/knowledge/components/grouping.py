@@ -89,8 +89,21 @@ def group_units(
         is_tied = any(other in weights for unit in group for other in affinity[unit])
         if len(group) > naming.MAX_NAMESAKES and not is_tied and len(groups) > 1:
             name = OTHER
+        elif not _speak_for(namesakes, group, affinity):
+            name = naming.by_folders(files, common_folder(level or files)) or name
         parts.append(Component(name, namesakes=namesakes, files=tuple(files)))
     return parts
+
+
+def _speak_for(namesakes: Sequence[str], group: list[str], affinity: Affinity) -> bool:
+    """Say whether most of a group lies beside those that would name it, or is tied to them."""
+    homes = {posixpath.dirname(unit.removesuffix("/")) for unit in namesakes}
+    near = sum(
+        posixpath.dirname(unit.removesuffix("/")) in homes
+        or any(name in affinity[unit] for name in namesakes)
+        for unit in group
+    )
+    return near * 2 > len(group)
 
 
 def _shared(survey: Survey, units: Units, group: list[str], level: Sequence[str]) -> list[str]:

@@ -28,6 +28,10 @@ RESERVED_PAGES = frozenset(
         "entry-points",
         "data-model",
         "settings-reference",
+        "run-test-deploy",
+        "outside-packages",
+        "project-docs",
+        "what-runs",
         "404",
     }
 )
@@ -63,7 +67,17 @@ def label(part: Component) -> str:
     is_file = len(part.files) == 1 and not part.folder and not part.parts
     if is_file and part.name == stem(part.files[0]) and not is_package_file(part.files[0]):
         return posixpath.basename(part.files[0])
-    return part.name
+    return f"{part.name}, etc." if _is_mostly_others(part) else part.name
+
+
+def _is_mostly_others(part: Component) -> bool:
+    """Say whether a group bears the names of members that are the lesser part of it."""
+    if not part.namesakes or part.name != " & ".join(map(stem, part.namesakes)):
+        return False
+    files = [path for path in part.all_files() if not is_package_file(path)]
+    own = frozenset().union(*map(words, part.namesakes))
+    named = sum(path.startswith(part.namesakes) or bool(words(path) & own) for path in files)
+    return named * 2 < len(files)
 
 
 @cache
@@ -112,6 +126,16 @@ def group_name(weights: Mapping[str, float]) -> tuple[str, tuple[str, ...]]:
         if is_news and is_heavy and len(chosen) < MAX_NAMESAKES:
             chosen.append(unit)
     return " & ".join(map(stem, chosen)), tuple(chosen)
+
+
+def by_folders(files: Sequence[str], base: str) -> str:
+    """Name scattered files by the folders under `base` that hold the most of them."""
+    steps = (path.removeprefix(base).partition("/") for path in sorted(files))
+    counts = Counter(name if slash else "top level" for name, slash, _ in steps)
+    names = [name for name, _ in counts.most_common()]
+    if len(names) > MAX_NAMESAKES:
+        return f"{names[0]} & more"
+    return " & ".join(names) if names != ["top level"] else ""
 
 
 def distinguish(siblings: Sequence[Component]) -> list[Component]:

@@ -23,6 +23,12 @@ _TOOLING = re.compile(
     | \.(?:gemspec|ipynb|kts|thor)$ | (?:^|/)(?:[a-z]+file|sconscript|sconstruct|wscript)$""",
     re.I | re.X,
 )
+_TEST_HELPERS = re.compile(r"(?:^|/)test[-_]?(?:utils?|helpers?)(?:/|\.\w+$)", re.I)
+# Where only a file's name makes it a test, as in Go, helpers stand beside the tests.
+_TEST_PACKAGE = re.compile(r"(?:^|/)(?:tests?/|testing\.\w+$)")
+_SAMPLES = re.compile(
+    r"(?:^|/)(?:_*(?:tests?|fixtures?|mocks?)_*|testdata|node_modules|vendor|third_party)/"
+)
 _PACKAGE_NAME = re.compile(r"(?:^|/)(?:com|org|net)/example/")
 
 
@@ -50,6 +56,11 @@ class Survey:
 
     def size(self, files: Iterable[str]) -> int:
         return sum(self.sizes[path] for path in files)
+
+
+def is_sample(path: str) -> bool:
+    """Say whether a file belongs to a test, an example or someone else's code."""
+    return bool(_SAMPLES.search(path) or _EXAMPLES.search(path))
 
 
 def survey(graph: Graph) -> Survey:
@@ -82,7 +93,8 @@ def _roles(graph: Graph, ties: dict[str, Counter[str]]) -> dict[str, Role]:
     waiting = [path for path, role in roles.items() if role == "code"]
     while waiting:
         for target in ties[waiting.pop()]:
-            if roles[target] in ("examples", "tooling"):
+            is_helper = roles[target] == "tests" and not graph.files[target].test
+            if is_helper or roles[target] in ("examples", "tooling"):
                 roles[target] = "code"
                 waiting.append(target)
     # A collection of examples, of scripts or of tests is still mapped.
@@ -98,7 +110,10 @@ def _role_by_name(graph: Graph, path: str) -> Role:
         return "templates"
     if not traits.is_code:
         return "no code"
-    if graph.files[path].test:
+    is_helper = _TEST_HELPERS.search(path) or (
+        traits.folder_packages and _TEST_PACKAGE.search(path)
+    )
+    if graph.files[path].test or is_helper:
         return "tests"
     if graph.outline(path).generated:
         return "generated"

@@ -191,6 +191,11 @@ def read_page(name: str, data: bytes, files: Container[str] = ()) -> Page:
     )
 
 
+def title_of(text: str) -> str:
+    """Empty if the frontmatter gives none."""
+    return _frontmatter(text, line_starts(text))[0]
+
+
 def looks_like_file(path: str) -> bool:
     if " " in path or "@" in path.split("/")[-1]:
         return False

@@ -3,29 +3,46 @@
 from __future__ import annotations
 
 import html
-import io
-import json
 import re
-import tomllib
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from trimmrog.knowledge.wiki.project_files import ProjectFiles
 from trimmrog.repo.sources import Source
 
-MAX_FILE_BYTES = 500_000
 MAX_QUOTE_CHARS = 600
 MIN_PARAGRAPH_WORDS = 4
 
-_READMES = ("readme.md", "readme.rst", "readme.markdown", "readme.txt", "readme")
+_MANIFESTS = (
+    ("pyproject.toml", "project", "scripts"),
+    ("pyproject.toml", "tool.poetry", "scripts"),
+    ("package.json", "", "bin"),
+    ("Cargo.toml", "package", ""),
+    ("composer.json", "", ""),
+)
+_ADVERT = re.compile(
+    r"(?i)\bsponsor(?:s|ed|ship)?\b|\bdonat(?:e|ions?)\b|special thanks|we(?:'re| are) hiring"
+    r"|\bstar (?:us|this)\b|\bjoin (?:our|us)\b|opencollective|patreon"
+)
+_INTRODUCTION = re.compile(
+    r"(?i)\b(?:intro\w*|about|overview|what|why|description|summary|synopsis)\b"
+)
+_FEATURES = re.compile(r"(?i)\bfeatures\b")
+_PICTOGRAM = re.compile("[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]")
 _HIDDEN = re.compile(
     r"<!--.*?(?:-->|\Z)|^(```|~~~).*?(?:^\1|\Z)|\A---\n.*?^---$|<(h\d|style|script)\b.*?(?:</\2>|\Z)",
     re.S | re.M | re.I,
 )
-_HEADING = re.compile(r"^#{1,6} .*$|^(?:.+\n)?([-=~*^#])\1{2,}[ \t]*$", re.M)
-_NOT_PROSE = re.compile(r"\s*(?:\.\. |[|:]|[-*+] |\d+\. |\[[^\]]+\]:|> *(?:\[!|\*\*))")
+_HEADING = re.compile(r"^#{1,6} (?P<a>.*)$|^(?:(?P<b>.+)\n)?([-=~*^#])\3{2,}[ \t]*$", re.M)
+_NOT_PROSE = re.compile(
+    r"\s*(?:\.\. |import .* from |\{[%{/]|!!! |[|:]|[-*+] |\d+\. |\[[^\]]+\]:|> *(?:\[!|\*\*))"
+)
 _IMAGE = re.compile(r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])")
 _LINK = re.compile(r"\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])")
-_TAG = re.compile(r"</?(?:a|b|br|div|em|i|img|p|picture|source|span|strong|code)\b[^<>]*>", re.I)
+_TAG = re.compile(
+    r"</?(?:a|b|br|center|code|details|div|em|font|hr|i|img|kbd|li|p|picture|small|source|span|strong"
+    r"|su[bp]|summary|table|t[dhr]|tbody|u|ul|video)\b[^<>]*>|^[ \t]*</?[A-Z]\w*\b[^<>]*>",
+    re.I | re.M,
+)
 # The last step of the module's path, before any major version.
 _GO_MODULE = re.compile(
     r'^[ \t]*module[ \t]+"?(?:[^\s"/]+/)*?([^\s"/]+?)(?:[/.]v\d+)?"?[ \t]*(?://|$)', re.M
@@ -85,90 +102,100 @@ def summary(text: str, limit: int) -> str:
     return shorten(plain(text), limit)
 
 
-class Readmes:
-    """The opening paragraphs of a source's READMEs."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._paths = {p.lower(): p for p in source.paths() if "readme" in p.lower()}
-
-    def opening(self, folder: str) -> Quote | None:
-        """`folder` ends in a slash, or is empty for the root."""
-        for name in _READMES:
-            path = self._paths.get(f"{folder.lower()}{name}")
-            for line, text in _paragraphs(_text(self._source, path)) if path else ():
-                return Quote(text, path or "", line)
-        return None
+def readme(files: ProjectFiles, folder: str) -> Quote | None:
+    """How a folder's README opens. `folder` ends in a slash, or is empty for the root."""
+    paths = files.named(r"readme(?:\.(?:md|rst|markdown|txt))?", None)
+    own = sorted(
+        (p for p in paths if "/" not in p.removeprefix(folder) and p.startswith(folder)),
+        key=_bare_last,
+    )
+    return next(filter(None, (opening(files, path) for path in own)), None)
 
 
-def _paragraphs(text: str) -> Iterator[tuple[int, str]]:
-    for pattern in (_HIDDEN, _HEADING):
-        text = pattern.sub(lambda match: "\n" * match[0].count("\n"), text)
+def _bare_last(path: str) -> tuple[bool, str]:
+    return path.lower().endswith("readme"), path.lower()
+
+
+def heading(text: str) -> tuple[str, int]:
+    """A document's title, and its line."""
+    front = re.match(r"(---\n(?:(?!---).*\n)*?)title:[ \t]*(.+)", text)
+    if front:
+        return plain(front[2].strip("\"' ")), front[1].count("\n") + 1
+    text = _HIDDEN.sub(_blank, text)
+    for found in _HEADING.finditer(text):
+        if words := _words(found["a"] or found["b"] or ""):
+            return words, text.count("\n", 0, found.start()) + 1
+    return "", 1
+
+
+def opening(files: ProjectFiles, path: str) -> Quote | None:
+    """The first prose under the title or an introduction, or else a list of features.
+
+    Prose under another heading tells how to do something, not what the thing is.
+    """
+    text = _HIDDEN.sub(_blank, files.text(path))
+    titles = [
+        (found.start(), found["a"] or found["b"])
+        for found in _HEADING.finditer(text)
+        if found["a"] or found["b"]
+    ]
+    lines = [(text.count("\n", 0, at) + 1, title) for at, title in titles]
+    text = _HEADING.sub(_blank, text)
+    features, line, at = None, 1, 0
     for block in re.finditer(r"(?:^.*\S.*\n?)+", text, re.M):
-        if _NOT_PROSE.match(block[0]) or (block[0].startswith("    ") and "<" not in block[0]):
+        line, at = line + text.count("\n", at, block.start()), block.start()
+        above = [title for start, title in lines if start < line]
+        under = above[-1] if above else ""
+        if _ADVERT.search(block[0]) or _ADVERT.search(_words(under)):
             continue
-        shown = _IMAGE.sub("", re.sub(r"^> ?", "", block[0], flags=re.M))
-        # Rows of badges and of links to translations have few words of their own.
-        unlinked = _TAG.sub("", re.sub(r"<a\b.{0,500}?</a>", "", _LINK.sub("", shown), flags=re.S))
-        letters = re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", unlinked)
-        if len(letters) >= MIN_PARAGRAPH_WORDS:
-            line = text.count("\n", 0, block.start()) + 1
-            yield line, plain(html.unescape(_TAG.sub("", shown)))
+        if _is_prose(block[0]) and (len(above) < 2 or _INTRODUCTION.search(under)):
+            return Quote(_words(block[0]), path, line)
+        if not features and _FEATURES.search(under):
+            items = [_words(item).rstrip(".") for item in re.findall(r"(?m)^[-*+] +(.+)", block[0])]
+            features = Quote(plain(". ".join(items) + "."), path, line) if items else None
+    return features
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
+
+
+def _words(text: str) -> str:
+    shown = _TAG.sub("", _IMAGE.sub("", re.sub(r"^> ?", "", text, flags=re.M)))
+    return plain(_PICTOGRAM.sub("", html.unescape(shown)))
+
+
+def _is_prose(block: str) -> bool:
+    if _NOT_PROSE.match(block) or (block.startswith("    ") and "<" not in block):
+        return False
+    # Rows of badges and of links to translations have few words of their own.
+    unlinked = re.sub(r"<a\b.{0,500}?</a>", "", _LINK.sub("", _IMAGE.sub("", block)), flags=re.S)
+    letters = re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", _TAG.sub("", unlinked))
+    return len(letters) >= MIN_PARAGRAPH_WORDS and not re.search(r'\]\(|\w="', _words(block))
 
 
 def read_metadata(source: Source, folder: str = "") -> About:
     """Read the first package file that describes something."""
-    problems = []
-    module = _GO_MODULE.search(_text(source, f"{folder}go.mod"))
-    names = [module[1]] if module else []
-    for name, parse, tables, commands_key in (
-        ("pyproject.toml", tomllib.loads, ("project", "tool.poetry"), "scripts"),
-        ("package.json", json.loads, ("",), "bin"),
-    ):
-        text = _text(source, folder + name)
-        try:
-            document = parse(text)
-        except (ValueError, RecursionError) as error:
-            if text.strip():
-                problems.append(f"{folder}{name} does not parse, so the wiki lacks it: {error}")
-            continue
-        for table in tables:
-            about = _about(_table(document, table), commands_key, folder + name, text)
-            if about.description or about.commands:
-                return about._replace(problems=tuple(problems))
-            names.append(about.name)
-    return About(next(filter(None, names), ""), problems=tuple(problems))
+    files = ProjectFiles(source)
+    module = _GO_MODULE.search(files.text(f"{folder}go.mod"))
+    found = [_about(files, folder + name, table, key) for name, table, key in _MANIFESTS]
+    names = [*([module[1]] if module else []), *(about.name for about in found)]
+    telling = (about for about in found if about.description or about.commands)
+    about = next(telling, About(next(filter(None, names), "")))
+    return about._replace(problems=tuple(files.problems.values()))
 
 
-def _table(document: Any, dotted: str) -> dict[str, Any]:
-    for key in filter(None, dotted.split(".")):
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
-
-
-def _about(table: dict[str, Any], commands_key: str, path: str, text: str) -> About:
-    def line(key: str, after: int = 0) -> int:
-        pattern = re.compile(rf"""(?<![\w.-])["']?{re.escape(key)}["']?[ \t]*[=:\]]""")
-        start = sum(len(row) + 1 for row in text.split("\n")[: max(after - 1, 0)])
-        match = pattern.search(text, start)
-        return text.count("\n", 0, match.start()) + 1 if match else max(after, 1)
-
-    fields = {key: value for key, value in table.items() if isinstance(value, str)}
+def _about(files: ProjectFiles, path: str, table: str, commands_key: str) -> About:
+    fields = {key: text for key, text in files.table(path, table).items() if isinstance(text, str)}
     name, description = fields.get("name", ""), plain(fields.get("description", ""))
-    programs = _table(table, commands_key) or {name: fields.get(commands_key)}
-    heading = re.search(rf"\b{commands_key}\b", text)
-    start = text.count("\n", 0, heading.start()) + 1 if heading else 0
+    if path.endswith("composer.json"):
+        name = name.rpartition("/")[2]
+    inner = f"{table}.{commands_key}"
+    programs = files.table(path, inner) or {name: fields.get(commands_key)}
     commands = tuple(
-        Command(program, target, path, line(program, start))
+        Command(program, target, path, files.line(path, inner, program))
         for program, target in programs.items()
-        if program and isinstance(target, str)
+        if commands_key and program and isinstance(target, str)
     )
-    quote = Quote(description, path, line("description")) if description else None
-    return About(name, quote, commands)
-
-
-def _text(source: Source, path: str) -> str:
-    entry = source.entry(path)
-    if entry is None or entry.symlink or entry.size > MAX_FILE_BYTES:
-        return ""
-    return io.TextIOWrapper(io.BytesIO(source.read(path)), "utf-8-sig", "replace").read()
+    line = files.line(path, table, "description")
+    return About(name, Quote(description, path, line) if description else None, commands)

@@ -14,6 +14,7 @@ from trimmrog.knowledge.folder.manifest import Component
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki import links
 from trimmrog.knowledge.wiki.profiles import Profiles
+from trimmrog.knowledge.wiki.programs import WHAT_RUNS, find_system, system_diagram
 from trimmrog.text import counted
 
 OVERVIEW = "overview"
@@ -29,6 +30,8 @@ def plan_diagrams(profiles: Profiles, title: str) -> dict[str, Diagram]:
     requests = list(links.requests(profiles))
     overview = _diagram(profiles, title, profiles.components, requests)
     diagrams = {OVERVIEW: _with_database(profiles, overview)}
+    if running := system_diagram(find_system(profiles), title):
+        diagrams[WHAT_RUNS] = running
     for page, lineage in profiles.lineage.items():
         if parts := lineage[-1].parts:
             diagrams[page] = _diagram(profiles, f"{title}: {profiles.title(page)}", parts, requests)

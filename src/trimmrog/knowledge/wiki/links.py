@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from trimmrog.graph.application import Requester
 from trimmrog.graph.index.graph import reachable
+from trimmrog.graph.model import LINK
 from trimmrog.graph.queries.ways import served
 from trimmrog.knowledge.wiki.profiles import Profiles
 
@@ -33,7 +34,9 @@ def requests(profiles: Profiles) -> Iterator[Request]:
                 users[target].append(path)
     for entry in served(profiles.graph):
         home = entry.handler.path if entry.handler else entry.file
-        for caller in entry.callers if entry.kind in _LABELS else ():
+        # To spell a route's address, for a page or an email, is not to request it.
+        asking = [caller for caller in entry.callers if caller.kind is not LINK]
+        for caller in asking if entry.kind in _LABELS else ():
             for path in sorted(reachable([caller.at.path], users)):
                 yield Request(path, home, _LABELS[entry.kind], caller)
 

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import math
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from trimmrog.graph.application import Entry
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import Symbol
+from trimmrog.graph.queries.ways import served
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.components.survey import Survey
 from trimmrog.knowledge.folder.manifest import Component, lineages
 from trimmrog.knowledge.markdown import writing as md
-from trimmrog.knowledge.wiki.about import Quote, Readmes, plain, read_metadata
+from trimmrog.knowledge.wiki.about import Quote, plain, read_metadata, readme
+from trimmrog.knowledge.wiki.project_files import ProjectFiles
 from trimmrog.repo.sources import Source
+from trimmrog.text import counted
 
 # Use by a test counts for less, but it is how a library's outer face shows in its own repository.
 TEST_USE_WEIGHT = 0.4
@@ -23,8 +28,16 @@ TEST_USE_WEIGHT = 0.4
 FULL_TEST_USES = 25
 # How many of a symbol's own members weigh as much as one file that uses it.
 MEMBERS_PER_USE = 5
-# A type that holds this share of a component's symbols can speak for it.
-BULK_SHARE = 0.25
+# A type or a file that holds this share of a component's symbols can speak for it.
+BULK_SHARE = 0.5
+
+ENTRY_NOUNS = {
+    "http": "route",
+    "rpc": "RPC",
+    "job": "job",
+    "listener": "listener",
+    "command": "command",
+}
 
 _TEST_WORDS = frozenset({"test", "spec"})
 
@@ -68,7 +81,7 @@ class Profiles:
         self.source = source
         self.survey = survey
         self.components = components
-        self.readmes = Readmes(source)
+        self.files = ProjectFiles(source)
         self.lineage = {line[-1].page: line for line in lineages(components)}
         """For each page, the components from the top level down to its own."""
         self.homes = {path: line for line in self.lineage.values() for path in line[-1].files}
@@ -92,6 +105,27 @@ class Profiles:
     def home_link(self, path: str, origin: str) -> str:
         """Link to the component that holds a file."""
         return self.link(self.homes[path][-1].page, origin)
+
+    def offers(self, files: Iterable[str]) -> str:
+        """Count the entries that these files handle, and their models: `3 routes, 1 model`."""
+        counts = Counter(noun for path in files for noun in self._offered.get(path, ()))
+        nouns = (*ENTRY_NOUNS.values(), "model")
+        return ", ".join(counted(counts[noun], noun) for noun in nouns if counts[noun])
+
+    @cached_property
+    def _offered(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for entry in served(self.graph):
+            if entry.kind in ENTRY_NOUNS:
+                found[self.file_of(entry)].append(ENTRY_NOUNS[entry.kind])
+        for model in self.graph.models():
+            found[model.at.path].append("model")
+        return found
+
+    def file_of(self, entry: Entry) -> str:
+        """The file of its handler, if that is the product's, or else the one that declares it."""
+        handler = entry.handler
+        return handler.path if handler and handler.path in self.homes else entry.file
 
     def uses(self, part: Component) -> Counter[str]:
         """The pages of the components that it uses, with the edges behind each."""
@@ -182,6 +216,11 @@ class Profiles:
                 users[name] |= paths
                 users[name.rpartition(".")[0]] |= paths
         members = Counter(name.rpartition(".")[0] for name in named)
+        apart = self._methods_apart.get(posixpath.dirname(path), {})
+        for name in named.keys() & apart.keys():
+            members[name] += len(apart[name])
+            for home, key in apart[name]:
+                users[name] |= self.survey.users.get(home, {}).get(key, set()) - {path}
         return {
             name: _use(
                 path,
@@ -189,10 +228,28 @@ class Profiles:
                 users[name],
                 self._test_files,
                 members[name],
-                name.rpartition(".")[0] in named,
+                any(name.rpartition(".")[0] in owners for owners in (named, apart)),
             )
             for name, symbol in named.items()
         }
+
+    @cached_property
+    def _methods_apart(self) -> dict[str, dict[str, list[tuple[str, str]]]]:
+        """By folder and type, the files and keys of methods whose type is in another file."""
+        types = set()
+        methods = []
+        for path in self.homes:
+            symbols, folder = self.graph.outline(path).symbols, posixpath.dirname(path)
+            own = {symbol.name for symbol in symbols}
+            types |= {(folder, s.name) for s in symbols if s.kind in ("class", "type")}
+            for symbol in (s for s in symbols if s.kind == "method"):
+                if (owner := symbol.name.rpartition(".")[0]) not in own:
+                    methods.append((folder, owner, path, symbol.key))
+        found: dict[str, dict[str, list[tuple[str, str]]]] = defaultdict(dict)
+        for folder, owner, path, key in methods:
+            if (folder, owner) in types:
+                found[folder].setdefault(owner, []).append((path, key))
+        return found
 
     def file_doc(self, path: str) -> Quote | None:
         outline = self.graph.outline(path)
@@ -206,7 +263,7 @@ class Profiles:
 
     def _own_words(self, part: Component) -> Quote | None:
         if not part.folder:
-            is_named_after_one = len(part.namesakes) == 1 and part.namesakes[0] in self.homes
+            is_named_after_one = len(part.namesakes) == 1 and self._is_most(part.namesakes[0], part)
             quote = self.file_doc(part.namesakes[0]) if is_named_after_one else None
             # A package's doc comment is about more than the file that happens to carry it.
             return None if quote and quote.text.startswith("Package ") else quote
@@ -217,15 +274,22 @@ class Profiles:
                 is_package_doc = quote.text.startswith(f"Package {naming.stem(folder)} ")
                 if is_package_doc or naming.stem(path) == naming.stem(folder):
                     return quote
-        return read_metadata(self.source, folder).description or self.readmes.opening(folder)
+        return read_metadata(self.source, folder).description or readme(self.files, folder)
+
+    def _is_most(self, path: str, part: Component) -> bool:
+        size = self.survey.size(part.all_files())
+        return path in self.homes and self.survey.sizes[path] >= BULK_SHARE * size
 
     def _leading_words(self, part: Component) -> Quote | None:
         size = self.survey.size(part.all_files())
         for use in self.main_symbols(part)[:3]:
             is_main_type = use.members and (
-                use.path in part.namesakes or use.members > BULK_SHARE * size
+                (use.path in part.namesakes and self._is_most(use.path, part))
+                or use.members > BULK_SHARE * size
             )
-            is_namesake = naming.is_alike(use.symbol.name, part.name)
+            is_namesake = naming.is_alike(use.symbol.name, part.name) and (
+                part.folder or self._is_most(use.path, part)
+            )
             if use.symbol.doc and part.name != naming.OTHER and (is_main_type or is_namesake):
                 return Quote(plain(use.symbol.doc), use.path, use.symbol.line, use.symbol.name)
         return None
