@@ -16,6 +16,14 @@ SHOP = {
     "shop/web/views.py": "from shop.store.orders import save\n\ndef buy():\n    save(1)\n",
     "shop/web/forms.py": "class Form: pass\n",
 }
+# Seven packages that all use each other, which is more than a picture can show.
+TANGLE = {
+    f"shop/p{n}/{name}.py": "".join(f"from shop.p{m}.a import a{m}\n" for m in range(7) if m != n)
+    + f"def {name}{n}():\n"
+    + "".join(f"    a{m}()\n" for m in range(7) if m != n)
+    for n in range(7)
+    for name in "abc"
+}
 GUIDE = f"""\
 ---
 title: "Buying"

@@ -23,7 +23,7 @@ class Page(HTMLParser):
                 self.links.append(f"#{value}")
 
 
-def main(root: Path) -> int:
+def main(root: Path, base: str = "/") -> int:
     pages = {path: Page(path) for path in sorted(root.rglob("*.html"))}
     followed = dead = 0
     for path, page in pages.items():
@@ -31,8 +31,9 @@ def main(root: Path) -> int:
             url = urlsplit(link)
             if url.scheme or url.netloc:
                 continue
-            start = root if url.path.startswith("/") else path.parent
-            target = (start / unquote(url.path).lstrip("/")).resolve() if url.path else path
+            # An address from the host's root that is not under `base` stays outside the site.
+            start = root if url.path.startswith(base) else path.parent
+            target = (start / unquote(url.path).removeprefix(base)).resolve() if url.path else path
             target = target / "index.html" if target.is_dir() else target
             ids = pages[target].ids if target in pages else set()
             is_there = target.is_relative_to(root) and target.is_file()
@@ -45,4 +46,4 @@ def main(root: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve()))
+    sys.exit(main(Path(sys.argv[1]).resolve(), *sys.argv[2:]))

@@ -1,6 +1,7 @@
 """What `check` knows reaches the site and its commands."""
 
 import json
+import re
 
 import pytest
 
@@ -50,3 +51,20 @@ def test_both_commands_count_the_open_findings(repo, folder, tmp_path):
     assert len(json.loads(repo.run("check", "--json", status=1).stdout)["findings"]) == 2
     for command in commands:
         assert "2 open findings. Run `trimmrog check`" in repo.run(*command).stderr
+
+
+def test_a_stale_mark_shows_the_diff_since_the_passage_was_confirmed(repo, folder, tmp_path):
+    def change(files):
+        repo.commit(files)
+        cycle(repo)
+        repo.run("publish", str(tmp_path / "out"))
+        html = (tmp_path / "out/notes/index.html").read_text()
+        return html, re.findall(r'class="row (removed|added)"[^>]*>\s*(.*)', html)
+
+    change({"shop/pay.py": REFUND.replace("total", "net") + KEPT})
+    change({"shop/pay.py": None, "shop/money.py": REFUND.replace("total", "net") + KEPT})
+    html, diff = change({"shop/money.py": "import os\n" + REFUND.replace("total", "gross") + KEPT})
+    assert diff == [("removed", "return -order.total"), ("added", "return -order.gross")]
+    repo.run(*re.search("<code>trimmrog (check.*?)</code>", html)[1].split())
+    _, diff = change({"shop/money.py": REFUND.replace("total", "paid") + KEPT})
+    assert diff == [("removed", "return -order.gross"), ("added", "return -order.paid")]

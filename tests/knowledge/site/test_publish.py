@@ -13,6 +13,7 @@ from site_support import GUIDE, SECRET, knowledge
 from trimmrog.cli.site import _show
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.site import output
+from trimmrog.knowledge.site.drawings import Drawings
 
 LINKS = Path(__file__).parents[3] / "scripts/starlight/links.py"
 
@@ -94,6 +95,42 @@ def test_starlight_gets_no_markup_from_a_page(repo, folder, out):
 def test_starlight_refuses_a_page_that_astro_would_move(repo, folder, out):
     (folder / "wiki/404.md").write_text(GUIDE)
     assert "wiki/404.md" in repo.run("publish", str(out), "--starlight", status=1).stderr
+
+
+def test_starlight_can_be_served_from_a_sub_folder(repo, folder, out):
+    repo.run("publish", str(out), "--starlight", "--base", "team/shop")
+    config = (out / "astro.config.mjs").read_text()
+    assert 'base: "/team/shop/"' in config
+    assert '"/team/shop/assets/diagrams.js"' in config
+    assert (out / "public/.nojekyll").exists()
+    refused = repo.run("publish", str(out), "--base", "https://a.example/shop", status=2)
+    assert "only the path" in refused.stderr
+
+
+@pytest.mark.parametrize("own", [None, b"", b"\n"])
+def test_jekyll_is_turned_off_unless_it_is_already(repo, folder, out, own):
+    if own is not None:
+        out.mkdir()
+        (out / ".nojekyll").write_bytes(own)
+    repo.run("publish", str(out))
+    assert (out / ".nojekyll").read_bytes() == (own or b"")
+
+
+@pytest.mark.parametrize(
+    ("inside", "kept"),
+    [
+        ('<rect fill="red" style="FILL: #fc0; stroke:none;x:9"/>', 'fill="#fc0" stroke="none"'),
+        ('<style>.a,.b{fill:red}rect{fill:blue}</style><rect class="b"/>', 'fill="red"'),
+        (
+            '<style>@media print{.a{fill:red}}.a{opacity:.5}</style><rect class="a"/>',
+            'opacity=".5"',
+        ),
+        ('<rect style="fill:url(#shade)"/>', 'fill="#ccc"'),
+        ('<rect style="fill:url(//a.example/b);position:fixed;stroke:red"/>', 'stroke="red"'),
+    ],
+)
+def test_a_picture_keeps_the_colours_of_its_styles(inside, kept):
+    assert f"<rect {kept}>" in Drawings().copy(f"<svg>{inside}</svg>".encode(), lambda _: None)
 
 
 def test_without_a_wiki_the_fix_is_named(repo, out):

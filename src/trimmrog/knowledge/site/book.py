@@ -12,7 +12,7 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.run import open_findings
 from trimmrog.knowledge.folder import Folder, find, followed
-from trimmrog.knowledge.folder.manifest import Component, Manifest
+from trimmrog.knowledge.folder.manifest import Component, Manifest, Pins
 from trimmrog.knowledge.markdown import links
 from trimmrog.knowledge.markdown import pages as reader
 from trimmrog.knowledge.markdown import writing as md
@@ -62,6 +62,9 @@ class Book:
     """How many `check` would report."""
     gone: frozenset[tuple[str, str]]
     """The citations whose code is gone, by page and place."""
+    pins: Pins
+    homes: dict[str, str]
+    """The page of each file's innermost component."""
 
     def title(self, page: str = INDEX) -> str:
         return _title(self.pages[page])
@@ -111,7 +114,11 @@ def read_book(root: Path, settings: Settings) -> Book:
     findings = open_findings(root, settings, folder, tip)
     # Code that went after the commit shown is still there to be shown.
     gone = _gone_places(pages, manifest, findings if shown.commit == tip else ())
-    return Book(root, path, shown, pages, navigation, warnings, len(findings), gone)
+    parts = (part for top in manifest.components for part in top.walk() if part.page in pages)
+    homes = {file: part.page for part in parts for file in part.all_files()}
+    return Book(
+        root, path, shown, pages, navigation, warnings, len(findings), gone, manifest.pins, homes
+    )
 
 
 def _gone_places(

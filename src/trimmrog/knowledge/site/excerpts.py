@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import sys
 from functools import cache
 from html import escape
 
@@ -32,6 +33,9 @@ _CLASSES = (
     (Name.Decorator, "name"),
 )
 
+Row = list[tuple[str, str]]
+"""A line, as pieces of text, each after the class that colours it."""
+
 
 class Excerpts:
     """Cuts cited code out of one commit."""
@@ -39,16 +43,19 @@ class Excerpts:
     def __init__(self, source: Commit) -> None:
         self._source = source
         self._lines = cache(self._read)
-        self.figure = cache(self._figure)
+        self._excerpt = cache(self._cut)
 
     def _read(self, path: str) -> list[str]:
         text = languages.text_of(path, self._source.read(path))
         return text.removesuffix("\n").split("\n")
 
-    def _figure(self, path: str, first: int, last: int) -> str:
-        caption, code = self._cut(path, first, last)
-        where = f"{escape(path)} at {self._source.commit[:7]}"
-        return f'<figure class="excerpt"><figcaption>{where}{caption}</figcaption>{code}</figure>'
+    def figure(self, path: str, first: int, last: int, page: str = "") -> str:
+        """`page` is the address of the whole file, if it has one."""
+        caption, code = self._excerpt(path, first, last)
+        caption = f"{escape(path)} at {self._source.commit[:7]}{caption}"
+        if page and code:
+            caption += f' · <a href="{page}#L{first}">Whole file</a>'
+        return f'<figure class="excerpt"><figcaption>{caption}</figcaption>{code}</figure>'
 
     def _cut(self, path: str, first: int, last: int) -> tuple[str, str]:
         entry = self._source.entry(path)
@@ -63,10 +70,11 @@ class Excerpts:
             return f": no such line among its {counted(len(lines), 'line')}", ""
         start = max(1, first - LINES_BEFORE)
         end = min(max(last, first + LINES_AFTER), first + MAX_CITED_LINES - 1)
-        shown = [_shortened(line) for line in lines[start - 1 : end]]
+        shown = [shortened(line) for line in lines[start - 1 : end]]
         # The lines above may begin inside a string, and must not colour the cited ones.
-        lexer = _file_lexer(posixpath.splitext(path)[1] or posixpath.basename(path))
-        rows = _coloured(shown[: first - start], lexer) + _coloured(shown[first - start :], lexer)
+        rows = map(
+            html_of, rows_of(shown[: first - start], path) + rows_of(shown[first - start :], path)
+        )
         code = "".join(
             f'<span class="row{" cited" * (first <= n <= last)}" data-line="{n}">{row}\n</span>'
             for n, row in enumerate(rows, start)
@@ -82,24 +90,45 @@ def gone(place: str) -> str:
 
 
 def block(code: str, language: str) -> str:
-    rows = "\n".join(_coloured(code.removesuffix("\n").split("\n"), _named_lexer(language)))
+    rows = "\n".join(
+        map(html_of, _rows(code.removesuffix("\n").split("\n"), _named_lexer(language)))
+    )
     return f'<pre class="block" tabindex="0"><code>{rows}</code></pre>'
 
 
-def _shortened(line: str) -> str:
+def shortened(line: str) -> str:
     line = line.replace("\r", "")
     return line if len(line) <= MAX_LINE_CHARS else line[:MAX_LINE_CHARS] + "…"
 
 
-def _coloured(lines: list[str], lexer: Lexer) -> list[str]:
-    rows = [""]
+def rows_of(lines: list[str], path: str) -> list[Row]:
+    """Colour the lines of a file. With no path they stay plain."""
+    return _rows(lines, _file_lexer(posixpath.splitext(path)[1] or posixpath.basename(path)))
+
+
+def html_of(row: Row, start: int = 0, end: int = sys.maxsize) -> str:
+    html, at = "", 0
+    for name, text in row:
+        if at < end and (piece := escape(text[max(start - at, 0) : end - at], quote=False)):
+            html += f'<span class="{name}">{piece}</span>' if name else piece
+        at += len(text)
+    return html
+
+
+def _rows(lines: list[str], lexer: Lexer) -> list[Row]:
+    rows: list[Row] = [[]]
     for _, kind, text in lexer.get_tokens_unprocessed("\n".join(lines) + "\n"):
         name = _class(kind)
-        for number, piece in enumerate(escape(text, quote=False).split("\n")):
+        for number, piece in enumerate(text.split("\n")):
             if number:
-                rows.append("")
-            rows[-1] += f'<span class="{name}">{piece}</span>' if name and piece else piece
-    return rows[: len(lines)]
+                rows.append([])
+            if (row := rows[-1]) and row[-1][0] == name:
+                row[-1] = name, row[-1][1] + piece
+            elif piece:
+                row.append((name, piece))
+    # Some lexers drop or reorder text, and the code matters more than its colours.
+    is_whole = ["".join(text for _, text in row) for row in rows[: len(lines)]] == lines
+    return rows[: len(lines)] if is_whole else [[("", line)] for line in lines]
 
 
 @cache

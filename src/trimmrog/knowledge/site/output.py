@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+import posixpath
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -14,7 +15,13 @@ import msgspec
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.folder.generated_files import digest
 from trimmrog.knowledge.folder.paths import has_plain_way, is_plain_name
-from trimmrog.system.files import clear_drafts, read_regular, replace, write_if_changed
+from trimmrog.system.files import (
+    clear_drafts,
+    read_or_empty,
+    read_regular,
+    replace,
+    write_if_changed,
+)
 from trimmrog.text import listed
 
 LEDGER = ".trimmrog-site.json"
@@ -41,10 +48,26 @@ def write(folder: Path, files: Mapping[str, bytes]) -> Written:
         ) from error
 
 
+def earlier(folder: Path) -> Callable[[str], bytes | None]:
+    """Return a way to read what `write` put there, as far as nobody has edited it."""
+    ours = _read_ledger(folder) if read_or_empty(folder / LEDGER, 1) else {}
+
+    def read(name: str) -> bytes | None:
+        data = read_or_empty(f"{folder}/{name}") if name in ours else None
+        return data if data and digest(data) in ours[name] else None
+
+    return read
+
+
 def _write(folder: Path, files: Mapping[str, bytes]) -> Written:
     ours = _read_ledger(folder)
     wanted = {name: digest(data) for name, data in files.items()}
-    present = {name: _present(folder, name) for name in {*ours, *files}}
+    every = {*ours, *files}
+    one_in_each = {posixpath.dirname(name): name for name in every}
+    plain = {place for place, name in one_in_each.items() if has_plain_way(folder, name)}
+    present = {
+        name: _present(folder / name) if posixpath.dirname(name) in plain else "" for name in every
+    }
     changed = [name for name in files if present[name] != wanted[name]]
     if foreign := [name for name in changed if present[name] not in (None, *ours.get(name, ()))]:
         raise TrimmrogError(
@@ -54,8 +77,8 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> Written:
         )
     # Old and new are both on record meanwhile, so that the next run can finish a killed one.
     _write_ledger(folder, ours | {name: [*ours.get(name, ()), wanted[name]] for name in changed})
-    for place in {(folder / name).parent for name in present if has_plain_way(folder, name)}:
-        clear_drafts(place)
+    for place in plain:
+        clear_drafts(folder / place)
     for name in changed:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         replace(os.fspath(folder / name), files[name])
@@ -72,11 +95,8 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> Written:
     return Written(len(changed), len(obsolete) - len(kept), kept)
 
 
-def _present(folder: Path, name: str) -> str | None:
+def _present(path: Path) -> str | None:
     """Return a file's digest, None if its place is free, or "" if something else blocks it."""
-    path = folder / name
-    if not has_plain_way(folder, name):
-        return ""
     if not os.path.lexists(path):
         return None
     return digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""

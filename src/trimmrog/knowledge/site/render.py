@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -15,14 +16,15 @@ from markdown_it.token import Token
 from trimmrog.knowledge.folder.generated_files import digest
 from trimmrog.knowledge.markdown import links, pages
 from trimmrog.knowledge.markdown.pages import Citation, Heading, Page
-from trimmrog.knowledge.site import excerpts
+from trimmrog.knowledge.site import excerpts, files, stale
+from trimmrog.knowledge.site.arrows import Arrows
 from trimmrog.knowledge.site.book import Book
 from trimmrog.knowledge.site.drawings import Drawings
-from trimmrog.repo.sources import Commit
+from trimmrog.knowledge.site.snapshot import Snapshot
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 _WEB = re.compile(r"(?i)https?://|mailto:")
-_STALE = ' <span class="stale" title="The cited code changed after this was written">⚠ stale</span>'
+_STALE = 'class="stale" title="The cited code changed after this was written"'
 
 
 class Style(NamedTuple):
@@ -57,16 +59,14 @@ class Rendering(NamedTuple):
     diagram_style: str
 
 
-def render(book: Book, style: Style) -> Rendering:
-    files: dict[str, bytes] = {}
-    drawings = Drawings()
-    with Commit(book.root, book.shown.commit) as source:
-        code = excerpts.Excerpts(source)
-        rendered = {
-            name: _Writer(book, page, style, code, drawings, files).write()
-            for name, page in book.pages.items()
-        }
-    return Rendering(rendered, files, drawings.style())
+def render(at: Snapshot, style: Style) -> Rendering:
+    attached: dict[str, bytes] = {}
+    drawings, code, arrows = Drawings(), excerpts.Excerpts(at.source), Arrows(at)
+    rendered = {
+        name: _Writer(at, page, style, code, drawings, arrows, attached).write()
+        for name, page in at.book.pages.items()
+    }
+    return Rendering(rendered, attached, drawings.style())
 
 
 def address(origin: str, page: str, style: Style, anchor: str = "") -> str:
@@ -88,16 +88,27 @@ def encode(text: str) -> bytes:
     return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()
 
 
+def script(name: str, value: object) -> bytes:
+    """Data as a script, since a page on file:// may not read a JSON file."""
+    return f"window.{name} = {json.dumps(value, separators=(',', ':'))};\n".encode()
+
+
 @dataclass
 class _Writer:
-    book: Book
+    at: Snapshot
     page: Page
     style: Style
     code: excerpts.Excerpts
     drawings: Drawings
+    arrows: Arrows
     files: dict[str, bytes]
 
     def __post_init__(self) -> None:
+        self.book = self.at.book
+        self.columns: list[str] = []
+        self.column = 0
+        self.marked = [citation for citation in self.page.citations if citation.stale]
+        self.last_place = ""
         self.sections = [Section()]
         self.excerpts: dict[str, str] = {}
         self.cited = {
@@ -107,10 +118,11 @@ class _Writer:
         self.special = re.compile(rf"(?<![\w./])({places})(?![-\u2013]?\d)|{pages.MARK.pattern}")
 
     def write(self) -> Rendered:
-        if stale := sum(citation.stale for citation in self.page.citations):
+        if self.marked:
             self.sections[0].html.append(
                 f'<p class="notice">Code that this page cites has changed since it was written.'
-                f" Citations marked stale: {stale}.</p>"
+                f" Citations marked stale: {len(self.marked)}."
+                " Click a mark to see what changed.</p>"
             )
         headings = iter(self.page.headings)
         tokens = iter(pages.parser().parse(self.page.body))
@@ -128,21 +140,31 @@ class _Writer:
     def _block(self, token: Token) -> str:
         if token.type == "inline":
             self.sections[-1].words.append(" ")
+            if self.sections[-1].html[-1:] and re.match("<th[ >]", self.sections[-1].html[-1]):
+                self.columns.append("".join(child.content for child in token.children or ()))
             return "".join(self._inline(token.children or ()))
         if token.type in ("fence", "code_block"):
             self.sections[-1].words.append(f" {token.content}")
             return excerpts.block(token.content, token.info.strip().partition(" ")[0])
         if token.hidden:
             return ""
+        if token.tag == "tr":
+            self.column = 0
         if token.tag == "table":
+            self.columns = []
             return '<div class="table"><table>' if token.nesting > 0 else "</table></div>"
         if token.nesting < 0:
             return f"</{token.tag}>"
         if "start" in token.attrs:
             return f'<ol start="{int(token.attrs["start"])}">'
+        attributes = ""
         if side := str(token.attrs.get("style", "")).removeprefix("text-align:"):
-            return f'<{token.tag} class="{escape(side)}">'
-        return f"<{token.tag}>"
+            attributes = f' class="{escape(side)}"'
+        if token.tag == "td":
+            # On a phone the cells stand under each other, each with its column's name.
+            attributes += f' data-column="{escape(self.columns[self.column])}"'
+            self.column += 1
+        return f"<{token.tag}{attributes}>"
 
     def _inline(self, tokens: Sequence[Token]) -> Iterator[str]:
         closing = ""
@@ -164,7 +186,9 @@ class _Writer:
                 yield self._image(str(token.attrs["src"]), token.content, closing == "</a>")
             elif token.type == "code_inline":
                 cited = closing != "</a>" and self.cited.get(token.content.strip())
-                yield self._citation(cited) if cited else f"<code>{escape(token.content)}</code>"
+                yield (
+                    self._citation(cited) if cited else self._code(token.content, closing == "</a>")
+                )
             elif is_break:
                 yield "<br>" if token.type == "hardbreak" else " "
             elif token.nesting:
@@ -176,19 +200,41 @@ class _Writer:
         # Splitting leaves a place, or None for a stale mark, at each odd position.
         for number, piece in enumerate(self.special.split(text)):
             if piece is None:
-                yield _STALE
+                yield self._mark()
             elif number % 2 and not is_linked:
                 yield self._citation(self.cited[piece])
             else:
                 yield escape(piece)
 
+    def _code(self, text: str, is_linked: bool) -> str:
+        html, page = f"<code>{escape(text)}</code>", self._file_page(text)
+        return f'<a href="{page}">{html}</a>' if page and not is_linked else html
+
+    def _file_page(self, path: str) -> str:
+        name = self.at.names.get(path)
+        return f"{up(self.page.name)}{files.FOLDER}/{name}" if name else ""
+
+    def _mark(self) -> str:
+        """It belongs to the citation before it. One place may be marked in several passages."""
+        cited = next((c for c in self.marked if c.place == self.last_place), None)
+        if cited is None:
+            return f" <span {_STALE}>⚠ stale</span>"
+        self.marked.remove(cited)
+        name = f"change:{len(self.marked)}"
+        is_gone = (self.page.name, cited.place) in self.book.gone
+        self.excerpts[name] = stale.figure(self.at, self.page.name, cited, is_gone)
+        return f" <button {_STALE} {self.style.citation.format(id=name)}>⚠ stale</button>"
+
     def _citation(self, cited: Citation) -> str:
+        self.last_place = cited.place
         # No heading's anchor has a colon.
         name = f"code:{digest(encode(cited.place))[:12]}"
         if (self.page.name, cited.place) in self.book.gone:
             self.excerpts[name] = excerpts.gone(cited.place)
         else:
-            self.excerpts[name] = self.code.figure(cited.path, cited.first, cited.last)
+            self.excerpts[name] = self.code.figure(
+                cited.path, cited.first, cited.last, self._file_page(cited.path)
+            )
         shown = escape(cited.place).replace("/", "/<wbr>")
         return f'<button class="cite" {self.style.citation.format(id=name)}>{shown}</button>'
 
@@ -230,6 +276,8 @@ class _Writer:
             data = self.book.file(f"{stem}.svg") if is_diagram and not is_linked else None
             if data and (svg := self.drawings.copy(data, self._box_link)):
                 label = f'role="group" aria-label="{escape(words)}"'
+                if arrows := self.arrows.of(stem):
+                    label += f' data-arrows="{escape(arrows)}"'
                 return f'<span class="diagram not-content" {label}>{svg}</span>'
             if suffix.lower() in (*_PICTURES, ".svg") and (source := self._attach(target.name)):
                 return f'<img src="{escape(source)}" alt="{escape(words)}">'

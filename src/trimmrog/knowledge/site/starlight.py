@@ -13,9 +13,12 @@ from html import escape
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.markdown.links import route
-from trimmrog.knowledge.site.book import INDEX, Book, Entry
-from trimmrog.knowledge.site.render import Rendered, Style, commit_line, encode, render
-from trimmrog.knowledge.site.static import asset
+from trimmrog.knowledge.site.book import INDEX, Entry
+from trimmrog.knowledge.site.files import FOLDER, LIST_PAGE
+from trimmrog.knowledge.site.render import Rendered, Style, commit_line, encode, render, up
+from trimmrog.knowledge.site.snapshot import Snapshot
+from trimmrog.knowledge.site.source import Earlier
+from trimmrog.knowledge.site.static import NO_JEKYLL, asset, shared_files
 
 _STYLE = Style("", 'popovertarget="{id}"')
 # The newest pair that runs on Node 20.
@@ -30,6 +33,7 @@ import starlight from "@astrojs/starlight";
 import { defineConfig } from "astro/config";
 
 export default defineConfig({
+  base: %s,
   markdown: { smartypants: false },
   integrations: [starlight(%s)],
 });
@@ -49,15 +53,16 @@ _ICON = (
 )
 
 
-def starlight_project(book: Book) -> dict[str, bytes]:
-    """Return the project's files by their paths."""
+def starlight_project(at: Snapshot, earlier: Earlier, base: str) -> dict[str, bytes]:
+    """Return the project's files by their paths. `base` begins and ends with a slash."""
+    book = at.book
     for name in book.pages:
         if route(name) in ("404", "500"):
             raise TrimmrogError(
                 f"Astro keeps the address of wiki/{name}.md for an error page, so links to it"
                 " would be dead. Rename that page, or publish without --starlight."
             )
-    rendering = render(book, _STYLE)
+    rendering = render(at, _STYLE)
     sidebar: list[object] = []
     for heading, entries in book.navigation.items():
         sidebar += [{"label": heading, "items": _items(entries)}] if heading else _items(entries)
@@ -65,21 +70,27 @@ def starlight_project(book: Book) -> dict[str, bytes]:
         "title": book.title(),
         "customCss": ["./src/trimmrog.css"],
         "disable404Route": True,  # Its <title> would hold the site's, unescaped.
+        "head": [{"tag": "script", "attrs": {"src": f"{base}assets/diagrams.js", "defer": True}}],
         "sidebar": sidebar,
     }
     texts = {
         ".gitignore": "node_modules/\ndist/\n.astro/\n",
         "package.json": json.dumps(_PACKAGE, indent=2) + "\n",
-        "astro.config.mjs": _CONFIG % json.dumps(options, indent=2).replace("\n", "\n  "),
+        "astro.config.mjs": _CONFIG
+        % (json.dumps(base), json.dumps(options, indent=2).replace("\n", "\n  ")),
         "public/favicon.svg": _ICON,
         "src/content.config.ts": _COLLECTIONS,
-        "src/trimmrog.css": asset("starlight.css").decode() + rendering.diagram_style,
+        "src/trimmrog.css": (asset("starlight.css") + asset("diagrams.css")).decode()
+        + rendering.diagram_style,
     }
     for name, rendered in rendering.pages.items():
         # As a folder's index, since Starlight skips a file whose name begins with `_`.
         path = f"{route(name)}/index.md".lstrip("/")
-        texts[f"src/content/docs/{path}"] = _page(book, name, rendered)
-    files = {f"public/{path}": data for path, data in rendering.files.items()}
+        texts[f"src/content/docs/{path}"] = _page(at, name, rendered)
+    public = rendering.files | {NO_JEKYLL: b"", "assets/diagrams.js": asset("diagrams.js")}
+    if at.names:
+        public |= shared_files(at, rendering, lambda name: earlier(f"public/{name}"))
+    files = {f"public/{path}": data for path, data in public.items()}
     return files | {path: encode(text) for path, text in texts.items()}
 
 
@@ -92,14 +103,17 @@ def _items(entries: Iterable[Entry]) -> list[object]:
     return items
 
 
-def _page(book: Book, name: str, rendered: Rendered) -> str:
+def _page(at: Snapshot, name: str, rendered: Rendered) -> str:
+    book = at.book
+    # Not in the sidebar, whose links Starlight strips of `.html`.
+    listing = f' <a href="{up(name)}{FOLDER}/{LIST_PAGE}">All files</a>' * bool(at.names)
     title = book.title(name)
     # Starlight puts a title into <title> unescaped, unless the page brings that tag itself.
     tab = escape(title if name == INDEX else f"{title} | {book.title()}")
     head = json.dumps([{"tag": "title", "content": tab}])
     blocks = [
         f"---\ntitle: {json.dumps(title)}\nhead: {head}\n---",
-        _raw(f'<p class="edition" data-pagefind-ignore>{commit_line(book)}</p>'),
+        _raw(f'<p class="edition" data-pagefind-ignore>{commit_line(book)}{listing}</p>'),
     ]
     for section in rendered.sections:
         if heading := section.heading:

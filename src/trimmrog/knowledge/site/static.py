@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from html import escape
 from importlib import resources
@@ -10,9 +9,11 @@ from string import Template
 from urllib.parse import quote
 
 from trimmrog.knowledge.markdown.links import route
-from trimmrog.knowledge.site.book import INDEX, Book, Entry
+from trimmrog.knowledge.site.book import INDEX, Entry
+from trimmrog.knowledge.site.files import FOLDER, LIST_PAGE
 from trimmrog.knowledge.site.render import (
     Rendered,
+    Rendering,
     Style,
     address,
     commit_line,
@@ -20,8 +21,13 @@ from trimmrog.knowledge.site.render import (
     render,
     up,
 )
+from trimmrog.knowledge.site.search import search_script
+from trimmrog.knowledge.site.snapshot import Snapshot
+from trimmrog.knowledge.site.source import Earlier, source_pages
 
 FRONT_PAGE = "index.html"
+NO_JEKYLL = ".nojekyll"
+"""Without it, GitHub Pages drops every folder whose name begins with `_`."""
 
 _STYLE = Style(FRONT_PAGE, 'data-excerpt="{id}" aria-expanded="false"')
 
@@ -30,32 +36,42 @@ def asset(name: str) -> bytes:
     return resources.files(__package__).joinpath("assets", name).read_bytes()
 
 
-def static_site(book: Book) -> dict[str, bytes]:
+def static_site(at: Snapshot, earlier: Earlier) -> dict[str, bytes]:
     """Return the site's files by their paths."""
-    rendering = render(book, _STYLE)
-    frame = Template(asset("page.html").decode())
-    files = {f"assets/{name}": asset(name) for name in ("site.css", "site.js")}
-    files["assets/diagrams.css"] = rendering.diagram_style.encode()
-    searched = []
+    rendering = render(at, _STYLE)
+    files = {NO_JEKYLL: b""} | shared_files(at, rendering, earlier)
+    frame = _frame()
     for name, rendered in rendering.pages.items():
         path = f"{route(name)}/{FRONT_PAGE}".lstrip("/")
-        files[path] = encode(_page(frame, book, name, rendered))
-        for section in rendered.sections:
-            heading = section.heading
-            place = quote(path) + (f"#{quote(heading.anchor)}" if heading else "")
-            words = " ".join("".join(section.words).split())
-            searched.append([place, book.title(name), heading.text if heading else "", words])
-    # A script, since a page on file:// may not read a JSON file.
-    files["assets/sections.js"] = f"window.trimmrogSections = {json.dumps(searched)};\n".encode()
+        files[path] = encode(_page(frame, at, name, rendered))
     return files | rendering.files
 
 
-def _page(frame: Template, book: Book, name: str, rendered: Rendered) -> str:
+def shared_files(at: Snapshot, rendering: Rendering, earlier: Earlier) -> dict[str, bytes]:
+    """The styles, the scripts and the source pages, which a Starlight site can serve too."""
+    names = ("site.css", "site.js", "search.js", "diagrams.js", *["source.js"] * bool(at.names))
+    files = {f"assets/{name}": asset(name) for name in names}
+    files["assets/diagrams.css"] = asset("diagrams.css") + rendering.diagram_style.encode()
+    files["assets/searched.js"] = search_script(at, rendering.pages, _STYLE)
+    return files | (source_pages(at, _frame(), _STYLE, earlier) if at.names else {})
+
+
+def _frame() -> Template:
+    return Template(asset("page.html").decode())
+
+
+def _page(frame: Template, at: Snapshot, name: str, rendered: Rendered) -> str:
+    book = at.book
+    listing = f'<ul><li><a href="{up(name)}{FOLDER}/{LIST_PAGE}">Files</a></li></ul>'
     body, contents = [], []
     for section in rendered.sections:
         if heading := section.heading:
             tag = f"h{max(2, heading.level)}"
-            body.append(f'\n<{tag} id="{escape(heading.anchor)}">{section.heading_html}</{tag}>\n')
+            own = (
+                f'<a class="anchor" href="#{quote(heading.anchor)}" aria-label="Link to here"></a>'
+            )
+            start = f'<{tag} id="{escape(heading.anchor)}">'
+            body.append(f"\n{start}{section.heading_html}{own}</{tag}>\n")
             if tag == "h2":
                 link = f'<a href="#{quote(heading.anchor)}">{escape(heading.text)}</a>'
                 contents.append(f"<li>{link}</li>")
@@ -68,10 +84,13 @@ def _page(frame: Template, book: Book, name: str, rendered: Rendered) -> str:
         tab=escape(title if name == INDEX else f"{title} · {book.title()}"),
         commit_line=commit_line(book),
         navigation="".join(
-            f"<h2>{escape(heading)}</h2>" * bool(heading) + _tree(entries, name)
+            f"<h2>{escape(heading)}</h2>" * bool(heading)
+            + _tree(entries, name)
+            + listing * bool(at.names and not heading)
             for heading, entries in book.navigation.items()
         ),
         body="".join(body),
+        scripts="",
         contents=f"<h2>On this page</h2><ul>{''.join(contents)}</ul>" if contents else "",
         excerpts="\n".join(
             f'<template id="{key}">{figure}</template>' for key, figure in rendered.excerpts.items()

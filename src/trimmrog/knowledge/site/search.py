@@ -1,0 +1,49 @@
+"""What the site's search looks through. Ranking is the browser's job."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from urllib.parse import quote
+
+from trimmrog.graph.queries.ways import title, ways_in
+from trimmrog.knowledge.site.book import INDEX
+from trimmrog.knowledge.site.files import FOLDER
+from trimmrog.knowledge.site.render import Rendered, Style, address, script
+from trimmrog.knowledge.site.snapshot import Snapshot
+
+
+def search_script(at: Snapshot, pages: Mapping[str, Rendered], style: Style) -> bytes:
+    found = {"sections": list(_sections(at, pages, style)), "files": list(_files(at, style))}
+    return script("trimmrogSearch", found)
+
+
+def _sections(at: Snapshot, pages: Mapping[str, Rendered], style: Style) -> Iterator[object]:
+    for name, rendered in pages.items():
+        for section in rendered.sections:
+            heading = section.heading
+            place = address(INDEX, name, style) + (f"#{quote(heading.anchor)}" if heading else "")
+            words = " ".join("".join(section.words).split())
+            yield place, at.book.title(name), heading.text if heading else "", words
+
+
+def _files(at: Snapshot, style: Style) -> Iterator[object]:
+    """Each with what it defines. Without the source, they lead to their component's page."""
+    graph = at.graph
+    defined: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
+    for entry in ways_in(graph):
+        defined[entry.file].append((title(entry), "entry", entry.line))
+    models = {(model.at.path, model.at.key) for model in graph.models()}
+    for model in graph.models():
+        kind = f"model, table {model.table}" if model.table else "model"
+        defined[model.at.path].append((model.name, kind, graph.line_of(model.at)))
+    for setting in graph.settings():
+        defined[setting.at.path].append((setting.name, "setting", setting.at.line))
+    places = {path: f"{FOLDER}/{name}" for path, name in at.names.items()} or {
+        path: address(INDEX, page, style) for path, page in at.book.homes.items()
+    }
+    for path, place in places.items():
+        file = graph.files.get(path)
+        symbols = graph.outline(path).symbols if file else ()
+        own = [(s.name, s.kind, s.line) for s in symbols if (path, s.key) not in models]
+        yield path, place, bool(at.names), bool(file and file.test), defined[path] + own
