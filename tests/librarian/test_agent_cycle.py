@@ -142,6 +142,7 @@ def test_a_first_cycle_lands_one_commit_with_pins_and_pictures(library, repo):
     landed = library.git("show", "--name-only", "--format=").splitlines()
     assert {"wiki/paying.md", SCRIPT, "canvas/pay-flow.png", "manifest.json"} <= set(landed)
     assert "wiki/paying.md" in json.loads((library.path / "manifest.json").read_text())["pins"]
+    assert "- [A page](./paying/)" in library.git("show", "HEAD:wiki/index.md")
     (row,) = log.recent(library.path, 9)
     assert (row.trigger, row.agent, row.cost, row.tokens) == ("now", "pi", 0.25, 100)
     assert library.bookmark() == library.tip()

@@ -16,7 +16,7 @@ from trimmrog.knowledge.folder.state import StateFile
 from trimmrog.librarian import code_copy, draft, log, memory, waking, work_order
 from trimmrog.librarian.agents.run import run_agent
 from trimmrog.librarian.draft import Proposal
-from trimmrog.librarian.draft_check import DraftChecker
+from trimmrog.librarian.draft_check import DraftChecker, is_generated
 from trimmrog.librarian.landing import Edits, Landing, land
 from trimmrog.librarian.task import Caps, Run, Spend, Task
 from trimmrog.repo import git
@@ -189,7 +189,11 @@ class AgentTurn:
                 edits |= {name: read_regular(checker.copy / name) for name in counted}
             afterwards[memory.COUNTS] = read_regular(checker.copy / memory.COUNTS) or b"{}"
             afterwards |= waking.caught_up(self.folder, self.tip, checked.manifest.pins)
-        names = [Path(name).stem for name in edits if draft.is_allowed(name)]
+        names = [
+            Path(name).stem
+            for name, data in edits.items()
+            if draft.is_allowed(name) and not is_generated(name, data, checked.manifest.generated)
+        ]
         is_said = report.subject.lower() not in ("", "no change")
         is_whole = is_said and checked.edits and not (work.rejected or work.kept)
         subject = printable(report.subject if is_whole else f"update {listed(names, 3)}")

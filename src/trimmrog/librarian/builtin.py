@@ -24,16 +24,17 @@ from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.folder import Folder, adoption, generated_files, history
 from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Manifest
-from trimmrog.knowledge.markdown.links import slug
-from trimmrog.knowledge.markdown.pages import MAX_PAGE_BYTES, page_files, title_of
+from trimmrog.knowledge.markdown.pages import MAX_PAGE_BYTES, page_files
 from trimmrog.knowledge.wiki import hot_spots
 from trimmrog.knowledge.wiki.about import read_metadata
+from trimmrog.knowledge.wiki.blocks import INDEX
 from trimmrog.knowledge.wiki.data_model import model_diagrams
 from trimmrog.knowledge.wiki.diagrams import plan_diagrams
 from trimmrog.knowledge.wiki.flow_page import flow_diagrams
 from trimmrog.knowledge.wiki.flows import find_flows
 from trimmrog.knowledge.wiki.generate import write_pages
 from trimmrog.knowledge.wiki.profiles import Profiles
+from trimmrog.knowledge.wiki.written import with_written
 from trimmrog.librarian import landing, log, running
 from trimmrog.librarian.lessons import notes_by_page
 from trimmrog.repo import git
@@ -139,9 +140,8 @@ def run_locked(
             notes = notes_by_page(root, homes)
         except (TrimmrogError, OSError) as error:
             unread.append(f"The wiki lists no lessons: {error}")
-        pages = write_pages(
-            profiles, title, about, canvas.drawn, often, notes, flows, _written(files)
-        )
+        pages = write_pages(profiles, title, about, canvas.drawn, often, notes, flows)
+    pages[INDEX] = with_written(pages[INDEX], _written(files))
     pages = hot_spots.settled(pages, _present_pages(files, pages))
     for page, text in pages.items():
         files.add(f"wiki/{page}.md", text.encode())
@@ -222,13 +222,13 @@ def _present_pages(files: GeneratedFiles, pages: Iterable[str]) -> dict[str, str
     }
 
 
-def _written(files: GeneratedFiles) -> dict[str, str]:
-    """The titles of the pages that people and the agent keep, by name."""
+def _written(files: GeneratedFiles) -> dict[str, bytes]:
+    """The pages that people and the agent keep."""
+    paths = {p.relative_to(files.folder).as_posix(): p for p in page_files(files.folder).values()}
     return {
-        name: title_of((read_regular(path, MAX_PAGE_BYTES) or b"").decode(errors="replace")) or name
-        for name, path in page_files(files.folder).items()
-        if files.is_edited(path.relative_to(files.folder).as_posix())
-        if all(map(slug, name.split("/")))
+        name: read_regular(path, MAX_PAGE_BYTES) or b""
+        for name, path in paths.items()
+        if files.is_edited(name)
     }
 
 

@@ -18,9 +18,12 @@ from trimmrog.knowledge.check.run import check_folder
 from trimmrog.knowledge.folder import Folder, history
 from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Generated, Manifest
+from trimmrog.knowledge.wiki.written import with_written
 from trimmrog.librarian import draft
 from trimmrog.librarian.landing import Edits, holds
 from trimmrog.repo.settings import Settings
+
+_FRONT = "wiki/index.md"
 
 
 class CheckedDraft(NamedTuple):
@@ -74,6 +77,7 @@ class DraftChecker:
             pins |= {name: pins for name, pins in followed.pins.items() if name in edits}
             generated = dict(manifest.generated)
             undrawn = self._draw(edits, generated, files)
+            _relink(present, edits, generated, files)
             # In the built-in librarian's order, so that its next cycle has nothing to commit.
             pins = {name: pins[name] for name in (*followed.pins, *pins) if name in pins}
             manifest = replace(manifest, pins=pins, generated=dict(sorted(generated.items())))
@@ -115,6 +119,29 @@ class DraftChecker:
                     edits[name] = picture = self.drawings[text][kind]
                     generated[name] = Generated(digest(picture), digest(text))
         return faults
+
+
+def _relink(
+    present: Mapping[str, bytes],
+    edits: Edits,
+    generated: dict[str, Generated],
+    files: GeneratedFiles,
+) -> None:
+    """Have a generated front page list the pages as the edits leave them."""
+    if _FRONT in edits or _FRONT not in present or files.is_edited(_FRONT):
+        return
+    written = {
+        name: data
+        for name, data in {**present, **edits}.items()
+        if data is not None and not is_generated(name, data, generated)
+    }
+    text = with_written(present[_FRONT].decode(), written).encode()
+    if text != present[_FRONT]:
+        edits[_FRONT], generated[_FRONT] = text, Generated(digest(text))
+
+
+def is_generated(name: str, data: bytes | None, generated: Mapping[str, Generated]) -> bool:
+    return data is not None and name in generated and generated[name].sha256 == digest(data)
 
 
 def _blamed(finding: Finding, edits: Edits, base: Mapping[str, bytes]) -> list[str]:

@@ -27,7 +27,7 @@ _INTRODUCTION = re.compile(
     r"(?i)\b(?:intro\w*|about|overview|what|why|description|summary|synopsis)\b"
 )
 _FEATURES = re.compile(r"(?i)\bfeatures\b")
-_PICTOGRAM = re.compile("[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]")
+_PICTOGRAM = re.compile("[\u2600-\u27bf\ufe0f\u200d\U0001f000-\U0001faff]")
 _HIDDEN = re.compile(
     r"<!--.*?(?:-->|\Z)|^(```|~~~).*?(?:^\1|\Z)|\A---\n.*?^---$|<(h\d|style|script)\b.*?(?:</\2>|\Z)",
     re.S | re.M | re.I,

@@ -8,7 +8,6 @@ from collections.abc import Collection, Mapping, Sequence
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.components.grouping import common_folder
 from trimmrog.knowledge.components.survey import Role
-from trimmrog.knowledge.markdown import links
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.markdown.pages import title_of
 from trimmrog.knowledge.wiki.about import About, Quote, readme
@@ -33,7 +32,6 @@ from trimmrog.knowledge.wiki.steps import Flow
 from trimmrog.text import counted, listed
 
 MAX_ENTRY_POINTS = 10
-MAX_PAGES = 200
 
 _SET_APART: dict[Role, str] = {
     "tests": "Tests",
@@ -51,14 +49,14 @@ def front_page(
     flows: Sequence[Flow],
     drawn: Collection[str],
     pages: Mapping[str, str],
-    written: Mapping[str, str],
 ) -> str:
-    """`pages` holds the text of the other generated pages, and `written` the titles of the rest."""
+    """`pages` holds the text of the other generated pages."""
     code, system = profiles.survey.files("code"), find_system(profiles)
-    ours = {page: title_of(text) for page, text in pages.items() if page not in profiles.lineage}
-    theirs = {
-        page: name for page, name in written.items() if page not in (INDEX, *profiles.lineage)
-    }
+    others = [
+        md.link(title_of(t), page, INDEX)
+        for page, t in pages.items()
+        if page not in profiles.lineage
+    ]
     shown = f"![What runs in {md.escape(title)}, and what it talks to](../canvas/{WHAT_RUNS}.png)"
     steps = first_steps(profiles, system.programs)
     return md.page(
@@ -69,7 +67,7 @@ def front_page(
             "Reading order",
             reading_order(profiles, flows, INDEX, steps, is_served=bool(system.programs)),
         ),
-        md.section("Pages", _pages(ours | theirs)),
+        md.section("Pages", md.bullets(others)),
         md.section(
             "Components",
             picture(OVERVIEW, title) * (OVERVIEW in drawn),
@@ -115,11 +113,6 @@ def _talks(profiles: Profiles, system: System) -> str:
         note += f" {counted(system.omitted, 'more link')} had no room."
     table = md.table(("Code", "Among the", "Has", "Talks to"), rows)
     return table and f"{table}\n\n{note}"
-
-
-def _pages(titles: Mapping[str, str]) -> str:
-    items = [f"[{md.escape(name)}]({links.href(INDEX, page)})" for page, name in titles.items()]
-    return capped(items, MAX_PAGES, "page")
 
 
 def _extent(profiles: Profiles, code: Sequence[str]) -> str:

@@ -65,13 +65,8 @@ def write_pages(
     often_changed: Sequence[str] = (),
     lessons: Mapping[str, Sequence[Note]] | None = None,
     flows: Sequence[Flow] | None = None,
-    written: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
-    """Return each page's text by its name.
-
-    `drawn` names the diagrams that have a picture. `written` gives the titles of the pages that
-    people and the agent keep.
-    """
+    """Return each page's text by its name. `drawn` names the diagrams that have a picture."""
     docs, doc_count = own_docs.find_docs(profiles)
     flows = find_flows(profiles, about) if flows is None else flows
     pages = {
@@ -88,7 +83,7 @@ def write_pages(
         notes = (lessons or {}).get(page, ())
         pages[page] = _component(profiles, lineage[-1], title, page in drawn, notes, docs)
     pages = {page: text for page, text in pages.items() if text}
-    return {INDEX: front_page(profiles, title, about, flows, drawn, pages, written or {}), **pages}
+    return {INDEX: front_page(profiles, title, about, flows, drawn, pages), **pages}
 
 
 def _component(

@@ -80,7 +80,7 @@ def _commands(body: Any) -> tuple[str, ...]:
         body = next((body[key] for key in ("cmd", "shell", "commands") if key in body), None)
     steps = body if isinstance(body, list) else [body]
     words = (step if isinstance(step, list) else [step] for step in steps)
-    return tuple(filter(None, (" ".join(w for w in each if isinstance(w, str)) for each in words)))
+    return shell_lines("\n".join(" ".join(w for w in each if isinstance(w, str)) for each in words))
 
 
 def _node_runner(files: ProjectFiles, path: str) -> str:
