@@ -164,6 +164,20 @@ def test_sixty_models_are_drawn_in_areas_that_fit_a_page(knowledge):
     assert page.count("](../canvas/data-model") == len(diagrams)
 
 
+def test_a_flow_through_many_files_is_cut_at_whole_calls(knowledge):
+    files = {"main.py": "import a0, b0\nif __name__ == '__main__':\n    a0.f()\n    b0.f()\n"}
+    for side in "ab":
+        for n in range(4):
+            onward = "back" if n == 3 else f"{side}{n + 1}"
+            files[f"{side}{n}.py"] = f"import {onward}\ndef f(): {onward}.f()\n"
+    files["b3.py"] = "import a0\ndef f(): a0.g()\n"
+    files["a0.py"] += "def g(): h()\ndef h(): pass\n"
+    knowledge.update(files | {"back.py": "def f(): pass\n"})
+    (flow,) = (each for each in knowledge.diagrams("flows") if each.title == "main.py")
+    assert [each.calls for each in flow.arrows] == ["f"] * 7
+    assert flow.omitted == 4
+
+
 def test_a_library_lists_what_its_front_file_offers(knowledge):
     names = [f"f{n}" for n in range(6)]
     pages = knowledge.update(

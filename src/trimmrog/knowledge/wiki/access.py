@@ -25,7 +25,7 @@ _WRITE, _READ = (re.compile(rf"\.(?:{words})(?![a-z])") for words in (_WRITING, 
 _FETCH = "get|get_object_or_404|get_or_404"
 _COMMENT = re.compile(r"^[ \t]*(?:#|//|--|/?\*).*", re.M)
 _ARGUMENTS = re.compile(r"\([^()]*\)")
-_MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrations?|migrate|alembic)/")
+_MIGRATION = re.compile(r"(?i)(?:^|/)(?:[\w-]*migrations?|migrate|alembic)/")
 # How deeply the arguments in a chain of calls may nest, and how far the chain is followed.
 _MAX_NESTING = 6
 _MAX_CHAIN_CHARS = 1500

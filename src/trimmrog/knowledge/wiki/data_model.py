@@ -122,14 +122,15 @@ def _diagram(schema: Schema, title: str, area: Sequence[Model]) -> Diagram:
                 guest = Entity(each.to, outside=True)
             else:
                 continue
+            if target and each.many and _has_key(schema, target, model) and target is not model:
+                continue
             ends = schema.box_name(model), guest.name
             found.setdefault(ends, Relation(*ends, field=each.field, many=each.many))
             guests[guest.name] = guest
-    # Both sides of one association may be declared. The key's side is drawn.
     relations = [
         each
         for (a, b), each in found.items()
-        if not (each.many and (back := found.get((b, a))) and (not back.many or b < a))
+        if not (each.many and (back := found.get((b, a))) and back.many and b < a)
     ]
     wanted = Counter(each.target for each in relations if each.target not in boxes)
     relations.sort(key=lambda each: each.target not in boxes)
@@ -138,6 +139,11 @@ def _diagram(schema: Schema, title: str, area: Sequence[Model]) -> Diagram:
     boxes = {**{each.target: guests[each.target] for each in kept}, **boxes}
     omitted = len(relations) - len(kept)
     return Diagram(md.printable(title or "Data model"), (*boxes.values(),), (*kept,), (), omitted)
+
+
+def _has_key(schema: Schema, model: Model, to: Model) -> bool:
+    """Both sides of one association may be declared. The key's side is drawn."""
+    return any(not each.many and schema.target(model, each) is to for each in model.relations)
 
 
 def _entity(schema: Schema, model: Model, room: int) -> Entity:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from trimmrog.graph.application import Entry, Place
+from trimmrog.graph.application import Entry, Place, Service
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import FRAMEWORK, display_name
 from trimmrog.graph.queries import trace
@@ -92,6 +92,11 @@ def _unwrapped(graph: Graph, at: Place | None, handlers: set[Place | None]) -> P
     return at
 
 
+def _services(step: trace.Step) -> list[Service]:
+    """With no host, it is mostly a helper that requests whatever it is given."""
+    return [each for each in step.services if each.host][:1]
+
+
 class _Finder:
     def __init__(self, profiles: Profiles) -> None:
         self._profiles = profiles
@@ -127,7 +132,7 @@ class _Finder:
         goals += [
             (len(step.way()) + 1, n, ("uses", each.host))
             for n, step in enumerate(steps)
-            for each in step.services
+            for each in _services(step)
         ]
         kept, done = {steps[0]}, set[tuple[str, str]]()
         for _, n, goal in sorted(goals):
@@ -164,7 +169,7 @@ class _Finder:
         at, edge = step.place, step.edge
         symbol = None if at.line else self._graph.symbols(at.path).get(at.key)
         made = Step(at.path, symbol, line=at.line, touches=touches)
-        made.services = step.services[:1]
+        made.services = _services(step)
         if edge is None:
             made.entry = (step.parent or step).entry
         elif edge.kind is not FRAMEWORK:

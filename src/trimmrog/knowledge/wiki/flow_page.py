@@ -20,7 +20,7 @@ from trimmrog.text import counted
 
 FLOWS = "flows"
 MAX_STEP_SUMMARY_CHARS = 100
-MAX_LANES = 8
+MAX_FILES = 8
 MIN_DRAWN_MESSAGES = 4
 """A picture of fewer steps shows nothing that their list does not."""
 
@@ -57,13 +57,15 @@ def _diagram(profiles: Profiles, flow: Flow) -> Diagram:
             called = display_name(flow.clients[1].key)
             messages.append(Message(flow.clients[0].path, sender, calls=called))
         messages.append(Message(sender, flow.start.path, entry=title(entry)))
-    messages += _messages(flow.start, outside)
+    files = [*dict.fromkeys(step.path for step in flow.start.walk())]
+    total = len([*_messages(flow.start, {}, files)])
+    steps = [*_messages(flow.start, outside, files[:MAX_FILES])]
+    messages += steps
     lanes = list(dict.fromkeys(end for each in messages for end in (each.source, each.target)))
     ends = [lane for lane in lanes if lane in outside and lane != _CALLER]
-    lanes = [lane for lane in lanes if lane not in ends][:MAX_LANES] + ends
-    kept = tuple(each for each in messages if each.source in lanes and each.target in lanes)
+    lanes = [lane for lane in lanes if lane not in ends] + ends
     boxes = tuple(outside.get(lane) or _lane(profiles, lane) for lane in lanes)
-    return Diagram(md.printable(flow_name(flow)), boxes, kept, omitted=len(messages) - len(kept))
+    return Diagram(md.printable(flow_name(flow)), boxes, (*messages,), omitted=total - len(steps))
 
 
 def _lane(profiles: Profiles, path: str) -> Box:
@@ -80,23 +82,22 @@ def _in_order(step: Step) -> list[Step | Touch | Service]:
     return [each for _, each in sorted(lines, key=lambda pair: pair[0])]
 
 
-def _messages(step: Step, outside: dict[str, Box]) -> Iterator[Message]:
-    """Adds the lanes that are no files to `outside`."""
+def _messages(step: Step, outside: dict[str, Box], files: Sequence[str]) -> Iterator[Message]:
+    """As far as they stay within `files`. Adds the lanes that are no files to `outside`."""
     for each in _in_order(step):
         if isinstance(each, Touch):
             outside[DATABASE] = Box(DATABASE, "Stored models", outside=True)
             yield Message(step.path, DATABASE, f"{each.access} {each.model}", model=each.model)
         elif isinstance(each, Service):
-            host = each.host or "Outside service"
-            outside[host] = Box(host, outside=True)
-            yield Message(step.path, host, each.name, runtime=f"{each.at.path}:{each.at.line}")
-        else:
+            outside[each.host] = Box(each.host, outside=True)
+            yield Message(step.path, each.host, each.name, runtime=f"{each.at.path}:{each.at.line}")
+        elif each.path in files:
             name = each.symbol.name if each.symbol else ""
             if each.entry:
                 yield Message(_CALLER, each.path, name, entry=title(each.entry))
             else:
                 yield Message(step.path, each.path, calls=name)
-            yield from _messages(each, outside)
+            yield from _messages(each, outside, files)
 
 
 def flows_page(profiles: Profiles, flows: Sequence[Flow], drawn: Collection[str]) -> str:
@@ -157,5 +158,5 @@ def _lines(profiles: Profiles, step: Step, above: str, depth: int) -> Iterator[s
             at = md.cite(step.path, each.line)
             yield f"{indent}  - {each.access} the model {md.escape(each.model)}, at {at}"
         else:
-            request = md.escape(f"{each.name} of {each.host or 'an outside service'}")
+            request = md.escape(f"{each.name} of {each.host}")
             yield f"{indent}  - requests {request}, at {md.cite(each.at.path, each.at.line)}"
