@@ -22,6 +22,8 @@ MAX_TOOLTIP_PATHS = 8
 # under its own size only to stay within the second.
 SHARP_PNG_PIXELS = 2_500_000
 MAX_PNG_PIXELS = 16_000_000
+# Pixels are most of what drawing costs, and a wiki has many sequences, which are mostly empty.
+SHARP_SEQUENCE_PIXELS = 900_000
 
 _MISSING_NOTE = f"{text.MISSING_MARK} is a character this font lacks; the SVG has the full text."
 
@@ -42,7 +44,8 @@ def png(scene: Scene) -> bytes:
         scene = replace(scene, height=scene.height + 24, note=replace(scene.note, words=words))
         image = _Painter({}, for_png=True).paint(scene)
     area = scene.width * scene.height
-    zoom = min(2, max(1, math.sqrt(SHARP_PNG_PIXELS / area)), math.sqrt(MAX_PNG_PIXELS / area))
+    sharp = SHARP_SEQUENCE_PIXELS if any(b.lifeline for b in scene.boxes) else SHARP_PNG_PIXELS
+    zoom = min(2, max(1, math.sqrt(sharp / area)), math.sqrt(MAX_PNG_PIXELS / area))
     return bytes(
         resvg_py.svg_to_bytes(
             svg_string=image, zoom=zoom, font_files=[str(text.FONT_FILE)], skip_system_fonts=True
