@@ -43,7 +43,7 @@ def open(path: Path, no_browser: bool, as_json: bool) -> None:
     book = _book_of(root)
     folder = real_folder(state_folder(root) / "site")
     with snapshot(book, load_settings(root).exclude, with_source=True) as at:
-        files = static.static_site(at, output.earlier(folder))
+        files = static.static_site(at, folder)
     output.write(folder, files)
     front = folder / static.FRONT_PAGE
     fields = {"path": front, "commit": book.shown.commit, "pages": len(book.pages)}
@@ -108,8 +108,7 @@ def publish(
     if folder.is_relative_to(book.folder):
         raise TrimmrogError(f"{folder} is part of the knowledge folder. Name one outside it.")
     with snapshot(book, load_settings(book.root).exclude, source) as at:
-        earlier = output.earlier(folder)
-        files = starlight_project(at, earlier, base) if starlight else static_site(at, earlier)
+        files = dict(starlight_project(at, folder, base) if starlight else static_site(at, folder))
     for name in (NO_JEKYLL, f"public/{NO_JEKYLL}"):
         if read_or_empty(folder / name, 1):  # Somebody's own does as well, whatever it holds.
             files.pop(name, None)

@@ -133,6 +133,16 @@ def test_a_picture_keeps_the_colours_of_its_styles(inside, kept):
     assert f"<rect {kept}>" in Drawings().copy(f"<svg>{inside}</svg>".encode(), lambda _: None)
 
 
+def test_a_picture_gets_the_arrows_of_its_script_however_that_is_spelled(repo, folder, out):
+    canvas = folder / "canvas"
+    (canvas / "scripts/diag_my_map.py").write_bytes(
+        (canvas / "scripts/diag_overview.py").read_bytes()
+    )
+    (canvas / "my-map.svg").write_bytes((canvas / "overview.svg").read_bytes())
+    repo.run("publish", str(out))
+    assert "data-arrows" in (out / "diagrams/index.html").read_text()
+
+
 def test_without_a_wiki_the_fix_is_named(repo, out):
     repo.commit({"a.py": ""})
     assert "trimmrog init" in repo.run("publish", str(out), status=1).stderr

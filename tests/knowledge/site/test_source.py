@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from site_support import SHOP, knowledge
-from trimmrog.knowledge.site import output, source
+from trimmrog.knowledge.site import output
 from trimmrog.knowledge.site.book import read_book
 from trimmrog.knowledge.site.snapshot import snapshot
 from trimmrog.knowledge.site.static import static_site
@@ -46,6 +46,15 @@ def test_a_use_is_linked_where_it_stands_or_else_after_its_line(repo, tmp_path):
     html = re.sub(r'<a href="[^"#]*#def:([^"]*)"[^>]*>(.*?)</a>', r"[\2&gt;\1]", html)
     shown = unescape(re.sub("<[^>]*>", "", html)).split("\n")
     assert shown[1 : len(lines)] == list(lines.values())[1:]
+
+
+def test_an_import_links_the_word_that_names_the_file(repo, tmp_path):
+    repo.commit({"use.py": "from shop.store import orders\nfrom shop.web.forms import Form\n"})
+    knowledge(repo)
+    repo.run("publish", str(tmp_path / "out"), "--source")
+    html = re.sub("</?span[^>]*>", "", page_of(tmp_path / "out", "use-py"))
+    assert 'title="shop/store/orders.py">orders</a>' in html
+    assert 'title="shop/web/forms.py">shop.web.forms</a>' in html
 
 
 @pytest.mark.parametrize("flags", [(), ("--starlight",)])
@@ -87,25 +96,39 @@ def test_files_of_any_name_have_pages_and_no_link_is_dead(repo):
     assert subprocess.run([sys.executable, LINKS, site]).returncode == 0
 
 
-def test_a_second_build_makes_only_what_changed_and_equals_a_first(repo, tmp_path, monkeypatch):
+def test_a_second_build_makes_only_what_changed_and_equals_a_first(repo, tmp_path):
     def build(folder):
         settings = load_settings(repo.root)
+        run_cycle(repo.root, settings)
         with snapshot(read_book(repo.root, settings), (), with_source=True) as at:
-            files = static_site(at, output.earlier(folder))
+            files = static_site(at, folder)
         output.write(folder, files)
-        return files
+        made = (re.fullmatch(r"source/(\w+)-py-\w+(.*)", name) for name in files if files[name])
+        return {found[1] + found[2] for found in made if found}
 
-    knowledge(repo)
-    build(tmp_path / "out")
-    made, body = [], source._body
-    monkeypatch.setattr(source, "_body", lambda *args: made.append(args[1]) or body(*args))
-    for text, expected in (
-        ("\n\ndef save(order): pass\n", ["shop/store/orders.py"]),
-        ("def keep(order): pass\n", ["shop/store/orders.py", "shop/web/views.py"]),
+    def contents(folder):
+        return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+    out = tmp_path / "out"
+    use = "from lib import Box\ndef run(box: Box):\n    box.get()\n"
+    sub = "from lib import Box\nclass Sub(Box):\n    def get(self): pass\n"
+    repo.commit({"lib.py": LIBRARY, "use.py": use, "sub.py": sub, "idle.py": "def idle(): pass\n"})
+    build(out)
+    for number, (change, expected) in enumerate(
+        (
+            ({"lib.py": f"import os\n{LIBRARY}"}, {"lib.html"}),
+            ({"use.py": f"import os\n{use}"}, {"use.html", "lib.html.js", "sub.html.js"}),
+            (
+                {"lib.py": "class Box: pass\n"},
+                {"lib.html", "use.html", "sub.html", "lib.html.js", "sub.html.js"},
+            ),
+            ({}, set()),
+        )
     ):
-        repo.commit({"shop/store/orders.py": text})
-        run_cycle(repo.root, load_settings(repo.root))
-        made.clear()
-        second = build(tmp_path / "out")
-        assert made == expected
-        assert second == build(tmp_path / f"fresh{len(text)}")
+        if change:
+            repo.commit(change)
+        assert build(out) == expected
+        build(tmp_path / f"fresh{number}")
+        assert contents(out) == contents(tmp_path / f"fresh{number}")
+    next(out.glob("source/idle*.html")).unlink()
+    assert build(out) == {"idle.html"}

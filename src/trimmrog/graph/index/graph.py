@@ -258,6 +258,29 @@ class Graph:
         query = "SELECT source, edges FROM edges WHERE target = ? ORDER BY source, step"
         return _by_file(self._db.run(query, path))
 
+    def edge_stamps(self) -> dict[str, tuple[str, str]]:
+        """For each file, texts that change with `outgoing`, and with `incoming` or `callers`.
+
+        No edge is decoded, so it is a quick way to tell what need not be read again.
+        """
+        from hashlib import sha256
+
+        leaving, arriving = ({path: sha256() for path in self.files} for _ in range(2))
+        bases = defaultdict(list)
+        query = "SELECT source, target, edges FROM edges ORDER BY source, target, step"
+        for source, target, blob in self._db.run(query):
+            row = f"{source!a}{target!a}".encode() + blob
+            leaving[source].update(row)
+            if target in arriving:
+                arriving[target].update(row)
+                if OVERRIDES.encode() in blob:
+                    bases[source].append(target)
+        stamps = {}
+        for path, own in leaving.items():
+            called = [arriving[each].hexdigest() for each in (path, *bases[path])]
+            stamps[path] = own.hexdigest(), "".join(called) + own.hexdigest() * bool(bases[path])
+        return stamps
+
     @_kept(Table.EDGES, "file")
     def direct_callers(self, path: str) -> Mapping[str, list[Caller]]:
         """The calls and references that name each symbol of a file, by its key."""

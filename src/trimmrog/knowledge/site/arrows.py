@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from trimmrog.graph.facts.language import folders_above
-from trimmrog.knowledge.canvas import text
+from trimmrog.knowledge.canvas import pictures, text
 from trimmrog.knowledge.canvas.diagram import DATABASE, Diagram, Entity
 from trimmrog.knowledge.canvas.script import ScriptError, read_script
 from trimmrog.knowledge.components.survey import Survey, survey
@@ -19,6 +19,11 @@ from trimmrog.knowledge.site.snapshot import Snapshot
 class Arrows:
     def __init__(self, at: Snapshot) -> None:
         self._at = at
+        found = sorted(at.book.folder.glob("canvas/scripts/diag_?*.py"))
+        self._scripts = {
+            f"canvas/{pictures.diagram_name(path.name)}": f"canvas/scripts/{path.name}"
+            for path in found
+        }
 
     @cached_property
     def _survey(self) -> Survey:
@@ -26,7 +31,7 @@ class Arrows:
 
     def of(self, picture: str) -> str:
         """As JSON, for a picture in the canvas. Empty unless a script has its boxes and arrows."""
-        name = f"canvas/scripts/diag_{picture.removeprefix('canvas/')}.py"
+        name = self._scripts.get(picture, "")
         data = self._at.book.file(name)
         try:
             diagram = read_script(data, name) if data else None

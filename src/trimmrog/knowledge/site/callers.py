@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from trimmrog.graph.application import WAY_KINDS
 from trimmrog.graph.index.graph import Caller, Graph
@@ -18,7 +19,20 @@ MAX_CALLERS = 200
 """Listed for one definition."""
 
 
-def callers_script(graph: Graph, path: str, names: Mapping[str, str]) -> bytes:
+class Notes(NamedTuple):
+    """What is said of a file besides its edges."""
+
+    importers: list[str]
+    entries: list[tuple[str, str]]
+    unresolved: list[tuple[str, int]]
+
+
+def notes_on(graph: Graph, path: str) -> Notes:
+    entries = [(e.key, title(e)) for e in graph.entries(path) if e.kind in WAY_KINDS]
+    return Notes(graph.importers(path), entries, list(graph.unresolved_namesakes(path).items()))
+
+
+def callers_script(graph: Graph, path: str, notes: Notes, names: Mapping[str, str]) -> bytes:
     """`names` are those of the files' pages."""
     found = defaultdict(list, graph.callers(path))
     for source, edges in graph.incoming(path).items():
@@ -44,10 +58,10 @@ def callers_script(graph: Graph, path: str, names: Mapping[str, str]) -> bytes:
         "trimmrogCallers",
         {
             "symbols": list(symbols.items()),
-            "importers": [files.setdefault(other, len(files)) for other in graph.importers(path)],
+            "importers": [files.setdefault(other, len(files)) for other in notes.importers],
             "files": [(other, names[other]) for other in files],
-            "entries": [(e.key, title(e)) for e in graph.entries(path) if e.kind in WAY_KINDS],
-            "unresolved": list(graph.unresolved_namesakes(path).items()),
+            "entries": notes.entries,
+            "unresolved": notes.unresolved,
         },
     )
 

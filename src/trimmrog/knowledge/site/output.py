@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import posixpath
-from collections.abc import Callable, Mapping
+import stat
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -26,6 +27,9 @@ from trimmrog.text import listed
 
 LEDGER = ".trimmrog-site.json"
 
+Files = Mapping[str, bytes | None]
+"""By path. None stands for a file that `Earlier.has`, and that stays as it is."""
+
 
 class Written(NamedTuple):
     written: int
@@ -34,7 +38,7 @@ class Written(NamedTuple):
     """Obsolete files that stay, because someone edited them."""
 
 
-def write(folder: Path, files: Mapping[str, bytes]) -> Written:
+def write(folder: Path, files: Files) -> Written:
     """Make the folder hold `files`. Only bytes that an earlier call wrote are replaced or removed.
 
     If anything else is in the way, nothing is written.
@@ -48,19 +52,35 @@ def write(folder: Path, files: Mapping[str, bytes]) -> Written:
         ) from error
 
 
-def earlier(folder: Path) -> Callable[[str], bytes | None]:
-    """Return a way to read what `write` put there, as far as nobody has edited it."""
-    ours = _read_ledger(folder) if read_or_empty(folder / LEDGER, 1) else {}
+class Earlier:
+    """What `write` last put into a folder, or into the part of it that is `under` a prefix."""
 
-    def read(name: str) -> bytes | None:
-        data = read_or_empty(f"{folder}/{name}") if name in ours else None
-        return data if data and digest(data) in ours[name] else None
+    def __init__(self, folder: Path, under: str = "") -> None:
+        self._start = f"{folder}/{under}"
+        ours = _read_ledger(folder) if read_or_empty(folder / LEDGER, 1) else {}
+        # A file with several digests was being replaced when a run was killed.
+        self._digests = {
+            name.removeprefix(under): digests[0]
+            for name, digests in ours.items()
+            if name.startswith(under) and len(digests) == 1
+        }
 
-    return read
+    def has(self, name: str) -> bool:
+        with suppress(OSError):
+            status = os.lstat(self._start + name)
+            return name in self._digests and stat.S_ISREG(status.st_mode) and status.st_size > 0
+        return False
+
+    def read(self, name: str) -> bytes:
+        """Empty if it is gone or was edited."""
+        data = read_or_empty(self._start + name)
+        return data if digest(data) == self._digests.get(name) else b""
 
 
-def _write(folder: Path, files: Mapping[str, bytes]) -> Written:
+def _write(folder: Path, given: Files) -> Written:
     ours = _read_ledger(folder)
+    files = {name: data for name, data in given.items() if data is not None}
+    staying = {name: ours.pop(name) for name in given if name not in files and name in ours}
     wanted = {name: digest(data) for name, data in files.items()}
     every = {*ours, *files}
     one_in_each = {posixpath.dirname(name): name for name in every}
@@ -76,7 +96,9 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> Written:
             " Nothing was written."
         )
     # Old and new are both on record meanwhile, so that the next run can finish a killed one.
-    _write_ledger(folder, ours | {name: [*ours.get(name, ()), wanted[name]] for name in changed})
+    _write_ledger(
+        folder, staying | ours | {name: [*ours.get(name, ()), wanted[name]] for name in changed}
+    )
     for place in plain:
         clear_drafts(folder / place)
     for name in changed:
@@ -90,7 +112,8 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> Written:
             for parent in PurePosixPath(name).parents[:-1]:
                 (folder / parent).rmdir()
     _write_ledger(
-        folder, {name: [wanted[name]] for name in files if name in ours or name in changed}
+        folder,
+        staying | {name: [wanted[name]] for name in files if name in ours or name in changed},
     )
     return Written(len(changed), len(obsolete) - len(kept), kept)
 

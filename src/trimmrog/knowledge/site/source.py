@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from importlib import resources
 from string import Template
@@ -16,9 +17,10 @@ from trimmrog.graph import languages
 from trimmrog.graph.model import Symbol
 from trimmrog.knowledge.folder.generated_files import digest
 from trimmrog.knowledge.site import excerpts
-from trimmrog.knowledge.site.callers import callers_script
+from trimmrog.knowledge.site.callers import callers_script, notes_on
 from trimmrog.knowledge.site.excerpts import Row
 from trimmrog.knowledge.site.files import FOLDER, LIST_PAGE
+from trimmrog.knowledge.site.output import Earlier
 from trimmrog.knowledge.site.render import Style, address, encode, script
 from trimmrog.knowledge.site.snapshot import Snapshot
 from trimmrog.knowledge.site.uses import Use, place, spans, uses_by_line
@@ -29,8 +31,8 @@ MAX_COLOURED_FILE_BYTES = 300_000
 MAX_COLOURED_BYTES = 6_000_000
 """For all files together, since colouring is most of what a first build costs."""
 
-Earlier = Callable[[str], bytes | None]
-"""Gives a file of the site as the last build wrote it."""
+STAMPS = f"{FOLDER}/stamps.json"
+"""What each file was made from, so that the next build can leave it be."""
 
 _SECRET = re.compile(
     r"(?i)(?:^|/)\.(?:env|netrc|npmrc|pypirc|htpasswd)[^/]*$|\.(?:env|pem|key)$"
@@ -38,7 +40,9 @@ _SECRET = re.compile(
 )
 
 
-def source_pages(at: Snapshot, frame: Template, style: Style, earlier: Earlier) -> dict[str, bytes]:
+def source_pages(
+    at: Snapshot, frame: Template, style: Style, earlier: Earlier
+) -> dict[str, bytes | None]:
     """A page names no commit, and no line of another file, so most outlast a commit."""
     frame = Template(
         frame.safe_substitute(
@@ -51,35 +55,34 @@ def source_pages(at: Snapshot, frame: Template, style: Style, earlier: Earlier) 
     )
     maker = digest(encode(f"{frame.template}{pygments.__version__}") + _own_code())
     coloured = _to_colour(at)
-    files = {f"{FOLDER}/edition.js": script("trimmrogEdition", list(at.book.shown[1:]))}
+    old, stamps = json.loads(earlier.read(STAMPS) or "{}"), {}
+    files: dict[str, bytes | None] = {}
+
+    def is_outdated(name: str, *inputs: object) -> bool:
+        stamps[name] = digest(ascii((maker, inputs)).encode())[:16]
+        files[name] = None
+        return stamps[name] != old.get(name) or not earlier.has(name)
+
+    graph, edges = at.graph, at.graph.edge_stamps()
     for path, name in at.names.items():
-        is_code = path in at.graph.files
-        uses = uses_by_line(at.graph, path) if is_code else {}
-        symbols = at.graph.outline(path).symbols if is_code else ()
-        home = at.book.homes.get(path)
-        trail = _trail(path)
-        if home:
-            # The folder of the source pages lies as deep as a page of that name would.
-            link = f'<a href="{address(FOLDER, home, style)}">{escape(at.book.title(home))}</a>'
-            trail += f" · part of {link}"
-        outline = is_code, [(symbol.key, symbol.line) for symbol in symbols]
-        inputs = maker, trail, at.source.entry(path), at.source.has_bytes(path), path in coloured
-        stamp = f"<!-- {digest(ascii((inputs, uses, outline)).encode())} -->\n".encode()
-        page = earlier(f"{FOLDER}/{name}")
-        if page is None or not page.endswith(stamp):
-            body = _body(at, path, symbols, uses, path in coloured)
-            scripts = ["edition.js", *[f"{name}.js"] * is_code]
-            text = frame.substitute(
+        page, trail = f"{FOLDER}/{name}", _trail(at, path, style)
+        leaving, arriving = edges.get(path, ("", ""))
+        symbols = graph.outline(path).symbols if leaving else ()
+        text = at.source.entry(path), at.source.has_bytes(path), path in coloured
+        links = (leaving, graph.imports(path), [s.key for s in symbols]) if leaving else ()
+        if is_outdated(page, trail, text, links):
+            uses = uses_by_line(graph, path) if leaving else {}
+            html = frame.substitute(
                 title=escape(printable(path.rpartition("/")[2])),
                 tab=escape(printable(path)),
                 navigation=_navigation(symbols),
-                body=f'<p class="trail">{trail}</p>\n{body}',
-                scripts=_scripts(scripts),
+                body=f'<p class="trail">{trail}</p>\n'
+                + _body(at, path, symbols, uses, path in coloured),
+                scripts=_scripts(["edition.js", *[f"{name}.js"] * bool(leaving)]),
             )
-            page = encode(text) + stamp
-        files[f"{FOLDER}/{name}"] = page
-        if is_code:
-            files[f"{FOLDER}/{name}.js"] = callers_script(at.graph, path, at.names)
+            files[page] = encode(html)
+        if leaving and is_outdated(f"{page}.js", arriving, notes := notes_on(graph, path)):
+            files[f"{page}.js"] = callers_script(graph, path, notes, at.names)
     listing = frame.substitute(
         title="Files",
         tab=escape(f"Files · {at.book.title()}"),
@@ -87,7 +90,11 @@ def source_pages(at: Snapshot, frame: Template, style: Style, earlier: Earlier) 
         body=_listing(at),
         scripts=_scripts(["edition.js"]),
     )
-    return files | {f"{FOLDER}/{LIST_PAGE}": encode(listing)}
+    return files | {
+        f"{FOLDER}/{LIST_PAGE}": encode(listing),
+        f"{FOLDER}/edition.js": script("trimmrogEdition", list(at.book.shown[1:])),
+        STAMPS: json.dumps(stamps).encode(),
+    }
 
 
 def _own_code() -> bytes:
@@ -113,13 +120,19 @@ def _to_colour(at: Snapshot) -> set[str]:
     return chosen
 
 
-def _trail(path: str) -> str:
+def _trail(at: Snapshot, path: str, style: Style) -> str:
     *folders, name = path.split("/")
     steps = [f'<a href="{LIST_PAGE}">Files</a>']
     for count, folder in enumerate(folders, 1):
         anchor = quote(printable("/".join(folders[:count])))
         steps.append(f'<a href="{LIST_PAGE}#in:{anchor}">{escape(printable(folder))}</a>')
-    return " / ".join((*steps, escape(printable(name))))
+    trail = " / ".join((*steps, escape(printable(name))))
+    if home := at.book.homes.get(path):
+        # The folder of the source pages lies as deep as a page of that name would.
+        trail += (
+            f' · part of <a href="{address(FOLDER, home, style)}">{escape(at.book.title(home))}</a>'
+        )
+    return trail
 
 
 def _navigation(symbols: Sequence[Symbol]) -> str:

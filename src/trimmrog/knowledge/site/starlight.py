@@ -10,14 +10,15 @@ import json
 import re
 from collections.abc import Iterable
 from html import escape
+from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.markdown.links import route
 from trimmrog.knowledge.site.book import INDEX, Entry
 from trimmrog.knowledge.site.files import FOLDER, LIST_PAGE
+from trimmrog.knowledge.site.output import Earlier, Files
 from trimmrog.knowledge.site.render import Rendered, Style, commit_line, encode, render, up
 from trimmrog.knowledge.site.snapshot import Snapshot
-from trimmrog.knowledge.site.source import Earlier
 from trimmrog.knowledge.site.static import NO_JEKYLL, asset, shared_files
 
 _STYLE = Style("", 'popovertarget="{id}"')
@@ -53,8 +54,8 @@ _ICON = (
 )
 
 
-def starlight_project(at: Snapshot, earlier: Earlier, base: str) -> dict[str, bytes]:
-    """Return the project's files by their paths. `base` begins and ends with a slash."""
+def starlight_project(at: Snapshot, folder: Path, base: str) -> Files:
+    """Return the files of the project in `folder`. `base` begins and ends with a slash."""
     book = at.book
     for name in book.pages:
         if route(name) in ("404", "500"):
@@ -87,9 +88,13 @@ def starlight_project(at: Snapshot, earlier: Earlier, base: str) -> dict[str, by
         # As a folder's index, since Starlight skips a file whose name begins with `_`.
         path = f"{route(name)}/index.md".lstrip("/")
         texts[f"src/content/docs/{path}"] = _page(at, name, rendered)
-    public = rendering.files | {NO_JEKYLL: b"", "assets/diagrams.js": asset("diagrams.js")}
+    public: dict[str, bytes | None] = {
+        NO_JEKYLL: b"",
+        "assets/diagrams.js": asset("diagrams.js"),
+        **rendering.files,
+    }
     if at.names:
-        public |= shared_files(at, rendering, lambda name: earlier(f"public/{name}"))
+        public |= shared_files(at, rendering, Earlier(folder, "public/"))
     files = {f"public/{path}": data for path, data in public.items()}
     return files | {path: encode(text) for path, text in texts.items()}
 

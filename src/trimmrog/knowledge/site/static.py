@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from html import escape
 from importlib import resources
+from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
 from trimmrog.knowledge.markdown.links import route
 from trimmrog.knowledge.site.book import INDEX, Entry
 from trimmrog.knowledge.site.files import FOLDER, LIST_PAGE
+from trimmrog.knowledge.site.output import Earlier, Files
 from trimmrog.knowledge.site.render import (
     Rendered,
     Rendering,
@@ -23,7 +25,7 @@ from trimmrog.knowledge.site.render import (
 )
 from trimmrog.knowledge.site.search import search_script
 from trimmrog.knowledge.site.snapshot import Snapshot
-from trimmrog.knowledge.site.source import Earlier, source_pages
+from trimmrog.knowledge.site.source import source_pages
 
 FRONT_PAGE = "index.html"
 NO_JEKYLL = ".nojekyll"
@@ -36,10 +38,10 @@ def asset(name: str) -> bytes:
     return resources.files(__package__).joinpath("assets", name).read_bytes()
 
 
-def static_site(at: Snapshot, earlier: Earlier) -> dict[str, bytes]:
-    """Return the site's files by their paths."""
+def static_site(at: Snapshot, folder: Path) -> Files:
+    """Return the files of the site in `folder`."""
     rendering = render(at, _STYLE)
-    files = {NO_JEKYLL: b""} | shared_files(at, rendering, earlier)
+    files = {NO_JEKYLL: b"", **shared_files(at, rendering, Earlier(folder))}
     frame = _frame()
     for name, rendered in rendering.pages.items():
         path = f"{route(name)}/{FRONT_PAGE}".lstrip("/")
@@ -47,13 +49,13 @@ def static_site(at: Snapshot, earlier: Earlier) -> dict[str, bytes]:
     return files | rendering.files
 
 
-def shared_files(at: Snapshot, rendering: Rendering, earlier: Earlier) -> dict[str, bytes]:
+def shared_files(at: Snapshot, rendering: Rendering, earlier: Earlier) -> Files:
     """The styles, the scripts and the source pages, which a Starlight site can serve too."""
     names = ("site.css", "site.js", "search.js", "diagrams.js", *["source.js"] * bool(at.names))
     files = {f"assets/{name}": asset(name) for name in names}
     files["assets/diagrams.css"] = asset("diagrams.css") + rendering.diagram_style.encode()
     files["assets/searched.js"] = search_script(at, rendering.pages, _STYLE)
-    return files | (source_pages(at, _frame(), _STYLE, earlier) if at.names else {})
+    return {**files, **(source_pages(at, _frame(), _STYLE, earlier) if at.names else {})}
 
 
 def _frame() -> Template:

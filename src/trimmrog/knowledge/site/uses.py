@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from trimmrog.graph.index.graph import Graph
@@ -42,7 +43,10 @@ def uses_by_line(graph: Graph, path: str) -> dict[int, list[Use]]:
             found[edge.line].append(Use(target, key, names, edge.kind.value, edge.likely))
     for each in graph.imports(path):
         if len(each.files) == 1:
-            found[each.line].append(Use(each.files[0], "", (each.module,), "import"))
+            # In `from shop import orders`, the file may be named by the second word.
+            stem = PurePosixPath(each.files[0]).stem
+            names = (each.module,) if stem in each.module else (stem, each.module)
+            found[each.line].append(Use(each.files[0], "", names, "import"))
     return found
 
 
