@@ -119,6 +119,18 @@ def test_an_application_is_shown_from_its_client_to_its_data(knowledge, monkeypa
     assert "at `shop/store.py:10`" in moved["flows"]
 
 
+def test_a_persons_page_and_script_keep_names_that_come_to_be_generated(knowledge):
+    knowledge.update({"shop/api.py": "def buy(): pass\n"})
+    mine = {
+        "wiki/data-model.md": '---\ntitle: "Mine"\n---\n\nMy words.\n',
+        "canvas/scripts/diag_data_model.py": SCRIPT + 'box("api", code="shop/api.py")\n',
+    }
+    for name, text in mine.items():
+        (knowledge.folder / name).write_text(text)
+    knowledge.update(SHOP)
+    assert {name: (knowledge.folder / name).read_text() for name in mine} == mine
+
+
 def test_each_falsehood_in_a_sequence_or_among_entities_is_found(knowledge):
     knowledge.update(SHOP)
     sequence = {
