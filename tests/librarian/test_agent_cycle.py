@@ -358,7 +358,8 @@ def test_a_persons_edits_are_kept_and_a_second_cycle_waits(library, repo):
     assert library.stops() == ["done", "done"]
     assert log.recent(library.path, 1)[0].flags == ("kept",)
     assert all("Mine" in (library.path / f"wiki/{name}.md").read_text() for name in names[:3])
-    assert library.git("show", "--name-only", "--format=") == "wiki/paying.md"
+    landed = library.git("show", "--name-only", "--format=").splitlines()
+    assert landed == ["manifest.json", "wiki/index.md", "wiki/paying.md"]
 
 
 def test_a_commit_during_a_cycle_is_left_for_the_next(library, repo):

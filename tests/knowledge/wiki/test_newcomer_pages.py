@@ -110,6 +110,7 @@ def test_peoples_pages_are_linked_and_keep_a_name_that_we_want(repo):
             "# Shop\n## Features\n- ⚡ **Fast**.\n  - Very\n- Small\n## Use\nClick on the button.",
             "Fast. Small.",
         ),
+        (f"# Shop\n> ### {SENTENCE} 👩\u200d🔬", SENTENCE),
         ("# Shop\n## Install\nClick on the green button.", None),
     ],
 )
@@ -239,3 +240,17 @@ def test_go_methods_count_for_their_type_and_test_helpers_are_set_apart(repo):
     assert "| `Store` `store/store.go:2` | 2 files" in symbols
     assert "Store.User" in methods
     assert "Store.User" not in symbols
+
+
+def test_a_library_is_read_from_its_exports_and_no_member_speaks_for_a_folder(repo):
+    files = {
+        "shop/__init__.py": "from shop.cart.cart import Cart\n",
+        "shop/cart/cart.py": 'class Cart:\n    """One cart."""\n',
+        "shop/cart/tax.py": "def rate(): pass\ndef due(): pass\n",
+        "shop/pay/pay.py": 'class Pay:\n    """Takes money."""\n    def a(): pass\n',
+        "shop/pay/card.py": "def read(): pass\n",
+    }
+    _, pages = cycle(repo, files)
+    assert "1. `shop/__init__.py`, the package's own file, which draws on 1 other" in pages["index"]
+    assert "> Takes money." in pages["pay"]
+    assert "> One cart." not in pages["cart"]

@@ -161,7 +161,7 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _words(text: str) -> str:
-    shown = _TAG.sub("", _IMAGE.sub("", re.sub(r"^> ?", "", text, flags=re.M)))
+    shown = _TAG.sub("", _IMAGE.sub("", re.sub(r"^> ?(?:#+ )?", "", text, flags=re.M)))
     return plain(_PICTOGRAM.sub("", html.unescape(shown)))
 
 

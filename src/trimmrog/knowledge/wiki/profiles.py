@@ -30,6 +30,8 @@ FULL_TEST_USES = 25
 MEMBERS_PER_USE = 5
 # A type or a file that holds this share of a component's symbols can speak for it.
 BULK_SHARE = 0.5
+# A type that bears the component's name needs less.
+NAMESAKE_SHARE = 0.25
 
 ENTRY_NOUNS = {
     "http": "route",
@@ -288,7 +290,7 @@ class Profiles:
                 or use.members > BULK_SHARE * size
             )
             is_namesake = naming.is_alike(use.symbol.name, part.name) and (
-                part.folder or self._is_most(use.path, part)
+                use.members > NAMESAKE_SHARE * size or self._is_most(use.path, part)
             )
             if use.symbol.doc and part.name != naming.OTHER and (is_main_type or is_namesake):
                 return Quote(plain(use.symbol.doc), use.path, use.symbol.line, use.symbol.name)

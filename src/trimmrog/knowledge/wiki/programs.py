@@ -24,6 +24,7 @@ WHAT_RUNS = "what-runs"
 MAX_PROGRAMS = 8
 MAX_OUTSIDE = 8
 MAX_DETAILS = 4
+MAX_NAME_STEPS = 2
 
 _PACKAGES = r"package\.json|composer\.json|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|pom\.xml"
 _DATABASES = re.compile(r"(?:^|/)(?:postgres|postgis|mysql|mariadb|mongo|mssql)[^/]*$")
@@ -131,7 +132,8 @@ def _owners(profiles: Profiles) -> dict[str, Program]:
     owner: dict[str, Program] = {}
     for (folder, _), files in held.items():
         language = Counter(profiles.graph.files[path].language for path in files).most_common(1)
-        place = folder or common_folder(files).removesuffix("/")
+        top = common_folder(files)
+        place = folder or (top.removesuffix("/") if top.count("/") <= MAX_NAME_STEPS else "")
         name = f"{place} ({language[0][0]})" if place else f"{language[0][0]} code"
         owner |= dict.fromkeys(files, Program(md.printable(name), folder, files))
     return owner

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from trimmrog.graph.index.graph import reachable
 from trimmrog.graph.queries.ways import title, ways_in
 from trimmrog.knowledge.components import naming
+from trimmrog.knowledge.components.grouping import common_folder
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.blocks import INDEX
 from trimmrog.knowledge.wiki.profiles import Profiles
@@ -31,17 +32,30 @@ def first_steps(profiles: Profiles, programs: Sequence[Program]) -> list[str]:
             if programs or is_meant:
                 mains[at.path] = max(at.key, mains.get(at.path, ""))
     if not programs:
-        return list(_start(profiles, list(mains), mains))
+        return [*_face(profiles), *_start(profiles, list(mains), mains)]
     steps = []
     for program in programs[:MAX_PROGRAMS]:
-        roots = [path for path in program.files if path in mains or _is_root(profiles, path)]
+        roots = [
+            path for path in program.files if path in mains or _is_root(profiles, program, path)
+        ]
         steps += [*_start(profiles, roots, mains), *_declarations(profiles, program)]
     return [*steps, *_models(profiles)]
 
 
-def _is_root(profiles: Profiles, path: str) -> bool:
+def _face(profiles: Profiles) -> Iterator[str]:
+    """The file through which a library offers its names."""
+    code = profiles.survey.files("code")
+    top = common_folder(code)
+    for path in (p for p in code if naming.is_package_file(p) and "/" not in p.removeprefix(top)):
+        if drawn := {file for each in profiles.graph.imports(path) for file in each.files}:
+            others = counted(len(drawn), "other")
+            yield f"{md.code(path)}, the package's own file, which draws on {others}"
+
+
+def _is_root(profiles: Profiles, program: Program, path: str) -> bool:
+    inner = path.removeprefix(f"{program.folder}/").removeprefix("src/")
     is_named = naming.stem(path).lower() in _ROOT_NAMES and not naming.is_package_file(path)
-    return is_named and not profiles.survey.dependents[path]
+    return (is_named or inner.startswith("index.")) and not profiles.survey.dependents[path]
 
 
 def _start(profiles: Profiles, roots: Sequence[str], mains: dict[str, str]) -> Iterator[str]:
