@@ -142,7 +142,7 @@ def test_a_repository_with_sha256_ids_is_mapped(repo):
     repo.commit({**PROJECT, "pyproject.toml": "[project]\nname = 'shop'\n"})
     repo.run("init", "--no-daemon")
     repo.write({"src/auth.py": "def logon(user): ...\n"})
-    assert "was called by main" in repo.run("impact").stdout
+    assert "uses of login are left broken" in repo.run("impact").stdout
     repo.run("check")
 
 
