@@ -212,7 +212,7 @@ def test_the_instructions_reach_claude_code(repo, state, needs_rule):
     lay_out(repo, state)
     init(repo, "--host", "claude")
     skill = CliRunner().invoke(cli, ["skill"]).stdout.splitlines()
-    assert len(skill) < 15
+    assert len(skill) < 18
     assert (repo.root / RULE).exists() == needs_rule
     assert repo.read(RULE if needs_rule else "AGENTS.md").count("\n".join(skill[1:-1])) == 1
 

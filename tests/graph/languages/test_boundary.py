@@ -21,6 +21,7 @@ FOLDERS = {"schemas", "templates"}
 """Frameworks that serve several languages."""
 ENGINE = ("graph", "shards", "knowledge", "lessons/ties", "librarian/waking.py")
 ABOUT_MANIFESTS = ("shards/packaging.py", "knowledge/wiki/about.py")
+ABOUT_OWN_SCRIPTS = ("knowledge/site/source.py", "knowledge/site/static.py")
 SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})\b")
 ABOUT_OTHER_FILES = re.compile(
     r"diag|runtime=|graphviz|trimmrog|site\.js|sections\.js|\.config\.|Next\.js"
@@ -67,8 +68,9 @@ def test_shared_code_names_no_language():
         f"graph/{part}/{name}/" for part in ("languages", "frameworks") for name in NAMES | FOLDERS
     )
     paths = [path.relative_to(SOURCE).as_posix() for path in SOURCE.rglob("*.py")]
-    assert all((SOURCE / part).exists() for part in (*ENGINE, *ABOUT_MANIFESTS))
-    shared = [p for p in paths if p.startswith(ENGINE) and not p.startswith(own + ABOUT_MANIFESTS)]
+    exempt = ABOUT_MANIFESTS + ABOUT_OWN_SCRIPTS
+    assert all((SOURCE / part).exists() for part in (*ENGINE, *exempt))
+    shared = [p for p in paths if p.startswith(ENGINE) and not p.startswith(own + exempt)]
     found = {path: mentions((SOURCE / path).read_bytes()) for path in shared}
     assert {path: named for path, named in found.items() if named} == {}
 

@@ -6,6 +6,7 @@ No other shared code names a language: it asks for a trait here, or asks the loa
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -165,6 +166,9 @@ _FAMILIES = {
     **{suffix: LANGUAGES[name].family for suffix, name in _BY_SUFFIX.items()},
 }
 _LICENCE = re.compile(r"(?:[\w.-]+[.-])?(?:licen[cs]e|copying)(?:-\w+)?(?:\.(?:md|rst|txt))?")
+_REQUIREMENTS = re.compile(r"requirements|Gemfile|Pipfile|Package\.swift|setup\.py|\.lock$")
+_SCHEMA = re.compile(r"(?i)migrat\w*/|alembic/|schema\.rb$|\.(?:sql|prisma)$")
+_STANDARD = r"node:|(?:javax?|kotlin|php|System|std|core|alloc|fs|path|os)(?:$|[./:])"
 _MANIFEST = re.compile(
     "|".join(dict.fromkeys(filter(None, (r.manifests for r in LANGUAGES.values()))))
 )
@@ -215,6 +219,24 @@ def family_of(path: str) -> str:
 
 def is_manifest(path: str) -> bool:
     return bool(_MANIFEST.fullmatch(path, path.rfind("/") + 1))
+
+
+def names_libraries(path: str) -> bool:
+    return is_manifest(path) or bool(_REQUIREMENTS.search(path))
+
+
+def is_schema(path: str) -> bool:
+    """A schema or a migration, which may rightly name a column that is no more."""
+    return bool(_SCHEMA.search(path))
+
+
+def is_standard(package: str, family: str) -> bool:
+    """Does an outside package come with the language?"""
+    if family == "python":
+        return package in sys.stdlib_module_names
+    if family == "go":
+        return "." not in package.partition("/")[0]
+    return bool(re.match(_STANDARD, package))
 
 
 def is_licence(path: str) -> bool:

@@ -13,7 +13,7 @@ from trimmrog.graph.facts import TOP, Flag, Imported, Inline, Kind, Scope, last_
 from trimmrog.graph.facts.choices import Scoping
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.index.states import Other, State
-from trimmrog.graph.languages import is_listed, is_manifest
+from trimmrog.graph.languages import is_listed, names_libraries
 from trimmrog.graph.model import INHERITS, Symbol, display_name
 from trimmrog.graph.resolve.reads import changed_reads, header_key, read_key
 from trimmrog.graph.verify.spelling import spelling, word_of
@@ -25,7 +25,6 @@ Named = tuple[str, str]
 
 _UNNAMED = re.compile(r"<\d+>$")
 _COMMENT = re.compile(r"\s*(?://|/?\*|#(?![\[{])|--|<%#|\{#|<!--)")
-_REQUIREMENTS = re.compile(r"requirements|Gemfile|Pipfile|Package\.swift|setup\.py|\.lock$")
 
 
 class Change:
@@ -62,7 +61,7 @@ class Change:
     @cached_property
     def requirements(self) -> list[str]:
         """The changed files that say which libraries are used."""
-        return [path for path in self.old_paths if is_manifest(path) or _REQUIREMENTS.search(path)]
+        return [*filter(names_libraries, self.old_paths)]
 
     def new_library(self) -> str:
         """A doubt, if any of those has grown."""

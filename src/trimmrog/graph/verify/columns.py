@@ -12,6 +12,7 @@ from trimmrog.graph.frameworks import claims
 from trimmrog.graph.frameworks.inflection import snake
 from trimmrog.graph.frameworks.joins import models
 from trimmrog.graph.index.states import State
+from trimmrog.graph.languages import is_schema
 from trimmrog.graph.model import CALLABLE_KINDS, Symbol, display_name
 from trimmrog.graph.verify import owners
 from trimmrog.graph.verify.change import Change
@@ -19,8 +20,6 @@ from trimmrog.graph.verify.findings import LIKELY, Finding
 from trimmrog.graph.verify.gone import Target
 from trimmrog.text import listed
 
-_HISTORY = re.compile(r"(?i)migrat\w*/|alembic/|schema\.rb$|\.(?:sql|prisma)$")
-"""Files that rightly name a column that was."""
 _ONE_WORD = re.compile(r"[A-Za-z][a-z\d]*")
 
 
@@ -66,7 +65,7 @@ def dropped(change: Change) -> Iterator[Column]:
 def _symbol_of(change: Change, field: Field) -> Target | None:
     """That of a class. A schema's own symbols are no members."""
     at = field.place
-    if not at or at.line or not at.key or _HISTORY.search(at.path):
+    if not at or at.line or not at.key or is_schema(at.path):
         return None
     return Target(at.path, at.key)
 
@@ -86,7 +85,7 @@ def _is_declared(change: Change, model: Model, field: Field) -> bool:
     ):
         return not _setter(change, target)
     r = change.now.resolver
-    is_class = model.at.key and not _HISTORY.search(model.at.path)
+    is_class = model.at.key and not is_schema(model.at.path)
     cls = r.workspace.scope(model.at.path, model.at.key) if is_class else None
     return bool(cls and any(field.name in each.facts.names for each in owners.family_of(r, cls)))
 
@@ -133,11 +132,11 @@ def _of_setter(change: Change, model: Model, target: Target, setter: Symbol) -> 
 def _mentions(change: Change, column: Column) -> Iterator[tuple[str, int]]:
     graph, model = change.graph, column.model
     anywhere, at_home = _patterns(change, column)
-    is_schema, family = _HISTORY.search(model.at.path), graph.family(model.at.path)
+    in_schema, family = is_schema(model.at.path), graph.family(model.at.path)
     for path, number, line in change.lines_with(column.name):
-        if _HISTORY.search(path) or "ignored_columns" in line:
+        if is_schema(path) or "ignored_columns" in line:
             continue
-        is_near = is_schema or path in graph.templates() or graph.family(path) == family
+        is_near = in_schema or path in graph.templates() or graph.family(path) == family
         if is_near and re.search(at_home if path == model.at.path else anywhere, line):
             edges = (e for found in graph.outgoing(path).values() for e in found if not e.likely)
             meant = (display_name(e.target) for e in edges if e.line == number)
@@ -155,7 +154,7 @@ def _patterns(change: Change, column: Column) -> tuple[str, str]:
     if any(field.name == name for each in graph.models() for field in each.fields):
         return qualified, qualified if target else on_itself
     homes = (path for path, symbol in graph.named(name) if (path, symbol.key) != target)
-    is_borne = any(not (graph.files[path].test or _HISTORY.search(path)) for path in homes)
+    is_borne = any(not (graph.files[path].test or is_schema(path)) for path in homes)
     if target:  # Its members are symbols, and the key of a map is rarely a query's.
         forms = rf"""(?:(?<![\w$@.])|__){word}=(?!=)|(?<!\w\[)["']-?{word}["'](?!:)"""
         forms += rf"|(?:\.|->){word}|(?<![\w$@]){word}:" * (not is_borne)

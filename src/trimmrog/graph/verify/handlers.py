@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 
 from trimmrog.graph.application import Place
 from trimmrog.graph.frameworks.claims import Link, Route
+from trimmrog.graph.frameworks.templates.rails import implied_view
 from trimmrog.graph.index.framing import CLAIMS
 from trimmrog.graph.index.graph import EDGES
 from trimmrog.graph.index.states import State
@@ -82,8 +83,7 @@ def _short_name(place: Place) -> str:
 
 def _views(change: Change, action: Place) -> list[str]:
     """Those that Rails renders for an action with no method, be they read or not."""
-    found = re.fullmatch(r"(.*)controllers/(.*)_controller\.rb", action.path)
-    start = f"{found[1]}views/{found[2]}/{_short_name(action)}." if found else ""
+    start = implied_view(action.path, _short_name(action))
     return sorted(path for path in change.now.rows if start and path.startswith(start))
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from trimmrog.graph.application import Service
+from trimmrog.graph.languages import is_standard
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.places import capped_table
 from trimmrog.knowledge.wiki.profiles import Profiles
@@ -128,7 +128,7 @@ def _packages(profiles: Profiles) -> tuple[str, str]:
     for package, places in imported(profiles).items():
         for path, line in places.items():
             manifest = _manifest(by_key, package, path)
-            if manifest or not _is_standard(package, profiles.graph.family(path)):
+            if manifest or not is_standard(package, profiles.graph.family(path)):
                 name = manifest.name if manifest else package
                 users[name].setdefault(path, line)
                 if manifest:
@@ -172,15 +172,3 @@ def _manifest(by_key: dict[str, list[Declared]], package: str, user: str) -> Dec
         if above := [each for each in stated if user.startswith(each.path.rpartition("/")[0])]:
             return max(above, key=lambda each: each.path.count("/"))
     return None
-
-
-def _is_standard(package: str, family: str) -> bool:
-    if family == "python":
-        return package in sys.stdlib_module_names
-    if family == "go":
-        return "." not in package.partition("/")[0]
-    return bool(
-        re.match(
-            r"(?:node:|(?:javax?|kotlin|php|System|std|core|alloc|fs|path|os)(?:$|[./:]))", package
-        )
-    )

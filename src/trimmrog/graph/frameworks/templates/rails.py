@@ -22,6 +22,12 @@ _STREAMS = r"(broadcast_)?(append|prepend|replace|update|before|after|render)(_l
 rules = Rules()
 
 
+def implied_view(controller: str, action: str) -> str:
+    """How the paths of an action's own views begin, or "" if that file is no controller."""
+    found = re.fullmatch(r"(.*)controllers/(.*)_controller\.rb", controller)
+    return f"{found[1]}views/{found[2]}/{action}." if found else ""
+
+
 def _views(use: Use, name: str, prefixes: Sequence[str] = ()) -> list[Place]:
     """A view's files, one for each format. A name with no folder is in the first that has it."""
     app = re.match(r"(?:.*/)?app/|", use.path)
