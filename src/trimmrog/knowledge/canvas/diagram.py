@@ -108,3 +108,15 @@ class Diagram:
     @property
     def is_sequence(self) -> bool:
         return any(isinstance(arrow, Message) for arrow in self.arrows)
+
+    def legend(self) -> list[str]:
+        """What its dashes and dots mean, and how much it leaves out."""
+        sentences = []
+        if any(arrow.runtime for arrow in self.arrows):
+            sentences.append("Dashed: linked at run time.")
+        if any(box.outside for box in self.boxes):
+            sentences.append("Dotted box: outside the repository.")
+        if self.omitted:
+            total, what = self.omitted + len(self.arrows), "steps" if self.is_sequence else "arrows"
+            sentences.append(f"Left out for clarity: {self.omitted:,} of {total:,} {what}.")
+        return sentences

@@ -139,14 +139,7 @@ def _note(diagram: Diagram) -> str:
         which = "Any other" if relations else "An"
         weighted = len({arrow.weight for arrow in diagram.arrows}) > 1
         sentences.append(f'{which} arrow means "uses"{"; thicker is more" if weighted else ""}.')
-    if any(arrow.runtime for arrow in diagram.arrows):
-        sentences.append("Dashed: linked at run time.")
-    if any(box.outside for box in diagram.boxes):
-        sentences.append("Dotted box: outside the repository.")
-    if diagram.omitted:
-        total = diagram.omitted + len(diagram.arrows)
-        sentences.append(f"Left out for clarity: {diagram.omitted:,} of {total:,} arrows.")
-    return " ".join(sentences)
+    return " ".join(sentences + diagram.legend())
 
 
 def _obstacles(arrows: Sequence[PlacedArrow]) -> list[Point]:

@@ -95,12 +95,4 @@ def _placed(arrow: Arrow, lanes: dict[str, float], y: float, hue: str) -> Placed
 
 
 def _note(diagram: Diagram) -> str:
-    sentences = ["Read from the top. Branches and loops are not shown."]
-    if any(arrow.runtime for arrow in diagram.arrows):
-        sentences.append("Dashed: linked at run time.")
-    if any(box.outside for box in diagram.boxes):
-        sentences.append("Dotted box: outside the repository.")
-    if diagram.omitted:
-        total = diagram.omitted + len(diagram.arrows)
-        sentences.append(f"Left out for clarity: {diagram.omitted:,} of {total:,} steps.")
-    return " ".join(sentences)
+    return " ".join(["Read from the top. Branches and loops are not shown.", *diagram.legend()])
