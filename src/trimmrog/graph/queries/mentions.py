@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +53,7 @@ def mentions(
     """In the working tree, or in a commit. Those that name the owner or file too come first."""
     named = {s.short_name.lstrip("$@"): (path, s) for path, s in symbols if s.kind != "test"}
     names = [n for n in named if len(n) >= MIN_NAME_CHARS and n.isprintable() and n[:2] != "__"]
-    ranked, counts = [], Counter[str]()
+    ranked, counts, bearers = [], Counter[str](), cache(graph.named)
     for path, number, line in _lines_with(root, names[:MAX_NAMES], commit):
         if graph.skipped().get(path) in ("excluded", "vendored", "minified"):
             continue
@@ -60,7 +61,7 @@ def mentions(
             kind, is_qualified = _kind(graph, path, line, name), _is_qualified(line, *named[name])
             if (
                 kind
-                and _may_be_meant(graph, kind, line, name, is_qualified)
+                and _may_be_meant(bearers(name), kind, line, name, is_qualified)
                 and not _is_known(graph, path, number, name)
             ):
                 is_test = path in graph.files and graph.files[path].test
@@ -131,9 +132,10 @@ def _is_qualified(line: str, path: str, symbol: Symbol) -> bool:
     return bool(re.search(rf"{re.escape(owner)}s?(?:[.:#@/]|::|__){name}(?![^\W_])", line, re.I))
 
 
-def _may_be_meant(graph: Graph, kind: str, line: str, name: str, is_qualified: bool) -> bool:
+def _may_be_meant(
+    bearers: Sequence[tuple[str, Symbol]], kind: str, line: str, name: str, is_qualified: bool
+) -> bool:
     """A plain word, or a name that many symbols bear, must look like code where it stands."""
-    bearers = graph.named(name)
     if kind == "code":
         return bool(_SEVERAL_WORDS.search(name)) and len({s.name for _, s in bearers}) <= 1
     if is_qualified:
