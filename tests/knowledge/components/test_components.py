@@ -174,9 +174,9 @@ def test_scattered_files_are_not_named_after_the_one_that_defines_something():
     assert set(found) == {"app", "config", "boot & more"}
 
 
-def test_a_group_says_when_it_is_mostly_other_than_its_namesake():
+def test_a_group_says_when_it_holds_others_than_its_namesake():
     def shown(*others):
         return label(Component("mail", namesakes=("mail.py",), files=("mail.py", *others)))
 
-    assert shown("smtp.py") == shown("mail_in.py", "smtp.py") == "mail"
-    assert shown("smtp.py", "cron.py") == "mail, etc."
+    assert shown("__init__.py") == shown("mail_in.py", "mail_out.py") == "mail"
+    assert shown("smtp.py") == shown("mail_in.py", "smtp.py") == "mail, etc."

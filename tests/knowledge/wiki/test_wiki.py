@@ -124,3 +124,68 @@ def test_most_used_tables_leave_out_what_nothing_uses(repo):
     rows = [row for page in pages.values() for row in page.splitlines() if row.startswith("| `")]
     assert any(row.startswith("| `save`") for row in rows)
     assert not any(row.startswith("| `idle`") for row in rows)
+
+
+RETRYING = {
+    "again/__init__.py": (
+        "from .waits import Wait, Fixed, Growing, never\nfrom .loop import Loop, retry, helper\n"
+        "__all__ = [\n    'Wait', 'Fixed', 'Growing', 'never', 'Loop', 'retry',\n]\n"
+    ),
+    "again/waits.py": (
+        "class Wait:\n    def seconds(self): ...\n"
+        'class Fixed(Wait):\n    """Waits the same each time."""\n    def seconds(self): return 1\n'
+        "class Growing(Wait):\n    def seconds(self): return grow()\n"
+        "def grow(): pass\nnever = Fixed()\n"
+    ),
+    "again/loop.py": (
+        "from .waits import Wait\ndef helper(): pass\n"
+        "class Loop:\n    def run(self, wait: Wait):\n        self.pause()\n        wait.seconds()\n"
+        "    def pause(self): helper()\n"
+        "class AsyncLoop(Loop):\n    def pause(self):\n        helper()\n        retry(0)\n"
+        "def retry(wait):\n    Loop().run(wait)\n"
+    ),
+    "again/tests_e2e/e2e_retry.py": "from again import retry\ndef one(): retry(1)\n",
+}
+
+
+def test_the_public_api_is_what_the_package_lists(repo):
+    pages = wiki(repo, RETRYING)
+    names = re.findall(r"^\| `(\w+)`", pages["entry-points"], re.MULTILINE)
+    assert names[0] == "retry"
+    assert set(names) == {"Wait", "Fixed", "Growing", "never", "Loop", "retry"}
+    assert "That leaves out tests (1 file)." in pages["index"]
+
+
+def test_a_flow_enters_an_implementation_only_of_a_method_that_does_nothing(repo):
+    flows = wiki(repo, RETRYING)["flows"].partition("## `retry`")[2].partition("\n## ")[0]
+    assert re.search(r"`Growing.seconds` .*through Wait.seconds \(one of 2 impl", flows)
+    assert "`Loop.pause`" in flows
+    assert "AsyncLoop" not in flows
+
+
+def test_a_flow_names_the_calls_that_it_leaves_out(repo):
+    steps = "abcdefgh"
+    code = "".join(f"def {name}(): pass\n" for name in steps) + "def run():\n"
+    flows = wiki(repo, {"job.py": code + "".join(f"    {name}()\n" for name in steps)})["flows"]
+    assert flows.endswith("  - and, not followed here: `g` `job.py:7`, `h` `job.py:8`\n")
+
+
+def test_one_member_does_not_describe_its_file(repo):
+    pages = wiki(repo, RETRYING)
+    assert "> Waits the same" not in pages["waits"]
+    assert "- `Wait` `again/waits.py:1`: `Fixed` `again/waits.py:3`, `Growing`" in pages["waits"]
+
+
+def test_a_program_has_no_public_api_and_its_inline_tests_count(repo):
+    parts = "".join(f"pub fn part{n}() {{}}\n" for n in range(12))
+    crate = {
+        "Cargo.toml": '[package]\nname = "tool"\n',
+        "build.rs": "fn main() {}\n",
+        "src/main.rs": "mod util;\nfn main() { util::units::part1() }\n",
+        "src/util/mod.rs": "pub mod units;\n",
+        "src/util/units.rs": parts + "#[cfg(test)]\nmod tests {\n#[test]\nfn works() {}\n}\n",
+    }
+    pages = wiki(repo, crate)
+    assert "entry-points" not in pages
+    assert "| Tooling and docs | 1 | `build.rs` |" in pages["index"]
+    assert "Files that hold their own tests: `src/util/units.rs`." in "".join(pages.values())

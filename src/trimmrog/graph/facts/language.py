@@ -24,7 +24,9 @@ T = TypeVar("T")
 
 PRELUDE = "<prelude>"
 """The path of the module that models a language's built-in types."""
-_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|testdata|e2e)/", re.IGNORECASE)
+_SUITES = "(?:e2e|integration|functional|acceptance|unit|smoke)"
+SUITE_FOLDER = f"e2e|tests?[-_]{_SUITES}|{_SUITES}[-_]tests?"
+_TEST_FOLDER = re.compile(rf"(?:^|/)(?:tests?|__tests__|testdata|{SUITE_FOLDER})/", re.IGNORECASE)
 
 
 class Malformed(Exception):

@@ -51,6 +51,8 @@ class Traits(NamedTuple):
     """Its test runner passes over a file that is not named as a test."""
     test_modules: frozenset[str] = frozenset()
     """The names of the modules that hold tests inside the file that they test."""
+    export_list: str = ""
+    """A pattern for the text in which a module lists all the names that it offers."""
     is_code: bool = True
     """Else it is a `Plain` language, whose files call nothing and are no part of a component."""
     is_template: bool = False
@@ -74,6 +76,7 @@ LANGUAGES = {
         entry_file="__main__.py",
         folder_stem="__init__",
         dotted_modules=True,
+        export_list=r"(?m)^\s*__all__[^=\n]*=\s*[\[(]([^\])]*)",
         tests_by_name=True,
     ),
     "typescript": _NODE._replace(suffixes=".ts .tsx .mts .cts"),

@@ -67,17 +67,17 @@ def label(part: Component) -> str:
     is_file = len(part.files) == 1 and not part.folder and not part.parts
     if is_file and part.name == stem(part.files[0]) and not is_package_file(part.files[0]):
         return posixpath.basename(part.files[0])
-    return f"{part.name}, etc." if _is_mostly_others(part) else part.name
+    return f"{part.name}, etc." if holds_others(part) else part.name
 
 
-def _is_mostly_others(part: Component) -> bool:
-    """Say whether a group bears the names of members that are the lesser part of it."""
+def holds_others(part: Component) -> bool:
+    """Say whether a group bears the names of some members, and has others that are not alike."""
     if not part.namesakes or part.name != " & ".join(map(stem, part.namesakes)):
         return False
     files = [path for path in part.all_files() if not is_package_file(path)]
     own = frozenset().union(*map(words, part.namesakes))
     named = sum(path.startswith(part.namesakes) or bool(words(path) & own) for path in files)
-    return named * 2 < len(files)
+    return named < len(files)
 
 
 @cache
@@ -123,7 +123,12 @@ def group_name(weights: Mapping[str, float]) -> tuple[str, tuple[str, ...]]:
     for unit in ranked[1:]:
         is_news = not any(stem(unit) == stem(c) or words(unit) & words(c) for c in chosen)
         is_heavy = weights[unit] >= NAMESAKE_SHARE * weights[ranked[0]]
-        if is_news and is_heavy and len(chosen) < MAX_NAMESAKES:
+        if (
+            is_news
+            and (is_heavy or len(ranked) == MAX_NAMESAKES)
+            and weights[unit]
+            and len(chosen) < MAX_NAMESAKES
+        ):
             chosen.append(unit)
     return " & ".join(map(stem, chosen)), tuple(chosen)
 

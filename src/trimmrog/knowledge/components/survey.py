@@ -20,6 +20,7 @@ _TOOLING = re.compile(
     r"""(?:^|/)\.[^/] | ^(?:docs?|scripts?|tools|hack|bench|benchmarks?|website)/
     | (?:^|/)[^/]+\.(?:config|conf)\.[cm]?[jt]s$
     | (?:^|/)(?:setup|noxfile|fabfile|gruntfile|gulpfile|magefile)\.\w+$
+    | (?<!src/)(?<![^/])build\.rs$
     | \.(?:gemspec|ipynb|kts|thor)$ | (?:^|/)(?:[a-z]+file|sconscript|sconstruct|wscript)$""",
     re.I | re.X,
 )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.check.findings import Finding
 from trimmrog.knowledge.check.run import open_findings
+from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.folder import Folder, find, followed
 from trimmrog.knowledge.folder.manifest import Component, Manifest, Pins
 from trimmrog.knowledge.markdown import links
@@ -191,7 +192,7 @@ def _navigation(
     def tree(components: Iterable[Component]) -> Iterator[Entry]:
         for part in components:
             if part.page in pages:
-                yield Entry(md.printable(part.name), part.page, tuple(tree(part.parts)))
+                yield Entry(md.printable(naming.label(part)), part.page, tuple(tree(part.parts)))
             else:
                 yield from tree(part.parts)
 

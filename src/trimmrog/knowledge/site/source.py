@@ -148,10 +148,10 @@ def _navigation(symbols: Sequence[Symbol]) -> str:
 
 def _why_not_shown(at: Snapshot, path: str) -> str:
     entry = at.source.entry(path)
-    if entry is None or entry.symlink:
-        return "it is a symlink"
-    if not at.source.has_bytes(path):
+    if entry is None or not at.source.has_bytes(path):
         return "this partial clone has not downloaded it"
+    if entry.symlink:
+        return f"it is a symlink to {at.source.read(path).decode(errors='replace')}"
     if path in at.graph.files and languages.traits_of(path).is_code:
         return ""
     if _SECRET.search(path):

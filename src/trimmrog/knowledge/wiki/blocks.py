@@ -19,7 +19,8 @@ MAX_PLACES = 5
 
 
 def size_of(profiles: Profiles, files: Sequence[str]) -> str:
-    return f"{counted(len(files), 'file')} with {counted(profiles.survey.size(files), 'symbol')}"
+    size = profiles.survey.size(files)
+    return counted(len(files), "file") + f" with {counted(size, 'symbol')}" * bool(size)
 
 
 def picture(diagram: str, subject: str) -> str:
@@ -56,6 +57,9 @@ def parts_table(profiles: Profiles, parts: Sequence[Component], origin: str) -> 
             words = f"Parts: {listed(links, MAX_PLACES)}"
         else:
             words = ", ".join(use.cited for use in profiles.main_symbols(part)[:MAX_MAIN_SYMBOLS])
+        if not part.folder and files[1:] and not part.parts and not quote:
+            by_size = sorted(files, key=lambda path: -profiles.survey.sizes[path])
+            words = listed([md.code(path) for path in by_size], MAX_PLACES)
         link = md.link(naming.label(part), part.page, origin)
         rows.append((link, f"{len(files):,}", profiles.offers(files), words))
     return md.table(("Component", "Files", "Has", "What it says of itself, or holds"), rows)

@@ -10,12 +10,12 @@ from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import CALL
 from trimmrog.graph.queries.ways import served
-from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import summary
 from trimmrog.knowledge.wiki.data_model import Schema
 from trimmrog.knowledge.wiki.places import capped_table, cited, holder
 from trimmrog.knowledge.wiki.profiles import Profiles, Use
+from trimmrog.knowledge.wiki.public_api import public_api
 from trimmrog.text import counted, listed
 
 ENTRIES = "entry-points"
@@ -26,7 +26,6 @@ MAX_LISTED = 2
 MAX_GUARDS = 4
 MAX_SUMMARY_CHARS = 120
 MIN_AREA_ENTRIES = 3
-MIN_API_SYMBOLS = 6
 
 _KINDS = {
     "http": "Routes",
@@ -86,7 +85,7 @@ def client_users(profiles: Profiles, request: Place) -> list[Place]:
 def entries_page(profiles: Profiles) -> str:
     entries = product_entries(profiles)
     is_server = any(entry.kind in ("http", "rpc") for entry in entries)
-    api = [] if is_server or Schema(profiles).models else _public_api(profiles)
+    api = [] if is_server or Schema(profiles).models else public_api(profiles)
     if not entries and not api:
         return ""
     counts = Counter[str](entry.kind for entry in entries)
@@ -157,35 +156,12 @@ def _row(profiles: Profiles, entry: Entry, shared: Sequence[str]) -> tuple[str, 
     )
 
 
-def _public_api(profiles: Profiles) -> list[Use]:
-    """What the package's front file passes on, or, with no such file, all that is public."""
-    public = [use for use in profiles.leading(profiles.homes) if use.symbol.public]
-    public = [use for use in public if not use.symbol.name.startswith("__")]
-    fronts = [path for path in profiles.survey.files("code") if naming.is_package_file(path)]
-    depth = min((path.count("/") for path in fronts), default=0)
-    offered: set[tuple[str, str]] = set()
-    for front in (path for path in fronts if path.count("/") == depth):
-        words = set(re.findall(r"[\w$]+", profiles.source.read(front).decode(errors="replace")))
-        for path in {path for found in profiles.graph.imports(front) for path in found.files}:
-            names = profiles.named(path).keys()
-            offered |= {(path, name) for name in names & words or names}
-        offered |= {(front, name) for name in profiles.named(front) if offered}
-    if offered:
-        public = [use for use in public if (use.path, use.symbol.name) in offered]
-    elif any(profiles.graph.outline(path).entry_points for path in profiles.homes):
-        return []
-    return public if len(public) >= MIN_API_SYMBOLS else []
-
-
 def _api_sections(profiles: Profiles, api: Sequence[Use]) -> Iterator[str]:
     parts: dict[str, list[Use]] = defaultdict(list)
     for use in api:
         parts[profiles.homes[use.path][0].page].append(use)
     if api:
-        yield (
-            f"{len(api):,} public functions and types, the most used first."
-            " Constants and variables are left out."
-        )
+        yield f"{len(api):,} public names, those that the tests use most first."
     for page, uses in parts.items():
         rows = [
             (

@@ -17,23 +17,32 @@ from trimmrog.knowledge.wiki.entries import area_of, client_users, product_entri
 from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.knowledge.wiki.steps import Flow, Step
 
-MAX_FLOWS = 5
-MAX_TRIED_ENTRIES = 24
-MAX_TRIED_IN_AREA = 3
+MAX_FLOWS = 8
+MAX_TRIED_ENTRIES = 48
+MAX_TRIED_IN_AREA = 8
 MAX_VISITED_STEPS = 300
 MAX_STEPS = 9
 MAX_FILES = 5
 """Each is a lane of the picture."""
 MAX_TOUCHES = 2
+WRITING_WEIGHT = 4
+"""What writing the most-used model adds to an entry, since that is what an application is for."""
 
 _CHANGING = ("POST", "PUT", "PATCH", "ANY")
 
 
 def entry_flows(profiles: Profiles) -> list[Flow]:
-    """Those of the entries most requested and tested, each of another area while there is one."""
+    """Those of the entries most requested and tested. Each further one of an area counts less."""
     finder = _Finder(profiles)
     fame = _fame(profiles)
     tried: Counter[tuple[str, str]] = Counter()
+    users = profiles.survey.users
+    used = Counter(
+        {
+            m.name: 1 + len(users.get(m.at.path, {}).get(m.at.key, ()))
+            for m in profiles.graph.models()
+        }
+    )
     scored = []
     for entry in sorted(fame, key=lambda entry: -fame[entry]):
         area = entry.kind, area_of(entry)
@@ -47,15 +56,16 @@ def entry_flows(profiles: Profiles) -> list[Flow]:
         steps = [flow.start, *(step for call in own for step in call.walk())]
         touches = [touch for step in steps for touch in step.touches]
         if touches or any(step.services for step in steps):
-            writes = any(touch.access == "writes" for touch in touches)
-            scored.append((fame[entry] * (1 + writes) * min(len(steps), 4), area, flow))
+            written = max((used[t.model] for t in touches if t.access == "writes"), default=0)
+            weight = 1 + bool(written) + WRITING_WEIGHT * written / max(used.values(), default=1)
+            scored.append((fame[entry] * weight * min(len(steps), 4), area, flow))
         if tried.total() == MAX_TRIED_ENTRIES:
             break
     seen: Counter[tuple[str, str]] = Counter()
     ranked = []
-    for _, area, flow in sorted(scored, key=lambda each: -each[0]):
+    for score, area, flow in sorted(scored, key=lambda each: -each[0]):
         seen[area] += 1
-        ranked.append((seen[area], flow))
+        ranked.append((-score / seen[area], flow))
     return [flow for _, flow in sorted(ranked, key=lambda each: each[0])[:MAX_FLOWS]]
 
 

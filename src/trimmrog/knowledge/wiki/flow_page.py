@@ -13,14 +13,15 @@ from trimmrog.knowledge.canvas.diagram import DATABASE, Box, Diagram, Message
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import summary
 from trimmrog.knowledge.wiki.access import Touch
-from trimmrog.knowledge.wiki.places import holder
+from trimmrog.knowledge.wiki.places import cited, holder
 from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.knowledge.wiki.steps import Flow, Step
-from trimmrog.text import counted
+from trimmrog.text import counted, listed
 
 FLOWS = "flows"
 MAX_STEP_SUMMARY_CHARS = 100
 MAX_FILES = 8
+MAX_UNFOLLOWED = 6
 MIN_DRAWN_MESSAGES = 4
 """A picture of fewer steps shows nothing that their list does not."""
 
@@ -107,8 +108,8 @@ def flows_page(profiles: Profiles, flows: Sequence[Flow], drawn: Collection[str]
         "Call flows",
         "Each item is called, or passed on to be called, by the one that it is indented under, and"
         " cites its definition. This is a selection, in the order of the source: the ways to stored"
-        " data, or the calls that lead on to the most code. Not every run takes each of them, and"
-        " calls that are decided at run time may be missing.",
+        " data, or the calls that lead on to the most code. Conditions are not shown: steps may be"
+        " alternatives, run later or not at all. Calls decided at run time may be missing.",
         *(
             md.section(
                 md.code(flow_name(flow)),
@@ -160,3 +161,5 @@ def _lines(profiles: Profiles, step: Step, above: str, depth: int) -> Iterator[s
         else:
             request = md.escape(f"{each.name} of {each.host}")
             yield f"{indent}  - requests {request}, at {md.cite(each.at.path, each.at.line)}"
+    if others := [cited(profiles.graph, place) for place in step.unfollowed]:
+        yield f"{indent}  - and, not followed here: {listed(others, MAX_UNFOLLOWED)}"

@@ -6,23 +6,35 @@ import heapq
 import math
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
+from trimmrog.graph.application import Place
 from trimmrog.graph.languages import module_path
-from trimmrog.graph.model import CALL, Symbol, display_name
+from trimmrog.graph.model import (
+    CALL,
+    CALLABLE_KINDS,
+    INHERITS,
+    REFERENCE,
+    Edge,
+    Symbol,
+    display_name,
+)
+from trimmrog.graph.queries.calls import Calls
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.wiki.about import About, Command
 from trimmrog.knowledge.wiki.entry_flows import entry_flows
 from trimmrog.knowledge.wiki.profiles import Profiles
+from trimmrog.knowledge.wiki.public_api import public_api
 from trimmrog.knowledge.wiki.steps import Flow, Step
 
 MAX_FLOWS = 4
 MAX_PROGRAM_FLOWS = 3
-MAX_STEPS = 14
-MAX_DEPTH = 6
-MAX_BRANCHES = 4
+MAX_STEPS = 20
+MAX_DEPTH = 7
+MAX_BRANCHES = 6
 # Each level down keeps this share of a call's weight, so that one side path cannot fill a flow.
 DEPTH_SHARE = 0.7
 # A flow from the public API with fewer calls than this shows nothing that its start does not.
@@ -50,6 +62,9 @@ class _Calls:
     def __init__(self, profiles: Profiles) -> None:
         self._atlas = profiles
         self._files: dict[str, dict[str, list[Node]]] = {}
+        self._bases: dict[tuple[Node, Node], tuple[str, int]] = {}
+        self._queries = Calls(profiles.graph)
+        self._call_counts = cache(self._count_calls)
         self._reach: dict[tuple[Node, int], frozenset[Node]] = {}
 
     def symbol(self, node: Node) -> Symbol | None:
@@ -63,20 +78,57 @@ class _Calls:
         return max(nodes, key=lambda node: len(self.reach(node)))
 
     def of(self, node: Node) -> list[Node]:
-        """What it calls, in the order of the source."""
+        """What it calls or passes on to be called, in the order of the source."""
         if node.path not in self._files:
             calls = sorted(
-                (edge.line, _UNNAMED.sub("", edge.source), Node(target, edge.target))
+                (edge.line, _UNNAMED.sub("", edge.source), Node(target, edge.target), edge.sealed)
                 for target, edges in self._atlas.graph.outgoing(node.path).items()
                 if target in self._atlas.homes
                 for edge in edges
-                if edge.kind is CALL and not edge.likely
+                if not edge.likely and self._is_step(target, edge)
             )
             found: dict[str, dict[Node, None]] = defaultdict(dict)
-            for _, source, callee in calls:
-                found[source][callee] = None
+            for _, source, callee, is_sealed in calls:
+                caller = Node(node.path, source)
+                found[source][callee if is_sealed else self._run_for(caller, callee)] = None
             self._files[node.path] = {source: list(found[source]) for source in found}
         return self._files[node.path].get(node.key, [])
+
+    def _is_step(self, path: str, edge: Edge) -> bool:
+        if edge.kind is not REFERENCE:
+            return edge.kind is CALL
+        symbol = self.symbol(Node(path, edge.target))
+        return symbol is not None and symbol.kind in CALLABLE_KINDS
+
+    def _run_for(self, caller: Node, callee: Node) -> Node:
+        """Of a method that does nothing itself, the implementation that calls the most."""
+        heirs = [Node(*h) for h in self._queries.implementations_of(callee)]
+        heirs = [h for h in heirs if h.path in self._atlas.homes and self.symbol(h)]
+        owner = callee.path, callee.key.rpartition(".")[0]
+        # With one override among several subtypes, the method's own body is the rule.
+        is_default = len(heirs) == 1 and len(self._queries.heirs(owner, INHERITS)) > 1
+        if not heirs or is_default or self._written(callee):
+            return callee
+        best = max(heirs, key=self._written)
+        self._bases[caller, best] = display_name(callee.key), len(heirs) - 1
+        return best
+
+    def _written(self, node: Node) -> int:
+        return self._call_counts(node.path)[node.key]
+
+    def _count_calls(self, path: str) -> Counter[str]:
+        outgoing = self._atlas.graph.outgoing(path).values()
+        pairs = {(e.source, e.target) for edges in outgoing for e in edges if e.kind.runs}
+        return Counter(source for source, _ in pairs)
+
+    def base(self, caller: Step, node: Node) -> str:
+        """The name under which a step calls a function."""
+        key = Node(caller.path, caller.symbol.key if caller.symbol else ""), node
+        return self._bases.get(key, (display_name(node.key), 0))[0]
+
+    def step(self, caller: Node, node: Node) -> Step:
+        interface, others = self._bases.get((caller, node), ("", 0))
+        return Step(node.path, self.symbol(node), interface=interface, others=others)
 
     def reach(self, node: Node, depth: int = HORIZON_CALLS) -> frozenset[Node]:
         if (node, depth) not in self._reach:
@@ -95,6 +147,21 @@ class _Calls:
 def find_flows(profiles: Profiles, about: About) -> list[Flow]:
     """The flows from the main entries, the programs, and else from the public API."""
     calls = _Calls(profiles)
+    flows = _chosen(profiles, about, calls)
+    for step in (step for flow in flows for step in flow.start.walk()):
+        if step.symbol and (step.calls or step.touches):
+            shown = {(c.path, c.symbol.key) for c in step.calls if c.symbol}
+            rest = [n for n in calls.of(Node(step.path, step.symbol.key)) if n not in shown]
+            named = {step.symbol.name, *(call.interface for call in step.calls)}
+            named |= {touch.model for touch in step.touches}
+            named |= {guard.name for guard in step.entry.guards} if step.entry else set()
+            rest = [n for n in rest if calls.weight(n) and calls.base(step, n) not in named]
+            rest.sort(key=lambda node: -calls.weight(node))
+            step.unfollowed = [Place(*node) for node in rest]
+    return flows
+
+
+def _chosen(profiles: Profiles, about: About, calls: _Calls) -> list[Flow]:
     served = entry_flows(profiles)
     programs = list(_programs(profiles, about, calls))
     if served:  # Beside its entries, an application has one start worth showing, among many tools.
@@ -110,6 +177,7 @@ def find_flows(profiles: Profiles, about: About) -> list[Flow]:
                 shown |= {node, *steps}
     if len(served) > 1:
         return served + flows
+    shown |= {Node(s.path, s.symbol.key) for flow in served for s in flow.start.walk() if s.symbol}
     for node in _api(profiles, calls):
         if len(flows) == MAX_FLOWS:
             break
@@ -145,11 +213,13 @@ def _programs(
 def _api(profiles: Profiles, calls: _Calls) -> Iterator[Node]:
     """The most-used functions and types' methods, by how much new code each sets in motion."""
     scores = {}
-    for owner in profiles.leading(profiles.homes)[:MAX_API_SYMBOLS]:
+    owners = public_api(profiles)[:MAX_API_SYMBOLS] or profiles.leading(profiles.homes)
+    for owner in owners[:MAX_API_SYMBOLS]:
+        tested = profiles.test_users(owner.path, owner.symbol.key)
         for name, use in profiles.named(owner.path).items():
             is_method = use.symbol.kind == "method" and use.symbol.public
             if use is owner or (is_method and name.rpartition(".")[0] == owner.symbol.name):
-                fame = math.sqrt(1 + len(owner.code)) * math.log2(4 + use.score)
+                fame = math.sqrt(1 + len(owner.code) + tested) * math.log2(4 + use.score)
                 # Rounding keeps the last bits of a platform's logarithm from breaking a draw.
                 scores[calls.overload(owner.path, name)] = round(fame, 6)
     covered: set[Node] = set()
@@ -178,7 +248,7 @@ def _trace(calls: _Calls, root: Node, shown: set[Node]) -> tuple[Step, set[Node]
     while waiting and len(steps) <= MAX_STEPS:
         _, depth, node, caller = heapq.heappop(waiting)
         if node not in steps and len(chosen[caller]) < MAX_BRANCHES:
-            steps[node] = Step(node.path, calls.symbol(node))
+            steps[node] = calls.step(caller, node)
             chosen[caller].add(node)
             if depth < MAX_DEPTH and node not in shown:
                 offer(node, depth + 1)

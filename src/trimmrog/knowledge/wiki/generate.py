@@ -20,10 +20,10 @@ from trimmrog.knowledge.wiki.blocks import (
     parts_table,
     picture,
     quoted,
-    short,
     size_of,
     symbols_table,
 )
+from trimmrog.knowledge.wiki.contents import bases_list, files_list, tests_list
 from trimmrog.knowledge.wiki.data_model import DATA_MODEL, data_model_page
 from trimmrog.knowledge.wiki.entries import ENTRIES, entries_page
 from trimmrog.knowledge.wiki.flow_page import FLOWS, flows_page
@@ -35,13 +35,11 @@ from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.knowledge.wiki.running import RUNNING, running_page
 from trimmrog.knowledge.wiki.settings import SETTINGS, settings_page
 from trimmrog.knowledge.wiki.steps import Flow
-from trimmrog.text import clipped, counted
+from trimmrog.text import clipped
 
 MAX_METHODS = 6
 MAX_NEIGHBOURS = 10
 MAX_SYMBOLS_PER_NEIGHBOUR = 2
-MAX_FILES = 25
-MAX_TESTS = 8
 MAX_DOCS = 8
 MAX_LESSONS = 20
 MAX_LESSON_CHARS = 400
@@ -107,8 +105,6 @@ def _component(
     leading = profiles.leading(files)
     members = [use for use in profiles.ranked(files) if use.is_member and use.symbol.public]
     methods = [use for use in in_use(members) if use.symbol.kind == "method"]
-    tests = [md.code(path) for path in profiles.tests(part)]
-    has_tests = bool(profiles.survey.files("tests"))
     return md.page(
         profiles.title(part.page),
         quoted(purpose) if purpose else "",
@@ -120,14 +116,11 @@ def _component(
         md.section("Lessons", capped([*map(_lesson, notes)], MAX_LESSONS, "lesson")),
         md.section("Most-used symbols", symbols_table(in_use(leading)[:MAX_SYMBOLS])),
         md.section("Most-used methods", symbols_table(methods[:MAX_METHODS])),
+        md.section("Types, and what extends them", bases_list(profiles, files)),
         md.section("Uses", _neighbours(profiles, part, outgoing=True)),
         md.section("Used by", _neighbours(profiles, part, outgoing=False)),
-        md.section("Files", _files(profiles, part.files)),
-        md.section(
-            "Tests",
-            capped(tests, MAX_TESTS, "test file")
-            or ("No test file was seen to use this code directly." if has_tests else ""),
-        ),
+        md.section("Files", files_list(profiles, part.files)),
+        md.section("Tests", tests_list(profiles, part)),
     )
 
 
@@ -149,15 +142,3 @@ def _neighbours(profiles: Profiles, part: Component, *, outgoing: bool) -> str:
                 item += f", for {', '.join(use.cited for use in uses[:MAX_SYMBOLS_PER_NEIGHBOUR])}"
         items.append(item)
     return capped(items, MAX_NEIGHBOURS, "component")
-
-
-def _files(profiles: Profiles, files: Sequence[str]) -> str:
-    items = []
-    for path in sorted(files, key=lambda path: (-profiles.survey.sizes[path], path)):
-        if doc := profiles.file_doc(path):
-            items.append(f"{md.cite(path, doc.line)}: {short(doc.text)}")
-        elif size := profiles.survey.sizes[path]:
-            items.append(f"{md.code(path)}, {counted(size, 'symbol')}")
-        else:
-            items.append(md.code(path))
-    return capped(items, MAX_FILES, "file")

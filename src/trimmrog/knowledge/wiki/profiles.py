@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from trimmrog.graph.application import Entry
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import Symbol
+from trimmrog.graph.model import DATA_MARK, Symbol
 from trimmrog.graph.queries.ways import served
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.components.survey import Survey
@@ -168,6 +168,17 @@ class Profiles:
         """The symbols of these files that a reader can name, the most used first."""
         return _most_used_first(use for path in files for use in self.named(path).values())
 
+    def data(self, path: str, name: str) -> Use:
+        """A constant or a variable at the top of a file."""
+        symbol = self.graph.symbols(path)[name + DATA_MARK]
+        users = self.survey.users.get(path, {}).get(symbol.key, set())
+        return _use(path, symbol, users, self._test_files, 0, False)
+
+    def test_users(self, path: str, key: str) -> int:
+        """How many functions of the tests use a symbol."""
+        callers = self.graph.direct_callers(path).get(key, ())
+        return len({(c.path, c.edge.source) for c in callers if c.path in self._test_files})
+
     def _non_members(self, path: str) -> list[Use]:
         return [use for use in self.named(path).values() if not use.is_member]
 
@@ -260,7 +271,9 @@ class Profiles:
     def purpose(self, part: Component) -> Quote | None:
         """What a component says of itself, or else what a symbol that stands for it does."""
         if part.page not in self._purposes:
-            self._purposes[part.page] = self._own_words(part) or self._leading_words(part)
+            is_mixed = naming.holds_others(part) or len(part.namesakes) > 1
+            quote = None if is_mixed else self._own_words(part) or self._leading_words(part)
+            self._purposes[part.page] = quote
         return self._purposes[part.page]
 
     def _own_words(self, part: Component) -> Quote | None:
@@ -285,10 +298,7 @@ class Profiles:
     def _leading_words(self, part: Component) -> Quote | None:
         size = self.survey.size(part.all_files())
         for use in self.main_symbols(part)[:3]:
-            is_main_type = use.members and (
-                (use.path in part.namesakes and self._is_most(use.path, part))
-                or use.members > BULK_SHARE * size
-            )
+            is_main_type = use.members > BULK_SHARE * size
             is_namesake = naming.is_alike(use.symbol.name, part.name) and (
                 use.members > NAMESAKE_SHARE * size or self._is_most(use.path, part)
             )

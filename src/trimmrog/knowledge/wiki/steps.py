@@ -30,6 +30,8 @@ class Step:
     """How many more implement that."""
     touches: list[Touch] = field(default_factory=list)
     services: list[Service] = field(default_factory=list)
+    unfollowed: list[Place] = field(default_factory=list)
+    """What else it calls, that which leads to the most code first."""
 
     def walk(self) -> Iterator[Step]:
         yield self

@@ -13,6 +13,7 @@ from tree_sitter import Tree
 from trimmrog.graph.facts import TOP, Facts, ImportStatement, Scope, keyword_name
 from trimmrog.graph.facts.choices import Inheritance, Typing
 from trimmrog.graph.facts.language import (
+    SUITE_FOLDER,
     Leeway,
     Malformed,
     Module,
@@ -29,7 +30,7 @@ from trimmrog.graph.languages.sniffing import NOTEBOOK
 from trimmrog.graph.model import definition_key
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests|conftest)\.py$")
-_TEST_FOLDER = re.compile(r"^(?:test|testing)/|(?:^|/)(?:tests|testdata|e2e)/", re.IGNORECASE)
+_TEST_FOLDER = re.compile(rf"(?i)^(?:test|testing)/|(?:^|/)(?:tests|testdata|{SUITE_FOLDER})/")
 
 
 class Python(OneGrammar):

@@ -1,0 +1,68 @@
+"""What a library offers to its users."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from trimmrog.graph.languages import traits_of
+from trimmrog.knowledge.components import naming
+from trimmrog.knowledge.wiki.profiles import Profiles, Use
+
+MIN_API_SYMBOLS = 6
+
+_WORD = re.compile(r"[\w$]+")
+
+
+def public_api(profiles: Profiles) -> list[Use]:
+    """What the package's front file passes on, or, with no such file, all that is public.
+
+    What the tests use most comes first, as they use it the way that others will.
+    """
+    offered = {each for front in _fronts(profiles) for each in _offered(profiles, front)}
+    if not offered and any(profiles.graph.outline(path).entry_points for path in profiles.homes):
+        return []
+    data = [
+        profiles.data(path, name)
+        for path, name in sorted(offered)
+        if name not in profiles.named(path)
+    ]
+    public = [
+        use
+        for use in (*profiles.leading(profiles.homes), *data)
+        if use.symbol.public and use.symbol.kind != "method"
+        if not use.symbol.name.startswith("__")
+        if not offered or (use.path, use.symbol.name) in offered
+    ]
+    public.sort(key=lambda use: -profiles.test_users(use.path, use.symbol.key))
+    return public if len(public) >= MIN_API_SYMBOLS else []
+
+
+def _fronts(profiles: Profiles) -> list[str]:
+    """The outermost package files. One with other code above it is the front of a part only."""
+    code = profiles.survey.files("code")
+    defining = {posixpath.dirname(path) for path in code if profiles.survey.sizes[path]}
+    defining |= {posixpath.dirname(path) for path in profiles.survey.exports}
+    fronts = [path for path in code if naming.is_package_file(path)]
+    depth = min((path.count("/") for path in fronts), default=0)
+    return [
+        path
+        for path in fronts
+        if path.count("/") == depth
+        and not (depth > 1 and posixpath.dirname(posixpath.dirname(path)) in defining)
+    ]
+
+
+def _offered(profiles: Profiles, front: str) -> set[tuple[str, str]]:
+    graph = profiles.graph
+    text = profiles.source.read(front).decode(errors="replace")
+    pattern = traits_of(front).export_list
+    listed = set(_WORD.findall(" ".join(re.findall(pattern, text)))) if pattern else set()
+    words = listed or set(_WORD.findall(text))
+    offered = set()
+    for path in {path for found in graph.imports(front) for path in found.files}:
+        data = {s.name for s in graph.outline(path).symbols if s.is_data and "." not in s.name}
+        code = profiles.named(path).keys()
+        offered |= {(path, name) for name in (code | data) & words or (() if listed else code)}
+    own = profiles.named(front).keys()
+    return offered | {(front, name) for name in (own & listed if listed else own) if offered}
