@@ -139,7 +139,8 @@ RETRYING = {
     ),
     "again/loop.py": (
         "from .waits import Wait\ndef helper(): pass\n"
-        "class Loop:\n    def run(self, wait: Wait):\n        self.pause()\n        wait.seconds()\n"
+        "class Loop:\n    def run(self, wait: Wait):\n"
+        "        self.pause()\n        wait.seconds()\n"
         "    def pause(self): helper()\n"
         "class AsyncLoop(Loop):\n    def pause(self):\n        helper()\n        retry(0)\n"
         "def retry(wait):\n    Loop().run(wait)\n"
