@@ -10,6 +10,8 @@ WayKind = Literal["http", "command", "job", "listener", "rpc", "main"]
 WAY_KINDS = get_args(WayKind)
 UNKNOWN_PART = "{?}"
 """Stands in a path or a name for what could not be worked out."""
+UNNAMED = "<function>"
+"""The name of a guard that has none."""
 
 
 class Place(Record, frozen=True, order=True):
@@ -29,6 +31,8 @@ class Guard(Record, frozen=True):
 
     name: str
     place: Place | None = None
+    chooses: bool = False
+    """It picks the guards for each request, and may pick none."""
 
 
 class Requester(Record, frozen=True, order=True):
@@ -61,6 +65,8 @@ class Entry(Record, frozen=True):
     """The name by which code asks for its path."""
     note: str = ""
     """A job's schedule, or what else is worth a few words."""
+    is_queued: bool = False
+    """It is a job that is sent to a queue, and not one on the server's own timer."""
 
 
 class Field(Record, frozen=True):

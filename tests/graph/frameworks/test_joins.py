@@ -161,3 +161,38 @@ def test_of_two_applications_a_request_means_the_nearer(repo):
     }
     with graph_of(repo, files) as graph:
         assert graph.dependencies() == {"a/client.js": ("a/server.js",)}
+
+
+def test_a_base_that_is_unknown_or_a_fallback_is_unknown(repo):
+    server = """
+        import flask
+        app = flask.Flask("a")
+        @app.get("/tags")
+        def page(): ...
+        @app.get("/api/tags/")
+        def data(): ...
+        """
+    client = """
+        const base = document.body.dataset.base || ""
+        const other = window.base || "/api"
+        fetch(`${base}tags/?limit=1`)  // => GET /api/tags/?
+        fetch(`${base}/tags`)  // => GET /tags?
+        fetch(`${other}/tags/`)  // => GET /api/tags/?
+        fetch("/tags/")  // => GET /tags
+        """
+    check_requests(repo, {"app.py": server, "web.js": client})
+
+
+def test_a_test_whose_method_is_unknown_is_no_exact_test_of_each(repo):
+    server = """
+        import flask
+        app = flask.Flask("a")
+        @app.route("/tags", methods=["GET", "POST"])
+        def tags(): ...
+        """
+    test = """
+        from app import app
+        def test_it(verb):
+            app.test_client().open("/tags", method=verb)  # => GET /tags?, POST /tags?
+        """
+    check_requests(repo, {"app.py": server, "tests/test_it.py": test})

@@ -58,6 +58,7 @@ FRAMEWORKS = {
     "python.argparse": Framework("python"),
     "python.celery": Framework("python", "celery"),
     "python.rq": Framework("python", "rq django_rq"),
+    "python.queues": Framework("python", "huey dramatiq"),
     "python.environment": Framework("python"),
     "python.configuration": Framework("python", "environ environs decouple starlette.config"),
     "python.pydantic": Framework("python", "pydantic pydantic_settings"),

@@ -104,6 +104,8 @@ class Request(_Claim, frozen=True):
     """Nothing can be put before its path, as with a test client."""
     is_local: bool = False
     """Its name holds within one application only, as that of any HTTP route does."""
+    is_link: bool = False
+    """It only spells the address, for a browser to follow."""
 
 
 class Procedure(_Claim, frozen=True):

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from trimmrog.graph.application import Model, Place
 from trimmrog.graph.languages import traits_of
-from trimmrog.graph.model import CALLABLE_KINDS
+from trimmrog.graph.model import CALL, CALLABLE_KINDS, Edge
 from trimmrog.graph.queries.ways import served
 from trimmrog.knowledge.wiki.profiles import Profiles
 
@@ -23,6 +23,8 @@ _WRITING += "|findOrCreate|firstOrCreate|find(?:One|ById)And"
 _READING = "find|filter|where|get|all|first|last|count|exists?|exclude|select|order|aggregate"
 _WRITE, _READ = (re.compile(rf"\.(?:{words})(?![a-z])") for words in (_WRITING, _READING))
 _FETCH = "get|get_object_or_404|get_or_404"
+_SAVING = "save|delete|destroy"
+_SAVED = re.compile(rf"(?:(?<![\w.])(\w+))?(?:\.|->)(?:{_SAVING})\b")
 _COMMENT = re.compile(r"^[ \t]*(?:#|//|--|/?\*).*", re.M)
 _ARGUMENTS = re.compile(r"\([^()]*\)")
 _MIGRATION = re.compile(r"(?i)(?:^|/)(?:[\w-]*migrations?|migrate|alembic)/")
@@ -45,6 +47,7 @@ class Accesses:
         self._profiles = profiles
         self._lines = cache(self._read)
         self._sharing = Counter((model.at.path, model.at.key) for model in self._graph.models())
+        self._names = {model.name for model in self._graph.models()}
         self._unnamed: dict[str, list[Place]] = defaultdict(list)
         for entry in served(self._graph):
             if entry.handler and entry.handler.line:
@@ -58,7 +61,8 @@ class Accesses:
         symbols = self._graph.symbols(at.path)
         places = [Place(at.path, key) for key in symbols if key.startswith(f"{at.key}.")]
         for path, edges in sorted(self._graph.incoming(at.path).items()):
-            for edge in sorted((e for e in edges if e.target == at.key), key=lambda e: e.line):
+            meant = (e for e in edges if e.target == at.key or _saves(e, model))
+            for edge in sorted(meant, key=lambda e: e.line):
                 around = (
                     each for each in self._unnamed[path] if each.line <= edge.line <= each.end
                 )
@@ -78,22 +82,38 @@ class Accesses:
             if symbol is None or not (symbol.kind in CALLABLE_KINDS or symbol.is_data):
                 return None
             first, last = symbol.start, symbol.end
-        named = [
-            edge.line
+        edges = [
+            edge
             for edge in self._graph.outgoing(at.path).get(model.at.path, ())
-            if edge.target == model.at.key and edge.kind.is_use and not edge.likely
+            if edge.kind.is_use and not edge.likely
             if (first <= edge.line <= last if at.line else edge.source == at.key)
         ]
+        if saving := [edge.line for edge in edges if _saves(edge, model)]:
+            return Touch(min(saving), "writes", model.name)
+        named = [edge.line for edge in edges if edge.target == model.at.key]
         is_method = (at.path, at.key.rpartition(".")[0]) == (model.at.path, model.at.key)
         if not named and not is_method:
             return None
         code = _COMMENT.sub("", "\n".join(self._lines(at.path)[first - 1 : last]))
         for access, offset in accesses_in(code, model, is_method):
-            return Touch(first + code.count("\n", 0, offset), access, model.name)
+            told = "uses" if access == "reads" and self._saves_unknown(code) else access
+            return Touch(first + code.count("\n", 0, offset), told, model.name)
         return Touch(min(named), "uses", model.name) if named and not is_method else None
+
+    def _saves_unknown(self, code: str) -> bool:
+        """What is reached through a relation, or held by a form, may be any model."""
+        saved = set(_SAVED.findall(code))
+        names = self._names.intersection(re.findall(r"\w+", code)) if saved else ()
+        return bool(saved.difference(*(_objects(code, name) for name in names)))
 
     def _read(self, path: str) -> list[str]:
         return self._profiles.source.read(path).decode(errors="replace").split("\n")
+
+
+def _saves(edge: Edge, model: Model) -> bool:
+    """It calls the model's own `save` or `delete`."""
+    owner, _, method = edge.target.rpartition(".")
+    return edge.kind is CALL and owner == model.at.key and method in _SAVING.split("|")
 
 
 def accesses_in(code: str, model: Model, is_method: bool = False) -> Iterator[tuple[Access, int]]:
@@ -110,9 +130,11 @@ def accesses_in(code: str, model: Model, is_method: bool = False) -> Iterator[tu
     }
     writing = rf"\b(?:INTO|UPDATE|DELETE\s+FROM){table}|\b(?:insert|update|delete)\(\s*{name}\s*\)"
     if objects := "|".join(_objects(code, name) + ["self", "this"] * is_method):
-        writing += rf"|(?<![\w.])(?:{objects})(?:\.|->)(?:save|delete|destroy)\b"
+        writing += rf"|(?<![\w.])(?:{objects})(?:\.|->)(?:{_SAVING})\b"
         storing = r"\.(?i:save|persist|delete|create)|\b(?:session|db)\.(?:add|merge)"
         writing += rf"|(?:{storing})\(\s*[&$]?(?:{objects})\s*\)"
+    if is_method:
+        writing += rf"|\b(?:super(?:\([^()]*\))?\.|parent::)(?:{_SAVING})\b"
     reading = rf"\b(?:FROM|JOIN){table}|\b(?:select|select_from|query|{_FETCH})\(\s*{name}\s*[,)]"
     rules: dict[Access, tuple[str, re.Pattern[str]]]
     rules = {"writes": (writing, _WRITE), "reads": (reading, _READ)}

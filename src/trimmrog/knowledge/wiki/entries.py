@@ -13,7 +13,7 @@ from trimmrog.graph.queries.ways import served
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import summary
 from trimmrog.knowledge.wiki.data_model import Schema
-from trimmrog.knowledge.wiki.places import capped_table, cited, holder
+from trimmrog.knowledge.wiki.places import capped_table, cited, guards_of, holder
 from trimmrog.knowledge.wiki.profiles import Profiles, Use
 from trimmrog.knowledge.wiki.public_api import public_api
 from trimmrog.text import counted, listed
@@ -65,7 +65,7 @@ def users_of(graph: Graph, entry: Entry) -> tuple[list[Place], list[Place]]:
         tests += [
             Place(each.path, each.edge.source, each.edge.line)
             for each in graph.direct_callers(handler.path).get(handler.key, ())
-            if graph.files[each.path].test and each.edge.kind.runs and not each.edge.likely
+            if graph.files[each.path].test and each.edge.kind is CALL and not each.edge.likely
         ]
     return [at for at in places if not graph.files[at.path].test], tests
 
@@ -123,17 +123,14 @@ def _sections(profiles: Profiles, entries: Sequence[Entry]) -> Iterator[str]:
         elif any(kind == other and name for other, name in areas):
             heading += ": the others"
         same = areas[kind, area]
-        shared = [g for g in _guards(same[0]) if same[1:] and all(g in _guards(e) for e in same)]
+        first, *others = (guards_of(profiles.graph, entry) for entry in same)
+        shared = [guard for guard in first if others and all(guard in each for each in others)]
         rows = [_row(profiles, entry, shared) for entry in same]
         yield md.section(
             heading,
             f"Before each of these: {', '.join(shared)}." if shared else "",
             capped_table(header, rows, limit, "`trimmrog entries --all` lists them."),
         )
-
-
-def _guards(entry: Entry) -> list[str]:
-    return list(dict.fromkeys(md.code(guard.name) for guard in entry.guards))
 
 
 def _row(profiles: Profiles, entry: Entry, shared: Sequence[str]) -> tuple[str, ...]:
@@ -150,7 +147,7 @@ def _row(profiles: Profiles, entry: Entry, shared: Sequence[str]) -> tuple[str, 
     return (
         name,
         handler,
-        listed([guard for guard in _guards(entry) if guard not in shared], MAX_GUARDS),
+        listed([guard for guard in guards_of(graph, entry) if guard not in shared], MAX_GUARDS),
         listed([*dict.fromkeys(holder(graph, at) for at in callers)], MAX_LISTED),
         listed([md.cite(path, firsts[path].line) for path, _ in most], MAX_LISTED),
     )

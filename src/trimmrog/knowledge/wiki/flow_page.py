@@ -13,7 +13,7 @@ from trimmrog.knowledge.canvas.diagram import DATABASE, Box, Diagram, Message
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import summary
 from trimmrog.knowledge.wiki.access import Touch
-from trimmrog.knowledge.wiki.places import cited, holder
+from trimmrog.knowledge.wiki.places import cited, guards_of, holder
 from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.knowledge.wiki.steps import Flow, Step
 from trimmrog.text import counted, listed
@@ -128,7 +128,7 @@ def _lead(profiles: Profiles, flow: Flow) -> str:
         if flow.clients:
             way = ", through ".join(holder(profiles.graph, at) for at in flow.clients)
             sentences.append(f"Requested by {way}.")
-        if guards := dict.fromkeys(md.code(guard.name) for guard in entry.guards):
+        if guards := guards_of(profiles.graph, entry):
             sentences.append(f"Before it: {', '.join(guards)}.")
         return " ".join(sentences)
     if command := flow.command:

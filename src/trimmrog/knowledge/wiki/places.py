@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trimmrog.graph.application import Place
+from trimmrog.graph.application import UNNAMED, Entry, Guard, Place
 from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.text import counted
@@ -22,6 +22,17 @@ def holder(graph: Graph, place: Place) -> str:
     """The symbol in which a line is written, or else that line."""
     symbol = graph.symbols(place.path).get(place.key)
     return cited(graph, Place(place.path, place.key) if symbol else place)
+
+
+def guards_of(graph: Graph, entry: Entry) -> list[str]:
+    return list(dict.fromkeys(_guard(graph, guard) for guard in entry.guards))
+
+
+def _guard(graph: Graph, guard: Guard) -> str:
+    if guard.name != UNNAMED:
+        return "guards decided in " * guard.chooses + md.code(guard.name)
+    at = guard.place
+    return "an unnamed guard" + (f" at {md.cite(at.path, graph.line_of(at))}" if at else "")
 
 
 def capped_table(

@@ -26,6 +26,7 @@ MAX_OUTSIDE = 8
 MAX_DETAILS = 4
 MAX_NAME_STEPS = 2
 
+_WORKERS = "Workers and tools"
 _PACKAGES = r"package\.json|composer\.json|pyproject\.toml|go\.mod|Cargo\.toml|Gemfile|pom\.xml"
 _DATABASES = re.compile(r"(?:^|/)(?:postgres|postgis|mysql|mariadb|mongo|mssql)[^/]*$")
 _STORES = re.compile(r"(?i)redis|valkey|memcached|elasticsearch|minio|rabbitmq|kafka|^S3$")
@@ -55,6 +56,10 @@ class Program:
     @property
     def serves(self) -> bool:
         return any(entry.kind in ("http", "rpc") for entry in self.entries)
+
+    @property
+    def queued(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.is_queued]
 
 
 class Talk(NamedTuple):
@@ -96,6 +101,10 @@ def find_system(profiles: Profiles) -> System:
     used = {talk.target for talk in found if talk.source in boxes}
     for name in sorted(used & leading_out - boxes.keys())[:MAX_PROGRAMS]:
         boxes[name] = _program_box(profiles, everyone[name], owner, False)
+    for program in (p for p in running if p.serves and p.queued):
+        workers = _workers_box(profiles, program)
+        boxes[workers.name] = workers
+        found += _workers_talks(profiles, program, workers.name, owner)
     talks: dict[tuple[str, str], Talk] = {}
     for talk in found:
         if talk.source in boxes and (talk.target in boxes or talk.target not in everyone):
@@ -142,16 +151,42 @@ def _owners(profiles: Profiles) -> dict[str, Program]:
 def _program_box(
     profiles: Profiles, program: Program, owner: dict[str, Program], is_client: bool
 ) -> Box:
-    group = "Workers and tools" if program.entries else "Shared packages"
+    group = _WORKERS if program.entries else "Shared packages"
     group = "Servers" if program.serves else "Clients" if is_client else group
     foreign = {f for path, other in owner.items() if other is not program for f in _above(path)}
     code = {next((f for f in _above(path) if f not in foreign), path) for path in program.files}
     homes = Counter(profiles.homes[path][0].page for path in map(profiles.file_of, program.entries))
     homes = homes or Counter(profiles.homes[path][0].page for path in program.files)
-    offered = profiles.offers(program.files).split(", ")[:MAX_DETAILS]
-    detail = ", ".join(offered) or counted(len(program.files), "file")
+    offered = profiles.offers(program.files).split(", ")
+    if program.serves and (jobs := counted(len(program.queued), "job")) in offered:
+        offered.remove(jobs)  # Its workers have a box of their own.
+    detail = ", ".join(offered[:MAX_DETAILS]) or counted(len(program.files), "file")
     page = homes.most_common(1)[0][0]
     return Box(program.name, detail=detail, code=tuple(sorted(code)), page=page, group=group)
+
+
+def _workers_box(profiles: Profiles, program: Program) -> Box:
+    files = [profiles.file_of(entry) for entry in program.queued]
+    page = Counter(profiles.homes[path][0].page for path in files).most_common(1)[0][0]
+    name, detail = f"Workers of {program.name}", counted(len(files), "job")
+    return Box(name, detail=detail, code=tuple(sorted(set(files))), page=page, group=_WORKERS)
+
+
+def _workers_talks(
+    profiles: Profiles, program: Program, name: str, owner: dict[str, Program]
+) -> Iterator[Talk]:
+    """Who sends the jobs, and a job that names a model."""
+    graph = profiles.graph
+    jobs = {(each.handler.path, each.handler.key) for each in program.queued if each.handler}
+    for path, key in sorted(jobs):
+        for user, edge, _ in graph.direct_callers(path).get(key, ()):
+            is_sent = edge.kind.runs and not edge.likely and (user, edge.source) not in jobs
+            if is_sent and user in owner:
+                yield Talk(owner[user].name, name, "jobs", user, edge.line)
+    for at in (model.at for model in graph.models()):
+        for user, edge, _ in graph.direct_callers(at.path).get(at.key, ()):
+            if (user, edge.source) in jobs and not edge.likely:
+                yield Talk(name, DATABASE, "", user, edge.line)
 
 
 def _above(path: str) -> list[str]:

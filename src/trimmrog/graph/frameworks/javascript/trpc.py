@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from trimmrog.graph.application import Guard
+from trimmrog.graph.application import UNNAMED, Guard
 from trimmrog.graph.facts import Call, Expr, Member, Site
 from trimmrog.graph.frameworks.claims import BY_NAME, Claim, Layer, Layers, Mount, Request, Route
 from trimmrog.graph.frameworks.javascript import code
@@ -77,11 +77,11 @@ def _routers_in(value: Term) -> list[Term]:
 def _guard(step: Term) -> Guard:
     """Middleware that has no name goes by that of the procedure that is made with it."""
     given = step.arg(0)
-    is_unnamed = given.guard.name == "<function>" or (
+    is_unnamed = given.guard.name == UNNAMED or (
         given.fits(f"{_ROOT}.middleware") and len(given.calls) == 1 and _is_call(given)
     )
     if is_unnamed:
-        return Guard("<function>") if _is_call(step) else step.guard
+        return Guard(UNNAMED) if _is_call(step) else step.guard
     return given.guard
 
 

@@ -33,6 +33,8 @@ class _Url(NamedTuple):
     segments: tuple[str, ...]
     is_rooted: bool
     """Nothing unknown stands before its segments."""
+    has_slash: bool | None
+    """At its end, if that is known."""
 
 
 def _parsed(url: str) -> _Url:
@@ -42,7 +44,8 @@ def _parsed(url: str) -> _Url:
         host, url = found[1].partition(":")[0], url[found.end() :]
         is_rooted = GAP not in host
         host = "" if host == GAP or _LOCAL.fullmatch(host) else host
-    return _Url(host, _segments(url if is_rooted else url.lstrip(GAP)), is_rooted)
+    has_slash = None if url.endswith(GAP) else url.endswith("/")
+    return _Url(host, _segments(url if is_rooted else url.lstrip(GAP)), is_rooted, has_slash)
 
 
 def _segments(path: str) -> tuple[str, ...]:
@@ -82,6 +85,11 @@ def _shortened(route: tuple[str, ...]) -> tuple[str, ...]:
     return _segments("/".join(route).rpartition("{")[0])
 
 
+def _best(fits: dict[int, tuple[int, ...] | None]) -> list[int]:
+    best = max(filter(None, fits.values()), default=())
+    return [at for at, how in fits.items() if how == best]
+
+
 class _Routes:
     def __init__(self, served: Sequence[Served]) -> None:
         self._served = served
@@ -119,19 +127,24 @@ class _Routes:
         able = [
             a for w in words for a in self._by_word.get(w, ()) if self._takes(a, request.method)
         ]
-        for is_exact, fit in ((True, self._whole), (False, self._in_part)):
-            fits = {at: how for at in able if (how := fit(url, at, request)) is not None}
-            if fits:
-                best = max(fits.values())
-                found = self._nearest([at for at, how in fits.items() if how == best], request)
-                rivals = len({self._served[at].path for at in found})
-                if any(GAP in self._served[at].path for at in found):
-                    routes = [self._served[at].route for at in found]
-                    rivals = max(rivals, len({each.handler or each.at for each in routes}))
-                    is_exact = False
-                likely = not (is_exact and url.is_rooted) or bool(url.host) or rivals > 1
-                return found if rivals <= MAX_RIVALS else [], likely
-        return [], False
+        found = _best({at: self._whole(url, at, request) for at in able})
+        is_exact = bool(found) and url.is_rooted
+        if not is_exact:
+            longer = _best({at: self._in_part(url, at, request) for at in able})
+            if not found or (
+                self._ending_alike(url, longer) and not self._ending_alike(url, found)
+            ):
+                found = longer
+        found = self._nearest(self._ending_alike(url, found) or found, request)
+        rivals = len({self._served[at].path for at in found})
+        if any(GAP in self._served[at].path for at in found):
+            routes = [self._served[at].route for at in found]
+            rivals = max(rivals, len({each.handler or each.at for each in routes}))
+            is_exact = False
+        return found if rivals <= MAX_RIVALS else [], not is_exact or bool(url.host) or rivals > 1
+
+    def _ending_alike(self, url: _Url, found: list[int]) -> list[int]:
+        return [at for at in found if self._served[at].path.endswith("/") == url.has_slash]
 
     def _takes(self, at: int, method: str) -> bool:
         return not method or self._served[at].route.method in (method, "ANY")
@@ -170,7 +183,7 @@ def linked(
     told = {(each.at, each.url) for each in requests if each.method}
     requests = [each for each in requests if each.method or (each.at, each.url) not in told]
     answers = {each: routes.asked_by(each) for each in requests}
-    answers = _longest(answers)
+    answers = _longest(_without_fallbacks(answers))
     hosts = {each: _parsed(each.url).host for each in requests if BY_NAME not in each.url}
     urls = {(host, each.url, bool(answers[each][0])) for each, host in hosts.items() if host}
     counts = Counter((host, fits) for host, _, fits in urls)
@@ -182,6 +195,9 @@ def linked(
             found = []
         # The product names a route to redirect to it or to show its URL, and a test to request it.
         is_link = request.kind == "http" and request not in hosts and not is_test(request.at.path)
+        is_link = is_link or request.is_link
+        if is_test(request.at.path) and len({served[at].route.method for at in found}) > 1:
+            likely = likely or not request.method  # It cannot be a test of each of them.
         for at in found:
             callers[at].append(Requester(request.at, likely, LINK if is_link else FRAMEWORK))
         if not found and request in hosts and not (request.is_whole or is_test(request.at.path)):
@@ -191,6 +207,19 @@ def linked(
             services.add(Service(paths.shown(host), name, request.at))
     entries = [_entry(each, callers.get(at, [])) for at, each in enumerate(served)]
     return [link for entry in entries for link in _links(entry)], entries, sorted(services)
+
+
+def _without_fallbacks(answers: dict[Request, _Answer]) -> dict[Request, _Answer]:
+    """A base that is unknown or else a fallback is unknown. An empty fallback tells nothing."""
+    rests: dict[tuple[Place, str], tuple[str, ...]] = defaultdict(tuple)
+    for each in answers:
+        if each.url.startswith(GAP) and not each.is_whole:
+            rests[each.at, each.method] += (each.url.lstrip(GAP),)
+    return {
+        each: (found, likely or each.url.endswith(rests[each.at, each.method]))
+        for each, (found, likely) in answers.items()
+        if each.url not in rests[each.at, each.method]
+    }
 
 
 def _longest(answers: dict[Request, _Answer]) -> dict[Request, _Answer]:
@@ -222,6 +251,7 @@ def _entry(served: Served, callers: list[Requester]) -> Entry:
         tuple(sorted({each.at: each for each in sorted(callers, reverse=True)}.values())),
         paths.shown(served.names[0]) if served.names and route.kind == "http" else "",
         route.note,
+        route.kind == "job" and bool(route.names),
     )
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from trimmrog.graph.application import Place
 from trimmrog.graph.facts import last_name
-from trimmrog.graph.frameworks.claims import BY_NAME, GAP, SERVED, Claim, Request, Route
-from trimmrog.graph.frameworks.python.names import by_name, dotted_name
+from trimmrog.graph.frameworks.claims import BY_NAME, SERVED, Claim, Request, Route
+from trimmrog.graph.frameworks.python.names import by_name, dotted_name, schedule_of
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import Term
 from trimmrog.graph.frameworks.rules import Rules
@@ -72,11 +72,4 @@ def _scheduled(use: Use, schedule: Term, at: Place) -> Iterator[Claim]:
         task = by_name(use, name)
         yield Request("job", "", BY_NAME + (task.id if task else name), at)
         if task and task.decorator(_MAKER):
-            yield _job(use, task, _told(when))
-
-
-def _told(when: Term) -> str:
-    if when.literal:
-        return f"every {when.literal} s"
-    given = [each.text for each in when.args] + [f"{k}={v.text}" for k, v in when.pairs.items()]
-    return f"{when.word}({', '.join(given)})".replace(GAP, "…") if when.made else "scheduled"
+            yield _job(use, task, schedule_of(when))

@@ -91,3 +91,11 @@ def declared_slots(cls: Own) -> list[Slot]:
         if (written := [binding for binding in slot.bindings if binding.home is None])
     }
     return list(found.values())
+
+
+def schedule_of(when: Term) -> str:
+    """A job's, in the words of the code."""
+    if when.literal:
+        return f"every {when.literal} s"
+    given = [each.text for each in when.args] + [f"{k}={v.text}" for k, v in when.pairs.items()]
+    return f"{when.word}({', '.join(given)})".replace(GAP, "…") if when.made else "scheduled"

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol, Self
 
-from trimmrog.graph.application import Guard, Place
+from trimmrog.graph.application import UNNAMED, Guard, Place
 from trimmrog.graph.facts import (
     Binding,
     Call,
@@ -246,7 +246,7 @@ class Term:
     def guard(self) -> Guard:
         expr = self._named()
         is_unnamed = type(expr) is Inline and expr.scope.endswith(">")
-        name = ("" if is_unnamed else self.literal or self.written) or "<function>"
+        name = ("" if is_unnamed else self.literal or self.written) or UNNAMED
         return Guard(name, self.named or (self.place if self.is_code else None))
 
     @property

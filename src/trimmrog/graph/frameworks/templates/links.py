@@ -19,7 +19,7 @@ def _links(use: Use) -> Iterator[Claim]:
         method, text = note.words
         url = BY_NAME + text if note.kind == ROUTE else text.replace(HOLE, GAP)
         if not url.startswith(f"/{GAP}"):  # It could be any.
-            yield Request("http", known(method), url, at, is_whole=True)
+            yield Request("http", known(method), url, at, is_whole=True, is_link=True)
 
 
 def known(method: str) -> str:

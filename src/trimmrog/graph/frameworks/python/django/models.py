@@ -79,6 +79,8 @@ def _column(slot: Slot, cls: Own) -> Iterator[tuple[Field | Relation, bool]]:
     words = " ".join([each.word for each in types if _FIELD.fullmatch(each.word)])
     if not words or not made.made or "GenericForeignKey" in words:
         return
+    if "def" in slot.modifiers:  # A property that returns a column is none itself.
+        return
     is_djangos = any(each.fits(_MODELS) for each in types)
     if "ManyToMany" not in words:
         yield Field(slot.name, made.word, slot.place), is_djangos

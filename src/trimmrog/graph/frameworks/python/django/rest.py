@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from trimmrog.graph.application import Guard, Place
-from trimmrog.graph.facts import Call, Either, Expr, Member, Name, last_name
+from trimmrog.graph.application import UNNAMED, Guard, Place
+from trimmrog.graph.facts import Call, Either, Expr, Member, Name, Super, This, last_name
 from trimmrog.graph.frameworks.claims import GAP, Claim, Layer, Route
 from trimmrog.graph.frameworks.python.django.regexes import paths_of
 from trimmrog.graph.frameworks.python.django.settings import configured
@@ -31,6 +31,10 @@ _HOOKS = {
     "update": f"{_READING} get_object perform_update",
     "partial_update": f"{_READING} get_object update perform_update",
     "destroy": "get_queryset get_object perform_destroy",
+}
+_LEADS_TO = _HOOKS | {
+    "get_object": "get_queryset filter_queryset",
+    "get_serializer": "get_serializer_class get_serializer_context",
 }
 MAX_NESTING = 6
 
@@ -133,15 +137,29 @@ def _handling(cls: Own, actions: dict[str, str], options: Term) -> Iterator[Hand
     allowed = [each.text for each in cls.own("http_method_names").items]
     chooser = method_named(cls, "get_permissions")
     listed = options.arg(None, "permission_classes") or cls.own("permission_classes")
-    guards = (Guard(chooser.word, chooser.place),) if chooser else _permissions(listed, cls)
+    guards = (Guard(chooser.word, chooser.place, True),) if chooser else _permissions(listed, cls)
     for verb, action in actions.items():
         if verb in allowed or not allowed or GAP in allowed:
             own = method_named(cls, action, action.removeprefix("partial_"))
-            names = _HOOKS.get(action, _READING).split()
+            names = _hooks(action, own)
             hooks = [hook.place for name in names if (hook := method_named(cls, name))]
             handler = (own or cls).place
             runs = tuple([hook for hook in hooks if hook != handler])
             yield verb.upper(), handler, guards + guards_among(own.decorators if own else ()), runs
+
+
+def _hooks(action: str, own: Own | None) -> list[str]:
+    """What the library calls for an action: all for one of its own, else what ours asks it to."""
+    asked = [action]
+    if own:
+        sites = own.at.ask.places.sites(own.scope)
+        callees = [site.use.callee for site in sites if type(site.use) is Call]
+        asked = [c.name for c in callees if type(c) is Member and _is_view(c.owner)]
+    return [*dict.fromkeys(hook for name in asked for hook in _LEADS_TO.get(name, "").split())]
+
+
+def _is_view(expr: Expr | None) -> bool:
+    return isinstance(expr, This | Super) or last_name(expr) == "self"
 
 
 def of_function(function: Own) -> tuple[Guard, ...]:
@@ -154,7 +172,7 @@ def of_function(function: Own) -> tuple[Guard, ...]:
 def _permissions(listed: Term, view: Own) -> tuple[Guard, ...]:
     listed = listed or configured(view.at, "REST_FRAMEWORK").get("DEFAULT_PERMISSION_CLASSES")
     named = [_permission(each) for each in listed.items]
-    return tuple([each for each in named if each.name not in ("AllowAny", "<function>")])
+    return tuple([each for each in named if each.name not in ("AllowAny", UNNAMED)])
 
 
 def _permission(term: Term) -> Guard:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trimmrog.graph.application import Guard, Place
+from trimmrog.graph.application import UNNAMED, Guard, Place
 from trimmrog.graph.facts.language import nearest
 from trimmrog.graph.frameworks.inflection import camel
 from trimmrog.graph.frameworks.reading.own import Own
@@ -53,7 +53,7 @@ def guards_of(cls: Own, action: str) -> tuple[Guard, ...]:
             continue
         given = [call.word] if call.fits(_BUILT_IN) else call.words
         names = [name for name in names if name not in given]  # The last declaration counts.
-        added = (given or [each.guard.name for each in call.args] or ["<function>"]) * applies
+        added = (given or [each.guard.name for each in call.args] or [UNNAMED]) * applies
         names = added + names if call.word.startswith("prepend_") else names + added
     methods = {name: dsl.method_in(cls, name) for name in names}
     return tuple(

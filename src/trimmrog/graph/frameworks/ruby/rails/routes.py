@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from trimmrog.graph.application import Guard, Place
+from trimmrog.graph.application import UNNAMED, Guard, Place
 from trimmrog.graph.facts import Text
 from trimmrog.graph.facts.language import folder_of
 from trimmrog.graph.frameworks.claims import GAP, SERVED, Claim, Layer, Link, Mount, Route
@@ -251,4 +251,4 @@ def _limits(call: Term, own: Term) -> bool:
 def _guards(constraints: Iterable[Term]) -> tuple[Guard, ...]:
     """A constraint that is code. Those on a path's parameters guard nothing."""
     named = [(each, dsl.full_name(each)) for each in constraints if type(each) is Own]
-    return tuple([Guard(name if e.is_class else "<function>", e.place) for e, name in named])
+    return tuple([Guard(name if e.is_class else UNNAMED, e.place) for e, name in named])
