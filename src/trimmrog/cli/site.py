@@ -18,6 +18,7 @@ from trimmrog.repo.state import state_folder
 from trimmrog.system import has_desktop
 from trimmrog.system.files import read_or_empty, real_folder
 from trimmrog.system.processes import detach
+from trimmrog.system.workers import heavy_work
 from trimmrog.text import counted
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ _LAUNCH = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
 @path_argument
 @click.option("--no-browser", is_flag=True, help="Only build the site and print its path.")
 @json_option
+@heavy_work()
 def open(path: Path, no_browser: bool, as_json: bool) -> None:
     """Read the wiki and its diagrams in a browser.
 
@@ -90,6 +92,7 @@ def _base(_context: click.Context, _option: click.Parameter, text: str) -> str:
 )
 @repo_option
 @json_option
+@heavy_work()
 def publish(
     folder: Path, starlight: bool, source: bool, base: str, repo: Path, as_json: bool
 ) -> None:

@@ -28,6 +28,7 @@ def slug(words: str) -> str:
     return "".join(kept).replace(" ", "-")
 
 
+@lru_cache(maxsize=4096)
 def route(page: str) -> str:
     """The folder that Starlight serves a page as: `a/b` for `a/B.md`, "" for the index."""
     return f"/{'/'.join(map(slug, page.split('/')))}".removesuffix("/index")[1:]

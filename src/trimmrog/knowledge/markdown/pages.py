@@ -110,6 +110,7 @@ class Page:
     links: tuple[Link, ...]
     headings: tuple[Heading, ...]
     spans: tuple[Span, ...]
+    tokens: Sequence[Token]
 
     @property
     def body(self) -> str:
@@ -187,7 +188,16 @@ def read_page(name: str, data: bytes, files: Container[str] = ()) -> Page:
     citations = tuple(item for item in found if isinstance(item, Citation))
     spans = tuple(item for item in found if isinstance(item, Span))
     return Page(
-        name, text, title, problems, body_start, citations, tuple(links), tuple(headings), spans
+        name,
+        text,
+        title,
+        problems,
+        body_start,
+        citations,
+        tuple(links),
+        tuple(headings),
+        spans,
+        tokens,
     )
 
 

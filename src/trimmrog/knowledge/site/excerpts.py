@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import sys
+from collections.abc import Mapping
 from functools import cache
 from html import escape
 
@@ -40,8 +41,10 @@ Row = list[tuple[str, str]]
 class Excerpts:
     """Cuts cited code out of one commit."""
 
-    def __init__(self, source: Commit) -> None:
-        self._source = source
+    def __init__(self, source: Commit, earlier: Mapping[str, str]) -> None:
+        self._source, self._earlier = source, earlier
+        self.made: dict[str, str] = {}
+        """The HTML of each excerpt by its blob and lines, for the next build's `earlier`."""
         self._lines = cache(self._read)
         self._excerpt = cache(self._cut)
 
@@ -65,22 +68,28 @@ class Excerpts:
             return ": this partial clone has not downloaded the file", ""
         if entry.size > MAX_SOURCE_BYTES:
             return ": the file is too large to show", ""
-        lines = self._lines(path)
-        if not 1 <= first <= last <= len(lines):
-            return f": no such line among its {counted(len(lines), 'line')}", ""
-        start = max(1, first - LINES_BEFORE)
         end = min(max(last, first + LINES_AFTER), first + MAX_CITED_LINES - 1)
-        shown = [shortened(line) for line in lines[start - 1 : end]]
-        # The lines above may begin inside a string, and must not colour the cited ones.
-        rows = map(
-            html_of, rows_of(shown[: first - start], path) + rows_of(shown[first - start :], path)
-        )
-        code = "".join(
-            f'<span class="row{" cited" * (first <= n <= last)}" data-line="{n}">{row}\n</span>'
-            for n, row in enumerate(rows, start)
-        )
+        key = ascii((entry.content, _ending(path), first, last))
+        code = self._earlier.get(key)
+        if code is None:
+            lines = self._lines(path)
+            if not 1 <= first <= last <= len(lines):
+                return f": no such line among its {counted(len(lines), 'line')}", ""
+            code = _coloured(path, lines[:end], first, last)
+        self.made[key] = code
         cut = f", without the last {counted(last - end, 'line')} cited" if last > end else ""
         return cut, f'<pre tabindex="0">{code}</pre>'
+
+
+def _coloured(path: str, lines: list[str], first: int, last: int) -> str:
+    start = max(1, first - LINES_BEFORE)
+    shown = [shortened(line) for line in lines[start - 1 :]]
+    # The lines above may begin inside a string, and must not colour the cited ones.
+    rows = rows_of(shown[: first - start], path) + rows_of(shown[first - start :], path)
+    return "".join(
+        f'<span class="row{" cited" * (first <= n <= last)}" data-line="{n}">{row}\n</span>'
+        for n, row in enumerate(map(html_of, rows), start)
+    )
 
 
 def gone(place: str) -> str:
@@ -103,7 +112,11 @@ def shortened(line: str) -> str:
 
 def rows_of(lines: list[str], path: str) -> list[Row]:
     """Colour the lines of a file. With no path they stay plain."""
-    return _rows(lines, _file_lexer(posixpath.splitext(path)[1] or posixpath.basename(path)))
+    return _rows(lines, _file_lexer(_ending(path)))
+
+
+def _ending(path: str) -> str:
+    return posixpath.splitext(path)[1] or posixpath.basename(path)
 
 
 def html_of(row: Row, start: int = 0, end: int = sys.maxsize) -> str:

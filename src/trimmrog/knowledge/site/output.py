@@ -8,10 +8,12 @@ import posixpath
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
+from importlib import resources
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import msgspec
+import pygments
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge.folder.generated_files import digest
@@ -50,6 +52,13 @@ def write(folder: Path, files: Files) -> Written:
             f"Cannot write the site to {error.filename or folder}: {error.strerror}."
             " Mend that, or name another folder."
         ) from error
+
+
+def maker() -> str:
+    """Names the code that makes pages. What other code made cannot be kept."""
+    modules = (m for m in resources.files(__package__).iterdir() if m.name.endswith(".py"))
+    code = b"".join(module.read_bytes() for module in sorted(modules, key=lambda m: m.name))
+    return digest(pygments.__version__.encode() + code)
 
 
 class Earlier:

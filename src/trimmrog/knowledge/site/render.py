@@ -20,6 +20,7 @@ from trimmrog.knowledge.site import excerpts, files, stale
 from trimmrog.knowledge.site.arrows import Arrows
 from trimmrog.knowledge.site.book import Book
 from trimmrog.knowledge.site.drawings import Drawings
+from trimmrog.knowledge.site.output import Earlier, maker
 from trimmrog.knowledge.site.snapshot import Snapshot
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
@@ -59,13 +60,17 @@ class Rendering(NamedTuple):
     diagram_style: str
 
 
-def render(at: Snapshot, style: Style) -> Rendering:
+def render(at: Snapshot, style: Style, earlier: Earlier) -> Rendering:
     attached: dict[str, bytes] = {}
-    drawings, code, arrows = Drawings(), excerpts.Excerpts(at.source), Arrows(at)
+    kept = f"assets/excerpts-{maker()[:12]}.json"
+    code = excerpts.Excerpts(at.source, json.loads(earlier.read(kept) or "{}"))
+    drawings, arrows = Drawings(), Arrows(at)
     rendered = {
         name: _Writer(at, page, style, code, drawings, arrows, attached).write()
         for name, page in at.book.pages.items()
     }
+    if at.names:  # A site with its source is rebuilt often, and colouring is most of that.
+        attached[kept] = json.dumps(code.made).encode()
     return Rendering(rendered, attached, drawings.style())
 
 
@@ -125,7 +130,7 @@ class _Writer:
                 " Click a mark to see what changed.</p>"
             )
         headings = iter(self.page.headings)
-        tokens = iter(pages.parser().parse(self.page.body))
+        tokens = iter(self.page.tokens)
         for token in tokens:
             if token.type == "heading_open":
                 section = Section(next(headings))

@@ -7,11 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
-from importlib import resources
 from string import Template
 from urllib.parse import quote
-
-import pygments
 
 from trimmrog.graph import languages
 from trimmrog.graph.model import Symbol
@@ -20,7 +17,7 @@ from trimmrog.knowledge.site import excerpts
 from trimmrog.knowledge.site.callers import callers_script, notes_on
 from trimmrog.knowledge.site.excerpts import Row
 from trimmrog.knowledge.site.files import FOLDER, LIST_PAGE
-from trimmrog.knowledge.site.output import Earlier
+from trimmrog.knowledge.site.output import Earlier, maker
 from trimmrog.knowledge.site.render import Style, address, encode, script
 from trimmrog.knowledge.site.snapshot import Snapshot
 from trimmrog.knowledge.site.uses import Use, place, spans, uses_by_line
@@ -53,13 +50,13 @@ def source_pages(
             excerpts="",
         )
     )
-    maker = digest(encode(f"{frame.template}{pygments.__version__}") + _own_code())
+    made_by = digest(encode(frame.template + maker()))
     coloured = _to_colour(at)
     old, stamps = json.loads(earlier.read(STAMPS) or "{}"), {}
     files: dict[str, bytes | None] = {}
 
     def is_outdated(name: str, *inputs: object) -> bool:
-        stamps[name] = digest(ascii((maker, inputs)).encode())[:16]
+        stamps[name] = digest(ascii((made_by, inputs)).encode())[:16]
         files[name] = None
         return stamps[name] != old.get(name) or not earlier.has(name)
 
@@ -95,11 +92,6 @@ def source_pages(
         f"{FOLDER}/edition.js": script("trimmrogEdition", list(at.book.shown[1:])),
         STAMPS: json.dumps(stamps).encode(),
     }
-
-
-def _own_code() -> bytes:
-    modules = (m for m in resources.files(__package__).iterdir() if m.name.endswith(".py"))
-    return b"".join(module.read_bytes() for module in sorted(modules, key=lambda m: m.name))
 
 
 def _scripts(names: Iterable[str]) -> str:

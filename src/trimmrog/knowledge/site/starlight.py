@@ -63,7 +63,7 @@ def starlight_project(at: Snapshot, folder: Path, base: str) -> Files:
                 f"Astro keeps the address of wiki/{name}.md for an error page, so links to it"
                 " would be dead. Rename that page, or publish without --starlight."
             )
-    rendering = render(at, _STYLE)
+    rendering = render(at, _STYLE, Earlier(folder, "public/"))
     sidebar: list[object] = []
     for heading, entries in book.navigation.items():
         sidebar += [{"label": heading, "items": _items(entries)}] if heading else _items(entries)

@@ -40,8 +40,9 @@ def asset(name: str) -> bytes:
 
 def static_site(at: Snapshot, folder: Path) -> Files:
     """Return the files of the site in `folder`."""
-    rendering = render(at, _STYLE)
-    files = {NO_JEKYLL: b"", **shared_files(at, rendering, Earlier(folder))}
+    earlier = Earlier(folder)
+    rendering = render(at, _STYLE, earlier)
+    files = {NO_JEKYLL: b"", **shared_files(at, rendering, earlier)}
     frame = _frame()
     for name, rendered in rendering.pages.items():
         path = f"{route(name)}/{FRONT_PAGE}".lstrip("/")
