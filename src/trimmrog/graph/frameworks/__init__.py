@@ -96,6 +96,7 @@ FRAMEWORKS = {
     "javascript.drizzle": Framework("javascript", "drizzle-orm"),
     "javascript.queries": Framework("javascript", hints=True),
     "javascript.commander": Framework("javascript", "commander @commander-js"),
+    "javascript.yargs": Framework("javascript", "yargs"),
     # Java and Kotlin
     "jvm.standard": Framework("jvm"),
     "jvm.queries": Framework("jvm", hints=True),
@@ -132,6 +133,7 @@ FRAMEWORKS = {
     "go.httprouter": Framework("go", "github.com/julienschmidt/httprouter"),
     "go.gorm": Framework("go", "gorm.io/gorm github.com/jinzhu/gorm"),
     "go.cobra": Framework("go", "github.com/spf13/cobra"),
+    "go.flags": Framework("go", "flag github.com/spf13/pflag github.com/spf13/cobra"),
     "go.viper": Framework("go", "github.com/spf13/viper"),
     # Rust
     "rust.strings": Framework("rust"),

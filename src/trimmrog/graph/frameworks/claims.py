@@ -14,8 +14,8 @@ GAP: Final = "\ufffc"
 BY_NAME: Final = "\ufffb"
 """Begins a URL that is given by its route's name."""
 
-Topic = Literal["entries", "offers", "settings"]
-"""Claims of one topic are joined together. Settings need no join."""
+Topic = Literal["entries", "offers", "settings", "options"]
+"""Claims of one topic are joined together. Settings and options need no join."""
 
 
 class Layer(Record, frozen=True):
@@ -195,6 +195,16 @@ class Setting(_Claim, frozen=True):
     default: str | None = None
 
 
+class Option(_Claim, frozen=True):
+    """A line that declares an option of the command line."""
+
+    topic = "options"
+    flags: tuple[str, ...]
+    at: Place
+    help: str = ""
+    default: str = ""
+
+
 Claim = (
     Route
     | Mount
@@ -207,6 +217,7 @@ Claim = (
     | Want
     | Link
     | Setting
+    | Option
 )
 
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from trimmrog.graph import frameworks
 from trimmrog.graph.application import Entry, Model, Place, Service
-from trimmrog.graph.frameworks.claims import Setting
+from trimmrog.graph.frameworks.claims import Option, Setting
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.schema import NO_CODE, Step, Table
 from trimmrog.graph.languages import LANGUAGES, family_of, is_entry_file, is_manifest, traits_of
@@ -343,6 +343,11 @@ class Graph:
     def settings(self) -> list[Setting]:
         """Each line that reads one."""
         found = (decode(blob, type=list[Setting]) for blob in self.findings("settings"))
+        return list(dict.fromkeys(chain.from_iterable(found)))
+
+    def options(self) -> list[Option]:
+        """Each line that declares one for the command line."""
+        found = (decode(blob, type=list[Option]) for blob in self.findings("options"))
         return list(dict.fromkeys(chain.from_iterable(found)))
 
     def findings(self, topic: str) -> list[bytes]:

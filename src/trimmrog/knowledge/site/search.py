@@ -39,6 +39,8 @@ def _files(at: Snapshot, style: Style) -> Iterator[object]:
         defined[model.at.path].append((model.name, kind, graph.line_of(model.at)))
     for setting in graph.settings():
         defined[setting.at.path].append((setting.name, "setting", setting.at.line))
+    for option in graph.options():
+        defined[option.at.path] += [(flag, "option", option.at.line) for flag in option.flags]
     places = {path: f"{FOLDER}/{name}" for path, name in at.names.items()} or {
         path: address(INDEX, page, style) for path, page in at.book.homes.items()
     }

@@ -13,6 +13,7 @@ from trimmrog.graph.queries.ways import served
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import summary
 from trimmrog.knowledge.wiki.data_model import Schema
+from trimmrog.knowledge.wiki.options import options_section
 from trimmrog.knowledge.wiki.places import capped_table, cited, guards_of, holder
 from trimmrog.knowledge.wiki.profiles import Profiles, Use
 from trimmrog.knowledge.wiki.public_api import public_api
@@ -86,7 +87,8 @@ def entries_page(profiles: Profiles) -> str:
     entries = product_entries(profiles)
     is_server = any(entry.kind in ("http", "rpc") for entry in entries)
     api = [] if is_server or Schema(profiles).models else public_api(profiles)
-    if not entries and not api:
+    options = options_section(profiles)
+    if not entries and not api and not options:
         return ""
     counts = Counter[str](entry.kind for entry in entries)
     totals = ", ".join(
@@ -97,10 +99,11 @@ def entries_page(profiles: Profiles) -> str:
         " itself, and a request whose address is put together at run time is missing."
     )
     return md.page(
-        "Entries" if entries and not api else "Public API",
+        "Public API" if api else "Entries",
         *_api_sections(profiles, api),
         lead if entries and not api else "",
         *_sections(profiles, entries),
+        options,
     )
 
 

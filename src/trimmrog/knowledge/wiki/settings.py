@@ -48,15 +48,17 @@ def settings_page(profiles: Profiles) -> str:
 
 def _row(profiles: Profiles, same: list[Setting]) -> tuple[str, str, str]:
     same = sorted(same, key=lambda each: each.default is None)
-    defaults = dict.fromkeys(_default(each) for each in same if each.default is not None)
+    defaults = dict.fromkeys(
+        shown_default(each.name, each.default) for each in same if each.default is not None
+    )
     places = dict.fromkeys(md.cite(s.at.path, profiles.graph.line_of(s.at)) for s in same)
     return md.code(same[0].name), listed([*defaults], MAX_DEFAULTS), listed([*places], MAX_READERS)
 
 
-def _default(setting: Setting) -> str:
-    value = " ".join((setting.default or "").split())
+def shown_default(name: str, default: str) -> str:
+    value = " ".join(default.split())
     if not value:
         return "empty"
-    if redact(written := f'{setting.name}="{value}"') != written:
+    if redact(written := f'{name}="{value}"') != written:
         return "not shown: it may be a secret"
     return md.code(clipped(value, MAX_DEFAULT_CHARS))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from trimmrog.graph.facts import (
@@ -15,8 +16,10 @@ from trimmrog.graph.frameworks.claims import (
     Mount,
 )
 from trimmrog.graph.frameworks.javascript import code
+from trimmrog.graph.frameworks.options import option
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import (
+    ABSENT,
     Term,
 )
 from trimmrog.graph.frameworks.routers import (
@@ -73,3 +76,19 @@ def _action(use: Use) -> Iterator[Claim]:
 def _add(use: Use) -> Iterator[Claim]:
     if (child := use.call.arg(0)).kind == COMMAND:
         yield Mount(_layers(use, child)[0].id, _layers(use, use.call.receiver), "", use.at)
+
+
+@rules.call(f"({COMMAND}|{_MODULE}).(option|requiredOption)")
+def _option(use: Use) -> Iterator[Claim]:
+    call = use.call
+    yield from option(use.at, _flags(call), call.arg(1), call.arg(3) or call.arg(2))
+
+
+@rules.call(f"{_MODULE}.Option")
+def _made_option(use: Use) -> Iterator[Claim]:
+    defaults = [step.arg(0) for step in use.continued().chain() if step.word == "default"]
+    yield from option(use.at, _flags(use.call), use.call.arg(1), next(iter(defaults), ABSENT))
+
+
+def _flags(call: Term) -> list[str]:
+    return re.split(r"[\s,|]+", call.arg(0).text)

@@ -1,4 +1,4 @@
-"""The subcommands of argparse."""
+"""The subcommands and options of argparse."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ from collections.abc import Iterator
 
 from trimmrog.graph.facts import Call, last_name
 from trimmrog.graph.frameworks.claims import SERVED, Claim, Route
+from trimmrog.graph.frameworks.options import option
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.use import Use
 
 PARSER, CHOICES = "argparse parser", "argparse subparsers"
+GROUP = "argparse group"
 
-rules = Rules(marks="add_parser")
+rules = Rules(marks="add_parser add_argument")
+rules.kind(GROUP, f"({PARSER}|{GROUP}).add_(argument|mutually_exclusive)_group")
 rules.kind(PARSER, f"argparse.ArgumentParser|{CHOICES}.add_parser")
 rules.kind(CHOICES, f"argparse._SubParsersAction|{PARSER}.add_subparsers")
 
@@ -31,3 +34,10 @@ def _command(use: Use) -> Iterator[Claim]:
     if handler or not any(call.word == "add_subparsers" for call in calls):
         name, at = " ".join([text for text, _ in names]), names[-1][1] or use.at
         yield Route("command", SERVED, "", name, at, handler)
+
+
+@rules.call(f"({PARSER}|{GROUP}).add_argument")
+def _option(use: Use) -> Iterator[Claim]:
+    call = use.call
+    flags = [each.text for each in call.args]
+    yield from option(use.at, flags, call.arg(None, "help"), call.arg(None, "default"))

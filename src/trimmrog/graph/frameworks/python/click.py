@@ -1,4 +1,4 @@
-"""The commands of click, and of Flask, which uses it."""
+"""The commands and options of click, and of Flask, which uses it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from trimmrog.graph.frameworks.claims import GAP, Claim, Layer, Layers, Mount, Route
+from trimmrog.graph.frameworks.options import option
 from trimmrog.graph.frameworks.python.flask import APP, BLUEPRINT
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, Term
@@ -64,3 +65,10 @@ def _add(use: Use) -> Iterator[Claim]:
     call, child = use.call, use.call.arg(0, "cmd")
     name = call.arg(1, "name").text or _name(child) or GAP
     yield Mount(child.id, _layers(call.receiver), name, use.at, replaces=True)
+
+
+@rules.call(f"{_CLICK}.option")
+def _option(use: Use) -> Iterator[Claim]:
+    call = use.call
+    flags = [flag.strip() for each in call.args for flag in each.text.split("/")]
+    yield from option(use.at, flags, call.arg(None, "help"), call.arg(None, "default"))

@@ -28,7 +28,7 @@ from trimmrog.graph.facts import (
     Typed,
     any_of,
 )
-from trimmrog.graph.facts.builder import MAX_NESTING
+from trimmrog.graph.facts.builder import MAX_NESTING, MAX_TEXT_CHARS
 from trimmrog.graph.languages import else_if, handlers
 from trimmrog.graph.languages.rust.types import SCOPED, TypeReader, code_in, is_type
 
@@ -231,9 +231,15 @@ class ExpressionReader(TypeReader):
     on_unsafe_block = on_async_block = on_expression_statement = on_parenthesized_expression
 
     def on_string_literal(self, node: Node) -> Expr:
-        return self.text_literal("str", self.text(node).partition('"')[2].rpartition('"')[0])
+        text = self.text(node).partition('"')[2].rpartition('"')[0]
+        if len(text) > MAX_TEXT_CHARS:  # Its start still tells what an option's help is about.
+            return Joined((Text("str", text[:MAX_TEXT_CHARS]), None), Made("str"))
+        return Text("str", text)
 
     on_raw_string_literal = on_string_literal
+
+    def on_char_literal(self, node: Node) -> Expr:
+        return Text("char", self.text(node).partition("'")[2][:-1])
 
     def on_identifier(self, node: Node) -> Expr:
         name = self.name(self.word(node))
