@@ -1,8 +1,11 @@
 """What the wiki says of a Django application, where it is easily said wrongly."""
 
+import pytest
+
 from graph_support import graph_of
 from trimmrog.knowledge.check.run import open_findings
 from trimmrog.knowledge.folder import find
+from trimmrog.knowledge.wiki.conditions import condition_above
 from trimmrog.librarian.builtin import run_cycle
 from trimmrog.repo.settings import Settings
 
@@ -48,6 +51,8 @@ def edit(form):
 router = routers.SimpleRouter()
 router.register("tags", Tags, "tag")
 urlpatterns = router.urls
+if router.debug:
+    router.register("hidden", Tags, "hidden")
 """,
     "shop/templates/list.html": '{% load static %}<a href="/tags/">All</a>\n',
     "tests/test_tags.py": """from django.test import Client
@@ -78,6 +83,8 @@ def test_the_pages_claim_no_more_than_the_code_says(repo):
 
     entries = pages["entry-points"]
     assert "guards decided in `get_permissions`" in entries
+    assert "| `GET /hidden/` (under a condition, at `shop/urls.py:24`) |" in entries
+    assert "| `GET /tags/` |" in entries
     tested = [row.split("`")[1] for row in entries.split("\n") if "test_tags.py" in row]
     assert tested == ["GET /tags/{pk}/"]
 
@@ -85,3 +92,19 @@ def test_the_pages_claim_no_more_than_the_code_says(repo):
     assert "| Workers and tools | 1 job | Database `shop/jobs.py:5` |" in pages["index"]
     assert "HTTP" not in pages["index"]
     assert open_findings(repo.root, Settings(), find(repo.root, Settings()), done.tip) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ("if a:\r\n\r\n# why\r\n    urls += [\r\n        route", 1),
+        ("if (\n  a\n) {\n  route", 1),
+        ("if a {\n\tother\n} else {\n\troute", 3),
+        ("if a:\n    other\nurls = [\n    route", 0),
+        ("def make():\n    if a:\n        other\n    route", 0),
+        ("iffy(\n    route", 0),
+    ],
+)
+def test_a_condition_is_told_by_indentation(code, line):
+    lines = code.split("\n")
+    assert condition_above(lines, len(lines)) == line

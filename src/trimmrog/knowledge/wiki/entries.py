@@ -12,6 +12,7 @@ from trimmrog.graph.model import CALL
 from trimmrog.graph.queries.ways import served
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import summary
+from trimmrog.knowledge.wiki.conditions import condition_above
 from trimmrog.knowledge.wiki.data_model import Schema
 from trimmrog.knowledge.wiki.options import options_section
 from trimmrog.knowledge.wiki.places import capped_table, cited, guards_of, holder
@@ -136,11 +137,20 @@ def _sections(profiles: Profiles, entries: Sequence[Entry]) -> Iterator[str]:
         )
 
 
+def _condition(profiles: Profiles, entry: Entry) -> str:
+    if entry.kind != "http":
+        return ""
+    lines = profiles.source.read(entry.file).decode(errors="replace").split("\n")
+    line = condition_above(lines, entry.line)
+    return f" (under a condition, at {md.cite(entry.file, line)})" if line else ""
+
+
 def _row(profiles: Profiles, entry: Entry, shared: Sequence[str]) -> tuple[str, ...]:
     graph = profiles.graph
     requests, tests = users_of(graph, entry)
     callers = [user for at in requests for user in client_users(profiles, at) or [at]]
     name = md.code(entry.name) + (f" ({md.escape(entry.note)})" if entry.note else "")
+    name += _condition(profiles, entry)
     declared = md.cite(entry.file, entry.line)
     handler = cited(graph, entry.handler) if entry.handler else ""
     if not entry.handler or entry.handler.path != entry.file:
