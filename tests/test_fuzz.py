@@ -10,12 +10,14 @@ import pytest
 
 from agent_support import task_in
 from hook_support import PROJECT, recorded
+from project_samples import PROJECT_FILES, report
 from trimmrog.hosts import answers, payloads, refreshing
 from trimmrog.knowledge.markdown import pages
 from trimmrog.lessons.read.index import Index
 from trimmrog.lessons.read.lesson import IMPORTANCES, Lesson
 from trimmrog.librarian.agents.run import PROGRAMS
 from trimmrog.repo import daemon_client
+from trimmrog.repo.sources import WorkTree
 from trimmrog.system import locks
 
 TESTS = Path(__file__).parent
@@ -150,3 +152,18 @@ def test_citations(dice):
             done = cited.mark_end
         total += len(page.citations)
     assert total > 2500
+
+
+def test_project_files(dice, repo):
+    repo.write(PROJECT_FILES)
+    source, whole = WorkTree(repo.root), 0
+    for _ in range(60):
+        for path, text in PROJECT_FILES.items():
+            change = mutant if path.endswith(".json") else mangled
+            (repo.root / path).write_bytes(change(dice, text.encode()))
+        page = report(source)
+        # Whatever was read stays on its row, and can be written.
+        assert page.replace("\n", "").isprintable()
+        assert all(row.endswith(" |") for row in page.split("\n") if row.startswith("| "))
+        whole += "Required" in page and "## Images" in page
+    assert whole > 20

@@ -21,6 +21,7 @@ FOLDERS = {"schemas", "templates"}
 """Frameworks that serve several languages."""
 ENGINE = ("graph", "shards", "knowledge", "lessons/ties", "librarian/waking.py")
 ABOUT_MANIFESTS = ("shards/packaging.py", "knowledge/wiki/about.py")
+ABOUT_MANIFESTS += ("knowledge/wiki/requirements.py", "knowledge/wiki/toolchain.py")
 ABOUT_OWN_SCRIPTS = ("knowledge/site/source.py", "knowledge/site/static.py")
 SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})\b")
 ABOUT_OTHER_FILES = re.compile(

@@ -5,8 +5,8 @@ import pytest
 from trimmrog.knowledge.check.run import open_findings
 from trimmrog.knowledge.folder import find
 from trimmrog.knowledge.wiki.about import read_metadata, readme
-from trimmrog.knowledge.wiki.outside import declared
 from trimmrog.knowledge.wiki.project_files import ProjectFiles
+from trimmrog.knowledge.wiki.requirements import declared
 from trimmrog.knowledge.wiki.running import running_page
 from trimmrog.librarian.builtin import run_cycle
 from trimmrog.repo.settings import Settings
@@ -78,8 +78,11 @@ def test_an_application_from_its_front_page(repo):
 
     outside = pages["outside-packages"]
     assert "| `pay.acme.io` | `POST /charges` | `api/routes.py:7` |" in outside
-    assert "| `fastapi` | `>=1`, `api/pyproject.toml:4` | 2 files in [api](../api/) |" in outside
-    assert "- `api/pyproject.toml`: `psycopg`" in outside
+    assert (
+        "| `fastapi` | Required | `>=1`, `api/pyproject.toml:4` | 2 files in [api](../api/) |"
+        in outside
+    )
+    assert "- `api/pyproject.toml`, required: `psycopg`" in outside
     assert "`json`" not in outside
     assert "| Orders `docs/orders.md:2` | How an order is placed." in pages["project-docs"]
     assert "## Docs\n\n- Orders `docs/orders.md:2`" in pages["api"]
@@ -112,6 +115,7 @@ def test_peoples_pages_are_linked_and_keep_a_name_that_we_want(repo):
         ),
         (f"# Shop\n> ### {SENTENCE} 👩\u200d🔬", SENTENCE),
         ("# Shop\n## Install\nClick on the green button.", None),
+        (f"# Shop\n**Please refer to the docs for more.**\n\n{SENTENCE}", SENTENCE),
     ],
 )
 def test_a_readme_is_quoted_only_where_it_says_what_the_project_is(repo, text, said):
@@ -155,7 +159,7 @@ COMMANDS = [
     (
         "Dockerfile",
         "FROM node\nCMD a\nfrom alpine\nHEALTHCHECK \\\n CMD b\nENV A=b\nCMD c \\\n d\n",
-        "| --- |\n| `FROM` | `alpine` | `Dockerfile:3` |\n| `CMD` | `c d` | `Dockerfile:7` |\n",
+        "| --- |\n| The last stage | `alpine` | `CMD c d` | `Dockerfile:3` |\n",
     ),
     (
         "compose.yml",
@@ -166,10 +170,10 @@ COMMANDS = [
         ".github/workflows/ci.yml",
         "on: [push]\njobs:\n  unit:\n    steps:\n"
         "    - uses: a\n    - run: |\n        echo a\n        tox\n",
-        "on push:\n\n| Job | Runs | Where |\n| --- | --- | --- |\n"
-        "| unit | `tox` | `.github/workflows/ci.yml:6` |",
+        "on push:\n\n| Job | Steps | Where |\n| --- | --- | --- |\n"
+        "| unit | uses `a`; `tox` | `.github/workflows/ci.yml:3` |",
     ),
-    (".gitlab-ci.yml", "unit:\n  script:\n  - tox\n", "| unit | `tox` | `.gitlab-ci.yml:3` |"),
+    (".gitlab-ci.yml", "unit:\n  script:\n  - tox\n", "| unit | `tox` | `.gitlab-ci.yml:1` |"),
     (
         "README.md",
         "## Install\n```console\n$ pip install a\nDone\n```\n",

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import html
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from trimmrog.knowledge.wiki.project_files import ProjectFiles
+from trimmrog.knowledge.wiki.project_files import ProjectFiles, blank
 from trimmrog.repo.sources import Source
 
 MAX_QUOTE_CHARS = 600
@@ -17,11 +18,12 @@ _MANIFESTS = (
     ("pyproject.toml", "tool.poetry", "scripts"),
     ("package.json", "", "bin"),
     ("Cargo.toml", "package", ""),
+    ("Cargo.toml", "workspace.package", ""),
     ("composer.json", "", ""),
 )
 _ADVERT = re.compile(
     r"(?i)\bsponsor(?:s|ed|ship)?\b|\bdonat(?:e|ions?)\b|special thanks|we(?:'re| are) hiring"
-    r"|\bstar (?:us|this)\b|\bjoin (?:our|us)\b|opencollective|patreon"
+    r"|\bstar (?:us|this)\b|\bjoin (?:our|us)\b|opencollective|patreon|^\W*please (?:refer|see)\b"
 )
 _INTRODUCTION = re.compile(
     r"(?i)\b(?:intro\w*|about|overview|what|why|description|summary|synopsis)\b"
@@ -109,7 +111,7 @@ def readme(files: ProjectFiles, folder: str) -> Quote | None:
         (p for p in paths if "/" not in p.removeprefix(folder) and p.startswith(folder)),
         key=_bare_last,
     )
-    return next(filter(None, (opening(files, path) for path in own)), None)
+    return next(filter(None, (opening(files, files.followed(path)) for path in own)), None)
 
 
 def _bare_last(path: str) -> tuple[bool, str]:
@@ -121,7 +123,7 @@ def heading(text: str) -> tuple[str, int]:
     front = re.match(r"(---\n(?:(?!---).*\n)*?)title:[ \t]*(.+)", text)
     if front:
         return plain(front[2].strip("\"' ")), front[1].count("\n") + 1
-    text = _HIDDEN.sub(_blank, text)
+    text = _HIDDEN.sub(blank, text)
     for found in _HEADING.finditer(text):
         if words := _words(found["a"] or found["b"] or ""):
             return words, text.count("\n", 0, found.start()) + 1
@@ -133,14 +135,14 @@ def opening(files: ProjectFiles, path: str) -> Quote | None:
 
     Prose under another heading tells how to do something, not what the thing is.
     """
-    text = _HIDDEN.sub(_blank, files.text(path))
+    text = _HIDDEN.sub(blank, files.text(path))
     titles = [
         (found.start(), found["a"] or found["b"])
         for found in _HEADING.finditer(text)
         if found["a"] or found["b"]
     ]
     lines = [(text.count("\n", 0, at) + 1, title) for at, title in titles]
-    text = _HEADING.sub(_blank, text)
+    text = _HEADING.sub(blank, text)
     features, line, at = None, 1, 0
     for block in re.finditer(r"(?:^.*\S.*\n?)+", text, re.M):
         line, at = line + text.count("\n", at, block.start()), block.start()
@@ -154,10 +156,6 @@ def opening(files: ProjectFiles, path: str) -> Quote | None:
             items = [_words(item).rstrip(".") for item in re.findall(r"(?m)^[-*+] +(.+)", block[0])]
             features = Quote(plain(". ".join(items) + "."), path, line) if items else None
     return features
-
-
-def _blank(match: re.Match[str]) -> str:
-    return "\n" * match[0].count("\n")
 
 
 def _words(text: str) -> str:
@@ -181,8 +179,30 @@ def read_metadata(source: Source, folder: str = "") -> About:
     found = [_about(files, folder + name, table, key) for name, table, key in _MANIFESTS]
     names = [*([module[1]] if module else []), *(about.name for about in found)]
     telling = (about for about in found if about.description or about.commands)
-    about = next(telling, About(next(filter(None, names), "")))
+    about = next(telling, None) or next(
+        _described(files, source, folder), About(next(filter(None, names), ""))
+    )
     return about._replace(problems=tuple(files.problems.values()))
+
+
+def _described(files: ProjectFiles, source: Source, folder: str) -> Iterator[About]:
+    """The manifests that are XML or code. Of several in one folder, none speaks for it."""
+    endings = ("pom.xml", ".csproj", ".gemspec")
+    paths = [p for p in source.paths() if p.endswith(endings) and p.startswith(folder)]
+    paths = [path for path in paths if "/" not in path.removeprefix(folder)]
+    for path in paths if len(paths) == 1 else ():
+        name, text, line = path.removeprefix(folder).rpartition(".")[0], "", 1
+        if path.endswith(".gemspec"):
+            row = r"""^[ \t]*\w+\.(?:summary|description)[ \t]*=[ \t]*(["'])(.+)\1"""
+            line, text = next(((n, found[2]) for n, found in files.matches(path, row)), (1, ""))
+        else:
+            root = files.xml(path)
+            name = root.findtext("{*}artifactId", name).strip()
+            text = root.findtext("{*}description") or root.findtext("*/{*}Description") or ""
+            line = next((n for n, _ in files.matches(path, "<[dD]escription>")), 1)
+        # What a build would fill in is not known.
+        if plain(text) and not re.search(r"[$#][{(]", name + text):
+            yield About(name, Quote(plain(text), path, line))
 
 
 def _about(files: ProjectFiles, path: str, table: str, commands_key: str) -> About:

@@ -1,4 +1,4 @@
-"""The services of compose files. Their environments are never read."""
+"""The services of compose files."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import posixpath
 from typing import NamedTuple
 
 from trimmrog.knowledge.wiki.project_files import ProjectFiles, Value
+
+COMPOSE_FILES = r"(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml"
 
 
 class Container(NamedTuple):
@@ -21,7 +23,7 @@ class Container(NamedTuple):
 
 
 def containers(files: ProjectFiles) -> list[Container]:
-    paths = files.named(r"(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml")
+    paths = files.named(COMPOSE_FILES)
     return [
         _container(path, name, service)
         # The main file comes before those that add to it.

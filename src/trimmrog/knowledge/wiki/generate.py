@@ -35,6 +35,7 @@ from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.knowledge.wiki.running import RUNNING, running_page
 from trimmrog.knowledge.wiki.settings import SETTINGS, settings_page
 from trimmrog.knowledge.wiki.steps import Flow
+from trimmrog.knowledge.wiki.suite import suite_section
 from trimmrog.text import clipped
 
 MAX_METHODS = 6
@@ -68,7 +69,7 @@ def write_pages(
     docs, doc_count = own_docs.find_docs(profiles)
     flows = find_flows(profiles, about) if flows is None else flows
     pages = {
-        RUNNING: running_page(profiles.files),
+        RUNNING: running_page(profiles.files, suite_section(profiles)),
         ENTRIES: entries_page(profiles),
         FLOWS: flows_page(profiles, flows, drawn),
         DATA_MODEL: data_model_page(profiles, drawn),

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from trimmrog.graph.application import Service
 from trimmrog.graph.languages import is_standard
 from trimmrog.knowledge.markdown import writing as md
+from trimmrog.knowledge.wiki import requirements
 from trimmrog.knowledge.wiki.places import capped_table
 from trimmrog.knowledge.wiki.profiles import Profiles
-from trimmrog.knowledge.wiki.project_files import ProjectFiles
+from trimmrog.knowledge.wiki.requirements import Declared
 from trimmrog.system.redact import redact
 from trimmrog.text import counted, listed
 
@@ -21,59 +19,6 @@ MAX_PACKAGES = 60
 MAX_HOSTS = 40
 MAX_NAMES = 3
 MAX_UNSEEN = 40
-
-_TABLES = (
-    (r"package\.json", "dependencies"),
-    (r"composer\.json", "require"),
-    (r"Cargo\.toml", "dependencies"),
-    (r"pyproject\.toml", "tool.poetry.dependencies"),
-)
-_LINES = (
-    (
-        r"requirements\.txt",
-        r"^([A-Za-z][\w.-]*)(?:\[.*\])?[ \t]*((?:[=<>~!][^#;\\\n]*)?)(?![\w+:])",
-    ),
-    (r"go\.mod", r"^(?:require)?[ \t]+(\S+\.\S+) (v\S+)[ \t]*$"),
-    (r"Gemfile", r"""^gem ["']([\w.-]+)["'](?:, *["']([^"']*)["'])?"""),
-    (r"[^/]+\.csproj", r'<PackageReference Include="([^"]+)"(?: Version="([^"]*)")?'),
-    (r"pom\.xml", r"<dependency>\s*<groupId>[^<]*</groupId>\s*<artifactId>([^<]+)<()"),
-    (
-        r"build\.gradle(?:\.kts)?",
-        r"""^[ \t]*(?:implementation|api)[ (]+["'][\w.-]+:([\w.-]+):?([^"']*)""",
-    ),
-)
-_REQUIREMENT = re.compile(r"([\w.-]+)(?:\[.*?\])?\s*([^;@]*)")
-_LOCAL = ("workspace:", "file:", "link:")
-
-
-class Declared(NamedTuple):
-    """A package that a manifest requires for the product, not only for its development."""
-
-    name: str
-    version: str
-    path: str
-    line: int
-
-
-def declared(files: ProjectFiles) -> Iterator[Declared]:
-    for pattern, table in _TABLES:
-        for path in files.named(pattern):
-            for name, given in files.table(path, table).items():
-                version = str(given.get("version", "") if isinstance(given, dict) else given)
-                if not version.startswith(_LOCAL) and not re.fullmatch("python|php|ext-.*", name):
-                    yield Declared(name, version, path, files.line(path, table, name))
-    for path in files.named(r"pyproject\.toml"):
-        given = files.table(path, "project").get("dependencies")
-        first = files.line(path, "project", "dependencies")
-        for text in given if isinstance(given, list) else ():
-            if found := _REQUIREMENT.match(str(text)):
-                quoted = files.matches(path, rf"""["']{re.escape(found[0])}""")
-                line = next((line for line, _ in quoted if line >= first), first)
-                yield Declared(found[1], found[2].strip(), path, line)
-    for pattern, row in _LINES:
-        for path in files.named(pattern):
-            for line, found in files.matches(path, row):
-                yield Declared(found[1], (found[2] or "").strip(), path, line)
 
 
 def imported(profiles: Profiles) -> dict[str, dict[str, int]]:
@@ -119,38 +64,51 @@ def _is_public(host: str, request: str) -> bool:
 
 
 def _packages(profiles: Profiles) -> tuple[str, str]:
-    required = list(declared(profiles.files))
-    by_key = defaultdict(list)
-    for each in required:
-        by_key[_key(each.name)].append(each)
+    files = profiles.files
+    known = requirements.Requirements(files)
     users: dict[str, dict[str, int]] = defaultdict(dict)
-    stated: dict[str, Declared] = {}
+    stated: dict[str, list[Declared]] = defaultdict(list)
     for package, places in imported(profiles).items():
         for path, line in places.items():
-            manifest = _manifest(by_key, package, path)
-            if manifest or not is_standard(package, profiles.graph.family(path)):
-                name = manifest.name if manifest else package
+            found = known.behind(package, path)
+            if found or not is_standard(package, profiles.graph.family(path)):
+                name = found[0].name if found else package
                 users[name].setdefault(path, line)
-                if manifest:
-                    stated.setdefault(name, manifest)
+                stated[name] += [each for each in found if each not in stated[name]]
     rows = []
     for name in sorted(users, key=lambda name: (-len(users[name]), name)):
         homes = Counter(profiles.homes[path][0].page for path in users[name])
         links = [profiles.link(page, OUTSIDE) for page, _ in homes.most_common()]
         where = f"{counted(len(users[name]), 'file')} in {listed(links, MAX_NAMES)}"
-        example = profiles.files.cite(*min(users[name].items()))
-        rows.append((md.code(name), _version(profiles, stated.get(name)), where, example))
-    header = ("Package", "Required as", "Imported by", "For example")
+        example = files.cite(*min(users[name].items()))
+        first = min(stated[name], key=lambda each: each.rank, default=None)
+        need = listed([*dict.fromkeys(map(_need, stated[name]))], MAX_NAMES)
+        need = need or "Not found by this name"
+        rows.append((md.code(name), need, _version(profiles, first), where, example))
+    header = ("Package", "In the manifests", "Declared as", "Imported by", "For example")
     unseen = defaultdict(list)
-    for each in required:
-        if each.name not in users:
-            unseen[each.path].append(md.code(each.name))
-    items = [f"{md.code(path)}: {listed(names, MAX_UNSEEN)}" for path, names in unseen.items()]
+    for each in known.declared:
+        if each.name not in users and each.need != requirements.DEVELOPMENT:
+            unseen[each.path, _need(each)].append(md.code(each.name))
+    items = [
+        f"{md.code(path)}, {need[0].lower()}{need[1:]}: {listed(names, MAX_UNSEEN)}"
+        for (path, need), names in unseen.items()
+    ]
+    table = capped_table(header, rows, MAX_PACKAGES, "")
+    caveat = (
+        "An import does not make a package required: it may be optional, or only for types. One"
+        " that is not found may be declared by another name, or come with another package."
+    )
+    bare = [f"{md.code(path)} requires no package." for path in requirements.bare(files)]
     lead = "No import bears these names. They may be imported by another, or loaded at run time."
     return (
-        md.section("Packages", capped_table(header, rows, MAX_PACKAGES, "")),
-        md.section("Also required", lead, md.bullets(items)) if items else "",
+        md.section("Packages", *bare, caveat, table) if table else "",
+        md.section("Also declared", lead, md.bullets(items)) if items else "",
     )
+
+
+def _need(stated: Declared) -> str:
+    return stated.need + (f" ({md.code(stated.group)})" if stated.group else "")
 
 
 def _version(profiles: Profiles, stated: Declared | None) -> str:
@@ -158,17 +116,3 @@ def _version(profiles: Profiles, stated: Declared | None) -> str:
         return ""
     version = f"{md.code(redact(stated.version))}, " if stated.version else ""
     return version + profiles.files.cite(stated.path, stated.line)
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[-_]", "", name.lower())
-
-
-def _manifest(by_key: dict[str, list[Declared]], package: str, user: str) -> Declared | None:
-    """The nearest manifest above a file that requires the package, or the module that holds it."""
-    steps = _key(package).split("/")
-    for count in range(len(steps), 0, -1):
-        stated: Sequence[Declared] = by_key.get("/".join(steps[:count]), ())
-        if above := [each for each in stated if user.startswith(each.path.rpartition("/")[0])]:
-            return max(above, key=lambda each: each.path.count("/"))
-    return None

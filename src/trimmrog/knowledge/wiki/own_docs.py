@@ -5,13 +5,15 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter, defaultdict
+from itertools import islice
 from typing import NamedTuple
 
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.about import heading, opening, shorten
-from trimmrog.knowledge.wiki.blocks import MAX_SUMMARY_CHARS
+from trimmrog.knowledge.wiki.blocks import MAX_SUMMARY_CHARS, capped
 from trimmrog.knowledge.wiki.places import capped_table
 from trimmrog.knowledge.wiki.profiles import Profiles
+from trimmrog.knowledge.wiki.project_files import ProjectFiles
 from trimmrog.text import counted, listed
 
 OWN_DOCS = "project-docs"
@@ -21,6 +23,12 @@ MAX_TIES = 3
 
 _DOCUMENT = r"[^/]+\.(?:md|mdx|markdown|rst|adoc)|readme(?:\.txt)?|docs?/.+\.txt"
 _NO_GUIDE = re.compile(r"(?i)(?:^|/)(?:\.(?!github/[^/]+$)|licen[cs]e|requirements|\w*_template)")
+_CHANGELOG = r"(?:change-?log|changes|history|news|release[-_]?notes)(?:\.(?:md|rst|txt|adoc))?"
+_NOTES = re.compile(
+    r"(?i)(?:docs?/(?:\w+/)?)?(?:release[-_]?notes|changelogs?(?:\.d)?|\.changeset|newsfragments)/"
+    r"|docs?/(?:releases|changes)/"
+)
+_MANUAL = r"[^/]+\.[1-8](?:\.in)?"
 _PATH = re.compile(r"[\w.@-]+(?:/[\w.@-]+)+")
 
 
@@ -35,6 +43,7 @@ class Doc(NamedTuple):
 def find_docs(profiles: Profiles) -> tuple[list[Doc], int]:
     """The outermost documents, and how many there are in all."""
     paths = [p for p in profiles.files.named(_DOCUMENT, None) if not _NO_GUIDE.search(p)]
+    paths = [path for path in paths if not _NOTES.match(path)]
     places = {line[-1].folder: page for page, line in profiles.lineage.items() if line[-1].folder}
     places |= {path: line[-1].page for path, line in profiles.homes.items()}
     docs = []
@@ -60,7 +69,8 @@ def cited(profiles: Profiles, doc: Doc) -> str:
 
 def docs_page(profiles: Profiles, docs: list[Doc], total: int) -> str:
     """A lone README is on the front page already."""
-    if len(docs) < 2:
+    history, manuals = _history(profiles.files), _manuals(profiles.files)
+    if len(docs) < 2 and not history and not manuals:
         return ""
     by_top = defaultdict(list)
     for doc in docs:
@@ -78,11 +88,29 @@ def docs_page(profiles: Profiles, docs: list[Doc], total: int) -> str:
     )
     if total > MAX_DOCS:
         lead += f" Of {counted(total, 'document')}, the {MAX_DOCS} nearest the root were read."
-    return md.page("The project's own docs", lead, *sections)
+    return md.page("The project's own docs", lead, *sections, history, manuals)
+
+
+def _history(files: ProjectFiles) -> str:
+    logs = [path for path in files.named(_CHANGELOG) if "/" not in path]
+    folders = Counter(found[0] for path in files.own if (found := _NOTES.match(path)))
+    items = [files.cite(path, 1) for path in logs if files.text(path).strip()]
+    items += [f"{md.code(name)}, {counted(n, 'file')}" for name, n in sorted(folders.items())]
+    return md.section("Changelog and release notes", md.bullets(items))
+
+
+def _manuals(files: ProjectFiles) -> str:
+    items = [
+        files.cite(path, line)
+        for path in files.named(_MANUAL)
+        for line, _ in islice(files.matches(path, r"^\.(?:TH|Dt) "), 1)
+    ]
+    return md.section("Man pages", capped(items, MAX_PER_FOLDER, "page"))
 
 
 def _row(profiles: Profiles, doc: Doc) -> tuple[str, str, str]:
-    quote = opening(profiles.files, doc.path)
+    is_log = re.fullmatch(_CHANGELOG, posixpath.basename(doc.path), re.I)
+    quote = None if is_log else opening(profiles.files, doc.path)
     begins = md.escape(shorten(quote.text, MAX_SUMMARY_CHARS)) if quote else ""
     links = [profiles.link(page, OWN_DOCS) for page in doc.pages]
     return cited(profiles, doc), begins, listed(links, MAX_TIES)

@@ -8,6 +8,8 @@ from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.knowledge.markdown import writing as md
 from trimmrog.knowledge.wiki.places import capped_table
 from trimmrog.knowledge.wiki.profiles import Profiles
+from trimmrog.knowledge.wiki.project_files import ProjectFiles
+from trimmrog.knowledge.wiki.variables import WAYS, variables
 from trimmrog.system.redact import redact
 from trimmrog.text import clipped, listed
 
@@ -26,7 +28,8 @@ def settings_page(profiles: Profiles) -> str:
     for each in sorted(profiles.graph.settings(), key=lambda each: (each.name, each.at)):
         if each.at.path in profiles.homes:
             found[each.kind][each.name].append(each)
-    if not any(found.values()):
+    around = _around(profiles.files)
+    if not any(found.values()) and not around:
         return ""
     header = ("Name", "Default in the code", "Read at")
     rest = "`trimmrog find NAME` finds any of them."
@@ -43,7 +46,26 @@ def settings_page(profiles: Profiles) -> str:
             )
             for kind, named in found.items()
         ),
+        md.section(
+            "Variables around the code",
+            around
+            and "Names only, from start scripts, images, compose files, uWSGI's settings and"
+            " templates of `.env`. Other scripts and deployment files are not covered.",
+            around,
+        ),
     )
+
+
+def _around(files: ProjectFiles) -> str:
+    places: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    for how, name, path, line in variables(files):
+        if path not in places[name][how]:
+            places[name][how][path] = files.cite(path, line)
+    rows = [
+        (md.code(name), *(listed([*places[name][how].values()], MAX_READERS) for how in WAYS))
+        for name in sorted(places)
+    ]
+    return capped_table(("Name", *WAYS), rows, MAX_SETTINGS, "")
 
 
 def _row(profiles: Profiles, same: list[Setting]) -> tuple[str, str, str]:

@@ -1,4 +1,4 @@
-"""The commands that a project gives: in its manifests, Makefiles, Dockerfiles, CI and guides."""
+"""The commands that a project gives: in its manifests, Makefiles and guides."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from trimmrog.knowledge.wiki.project_files import ProjectFiles, Value
+from trimmrog.knowledge.wiki.project_files import ProjectFiles, is_aside
+from trimmrog.knowledge.wiki.shell import shell_lines
 
 _SCRIPT_TABLES = (
     (r"package\.json", "scripts", "{runner} run {name}"),
@@ -19,7 +20,12 @@ _SCRIPT_TABLES = (
     (r"pyproject\.toml", "tool.hatch.envs.default.scripts", "hatch run {name}"),
     (r"pyproject\.toml", "tool.tox.env", "tox run -e {name}"),
 )
-_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+SCRIPT_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"}
+SCRIPT_LOCKS |= {"bun.lockb": "bun", "package-lock.json": "npm"}
+ENVIRONMENT_LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm"}
+ENVIRONMENT_LOCKS |= {"Pipfile.lock": "pipenv"}
+_IN_ENVIRONMENT = ("poe", "task", "pytest")
+_BODIES = ("cmd", "shell", "commands", "sequence", "composite", "ref", "script", "command")
 _RECIPES = (
     (
         r"(?:GNU)?makefile",
@@ -35,11 +41,19 @@ _RUNNERS = (
     (r"pyproject\.toml|tox\.ini", r"^\[(?:tool\.)?tox\]", "tox"),
     (r"phpunit\.xml(?:\.dist)?", r"<phpunit\b", "phpunit"),
 )
-_CONTINUED = r"(?:.*\\[ \t]*\n)*.*"
 _GUIDES = (
-    r"(?:readme|contributing|develop\w*|deploy\w*|install\w*|testing|hacking)\.(?:md|markdown)"
+    r"(?:readme|contributing|develop\w*|deploy\w*|install\w*|testing|hacking|building)"
+    r"\.(?:md|markdown|rst)"
 )
-_HEADING_OR_FENCE = r"^#{1,6} +(.+)|^[ \t]*(```|~~~)[ \t]*(\w*).*\n((?s:.*?))^[ \t]*\2"
+_MARKDOWN = (
+    r"^(?P<level>#{1,6}) +(?P<title>.+)|^(?P<over>\w.*)\n(?P<rule>[=-])[=-]{2,}[ \t]*$"
+    r"|^[ \t]*(?P<fence>```|~~~)[ \t]*(?P<kind>\w*).*\n(?P<body>(?s:.*?))^[ \t]*(?P=fence)"
+)
+_RST = (
+    r"^(?P<over>\w.*)\n(?P<rule>[=~^*-])[=~^*-]{2,}[ \t]*$"
+    r"|::[ \t]*(?P<kind>\w*)[ \t]*\n(?=[ \t]*\n)(?P<body>(?:[ \t]*\n)+(?P<in>[ \t]+)\S.*\n?"
+    r"(?:(?P=in).*\n?|[ \t]*\n)*)"
+)
 _SHELLS = frozenset({"sh", "bash", "shell", "console", "zsh"})
 _TOOL = re.compile(
     r"\s*(?:\$ |\./|(?:git|cd|npm|npx|pnpm|yarn|bun|pip3?|python3?|uv|poetry|make|go|cargo|docker"
@@ -53,34 +67,62 @@ class Task(NamedTuple):
     commands: tuple[str, ...]
     path: str
     line: int
+    above: tuple[str, ...] = ()
+    """The headings over a guide's own, the nearest first."""
 
 
 def scripts(files: ProjectFiles) -> Iterator[Task]:
     """What can be run by name, in the folder of the file that defines it."""
     for pattern, table, call in _SCRIPT_TABLES:
         for path in files.named(pattern):
+            lead = _environment(files, path, call.split()[0])
+            typed = lead + call.replace("{runner}", _node_runner(files, path))
+            names = {name: typed.format(name=name) for name in files.table(path, table)}
             for name, body in files.table(path, table).items():
-                if commands := _commands(body):
-                    typed = call.format(name=name, runner=_node_runner(files, path))
-                    yield Task(typed, commands, path, files.line(path, table, name))
+                # In a list of poe's, a bare name is another task.
+                refers = names if call.startswith("poe") and not isinstance(body, str) else {}
+                if commands := _commands(body, refers):
+                    yield Task(names[name], commands, path, files.line(path, table, name))
     for pattern, rule, program in _RECIPES:
         for path in files.named(pattern):
-            for line, found in files.matches(path, rule):
-                needs = found[2].partition("#")[0].split()
+            recipes = list(files.matches(path, rule))
+            targets = {found[1] for _, found in recipes}
+            for line, found in recipes:
                 body = tuple(row.lstrip("@-") for row in shell_lines(found[3]))
-                first = (f"{program} {' '.join(needs)}",) if needs and not body else ()
+                needs = [n for n in found[2].partition("#")[0].split() if n in targets or not body]
+                first = tuple(f"{program} {need}" for need in needs)
                 yield Task(f"{program} {found[1]}", first + body, path, line)
     for pattern, mark, program in _RUNNERS:
         for path in files.named(pattern):
-            yield from (Task(program, (), path, line) for line, _ in files.matches(path, mark))
+            for line, _ in files.matches(path, mark):
+                yield Task(_environment(files, path, program) + program, (), path, line)
 
 
-def _commands(body: Any) -> tuple[str, ...]:
+def _commands(body: Any, refers: dict[str, str]) -> tuple[str, ...]:
     if isinstance(body, dict):
-        body = next((body[key] for key in ("cmd", "shell", "commands") if key in body), None)
-    steps = body if isinstance(body, list) else [body]
-    words = (step if isinstance(step, list) else [step] for step in steps)
-    return shell_lines("\n".join(" ".join(w for w in each if isinstance(w, str)) for each in words))
+        key = next((key for key in _BODIES if key in body), "")
+        return _commands(body.get(key), refers if key in ("sequence", "ref") else {})
+    if isinstance(body, str):
+        return (refers[body],) if body in refers else shell_lines(body)
+    steps = (
+        " ".join(word for word in step if isinstance(word, str)) if isinstance(step, list) else step
+        for step in (body if isinstance(body, list) else ())
+    )
+    return tuple(command for step in steps for command in _commands(step, refers))
+
+
+def _environment(files: ProjectFiles, path: str, program: str) -> str:
+    """What goes before a program of the project's environment, by the guides or the lock file."""
+    if program not in _IN_ENVIRONMENT:
+        return ""
+    folder, managers = posixpath.dirname(path), "|".join(ENVIRONMENT_LOCKS.values())
+    for guide in (each for each in files.named(_GUIDES) if posixpath.dirname(each) == folder):
+        if found := re.search(
+            rf"\b((?:{managers}) run ){program}\b", files.text(files.followed(guide))
+        ):
+            return found[1]
+    locked = (m for lock, m in ENVIRONMENT_LOCKS.items() if files.has(posixpath.join(folder, lock)))
+    return next((f"{manager} run " for manager in locked), "")
 
 
 def _node_runner(files: ProjectFiles, path: str) -> str:
@@ -88,17 +130,12 @@ def _node_runner(files: ProjectFiles, path: str) -> str:
     while folder:
         folder = posixpath.dirname(folder)
         stated = files.table(posixpath.join(folder, "package.json"), "").get("packageManager")
-        if isinstance(stated, str) and stated.partition("@")[0] in ("npm", *_LOCKS.values()):
+        if isinstance(stated, str) and stated.partition("@")[0] in SCRIPT_LOCKS.values():
             return stated.partition("@")[0]
-        for lock, runner in _LOCKS.items():
+        for lock, runner in SCRIPT_LOCKS.items():
             if files.has(posixpath.join(folder, lock)):
                 return runner
     return "npm"
-
-
-def shell_lines(text: str) -> tuple[str, ...]:
-    rows = (" ".join(row.split()) for row in re.sub(r"\\[ \t]*\n", " ", text).split("\n"))
-    return tuple(row for row in rows if row and not row.startswith("#"))
 
 
 def processes(files: ProjectFiles) -> Iterator[Task]:
@@ -107,53 +144,26 @@ def processes(files: ProjectFiles) -> Iterator[Task]:
             yield Task(found[1], shell_lines(found[2]), path, line)
 
 
-def images(files: ProjectFiles) -> Iterator[Task]:
-    """What each Dockerfile's last stage is built on, exposes and starts."""
-    for path in files.named(r"(?:[\w.-]+\.)?(?:Docker|Container)file(?:\.(?!dockerignore)[\w-]+)?"):
-        stage: list[Task] = []
-        steps = rf"(?i)^[ \t]*(\w+)[ \t]+({_CONTINUED})"
-        for line, found in files.matches(path, steps):
-            word = found[1].upper()
-            is_from = word == "FROM" and " import " not in found[2]
-            stage = [] if is_from else stage
-            if is_from or word in ("EXPOSE", "ENTRYPOINT", "CMD"):
-                stage.append(Task(word, shell_lines(found[2]), path, line))
-        yield from stage
-
-
-def ci_jobs(files: ProjectFiles) -> Iterator[tuple[str, list[Task]]]:
-    """For each file, the events that start it, and the steps that run a command, by job."""
-    for path in files.named(
-        r"\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml|\.circleci/config\.yml"
-    ):
-        document = files.yaml(path)
-        steps = [
-            _step(name, run.get("command") if run.fields() else run, path)
-            for name, job in document.get("jobs").fields().items()
-            for run in (step.get("run") for step in job.get("steps").each())
-        ]
-        yield ", ".join(document.get("on").names()), [step for step in steps if step.commands]
-    for path in files.named(r"\.gitlab-ci\.yml"):
-        jobs = files.yaml(path).fields().items()
-        steps = [_step(name, row, path) for name, job in jobs for row in job.get("script").each()]
-        yield "", [step for step in steps if step.commands]
-
-
-def _step(job: str, run: Value, path: str) -> Task:
-    return Task(job, shell_lines(run.text), path, run.line)
-
-
 def instructions(files: ProjectFiles) -> Iterator[Task]:
     """The blocks of shell commands in the project's guides, each by the heading above it."""
     for path in files.named(_GUIDES):
-        heading = ""
-        for line, found in files.matches(path, _HEADING_OR_FENCE) if path.count("/") < 2 else ():
-            heading = found[1] or heading
-            if found[2] and (
-                found[3].lower() in _SHELLS or (not found[3] and _TOOL.match(found[4]))
-            ):
-                rows = shell_lines(found[4])
-                # Where there are prompts, the other lines are output.
-                typed = tuple(row[2:] for row in rows if row.startswith("$ ")) or rows
-                if typed:
-                    yield Task(heading, typed, path, line + 1)
+        # The README of `docs/` is about the docs, while its other guides are about the product.
+        if path.count("/") < 2 and not (is_aside(path) and "/readme." in path.lower()):
+            yield from _blocks(files, files.followed(path))
+
+
+def _blocks(files: ProjectFiles, path: str) -> Iterator[Task]:
+    headings: dict[int, str] = {}
+    rules: dict[str, int] = {}
+    for line, found in files.matches(path, _RST if path.endswith(".rst") else _MARKDOWN):
+        part = found.groupdict("")
+        if title := part.get("title") or part["over"]:
+            level = len(part.get("level", "")) or rules.setdefault(part["rule"], len(rules) + 1)
+            headings = {n: text for n, text in headings.items() if n < level} | {level: title}
+        elif part["kind"].lower() in _SHELLS or (not part["kind"] and _TOOL.match(part["body"])):
+            # Where there are prompts, the other lines are output.
+            prompted = re.findall(r"(?m)^[ \t]*[\w@:~/.-]*\$ ((?:.*\\[ \t]*\n)*.*)", part["body"])
+            if typed := shell_lines("\n".join(prompted) or part["body"]):
+                own, *above = [*reversed(headings.values())] or [""]
+                first = line + 1 + re.split(r"\S", part["body"])[0].count("\n")
+                yield Task(own, typed, path, first, tuple(above[:-1] if 1 in headings else above))
