@@ -37,6 +37,8 @@ class Traits(NamedTuple):
     """What must come first in a file of nothing but comments, for it to do nothing."""
     entry_file: str = ""
     """The name of a file that is a program by its name alone."""
+    build_script: str = ""
+    """The name of a file beside the manifest that only the build runs."""
     folder_stem: str = ""
     """The stem of the file that is imported by its folder's name."""
     doc_stem: str = ""
@@ -100,6 +102,7 @@ LANGUAGES = {
         "rust",
         ".rs",
         r"Cargo\.toml",
+        build_script="build.rs",
         folder_stem="mod",
         test_modules=frozenset({"tests", "test"}),
     ),

@@ -20,7 +20,6 @@ _TOOLING = re.compile(
     r"""(?:^|/)\.[^/] | ^(?:docs?|scripts?|tools|hack|bench|benchmarks?|website)/
     | (?:^|/)[^/]+\.(?:config|conf)\.[cm]?[jt]s$
     | (?:^|/)(?:setup|noxfile|fabfile|gruntfile|gulpfile|magefile)\.\w+$
-    | (?<!src/)(?<![^/])build\.rs$
     | \.(?:gemspec|ipynb|kts|thor)$ | (?:^|/)(?:[a-z]+file|sconscript|sconstruct|wscript)$""",
     re.I | re.X,
 )
@@ -123,4 +122,6 @@ def _role_by_name(graph: Graph, path: str) -> Role:
         return "code"
     if _EXAMPLES.search(path):
         return "examples"
-    return "tooling" if _TOOLING.search(path) else "code"
+    *folders, name = path.split("/")
+    is_build = name == traits.build_script and "src" not in folders
+    return "tooling" if is_build or _TOOLING.search(path) else "code"

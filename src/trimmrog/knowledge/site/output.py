@@ -56,7 +56,7 @@ def write(folder: Path, files: Files) -> Written:
 
 def maker() -> str:
     """Names the code that makes pages. What other code made cannot be kept."""
-    modules = (m for m in resources.files(__package__).iterdir() if m.name.endswith(".py"))
+    modules = (m for m in resources.files(__package__).iterdir() if m.is_file())
     code = b"".join(module.read_bytes() for module in sorted(modules, key=lambda m: m.name))
     return digest(pygments.__version__.encode() + code)
 
