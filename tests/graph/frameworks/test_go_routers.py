@@ -363,3 +363,16 @@ def test_a_mount_of_generated_connect_handlers_is_no_route(repo):
     }"""
     files = go("net/http", code) | {"shop.connect.go": generated}
     assert entries(repo, files) == {"ANY {?} -> health"}
+
+
+def test_an_adapter_for_the_projects_own_kind_of_handler(repo):
+    code = """
+type WebContext struct{}
+type Deps struct{}
+func adapt(d Deps, h func(Deps, WebContext)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { h(d, WebContext{}) }
+}
+func tags(d Deps, c WebContext) {}
+func main() { http.HandleFunc("GET /tags", adapt(Deps{}, tags)) }
+"""
+    assert entries(repo, go("net/http", PLAIN + code)) == {"GET /tags -> tags [adapt]"}

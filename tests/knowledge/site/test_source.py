@@ -132,3 +132,15 @@ def test_a_second_build_makes_only_what_changed_and_equals_a_first(repo, tmp_pat
         assert contents(out) == contents(tmp_path / f"fresh{number}")
     next(out.glob("source/idle*.html")).unlink()
     assert build(out) == {"idle.html"}
+
+
+def test_documents_are_searched_only_with_the_source(repo, tmp_path):
+    repo.commit(
+        {"lib.py": LIBRARY, "docs/a.md": "# A\n\n## B\n\nSet QUAGGA.", "secrets.md": "OKAPI"}
+    )
+    run_cycle(repo.root, load_settings(repo.root))
+    for flags in ((), ("--source",)):
+        repo.run("publish", str(tmp_path / "out"), *flags)
+        searched = (tmp_path / "out/assets/searched.js").read_text()
+        assert ("QUAGGA" in searched) == bool(flags)
+    assert '"secrets.md","line 1"' not in searched

@@ -190,3 +190,15 @@ def test_a_program_has_no_public_api_and_its_inline_tests_count(repo):
     assert "entry-points" not in pages
     assert "| Tooling and docs | 1 | `build.rs` |" in pages["index"]
     assert "Files that hold their own tests: `src/util/units.rs`." in "".join(pages.values())
+
+
+def test_the_projects_own_guides_lead_and_an_empty_fallback_is_no_default(repo):
+    files = {
+        "CONTRIBUTING.md": "# Helping out\n",
+        "docs/Configuration.md": "These are all of the settings that the shop has.\n\n## Ports\n",
+        "shop/home.py": 'import os\ndef home(): return os.getenv("SHOP_HOME", "") or "~"\n',
+    }
+    pages = wiki(repo, LIBRARY | files)
+    assert "1. What the project tells its developers: Helping out `CONTRIB" in pages["index"]
+    assert "own account: `docs/Configuration.md:1`." in pages["settings-reference"]
+    assert "| `SHOP_HOME` | `shop/home.py:2` |" in pages["settings-reference"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
@@ -11,10 +12,17 @@ from trimmrog.knowledge.site.book import INDEX
 from trimmrog.knowledge.site.files import FOLDER
 from trimmrog.knowledge.site.render import Rendered, Style, address, script
 from trimmrog.knowledge.site.snapshot import Snapshot
+from trimmrog.knowledge.site.source import why_not_shown
+
+MAX_DOCUMENT_BYTES = 1_000_000
+DOCUMENT_LINES = 30
+
+_DOCUMENT = re.compile(r"(?i)\.(?:mdx?|rst|adoc)$")
 
 
 def search_script(at: Snapshot, pages: Mapping[str, Rendered], style: Style) -> bytes:
-    found = {"sections": list(_sections(at, pages, style)), "files": list(_files(at, style))}
+    sections = [*_sections(at, pages, style), *_documents(at)]
+    found = {"sections": sections, "files": list(_files(at, style))}
     return script("trimmrogSearch", found)
 
 
@@ -25,6 +33,24 @@ def _sections(at: Snapshot, pages: Mapping[str, Rendered], style: Style) -> Iter
             place = address(INDEX, name, style) + (f"#{quote(heading.anchor)}" if heading else "")
             words = " ".join("".join(section.words).split())
             yield place, at.book.title(name), heading.text if heading else "", words
+
+
+def _documents(at: Snapshot) -> Iterator[object]:
+    """The project's own, the outermost first, in pieces that fit a screen."""
+    room = MAX_DOCUMENT_BYTES
+    for path in sorted(filter(_DOCUMENT.search, at.names), key=lambda p: (p.count("/"), p)):
+        entry = at.source.entry(path)
+        if entry and entry.size <= room and not why_not_shown(at, path):
+            room -= entry.size
+            lines = at.source.read(path).decode("utf-8-sig", "replace").split("\n")
+            for first in range(0, len(lines), DOCUMENT_LINES):
+                if words := " ".join(" ".join(lines[first : first + DOCUMENT_LINES]).split()):
+                    yield (
+                        f"{FOLDER}/{at.names[path]}#L{first + 1}",
+                        path,
+                        f"line {first + 1}",
+                        words,
+                    )
 
 
 def _files(at: Snapshot, style: Style) -> Iterator[object]:

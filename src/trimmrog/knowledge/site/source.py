@@ -138,7 +138,7 @@ def _navigation(symbols: Sequence[Symbol]) -> str:
     return f"<ul>{ways}</ul>" + f"<h2>In this file</h2><ul>{items}</ul>" * bool(items)
 
 
-def _why_not_shown(at: Snapshot, path: str) -> str:
+def why_not_shown(at: Snapshot, path: str) -> str:
     entry = at.source.entry(path)
     if entry is None or not at.source.has_bytes(path):
         return "this partial clone has not downloaded it"
@@ -158,7 +158,7 @@ def _body(
     uses: Mapping[int, Sequence[Use]],
     is_coloured: bool,
 ) -> str:
-    why = _why_not_shown(at, path)
+    why = why_not_shown(at, path)
     text = "" if why else languages.text_of(path, at.source.read(path))
     if why or "\0" in text:
         anchors = "".join(f'<a id="{_anchor(s.key)}"></a><a id="L{s.line}"></a>' for s in symbols)

@@ -126,6 +126,8 @@ def heading(text: str) -> tuple[str, int]:
     text = _HIDDEN.sub(blank, text)
     for found in _HEADING.finditer(text):
         if words := _words(found["a"] or found["b"] or ""):
+            if any(map(_is_prose, text[: found.start()].split("\n\n"))):
+                break  # It heads only a later section.
             return words, text.count("\n", 0, found.start()) + 1
     return "", 1
 

@@ -49,8 +49,9 @@ def front_page(
     flows: Sequence[Flow],
     drawn: Collection[str],
     pages: Mapping[str, str],
+    guides: str,
 ) -> str:
-    """`pages` holds the text of the other generated pages."""
+    """`pages` holds the other generated pages, and `guides` cites documents for developers."""
     code, system = profiles.survey.files("code"), find_system(profiles)
     others = [
         md.link(title_of(t), page, INDEX)
@@ -58,7 +59,8 @@ def front_page(
         if page not in profiles.lineage
     ]
     shown = f"![What runs in {md.escape(title)}, and what it talks to](../canvas/{WHAT_RUNS}.png)"
-    steps = first_steps(profiles, system.programs)
+    steps = [f"What the project tells its developers: {guides}"] * bool(guides)
+    steps += first_steps(profiles, system.programs)
     return md.page(
         title,
         *map(quoted, _quotes(profiles, about, code)),

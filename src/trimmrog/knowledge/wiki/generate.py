@@ -73,7 +73,7 @@ def write_pages(
         ENTRIES: entries_page(profiles),
         FLOWS: flows_page(profiles, flows, drawn),
         DATA_MODEL: data_model_page(profiles, drawn),
-        SETTINGS: settings_page(profiles),
+        SETTINGS: settings_page(profiles, own_docs.about(profiles, docs, "config|settings|env")),
         HOT_SPOTS: hot_spots_page(profiles, often_changed),
         OUTSIDE: outside_page(profiles),
         own_docs.OWN_DOCS: own_docs.docs_page(profiles, docs, doc_count),
@@ -82,7 +82,10 @@ def write_pages(
         notes = (lessons or {}).get(page, ())
         pages[page] = _component(profiles, lineage[-1], title, page in drawn, notes, docs)
     pages = {page: text for page, text in pages.items() if text}
-    return {INDEX: front_page(profiles, title, about, flows, drawn, pages), **pages}
+    guides = own_docs.about(
+        profiles, docs, "architecture|design|contribut|develop|hacking|how.+works"
+    )
+    return {INDEX: front_page(profiles, title, about, flows, drawn, pages, guides), **pages}
 
 
 def _component(

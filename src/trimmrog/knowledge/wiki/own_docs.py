@@ -67,6 +67,12 @@ def cited(profiles: Profiles, doc: Doc) -> str:
     return f"{md.escape(doc.title)} {profiles.files.cite(doc.path, doc.line)}".lstrip()
 
 
+def about(profiles: Profiles, docs: list[Doc], subject: str) -> str:
+    """The documents whose file is named for a subject, which is a pattern."""
+    named = [doc for doc in docs if re.search(f"(?i)(?:^|/)(?:{subject})[^/]*$", doc.path)]
+    return listed([cited(profiles, doc) for doc in named], MAX_TIES)
+
+
 def docs_page(profiles: Profiles, docs: list[Doc], total: int) -> str:
     """A lone README is on the front page already."""
     history, manuals = _history(profiles.files), _manuals(profiles.files)

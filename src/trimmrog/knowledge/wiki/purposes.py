@@ -15,7 +15,7 @@ MAX_EXPANDED = 200
 
 # In both tables the first that fits counts.
 _NAMES = {
-    TEST: r"\b(?:tests?|testing|pytest|phpunit|tox(?! run)|e2e|spec|coverage)\b",
+    TEST: r"\b(?:(?:unit)?tests?|testing|pytest|phpunit|tox(?! run)|e2e|spec|coverage)\b",
     CHECK: r"\b(?:lint\w*|format(?:ting)?|fmt|check|type-?check|typing|analy[sz]e|cs)\b",
     BUILD: r"\b(?:build\w*|deploy\w*|release|publish|dist|production)\b",
     RUN: r"\b(?:dev|develop\w*|(?:quick)?start\w*|serve|up|install\w*|init|bootstrap"

@@ -23,7 +23,8 @@ MAX_DEFAULT_CHARS = 80
 _KINDS = {"environment": "Environment variables", "config": "Configuration keys"}
 
 
-def settings_page(profiles: Profiles) -> str:
+def settings_page(profiles: Profiles, documented: str) -> str:
+    """`documented` cites what the project has written on them."""
     found: dict[str, dict[str, list[Setting]]] = {kind: defaultdict(list) for kind in _KINDS}
     for each in sorted(profiles.graph.settings(), key=lambda each: (each.name, each.at)):
         if each.at.path in profiles.homes:
@@ -36,7 +37,9 @@ def settings_page(profiles: Profiles) -> str:
     return md.page(
         "Settings",
         "What the product's code reads by name. Tests and tooling are left out, and so is what only"
-        " a library reads. Where no default is given, none was seen as a plain value.",
+        " a library reads, as from a struct's tags, so **this may be far from all**. Where no"
+        " default is given, the code may still work one out.",
+        f"The project's own account: {documented}." * bool(documented),
         *(
             md.section(
                 _KINDS[kind],
@@ -71,7 +74,7 @@ def _around(files: ProjectFiles) -> str:
 def _row(profiles: Profiles, same: list[Setting]) -> tuple[str, str, str]:
     same = sorted(same, key=lambda each: each.default is None)
     defaults = dict.fromkeys(
-        shown_default(each.name, each.default) for each in same if each.default is not None
+        shown_default(each.name, each.default) for each in same if each.default
     )
     places = dict.fromkeys(md.cite(s.at.path, profiles.graph.line_of(s.at)) for s in same)
     return md.code(same[0].name), listed([*defaults], MAX_DEFAULTS), listed([*places], MAX_READERS)

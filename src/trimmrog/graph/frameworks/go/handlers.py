@@ -101,7 +101,7 @@ def _wrapped(callee: Term, call: Written) -> Term:
             return given
         if type(given) is Own and given.is_function:
             takes = [last_name(param.type) for param in given.scope.facts.params]
-            if count == 1 or any(name in _REQUESTS for name in takes):
+            if count == 1 or any(name.endswith(_REQUESTS) for name in takes):
                 return given
         elif not params and _serves(given):
             return given
