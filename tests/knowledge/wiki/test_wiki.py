@@ -202,3 +202,20 @@ def test_the_projects_own_guides_lead_and_an_empty_fallback_is_no_default(repo):
     assert "1. What the project tells its developers: Helping out `CONTRIB" in pages["index"]
     assert "own account: `docs/Configuration.md:1`." in pages["settings-reference"]
     assert "| `SHOP_HOME` | `shop/home.py:2` |" in pages["settings-reference"]
+
+
+def test_what_a_front_file_only_imports_is_not_offered(repo):
+    def functions(names):
+        return "".join(f"export function {name}() {{}}\n" for name in names)
+
+    front = "import {x} from './inner'\nexport {a} from './some'\nexport * from './all'\n"
+    files = {
+        "README.md": "# Q\n\n**Check out our latest [news](n)**\n\nQ runs one task at a time.\n",
+        "src/index.ts": front + "export default class Queue { run() { x() } }\n",
+        "src/inner.ts": functions("x"),
+        "src/some.ts": functions("ab"),
+        "src/all.ts": functions("cdef"),
+    }
+    pages = wiki(repo, files)
+    assert set(re.findall(r"(?m)^\| `(\w+)`", pages["entry-points"])) == {"Queue", *"acdef"}
+    assert "> Q runs one task at a time." in pages["index"]

@@ -54,7 +54,7 @@ class Traits(NamedTuple):
     test_modules: frozenset[str] = frozenset()
     """The names of the modules that hold tests inside the file that they test."""
     export_list: str = ""
-    """A pattern for the text in which a module lists all the names that it offers."""
+    """A pattern for the text in which a module lists the names that it offers."""
     is_code: bool = True
     """Else it is a `Plain` language, whose files call nothing and are no part of a component."""
     is_template: bool = False
@@ -62,7 +62,12 @@ class Traits(NamedTuple):
 
 
 _NODE = Traits(
-    "typescript", "javascript", "", r".*\.jsonc?|pnpm-workspace\.yaml", folder_stem="index"
+    "typescript",
+    "javascript",
+    "",
+    r".*\.jsonc?|pnpm-workspace\.yaml",
+    folder_stem="index",
+    export_list=r"(?m)^export (?:(?:type )?\{[^}]*|[\w$ *]+)",
 )
 _TEMPLATE = Traits("templates.page", "", "", is_code=False, is_template=True)
 _BLADE = ".blade.php"

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from trimmrog.graph.facts.language import SUITE_FOLDER
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import LANGUAGES
 from trimmrog.graph.model import VALUE
@@ -25,7 +26,7 @@ _TOOLING = re.compile(
 )
 _TEST_HELPERS = re.compile(r"(?:^|/)test[-_]?(?:utils?|helpers?)(?:/|\.\w+$)", re.I)
 # Where only a file's name makes it a test, as in Go, helpers stand beside the tests.
-_TEST_PACKAGE = re.compile(r"(?:^|/)(?:tests?/|testing\.\w+$)")
+_TEST_PACKAGE = re.compile(rf"(?:^|/)(?:(?:tests?|{SUITE_FOLDER})/|testing\.\w+$)")
 _SAMPLES = re.compile(
     r"(?:^|/)(?:_*(?:tests?|fixtures?|mocks?)_*|testdata|node_modules|vendor|third_party)/"
 )

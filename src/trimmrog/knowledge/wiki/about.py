@@ -23,7 +23,8 @@ _MANIFESTS = (
 )
 _ADVERT = re.compile(
     r"(?i)\bsponsor(?:s|ed|ship)?\b|\bdonat(?:e|ions?)\b|special thanks|we(?:'re| are) hiring"
-    r"|\bstar (?:us|this)\b|\bjoin (?:our|us)\b|opencollective|patreon|^\W*please (?:refer|see)\b"
+    r"|\bstar (?:us|this)\b|\bjoin (?:our|us)\b|opencollective|patreon"
+    r"|^\W*(?:please (?:refer|see)|check out|follow us|read (?:the|our)|looking for)\b"
 )
 _INTRODUCTION = re.compile(
     r"(?i)\b(?:intro\w*|about|overview|what|why|description|summary|synopsis)\b"

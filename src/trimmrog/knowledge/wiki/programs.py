@@ -91,7 +91,7 @@ def find_system(profiles: Profiles) -> System:
     clients = {talk.source for talk in asked}
     everyone = {program.name: program for program in owner.values()}
     running = [p for p in everyone.values() if p.entries or p.name in clients]
-    if not any(entry.kind != "command" for program in running for entry in program.entries):
+    if all(e.kind in ("command", "listener") for program in running for e in program.entries):
         return System([], [], [], 0)
     running = sorted(running, key=lambda p: (not p.serves, -len(p.files)))[:MAX_PROGRAMS]
     boxes = {p.name: _program_box(profiles, p, owner, p.name in clients) for p in running}

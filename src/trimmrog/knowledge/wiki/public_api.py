@@ -60,9 +60,16 @@ def _offered(profiles: Profiles, front: str) -> set[tuple[str, str]]:
     listed = set(_WORD.findall(" ".join(re.findall(pattern, text)))) if pattern else set()
     words = listed or set(_WORD.findall(text))
     offered = set()
-    for path in {path for found in graph.imports(front) for path in found.files}:
-        data = {s.name for s in graph.outline(path).symbols if s.is_data and "." not in s.name}
-        code = profiles.named(path).keys()
-        offered |= {(path, name) for name in (code | data) & words or (() if listed else code)}
+    lines = ["", *text.split("\n")]
+    for found in graph.imports(front):
+        is_whole = not listed or "*" in "".join(lines[found.line : found.line + 1])
+        for path in found.files:
+            data = {s.name for s in graph.outline(path).symbols if s.is_data and "." not in s.name}
+            code = profiles.named(path).keys()
+            offered |= {
+                (path, name) for name in (code | data) & words or (code if is_whole else ())
+            }
     own = profiles.named(front).keys()
-    return offered | {(front, name) for name in (own & listed if listed else own) if offered}
+    return offered | {
+        (front, name) for name in (own & listed if listed else own) if offered or listed
+    }
