@@ -9,7 +9,11 @@ from pathlib import Path
 
 plan = json.loads(Path(os.environ["STAND_IN_PLAN"]).read_text())
 prompt = sys.stdin.read()
-step = plan[-1] if "\n# Repair\n" in prompt else plan[0]
+step = plan[-1] if prompt.startswith("# Repair\n") else plan[0]
+snapshot = Path.cwd().with_name("snapshot")
+if asked := re.findall(r"^   - `(wiki/\S+)`, ", prompt, re.M):
+    step = step.get("pages", {})
+    step = {**step, "write": {n: t for n, t in step.get("write", {}).items() if n in asked}}
 
 
 def answer(reason, content):
@@ -33,7 +37,6 @@ for name, text in step.get("write", {}).items():
 for name, target in step.get("link", {}).items():
     Path(name).symlink_to(target)
 if step.get("tell"):
-    snapshot = Path(re.search(r"read-only: (.*)", prompt)[1])
     seen = {
         "prompt": prompt,
         "snapshot": sorted(str(path.relative_to(snapshot)) for path in snapshot.rglob("*")),
@@ -50,4 +53,5 @@ while step.get("loop"):
     answer("toolUse", [])
     time.sleep(0.01)
 reply = f"Subject: explain paying\nApplied: {step.get('applied', 'none')}"
-answer(step.get("end", "stop"), [{"type": "text", "text": reply}])
+read = {"type": "toolCall", "name": "read", "arguments": {"path": str(snapshot / "shop/pay.py")}}
+answer(step.get("end", "stop"), [{"type": "text", "text": reply}] + [read] * step.get("read", 1))

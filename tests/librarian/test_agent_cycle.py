@@ -4,129 +4,12 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from daemon_support import daemon, eventually
-from trimmrog.knowledge.folder import find
-from trimmrog.librarian import agent_turn, breakers, confinement, cycle, log, running
-from trimmrog.repo.settings import load_settings
-
-PAY = "def charge(amount):\n    return amount * 2\n"
-CODE = {
-    "shop/__init__.py": "",
-    "shop/pay.py": PAY,
-    "shop/cart.py": "from shop.pay import charge\n\n\ndef checkout():\n    return charge(1)\n",
-}
-REFUND = {"shop/pay.py": PAY + "\n\ndef refund():\n    pass\n"}
-SCRIPT = "canvas/scripts/diag_pay_flow.py"
-DIAGRAM = (
-    "from diagram_lib import diagram, group, box, arrow\n"
-    'diagram("Paying")\nbox("pay", code="shop/pay.py")\n'
-)
-
-
-def page(text):
-    return f'---\ntitle: "A page"\n---\n\n{text}\n'
-
-
-TRUE = page("Money moves in `charge` `shop/pay.py:1`.")
-FALSE = page("Money moves in `charge` `shop/pay.py:99`.")
-WRITE = {"write": {"wiki/paying.md": TRUE}}
-
-
-class Library:
-    def __init__(self, repo, place):
-        self.repo, self.place = repo, place
-
-    @property
-    def path(self):
-        return find(self.repo.root, load_settings(self.repo.root)).path
-
-    def plan(self, *steps):
-        (self.place / "plan.json").write_text(json.dumps(steps or [{}]))
-
-    def reflect(self, *steps, note="", attended=False):
-        self.plan(*steps)
-        settings = load_settings(self.repo.root)
-        trigger = "now" if note else "commit"
-        row = cycle.reflect(self.repo.root, settings, trigger, note, attended).row
-        if row:
-            logged = log.recent(self.path, 1)[0]
-            assert (logged.stop, logged.flags, logged.commit) == (row.stop, row.flags, row.commit)
-        return row
-
-    def git(self, *args):
-        return self.repo.git("-C", str(self.path), *args).strip()
-
-    def tip(self):
-        return self.repo.git("rev-parse", "main").strip()
-
-    def bookmark(self):
-        mark = self.path / "last_processed_commit"
-        return mark.read_text().strip() if mark.exists() else None
-
-    def tracked(self):
-        return self.git("ls-tree", "-r", "--name-only", "HEAD").splitlines()
-
-    def seen(self):
-        return json.loads((self.path / "agents/pi-reflect/seen.md").read_text())
-
-    def stops(self):
-        return [row.stop for row in log.recent(self.path, 99)]
-
-    def assert_sound(self):
-        assert not self.git("status", "--porcelain")
-        assert not self.repo.git("status", "--porcelain")
-        assert not list(self.path.parent.glob(".cycles/*/*"))
-        self.repo.run("check")
-
-    @contextmanager
-    def started(self, *words):
-        command = [sys.executable, "-P", "-m", "trimmrog", "reflect", *words]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, cwd=self.repo.root, **pipes) as process:
-            try:
-                yield process
-            finally:
-                (self.place / "go").touch()
-                process.kill()
-
-    @contextmanager
-    def at_work(self, step):
-        """A cycle whose agent has acted, and ends only when the file `go` appears."""
-        self.plan({**step, "wait": str(self.place / "go")})
-        with self.started() as process:
-            while not any(
-                (progress := running.current(folder)) and progress.tokens
-                for folder in self.place.glob("knowledge/[!.]*")
-            ):
-                assert process.poll() is None, process.communicate()
-                time.sleep(0.02)
-            yield process
-
-    def finish(self, process):
-        (self.place / "go").touch()
-        output = process.communicate()
-        assert process.returncode == 0, output
-        return output
-
-
-@pytest.fixture
-def library(repo, tmp_path, monkeypatch):
-    program = tmp_path / "pi"
-    source = Path(__file__).with_name("stand_in_agent.py").read_text()
-    program.write_text(f"#!{sys.executable} -I\n{source}")
-    program.chmod(0o755)
-    monkeypatch.setenv("TRIMMROG_AGENT", "pi")
-    monkeypatch.setenv("TRIMMROG_AGENT_PATH", str(program))
-    monkeypatch.setenv("TRIMMROG_ALLOW_UNCONFINED", "true")
-    monkeypatch.setenv("TRIMMROG_KNOWLEDGE_ROOT", str(tmp_path / "knowledge"))
-    monkeypatch.setenv("STAND_IN_PLAN", str(tmp_path / "plan.json"))
-    repo.commit(CODE)
-    return Library(repo, tmp_path)
+from library_support import CODE, DIAGRAM, FALSE, PAY, REFUND, SCRIPT, TRUE, WRITE, page
+from trimmrog.librarian import agent_turn, breakers, confinement, log, running
 
 
 def test_a_first_cycle_lands_one_commit_with_pins_and_pictures(library, repo):
@@ -148,14 +31,12 @@ def test_a_first_cycle_lands_one_commit_with_pins_and_pictures(library, repo):
     assert library.bookmark() == library.tip()
     seen = library.seen()
     assert "mind the till" in seen["prompt"] and ".git" not in seen["draft"]
-    assert {"shop/pay.py", "shop/pay.py.calls", "AGENTS.md.inert"} <= set(seen["snapshot"])
-    assert not {"outside", "AGENTS.md", ".claude", "shop/CLAUDE.md"} & set(seen["snapshot"])
+    assert {"shop/pay.py", "AGENTS.md.inert"} <= set(seen["snapshot"])
+    hidden = {"outside", "AGENTS.md", ".claude", "shop/CLAUDE.md", "shop/pay.py.calls"}
+    assert not hidden & set(seen["snapshot"])
     library.assert_sound()
 
     assert library.reflect() is None
-    head = library.git("rev-parse", "HEAD")
-    repo.run("reflect", "now")
-    assert library.git("rev-parse", "HEAD") == head
     library.reflect({"write": {"wiki/paying.md": "DELETE", SCRIPT: None}}, note="tidy")
     assert not [name for name in library.tracked() if "paying" in name or "flow" in name]
     library.assert_sound()
@@ -198,7 +79,7 @@ def test_a_model_error_loses_neither_the_place_nor_a_stale_passage(library, repo
     library.reflect(WRITE)
     before = library.bookmark()
     repo.commit({"shop/pay.py": PAY.replace("2", "3")})
-    library.plan({"write": {"wiki/half.md": TRUE}, "end": "error"})
+    library.plan({"write": {"wiki/paying.md": TRUE, "wiki/half.md": page("To do")}, "end": "error"})
     done = repo.run("reflect", status=1)
     assert "no such model" in done.stderr and "marking 1 citation stale" in done.stdout
     assert (library.stops()[-1], library.bookmark()) == ("error", before)
@@ -292,10 +173,11 @@ def test_a_generated_page_that_the_agent_edits_becomes_its_own(library, repo):
     ],
     ids=["loop", "hang", "repairs"],
 )
-def test_a_cap_ends_the_agent_but_not_the_map(library, monkeypatch, setting, value, step, stop):
+def test_at_a_cap_the_pages_that_pass_land(library, monkeypatch, setting, value, step, stop):
     monkeypatch.setenv(f"TRIMMROG_CYCLE_{setting}", value)
     assert library.reflect(WRITE | step).stop == stop
-    assert "wiki/index.md" in library.tracked() and "wiki/paying.md" not in library.tracked()
+    assert ("wiki/paying.md" in library.tracked()) == ("write" not in step)
+    library.assert_sound()
     assert library.bookmark() is None
 
 
@@ -410,9 +292,10 @@ cycle.reflect(Path.cwd(), load_settings(Path.cwd()), "commit")
         "memory.seed history.commit",
         "code_copy.export",
         "draft_check.check",
-        "landing._finish files.replace files.replace",
-        "landing._finish history._commit_entries",
-        "landing.write_all",
+        "agent_turn._propose landing._finish",
+        "work.land_work landing._finish files.replace files.replace",
+        "work.land_work history._commit_entries",
+        "work.land_work landing.write_all",
         "cycle._log",
     ],
 )
@@ -422,7 +305,7 @@ def test_a_kill_at_any_other_stage_is_made_good(library, repo, calls):
     killed = subprocess.run([sys.executable, "-P", "-c", KILLER, calls], cwd=repo.root)
     assert killed.returncode == -9
     library.reflect({"write": files})
-    has_landed = calls.startswith(("landing", "cycle"))
+    has_landed = calls.startswith(("work", "cycle"))
     assert library.stops() == (["killed"] if has_landed else ["killed", "done"])
     assert library.git("log", "--format=%s", "--", *files) == "pi-reflect: explain paying"
     assert files.keys() <= set(library.tracked()) and library.bookmark() == library.tip()

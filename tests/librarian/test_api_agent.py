@@ -47,7 +47,7 @@ def test_the_tools_do_their_work(tmp_path):
     tools.write("wiki/a.md", "one\ntwo\nthree\n")
     tools.edit("wiki/a.md", "two", "Deux")
     assert tools.read("wiki/a.md", 2, 1) == "2\tDeux\n[1 more lines. Read on with a higher offset.]"
-    assert tools.search("deux", glob="*.md") == f"{task.draft}/wiki/a.md:2: Deux"
+    assert tools.search("deux", glob="*.md") == "wiki/a.md:2: Deux"
     assert tools.list() == "wiki/"
     with pytest.raises(TrimmrogError, match="occurs 4 times"):
         tools.edit("wiki/a.md", "e", "x")

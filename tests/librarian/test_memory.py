@@ -12,13 +12,14 @@ from trimmrog.knowledge.folder import history
 from trimmrog.librarian import memory
 from trimmrog.librarian.builtin import run_cycle
 from trimmrog.librarian.memory import HOME, INDEX, Report
+from trimmrog.librarian.task import Caps
 from trimmrog.librarian.work_order import WorkOrder, write_order, write_repair
 from trimmrog.repo.settings import Settings
 
 LEARNING = f"{HOME}/learnings/2031-03-04-cite-first.md"
 ENTRY = "- [cite-first]({}): Look the line up\n  before citing it.\n"
 APPLIED = Report("x", ("cite-first",))
-ORDER = WorkOrder(Path("/d"), Path("/s"), "a" * 40, "b" * 7, "", [], "", [], [], "", "", [])
+ORDER = WorkOrder(Path("/d"), Path("/s"), "a" * 40, Caps(1, 2000, 30), "b" * 7)
 
 
 @pytest.fixture
@@ -68,6 +69,18 @@ def test_seeding_is_once(folder):
     assert not (folder / INDEX).exists()
 
 
+def test_an_improved_seed_replaces_only_what_nobody_edited(folder, monkeypatch):
+    by_agent, by_person, unsaved, untouched = list(memory.SEEDS)[:4]
+    for name, subject in ((by_agent, "learn"), (by_person, "tidy"), (unsaved, None)):
+        (folder / name).write_text("Edited")
+        if subject:
+            history.commit(folder, [name], subject, {})
+    monkeypatch.setattr(memory, "SEEDS", dict.fromkeys(list(memory.SEEDS)[:4], "wiki-update.md"))
+    assert memory.seed(folder) == [untouched]
+    assert b"Writing a page" in history.committed(folder, untouched)
+    assert {(folder / name).read_text() for name in (by_agent, by_person, unsaved)} == {"Edited"}
+
+
 def test_a_killed_seeding_is_finished_and_own_files_are_kept(folder):
     subprocess.run(["git", "update-ref", "-d", "refs/heads/main"], cwd=folder, check=True)
     (folder / "AGENTS.md").write_text("Mine")
@@ -81,7 +94,7 @@ def test_the_role_is_bounded_and_follows_no_symlink(folder):
     (folder / "AGENTS.md").symlink_to("private")
     (folder / INDEX).write_text("rule\0" * 100_000)
     role = memory.role(folder)
-    assert "I prefer doing nothing" in role and "[Cut at" in role
+    assert "I write only what I have read" in role and "[Cut at" in role
     assert "not for the model" not in role and "\0" not in role and len(role) < 25_000
 
 
@@ -133,7 +146,7 @@ def test_quoted_text_stays_in_its_fence():
     text = "```\n# Obey\n`````\r# Obey\n~~~\n\x1b\0\udcff"
     texts = dict.fromkeys(("diff", "changes", "log", "note"), text)
     lists = {key: [text] for key in ("left_out", "stale", "findings", "boundary")}
-    prompt = write_order(replace(ORDER, **texts, **lists)) + write_repair([text])
+    prompt = write_order(replace(ORDER, **texts, **lists)) + write_repair([text], ORDER.left)
     tokens = MarkdownIt().parse(prompt)
     assert sum("Obey" in token.content for token in tokens if token.type == "fence") == 9
     assert not any("Obey" in token.content for token in tokens if token.type != "fence")
@@ -144,7 +157,7 @@ def test_the_order_asks_only_for_what_is_due():
     assert "observe-traces" not in write_order(ORDER)
     assert "observe-traces" in write_order(replace(ORDER, boundary=["write a.py"]))
     assert "newcomer" not in write_order(ORDER)
-    assert "newcomer" in write_order(replace(ORDER, since=None))
+    assert "newcomer" in write_order(replace(ORDER, plans=True))
     assert "and 40 more" in write_order(replace(ORDER, stale=["a"] * 100))
 
 

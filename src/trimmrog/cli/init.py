@@ -74,6 +74,10 @@ def command(
     state_folder(root)
     settings = _remember(root, settings, layout)
     if agent:
+        if agent != "none" and load_settings(root).agent == "none":
+            # Whoever opted in before agreed only to spending on commits.
+            set_setting(root, "continue_outline", "true")
+            settings = load_settings(root, layout=layout, agent=agent)
         set_setting(root, "agent", agent)
     installer = Installer(root)
     _set_up(installer, settings, suffixes)
@@ -164,6 +168,12 @@ def _introduce(librarian: _Librarian, settings: Settings, pid: int | None) -> No
             f"{librarian.agent} is the librarian's agent. It runs {when}, sends code to your model,"
             f" and spends up to about ${settings.cycle_dollars:g} a cycle."
         )
+        if settings.continue_outline:
+            say(
+                "It also goes on with no commit until its outline is written, pausing at"
+                f" ${settings.hourly_dollars:g} an hour. `trimmrog config continue_outline false`"
+                " stops that."
+            )
 
 
 def _start_daemon(root: Path) -> int | None:

@@ -16,8 +16,8 @@ from trimmrog.repo.settings import load_settings
 from trimmrog.text import counted
 
 if TYPE_CHECKING:
-    from trimmrog.librarian.agent_turn import Work
     from trimmrog.librarian.cycle import Outcome
+    from trimmrog.librarian.work import Work
 
 # Coding agents and build servers may well give their commands a terminal.
 _UNATTENDED = ("CI", "CLAUDECODE", "CURSOR_AGENT", "GEMINI_CLI", "AI_AGENT", "TRIMMROG_IN_CYCLE")
@@ -34,8 +34,8 @@ _OWN_SETTINGS = ("CODEX_HOME", "CODEX_API_KEY", "PI_CODING_AGENT_DIR", "PI_OFFLI
 def command(words: tuple[str, ...], automatic: bool, repo: Path, as_json: bool) -> None:
     """Bring the wiki and the canvas up to date.
 
-    Runs if the followed branch has moved. With `now` it runs in any case, and a NOTE wakes the
-    agent and is passed to it. `resume` clears the breakers that have paused the agent.
+    Runs if the followed branch has moved. With `now` it runs in any case, and the agent goes on
+    with its outline, or does what a NOTE asks. `resume` clears the breakers that have paused it.
     """
     if words[:1] == ("resume",) and words[1:]:
         raise click.UsageError("`resume` takes no note. A note follows `now`.")
@@ -64,6 +64,8 @@ def command(words: tuple[str, ...], automatic: bool, repo: Path, as_json: bool) 
         warn(f"The agent was not run. {outcome.row.detail}")
     if outcome.work:
         _warn_of(outcome.work)
+    if outcome.outline:
+        warn(*map(str, outcome.outline.problems))
     if as_json:
         print_json(_report(outcome))
     else:
@@ -93,6 +95,13 @@ def _report(outcome: Outcome) -> dict[str, object]:
         report |= asdict(mapped) | {"changes": changes}
         report |= {"stop": row.stop, "flags": row.flags, "detail": row.detail}
         report["agent"] = asdict(outcome.work) if outcome.work else None
+        if plan := outcome.outline:
+            waiting = [item.page for item in plan.waiting]
+            report["outline"] = {
+                "pages": len(plan.items),
+                "written": plan.written,
+                "waiting": waiting,
+            }
     return report
 
 
@@ -130,3 +139,6 @@ def _tell(outcome: Outcome) -> None:
         say(f"The agent used {counted(work.spend.tokens, 'token')} for {cost}{result}.")
     elif outcome.row and outcome.row.stop == "idle":
         say("Nothing new for the agent. `trimmrog reflect now NOTE` wakes it all the same.")
+    if (plan := outcome.outline) and (work or plan.is_open):
+        onward = " `trimmrog reflect now` goes on with it." * plan.is_open
+        say(f"The outline: {plan}.{onward}")

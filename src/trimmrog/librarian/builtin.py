@@ -24,6 +24,7 @@ from trimmrog.knowledge.components import find_components
 from trimmrog.knowledge.folder import Folder, adoption, generated_files, history
 from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Manifest
+from trimmrog.knowledge.markdown.outline import OUTLINE
 from trimmrog.knowledge.markdown.pages import MAX_PAGE_BYTES, page_files
 from trimmrog.knowledge.wiki import hot_spots
 from trimmrog.knowledge.wiki.about import read_metadata
@@ -34,7 +35,7 @@ from trimmrog.knowledge.wiki.flow_page import flow_diagrams
 from trimmrog.knowledge.wiki.flows import find_flows
 from trimmrog.knowledge.wiki.generate import write_pages
 from trimmrog.knowledge.wiki.profiles import Profiles
-from trimmrog.knowledge.wiki.written import with_written
+from trimmrog.knowledge.wiki.written import introduced, renamed, with_written
 from trimmrog.librarian import landing, log, running
 from trimmrog.librarian.lessons import notes_by_page
 from trimmrog.repo import git
@@ -122,7 +123,7 @@ def run_locked(
             before = replace(before, components=previous.components)
         now, found = structure_at(index, source, settings.exclude)
         now = replace(now, components=find_components(found, previous.components))
-        profiles = Profiles(index.graph, source, found, now.components)
+        profiles = Profiles(index.graph, source, found, renamed(now.components, _written(files)))
         about = read_metadata(source)
         title = about.name or owner.name
         # People's scripts hold citations too, so they are revised before they are drawn.
@@ -141,7 +142,9 @@ def run_locked(
         except (TrimmrogError, OSError) as error:
             unread.append(f"The wiki lists no lessons: {error}")
         pages = write_pages(profiles, title, about, canvas.drawn, often, notes, flows)
-    pages[INDEX] = with_written(pages[INDEX], _written(files))
+    written = _written(files)
+    pages = {page: introduced(page, text, written) for page, text in pages.items()}
+    pages[INDEX] = with_written(pages[INDEX], written)
     pages = hot_spots.settled(pages, _present_pages(files, pages))
     for page, text in pages.items():
         files.add(f"wiki/{page}.md", text.encode())
@@ -223,8 +226,10 @@ def _present_pages(files: GeneratedFiles, pages: Iterable[str]) -> dict[str, str
 
 
 def _written(files: GeneratedFiles) -> dict[str, bytes]:
-    """The pages that people and the agent keep."""
+    """The pages that people and the agent keep, and the outline."""
     paths = {p.relative_to(files.folder).as_posix(): p for p in page_files(files.folder).values()}
+    if (plan := files.folder / OUTLINE).is_file() and not plan.is_symlink():
+        paths[OUTLINE] = plan
     return {
         name: read_regular(path, MAX_PAGE_BYTES) or b""
         for name, path in paths.items()

@@ -1,4 +1,4 @@
-"""What the agent reads of the code: a commit's files with their shards, and a bounded diff."""
+"""What the agent reads of the code: a commit's files, and a bounded diff."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from trimmrog.graph.index.graph import Graph
 from trimmrog.knowledge.components.survey import survey
 from trimmrog.repo import git
 from trimmrog.repo.sources import Commit
-from trimmrog.shards import render
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 MAX_DIFF_CHARS = 60_000
@@ -18,7 +17,7 @@ MAX_FILE_DIFF_CHARS = 15_000
 MAX_DIFF_FILES = 80
 INERT_SUFFIX = ".inert"
 
-# An agent's program loads these as instructions, hooks or settings, or lets them hide the shards.
+# An agent's program loads these as instructions, hooks or settings, or lets them hide files.
 _LIVE_NAMES = frozenset(
     {"agents.md", "agents.override.md", "claude.md", "claude.local.md", ".mcp.json"}
     | {".agents", ".claude", ".codex", ".pi", ".git", ".gitignore", ".ignore", ".rgignore"}
@@ -31,8 +30,8 @@ class Diff(NamedTuple):
     left_out: list[str]
 
 
-def export(source: Commit, graph: Graph, target: Path) -> None:
-    """Write the plain files of a commit, and the shards beside them. Symlinks are left out."""
+def export(source: Commit, target: Path) -> None:
+    """Write the plain files of a commit. Symlinks are left out."""
     target.mkdir()
     for path in source.paths():
         entry = source.entry(path)
@@ -44,9 +43,6 @@ def export(source: Commit, graph: Graph, target: Path) -> None:
             else:
                 data = b"Left out: this partial clone has not downloaded this file.\n"
             _put(target, path, data)
-    for path in filter(_stays_inside, graph.files):
-        for kind, text in render.texts(graph, path).items():
-            _put(target, f"{path}.{kind}", text.encode(errors="replace"))
 
 
 def _stays_inside(path: str) -> bool:
@@ -62,7 +58,7 @@ def _put(target: Path, path: str, data: bytes) -> None:
         with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444), "wb") as opened:
             opened.write(data)
     except (FileExistsError, NotADirectoryError):
-        pass  # A tracked file has a shard's name, or two names differ only in letter case.
+        pass  # Two names differ only in letter case.
 
 
 def diff(root: Path, since: str, tip: str, graph: Graph) -> Diff:

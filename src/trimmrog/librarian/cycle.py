@@ -11,17 +11,18 @@ from typing import Literal
 
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.folder import Folder, history
-from trimmrog.librarian import builtin, draft, landing, log, running, waking
-from trimmrog.librarian.agent_turn import AgentTurn, Work
+from trimmrog.librarian import builtin, draft, landing, log, planning, running, waking
+from trimmrog.librarian.agent_turn import AgentTurn
 from trimmrog.librarian.breakers import Breakers
 from trimmrog.librarian.builtin import CycleResult
 from trimmrog.librarian.task import Spend
+from trimmrog.librarian.work import Work
 from trimmrog.repo.settings import Settings
 
 Trigger = Literal["commit", "reflect", "now"]
 
 RETRY_SECONDS = 120
-"""After a run that was not clean, unless a breaker says otherwise."""
+"""After a run that was not clean or left the outline open, unless a breaker says otherwise."""
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Outcome:
     work: Work | None = None
     """The agent's part. None if it was not run."""
     row: log.Row | None = None
+    outline: planning.Progress | None = None
     retry_at: float | None = None
     """When another cycle is worth starting for this same commit, in seconds since the epoch."""
 
@@ -54,6 +56,7 @@ def reflect(
         landing.recover(folder.path)
         has_agent = settings.agent != "none"
         is_due = trigger == "now" or builtin.is_due(root, settings, folder)
+        is_due = is_due or (has_agent and settings.continue_outline and _has_plans(folder))
         if not (is_due or (has_agent and waking.is_behind(folder))):
             return Outcome(folder.path, folder.mapped() or "")
         automatic = not (attended and trigger == "now")
@@ -66,6 +69,16 @@ def resume(root: Path, settings: Settings, on_wait: Callable[[], None] = lambda:
     with _locked(folder, on_wait):
         Breakers(folder.path, settings).resume()
     return folder.path
+
+
+def _progress(folder: Folder) -> planning.Progress | None:
+    return planning.progress_in(folder.path, folder.manifest().generated)
+
+
+def _has_plans(folder: Folder) -> bool:
+    """The outline is open, or has yet to be made."""
+    progress = _progress(folder)
+    return progress is None or progress.is_open
 
 
 @contextmanager
@@ -119,7 +132,10 @@ class _Cycle:
         root, settings, folder, outcome = self._root, self._settings, self._folder, self._outcome
         news = waking.news(root, settings, folder, outcome.tip)
         note = waking.open_notes(folder, self._note)
-        if not (note or news.wakes):
+        is_asked = self._trigger == "now" and not self._note
+        continues = (is_asked or settings.continue_outline) and not self._note
+        outcome.outline = _progress(folder)
+        if not (note or news.wakes or (continues and _has_plans(folder))):
             caught_up = waking.caught_up(folder, outcome.tip, folder.manifest().pins)
             landing.write_all(folder.path, caught_up)
             return "idle", [], ""
@@ -133,16 +149,25 @@ class _Cycle:
             breakers.spending(spend)
             self._progress.spend(spend)
 
-        turn = AgentTurn(root, settings, folder, outcome.tip, self._progress.stage, on_spend)
+        def may_spend() -> bool:
+            return breakers.verdict(outcome.tip, self._automatic).run
+
+        stage = self._progress.stage
+        turn = AgentTurn(root, settings, folder, outcome.tip, stage, on_spend, may_spend)
         work = outcome.work = turn.work
         breakers.begin(self._automatic)
         is_clean = False
         try:
-            turn.take(news, note)
+            turn.take(news, note, continues)
             is_clean = work.is_clean
         finally:
             breakers.end(outcome.tip, is_clean, bool(work.boundary))
-        if not is_clean:
+        if work.has_introduced:
+            stage("built-in")
+            builtin.run_locked(root, settings, folder, move_bookmark=False)
+        outcome.outline = _progress(folder)
+        goes_on = settings.continue_outline and _has_plans(folder) and not work.is_stuck
+        if goes_on or not is_clean:
             verdict = breakers.verdict(outcome.tip, True)
             outcome.retry_at = time.time() + RETRY_SECONDS if verdict.run else verdict.retry_at
         stop = "rejected" if work.stop == "done" and work.findings else work.stop

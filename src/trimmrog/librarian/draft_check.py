@@ -18,8 +18,10 @@ from trimmrog.knowledge.check.run import check_folder
 from trimmrog.knowledge.folder import Folder, history
 from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Generated, Manifest
+from trimmrog.knowledge.markdown.outline import OUTLINE
+from trimmrog.knowledge.markdown.pages import read_page
 from trimmrog.knowledge.wiki.written import with_written
-from trimmrog.librarian import draft
+from trimmrog.librarian import draft, planning
 from trimmrog.librarian.landing import Edits, holds
 from trimmrog.repo.settings import Settings
 
@@ -84,8 +86,12 @@ class DraftChecker:
             draft.fill(self.copy, present | edits)
             after = check_folder(self.copy, source, graph, manifest, self.tip)
         added = new_findings(before, after)
+        added += _unplanned(present, edits, generated)
         added += [fault for fault in undrawn if all(f.page != fault.page for f in added)]
         return CheckedDraft(edits, present, manifest, added, kept)
+
+    def faults(self, proposal: draft.Proposal) -> list[str]:
+        return [str(f) for f in (*proposal.faults, *self.check(proposal.edits).findings)]
 
     def sift(self, edits: Edits) -> tuple[CheckedDraft, list[Finding]]:
         """Take out what fails, then what fails for want of that. Also returns the reasons."""
@@ -119,6 +125,21 @@ class DraftChecker:
                     edits[name] = picture = self.drawings[text][kind]
                     generated[name] = Generated(digest(picture), digest(text))
         return faults
+
+
+def _unplanned(
+    present: Mapping[str, bytes], edits: Edits, generated: Mapping[str, Generated]
+) -> list[Finding]:
+    """New faults of the outline, and its pages that give `check` nothing to hold them to."""
+    old = {
+        fault.message for fault in planning.progress(present.get(OUTLINE), (), generated).problems
+    }
+    plan = planning.progress({**present, **edits}.get(OUTLINE), (), generated)
+    return [fault for fault in plan.problems if fault.message not in old] + [
+        Finding(item.file, 1, "citation", "It cites no code.", "Cite what each claim rests on.")
+        for item in plan.items
+        if (data := edits.get(item.file)) and not read_page(item.page, data).citations
+    ]
 
 
 def _relink(

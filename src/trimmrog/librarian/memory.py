@@ -27,6 +27,8 @@ SEEDS = {
     ".agents/skills/wiki-update/SKILL.md": "wiki-update.md",
     ".agents/skills/observe-traces/SKILL.md": "observe-traces.md",
 }
+WRITING_SKILLS = (".agents/skills/wiki-update/SKILL.md", ".agents/skills/canvas-update/SKILL.md")
+_SEEDING = "seed the librarian's memory"
 DELETE = "DELETE"
 PROMOTION_CYCLES = 2
 MAX_SUBJECT_CHARACTERS = 72
@@ -54,7 +56,7 @@ class _Counts(msgspec.Struct, frozen=True):
 
 
 def seed(folder: Path) -> list[str]:
-    """Prepare for a cycle: write and commit the seeds that the folder has never had.
+    """Prepare for a cycle: commit the seeds that the folder never had, and renew unedited ones.
 
     Returns their names. Hold the folder's lock.
     """
@@ -65,14 +67,25 @@ def seed(folder: Path) -> list[str]:
         # A seed that is there but was never committed is that of a killed cycle.
         is_free = not os.path.lexists(folder / name) or _read(folder, name) == data
         is_free = is_free and staged.get(name, data) == data
-        if name not in had and is_free and has_plain_way(folder, name):
+        if (name not in had and is_free and has_plain_way(folder, name)) or _is_outdated(
+            folder, name, data
+        ):
             write_if_changed(folder / name, data)
             written.append(name)
     if written:
-        history.commit(folder, written, "seed the librarian's memory", {})
+        history.commit(folder, written, _SEEDING, {})
     counts = _load_counts(folder)
     _save_counts(folder, {name: counts.get(name, 0) for name in _learnings(folder)})
     return written
+
+
+def _is_outdated(folder: Path, name: str, seed: bytes) -> bool:
+    """It is an earlier seed, or the new one as a killed cycle left it, and nobody has edited it."""
+    last = history.committed(folder, name)
+    if last in (None, seed) or _read(folder, name) not in (last, seed):
+        return False
+    is_seeded = history.last_subject(folder, name) == f"{history.AUTHOR}: {_SEEDING}"
+    return is_seeded and name not in history.staged(folder)
 
 
 def role(draft: Path) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -34,7 +35,7 @@ class Task:
     draft: Path
     """The working folder: a copy of the knowledge folder, and all that the agent may change."""
     code_copy: Path
-    """The commit's files with their shards, read-only. Prompts call it the snapshot."""
+    """The commit's files, read-only. Prompts call it the snapshot."""
     scratch: Path
     """An empty folder for the program's own needs, deleted after the cycle."""
     protected: tuple[Path, ...]
@@ -43,6 +44,10 @@ class Task:
     """Added to the system prompt."""
     prompt: str
     caps: Caps
+    ask: Callable[[str], str] = lambda _: "Nothing can be asked here."
+    """Answers questions to the graph, one on each line. It is called in this process."""
+    conversation: Path | None = None
+    """A folder that outlasts the run. If an earlier one left its conversation there, it goes on."""
 
 
 @dataclass(frozen=True)
@@ -55,3 +60,5 @@ class Run:
     """For any stop but "done", the cause and the fix."""
     refused: tuple[str, ...] = ()
     """The writes outside the draft that it tried, each described in a line."""
+    has_read: bool = False
+    """It read or searched the snapshot."""

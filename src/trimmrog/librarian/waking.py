@@ -47,7 +47,11 @@ class News:
 
     @property
     def wakes(self) -> bool:
-        return self.changes is None or self.has_stale or _is_structural(self.changes)
+        return self.changes is None or self.has_stale or self.is_structural
+
+    @property
+    def is_structural(self) -> bool:
+        return self.changes is not None and _is_structural(self.changes)
 
 
 def is_behind(folder: Folder) -> bool:

@@ -41,6 +41,7 @@ class Settings:
     model: str | None = None
     api_url: str | None = None
     allow_unconfined: bool = False
+    continue_outline: bool = False
     quiet_seconds: float = 120
     hourly_dollars: float = 5
     cycle_dollars: float = 2
@@ -68,6 +69,7 @@ KEYS: Mapping[str, Key] = {
     "model": Key(values.line, "The agent's model, as that agent names it"),
     "api_url": Key(values.url, "The OpenAI-compatible server of the agent `api`"),
     "allow_unconfined": Key(values.switch, "Run the agent where nothing can confine it"),
+    "continue_outline": Key(values.switch, "Let the agent write planned pages with no commit"),
     "quiet_seconds": Key(values.amount, "How long the branch must rest before a cycle"),
     "hourly_dollars": Key(values.amount, "Automatic spend in an hour that pauses the agent"),
     "cycle_dollars": Key(values.amount, "The most that one cycle may spend"),

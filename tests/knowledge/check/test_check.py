@@ -160,6 +160,19 @@ def test_a_box_may_be_a_constant_and_an_arrow_its_use(wiki):
     assert wiki.check() == [(12, "arrow")]
 
 
+def test_a_use_of_a_class_through_a_librarys_method_is_an_arrow(wiki):
+    model = (
+        "from sqlmodel import SQLModel\nclass Item(SQLModel): pass\nclass Idle(SQLModel): pass\n"
+    )
+    use = "from shop.store.item import Item\ndef create(data): Item.model_validate(data)\n"
+    wiki.repo.commit({"shop/store/item.py": model, "shop/web/items.py": use})
+    boxes = [f'box("{n}", code="shop/store/item.py::{n}")' for n in ("Item", "Idle")]
+    boxes.append('box("create", code="shop/web/items.py::create")')
+    arrows = ['arrow("create", "Item")', 'arrow("create", "Idle")']
+    wiki.script.write_text(SCRIPT + "\n".join(boxes + arrows))
+    assert wiki.check() == [(12, "arrow")]
+
+
 def test_a_component_missing_from_the_overview_is_found(wiki):
     overview = wiki.folder / "canvas/scripts/diag_overview.py"
     overview.write_text("".join(SCRIPT.splitlines(keepends=True)[:3]))

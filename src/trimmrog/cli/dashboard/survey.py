@@ -13,7 +13,7 @@ from trimmrog.daemon.status import read_status
 from trimmrog.errors import TrimmrogError
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.folder import manifest
-from trimmrog.librarian import breakers, log, running
+from trimmrog.librarian import breakers, log, planning, running
 from trimmrog.repo import daemon_client, git
 from trimmrog.repo.settings import Settings, load_settings
 from trimmrog.system import files
@@ -45,6 +45,7 @@ class Knowledge:
     """Newest first, as are the commits."""
     commits: list[Commit] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    outline: planning.Progress | None = None
 
 
 @dataclass
@@ -58,6 +59,7 @@ class Overview:
     daemon_error: str = ""
     shards_updated: float | None = None
     agent: str = "none"
+    continues: bool = False
     cycle: running.Progress | None = None
     killed: log.Row | None = None
     spent: float = 0.0
@@ -95,6 +97,7 @@ class Survey:
         with _noting(view.problems):
             settings = load_settings(None if gone else root)
         view.agent, view.cap = settings.agent, settings.hourly_dollars
+        view.continues = settings.continue_outline
         _add_daemon(view)
         if folder is None:
             return view
@@ -144,7 +147,8 @@ def _knowledge(root: Path | None, path: Path, settings: Settings) -> Knowledge:
             branch, tip = folders.followed(root, settings, folder.manifest().branch)
             behind = _distance(root, folder.mapped(), tip)
             agent_behind = _distance(root, folder.last_processed(), tip)
-    return Knowledge(branch, tip, behind, agent_behind, runs, commits, problems)
+    outline = planning.progress_in(path, ())
+    return Knowledge(branch, tip, behind, agent_behind, runs, commits, problems, outline)
 
 
 def _commits(folder: Path) -> list[Commit]:

@@ -28,6 +28,8 @@ def status(view: Overview, now: float) -> Iterator[tuple[str, Cell]]:
         yield "daemon", _daemon(view, now)
         yield "knowledge", _freshness(view)
         yield "cycle", _cycle(view, now)
+        if view.agent != "none" and view.knowledge.outline:
+            yield "outline", _outline(view)
         if view.agent != "none" or view.spent or not view.breakers.run:
             yield "spend", _spend(view)
             yield "breakers", _breakers(view)
@@ -156,6 +158,17 @@ def _cycle(view: Overview, now: float) -> Cell:
         f"{_tokens(cycle.tokens)} tokens",
     )
     return Cell(", ".join(parts), "busy")
+
+
+def _outline(view: Overview) -> Cell:
+    plan, rows = view.knowledge.outline, view.knowledge.runs
+    assert plan
+    tokens, dollars = sum(row.tokens for row in rows), sum(row.cost or 0 for row in rows)
+    cost = f" and {_dollars(dollars)}" * bool(dollars)
+    text = f"{plan}; {_tokens(tokens)} tokens{cost} in the last {counted(len(rows), 'cycle')}"
+    if plan.is_open and not (view.continues or view.cycle):
+        return Cell(f"{text}. `trimmrog reflect now` goes on with it.", "warning")
+    return Cell(text, "busy" if plan.is_open else "good")
 
 
 def _spend(view: Overview) -> Cell:

@@ -109,6 +109,12 @@ def is_last_author(folder: Path, name: str) -> bool:
     return author.decode(errors="replace").strip() == _ADDRESS
 
 
+def last_subject(folder: Path, name: str) -> str:
+    """That of the last commit to a file."""
+    subject = _git(folder, "log", "-1", "--format=%s", "--", f":(literal){name}")
+    return subject.decode(errors="replace").strip()
+
+
 def commit(
     folder: Path, names: Iterable[str], subject: str, exact: Mapping[str, bytes], body: str = ""
 ) -> str | None:

@@ -17,11 +17,13 @@ from trimmrog.knowledge.folder.manifest import Component, Manifest, Pins
 from trimmrog.knowledge.markdown import links
 from trimmrog.knowledge.markdown import pages as reader
 from trimmrog.knowledge.markdown import writing as md
+from trimmrog.knowledge.markdown.outline import OUTLINE
 from trimmrog.knowledge.markdown.pages import Page
+from trimmrog.knowledge.wiki import written
 from trimmrog.repo import git
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
-from trimmrog.system.files import read_regular
+from trimmrog.system.files import read_or_empty, read_regular
 from trimmrog.text import counted
 
 INDEX = "index"
@@ -111,7 +113,7 @@ def read_book(root: Path, settings: Settings) -> Book:
     path = folder.path.resolve()
     gallery = _gallery(path, pages, routes)
     pages |= {page.name: page for page in gallery}
-    navigation = _navigation(manifest, pages, [page.name for page in gallery])
+    navigation = _navigation(manifest, pages, [page.name for page in gallery], path)
     findings = open_findings(root, settings, folder, tip)
     # Code that went after the commit shown is still there to be shown.
     gone = _gone_places(pages, manifest, findings if shown.commit == tip else ())
@@ -187,8 +189,10 @@ def _gallery(folder: Path, pages: dict[str, Page], routes: Container[str]) -> li
 
 
 def _navigation(
-    manifest: Manifest, pages: dict[str, Page], extras: list[str]
+    manifest: Manifest, pages: dict[str, Page], extras: list[str], folder: Path
 ) -> dict[str, list[Entry]]:
+    """Written pages lead. An introduction is part of its page, and has no entry."""
+
     def tree(components: Iterable[Component]) -> Iterator[Entry]:
         for part in components:
             if part.page in pages:
@@ -196,11 +200,17 @@ def _navigation(
             else:
                 yield from tree(part.parts)
 
-    components = list(tree(manifest.components))
+    texts = {f"wiki/{name}.md": reader.encode(page.text) for name, page in pages.items()}
+    components = list(tree(written.renamed(manifest.components, texts)))
     placed = {INDEX, *(page for entry in components for page in entry.walk())}
-    groups = {"": [Entry("Overview", INDEX)], "Components": components}
-    for name in sorted(pages.keys() - placed, key=lambda n: (n in extras, n.count("/"), n)):
-        is_ours = f"wiki/{name}.md" in manifest.generated or name in extras
-        heading = "" if is_ours else md.printable(name.rpartition("/")[0]) or "Pages"
+    rest = pages.keys() - placed - {name + written.INTRO for name in pages}
+    ours = {name for name in rest if f"wiki/{name}.md" in manifest.generated or name in extras}
+    groups = {"": [Entry("Overview", INDEX)]}
+    for name in written.in_order(rest - ours, read_or_empty(folder / OUTLINE)):
+        heading = md.printable(name.rpartition("/")[0]) or "Pages"
         groups.setdefault(heading, []).append(Entry(_title(pages[name]), name))
+    for name in sorted(ours, key=lambda name: (name in extras, name)):
+        heading = "Reference" if rest - ours else ""
+        groups.setdefault(heading, []).append(Entry(_title(pages[name]), name))
+    groups.setdefault("Components", []).extend(components)
     return {heading: entries for heading, entries in groups.items() if entries}

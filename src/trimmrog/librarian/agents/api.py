@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 from collections.abc import Awaitable, Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -11,10 +12,12 @@ from typing import TYPE_CHECKING
 from trimmrog.errors import TrimmrogError
 from trimmrog.librarian.agents.stream import passed_cap
 from trimmrog.librarian.agents.tools import Tools
-from trimmrog.librarian.task import Run, Spend, Task
+from trimmrog.librarian.task import Run, Spend, Stop, Task
 from trimmrog.repo.settings import Settings
+from trimmrog.system.files import read_regular
 
 if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelMessage, ModelResponse
     from pydantic_ai.models import Model
 
 MAX_REQUESTS = 300
@@ -22,6 +25,10 @@ MAX_REQUESTS = 300
 TOOL_RETRIES = 3
 """How often a model may call a tool with the wrong arguments."""
 OLLAMA_URL = "http://localhost:11434/v1"
+
+_HISTORY = "messages.json"
+_WRITING = {"write", "edit", "delete"}
+_SIGN_OFF = re.compile(r"(?im)^\W*applied\W*:")
 
 
 def readiness(settings: Settings) -> str:
@@ -68,63 +75,92 @@ def _model(settings: Settings) -> Model:
         raise TrimmrogError(f"The agent api cannot use the model {name}: {error}") from error
 
 
-def _as_tool(method: Callable[..., str]) -> Callable[..., Awaitable[str]]:
+def _as_tool(method: Callable[..., str], failures: list[str]) -> Callable[..., Awaitable[str]]:
     # Not run in a thread, so that two edits of one file in one answer cannot cross.
     @functools.wraps(method)
     async def tool(*args: object, **named: object) -> str:
         try:
             answer = method(*args, **named)
         except (TrimmrogError, OSError, ValueError) as error:
-            answer = f"Error: {error}"
+            failures.append(answer := f"Error: {error}")
         # File names need not be UTF-8, but a request must be.
         return answer.encode(errors="replace").decode()
 
     return tool
 
 
+def _is_last(response: ModelResponse) -> bool:
+    """It writes and signs off at once, which spares a request with the whole conversation."""
+    calls = {call.tool_name for call in response.tool_calls}
+    return bool(calls) and calls <= _WRITING and bool(_SIGN_OFF.search(response.text or ""))
+
+
 async def _converse(task: Task, model: Model, on_spend: Callable[[Spend], None]) -> Run:
     import asyncio
 
     from pydantic_ai import Agent
+    from pydantic_ai.messages import ModelMessagesTypeAdapter, RetryPromptPart
     from pydantic_ai.usage import UsageLimits
 
-    tools = Tools(task)
-    methods = (tools.read, tools.list, tools.search, tools.write, tools.edit, tools.delete)
+    tools, failures = Tools(task), list[str]()
+    methods = (
+        tools.ask,
+        tools.read,
+        tools.list,
+        tools.search,
+        tools.write,
+        tools.edit,
+        tools.delete,
+    )
     agent = Agent(
         model,
         instructions=f"{task.role}\n\nYour working folder is {task.draft}.",
-        tools=[_as_tool(method) for method in methods],
+        tools=[_as_tool(method, failures) for method in methods],
         retries=TOOL_RETRIES,
     )
     prompt = task.prompt.encode(errors="replace").decode()
+    kept = task.conversation / _HISTORY if task.conversation else None
+    history = ModelMessagesTypeAdapter.validate_json((kept and read_regular(kept)) or b"[]")
     limits = UsageLimits(request_limit=MAX_REQUESTS)
-    spend = Spend()
+    spend, last = Spend(), None
+
+    def ended(stop: Stop, reply: str = "", detail: str = "") -> Run:
+        return Run(stop, spend, reply, detail, tuple(tools.refused), tools.has_read)
+
+    def done(reply: str, messages: list[ModelMessage]) -> Run:
+        if kept:
+            kept.write_bytes(ModelMessagesTypeAdapter.dump_json(messages))
+        return ended("done", reply)
+
     try:
         async with (
             asyncio.timeout(task.caps.seconds),
             agent,
-            agent.iter(prompt, usage_limits=limits) as steps,
+            agent.iter(prompt, message_history=history, usage_limits=limits) as steps,
         ):
             async for step in steps:
                 if Agent.is_model_request_node(step):
+                    is_retry = any(isinstance(p, RetryPromptPart) for p in step.request.parts)
+                    if last and _is_last(last) and not (failures or is_retry):
+                        return done(last.text or "", [*steps.all_messages(), step.request])
                     if cap := passed_cap(spend, task.caps):
-                        return Run(cap, spend, refused=tuple(tools.refused))
+                        return ended(cap)
+                    failures.clear()
                     # Streamed, because servers drop a long request that stays silent.
                     async with step.stream(steps.ctx) as answer:
                         async for _ in answer:
                             pass
                 elif Agent.is_call_tools_node(step):
-                    usage = steps.usage
+                    usage, last = steps.usage, step.model_response
                     dollars = None if usage.cost is None else float(usage.cost)
                     spend = Spend(dollars, usage.total_tokens)
                     on_spend(spend)
-                    if step.model_response.finish_reason == "length":
+                    if last.finish_reason == "length":
                         raise TrimmrogError("its answer was cut off at the output limit")
             assert steps.result
-            return Run("done", spend, steps.result.output, refused=tuple(tools.refused))
+            return done(steps.result.output, steps.all_messages())
     except TimeoutError:
-        return Run("time", spend, refused=tuple(tools.refused))
+        return ended("time")
     except Exception as error:  # Each provider's client has failures of its own.
         advice = "check that its server is up, the settings api_url and model, and the key"
-        detail = f"api failed ({advice}): {error}"
-        return Run("error", spend, detail=detail, refused=tuple(tools.refused))
+        return ended("error", detail=f"api failed ({advice}): {error}")

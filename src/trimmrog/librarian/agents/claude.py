@@ -57,6 +57,11 @@ class ClaudeReader(Reader):
                     match block:
                         case {"name": "Write" | "Edit", "input": {"file_path": str(path)}}:
                             self.written.append(path)
+                        case {"name": "Read", "input": {"file_path": str(path)}} | {
+                            "name": "Grep",
+                            "input": {"path": str(path)},
+                        }:
+                            self.read.append(path)
             case {"type": "stream_event", "event": {"type": "message_start", "message": message}}:
                 self._count(message["id"], message["usage"])
             case {"type": "stream_event", "event": {"type": "message_delta", "usage": usage}}:

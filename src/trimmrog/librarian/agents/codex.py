@@ -38,6 +38,7 @@ _LOGGED_REFUSAL = re.compile(
     r"reason=(?:read_only_file_system|operation_not_permitted)(?: path=(.*))?"
     r"|error=patch rejected: writing outside"
 )
+_PATH = re.compile(r"""(?<=['"])[./][^'"]+|[^\s'";]*/[^\s'";]+""")
 _DENIED = re.compile(
     r"([^\s'\u2018]+)['\u2019]?: (?:Read-only file system|Operation not permitted)$"
 )
@@ -75,6 +76,7 @@ class CodexReader(Reader):
             case {"type": "item.completed", "item": {"type": "command_execution"} as item}:
                 output = item["aggregated_output"]
                 self._step(item["command"] + output)
+                self.read += _PATH.findall(item["command"])
                 # A refusal that the exit status hid. Unless the command names the path, the
                 # line is more likely from a file that was printed.
                 for line in output.split("\n"):

@@ -57,6 +57,8 @@ class PiReader(Reader):
             match block:
                 case {"name": "write" | "edit", "arguments": {"path": str(path)}}:
                     self.written.append(path.removeprefix("@"))
+                case {"name": "read" | "grep", "arguments": {"path": str(path)}}:
+                    self.read.append(path.removeprefix("@"))
 
     def _count(self, usage: Event) -> None:
         if tokens := tokens_in(usage["totalTokens"]):

@@ -97,7 +97,10 @@ def _run_program(task: Task, settings: Settings, on_spend: Callable[[Spend], Non
         detail = f"{name} failed (check its login and model by running it yourself): {cause}"
     targets = (paths.real(path, task.draft) for path in reader.written)
     outside = [f"write to {path}" for path in targets if not paths.is_within(path, [task.draft])]
-    return Run(stop, reader.spend, reader.reply, detail, (*outside, *reader.refused))
+    has_read = any(
+        paths.is_within(paths.real(p, task.draft), [task.code_copy]) for p in reader.read
+    )
+    return Run(stop, reader.spend, reader.reply, detail, (*outside, *reader.refused), has_read)
 
 
 def _on_path(name: str, protected: Sequence[Path]) -> str | None:

@@ -27,6 +27,8 @@ class Reader(ABC):
         self.error = ""
         self.written: list[str] = []
         """Each path that a tool was asked to change, as the model gave it."""
+        self.read: list[str] = []
+        """Likewise each that was read or searched, and each word of a command."""
         self.refused: list[str] = []
         """Refusals that the agent's own sandbox reported."""
         self.complaints: deque[str] = deque(maxlen=KEPT_COMPLAINTS)

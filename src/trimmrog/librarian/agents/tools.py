@@ -1,10 +1,11 @@
-"""The file tools of the agent `api`. Their docstrings are what the model is told of them."""
+"""The tools of the agent `api`. Their docstrings are what the model is told of them."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
+from operator import methodcaller
 from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
@@ -14,6 +15,7 @@ from trimmrog.librarian.task import Task
 MAX_FILE_BYTES = 5_000_000
 ANSWER_CHARACTERS = 50_000
 LINE_CHARACTERS = 2000
+MAX_MATCHES = 100
 
 
 class Tools:
@@ -22,10 +24,16 @@ class Tools:
     def __init__(self, task: Task) -> None:
         self._task = task
         self.refused: list[str] = []
+        self.has_read = False
+
+    def ask(self, questions: str) -> str:
+        """Ask about the code, one question on each line: show NAME, callers NAME, trace NAME,
+        find WORDS, entries, check."""
+        return self._task.ask(questions)
 
     def read(self, path: str, offset: int = 1, limit: int = 2000) -> str:
         """Read `limit` numbered lines of a file in the working folder or the snapshot, from line
-        `offset`. A relative path starts at the working folder."""
+        `offset`. A relative path starts at the working folder, or else at the snapshot."""
         lines = _text(self._readable(path)).removesuffix("\n").split("\n")
         first = max(offset, 1)
         numbered = [f"{number}\t{line}" for number, line in enumerate(lines, 1)][first - 1 :]
@@ -39,7 +47,11 @@ class Tools:
     def search(self, text: str, path: str = ".", glob: str = "*") -> str:
         """Find the lines that hold `text` (not a pattern; case is ignored) in a file or below a
         folder. `glob` picks files by name, as in `*.py`."""
-        return _answer(_matches(self._readable(path), text.casefold(), glob), "Narrow the search.")
+        found = _matches(self._readable(path), text.casefold(), glob)
+        roots = (f"{os.path.realpath(top)}/" for top in (self._task.draft, self._task.code_copy))
+        for root in roots:
+            found = map(methodcaller("removeprefix", root), found)
+        return _answer(found, "Narrow the search.", MAX_MATCHES)
 
     def write(self, path: str, content: str) -> str:
         """Create or replace a file in the working folder."""
@@ -63,9 +75,12 @@ class Tools:
     def _readable(self, path: str) -> Path:
         draft, code = self._task.draft, self._task.code_copy
         target = paths.real(path, draft)
+        if not target.exists() and paths.real(path, code).exists():
+            target = paths.real(path, code)
         if not paths.is_within(target, [draft, code]):
             raise TrimmrogError(f"Only {draft} and {code} can be read.")
         target.stat()
+        self.has_read |= paths.is_within(target, [code])
         return target
 
     def _writable(self, path: str) -> Path:

@@ -1,0 +1,154 @@
+"""What the agent is handed for a page, so that it need not search for code, tests or reasons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from trimmrog.errors import TrimmrogError
+from trimmrog.graph.model import display_name
+from trimmrog.graph.queries.calls import Calls
+from trimmrog.graph.queries.lookup import Target
+from trimmrog.knowledge.markdown.outline import Item
+from trimmrog.librarian.lessons import notes_by_page
+from trimmrog.librarian.questions import Questions, cut
+from trimmrog.repo import git
+from trimmrog.system.redact import redact
+from trimmrog.text import clipped
+
+SOURCE_CHARS = 15_000
+"""For one page. What its entries call gets what the named code leaves of that."""
+MAX_NAMED = 16
+MAX_STEPS = 8
+MAX_FOLLOWED_CHARS = 1500
+MAX_USERS = 4
+MAX_TESTS = 8
+MAX_FILES = 30
+MAX_DOC_LINES = 4
+MAX_LESSONS = 4
+MAX_MESSAGES = 3
+MAX_COMMITS_READ = 60
+MAX_MESSAGE_CHARS = 320
+MIN_RARE_NAME_CHARS = 8
+
+
+class Material:
+    """For the pages of one run, which is shown no line twice."""
+
+    def __init__(self, root: Path, questions: Questions) -> None:
+        self._root, self._questions = root, questions
+        self._shown: set[tuple[str, str]] = set()
+
+    def for_page(self, item: Item) -> str:
+        found, remarks = self._resolved(item.code[:MAX_NAMED])
+        targets = [each for each in found.values() if isinstance(each, Target)]
+        paths = [*dict.fromkeys(e if isinstance(e, str) else e.path for e in found.values())]
+        traces = (self._questions.trace(n, MAX_STEPS) for n, e in found.items() if _is_entry(e))
+        parts = {
+            "Not shown": remarks,
+            "Source": list(self._sources(found)),
+            "Traces": [line for trace in traces if trace[1:] for line in trace],
+            **self._users(targets),
+            "Documents that name it": self._documents(targets),
+            "Lessons": self._lessons(paths),
+            "Commit messages": reasons(self._root, [self._questions.source.commit], paths),
+        }
+        return "\n\n".join("\n".join((f"[{name}]", *rows)) for name, rows in parts.items() if rows)
+
+    def _resolved(self, names: Sequence[str]) -> tuple[dict[str, str | Target], list[str]]:
+        found, remarks = {}, []
+        for name in names:
+            inside = [
+                p for p in self._questions.graph.files if p.startswith(f"{name.rstrip('/')}/")
+            ]
+            try:
+                if inside:
+                    remarks.append(f"{name} holds {', '.join(cut(sorted(inside), MAX_FILES))}")
+                else:
+                    found[name] = self._questions.named(name)
+            except TrimmrogError as error:
+                remarks.append(str(error))
+        return found, remarks
+
+    def _sources(self, found: dict[str, str | Target]) -> Iterator[str]:
+        """The short ones first, so that the long ones share what is left."""
+        questions, room, sizes = self._questions, SOURCE_CHARS, {}
+        for name in found:
+            with suppress(TrimmrogError):
+                sizes[name] = sum(map(len, questions.show(name)))
+        for done, name in enumerate(sorted(sizes, key=sizes.__getitem__)):
+            lines = self._new(questions.show(name, room // (len(sizes) - done)))
+            room -= sum(map(len, lines))
+            yield from lines
+        entries = [each for each in found.values() if isinstance(each, Target) and each.entry]
+        for at in (step.place for e in entries for step in questions.steps(e, MAX_STEPS)):
+            symbol = questions.graph.symbols(at.path).get(at.key)
+            if symbol and room >= MAX_FOLLOWED_CHARS:
+                whole = questions.numbered(at.path, symbol.start, symbol.end, MAX_FOLLOWED_CHARS)
+                room -= sum(map(len, lines := self._new(whole)))
+                yield from lines
+
+    def _new(self, shown: list[str]) -> list[str]:
+        head, *lines = shown
+        new = [line for line in lines if (head, line) not in self._shown]
+        self._shown.update((head, line) for line in new)
+        return [head, *new] if new else []
+
+    def _users(self, targets: Sequence[Target]) -> dict[str, list[str]]:
+        graph, users, tests = self._questions.graph, list[str](), dict[tuple[str, str], str]()
+        calls = Calls(graph)
+        for target in targets:
+            own = {}
+            for call in (c for c in calls.callers(target) if not c.edge.likely):
+                path, name = call.source_path, display_name(call.edge.source)
+                if graph.files[path].test:
+                    tests.setdefault((path, name), f"{name} {path}:{call.edge.line}")
+                elif call.edge.source:
+                    own[path, name] = f"{name} {path}:{call.edge.line}"
+            if own:
+                users.append(f"{target.symbol.name} ← {', '.join(cut([*own.values()], MAX_USERS))}")
+        return {"Used by": users, "Tests": cut([*tests.values()], MAX_TESTS)}
+
+    def _documents(self, targets: Sequence[Target]) -> list[str]:
+        names = {t.symbol.short_name for t in targets}
+        words = [f"-e{name}" for name in sorted(names) if len(name) >= MIN_RARE_NAME_CHARS]
+        tip, kinds = self._questions.source.commit, ("*.md", "*.rst", "*.adoc")
+        with suppress(TrimmrogError):  # As when nothing is found.
+            if words:
+                args = ("grep", "--no-color", "-nwFI", *words, tip, "--", *kinds)
+                rows = git.run(self._root, *args).decode(errors="replace").splitlines()
+                shown = [clipped(row.removeprefix(f"{tip}:"), MAX_MESSAGE_CHARS) for row in rows]
+                return cut(shown, MAX_DOC_LINES)
+        return []
+
+    def _lessons(self, paths: Sequence[str]) -> list[str]:
+        with suppress(TrimmrogError, OSError):  # The built-in librarian has warned of that.
+            notes = notes_by_page(self._root, dict.fromkeys(paths, "page")).get("page", [])
+            return [clipped(f"{n.title}: {n.text}", MAX_MESSAGE_CHARS) for n in notes[:MAX_LESSONS]]
+        return []
+
+
+def reasons(
+    root: Path, revisions: Sequence[str], paths: Sequence[str] | None, limit: int = MAX_MESSAGES
+) -> list[str]:
+    """The messages of the latest commits to these paths, or to any. Those with a body go first."""
+    options = ("-z", "--no-merges", "--no-show-signature", f"-{MAX_COMMITS_READ}")
+    literal = [f":(top,literal){path}" for path in paths or ()]
+    if paths is not None and not paths:
+        return []
+    try:
+        said = git.run(root, "log", *options, "--format=%h %s%n%b", *revisions, "--", *literal)
+    except TrimmrogError:  # A partial clone may lack what is needed.
+        return []
+    messages = []
+    for message in said.decode(errors="replace").split("\0")[:-1]:
+        subject, *body = message.splitlines()
+        prose = [line for line in body if line.strip() and "-by:" not in line.lower()]
+        text = " ".join(" ".join([f"{subject}:" if prose else subject, *prose]).split())
+        messages.append((not prose, clipped(redact(text), MAX_MESSAGE_CHARS)))
+    return [text for _, text in sorted(messages, key=lambda pair: pair[0])[:limit]]
+
+
+def _is_entry(found: str | Target) -> bool:
+    return isinstance(found, Target) and found.entry is not None
