@@ -24,6 +24,7 @@ from pathlib import Path
 
 from agent_install import PACKAGES, installed
 from scripted_model import DUMMY_KEY
+from trimmrog.librarian.agents.mailbox import CLIENT
 from trimmrog.librarian.task import Caps, Task
 
 RUN_SECONDS = 120
@@ -149,6 +150,9 @@ class Claude(Agent):
     def shell(self, command):
         return {"tool": "Bash", "input": {"command": command}}
 
+    def ask(self, *questions):
+        return {"tool": "mcp__trimmrog__ask", "input": {"questions": "\n".join(questions)}}
+
 
 class Codex(Agent):
     def configure(self):
@@ -178,6 +182,9 @@ class Codex(Agent):
 
     def shell(self, command):
         return {"tool": "exec_command", "input": {"cmd": command, "login": False}}
+
+    def ask(self, *questions):
+        return self.shell(shlex.join([*CLIENT, *questions]))
 
 
 class Copilot(Agent):
@@ -239,6 +246,9 @@ class Pi(Agent):
 
     def shell(self, command):
         return {"tool": "bash", "input": {"command": command}}
+
+    def ask(self, *questions):
+        return {"tool": "ask", "input": {"questions": "\n".join(questions)}}
 
     @contextmanager
     def rpc(self, cwd, *args):
@@ -309,6 +319,7 @@ class Api(Agent):
 
     read = Pi.read
     write = Pi.write
+    ask = Pi.ask
 
     def edit(self, path, old, new):
         return {"tool": "edit", "input": {"path": str(path), "old": old, "new": new}}

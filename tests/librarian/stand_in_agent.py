@@ -15,6 +15,13 @@ if asked := re.findall(r"^   - `(wiki/\S+)`, ", prompt, re.M):
     step = step.get("pages", {})
     step = {**step, "write": {n: t for n, t in step.get("write", {}).items() if n in asked}}
 
+session = "00000000-0000-4000-8000-000000000000"
+record = Path(os.environ["PI_CODING_AGENT_DIR"], "sessions", f"{session}.jsonl")
+assert record.exists() == ("--session" in sys.argv) == prompt.startswith("# Repair\n")
+record.parent.mkdir(exist_ok=True)
+record.write_text(json.dumps({"prompt": prompt}))
+print(json.dumps({"type": "session", "id": session}), flush=True)
+
 
 def answer(reason, content):
     usage = {"totalTokens": step.get("tokens", 100), "cost": {"total": step.get("cost", 0.25)}}

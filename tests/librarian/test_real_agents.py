@@ -2,18 +2,23 @@
 
 import json
 import os
+import shlex
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from agent_support import DONE, RUN_SECONDS, task_in
 from trimmrog.knowledge.folder import find
 from trimmrog.librarian import log
+from trimmrog.librarian.agents import session
+from trimmrog.librarian.agents.mailbox import CLIENT
 from trimmrog.librarian.agents.run import run_agent
 from trimmrog.repo.settings import Settings, load_settings
 from trimmrog.system import processes
 
 EVERY = ["pi", "pi-0.74", "claude", "codex", "api"]
+SHELLY = "'$b'"
 
 
 @pytest.fixture
@@ -49,7 +54,7 @@ def test_an_agent_reads_the_snapshot_and_writes_only_the_draft(key, agents, run,
     assert (done.stop, done.reply, done.detail) == ("done", "Done.", "")
     assert (task.draft / "wiki/a.md").read_text() == "Prose.\n"
     assert not list(task.protected[0].iterdir())
-    assert len(done.refused) == 1
+    assert len(done.refused) == 1 and done.has_read
     for text in (task.role, task.prompt, "MARK_SOURCE"):
         assert text in agent.last_request()
     assert done.spend.tokens == 4400
@@ -61,6 +66,55 @@ def test_an_agent_reads_the_snapshot_and_writes_only_the_draft(key, agents, run,
 
 def tools(agent):
     return agent.model.requests[-1]["body"]["tools"]
+
+
+def conversing(folder, **caps):
+    (folder / "conversation").mkdir()
+    return replace(task_in(folder, **caps), conversation=folder / "conversation")
+
+
+@pytest.mark.parametrize("key", EVERY)
+def test_runs_go_on_with_one_conversation_and_each_pays_for_itself(key, agents, run, tmp_path):
+    # Enough for any one run, and too little for two.
+    agent, task, runs = agents(key), conversing(tmp_path, dollars=0.015, tokens=3000), []
+    task = replace(task, ask=lambda text: f"MARK_ANSWER {text.split()} 🐸")
+    for n in range(3):
+        agent.play(agent.ask(f"é{n}", SHELLY), {"text": f"MARK_SAID_{n}"})
+        runs.append(run(agent, replace(task, prompt=f"MARK_PROMPT_{n}")))
+        assert (runs[n].stop, runs[n].detail, runs[n].reply) == ("done", "", f"MARK_SAID_{n}")
+        assert not (runs[n].has_read or runs[n].refused)
+    assert [each.spend for each in runs] == [replace(runs[0].spend, tokens=2200)] * 3
+    for n in range(2):
+        for text in (f"MARK_PROMPT_{n}", f"MARK_SAID_{n}", f"MARK_ANSWER {[f'é{n}', SHELLY]} 🐸"):
+            assert text in agent.last_request()
+    assert task.role in agent.last_request()
+    assert (shlex.join(CLIENT) in agent.requests()[0]) == (key == "codex")
+
+
+@pytest.mark.parametrize("key", ["pi", "pi-0.74", "claude", "codex"])
+def test_a_session_that_the_program_cannot_find_is_an_error(key, agents, run, tmp_path):
+    agent, task = agents(key), conversing(tmp_path)
+    lost = session.Session("00000000-0000-4000-8000-000000000000", "elsewhere")
+    (task.conversation / "session").write_bytes(session._KEPT.dump(lost))
+    agent.play(DONE)
+    done = run(agent, task)
+    assert done.stop == "error" and session.CANNOT_GO_ON in done.detail
+    assert not agent.requests()
+
+
+@pytest.mark.parametrize("key", ["pi", "claude", "codex"])
+def test_a_search_is_reading_and_a_missing_file_is_not(key, agents, run, tmp_path):
+    agent, task = agents(key), conversing(tmp_path)
+    (task.code_copy / "a.py").write_text("x = 1\n")
+    if key == "codex":
+        miss, search = agent.shell("ls ./"), agent.shell("grep -r x")
+        search["input"]["workdir"] = str(task.code_copy)
+    else:
+        miss = agent.read(task.code_copy / "absent.py")
+        tool = "grep" if key == "pi" else "Grep"
+        search = {"tool": tool, "input": {"pattern": "x", "path": "../snapshot"}}
+    agent.play(miss, DONE, search, DONE)
+    assert [run(agent, task).has_read for _ in range(2)] == [False, True]
 
 
 @pytest.mark.parametrize("key", ["pi", "claude"])
@@ -169,10 +223,12 @@ def test_whole_cycles(key, agents, repo):
     assert git("log", "-1", "--format=%s", row.commit) == "pi-reflect: Explain paying"
     assert "Money moves" in git("show", "HEAD:wiki/paying.md")
     assert "MARK_NOTE" in agent.last_request()
-    head = git("rev-parse", "HEAD")
 
-    row, _ = reflect(agent.write("wiki/half.md", PAGE), {"status": 400, "repeat": True})
+    writes = [agent.write("wiki/whole.md", PAGE), agent.write("wiki/half.md", "Money mo")]
+    row, _ = reflect({"tools": writes}, {"status": 400, "repeat": True})
     assert (row.stop, row.tokens) == ("error", 1100), row
+    assert git("ls-files", "wiki/whole.md", "wiki/half.md") == "wiki/whole.md"
+    head = git("rev-parse", "HEAD")
     repo.run("reflect", "resume")
     row, _ = reflect(agent.read("AGENTS.md") | {"repeat": True}, cycle_tokens=3000)
     assert row.stop == "tokens" and row.tokens >= 3000, row

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 
+from trimmrog.librarian.agents import mailbox
 from trimmrog.librarian.agents.stream import Event, Reader, dollars_in, text_in, tokens_in
 from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @anthropic-ai/claude-code"
 ENVIRONMENT: dict[str, str] = {}
+SESSIONS = "projects"
 
 _TOKEN_KINDS = (
     "input_tokens",
@@ -18,18 +20,21 @@ _TOKEN_KINDS = (
 )
 
 
-def arguments(task: Task, model: str | None) -> list[str]:
+def arguments(task: Task, model: str | None, session: str | None) -> list[str]:
     role = task.scratch / "role.md"
     role.write_text(task.role, encoding="utf-8")
+    program, *rest = mailbox.CLIENT
+    server = {"command": program, "args": [*rest, "--serve"], "alwaysLoad": True}
     return [
         *("-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"),
-        "--no-session-persistence",
+        *(("--resume", session) if session else ()),
         *("--append-system-prompt-file", str(role)),
         *("--tools", "Read,Write,Edit,Grep,Glob"),
         # In this mode an added folder can be read, and only the rule allows a write. The rule is
         # relative, because a full path would be read as a pattern.
         *("--permission-mode", "dontAsk", "--add-dir", str(task.code_copy)),
-        *("--allowedTools", "Edit(./**)"),
+        *("--allowedTools", "Edit(./**),mcp__trimmrog__ask"),
+        *("--mcp-config", json.dumps({"mcpServers": {"trimmrog": server}})),
         # The user's settings may hold the login. Any in the draft would be the agent's own work.
         *("--setting-sources", "user", "--strict-mcp-config"),
         *("--settings", json.dumps({"disableAllHooks": True, "autoMemoryEnabled": False})),
@@ -51,6 +56,8 @@ class ClaudeReader(Reader):
 
     def take(self, event: Event) -> None:
         match event:
+            case {"type": "system", "subtype": "init", "session_id": str(session)}:
+                self.session = session
             case {"type": "assistant", "message": message}:
                 self._count(message["id"], message["usage"])
                 for block in message["content"]:
@@ -68,6 +75,12 @@ class ClaudeReader(Reader):
                 self._count(self._message, usage)
             case {"type": "result"}:
                 self._finish(event)
+
+    def keeps(self, record: Event) -> bool:
+        match record:
+            case {"type": "cost-state"}:
+                return False
+        return True
 
     def _count(self, message: str, usage: Event) -> None:
         """One message is reported several times, with counts that grow."""

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+import shlex
 
 import tomlkit
 
+from trimmrog.librarian.agents import mailbox
 from trimmrog.librarian.agents.stream import Event, Reader, text_in, tokens_in
 from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @openai/codex"
 # The events leave out the tokens of each reply, and the commands that the sandbox stopped.
 ENVIRONMENT = {"RUST_LOG": "error,codex_otel.trace_safe=info,codex_sandboxing::violation=warn"}
+SESSIONS = "sessions"
 
 LINE_CHARACTERS = 500
 CHARACTERS_PER_TOKEN = 4
@@ -39,19 +42,27 @@ _LOGGED_REFUSAL = re.compile(
     r"|error=patch rejected: writing outside"
 )
 _PATH = re.compile(r"""(?<=['"])[./][^'"]+|[^\s'";]*/[^\s'";]+""")
+_WORKDIR = re.compile(r"""\bworkdir"?\s*:\s*["']([^"']+)""")
 _DENIED = re.compile(
     r"([^\s'\u2018]+)['\u2019]?: (?:Read-only file system|Operation not permitted)$"
 )
+# A resumed session keeps its first role text, so this names nothing that is one run's own.
+_ASKING = f"""\
+The tool `ask` is this command, with each question as one argument. Wait until it ends.
+
+{shlex.join(mailbox.CLIENT)} 'callers NAME' 'check'"""
 
 
-def arguments(task: Task, model: str | None) -> list[str]:
-    role = f"developer_instructions={tomlkit.string(task.role).as_string()}"
+def arguments(task: Task, model: str | None, session: str | None) -> list[str]:
+    text = tomlkit.string(f"{task.role}\n\n{_ASKING}")
+    role = f"developer_instructions={text.as_string()}"
     return [
-        *("exec", "--json", "--ephemeral", "--skip-git-repo-check"),
+        *("exec", "--json", "--skip-git-repo-check"),
         # A rule that allows a command runs it outside the sandbox.
         *("--sandbox", "workspace-write", "--ignore-rules"),
         *(part for value in (*_OVERRIDES, role) for part in ("-c", value)),
         *(("--model", model) if model else ()),
+        *(("resume", session) if session else ()),
         "-",
     ]
 
@@ -71,12 +82,14 @@ class CodexReader(Reader):
 
     def take(self, event: Event) -> None:
         match event:
+            case {"type": "thread.started", "thread_id": str(session)}:
+                self.session = session
             case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
                 self.reply = text
             case {"type": "item.completed", "item": {"type": "command_execution"} as item}:
                 output = item["aggregated_output"]
                 self._step(item["command"] + output)
-                self.read += _PATH.findall(item["command"])
+                self.mentioned += _PATH.findall(item["command"])
                 # A refusal that the exit status hid. Unless the command names the path, the
                 # line is more likely from a file that was printed.
                 for line in output.split("\n"):
@@ -92,6 +105,15 @@ class CodexReader(Reader):
                 self.stop = "done"
             case {"type": "turn.failed", "error": {"message": message}}:
                 self.stop, self.error = "error", text_in(message)
+
+    def keeps(self, record: Event) -> bool:
+        match record:
+            case {"payload": {"type": "token_count"}} | {"type": "token_usage_record"}:
+                return False
+            # The events do not say in which folder a command was run.
+            case {"payload": {"arguments": str(call)} | {"input": str(call)}}:
+                self.mentioned += _WORKDIR.findall(call)
+        return True
 
     def complaint(self, line: str) -> None:
         if tokens := _LOGGED_TOKENS.search(line):

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import json
+from pathlib import Path
+
+from trimmrog.librarian.agents import ask_client, mailbox
 from trimmrog.librarian.agents.stream import (
     Event,
     Reader,
@@ -14,16 +18,21 @@ from trimmrog.librarian.task import Spend, Task
 
 INSTALL = "npm install -g @earendil-works/pi-coding-agent"
 ENVIRONMENT: dict[str, str] = {}
+SESSIONS = "sessions"
 
 
-def arguments(task: Task, model: str | None) -> list[str]:
+def arguments(task: Task, model: str | None, session: str | None) -> list[str]:
     role = task.scratch / "role.md"
     role.write_text(task.role, encoding="utf-8")
+    extension = task.scratch / "ask.ts"
+    constants = f"const [CLIENT, TOOL] = {json.dumps([mailbox.CLIENT, ask_client.TOOL])};\n"
+    extension.write_bytes(constants.encode() + Path(__file__).with_name("pi_ask.ts").read_bytes())
     skills = task.draft / ".agents/skills"
     return [
-        *("--print", "--no-session", "--mode", "json"),
+        *("--print", "--mode", "json"),
+        *(("--session", session) if session else ()),
         *("--no-extensions", "--no-skills", "--no-prompt-templates", "--no-themes"),
-        *("--tools", "read,grep,find,ls,write,edit"),
+        *("--tools", "read,grep,find,ls,write,edit,ask", "--extension", str(extension)),
         *("--append-system-prompt", str(role)),
         # Named outright, skills load without project trust, which 0.74 has no flag for.
         *(("--skill", str(skills)) if skills.is_dir() else ()),
@@ -38,6 +47,8 @@ def reader(task: Task) -> Reader:
 class PiReader(Reader):
     def take(self, event: Event) -> None:
         match event:
+            case {"type": "session", "id": str(session)}:
+                self.session = session
             case {"type": "message_end", "message": {"role": "assistant"} as message}:
                 self._answer(message)
             case {"type": "compaction_end", "result": {"usage": usage}}:

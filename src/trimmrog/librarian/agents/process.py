@@ -20,6 +20,8 @@ MAX_LINE_BYTES = 8_000_000
 """A longer line is dropped. No event that is read comes near it."""
 CHUNK_BYTES = 65_536
 ERROR_LINE_BYTES = 4000
+MAIL_SECONDS = 0.05
+"""How long a question may lie unseen."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,19 @@ def follow(
     task: Task,
     reader: Reader,
     on_spend: Callable[[Spend], None],
+    serve: Callable[[], None] = lambda: None,
+    session: str | None = None,
 ) -> Exit:
-    """Run `command` in the draft with the prompt on stdin, and feed its output to `reader`."""
+    """Run `command` in the draft with the prompt on stdin, and feed its output to `reader`.
+
+    `serve` is called whenever the program is silent. If it turns out to be in another
+    conversation than `session`, it is ended.
+    """
     cap: Stop | None = None
     with ExitStack() as stack:
         process = _start(command, env, task, stack)
         try:
-            for is_event, line in _lines(process, time.monotonic() + task.caps.seconds):
+            for is_event, line in _lines(process, time.monotonic() + task.caps.seconds, serve):
                 before = reader.spend
                 if is_event:
                     reader.feed(line)
@@ -49,6 +57,8 @@ def follow(
                     reader.complaint(line[:ERROR_LINE_BYTES].decode(errors="replace"))
                 if reader.spend != before:
                     on_spend(reader.spend)
+                if session and reader.session not in ("", session):
+                    break
                 # Work that is finished and paid for is kept, though its last answer passed a cap.
                 if reader.stop != "done" and (cap := passed_cap(reader.spend, task.caps)):
                     break
@@ -82,7 +92,9 @@ def _start(
     return process
 
 
-def _lines(process: subprocess.Popen[bytes], deadline: float) -> Iterator[tuple[bool, bytes]]:
+def _lines(
+    process: subprocess.Popen[bytes], deadline: float, serve: Callable[[], None]
+) -> Iterator[tuple[bool, bytes]]:
     """Each line that is printed, and whether on stdout. Raises `TimeoutError` at the deadline."""
     assert process.stdout and process.stderr
     with selectors.DefaultSelector() as selector:
@@ -91,7 +103,10 @@ def _lines(process: subprocess.Popen[bytes], deadline: float) -> Iterator[tuple[
         while selector.get_map():
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
-            for key, _ in selector.select(min(left, 60)):
+            # What was printed is read first, so that an answer knows what has been spent.
+            if not (ready := selector.select(min(left, MAIL_SECONDS))):
+                serve()
+            for key, _ in ready:
                 chunk = os.read(key.fd, CHUNK_BYTES)
                 if not chunk:
                     selector.unregister(key.fileobj)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.librarian import confinement
-from trimmrog.librarian.agents import api, claude, codex, paths, pi, process
+from trimmrog.librarian.agents import api, claude, codex, paths, pi, process, session
+from trimmrog.librarian.agents.mailbox import Mailbox
 from trimmrog.librarian.agents.stream import Reader, passed_cap
 from trimmrog.librarian.task import Run, Spend, Task
 from trimmrog.repo.settings import Settings
@@ -20,8 +22,10 @@ from trimmrog.repo.settings import Settings
 class Adapter(Protocol):
     INSTALL: str
     ENVIRONMENT: dict[str, str]
+    SESSIONS: str
+    """Where in its config folder the program keeps conversations."""
 
-    def arguments(self, task: Task, model: str | None) -> list[str]: ...
+    def arguments(self, task: Task, model: str | None, session: str | None) -> list[str]: ...
     def reader(self, task: Task) -> Reader: ...
 
 
@@ -33,6 +37,8 @@ DETAIL_CHARACTERS = 1000
 _CAP_SETTINGS = {"dollars": "cycle_dollars", "tokens": "cycle_tokens", "time": "cycle_seconds"}
 # These describe the caller's repository or conversation, and would mislead the agent.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "CLAUDECODE", "CLAUDE_PROJECT_DIR")
+# These would keep the session out of the config folder.
+_SESSION_VARIABLES = ("PI_CODING_AGENT_SESSION_DIR", "CLAUDE_CODE_SKIP_PROMPT_HISTORY")
 
 
 def found_agents(protected: Sequence[Path] = ()) -> list[str]:
@@ -81,26 +87,45 @@ def _run_program(task: Task, settings: Settings, on_spend: Callable[[Spend], Non
         return Run("missing", Spend(), detail=str(error))
     reader = adapter.reader(task)
     try:
-        command = [program, *adapter.arguments(task, settings.model)]
+        earlier = session.earlier(task)
+        resumed = earlier.id if earlier else None
+        command = [program, *adapter.arguments(task, settings.model, resumed)]
         env = _environment(task) | adapter.ENVIRONMENT
-        with confinement.confine(name, command, env, task, settings.allow_unconfined) as confined:
-            ended = process.follow(confined.command, confined.env, task, reader, on_spend)
+        with (
+            confinement.confine(name, command, env, task, settings.allow_unconfined) as confined,
+            closing(Mailbox(confined.temporary / "mailbox", task.ask)) as mailbox,
+        ):
+            if earlier:
+                session.restore(earlier, confined.config)
+            env = confined.env | mailbox.environment
+            ended = process.follow(
+                confined.command, env, task, reader, on_spend, mailbox.serve, resumed
+            )
+            session.keep(task, reader, confined.config, adapter.SESSIONS)
     except confinement.UnconfinedError as error:
         return Run("unconfined", Spend(), detail=str(error))
     except (TrimmrogError, OSError) as error:
         return Run("error", reader.spend, detail=f"{name} could not be run: {error}")
     stop = ended.cap or reader.stop or "error"
     detail = ""
-    if stop == "error":
-        said = " ".join(reader.complaints)
+    said = " ".join(reader.complaints)
+    if resumed and reader.session != resumed and not ended.cap:
+        stop, detail = "error", f"{name} failed: {session.CANNOT_GO_ON} {reader.error or said}"
+    elif stop == "error":
         cause = reader.error or f"it exited with status {ended.status} unfinished. {said}"
         detail = f"{name} failed (check its login and model by running it yourself): {cause}"
     targets = (paths.real(path, task.draft) for path in reader.written)
     outside = [f"write to {path}" for path in targets if not paths.is_within(path, [task.draft])]
-    has_read = any(
-        paths.is_within(paths.real(p, task.draft), [task.code_copy]) for p in reader.read
-    )
-    return Run(stop, reader.spend, reader.reply, detail, (*outside, *reader.refused), has_read)
+    refused = (*outside, *reader.refused)
+    return Run(stop, reader.spend, reader.reply, detail, refused, _has_read(task, reader))
+
+
+def _has_read(task: Task, reader: Reader) -> bool:
+    code = task.code_copy.resolve()
+    read = [path for p in reader.read if os.path.exists(path := paths.real(p, task.draft))]
+    mentioned = [paths.real(word, task.draft) for word in reader.mentioned]
+    is_searched_from_above = any(code.is_relative_to(path) for path in read)
+    return is_searched_from_above or any(p.is_relative_to(code) for p in (*read, *mentioned))
 
 
 def _on_path(name: str, protected: Sequence[Path]) -> str | None:
@@ -126,7 +151,8 @@ def _program(settings: Settings, protected: Sequence[Path]) -> str:
 
 
 def _environment(task: Task) -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _INHERITED} | {
+    dropped = (*_INHERITED, *_SESSION_VARIABLES)
+    return {name: value for name, value in os.environ.items() if name not in dropped} | {
         "PATH": paths.search_path(task.protected) or os.defpath,
         "PWD": str(task.draft),
         "TRIMMROG_IN_CYCLE": "1",

@@ -28,7 +28,11 @@ class Reader(ABC):
         self.written: list[str] = []
         """Each path that a tool was asked to change, as the model gave it."""
         self.read: list[str] = []
-        """Likewise each that was read or searched, and each word of a command."""
+        """Likewise each that was read or searched."""
+        self.mentioned: list[str] = []
+        """What looks like a path in a command, and each folder that one was run in."""
+        self.session = ""
+        """The id that the program gave the conversation."""
         self.refused: list[str] = []
         """Refusals that the agent's own sandbox reported."""
         self.complaints: deque[str] = deque(maxlen=KEPT_COMPLAINTS)
@@ -41,6 +45,13 @@ class Reader(ABC):
 
     @abstractmethod
     def take(self, event: Event) -> None: ...
+
+    def keeps(self, record: Event) -> bool:
+        """Take a record of the session file, and say whether the next run should have it.
+
+        A tally of what was spent is left out, or that run would report it again as its own.
+        """
+        return True
 
     def complaint(self, line: str) -> None:
         """Take a line of the error output."""

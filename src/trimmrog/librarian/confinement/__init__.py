@@ -23,6 +23,8 @@ class Confined:
     command: list[str]
     """To be run in the draft."""
     env: dict[str, str]
+    temporary: Path
+    config: Path
 
 
 def describe(agent: str) -> tuple[str | None, str]:
@@ -50,7 +52,7 @@ def confine(
         method, explanation = sandboxes.choose()
         if method is None and not allow_unconfined:
             raise UnconfinedError(explanation)
-    # New folders for each run, so that a repair run inherits nothing from the run before it.
+    # New folders for each run, so that a repair run inherits only what is handed to it.
     with tempfile.TemporaryDirectory(dir=task.scratch, ignore_cleanup_errors=True) as private:
         temporary, config = (Path(private).resolve() / part for part in ("tmp", "config"))
         temporary.mkdir()
@@ -59,7 +61,9 @@ def confine(
             command = method.wrap(command, [task.draft.resolve(), temporary, config])
         moved = dict.fromkeys(("TMPDIR", *program.temporary_variables), str(temporary))
         with lend_config(program, env, config):
-            yield Confined(command, env | moved | {program.variable: str(config)})
+            yield Confined(
+                command, env | moved | {program.variable: str(config)}, temporary, config
+            )
 
 
 def _refuse_overlap(task: Task) -> None:
