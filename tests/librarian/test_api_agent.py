@@ -61,6 +61,24 @@ def test_a_failed_tool_is_told_to_the_model(tmp_path):
     assert run.stop == "done" and "No such file" in text_of(request)
 
 
+@pytest.mark.parametrize(
+    ("text", "call", "reply"),
+    [
+        ("Applied: none", {"path": "a.md", "content": "A"}, "Applied: none"),
+        ("Applied: none", {"path": "../a.md", "content": "A"}, "Done."),
+        ("Applied: none", {"path": "a.md"}, "Done."),
+        ("First this.", {"path": "a.md", "content": "A"}, "Done."),
+    ],
+)
+def test_writing_and_signing_off_at_once_spares_a_request(text, call, reply, tmp_path):
+    task = task_in(tmp_path)
+    calls = [{"tool": "write", "input": each} for each in (call, {"path": "b.md", "content": "B"})]
+    run, _ = play(task, {"text": text, "tools": calls}, DONE)
+    requests = 2 if reply == "Done." else 1
+    assert (run.stop, run.reply, run.spend.tokens) == ("done", reply, 1100 * requests)
+    assert (task.draft / "b.md").read_text() == "B"
+
+
 def test_a_cut_off_answer_is_an_error(tmp_path):
     run, _ = play(task_in(tmp_path), DONE | {"truncated": True})
     assert (run.stop, run.spend.tokens) == ("error", 1100) and "cut off" in run.detail

@@ -99,7 +99,7 @@ async def _converse(task: Task, model: Model, on_spend: Callable[[Spend], None])
     import asyncio
 
     from pydantic_ai import Agent
-    from pydantic_ai.messages import ModelMessagesTypeAdapter, RetryPromptPart
+    from pydantic_ai.messages import ModelMessagesTypeAdapter
     from pydantic_ai.usage import UsageLimits
 
     tools, failures = Tools(task), list[str]()
@@ -140,7 +140,9 @@ async def _converse(task: Task, model: Model, on_spend: Callable[[Spend], None])
         ):
             async for step in steps:
                 if Agent.is_model_request_node(step):
-                    is_retry = any(isinstance(p, RetryPromptPart) for p in step.request.parts)
+                    is_retry = any(
+                        getattr(p, "outcome", "") != "success" for p in step.request.parts
+                    )
                     if last and _is_last(last) and not (failures or is_retry):
                         return done(last.text or "", [*steps.all_messages(), step.request])
                     if cap := passed_cap(spend, task.caps):
