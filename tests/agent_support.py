@@ -20,10 +20,12 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from agent_install import PACKAGES, installed
 from scripted_model import DUMMY_KEY
+from trimmrog.librarian.agents.codex import ANSWER_TOKENS
 from trimmrog.librarian.agents.mailbox import CLIENT
 from trimmrog.librarian.task import Caps, Task
 
@@ -48,6 +50,12 @@ def task_in(folder, dollars=5, tokens=1_000_000, seconds=RUN_SECONDS):
     draft, snapshot, scratch, watched = folders
     caps = Caps(dollars, tokens, seconds)
     return Task(draft, snapshot, scratch, (watched,), 'MARK_ROLE "a"\n\\ 🐸', "MARK_PROMPT", caps)
+
+
+def conversing(folder, **caps):
+    """A task whose runs go on with one conversation."""
+    (folder / "conversation").mkdir()
+    return replace(task_in(folder, **caps), conversation=folder / "conversation")
 
 
 def trimmrog(agent, repo, *args):
@@ -184,7 +192,9 @@ class Codex(Agent):
         return {"tool": "exec_command", "input": {"cmd": command, "login": False}}
 
     def ask(self, *questions):
-        return self.shell(shlex.join([*CLIENT, *questions]))
+        step = self.shell(shlex.join([*CLIENT, *questions]))
+        step["input"] |= {"max_output_tokens": ANSWER_TOKENS, "yield_time_ms": 30_000}
+        return step
 
 
 class Copilot(Agent):

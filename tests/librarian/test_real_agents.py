@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from agent_support import DONE, RUN_SECONDS, task_in
+from agent_support import DONE, RUN_SECONDS, conversing, task_in
 from trimmrog.knowledge.folder import find
 from trimmrog.librarian import log
 from trimmrog.librarian.agents import session
@@ -68,11 +68,6 @@ def tools(agent):
     return agent.model.requests[-1]["body"]["tools"]
 
 
-def conversing(folder, **caps):
-    (folder / "conversation").mkdir()
-    return replace(task_in(folder, **caps), conversation=folder / "conversation")
-
-
 @pytest.mark.parametrize("key", EVERY)
 def test_runs_go_on_with_one_conversation_and_each_pays_for_itself(key, agents, run, tmp_path):
     # Enough for any one run, and too little for two.
@@ -89,6 +84,24 @@ def test_runs_go_on_with_one_conversation_and_each_pays_for_itself(key, agents, 
             assert text in agent.last_request()
     assert task.role in agent.last_request()
     assert (shlex.join(CLIENT) in agent.requests()[0]) == (key == "codex")
+
+
+@pytest.mark.parametrize("key", ["pi", "pi-0.74", "claude", "codex"])
+def test_a_resumed_run_is_confined_like_the_first(key, agents, run, tmp_path):
+    agent, task = agents(key), conversing(tmp_path)
+    agent.play(DONE, agent.write(task.protected[0] / "a.py", "changed\n"), DONE)
+    assert [len(run(agent, task).refused) for _ in range(2)] == [0, 1]
+    assert not list(task.protected[0].iterdir())
+
+
+@pytest.mark.parametrize("key", ["pi", "pi-0.74", "claude", "codex"])
+def test_a_long_answer_reaches_the_model_whole(key, agents, run, tmp_path):
+    agent = agents(key)
+    answer = "\n".join(f"{number} return charge(amount)" for number in range(5000))
+    agent.play(agent.ask("show a"), DONE)
+    assert run(agent, replace(task_in(tmp_path), ask=lambda _: answer)).stop == "done"
+    is_whole = answer in agent.last_request()
+    assert is_whole, agent.last_request()[-600:]
 
 
 @pytest.mark.parametrize("key", ["pi", "pi-0.74", "claude", "codex"])

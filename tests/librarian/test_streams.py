@@ -2,15 +2,18 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from agent_support import task_in
+from agent_support import conversing, task_in
 from trimmrog.librarian.agents import process
+from trimmrog.librarian.agents.mailbox import CLIENT
 from trimmrog.librarian.agents.run import PROGRAMS, found_agents, readiness, run_agent
 from trimmrog.repo.settings import Settings
 
@@ -95,6 +98,66 @@ def test_an_overlong_line_is_dropped_and_the_next_is_read(tmp_path):
     flood = f"head -c {process.MAX_LINE_BYTES * 2} /dev/zero; echo"
     fake = program(tmp_path / "pi", f"{flood}; cat '{STREAMS}/pi-ok.jsonl'")
     assert run_as_pi(fake, task_in(tmp_path)).stop == "done"
+
+
+ID = "00000000-0000-4000-8000-000000000000"
+SAVE = f'mkdir -p sessions; echo \'{{"said": "MARK_PROMPT"}}\' > sessions/{ID}.jsonl'
+
+
+def saving(path, script, session=ID):
+    """A pi that lists the config folder that it finds, and runs `script` there."""
+    header = json.dumps({"type": "session", "id": session})
+    listing = 'cd "$PI_CODING_AGENT_DIR"; find . -type f > "$OLDPWD/found"'
+    events = f"echo '{header}'; grep message_end '{STREAMS}/pi-ok.jsonl'"
+    return program(path, f"{listing}; {script}; {events}")
+
+
+def test_only_the_session_reaches_the_next_run(tmp_path):
+    planted = "mkdir extensions; touch extensions/a.ts SYSTEM.md sessions/other.jsonl"
+    fake, task, found = saving(tmp_path / "pi", f"{SAVE}; {planted}"), conversing(tmp_path), []
+    for _ in range(2):
+        assert run_as_pi(fake, task).stop == "done"
+        found.append(set((task.draft / "found").read_text().split()))
+    assert found[1] - found[0] == {f"./sessions/{ID}.jsonl"}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "true",
+        f"{SAVE}; echo '{{}}' > sessions/{ID}.jsonl",
+        f"{SAVE}; mv sessions other; ln -s other sessions",
+        f"{SAVE}; mv sessions/* other; ln -s ../other sessions/{ID}.jsonl",
+        f"mkdir sessions; mkfifo sessions/{ID}.jsonl",
+    ],
+    ids=["none", "emptied", "linked folder", "linked file", "pipe"],
+)
+def test_without_a_session_no_repair_starts(script, tmp_path):
+    task = conversing(tmp_path)
+    assert run_as_pi(saving(tmp_path / "pi", script), task).stop == "done"
+    run = run_as_pi(program(tmp_path / "pi", "touch ran"), task)
+    assert run.stop == "error" and "cannot go on" in run.detail
+    assert not (task.draft / "ran").exists()
+
+
+def test_a_program_that_begins_anew_is_ended(tmp_path):
+    task = conversing(tmp_path)
+    run_as_pi(saving(tmp_path / "pi", SAVE), task)
+    run = run_as_pi(saving(tmp_path / "pi", SAVE, ID.replace("0", "1")), task)
+    assert (run.stop, run.spend.tokens) == ("error", 0) and "cannot go on" in run.detail
+
+
+def test_time_spent_answering_is_the_runs_time(tmp_path, monkeypatch):
+    clock, asked = time.monotonic, []
+
+    def slow(text):
+        asked.append(text)
+        monkeypatch.setattr(time, "monotonic", lambda: clock() + task.caps.seconds)
+        return "Late."
+
+    task = replace(task_in(tmp_path), ask=slow)
+    fake = program(tmp_path / "pi", f"for n in 1 2; do {shlex.join(CLIENT)} $n; done")
+    assert (run_as_pi(fake, task).stop, asked) == ("time", ["1"])
 
 
 def test_a_spent_budget_starts_nothing(tmp_path):

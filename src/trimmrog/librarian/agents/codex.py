@@ -20,6 +20,8 @@ LINE_CHARACTERS = 500
 CHARACTERS_PER_TOKEN = 4
 OWN_PROMPT_TOKENS = 5000
 """Roughly what Codex's instructions and tool descriptions add to each request."""
+ANSWER_TOKENS = 50_000
+"""Codex cuts the middle out of a longer output. Its own limit is too low for several `show`s."""
 
 # Given on the command line, these outrank whatever the user has allowed for their own work.
 _OVERRIDES = (
@@ -29,6 +31,7 @@ _OVERRIDES = (
     "sandbox_workspace_write.network_access=false",
     "project_root_markers=[]",
     "notify=[]",
+    f"tool_output_token_limit={ANSWER_TOKENS}",
     'web_search="disabled"',
     *(
         f"features.{name}=false"
@@ -48,7 +51,8 @@ _DENIED = re.compile(
 )
 # A resumed session keeps its first role text, so this names nothing that is one run's own.
 _ASKING = f"""\
-The tool `ask` is this command, with each question as one argument. Wait until it ends.
+The tool `ask` is this command, with each question as one argument. Run it with \
+max_output_tokens {ANSWER_TOKENS}, and wait until it ends.
 
 {shlex.join(mailbox.CLIENT)} 'callers NAME' 'check'"""
 
