@@ -41,7 +41,7 @@ class Tools:
 
     def list(self, path: str = ".") -> str:
         """List a folder in the working folder or the snapshot. Folders end in a slash."""
-        entries = sorted(self._readable(path).iterdir())
+        entries = sorted(self._readable(path, reads=False).iterdir())
         return _answer((e.name + "/" * e.is_dir() for e in entries), "Use search.")
 
     def search(self, text: str, path: str = ".", glob: str = "*") -> str:
@@ -72,7 +72,7 @@ class Tools:
         self._writable(path).unlink()
         return f"Deleted {path}."
 
-    def _readable(self, path: str) -> Path:
+    def _readable(self, path: str, reads: bool = True) -> Path:
         draft, code = self._task.draft, self._task.code_copy
         target = paths.real(path, draft)
         if not target.exists() and paths.real(path, code).exists():
@@ -80,7 +80,7 @@ class Tools:
         if not paths.is_within(target, [draft, code]):
             raise TrimmrogError(f"Only {draft} and {code} can be read.")
         target.stat()
-        self.has_read |= paths.is_within(target, [code])
+        self.has_read |= reads and paths.is_within(target, [code])
         return target
 
     def _writable(self, path: str) -> Path:
