@@ -115,3 +115,44 @@ def test_controllers_that_an_application_class_is_given(repo):
         new App([new Users()]);
     """
     assert entries(repo, {"app.ts": source}) == {"GET /api/users/all -> Handlers.list"}
+
+
+def test_middleware_is_named_for_what_it_does_and_none_is_lost(repo):
+    files = {
+        "auth.js": """
+            const { body } = require("express-validator");
+            function jwt() {} function loose() {} function admin() {}
+            const rules = [body("a").trim().withMessage("m"), body("b").isLength(1), admin];
+            module.exports = { jwt, loose, admin, rules };
+        """,
+        "app.js": """
+            const app = require("express")();
+            const { param } = require("express-validator");
+            const auth = require("./auth");
+            const asyncHandler = (fn) => (a, b, next) => fn(a, b, next).catch(next);
+            const optional = (fn) => (a, b, next) => next();
+            const both = [auth.jwt, auth.admin];
+            function show() {}
+            app.get("/a", asyncHandler(auth.jwt), asyncHandler(auth.admin), asyncHandler(show));
+            app.get("/b", auth.rules, param("id").isInt().withMessage("m"), show);
+            app.get("/c", asyncHandler(process.env.OPEN ? auth.loose : auth.jwt), show);
+            app.get("/d", optional(auth.jwt), optional(show));
+            app.get("/e", ...both, show);
+            app.get("/f", auth.missing, auth[process.argv[2]], show);
+            app.get("/g", process.env.OPEN ? [] : both, show);
+            app.get("/h", asyncHandler(async () => {}), show);
+            app.use(asyncHandler(auth.jwt));
+            app.get("/i", show);
+        """,
+    }
+    assert entries(repo, files) == {
+        "GET /a -> show [auth.jwt, auth.admin]",
+        "GET /b -> show [auth.rules, admin, param]",
+        "GET /c -> show [auth.loose or auth.jwt]",
+        "GET /d -> show [optional(auth.jwt), optional]",
+        "GET /e -> show [auth.jwt, auth.admin]",
+        "GET /f -> show [auth.missing, <function>]",
+        "GET /g -> show [nothing or auth.jwt and auth.admin]",
+        "GET /h -> show [<function>]",
+        "GET /i -> show [auth.jwt]",
+    }

@@ -134,6 +134,12 @@ FRAMEWORKS = {
     "go.gorm": Framework("go", "gorm.io/gorm github.com/jinzhu/gorm"),
     "go.cobra": Framework("go", "github.com/spf13/cobra"),
     "go.flags": Framework("go", "flag github.com/spf13/pflag github.com/spf13/cobra"),
+    "go.bubbletea": Framework("go", "github.com/charmbracelet/bubbletea charm.land/bubbletea"),
+    "go.env_tags": Framework(
+        "go",
+        "github.com/caarlos0/env github.com/sethvargo/go-envconfig"
+        " github.com/kelseyhightower/envconfig",
+    ),
     "go.viper": Framework("go", "github.com/spf13/viper"),
     # Rust
     "rust.strings": Framework("rust"),

@@ -14,9 +14,10 @@ from trimmrog.graph.frameworks.claims import (
     Claim,
     Layer,
     Layers,
+    Middleware,
     Mount,
 )
-from trimmrog.graph.frameworks.javascript import code
+from trimmrog.graph.frameworks.javascript import code, middleware
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import (
     Term,
@@ -25,7 +26,6 @@ from trimmrog.graph.frameworks.reading.terms import (
 from trimmrog.graph.frameworks.routers import (
     VERBS,
     Routers,
-    guards_of,
     method_of,
     routes,
 )
@@ -66,14 +66,16 @@ def _route(use: Use) -> Iterator[Claim]:
     call = use.call
     given: list[Term] = call.args if call.receiver.kind == ROUTER else [Words(""), *call.args]
     name = given.pop(0).text if given[1:] and code.is_text(given[1]) else ""
-    if handlers := [item for each in given[1:] for item in each.items]:
+    written = len(call.args) - len(given[1:])
+    if steps := middleware.arguments(call, written):
         method = "DELETE" if call.word == "del" else method_of(call.word)
-        on, guards = _layers(call.receiver), guards_of(handlers[:-1])
+        on, guards = _layers(call.receiver), [*steps.values()][:-1]
         if call.receiver.kind == ROUTE:  # `route(path).all(signedIn).get(show)`.
             before = [step for step in call.receiver.chain() if step.name == f"{ROUTE}.all"]
-            guards = (*guards_of(arg for step in before for arg in step.args), *guards)
+            guards[:0] = [g for step in before for g in middleware.arguments(step).values()]
         if not (call.name == f"{ROUTE}.all" and _is_continued(use)):
-            yield from routes(use, on, [method], given[0], handlers[-1], guards, [name])
+            found = routes(use, on, [method], given[0], [*steps][-1], guards, [name])
+            yield from middleware.without_catchers(found)
 
 
 def _is_continued(use: Use) -> bool:
@@ -85,7 +87,8 @@ def _is_continued(use: Use) -> bool:
 
 @rules.call(f"{ROUTER}.use")
 def _use(use: Use) -> Iterator[Claim]:
-    given = [item for each in use.call.args for item in each.items]
+    steps = middleware.arguments(use.call)
+    given = list(steps)
     paths = [each for each in given if code.is_text(each)]
     rest = [each for each in given if each not in paths and not _handles_errors(each)]
     children = [each for each in rest if each.kind == ROUTER]
@@ -93,13 +96,13 @@ def _use(use: Use) -> Iterator[Claim]:
     prefixes = [each.text for each in paths]
     if not paths and children and guards[:1] == given[:1] and not _is_function(guards[0]):
         prefixes, guards = [GAP], guards[1:]
-    on = _layers(use.call.receiver)
+    on, named = _layers(use.call.receiver), tuple([steps[each] for each in guards])
     for prefix in prefixes or [""]:
         for child in children:
             id = _layers(child)[0].id
-            yield Mount(id, on, prefix, use.at, guards_of(guards), trail=use.trail)
+            yield Mount(id, on, prefix, use.at, named, trail=use.trail)
         if not children:
-            yield from _ROUTERS.middleware(use, use.call.receiver, guards, prefix)
+            yield from (Middleware(on[-1].id, g, use.at, prefix, in_order=True) for g in named)
 
 
 def _is_function(term: Term) -> bool:
