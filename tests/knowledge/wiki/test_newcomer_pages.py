@@ -258,3 +258,94 @@ def test_a_library_is_read_from_its_exports_and_no_member_speaks_for_a_folder(re
     assert "1. `shop/__init__.py`, the package's own file, which draws on 1 other" in pages["index"]
     assert "> Takes money." in pages["pay"]
     assert "> One cart." not in pages["cart"]
+
+
+def test_a_server_with_no_known_models_has_flows_from_its_entries(repo):
+    app = """
+        const app = require("express")();
+        const { save } = require("./store");
+        function add() { save(); }
+        function health() {}
+        app.post("/links", add);
+        app.post("/inline", () => { save(); });
+        app.get("/health", health);
+    """
+    store = "function clean() {}\nfunction save() { clean(); }\nmodule.exports = { save };\n"
+    files = {"app.js": app, "store.js": store, "views/a.hbs": "a", "views/b.hbs": "b"}
+    done, pages = cycle(repo, files | {"package.json": "{}", "package-lock.json": "{}"})
+    flows = pages["flows"].split("\n## ")[1:]
+    assert {flow.partition("\n")[0] for flow in flows} == {"`POST /links`", "`POST /inline`"}
+    assert all("`clean` `store.js:1`" in flow for flow in flows)
+    assert "| Not read: templates | 2 | `views/` |" in pages["index"]
+    assert "| `npm install` | `package-lock.json` |" in pages["run-test-deploy"]
+    assert "No test files were found" in pages["run-test-deploy"]
+    assert open_findings(repo.root, Settings(), find(repo.root, Settings()), done.tip) == []
+
+
+def test_flows_of_one_name_are_told_apart(repo):
+    code = "def update():\n    _a(); _b(); _c()\ndef _a(): pass\ndef _b(): pass\ndef _c(): pass\n"
+    flows = cycle(repo, {"users.py": code, "links.py": code})[1]["flows"]
+    assert "## `update` in `users.py`\n" in flows
+    assert "## `update` in `links.py`\n" in flows
+
+
+def test_a_flow_goes_on_into_a_bubble_tea_model(repo):
+    code = """package main
+import tea "github.com/charmbracelet/bubbletea"
+type model struct{}
+func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) { scroll(); return m, nil }
+func scroll() {}
+func main() { tea.NewProgram(model{}).Run() }
+"""
+    flows = cycle(repo, {"go.mod": "module a\n", "main.go": code})[1]["flows"]
+    assert "  - `model.Update` `main.go:4`\n    - `scroll` `main.go:5`" in flows
+
+
+def test_public_modules_and_tests_that_reach_private_ones(repo):
+    def module(*names):
+        return f"__all__ = {names}\n" + "".join(f"def {name}(): pass\n" for name in names)
+
+    front = module("a", "b", "c", "d", "e", "f") + (
+        "from ._inner import h0\ndef g():\n    def inner(): h0()\n    return inner\n"
+    )
+    _, pages = cycle(
+        repo,
+        {
+            "lib/__init__.py": front + "".join(f"def _p{n}(): pass\n" for n in range(30)),
+            "lib/keys.py": module("hashkey", "typedkey"),
+            "lib/plain.py": "def unlisted(): pass\n",
+            "lib/_inner/__init__.py": module(*(f"h{n}" for n in range(30))),
+            "tests/test_g.py": "from lib import g\ndef test_g(): g()\n",
+        },
+    )
+    api = pages["entry-points"]
+    assert "names of their own: `lib/keys.py`." in api
+    assert "`hashkey`" in api
+    assert "`unlisted`" not in api
+    assert "`h1`" not in api
+    assert any("- `tests/test_g.py`, through `g` " in page for page in pages.values())
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_tasks_environments_numbered_steps_and_checks_that_cannot_fail(repo, ending):
+    files = {
+        "Taskfile.yml": "tasks:\n  test:\n    deps: [gen]\n    cmds:\n      - go test\n"
+        "      - task: lint\n  lint: vet all\n  gen: {internal: true, cmd: make}\n",
+        "tox.ini": "[tox]\n[testenv]\ncommands = pytest -q\n\n[testenv:docs]\ncommands =\n"
+        "    sphinx-build a\n    sphinx-build b\ndeps = sphinx\n",
+        "README.md": "# A\n## Setup\n1. Install: `yarn install`\n2. Never use `npm ci` here\n",
+        "yarn.lock": "",
+        ".github/workflows/a.yml": "jobs:\n  a:\n    steps:\n      - uses: a/lint@v1\n"
+        "        with: {args: --key=abc --issues-exit-code=0}\n"
+        "      - {run: mypy, continue-on-error: true}\n",
+    }
+    page = running_page(files_of(repo, {p: t.replace("\n", ending) for p, t in files.items()}))
+    assert "| `task test` | `task gen`; `go test`; `task lint` | `Taskfile.yml:2` |" in page
+    assert "| `task lint` | `vet all` |" in page
+    assert "| `task gen` |" not in page
+    assert "| `tox` | `pytest -q` |" in page
+    assert "| `tox run -e docs` | `sphinx-build a`; `sphinx-build b` | `tox.ini:5` |" in page
+    assert "| Setup | `yarn install` | `README.md:3` |" in page
+    assert "npm ci" not in page
+    assert "standard command" not in page
+    assert "with `args: --issues-exit-code=0`; `mypy` (may fail)" in page

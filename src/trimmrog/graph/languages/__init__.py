@@ -53,6 +53,8 @@ class Traits(NamedTuple):
     """Its test runner passes over a file that is not named as a test."""
     test_modules: frozenset[str] = frozenset()
     """The names of the modules that hold tests inside the file that they test."""
+    public_module: str = ""
+    """A pattern for the paths, within a package, of the modules that its users may import."""
     export_list: str = ""
     """A pattern for the text in which a module lists the names that it offers."""
     is_code: bool = True
@@ -83,6 +85,7 @@ LANGUAGES = {
         entry_file="__main__.py",
         folder_stem="__init__",
         dotted_modules=True,
+        public_module=r"(?:[^_/][^/]*/)*(?:[^_/][^/]*|__init__\.py)",
         export_list=r"(?m)^\s*__all__[^=\n]*=\s*[\[(]([^\])]*)",
         tests_by_name=True,
     ),

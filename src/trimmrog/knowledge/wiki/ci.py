@@ -23,7 +23,20 @@ _WORKFLOWS = r"\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml|\.circleci/conf
 _FILTERS = ("branches", "branches-ignore", "tags", "tags-ignore", "types", "workflows", "paths")
 _PREPARES = re.compile(r"(?i)checkout|cache|setup|toolchain|login|download-artifact")
 # The inputs that say whether and what an action publishes. Others can hold secrets.
-_INPUTS = ("push", "file", "target", "dry-run", "dry_run", "draft", "repository-url")
+_INPUTS = (
+    "push",
+    "file",
+    "target",
+    "dry-run",
+    "dry_run",
+    "draft",
+    "repository-url",
+    "only-new-issues",
+    "exit-code",
+    "fail_on_error",
+    "fail_ci_if_error",
+)
+_NEVER_FAILS = re.compile(r"--[\w-]*exit-(?:code[= ]\d+|zero)\b|--no-fail\b")
 _NO_JOB = ("default", "variables", "workflow", "include", "cache", "image")
 
 
@@ -69,6 +82,7 @@ def _when(job: Value) -> str:
     needs = [each.text or each.get("job").text for each in job.get("needs").each()]
     given = {"after": needs, "if": [job.get("if").text], "rules": rules}
     given |= {key: job.get(key).names() for key in ("only", "except", "when", "extends")}
+    given |= {key: [job.get(key).text] for key in ("continue-on-error", "allow_failure")}
     return "; ".join(f"{key} {_values(names)}" for key, names in given.items() if any(names))
 
 
@@ -98,10 +112,13 @@ def _step(step: Value) -> str:
     does = _run(run.text or run.get("command").text)
     if action and not _PREPARES.search(action):
         given = {key: step.get("with").get(key).text for key in _INPUTS}
+        given["args"] = " ".join(_NEVER_FAILS.findall(step.get("with").get("args").text))
         inputs = ", ".join(shown(f"{key}: {text}") for key, text in given.items() if text)
         does = f"uses {shown(action)}" + (f" with {inputs}" if inputs else "")
     if not does:
         return ""
+    if step.get("continue-on-error").text == "true":
+        does += " (may fail)"
     # The joiner inside an emoji would show as a broken character.
     name = md.escape(redact(step.get("name").text or run.get("name").text).replace("\u200d", ""))
     folder, condition = shown(step.get("working-directory").text), shown(step.get("if").text)

@@ -17,7 +17,7 @@ from trimmrog.knowledge.wiki.data_model import Schema
 from trimmrog.knowledge.wiki.options import options_section
 from trimmrog.knowledge.wiki.places import capped_table, cited, guards_of, holder
 from trimmrog.knowledge.wiki.profiles import Profiles, Use
-from trimmrog.knowledge.wiki.public_api import public_api
+from trimmrog.knowledge.wiki.public_api import public_api, public_modules
 from trimmrog.text import counted, listed
 
 ENTRIES = "entry-points"
@@ -25,7 +25,7 @@ MAX_AREAS = 40
 MAX_ROWS = 80
 MAX_PAGE_ROWS = 800
 MAX_LISTED = 2
-MAX_GUARDS = 4
+MAX_GUARDS = 12
 MAX_SUMMARY_CHARS = 120
 MIN_AREA_ENTRIES = 3
 
@@ -99,6 +99,11 @@ def entries_page(profiles: Profiles) -> str:
         f"{totals}. An empty cell means that nothing was seen: a handler may check its caller"
         " itself, and a request whose address is put together at run time is missing."
     )
+    if any(entry.guards for entry in entries):
+        lead += (
+            " Guards are all that runs before a handler, whether or not it checks anything. One"
+            " is listed even if a condition or a setting can turn it off."
+        )
     return md.page(
         "Public API" if api else "Entries",
         *_api_sections(profiles, api),
@@ -172,6 +177,8 @@ def _api_sections(profiles: Profiles, api: Sequence[Use]) -> Iterator[str]:
         parts[profiles.homes[use.path][0].page].append(use)
     if api:
         yield f"{len(api):,} public names, those that the tests use most first."
+        if modules := [md.code(path) for path in public_modules(profiles)]:
+            yield f"Public modules that list names of their own: {listed(modules, MAX_AREAS)}."
     for page, uses in parts.items():
         rows = [
             (

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice, takewhile
 
 from trimmrog.graph.application import Entry, Place, Service
@@ -27,8 +28,15 @@ MAX_FILES = 5
 MAX_TOUCHES = 2
 WRITING_WEIGHT = 4
 """What writing the most-used model adds to an entry, since that is what an application is for."""
+MAX_WEIGHED_ENTRIES = 120
+MIN_REACH = 2
+SIGNING_IN_WEIGHT = 2.0
+"""Signing in takes little code, and every user goes through it."""
+ADMIN_WEIGHT = 0.5
 
 _CHANGING = ("POST", "PUT", "PATCH", "ANY")
+_SIGNS_IN = re.compile(r"(?i)\b(?:log|sign)[-_]?in$")
+_FOR_ADMINS = re.compile(r"(?i)/admin\b")
 
 
 def entry_flows(profiles: Profiles) -> list[Flow]:
@@ -61,6 +69,26 @@ def entry_flows(profiles: Profiles) -> list[Flow]:
             scored.append((fame[entry] * weight * min(len(steps), 4), area, flow))
         if tried.total() == MAX_TRIED_ENTRIES:
             break
+    return _best(scored)
+
+
+def busiest_flows(profiles: Profiles, reach: Callable[[Step], int]) -> list[Flow]:
+    """Where no model shows what matters: the starts of the entries that lead to the most code."""
+    finder, fame = _Finder(profiles), _fame(profiles)
+    scored = []
+    for entry in sorted(fame, key=lambda entry: -fame[entry])[:MAX_WEIGHED_ENTRIES]:
+        flow = finder.flow(entry)
+        weight = SIGNING_IN_WEIGHT if _SIGNS_IN.search(entry.name) else 1
+        weight *= ADMIN_WEIGHT if _FOR_ADMINS.search(entry.name) else 1
+        size = reach(flow.start) + sum(len(step.services) for step in flow.start.walk())
+        if size >= MIN_REACH or any(step.services for step in flow.start.walk()):
+            scored.append(
+                (fame[entry] * weight * math.sqrt(size), (entry.kind, area_of(entry)), flow)
+            )
+    return _best(scored)
+
+
+def _best(scored: Sequence[tuple[float, tuple[str, str], Flow]]) -> list[Flow]:
     seen: Counter[tuple[str, str]] = Counter()
     ranked = []
     for score, area, flow in sorted(scored, key=lambda each: -each[0]):
@@ -124,6 +152,8 @@ class _Finder:
             touches = {s: [t for t in touches[s] if t.access != "uses"] for s in steps}
         made: dict[trace.Step, Step] = {}
         kept = self._chosen(steps, touches)
+        if root.place.line and not self._graph.models():  # A handler with no name to go on from.
+            kept.update([s for s in steps if s.parent is root and self._can_show(s)][:MAX_FILES])
         for step in (step for step in steps if step in kept):
             made[step] = self._step(step, touches[step])
             if step.parent:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import posixpath
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from trimmrog.graph.application import Service
@@ -104,6 +105,7 @@ def _messages(step: Step, outside: dict[str, Box], files: Sequence[str]) -> Iter
 def flows_page(profiles: Profiles, flows: Sequence[Flow], drawn: Collection[str]) -> str:
     if not flows:
         return ""
+    names = Counter(map(flow_name, flows))
     return md.page(
         "Call flows",
         "Each item is called, or passed on to be called, by the one that it is indented under, and"
@@ -112,7 +114,8 @@ def flows_page(profiles: Profiles, flows: Sequence[Flow], drawn: Collection[str]
         " alternatives, run later or not at all. Calls decided at run time may be missing.",
         *(
             md.section(
-                md.code(flow_name(flow)),
+                md.code(flow_name(flow))
+                + f" in {md.code(flow.start.path)}" * (names[flow_name(flow)] > 1),
                 _lead(profiles, flow),
                 f"![The steps of this flow](../canvas/{name}.png)" if name in drawn else "",
                 "\n".join(_lines(profiles, flow.start, "", 0)),

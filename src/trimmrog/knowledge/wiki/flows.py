@@ -25,7 +25,7 @@ from trimmrog.graph.model import (
 from trimmrog.graph.queries.calls import Calls
 from trimmrog.knowledge.components import naming
 from trimmrog.knowledge.wiki.about import About, Command
-from trimmrog.knowledge.wiki.entry_flows import entry_flows
+from trimmrog.knowledge.wiki.entry_flows import busiest_flows, entry_flows
 from trimmrog.knowledge.wiki.profiles import Profiles
 from trimmrog.knowledge.wiki.public_api import public_api
 from trimmrog.knowledge.wiki.steps import Flow, Step
@@ -63,6 +63,7 @@ class _Calls:
         self._atlas = profiles
         self._files: dict[str, dict[str, list[Node]]] = {}
         self._bases: dict[tuple[Node, Node], tuple[str, int]] = {}
+        self._lines: dict[tuple[Node, Node], int] = {}
         self._queries = Calls(profiles.graph)
         self._call_counts = cache(self._count_calls)
         self._reach: dict[tuple[Node, int], frozenset[Node]] = {}
@@ -88,9 +89,11 @@ class _Calls:
                 if not edge.likely and self._is_step(target, edge)
             )
             found: dict[str, dict[Node, None]] = defaultdict(dict)
-            for _, source, callee, is_sealed in calls:
+            for line, source, callee, is_sealed in calls:
                 caller = Node(node.path, source)
-                found[source][callee if is_sealed else self._run_for(caller, callee)] = None
+                run = callee if is_sealed else self._run_for(caller, callee)
+                found[source][run] = None
+                self._lines.setdefault((caller, run), line)
             self._files[node.path] = {source: list(found[source]) for source in found}
         return self._files[node.path].get(node.key, [])
 
@@ -128,7 +131,10 @@ class _Calls:
 
     def step(self, caller: Node, node: Node) -> Step:
         interface, others = self._bases.get((caller, node), ("", 0))
-        return Step(node.path, self.symbol(node), interface=interface, others=others)
+        line = self._lines[caller, node]
+        return Step(
+            node.path, self.symbol(node), called_at=line, interface=interface, others=others
+        )
 
     def reach(self, node: Node, depth: int = HORIZON_CALLS) -> frozenset[Node]:
         if (node, depth) not in self._reach:
@@ -162,7 +168,11 @@ def find_flows(profiles: Profiles, about: About) -> list[Flow]:
 
 
 def _chosen(profiles: Profiles, about: About, calls: _Calls) -> list[Flow]:
-    served = entry_flows(profiles)
+    served = entry_flows(profiles) if profiles.graph.models() else []
+    if not served:
+        served = busiest_flows(profiles, lambda start: len(_reached(calls, start)))
+        for flow in served:
+            _grow(calls, flow.start, set())
     programs = list(_programs(profiles, about, calls))
     if served:  # Beside its entries, an application has one start worth showing, among many tools.
         programs.sort(key=lambda each: (each[0].path.count("/"), -len(calls.reach(each[0]))))
@@ -234,9 +244,25 @@ def _api(profiles: Profiles, calls: _Calls) -> Iterator[Node]:
 
 
 def _trace(calls: _Calls, root: Node, shown: set[Node]) -> tuple[Step, set[Node]]:
-    """Grow a tree, the weightiest call first. Returns it, and the steps not shown before."""
-    steps = {root: Step(root.path, calls.symbol(root))}
-    chosen: dict[Node, set[Node]] = defaultdict(set)
+    """A tree from this function, and the steps not shown before."""
+    start = Step(root.path, calls.symbol(root))
+    return start, _grow(calls, start, shown) - shown - {root}
+
+
+def _nodes(start: Step) -> dict[Node, Step]:
+    """Its steps, but for functions that have no name."""
+    return {Node(s.path, s.symbol.key if s.symbol else ""): s for s in start.walk() if not s.line}
+
+
+def _reached(calls: _Calls, start: Step) -> set[Node]:
+    nodes = _nodes(start)
+    further = (calls.reach(node) for node in nodes)
+    return {node for node in nodes if nodes[node] is not start}.union(*further)
+
+
+def _grow(calls: _Calls, start: Step, shown: set[Node]) -> set[Node]:
+    """Add to a tree, the weightiest call first. Returns all its steps."""
+    steps = _nodes(start)
     waiting: list[tuple[float, int, Node, Node]] = []
 
     def offer(caller: Node, depth: int) -> None:
@@ -244,14 +270,16 @@ def _trace(calls: _Calls, root: Node, shown: set[Node]) -> tuple[Step, set[Node]
             if weight := calls.weight(callee):
                 heapq.heappush(waiting, (-weight * DEPTH_SHARE**depth, depth, callee, caller))
 
-    offer(root, 1)
+    for node, step in steps.items():
+        offer(node, 1 if step is start else 2)
     while waiting and len(steps) <= MAX_STEPS:
         _, depth, node, caller = heapq.heappop(waiting)
-        if node not in steps and len(chosen[caller]) < MAX_BRANCHES:
+        if node not in steps and len(steps[caller].calls) < MAX_BRANCHES:
             steps[node] = calls.step(caller, node)
-            chosen[caller].add(node)
+            steps[caller].calls.append(steps[node])
             if depth < MAX_DEPTH and node not in shown:
                 offer(node, depth + 1)
-    for caller, callees in chosen.items():
-        steps[caller].calls += (steps[node] for node in calls.of(caller) if node in callees)
-    return steps[root], steps.keys() - shown - {root}
+    for caller, step in steps.items():
+        order = {node: at for at, node in enumerate(calls.of(caller))}
+        step.calls.sort(key=lambda c: order.get(Node(c.path, c.symbol.key if c.symbol else ""), -1))
+    return set(steps)

@@ -33,6 +33,9 @@ from trimmrog.text import counted, listed
 
 MAX_ENTRY_POINTS = 10
 
+_TEMPLATES = (
+    r"[^/]+\.(?:hbs|handlebars|mustache|ejs|pug|jade|njk|liquid|twig|haml|slim|jsp|ftl|tmpl|gohtml)"
+)
 _SET_APART: dict[Role, str] = {
     "tests": "Tests",
     "examples": "Examples",
@@ -111,6 +114,7 @@ def _talks(profiles: Profiles, system: System) -> str:
         ]
         rows.append((md.link(box.name, box.page, INDEX), box.group, box.detail, "; ".join(talks)))
     note = "A service is seen only by a host in the code, a container or a well-known package."
+    note += " Some may be optional or alternatives, and a database in a file is not seen."
     if system.omitted:
         note += f" {counted(system.omitted, 'more link')} had no room."
     table = md.table(("Code", "Among the", "Has", "Talks to"), rows)
@@ -186,4 +190,11 @@ def _set_apart(profiles: Profiles) -> str:
     for reason in sorted(set(skipped.values())):
         files = [path for path in skipped if skipped[path] == reason]
         rows.append((f"Not read: {reason}", f"{len(files):,}", _places(files)))
+    unread = [
+        path
+        for path in profiles.files.named(_TEMPLATES, None)
+        if path not in profiles.graph.files and path not in skipped
+    ]
+    if unread:
+        rows.append(("Not read: templates", f"{len(unread):,}", _places(unread)))
     return md.table(("Kind", "Files", "Where"), rows)

@@ -20,6 +20,7 @@ def public_api(profiles: Profiles) -> list[Use]:
     What the tests use most comes first, as they use it the way that others will.
     """
     offered = {each for front in _fronts(profiles) for each in _offered(profiles, front)}
+    offered |= {each for path in public_modules(profiles) for each in _offered(profiles, path)}
     if not offered and any(profiles.graph.outline(path).entry_points for path in profiles.homes):
         return []
     data = [
@@ -36,6 +37,24 @@ def public_api(profiles: Profiles) -> list[Use]:
     ]
     public.sort(key=lambda use: -profiles.test_users(use.path, use.symbol.key))
     return public if len(public) >= MIN_API_SYMBOLS else []
+
+
+def public_modules(profiles: Profiles) -> list[str]:
+    """Below a front that offers names, the modules that list their own and are not private."""
+    fronts = [front for front in _fronts(profiles) if _offered(profiles, front)]
+    return [
+        path
+        for folder in sorted({front.removesuffix(posixpath.basename(front)) for front in fronts})
+        for path in sorted(profiles.survey.files("code"))
+        if path.startswith(folder) and path not in fronts and traits_of(path).public_module
+        if re.fullmatch(traits_of(path).public_module, path.removeprefix(folder))
+        if _listed(profiles, path)
+    ]
+
+
+def _listed(profiles: Profiles, path: str) -> set[str]:
+    text, pattern = profiles.source.read(path).decode(errors="replace"), traits_of(path).export_list
+    return set(_WORD.findall(" ".join(re.findall(pattern, text)))) if pattern else set()
 
 
 def _fronts(profiles: Profiles) -> list[str]:
@@ -56,8 +75,7 @@ def _fronts(profiles: Profiles) -> list[str]:
 def _offered(profiles: Profiles, front: str) -> set[tuple[str, str]]:
     graph = profiles.graph
     text = profiles.source.read(front).decode(errors="replace")
-    pattern = traits_of(front).export_list
-    listed = set(_WORD.findall(" ".join(re.findall(pattern, text)))) if pattern else set()
+    listed = _listed(profiles, front)
     words = listed or set(_WORD.findall(text))
     offered = set()
     lines = ["", *text.split("\n")]

@@ -19,12 +19,13 @@ _NAMES = {
     CHECK: r"\b(?:lint\w*|format(?:ting)?|fmt|check|type-?check|typing|analy[sz]e|cs)\b",
     BUILD: r"\b(?:build\w*|deploy\w*|release|publish|dist|production)\b",
     RUN: r"\b(?:dev|develop\w*|(?:quick)?start\w*|serve|up|install\w*|init|bootstrap"
-    r"|set(?:ting)? ?up|running|docker|local\w*|migrate|seed)\b|^(?:make |just )?run\b",
+    r"|set(?:ting)? ?up|running|docker|local\w*|migrate|seed)\b|^(?:make |just |task )?run\b",
 }
 _PROGRAM = r"(?:^|&& |; )(?:\w+=\S* )*(?:\S+ (?:run|exec|-m) |npx )?(?:\S*/)?"
 _COMMANDS = {
     TEST: rf"{_PROGRAM}(?:pytest|jest|vitest|mocha|phpunit|rspec|(?:go|cargo|dotnet|mvnw?|gradlew?"
-    r"|npm|yarn|pnpm|bun|deno|make|just|poe|rails|rake|\S+ (?:artisan|manage\S+)) test)(?:\s|$)",
+    r"|npm|yarn|pnpm|bun|deno|make|just|task|poe|rails|rake"
+    r"|\S+ (?:artisan|manage\S+)) test)(?:\s|$)",
     CHECK: rf"{_PROGRAM}(?:ruff|mypy|flake8|black|eslint|prettier|golangci-lint|rubocop|phpstan"
     r"|cargo (?:clippy|fmt))(?:\s|$)",
     RUN: rf"{_PROGRAM}(?:uvicorn|gunicorn|nodemon|sidekiq|celery .*worker|docker[ -]compose .*up"

@@ -62,13 +62,17 @@ def _folder(task: Task) -> str:
 
 
 def _standard(files: ProjectFiles, title: str, given: Sequence[Task]) -> str:
-    if title not in (purposes.TEST, purposes.BUILD):
-        return ""
-    rows = [
-        (shown(task.name), shown(_folder(task)), md.code(task.path))
-        for task in toolchain.standard_commands(files, testing=title == purposes.TEST)
-        if not any(task.path.startswith(_folder(each)) for each in given)
-    ]
+    found = []
+    if title == purposes.RUN:
+        typed = "\n".join(command for each in given for command in each.commands)
+        found = [task for task in toolchain.standard_installs(files) if task.name not in typed]
+    elif title in (purposes.TEST, purposes.BUILD):
+        found = [
+            task
+            for task in toolchain.standard_commands(files, testing=title == purposes.TEST)
+            if not any(task.path.startswith(_folder(each)) for each in given)
+        ]
+    rows = [(shown(task.name), shown(_folder(task)), md.code(task.path)) for task in found]
     header = ("The tool's standard command, not the repository's", "In", "Because of")
     return capped_table(header, rows, MAX_ROWS, "")
 

@@ -32,13 +32,17 @@ def settings_page(profiles: Profiles, documented: str) -> str:
     around = _around(profiles.files)
     if not any(found.values()) and not around:
         return ""
-    header = ("Name", "Default in the code", "Read at")
+    header = ("Name", "Default in the code", "Read or declared at")
     rest = "`trimmrog find NAME` finds any of them."
     return md.page(
         "Settings",
-        "What the product's code reads by name. Tests and tooling are left out, and so is what only"
-        " a library reads, as from a struct's tags, so **this may be far from all**. Where no"
-        " default is given, the code may still work one out.",
+        "What the product's code names, or declares to a library of settings that trimmrog knows."
+        " Tests, tooling and names made at run time are left out, so **this may be far from all**."
+        " A default is that of one line of code: a configuration file, also one that the program"
+        " writes itself, or a flag can override it. Where none is given, the code may work"
+        " one out.",
+        "`{?}` stands for a prefix that could not be worked out."
+        * any("{?}" in name for name in found["environment"]),
         f"The project's own account: {documented}." * bool(documented),
         *(
             md.section(

@@ -22,7 +22,7 @@ def suite_section(profiles: Profiles) -> str:
     outlines = (profiles.graph.outline(path) for path in profiles.survey.files("code"))
     inline = sum(any(symbol.kind == "test" for symbol in each.symbols) for each in outlines)
     if not paths and not inline:
-        return ""
+        return md.section("Where the tests are", "No test files were found in this repository.")
     folders = Counter(map(_folder, sorted(paths)))
     places = [
         f"{md.code(name) if name else 'the root'} ({n:,})" for name, n in folders.most_common()

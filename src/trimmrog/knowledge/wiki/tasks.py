@@ -41,6 +41,7 @@ _RUNNERS = (
     (r"pyproject\.toml|tox\.ini", r"^\[(?:tool\.)?tox\]", "tox"),
     (r"phpunit\.xml(?:\.dist)?", r"<phpunit\b", "phpunit"),
 )
+_TOX_ENVIRONMENT = r"^\[testenv(?::([^\]\n]+))?\]((?:.*\n(?!\[))*.*)"
 _GUIDES = (
     r"(?:readme|contributing|develop\w*|deploy\w*|install\w*|testing|hacking|building)"
     r"\.(?:md|markdown|rst)"
@@ -48,6 +49,7 @@ _GUIDES = (
 _MARKDOWN = (
     r"^(?P<level>#{1,6}) +(?P<title>.+)|^(?P<over>\w.*)\n(?P<rule>[=-])[=-]{2,}[ \t]*$"
     r"|^[ \t]*(?P<fence>```|~~~)[ \t]*(?P<kind>\w*).*\n(?P<body>(?s:.*?))^[ \t]*(?P=fence)"
+    r"|^[ \t]*\d+[.)] +(?P<step>[^`\n]*`[^`\n].*)"
 )
 _RST = (
     r"^(?P<over>\w.*)\n(?P<rule>[=~^*-])[=~^*-]{2,}[ \t]*$"
@@ -76,7 +78,7 @@ def scripts(files: ProjectFiles) -> Iterator[Task]:
     for pattern, table, call in _SCRIPT_TABLES:
         for path in files.named(pattern):
             lead = _environment(files, path, call.split()[0])
-            typed = lead + call.replace("{runner}", _node_runner(files, path))
+            typed = lead + call.replace("{runner}", node_runner(files, path))
             names = {name: typed.format(name=name) for name in files.table(path, table)}
             for name, body in files.table(path, table).items():
                 # In a list of poe's, a bare name is another task.
@@ -92,10 +94,40 @@ def scripts(files: ProjectFiles) -> Iterator[Task]:
                 needs = [n for n in found[2].partition("#")[0].split() if n in targets or not body]
                 first = tuple(f"{program} {need}" for need in needs)
                 yield Task(f"{program} {found[1]}", first + body, path, line)
+    yield from _taskfiles(files)
+    yield from _tox_environments(files)
     for pattern, mark, program in _RUNNERS:
         for path in files.named(pattern):
             for line, _ in files.matches(path, mark):
-                yield Task(_environment(files, path, program) + program, (), path, line)
+                sections = files.matches(path, _TOX_ENVIRONMENT) if program == "tox" else ()
+                body = next((_tox_commands(s[2]) for _, s in sections if not s[1]), ())
+                yield Task(_environment(files, path, program) + program, body, path, line)
+
+
+def _taskfiles(files: ProjectFiles) -> Iterator[Task]:
+    for path in files.named(r"Taskfile(?:\.dist)?\.ya?ml"):
+        for name, task in files.yaml(path).get("tasks").fields().items():
+            if task.get("internal").text == "true":
+                continue
+            needs = [each.text or each.get("task").text for each in task.get("deps").each()]
+            commands = [f"task {need}" for need in needs if need]
+            for step in task.get("cmds").each() or task.each():
+                commands += shell_lines(step.text or step.get("cmd").text)
+                commands += [f"task {other}"] if (other := step.get("task").text) else []
+            yield Task(f"task {name}", tuple(commands), path, task.line)
+
+
+def _tox_environments(files: ProjectFiles) -> Iterator[Task]:
+    """Those with commands of their own. What all share is shown as plain `tox`."""
+    for path in files.named(r"tox\.ini"):
+        for line, found in files.matches(path, _TOX_ENVIRONMENT):
+            if found[1] and (commands := _tox_commands(found[2])):
+                yield Task(f"tox run -e {found[1].strip()}", commands, path, line)
+
+
+def _tox_commands(section: str) -> tuple[str, ...]:
+    found = re.search(r"(?m)^commands[ \t]*[=:](.*(?:\n+[ \t#].*)*)", section)
+    return shell_lines(found[1]) if found else ()
 
 
 def _commands(body: Any, refers: dict[str, str]) -> tuple[str, ...]:
@@ -125,7 +157,7 @@ def _environment(files: ProjectFiles, path: str, program: str) -> str:
     return next((f"{manager} run " for manager in locked), "")
 
 
-def _node_runner(files: ProjectFiles, path: str) -> str:
+def node_runner(files: ProjectFiles, path: str) -> str:
     folder = path
     while folder:
         folder = posixpath.dirname(folder)
@@ -160,10 +192,19 @@ def _blocks(files: ProjectFiles, path: str) -> Iterator[Task]:
         if title := part.get("title") or part["over"]:
             level = len(part.get("level", "")) or rules.setdefault(part["rule"], len(rules) + 1)
             headings = {n: text for n, text in headings.items() if n < level} | {level: title}
+        elif step := part.get("step"):
+            # A numbered step that is a label and its command, and not a sentence about one.
+            ending = re.search(r":\s*`([^`]+)`\.?\s*$", step)
+            if ending and _TOOL.match(ending[1]):
+                yield _under(headings, shell_lines(ending[1]), path, line)
         elif part["kind"].lower() in _SHELLS or (not part["kind"] and _TOOL.match(part["body"])):
             # Where there are prompts, the other lines are output.
             prompted = re.findall(r"(?m)^[ \t]*[\w@:~/.-]*\$ ((?:.*\\[ \t]*\n)*.*)", part["body"])
             if typed := shell_lines("\n".join(prompted) or part["body"]):
-                own, *above = [*reversed(headings.values())] or [""]
                 first = line + 1 + re.split(r"\S", part["body"])[0].count("\n")
-                yield Task(own, typed, path, first, tuple(above[:-1] if 1 in headings else above))
+                yield _under(headings, typed, path, first)
+
+
+def _under(headings: dict[int, str], typed: tuple[str, ...], path: str, line: int) -> Task:
+    own, *above = [*reversed(headings.values())] or [""]
+    return Task(own, typed, path, line, tuple(above[:-1] if 1 in headings else above))

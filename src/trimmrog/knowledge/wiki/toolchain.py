@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator
 
 from trimmrog.knowledge.wiki.project_files import ProjectFiles
-from trimmrog.knowledge.wiki.tasks import ENVIRONMENT_LOCKS, SCRIPT_LOCKS, Task
+from trimmrog.knowledge.wiki.tasks import ENVIRONMENT_LOCKS, SCRIPT_LOCKS, Task, node_runner
 
 _GRADLE = r"build\.gradle(?:\.kts)?"
 _VERSION = r"\A\s*([\w./-]+)"
@@ -38,6 +38,7 @@ _LINES = (
 )
 _LOCKS = SCRIPT_LOCKS | ENVIRONMENT_LOCKS
 _LOCKS |= {"Cargo.lock": "cargo", "composer.lock": "composer", "Gemfile.lock": "bundler"}
+_INSTALLS = {"uv.lock": "uv sync", "Gemfile.lock": "bundle install"}
 # The file, the program, its wrapper, and the arguments that build and that test.
 _STANDARD = (
     (r"Cargo\.toml", "cargo", "", "build", "test"),
@@ -62,6 +63,15 @@ def needs(files: ProjectFiles) -> Iterator[Task]:
     for path in files.of_product("|".join(_LOCKS)):
         if manager := _LOCKS.get(posixpath.basename(path)):
             yield Task("Package manager, by its lock file", (manager,), path, 0)
+
+
+def standard_installs(files: ProjectFiles) -> Iterator[Task]:
+    """What gets the packages that a lock file names."""
+    for path in files.of_product("|".join(_LOCKS)):
+        name = posixpath.basename(path)
+        manager = node_runner(files, path) if name in SCRIPT_LOCKS else _LOCKS.get(name)
+        if manager == _LOCKS.get(name) and manager not in (None, "cargo"):
+            yield Task(_INSTALLS.get(name, f"{manager} install"), (), path, 0)
 
 
 def standard_commands(files: ProjectFiles, *, testing: bool) -> Iterator[Task]:
