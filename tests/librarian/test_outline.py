@@ -82,6 +82,11 @@ def test_a_faulty_outline_goes_back_to_the_agent(library):
     assert (row.stop, "The page index is generated" in row.detail) == ("rejected", True)
 
 
+def test_closing_lines_do_not_land_in_a_page(library):
+    row = library.reflect({"write": {"wiki/a.md": f"{TRUE}\nSubject: add a\nApplied: none\n"}})
+    assert (row.stop, "closing lines" in row.detail) == ("rejected", True)
+
+
 def test_only_a_new_opt_in_continues_unasked(library, repo, monkeypatch):
     monkeypatch.delenv("TRIMMROG_AGENT")
     init = ("init", "--no-daemon", "--no-hooks", "--agent", "pi")
@@ -144,7 +149,12 @@ def test_a_page_comes_with_its_code_tests_docs_and_reasons(repo):
     )
     repo.commit({"api.py": api, "pay.py": "def charge_card(n):\n\n    return n\n"})
     repo.write({"test_pay.py": "import pay\ndef test_free(): pay.charge_card(0)\n"})
-    repo.write({"pay.py": "def charge_card(n):\n\n    return 2 * n\n", "a.md": "See charge_card."})
+    repo.write(
+        {
+            "pay.py": "def charge_card(n):\n\n    return FEE * n\nFEE = 2\n",
+            "a.md": "See charge_card.",
+        }
+    )
     repo.git("add", "-A")
     repo.git("commit", "-qm", "Double it\n\nThe bank keeps half.")
     plan = outline.section("a", "a", "?", ["POST /buy", "pay.py::charge_card", "gone"], "planned")
@@ -154,7 +164,8 @@ def test_a_page_comes_with_its_code_tests_docs_and_reasons(repo):
         material = Material(repo.root, questions)
         text = material.for_page(item)
         for part in (
-            "pay.py:\n1 def charge_card(n):\n3     return 2 * n\n",
+            "pay.py:\n1 def charge_card(n):\n3     return FEE * n\n",
+            "[What that uses]\napi.py:\n3 app = flask.Flask('a')\npay.py:\n4 FEE = 2\n",
             "buy api.py:5\n  charge_card pay.py:1",
             "charge_card ← buy api.py:6",
             "test_free test_pay.py:2",
@@ -166,6 +177,7 @@ def test_a_page_comes_with_its_code_tests_docs_and_reasons(repo):
         assert "[Source]" not in material.for_page(item)
         assert questions.answer("entries", "buy") == "POST /buy → buy api.py:5"
         assert questions.answer("find", "card") == "function charge_card pay.py:1"
-        assert questions.answer("show", "pay.py:3-3") == "pay.py:\n3     return 2 * n"
+        assert questions.answer("show", "pay.py:3-3") == "pay.py:\n3     return FEE * n"
+        assert questions.answer("show", "api.py").startswith("api.py:\n3 app")
         assert questions.answer("callers", "charge_card") == "buy api.py:6\ntest_free test_pay.py:2"
         assert "Ask one of these" in questions.answer("rm", "-rf")

@@ -27,6 +27,7 @@ MAX_COPIED_BYTES = 16 * 1024 * 1024
 """Of one file. No such file can land, so a copy that is cut short harms nothing."""
 
 SCRIPT = re.compile(r"canvas/scripts/diag_([\w-]+)\.py")
+_SIGN_OFF = re.compile(rb"\nSubject: .*\nApplied: .*\s*\Z")
 _PART = r"\w[\w .+-]*"
 _ALLOWED = re.compile(
     rf"AGENTS\.md|{SCRIPT.pattern}|(?:wiki|agents/pi-reflect|\.agents/skills)(?:/{_PART})+\.md"
@@ -150,6 +151,8 @@ def _fault(name: str, data: bytes | None, changed: int) -> tuple[str, str] | Non
         return f"Its path has over {MAX_PATH_CHARS} characters.", "Rename it."
     if b"\0" in data or data.decode(errors="replace").encode() != data:
         return "It is not UTF-8 text.", "Write it again as text."
+    if name.startswith("wiki/") and _SIGN_OFF.search(data):
+        return "It ends in your message's closing lines.", "Take them out."
     if changed >= MAX_CHANGED_FILES:
         return f"One cycle may change {MAX_CHANGED_FILES} files.", "Leave it for a later cycle."
     return None

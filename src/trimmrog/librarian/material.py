@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +22,8 @@ from trimmrog.text import clipped
 
 SOURCE_CHARS = 15_000
 """For one page. What its entries call gets what the named code leaves of that."""
+USED_CHARS = 3000
+MAX_USED_LINES = 14
 MAX_NAMED = 16
 MAX_STEPS = 8
 MAX_FOLLOWED_CHARS = 1500
@@ -29,8 +34,13 @@ MAX_DOC_LINES = 4
 MAX_LESSONS = 4
 MAX_MESSAGES = 3
 MAX_COMMITS_READ = 60
-MAX_MESSAGE_CHARS = 320
+MAX_MESSAGE_CHARS = 450
 MIN_RARE_NAME_CHARS = 8
+
+_TEST = re.compile(r'(?i)test|"')
+_CHORE = re.compile(
+    r"(?i)\b(?:bump|chore|deps|lint\w*|ruff|mypy|format\w*|typos?|upgrade|pre-commit)\b"
+)
 
 
 class Material:
@@ -42,19 +52,32 @@ class Material:
 
     def for_page(self, item: Item) -> str:
         found, remarks = self._resolved(item.code[:MAX_NAMED])
-        targets = [each for each in found.values() if isinstance(each, Target)]
+        targets = [target for each in found.values() for target in self._targets(each)]
         paths = [*dict.fromkeys(e if isinstance(e, str) else e.path for e in found.values())]
         traces = (self._questions.trace(n, MAX_STEPS) for n, e in found.items() if _is_entry(e))
+        before = set(self._shown)
+        source = list(self._sources(found))
+        messages = reasons(self._root, [self._questions.source.commit], paths, MAX_COMMITS_READ)
         parts = {
             "Not shown": remarks,
-            "Source": list(self._sources(found)),
+            "Source": source,
+            "What that uses": list(self._used(self._shown - before)),
             "Traces": [line for trace in traces if trace[1:] for line in trace],
             **self._users(targets),
             "Documents that name it": self._documents(targets),
             "Lessons": self._lessons(paths),
-            "Commit messages": reasons(self._root, [self._questions.source.commit], paths),
+            "Commit messages": self._new(["", *messages[:MAX_MESSAGES]])[1:],
         }
         return "\n\n".join("\n".join((f"[{name}]", *rows)) for name, rows in parts.items() if rows)
+
+    def _targets(self, found: str | Target) -> list[Target]:
+        """A file stands for its public functions."""
+        graph = self._questions.graph
+        if isinstance(found, Target):
+            return [found]
+        symbols = graph.outline(found).symbols if found in graph.files else ()
+        own = [s for s in symbols if s.kind == "function" and s.public and "." not in s.key]
+        return [Target(found, (symbol,)) for symbol in own[:MAX_STEPS]]
 
     def _resolved(self, names: Sequence[str]) -> tuple[dict[str, str | Target], list[str]]:
         found, remarks = {}, []
@@ -89,6 +112,30 @@ class Material:
                 room -= sum(map(len, lines := self._new(whole)))
                 yield from lines
 
+    def _used(self, shown: set[tuple[str, str]]) -> Iterator[str]:
+        """The short definitions that these lines name: settings, defaults, schemas and helpers."""
+        graph, room = self._questions.graph, USED_CHARS
+        lines = {(head[:-1], row.partition(" ")[0]) for head, row in shown}
+        named = {
+            (symbol.end - symbol.start, to, symbol.start)
+            for path in {path for path, _ in lines} & graph.files.keys()
+            for to, edges in graph.outgoing(path).items()
+            for edge in edges
+            if (path, str(edge.line)) in lines and not edge.likely and not graph.files[to].test
+            if (symbol := graph.symbols(to).get(edge.target))
+        }
+        rows = defaultdict(list)
+        for length, path, first in sorted(named):
+            if length < MAX_USED_LINES and room > 0:
+                rows[path] += (
+                    new := self._new(self._questions.numbered(path, first, first + length, room))[
+                        1:
+                    ]
+                )
+                room -= sum(map(len, new))
+        for path in (path for path in sorted(rows) if rows[path]):
+            yield from (f"{path}:", *sorted(rows[path], key=_number))
+
     def _new(self, shown: list[str]) -> list[str]:
         head, *lines = shown
         new = [line for line in lines if (head, line) not in self._shown]
@@ -103,7 +150,8 @@ class Material:
             for call in (c for c in calls.callers(target) if not c.edge.likely):
                 path, name = call.source_path, display_name(call.edge.source)
                 if graph.files[path].test:
-                    tests.setdefault((path, name), f"{name} {path}:{call.edge.line}")
+                    if _TEST.search(name):
+                        tests.setdefault((path, name), f"{name} {path}:{call.edge.line}")
                 elif call.edge.source:
                     own[path, name] = f"{name} {path}:{call.edge.line}"
             if own:
@@ -130,9 +178,10 @@ class Material:
 
 
 def reasons(
-    root: Path, revisions: Sequence[str], paths: Sequence[str] | None, limit: int = MAX_MESSAGES
+    root: Path, revisions: Sequence[str], paths: Sequence[str] | None, limit: int
 ) -> list[str]:
-    """The messages of the latest commits to these paths, or to any. Those with a body go first."""
+    """The messages of the latest commits to these paths, or to any. Those with a body go first,
+    and chores are left out."""
     options = ("-z", "--no-merges", "--no-show-signature", f"-{MAX_COMMITS_READ}")
     literal = [f":(top,literal){path}" for path in paths or ()]
     if paths is not None and not paths:
@@ -146,8 +195,14 @@ def reasons(
         subject, *body = message.splitlines()
         prose = [line for line in body if line.strip() and "-by:" not in line.lower()]
         text = " ".join(" ".join([f"{subject}:" if prose else subject, *prose]).split())
-        messages.append((not prose, clipped(redact(text), MAX_MESSAGE_CHARS)))
+        if not _CHORE.search(subject):
+            messages.append((not prose, clipped(redact(text), MAX_MESSAGE_CHARS)))
     return [text for _, text in sorted(messages, key=lambda pair: pair[0])[:limit]]
+
+
+def _number(row: str) -> float:
+    first = row.partition(" ")[0]
+    return int(first) if first.isdecimal() else math.inf
 
 
 def _is_entry(found: str | Target) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,6 +22,9 @@ MAX_MESSAGES = 20
 MAX_FRONT_CHARS = 7000
 MAX_PLANNING_ROWS = 80
 MAX_FILE_NAMES = 8
+LINES_PER_ROW = 200
+
+_DULL = re.compile(r"(?i)(?:^|/)\.|licen[cs]e|[.-]lock\b|\.(?:png|jpe?g|svg|gif|ico|woff2?|map)$")
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,8 @@ class Orders:
             OUTLINE: self._text(OUTLINE),
             "The front page": clipped(self._text("wiki/index.md"), MAX_FRONT_CHARS),
             "Entries": "\n".join(cut(self.questions.entries(""), MAX_PLANNING_ROWS)),
-            "The most-used files, and what they define": "\n".join(self._central()),
+            "The most-used files, their lines, and what they define": "\n".join(self._central()),
+            "Other files": " ".join(self._others()),
         }
         return replace(order, plans=True, material=material)
 
@@ -86,8 +91,15 @@ class Orders:
         for path in homes:
             symbols = graph.outline(path).symbols
             names = [*dict.fromkeys(s.name for s in symbols if s.is_code and "." not in s.name)]
-            rows.append(f"{path}: {' '.join(cut(names, MAX_FILE_NAMES))}")
+            room = MAX_FILE_NAMES * (1 + graph.outline(path).lines // LINES_PER_ROW)
+            rows.append(f"{path} {graph.outline(path).lines}: {' '.join(cut(names, room))}")
         return cut(rows, MAX_PLANNING_ROWS)
+
+    def _others(self) -> list[str]:
+        """Documents, scripts, configuration and tests, the outermost first."""
+        homes = {p for part in self.folder.manifest().components for p in part.all_files()}
+        rest = [p for p in self.questions.source.paths() if p not in homes and not _DULL.search(p)]
+        return cut(sorted(rest, key=lambda path: (path.count("/"), path)), MAX_PLANNING_ROWS)
 
     def _text(self, name: str) -> str:
         return self.files.get(name, b"").decode("utf-8-sig", "replace")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
@@ -25,6 +26,11 @@ MAX_ENTRIES = 150
 MAX_SHOWN_CHARS = 16_000
 MAX_SHOWN_BYTES = 2_000_000
 MAX_LINE_CHARS = 300
+OVERRUN = 1.3
+"""Text is cut only past this much of its room, since asking for a short rest costs far more."""
+
+_COMMENT = re.compile(r"\s*(?:$|#|//|/?\*)")
+_LICENCE = re.compile(r"(?i)copyright|licen[cs]e")
 
 HELP = """\
 show NAME     the numbered source of a symbol, of an entry's handler, of a file, or of FILE:10-40
@@ -73,19 +79,33 @@ class Questions:
         return self.numbered(found.path, first_line, max(s.end for s in found.overloads), room)
 
     def numbered(self, path: str, first: int, last: int | None, room: int) -> list[str]:
-        """Blank lines are left out."""
+        """Without blank lines, and for a whole file without its licence and its imports."""
         entry = self.source.entry(path)
         if entry is None or entry.symlink or entry.size > MAX_SHOWN_BYTES:
             raise TrimmrogError(f"{path} is a symlink, or too large to show.")
         lines = languages.text_of(path, self.source.read(path)).split("\n")[:last]
+        skipped = self._preamble(path, lines) if last is None else set()
+        rows = {
+            number: f"{number} {clipped(line.rstrip(), MAX_LINE_CHARS)}"
+            for number, line in enumerate(lines, 1)
+            if number >= first and line.strip() and number not in skipped
+        }
+        if sum(map(len, rows.values())) <= room * OVERRUN:
+            return [f"{path}:", *rows.values()]
         shown = [f"{path}:"]
-        for number, line in enumerate(lines[max(first, 1) - 1 :], max(first, 1)):
+        for number, row in rows.items():
             if room <= 0:
                 return [*shown, f"[The rest: show {path}:{number}-{len(lines)}]"]
-            if line.strip():
-                shown.append(f"{number} {clipped(line.rstrip(), MAX_LINE_CHARS)}")
-                room -= len(shown[-1])
+            shown.append(row)
+            room -= len(row)
         return shown
+
+    def _preamble(self, path: str, lines: Sequence[str]) -> set[int]:
+        if path not in self.graph.files:
+            return set()
+        head = list(takewhile(_COMMENT.match, lines))
+        licence = range(len(head) + 1) if _LICENCE.search("".join(head)) else ()
+        return {*licence, *(each.line for each in self.graph.imports(path))}
 
     def callers(self, text: str, limit: int = MAX_ROWS) -> list[str]:
         found = self.named(text)
@@ -140,7 +160,11 @@ class Questions:
         if not search.words_of(text):
             raise TrimmrogError("Give a word to find.")
         hits = search.search(self.graph, self.source.paths(), text, search.KINDS)
-        return cut([f"{hit.kind} {hit.name} {hit.path}:{hit.line}" for hit in hits], MAX_ROWS)
+        rows = [f"{hit.kind} {hit.name} {hit.path}:{hit.line}" for hit in hits]
+        inside = (
+            p for p in self.source.paths() if all(w in p.lower() for w in search.words_of(text))
+        )
+        return cut(rows or sorted(inside), MAX_ROWS)
 
     def entries(self, text: str) -> list[str]:
         rows = []

@@ -39,8 +39,8 @@ you need in one, and write all files in the next. `ask` takes several questions,
 {HELP}"""
 
 _ENDING = f"""\
-End your last message with these two lines, also if you changed nothing. That message may be the \
-one with your last writes.
+Put these two lines in the text of your last message, never in a file, also if you changed \
+nothing. Best send them in the same message as your last writes, which spares a request.
 
 Subject: <what you changed, imperative, at most {MAX_SUBJECT_CHARACTERS} characters; \
 or "no change">
@@ -184,7 +184,8 @@ def _jobs(order: WorkOrder) -> str:
         (
             pages,
             "Write these pages of the outline, as the skills below say. Their material is below"
-            " too, and no line of it stands twice. If it is not enough, ask once for the rest."
+            " too, with source that several need given once. Write what it supports, and ask"
+            " only if a question cannot be answered from it. These pages may link to each other."
             f" trimmrog updates the outline's states.{pages}",
         ),
         (order.findings, "Mend the older findings where you can. They do not block your work."),
