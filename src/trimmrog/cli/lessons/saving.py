@@ -17,13 +17,15 @@ from trimmrog.cli.lessons.shared import IMPORTANCE, TYPE, headline, open_store, 
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read import lesson as model
 from trimmrog.lessons.read.store import Store
-from trimmrog.lessons.ties.finding import tie
+from trimmrog.lessons.ties.finding import project_files, tie
+from trimmrog.lessons.ties.mentions import relative
+from trimmrog.lessons.ties.tie_table import covers, is_glob
 from trimmrog.lessons.write.materialize import apply
 from trimmrog.lessons.write.saving import checked_row, save
 
 MAX_INPUT_BYTES = 4_000_000
 _FIELDS = {
-    **{name: name for name in ("type", "title", "content", "importance", "tags")},
+    **{name: name for name in ("type", "title", "content", "importance", "tags", "when")},
     **{name: name for name in (*model.OPTIONAL_SECTIONS, "files", "symbols")},
 }
 _TARGET_FIELDS = {
@@ -42,11 +44,14 @@ def _lesson_options(function: Callable[..., None]) -> Callable[..., None]:
             click.option("--content", help="Required. What was learned."),
             click.option("--importance", type=IMPORTANCE, help="The default is medium."),
             click.option("--tags", metavar="A,B", help="Words to find it by."),
+            click.option("--when", help="When it applies, in the words that a prompt would use."),
             click.option("--context", help="What was going on."),
             click.option("--evidence", help="What shows it."),
-            click.option("--application", help="When to use it."),
+            click.option("--application", help="How to use it."),
             click.option("--verification", help="How to check it."),
-            click.option("--file", "files", multiple=True, help="A file that it is about."),
+            click.option(
+                "--file", "files", multiple=True, help="A file, folder or glob it is about."
+            ),
             click.option("--symbol", "symbols", multiple=True, help="NAME or PATH::NAME."),
             click.option("--stdin", is_flag=True, help="Read the fields as one JSON object."),
             repo_option,
@@ -141,4 +146,8 @@ def _project_file(store: Store, start: Path, name: str) -> str:
         path = os.path.join(folder, name)
         if os.path.exists(path) and (real := Path(path).resolve()).is_relative_to(store.root):
             return str(real.relative_to(store.root))
+    if is_glob(name) and (glob := relative(store.root, name)):
+        if not any(covers(glob, path) for path in project_files(store.root)):
+            raise TrimmrogError(f"{name} matches no file. Write it from the project's top.")
+        return glob
     raise TrimmrogError(f"{name} is not a file of the project. Check the path, or leave it out.")

@@ -77,6 +77,7 @@ def facts(lesson: Lesson) -> list[tuple[str, str]]:
         "type": f"{lesson.type}, {lesson.importance} importance",
         "source": lesson.source + (", came with a clone" if lesson.from_clone else ""),
         "tags": ", ".join(lesson.tags),
+        "when": lesson.when,
         "about": ", ".join([*lesson.files, *lesson.symbols]),
         "target": where,
         "id": lesson.id,

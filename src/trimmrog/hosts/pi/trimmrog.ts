@@ -298,11 +298,12 @@ const LESSON = {
   content: text("What was learned"),
   importance: oneOf("low medium high critical", "Default: medium"),
   tags: list("Keywords"),
+  when: text("When it applies: the tasks and symptoms, in the words that a user would type"),
   context: text("What was being done"),
   evidence: text("The error, output or measurement that showed it"),
-  application: text("When and how to use it"),
+  application: text("How to use it"),
   verification: text("How to check that it holds"),
-  files: list("Files that it is about, relative to the repository"),
+  files: list("Files, folders or globs that it is about, relative to the repository"),
   symbols: list("Symbols that it is about, as path::Name"),
 };
 const TOOLS = [

@@ -100,6 +100,11 @@ class Lesson:
         return [item for item in kept if isinstance(item, dict)] if isinstance(kept, list) else []
 
     @property
+    def when(self) -> str:
+        """When it applies, in the words that a prompt would use."""
+        return string(self.row, "when")
+
+    @property
     def files(self) -> list[str]:
         return strings(self.row, "files")
 

@@ -40,6 +40,13 @@ def tie(
     return [t for t in found if "::" not in t], [t for t in found if "::" in t]
 
 
+def project_files(root: str) -> list[str]:
+    """What a glob can match."""
+    from trimmrog.repo import git
+
+    return git.records(Path(root), "ls-files", "-z", "-co", "--exclude-standard")
+
+
 def _given(root: str, graph: Graph | None, symbol: str, near: list[str]) -> str:
     file, _, name = symbol.replace("::", ":").rpartition(":")
     path = relative(root, file)

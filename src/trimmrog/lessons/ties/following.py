@@ -16,7 +16,7 @@ from trimmrog.graph.model import display_name
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.ties.mentions import named, paths_in
-from trimmrog.lessons.ties.tie_table import TABLE, TieTable, file_of, own_ties
+from trimmrog.lessons.ties.tie_table import TABLE, TieTable, file_of, is_glob, own_ties
 from trimmrog.lessons.ties.tracing import Sighting, Tracer
 from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.system import locks
@@ -109,6 +109,8 @@ def _read_texts(
 def _place(tie: str, tracer: Tracer, table: TieTable, trails: Trails, thorough: bool) -> str:
     if not tie.isprintable():
         return ""
+    if is_glob(tie):
+        return tie
     been = trails.places.get(tie, [])
     place = next(filter(tracer.exists, (tie, *been)), "")
     # A symbol that was cut may be pasted by a later save of a file that the map already knows.

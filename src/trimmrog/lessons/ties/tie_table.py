@@ -1,7 +1,7 @@
 """Reading where lessons' code is now, as `following` worked it out. Hooks import this.
 
-A tie is `path` or `path::Name`. It stays in a lesson as it was written, and the table says where
-that code is in this working tree, so a branch switch changes nothing but the table.
+A tie is a file, a folder, a glob or `path::Name`. It stays in a lesson as it was written, and the
+table says where that code is in this working tree, so a branch switch changes only the table.
 """
 
 from __future__ import annotations
@@ -25,6 +25,25 @@ def own_ties(lesson: Lesson) -> list[str]:
 
 def file_of(tie: str) -> str:
     return tie.partition("::")[0]
+
+
+def is_glob(tie: str) -> bool:
+    """Brackets do not make one, since routers put them into the names of files."""
+    return "::" not in tie and ("*" in tie or "?" in tie)
+
+
+def covers(tie: str, path: str) -> bool:
+    """Is a tie about this file? As in git's pathspecs, `*` also matches a slash."""
+    if f"{path}/".startswith(f"{file_of(tie).rstrip('/')}/"):
+        return True
+    # Most globs fail on their plain parts, which saves compiling them.
+    if not is_glob(tie) or not all(p.strip("/") in path for p in tie.replace("?", "*").split("*")):
+        return False
+    from fnmatch import fnmatchcase
+
+    glob = tie.replace("[", "[[]").rstrip("/")
+    forms = {glob, glob.replace("**/", "")}
+    return any(fnmatchcase(path, form + below) for form in forms for below in ("", "/*"))
 
 
 class TieTable:

@@ -83,7 +83,7 @@ def _merged(old: Lesson, new: Lesson) -> Row:
             changes[name] = list(dict.fromkeys(strings(old.row, name) + added))
     if new.unreviewed and not old.unreviewed:
         return changes  # Words that nobody has read never replace accepted ones.
-    taken = ("summary", "body", *OPTIONAL_SECTIONS, "mode", "confidence", "target")
+    taken = ("summary", "body", *OPTIONAL_SECTIONS, "when", "mode", "confidence", "target")
     changes |= {name: new.row[name] for name in taken if name in new.row}
     if lost := _lost(old, new):
         versions = [{"replacedAt": new.created_at, **lost}, *old.replaced]
@@ -99,6 +99,7 @@ def _lost(old: Lesson, new: Lesson) -> Row:
     """The texts of `old` that `new` says otherwise."""
     pairs = {name: (old.section(name), new.section(name)) for name in OPTIONAL_SECTIONS}
     pairs = {"body": (old.text, new.text), **pairs}
+    pairs["when"] = old.when, new.when
     if old.target and new.target:
         pairs["fileContent"] = model.string(old.target, "fileContent"), new.target["fileContent"]
     return {name: was for name, (was, text) in pairs.items() if was and text and was != text}
@@ -121,6 +122,7 @@ def checked_row(root: str, given: Row) -> Row:
         "summary": body[:SUMMARY_CHARACTERS],
         "body": body,
         **{name: text for name in OPTIONAL_SECTIONS if (text := _prose(fields, name))},
+        **({"when": when} if (when := one_line(_prose(fields, "when"))) else {}),
         "importance": _choice(fields, "importance", IMPORTANCES, "medium"),
         "tags": list(dict.fromkeys(one_line(redact(t)).lower() for t in _items(fields, "tags"))),
         "file": "",
@@ -137,7 +139,7 @@ def checked_row(root: str, given: Row) -> Row:
     nested = fields.get("target")
     if target := _target(root, nested if isinstance(nested, dict) else fields):
         row["target"] = target
-    used = {*row, *OPTIONAL_SECTIONS, *_LISTS, *_READ_FIELDS, *_STORE_FIELDS}
+    used = {*row, "when", *OPTIONAL_SECTIONS, *_LISTS, *_READ_FIELDS, *_STORE_FIELDS}
     return row | {name: value for name, value in fields.items() if name not in used}
 
 
