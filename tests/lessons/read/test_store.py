@@ -240,7 +240,7 @@ def test_a_tracked_store_has_no_litter_and_a_clone_knows_its_lessons_are_foreign
 ):
     assert not save(store, note()).lesson.from_clone
     repo.commit()
-    assert len(repo.git("ls-files").split()) == 3
+    assert len(repo.git("ls-files").split()) == 4
     repo.git("add", "--force", ".pi")
     repo.commit()
     clone = Repo(tmp_path / "clone")

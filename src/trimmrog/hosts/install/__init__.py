@@ -17,6 +17,7 @@ from trimmrog.hosts.install import claude, codex, instructions, pi
 from trimmrog.hosts.install.guest_installer import GuestInstaller, forget_removed
 from trimmrog.hosts.install.host import Host, HostStatus
 from trimmrog.hosts.install.installer import Installer
+from trimmrog.lessons.read.store import FOLDER as STORE_FOLDER
 from trimmrog.repo import STATE_FOLDER, daemon_client, worktrees
 from trimmrog.shards import folders
 from trimmrog.shards.brief_store import is_ours
@@ -174,7 +175,10 @@ def inspect(root: Path) -> list[HostStatus]:
 
 def _is_found(root: Path, host: Host) -> bool:
     moved = os.environ.get(host.folder_variable)
-    places = [root / host.folder, Path.home() / host.folder, *([Path(moved)] if moved else [])]
+    places = [Path.home() / host.folder, *([Path(moved)] if moved else [])]
+    # The store of lessons lies in a host's folder, and is there whichever hosts a team uses.
+    if list((root / host.folder).glob("*")) != [root / STORE_FOLDER]:
+        places.append(root / host.folder)
     return bool(shutil.which(host.name)) or any(map(os.path.isdir, places))
 
 

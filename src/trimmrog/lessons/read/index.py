@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 
+from trimmrog.lessons.read.page import CONFLICT_MARKS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from trimmrog.lessons.read.page import Row
 
 
 class Index:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, pages: str = "") -> None:
+        self._pages = pages
         self.rows: dict[str, Row] = {}
         self.damaged: list[str] = []
         """For each line that gives no lesson, its number and the cause."""
@@ -27,12 +30,18 @@ class Index:
         except UnicodeError:
             fault = "is not UTF-8"
         except (ValueError, RecursionError):
-            fault = "is not valid JSON in UTF-8"
+            is_mark = line.decode().startswith((*CONFLICT_MARKS, "======="))
+            fault = "marks a merge conflict" if is_mark else "is not valid JSON in UTF-8"
         else:
             if not (isinstance(row, dict) and row.get("id") and isinstance(row["id"], str)):
                 fault = 'is not an object with an "id"'
             elif self.rows.setdefault(name := row["id"], row) is not row:
-                fault = f"repeats the id {name}"
+                from trimmrog.lessons.read.twins import joined
+
+                if one := joined(self.rows[name], row, self._pages):
+                    self.put(one)
+                    return
+                fault = f"repeats the id {name} with other content, as after a merge conflict"
         if fault:
             self.damaged.append(f"line {number} {fault}")
         self._lines.append((name, line))

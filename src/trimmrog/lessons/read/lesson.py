@@ -145,7 +145,8 @@ class Lesson:
         if self._written is None:
             self._written = {}
             if "fileHash" not in self.row:
-                found = page.parse(page.read(self.page_path))
+                text = page.read(self.page_path)
+                found = {} if page.conflict_marks(text) else page.parse(text)
                 # Rows with like titles shared one file, which holds the last one's text.
                 if found.get("createdAt", self.created_at) == self.created_at:
                     self._written = found

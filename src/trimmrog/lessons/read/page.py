@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     Row = dict[str, Any]
 
 MAX_PAGE_BYTES = 4_000_000
+CONFLICT_MARKS = ("<<<<<<<", "|||||||", ">>>>>>>")
 # Headings in their order, and the field of the row that each holds.
 _SECTIONS = {
     "Context": "context",
@@ -43,6 +44,14 @@ def read_or_explain(path: str) -> tuple[str, str]:
     except UnicodeError:
         return "", "is not UTF-8. Save it as UTF-8"
     return text.replace("\r\n", "\n"), ""
+
+
+def conflict_marks(text: str) -> set[str]:
+    """The lines that git writes around a conflict. `=======` alone may underline a heading."""
+    if not any(mark in text for mark in CONFLICT_MARKS):
+        return set()
+    marks = set(CONFLICT_MARKS)
+    return {line for line in text.split("\n") if line.partition(" ")[0] in marks}
 
 
 def checksum(text: str) -> str:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 FOLDER = os.path.join(".pi", "reflect")
 COMING_PAGES = "coming"
 """In `.local/`: a page's next text waits there until the index holds its row."""
+REJECTED = "rejected.txt"
+"""The ids of deleted lessons. A union merge brings back a row whose neighbour changed."""
 SUMMARY_CHARACTERS = 240
 MAX_INDEX_BYTES = 100_000_000
 
@@ -59,9 +61,21 @@ class Store:
                 )
             with open(self.index_path, "rb") as file:
                 data = file.read()
-        index = Index(data)
+        index = self.index_of(data)
         self.damaged = index.damaged
         return index
+
+    def index_of(self, data: bytes) -> Index:
+        """What these lines of the index hold, once the traces of merges are gone."""
+        index = Index(data, self.pages)
+        for id in index.rows.keys() & self.rejected():
+            if not os.path.lexists(Lesson(index.rows[id], self.pages).page_path):
+                index.remove(id)
+        return index
+
+    def rejected(self) -> list[str]:
+        lines = page.read(os.path.join(self.folder, REJECTED)).split("\n")
+        return [id for line in lines if (id := line.strip())]
 
     def lesson(self, row: Row, entries: set[str]) -> Lesson:
         return Lesson(row, self.pages, ledger.saved(row) not in entries)
@@ -76,7 +90,8 @@ class Store:
         entries = ledger.read(self.local)
         lessons = [self.lesson(row, entries) for row in rows]
         # Each write takes in the edits made before it, so only younger pages need be read.
-        written = _modified(self.index_path)
+        # git writes the index too, and takes in nothing; but it never writes the ledger.
+        written = min(map(_modified, (self.index_path, os.path.join(self.local, ledger.NAME))))
         for lesson in lessons:
             if "fileHash" in lesson.row and _modified(lesson.page_path) >= written:
                 take_edit(lesson)
@@ -137,7 +152,12 @@ def _read_edit(lesson: Lesson) -> tuple[str, str]:
     if not lesson.page_path or is_coming(lesson):
         return "", ""
     text, fault = page.read_or_explain(lesson.page_path)
-    if not text or lesson.row.get("fileHash") in (None, page.checksum(text)):
+    is_as_written = lesson.row.get("fileHash") == page.checksum(text)
+    # A lesson about merging may quote such lines, and may be edited like any other.
+    marks = set() if is_as_written else page.conflict_marks(text)
+    if marks and marks - page.conflict_marks(lesson.as_page()):
+        return "", "has a merge conflict. Keep the text that you want, and delete git's markers"
+    if not text or is_as_written or "fileHash" not in lesson.row:
         return "", fault
     fields = page.parse(text)
     if not fields.get("body"):

@@ -18,6 +18,7 @@ from trimmrog.lessons.read import ledger, page
 from trimmrog.lessons.read.lesson import Lesson, strings
 from trimmrog.lessons.read.store import (
     COMING_PAGES,
+    REJECTED,
     Store,
     coming_path,
     full_id,
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 
 MAX_BACKUP_NAME_CHARACTERS = 50
 MAX_SLUG_CHARACTERS = 50
+# `union` is built into git, so it needs no setting and works where trimmrog is not installed.
+_ATTRIBUTES = "".join(f"/{name} merge=union\n" for name in ("index.jsonl", patterns.NAME, REJECTED))
 
 
 def now() -> str:
@@ -83,6 +86,7 @@ class Writer:
         self.entries = ledger.read(store.local)
         self._pages: dict[str, str] = {}
         self._dropped: list[str] = []
+        self._rejected: list[str] = []
         self._coming = real_folder(Path(store.local, COMING_PAGES))
         self._finish_killed()
         for lesson in self.lessons():
@@ -144,6 +148,7 @@ class Writer:
         self.entries.discard(ledger.saved(lesson.row))
         self.entries.update(map(ledger.rejected, strings(lesson.row, "captureKeys")))
         self.index.remove(lesson.id)
+        self._rejected.append(lesson.id)
 
     def back_up(self, path: str) -> str:
         """Copy a file to where git does not look, and return the copy's path."""
@@ -178,6 +183,11 @@ class Writer:
         for path in self._dropped:
             with suppress(FileNotFoundError):
                 os.unlink(path)
+        if self._rejected:
+            ids = "".join(f"{id}\n" for id in dict.fromkeys(store.rejected() + self._rejected))
+            self.write(os.path.join(store.folder, REJECTED), ids.encode(errors="replace"))
+        if not os.path.lexists(attributes := os.path.join(store.folder, ".gitattributes")):
+            self.write(attributes, _ATTRIBUTES.encode())
         overview = os.path.join(store.folder, patterns.NAME)
         if patterns.is_ours(overview):
             self.write(overview, patterns.render(self.lessons()))
@@ -186,8 +196,8 @@ class Writer:
 def _free_name(lesson: Lesson, taken: set[str]) -> str:
     """A file name that is not in `taken`, which holds names in lower case."""
     stem = f"{_slug(lesson.created_at[:10])}_{_slug(lesson.type)}_{_slug(lesson.title)}"
-    # With no slug, two people's lessons would get one name and clash when their branches meet.
-    name = f"{stem}{_slug(lesson.id[-6:])}.md" if stem.endswith("_") else f"{stem}.md"
+    # Without the id, two people's lessons could get one name and clash when their branches meet.
+    name = f"{stem}{'' if stem.endswith('_') else '-'}{_slug(lesson.id[-6:])}.md"
     while name in taken:
         name = f"{stem}-{os.urandom(3).hex()}.md"
     return name
