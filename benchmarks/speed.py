@@ -41,6 +41,27 @@ MEMORY_NOISE = 1.02
 COPIES, MAX_GROWTH = 10, 12
 SAME_COST = 1.5
 """How much slower a save may be among the copies and still cost about the same."""
+HOOK_SECONDS = 0.1
+
+
+def _prompt(text: str) -> dict[str, object]:
+    return {"hook_event_name": "UserPromptSubmit", "prompt": text}
+
+
+def _shell(command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": given}
+
+
+TASK_EVENTS = {
+    "300 lines read": (_shell(f"sed -n 1400,1700p {BUSY_FILE}"), b"lines 1400-1700"),
+    "search for a name": (_shell("rg -n get_object_or_404"), b"django/shortcuts.py"),
+    "search, 2,000 uses": (_shell("rg -n assertRaisesMessage"), b"django/test/testcases.py"),
+    "prompt with names": (_prompt(f"Is QuerySet.filter in {BUSY_FILE} lazy?"), b"used by"),
+    "prompt with a route": (_prompt("Why is GET /admin/login/ slow?"), b""),
+    "plain prompt": (_prompt("Please make the tests pass"), b""),
+}
+"""Events that are answered from the index, each with what its answer must hold."""
 
 
 class Row(NamedTuple):
@@ -272,6 +293,9 @@ def hooks(bench: Bench) -> Iterator[Row]:
     with live.watching(bench.indexed):
         for tool in ("Edit", "Read"):
             yield Row(f"{tool} hook, 95th percentile", live.hook_percentile(bench.indexed, tool))
+        for name, (event, expected) in TASK_EVENTS.items():
+            slow = quantiles(live.hook_times(bench.indexed, event, expected), n=20)[-1]
+            yield Row(f"Hook, {name}, 95th percentile", slow, limit=HOOK_SECONDS)
 
 
 def lessons(_: Bench) -> Iterator[Row]:

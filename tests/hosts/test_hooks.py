@@ -52,6 +52,8 @@ def test_a_recorded_conversation_gets_one_brief(chat, repo, host):
         said.append(send(repo, {**common, "type": "before_agent_start"}))
     brief, *snapshots = filter(None, said)
     assert brief == BRIEF
+    if host == "claude":  # That recording has a search.
+        assert "login (src/auth.py:1): 2 calls and 2 references" in snapshots.pop(0)
     assert len(snapshots) == (host != "codex")  # That recording has no compaction.
     assert all("- src/auth.py: " in text for text in snapshots)
 

@@ -77,6 +77,28 @@ def test_the_instructions_and_one_brief_reach_the_model(agent, repo, auth):
         assert "Prices are kept in cents." in first
 
 
+def test_a_name_some_lines_and_a_search_are_each_briefed_once(agent, repo):
+    source = "def price(): ...\n\n\ndef tax(): ...\n\n\ndef ship(): ...\n\n\ndef pack(): ...\n"
+    repo.write({"till.py": source, "use.py": "from till import *\nprice(tax(ship(pack())))\n"})
+    trimmrog(agent, repo, "analyze")
+    eventually(lambda: is_idle(repo), repo)
+    read, search = agent.shell("sed -n 4,5p till.py"), agent.shell("grep -rn ship .")
+    options = []
+    if agent.host != "codex":  # It has only the shell.
+        read = agent.read(repo.root / "till.py")
+        read["input"] |= {"offset": 4, "limit": 2}
+        tool = {"claude": "Grep", "pi": "grep"}[agent.host]
+        search = {"tool": tool, "input": {"pattern": "ship"}}
+        options = ["--tools", "Read,Bash,Grep" if agent.host == "claude" else "read,bash,grep"]
+    again = agent.shell("head -8 till.py; git grep --untracked -e price -e ship")
+    agent.play(read, search, again, DONE)
+    agent.run(repo.root, "Who calls `price`?", *options)
+    notes = ["price (till.py:1): 1 call", "tax (till.py:4): 1 call", "ship (till.py:7): 1 call"]
+    counts = [[request.count(note) for note in notes] for request in agent.requests()]
+    assert counts == [[1, 0, 0], [1, 1, 0], [1, 1, 1], [1, 1, 1]]
+    assert "pack (till.py" not in agent.last_request()
+
+
 LONG = "A rule of this project.\n" * 1500
 
 

@@ -38,6 +38,7 @@ CLASS_MARK = "#0"
 """Follows the name of a class's own method in its key, where its instances' may bear the same."""
 TITLE_MARK = '"'
 """Stands around the title of a test, which is all of its key."""
+_OVERLOAD_MARK = re.compile(r"#[1-9]\d*")
 _KEY_MARKS = re.compile(r"#\d+|<\d+>\.?")
 
 
@@ -187,6 +188,11 @@ class Update(NamedTuple):
 def firmness(edge: Edge) -> tuple[bool, bool, bool]:
     """Sorts edges between the same ends so that the one that says most comes first."""
     return not edge.kind.runs, edge.kind is not CALL, edge.likely
+
+
+def identity(key: str) -> str:
+    """What the keys of one symbol's overloads have in common."""
+    return _OVERLOAD_MARK.sub("", key)
 
 
 def definition_key(family: str, name: str) -> str:

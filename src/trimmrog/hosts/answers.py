@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 
-from trimmrog.hosts import breakages, briefing, compaction, recalling
+from trimmrog.hosts import breakages, briefing, compaction, naming, recalling
 from trimmrog.hosts.event import GAP, Event
 from trimmrog.hosts.places import Tree, Trees
 from trimmrog.hosts.visit import Visit
@@ -22,13 +22,20 @@ if TYPE_CHECKING:
 # and records the text as told only once `event.space` has taken it.
 HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
     "start": (breakages.tell, compaction.restore, briefing.instruct),
-    "prompt": (breakages.note_edits, breakages.tell, compaction.restore, briefing.instruct),
+    "prompt": (
+        breakages.note_edits,
+        breakages.tell,
+        compaction.restore,
+        briefing.instruct,
+        naming.for_prompt,
+    ),
     "tool": (
         compaction.note_files,
         breakages.note_edits,
         breakages.tell,
         compaction.restore,
         briefing.attach,
+        naming.for_searches,
     ),
     "stop": (breakages.tell,),
     "compacting": (compaction.save,),

@@ -31,7 +31,7 @@ class Memory:
         self.in_hand: dict[str, str] = {}
         """Each file, and whether it was "read" or "edited"."""
         self.briefed: dict[str, str] = {}
-        """The version of each file whose brief is in the context."""
+        """The version of each file or symbol whose brief is in the context."""
         self.changes: list[tuple[str, str, float, float]] = []
         """Each edit's path, the git blob id that it left, and two times that it lies between."""
         self.heard_at = 0.0

@@ -66,5 +66,9 @@ class Event:
         self.space = AnswerSpace()
         self.reads: list[str] = []
         """Absolute paths without symlinks, as are `edits`."""
+        self.lines: dict[str, list[range]] = {}
+        """The lines that were shown of each of those. A file that is absent was shown whole."""
+        self.searches: list[tuple[str, list[str]]] = []
+        """Each name that was searched for, and the files and folders that it was sought in."""
         self.edits: list[str] = []
         """Files written or deleted, and folders deleted."""

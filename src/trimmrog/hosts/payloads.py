@@ -6,6 +6,7 @@ import json
 import os
 from contextlib import suppress
 
+from trimmrog.hosts import excerpts
 from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import resolve
 
@@ -48,6 +49,7 @@ _LOOP_TOOL = "ralph_start"
 """It begins a loop whose task the model wrote, so no prompt of the user's tells of it."""
 _READ_TOOLS = ("read", "read_file")
 _EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "replace")
+_SEARCH_TOOLS = ("grep", "rg", "grep_search", "search_file_content")
 _SHELL_TOOLS = ("bash", "shell", "exec_command", "run_shell_command")
 _SCRIPT_TOOL = "codemode"
 TAIL_BYTES = 1_000_000
@@ -146,10 +148,16 @@ def _add_files(event: Event, fields: Fields) -> None:
         else:
             took = fields.get("duration_ms")
             seconds = took / 1000 if isinstance(took, int | float) else 0
-            event.reads, event.edits = shell.files_touched(command, cwd, seconds)
+            shell.add_effects(event, command, cwd, seconds)
+    elif tool in _SEARCH_TOOLS:
+        from trimmrog.hosts.searches import names_in
+
+        paths = [resolve(file or _text(arguments, "dir_path") or ".", event.cwd)]
+        event.searches = [(name, paths) for name in names_in(_text(arguments, "pattern"))]
     elif file and not event.failed:
         if tool in _READ_TOOLS:
-            event.reads.append(resolve(file, event.cwd))
+            event.reads.append(path := resolve(file, event.cwd))
+            event.lines[path] = excerpts.of_tool(path, arguments)
         elif tool in _EDIT_TOOLS or not tool:
             event.edits.append(resolve(file, event.cwd))
 

@@ -1,4 +1,4 @@
-"""Which files a shell command or a patch read or changed. Nothing is run, so it is a best guess."""
+"""What a shell command or a patch read, sought or changed. Nothing is run, so it is a guess."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ import shlex
 import time
 from contextlib import suppress
 
+from trimmrog.hosts import excerpts, searches
+from trimmrog.hosts.event import Event
 from trimmrog.hosts.places import resolve
 
 MAX_COMMAND_CHARS = 8000
@@ -20,7 +22,7 @@ JUST_CHANGED_SECONDS = 3
 _READERS = {"cat", "head", "tail", "nl", "sed", "awk", "bat", "less", "more"}
 _WRITERS = {"rm", "mv", "unlink", "tee", "truncate"}
 _GIT_WRITERS = {"rm", "mv", "restore", "checkout"}
-_ONLOOKERS = {"grep", "rg", "ls", "wc", "echo", "printf", "diff", "git", "pytest", "trimmrog"}
+_ONLOOKERS = {"ls", "wc", "echo", "printf", "diff", "git", "pytest", "trimmrog"}
 _PREFIXES = {"command", "env", "sudo", "time", "then", "else", "do", "{", "!"}
 _SHELLS = {"bash", "sh", "zsh"}
 _OPERATORS = "();<>|&\n"
@@ -32,17 +34,21 @@ def patched_files(patch: str, cwd: str) -> list[str]:
     return [resolve(name.strip(), cwd) for name in names[:MAX_FILES]]
 
 
-def files_touched(command: str, cwd: str, seconds: float) -> tuple[list[str], list[str]]:
-    """The files that a command printed, and those it changed, given how long it ran."""
+def add_effects(event: Event, command: str, cwd: str, seconds: float) -> None:
+    """Note what a command printed, searched for and changed, given how long it ran."""
     found = _Found(cwd, time.time() - seconds - JUST_CHANGED_SECONDS)
     found.scan(command)
-    reads, edits = (list(dict.fromkeys(paths))[:MAX_FILES] for paths in (found.reads, found.edits))
-    return reads, edits
+    event.reads = list(found.lines)[:MAX_FILES]
+    event.edits = list(dict.fromkeys(found.edits))[:MAX_FILES]
+    event.lines, event.searches = found.lines, found.searches[:MAX_FILES]
 
 
 class _Found:
     def __init__(self, cwd: str, since: float) -> None:
-        self.reads: list[str] = []
+        self.lines: dict[str, list[range]] = {}
+        self.searches: list[tuple[str, list[str]]] = []
+        self._piped: dict[str, list[range]] | None = None
+        """The lines that the command before a `|` hands on."""
         self.edits: list[str] = []
         self._cwd = cwd
         self._since = since
@@ -63,14 +69,24 @@ class _Found:
                 is_shown &= ">" not in token or stream == "2"
                 redirect = token
             else:
-                self._command(words, documents, is_shown)
+                shown = self._command(words, documents)
+                self._hand_on(shown if is_shown else {}, token.strip() in ("|", "|&"))
                 words, redirect, is_shown = [], "", True
 
-    def _command(self, words: list[str], documents: str, is_shown: bool) -> None:
+    def _hand_on(self, shown: dict[str, list[range]], is_piped: bool) -> None:
+        self._piped = shown if is_piped else None
+        for path, spans in () if is_piped else shown.items():
+            self.lines.setdefault(path, []).extend(spans)
+
+    def _command(self, words: list[str], documents: str) -> dict[str, list[range]]:
+        """Returns the lines of files that it prints."""
         while words and (words[0] in _PREFIXES or "=" in words[0]):
             words = words[1:]
+        piped = self._piped or {}
         if not words:
-            return
+            return piped
+        if words[:2] == ["git", "grep"]:
+            words = words[1:]
         program = os.path.basename(words[0])
         flags = [word for word in words[1:] if word.startswith("-")]
         operands = [word for word in words[1:] if not word.startswith("-")]
@@ -87,13 +103,25 @@ class _Found:
         elif program == "git" and operands and operands[0] in _GIT_WRITERS:
             self.edits += self._paths(operands[1:])
         elif program in _READERS:
-            if is_shown:
-                self.reads += filter(os.path.isfile, self._paths(operands))
+            files = list(filter(os.path.isfile, self._paths(operands)))[:MAX_FILES]
+            given = {path: [excerpts.all_lines(path)] for path in files} or piped
+            return {p: excerpts.of_command(program, words[1:], s) for p, s in given.items()}
+        elif program in searches.PROGRAMS:
+            self._search(words[1:])
         elif program not in _ONLOOKERS:
             script = " ".join((*operands, documents))[:MAX_SCRIPT_CHARS]
             names = [word for word in re.findall(r"[\w@./-]+", script) if "." in word]
             paths = [os.path.join(self._cwd, name) for name in dict.fromkeys(names + operands)]
             self.edits += map(os.path.realpath, filter(self._has_just_changed, paths))
+
+        return {path: [] for path in piped}
+
+    def _search(self, arguments: list[str]) -> None:
+        patterns, places = searches.of_command(arguments)
+        # With no path, it searches what it is handed, which may be no file at all.
+        default = [self._cwd] if self._piped is None else list(self._piped)
+        if paths := (self._paths(places) or [self._cwd]) if places else default:
+            self.searches += [(name, paths) for p in patterns for name in searches.names_in(p)]
 
     def _has_just_changed(self, path: str) -> bool:
         return os.path.isfile(path) and os.stat(path).st_ctime >= self._since

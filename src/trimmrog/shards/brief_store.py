@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from trimmrog.graph.glance import Glance
+
 DATABASE = "briefs.db"
 OWNER = "briefs.owner"
 PAGES = "pages.json"
@@ -25,6 +27,9 @@ FORMAT = 1
 BRIEFS_FORMAT = 2
 """Raise this when the tables or the text change, and every brief is made again."""
 BUSY_WAIT_SECONDS = 0.05
+MAX_BRIEF_CHARS = 1200
+"""The hook adds a heading, the wiki page and any warning, which makes about 1,500."""
+MAX_LINE_CHARS = 320
 MAX_FILE_BYTES = 16_000_000
 
 
@@ -38,6 +43,22 @@ class Brief:
         self.called = called
         """Whether another file calls into it."""
         self.text = text
+        """Empty if there is nothing to say."""
+
+    def gaps(self) -> list[str]:
+        """Its lines on code that the map could not read."""
+        return [line for line in self._lines("note: ") if "called from outside" not in line]
+
+    def summary(self) -> list[str]:
+        """Its lines that hold for any part of the file."""
+        return self._lines("risk: ", "nearest tests: ")
+
+    def symbols(self) -> dict[str, str]:
+        """Its line on each symbol, by the symbol's name."""
+        return {line.partition(" ← ")[0].strip(): line for line in self._lines("  ") if "←" in line}
+
+    def _lines(self, *starts: str) -> list[str]:
+        return [line for line in self.text.split("\n") if line.startswith(starts)]
 
 
 class Breakage:
@@ -86,10 +107,21 @@ class BriefStore:
     def __init__(self, root: str) -> None:
         self._root = root
         self._db: sqlite3.Connection | None = None
+        self._index: sqlite3.Connection | None = None
+        self._glance: Glance | None = None
 
     def close(self) -> None:
-        if self._db:
-            self._db.close()
+        for db in filter(None, (self._db, self._index)):
+            db.close()
+
+    def glance(self) -> Glance:
+        """The index that the briefs were made from. Unlike the rest, it raises if that is unfit."""
+        from trimmrog.graph import glance
+
+        if self._glance is None:
+            self._index = self._index or self._open(glance.DATABASE)
+            self._glance = glance.Glance(self._index)
+        return self._glance
 
     def brief(self, path: str) -> Brief | None:
         query = "SELECT content, risk, reach, called, text FROM briefs WHERE path = ?"
@@ -112,15 +144,17 @@ class BriefStore:
             return []
 
     def _connection(self) -> sqlite3.Connection:
-        if self._db is None:
-            path = daemon_client.state_path(self._root, DATABASE)
-            if daemon_client.read(self._root, OWNER) != owner_mark(self._root):
-                raise OSError("it is from another version; run `trimmrog analyze`")
-            if not stat.S_ISREG(os.lstat(path).st_mode):
-                raise OSError("it is not a regular file")
-            address = "".join(f"%{byte:02x}" for byte in os.fsencode(path))
-            self._db = sqlite3.connect(f"file:{address}?mode=ro", BUSY_WAIT_SECONDS, uri=True)
+        self._db = self._db or self._open(DATABASE)
         return self._db
+
+    def _open(self, name: str) -> sqlite3.Connection:
+        path = daemon_client.state_path(self._root, name)
+        if daemon_client.read(self._root, OWNER) != owner_mark(self._root):
+            raise OSError("it is from another version; run `trimmrog analyze`")
+        if not stat.S_ISREG(os.lstat(path).st_mode):
+            raise OSError("it is not a regular file")
+        address = "".join(f"%{byte:02x}" for byte in os.fsencode(path))
+        return sqlite3.connect(f"file:{address}?mode=ro", BUSY_WAIT_SECONDS, uri=True)
 
 
 def wiki_page(root: str, path: str | None) -> str | None:

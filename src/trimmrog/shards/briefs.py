@@ -15,13 +15,22 @@ from typing import TYPE_CHECKING
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.database import is_damage
 from trimmrog.graph.index.dispatch import outside_callers
-from trimmrog.graph.model import display_name, firmness
+from trimmrog.graph.model import Outline, display_name, firmness
 from trimmrog.graph.queries.impact import Impact, Impacts
 from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.discover import main_root
 from trimmrog.repo.state import state_folder
 from trimmrog.shards import breakages
-from trimmrog.shards.brief_store import DATABASE, FORMAT, OWNER, PAGES, fitted, owner_mark
+from trimmrog.shards.brief_store import (
+    DATABASE,
+    FORMAT,
+    MAX_BRIEF_CHARS,
+    MAX_LINE_CHARS,
+    OWNER,
+    PAGES,
+    fitted,
+    owner_mark,
+)
 from trimmrog.shards.render import as_argument, served_note, unread_note
 from trimmrog.system.files import replace
 from trimmrog.text import counted
@@ -32,9 +41,6 @@ if TYPE_CHECKING:
 
 Row = tuple[str, str, str, int, bool, str]
 
-MAX_BRIEF_CHARS = 1200
-"""The hook adds a heading, the wiki page and any warning, which makes about 1,500."""
-MAX_LINE_CHARS = 320
 MAX_SYMBOLS = 6
 CALLERS_PER_SYMBOL = 2
 MAX_TESTS = 3
@@ -117,6 +123,10 @@ def brief_row(graph: Graph, path: str, impact: Impact) -> Row:
 
 
 def _brief(graph: Graph, path: str, impact: Impact, uses: Mapping[str, list[Caller]]) -> str:
+    """Empty where it would only say that nothing uses a test, or a file that defines nothing."""
+    is_used = uses or impact.direct or served_note(graph, path)
+    if not is_used and (graph.files[path].test or _is_bare(graph.outline(path))):
+        return ""
     head = [f"risk: {impact.risk}  direct: {len(impact.direct)}  transitive: {impact.transitive}"]
     if graph.outline(path).partial:
         head.append("note: part of this file did not parse, so this may be incomplete")
@@ -146,6 +156,10 @@ def _brief(graph: Graph, path: str, impact: Impact, uses: Mapping[str, list[Call
     if len(shown) < len(uses):
         shown.append(f"  … and {counted(len(uses) - len(shown), 'more symbol')}")
     return "\n".join((*head, *shown, *tail))
+
+
+def _is_bare(outline: Outline) -> bool:
+    return not (outline.symbols or outline.partial)
 
 
 def _main_callers(graph: Graph, callers: list[Caller], paths: set[str]) -> str:

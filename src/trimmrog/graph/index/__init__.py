@@ -1,6 +1,7 @@
 """The graph of one source, kept on disk and brought up to date at the cost of what changed.
 
-Only this package knows that it is stored in SQLite. Others open an `Index` and read its `Graph`.
+Only this package and `glance` know that it is stored in SQLite. Others open an `Index` and read
+its `Graph`.
 """
 
 from __future__ import annotations

@@ -15,8 +15,9 @@ from trimmrog.graph.model import (
     Unresolved,
     data_key,
     firmness,
+    identity,
 )
-from trimmrog.graph.queries.lookup import Target, identity, target_of
+from trimmrog.graph.queries.lookup import Target, target_of
 
 Node = tuple[str, str]
 """A file and a symbol's key; the key "" is the file's top level."""

@@ -13,9 +13,9 @@ from trimmrog.graph import languages
 from trimmrog.graph.facts import TOP, Binds, Imported
 from trimmrog.graph.facts.language import Malformed
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import CALLABLE_KINDS, Outline, Symbol, display_name
+from trimmrog.graph.model import CALLABLE_KINDS, Outline, Symbol, display_name, identity
 from trimmrog.graph.queries.calls import Call, Calls, Node
-from trimmrog.graph.queries.lookup import identity, symbol_at, target_of
+from trimmrog.graph.queries.lookup import symbol_at, target_of
 from trimmrog.graph.tokens import Tokens, tokens_of
 from trimmrog.repo.diff import FileChange, changed_lines
 from trimmrog.repo.sources import Source

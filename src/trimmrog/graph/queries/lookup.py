@@ -13,7 +13,14 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import module_path, traits_of
-from trimmrog.graph.model import CALLABLE_KINDS, CLASS_MARK, TITLE_MARK, SkipReason, Symbol
+from trimmrog.graph.model import (
+    CALLABLE_KINDS,
+    CLASS_MARK,
+    TITLE_MARK,
+    SkipReason,
+    Symbol,
+    identity,
+)
 from trimmrog.graph.queries.inherited import inherited
 from trimmrog.graph.queries.ways import entries_named, may_be_entry, title, ways_in
 from trimmrog.repo import git
@@ -23,7 +30,6 @@ LISTED_CANDIDATES = 50
 SUGGESTED_NAMES = 5
 
 _T = TypeVar("_T")
-_OVERLOAD_MARK = re.compile(r"#[1-9]\d*")
 _PLACE = re.compile(r"([0-9]{1,9})(?::[0-9]+)?")
 _PARAMETERS = re.compile(r"(?<=\w)\((?:[^()]|\([^()]*\))*\)$")
 _MEMBER_MARK = re.compile(r"::|(?<=\w)(?:#|->(?=\w))")
@@ -82,11 +88,6 @@ class NoSingleMatch(TrimmrogError):
         if note:
             lines.append(note)
         super().__init__("\n".join(map(printable, lines)))
-
-
-def identity(key: str) -> str:
-    """What the keys of one symbol's overloads have in common."""
-    return _OVERLOAD_MARK.sub("", key)
 
 
 def target_of(graph: Graph, path: str, key: str) -> Target:

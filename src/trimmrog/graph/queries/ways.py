@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from trimmrog.graph.application import WAY_KINDS, Entry, Place
-from trimmrog.graph.index.graph import Graph
+
+if TYPE_CHECKING:  # Hooks match routes too, and have no time to load it.
+    from trimmrog.graph.index.graph import Graph
 
 _ROUTE = re.compile(r"(?:([A-Za-z]+) +)?((?:/|\{\?\})[^ ]*)")
 _PARAMETER = re.compile(r"\{(?!\?)[^{}]*\}|<[^<>]*>|(?<=/):\w+|\[[^/]*\]")
@@ -48,14 +52,20 @@ def may_be_entry(text: str) -> bool:
 
 
 def entries_named(graph: Graph, text: str) -> list[Entry]:
-    """A route needs no method, its parameters may bear any name, and a real URL's path will do."""
     route = _ROUTE.fullmatch(text)
     if route is None or route[1] in WAY_KINDS:
         return [entry for entry in ways_in(graph) if title(entry) == " ".join(text.split())]
+    return routes_named(served(graph), text)
+
+
+def routes_named(entries: Iterable[Entry], text: str) -> list[Entry]:
+    """A route needs no method, its parameters may bear any name, and a real URL's path will do."""
+    if (route := _ROUTE.fullmatch(text)) is None:
+        return []
     method, path = (route[1] or "").upper(), _plain(re.split(r"(?<!\{)\?", route[2])[0])
     routes = [
         (entry, entry.name.partition(" ")[2])
-        for entry in served(graph)
+        for entry in entries
         if entry.kind == "http" and (not method or entry.name.partition(" ")[0] in (method, "ANY"))
     ]
     found = [entry for entry, own in routes if own == route[2]]
@@ -68,4 +78,6 @@ def _plain(path: str) -> str:
 
 
 def _serves(route: str, path: str) -> bool:
+    if "{}" not in route or route.count("/") != path.count("/"):  # Patterns are slow to make.
+        return False
     return bool(re.fullmatch("[^/]+".join(map(re.escape, route.split("{}"))), path))

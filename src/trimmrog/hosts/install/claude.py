@@ -9,7 +9,7 @@ from trimmrog.hosts.install.installer import Installer
 from trimmrog.hosts.install.skill import Skill
 from trimmrog.hosts.instruction_files import AGENTS, CLAUDE_RULE, LINES, claude_reads_agents_file
 
-_TOOLS = "Read|Edit|Write|MultiEdit|NotebookEdit|Bash"
+_TOOLS = "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|Grep"
 _HOOKS = HookFile(
     "claude",
     ".claude/settings.local.json",

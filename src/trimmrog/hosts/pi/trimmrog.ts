@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 const PROGRAM: string[] = ["trimmrog"];
 const HOOK_TIMEOUT_MS = 5000;
 const COMMAND_TIMEOUT_MS = 30000;
-const HOOKED_TOOLS = ["read", "edit", "write", "bash"];
+const HOOKED_TOOLS = ["read", "edit", "write", "bash", "grep"];
 const LOOP_TOOL = "ralph_start";
 const WIDGET = "trimmrog-lessons";
 const CLAIM = Symbol.for("trimmrog");

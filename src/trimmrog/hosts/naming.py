@@ -1,0 +1,116 @@
+"""Telling a conversation where the code that it names or searches for is, and who uses it."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from trimmrog.hosts import prompts, telling
+from trimmrog.hosts.event import GAP
+from trimmrog.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from trimmrog.graph.glance import Glance, Places
+    from trimmrog.hosts.notes import Note, Notes
+    from trimmrog.hosts.places import Tree
+    from trimmrog.hosts.visit import Visit
+
+MAX_NAMES = 3
+"""For one prompt or search."""
+MAX_NAMESAKES = 20
+"""A name that more symbols or files bear says nothing about any of them."""
+
+
+def for_prompt(visit: Visit) -> str:
+    if visit.event.channel != "context" or not (words := prompts.code_words(visit.event.prompt)):
+        return ""
+    finder = _Finder(visit.home)
+    found = (notes for word in words if (notes := finder.named(word)))
+    return _tell(visit, visit.home, "trimmrog on what the prompt names", found)
+
+
+def for_searches(visit: Visit) -> str:
+    if visit.event.channel != "context":
+        return ""
+    by_tree: dict[Tree, list[tuple[str, list[str]]]] = {}
+    for name, paths in visit.event.searches:
+        if tree := visit.trees.mapped(paths[0]):
+            by_tree.setdefault(tree, []).append((name, paths))
+    texts = []
+    for tree, searches in by_tree.items():
+        finder = _Finder(tree)
+        found = (notes for search in searches if (notes := finder.searched(*search)))
+        texts.append(_tell(visit, tree, "trimmrog on what was searched for", found))
+    return GAP.join(filter(None, texts))
+
+
+def _tell(visit: Visit, tree: Tree, heading: str, found: Iterator[list[Note]]) -> str:
+    notes = [note for _, some in zip(range(MAX_NAMES), found, strict=False) for note in some]
+    if not notes:
+        return ""
+    with visit.conversation as memory:
+        return telling.tell(visit, memory, tree, heading, notes)
+
+
+class _Finder:
+    """Loads what makes notes only once a word is known to name something."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._glance: Glance = tree.store.glance()
+        self._loaded: Notes | None = None
+
+    @property
+    def _notes(self) -> Notes:
+        from trimmrog.hosts.notes import Notes
+
+        self._loaded = self._loaded or Notes(self._glance)
+        return self._loaded
+
+    def named(self, word: str) -> list[Note]:
+        file, _, member = self._tree.relative(word).removeprefix("./").partition(":")
+        paths = self._glance.files_ending(file)
+        if paths and (places := [p for p in self._places(member.lstrip(":")) if p[0] in paths]):
+            return self._symbol(word, places)
+        if paths:
+            note = self._notes.of_file(file, paths) if len(paths) <= MAX_NAMESAKES else None
+            return [note] if note else []
+        if "/" not in word:
+            return self._symbol(word, self._places(word))
+        folder = os.path.dirname(word.rstrip("/"))
+        is_on_disk = folder != "/" and os.path.isdir(folder)
+        is_route = word.rpartition(" ")[2].startswith("/") and not is_on_disk
+        return self._notes.of_route(word) if is_route and self._glance.has_entries() else []
+
+    def searched(self, name: str, paths: list[str]) -> list[Note]:
+        """A search among logs or docs is not about code, and a plain word is seldom a field."""
+        if not (places := self._places(name)):
+            return []
+        starts = tuple(self._tree.relative(os.path.join(path, "")) for path in paths)
+        inside = {path for path in self._glance.contents if f"{path}/".startswith(starts)}
+        if not inside or not (prompts.is_code(name) or self._glance.has_code(places)):
+            return []
+        return self._symbol(name, places, [place for place in places if place[0] in inside])
+
+    def _symbol(self, name: str, places: Places, near: Places | None = None) -> list[Note]:
+        near = near or places
+        note = self._notes.of_name(name, places, near) if 0 < len(near) <= MAX_NAMESAKES else None
+        return [note] if note else []
+
+    def _places(self, name: str) -> Places:
+        """What comes before the last name must be its class, its module or its folder."""
+        *owners, last = re.split(r"\.|::|#|->", printable(name))
+        places = self._glance.defining(last) if last else []
+        if not owners or owners[-1] in ("self", "this", ""):
+            return places
+        for owner, spelled in ((owners[-1], str), (owners[-1].lower(), str.lower)):
+            if members := [p for p in places if owner in spelled(p[1]).split(".")[-2:-1]]:
+                return members
+        return [
+            (path, key)
+            for path, key in places
+            if "." not in key and owners[-1] in os.path.splitext(path)[0].split("/")[-2:]
+        ]
