@@ -13,7 +13,7 @@ from hook_support import AUTH, PROJECT, Chat
 from support import Repo
 from trimmrog.cli.main import cli
 from trimmrog.hosts import refreshing
-from trimmrog.hosts.briefing import BEHIND, BORROWED
+from trimmrog.hosts.telling import BEHIND, BORROWED
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import BriefStore
 from trimmrog.system.files import DRAFT_SUFFIX
