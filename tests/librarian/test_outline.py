@@ -178,6 +178,5 @@ def test_a_page_comes_with_its_code_tests_docs_and_reasons(repo):
         assert questions.answer("entries", "buy") == "POST /buy → buy api.py:5"
         assert questions.answer("find", "card") == "function charge_card pay.py:1"
         assert questions.answer("show", "pay.py:3-3") == "pay.py:\n3     return FEE * n"
-        assert questions.answer("show", "api.py").startswith("api.py:\n3 app")
         assert questions.answer("callers", "charge_card") == "buy api.py:6\ntest_free test_pay.py:2"
         assert "Ask one of these" in questions.answer("rm", "-rf")

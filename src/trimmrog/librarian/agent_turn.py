@@ -15,6 +15,7 @@ from trimmrog.knowledge.folder.generated_files import GeneratedFiles
 from trimmrog.knowledge.folder.paths import has_plain_way
 from trimmrog.knowledge.markdown.outline import OUTLINE, Item
 from trimmrog.knowledge.wiki.profiles import Profiles
+from trimmrog.knowledge.wiki.written import INTRO
 from trimmrog.librarian import code_copy, draft, memory, planning, waking, work_order
 from trimmrog.librarian.agents.run import run_agent
 from trimmrog.librarian.draft import Proposal
@@ -75,7 +76,7 @@ class AgentTurn:
                 before, is_owed = self._progress(), False
                 if not before.is_open:
                     break
-                pages = () if before.needs_plan else before.waiting[:PAGES_PER_RUN]
+                pages = () if before.needs_plan else _next_pages(before.waiting)
                 self._converse(None, "", plans=before.needs_plan, pages=pages)
                 after = self._progress()
                 if after.needs_plan or (pages and after.written == before.written):
@@ -220,3 +221,9 @@ class AgentTurn:
         self._has_read |= verb.lower() == "show"
         with self._questions() as questions:
             return questions.answer(verb.lower(), text.strip(" `\"'"))
+
+
+def _next_pages(waiting: Sequence[Item]) -> Sequence[Item]:
+    """Introductions are short, so they come along."""
+    long = [at for at, item in enumerate(waiting) if not item.page.endswith(INTRO)]
+    return waiting[: long[PAGES_PER_RUN]] if long[PAGES_PER_RUN:] else waiting

@@ -16,7 +16,7 @@ from trimmrog.graph.queries.lookup import Target
 from trimmrog.knowledge.markdown.outline import Item
 from trimmrog.librarian.lessons import notes_by_page
 from trimmrog.librarian.questions import Questions, cut
-from trimmrog.repo import git
+from trimmrog.repo import git, history
 from trimmrog.system.redact import redact
 from trimmrog.text import clipped
 
@@ -34,6 +34,7 @@ MAX_DOC_LINES = 4
 MAX_LESSONS = 4
 MAX_MESSAGES = 3
 MAX_COMMITS_READ = 60
+MAX_COMMIT_FILES = 10
 MAX_MESSAGE_CHARS = 450
 MIN_RARE_NAME_CHARS = 8
 
@@ -44,7 +45,7 @@ _CHORE = re.compile(
 
 
 class Material:
-    """For the pages of one run, which is shown no line twice."""
+    """For the pages of one run, which is shown nothing twice."""
 
     def __init__(self, root: Path, questions: Questions) -> None:
         self._root, self._questions = root, questions
@@ -66,7 +67,7 @@ class Material:
             **self._users(targets),
             "Documents that name it": self._documents(targets),
             "Lessons": self._lessons(paths),
-            "Commit messages": self._new(["", *messages[:MAX_MESSAGES]])[1:],
+            "Commit messages": [m for m in messages[:MAX_MESSAGES] if self._new(["", m])],
         }
         return "\n\n".join("\n".join((f"[{name}]", *rows)) for name, rows in parts.items() if rows)
 
@@ -134,13 +135,16 @@ class Material:
                 )
                 room -= sum(map(len, new))
         for path in (path for path in sorted(rows) if rows[path]):
-            yield from (f"{path}:", *sorted(rows[path], key=_number))
+            yield from (f"{path}:", *sorted({*rows[path]}, key=_number))
 
     def _new(self, shown: list[str]) -> list[str]:
+        """A piece of a file comes whole, unless all of it was shown."""
         head, *lines = shown
-        new = [line for line in lines if (head, line) not in self._shown]
-        self._shown.update((head, line) for line in new)
-        return [head, *new] if new else []
+        rows = {(head, line) for line in lines}
+        if rows <= self._shown:
+            return []
+        self._shown |= rows
+        return shown
 
     def _users(self, targets: Sequence[Target]) -> dict[str, list[str]]:
         graph, users, tests = self._questions.graph, list[str](), dict[tuple[str, str], str]()
@@ -181,21 +185,23 @@ def reasons(
     root: Path, revisions: Sequence[str], paths: Sequence[str] | None, limit: int
 ) -> list[str]:
     """The messages of the latest commits to these paths, or to any. Those with a body go first,
-    and chores are left out."""
+    and chores and sweeps are left out."""
     options = ("-z", "--no-merges", "--no-show-signature", f"-{MAX_COMMITS_READ}")
     literal = [f":(top,literal){path}" for path in paths or ()]
     if paths is not None and not paths:
         return []
     try:
-        said = git.run(root, "log", *options, "--format=%h %s%n%b", *revisions, "--", *literal)
+        said = git.run(root, "log", *options, "--format=%H %s%n%b", *revisions, "--", *literal)
+        commits = [each.partition(" ") for each in said.decode(errors="replace").split("\0")[:-1]]
+        changed = history.changed_by(root, [commit for commit, _, _ in commits]) if paths else {}
     except TrimmrogError:  # A partial clone may lack what is needed.
         return []
     messages = []
-    for message in said.decode(errors="replace").split("\0")[:-1]:
-        subject, *body = message.splitlines()
+    for commit, _, message in commits:
+        subject, *body = f"{commit[:7]} {message}".splitlines()
         prose = [line for line in body if line.strip() and "-by:" not in line.lower()]
         text = " ".join(" ".join([f"{subject}:" if prose else subject, *prose]).split())
-        if not _CHORE.search(subject):
+        if not _CHORE.search(subject) and len(changed.get(commit, ())) <= MAX_COMMIT_FILES:
             messages.append((not prose, clipped(redact(text), MAX_MESSAGE_CHARS)))
     return [text for _, text in sorted(messages, key=lambda pair: pair[0])[:limit]]
 

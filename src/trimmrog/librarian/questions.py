@@ -38,7 +38,7 @@ callers NAME  what uses a symbol or requests an entry, tests last
 trace NAME    what runs from a symbol or an entry, down to models and services
 find WORDS    symbols, entries, models, settings and files
 entries WORD  the routes, commands and jobs, or those with that word
-check         what `check` would refuse in your folder now"""
+check         what would be refused in your folder; this also runs after your turn"""
 
 
 class Questions:
@@ -79,16 +79,18 @@ class Questions:
         return self.numbered(found.path, first_line, max(s.end for s in found.overloads), room)
 
     def numbered(self, path: str, first: int, last: int | None, room: int) -> list[str]:
-        """Without blank lines, and for a whole file without its licence and its imports."""
+        """Without blank lines, and for a whole file without its licence."""
         entry = self.source.entry(path)
         if entry is None or entry.symlink or entry.size > MAX_SHOWN_BYTES:
             raise TrimmrogError(f"{path} is a symlink, or too large to show.")
         lines = languages.text_of(path, self.source.read(path)).split("\n")[:last]
-        skipped = self._preamble(path, lines) if last is None else set()
+        head = list(takewhile(_COMMENT.match, lines)) if path in self.graph.files else []
+        if last is None and _LICENCE.search("".join(head)):
+            first = len(head) + 1
         rows = {
             number: f"{number} {clipped(line.rstrip(), MAX_LINE_CHARS)}"
             for number, line in enumerate(lines, 1)
-            if number >= first and line.strip() and number not in skipped
+            if number >= first and line.strip()
         }
         if sum(map(len, rows.values())) <= room * OVERRUN:
             return [f"{path}:", *rows.values()]
@@ -99,13 +101,6 @@ class Questions:
             shown.append(row)
             room -= len(row)
         return shown
-
-    def _preamble(self, path: str, lines: Sequence[str]) -> set[int]:
-        if path not in self.graph.files:
-            return set()
-        head = list(takewhile(_COMMENT.match, lines))
-        licence = range(len(head) + 1) if _LICENCE.search("".join(head)) else ()
-        return {*licence, *(each.line for each in self.graph.imports(path))}
 
     def callers(self, text: str, limit: int = MAX_ROWS) -> list[str]:
         found = self.named(text)

@@ -44,10 +44,13 @@ class Tools:
         entries = sorted(self._readable(path, reads=False).iterdir())
         return _answer((e.name + "/" * e.is_dir() for e in entries), "Use search.")
 
-    def search(self, text: str, path: str = ".", glob: str = "*") -> str:
+    def search(self, text: str, path: str = "", glob: str = "*") -> str:
         """Find the lines that hold `text` (not a pattern; case is ignored) in a file or below a
-        folder. `glob` picks files by name, as in `*.py`."""
-        found = _matches(self._readable(path), text.casefold(), glob)
+        folder; with no path, in the snapshot and the working folder. `glob` picks files by name, as
+        in `*.py`."""
+        places = [path] if path not in ("", ".") else [str(self._task.code_copy), "."]
+        starts = [self._readable(place) for place in places]
+        found: Iterator[str] = (m for at in starts for m in _matches(at, text.casefold(), glob))
         roots = (f"{os.path.realpath(top)}/" for top in (self._task.draft, self._task.code_copy))
         for root in roots:
             found = map(methodcaller("removeprefix", root), found)
