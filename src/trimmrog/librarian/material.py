@@ -125,7 +125,7 @@ class Material:
             if (path, str(edge.line)) in lines and not edge.likely and not graph.files[to].test
             if (symbol := graph.symbols(to).get(edge.target))
         }
-        rows = defaultdict(list)
+        rows: dict[str, list[str]] = defaultdict(list)
         for length, path, first in sorted(named):
             if length < MAX_USED_LINES and room > 0:
                 rows[path] += (
