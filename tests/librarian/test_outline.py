@@ -179,4 +179,7 @@ def test_a_page_comes_with_its_code_tests_docs_and_reasons(repo):
         assert questions.answer("find", "card") == "function charge_card pay.py:1"
         assert questions.answer("show", "pay.py:3-3") == "pay.py:\n3     return FEE * n"
         assert questions.answer("callers", "charge_card") == "buy api.py:6\ntest_free test_pay.py:2"
+        assert questions.answer("why", "BANK half").endswith(" Double it: The bank keeps half.")
+        assert questions.answer("why", "see card") == "a.md:1:See charge_card."
+        assert questions.answer("why", "--all bank").startswith("No commit message")
         assert "Ask one of these" in questions.answer("rm", "-rf")

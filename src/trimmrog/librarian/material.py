@@ -14,10 +14,9 @@ from trimmrog.graph.model import display_name
 from trimmrog.graph.queries.calls import Calls
 from trimmrog.graph.queries.lookup import Target
 from trimmrog.knowledge.markdown.outline import Item
+from trimmrog.librarian import reasons
 from trimmrog.librarian.lessons import notes_by_page
 from trimmrog.librarian.questions import Questions, cut
-from trimmrog.repo import git, history
-from trimmrog.system.redact import redact
 from trimmrog.text import clipped
 
 SOURCE_CHARS = 15_000
@@ -33,15 +32,10 @@ MAX_FILES = 30
 MAX_DOC_LINES = 4
 MAX_LESSONS = 4
 MAX_MESSAGES = 3
-MAX_COMMITS_READ = 60
-MAX_COMMIT_FILES = 10
-MAX_MESSAGE_CHARS = 450
+MAX_LESSON_CHARS = 450
 MIN_RARE_NAME_CHARS = 8
 
 _TEST = re.compile(r'(?i)test|"')
-_CHORE = re.compile(
-    r"(?i)\b(?:bump|chore|deps|lint\w*|ruff|mypy|format\w*|typos?|upgrade|pre-commit)\b"
-)
 
 
 class Material:
@@ -52,13 +46,16 @@ class Material:
         self._shown: set[tuple[str, str]] = set()
 
     def for_page(self, item: Item) -> str:
-        found, remarks = self._resolved(item.code[:MAX_NAMED])
+        asked = [name for name in item.code[:MAX_NAMED] if name.startswith("why ")]
+        found, remarks = self._resolved([n for n in item.code[:MAX_NAMED] if n not in asked])
         targets = [target for each in found.values() for target in self._targets(each)]
         paths = [*dict.fromkeys(e if isinstance(e, str) else e.path for e in found.values())]
         traces = (self._questions.trace(n, MAX_STEPS) for n, e in found.items() if _is_entry(e))
         before = set(self._shown)
         source = list(self._sources(found))
-        messages = reasons(self._root, [self._questions.source.commit], paths, MAX_COMMITS_READ)
+        messages = (
+            reasons.messages(self._root, self._questions.source.commit, paths) if paths else []
+        )
         parts = {
             "Not shown": remarks,
             "Source": source,
@@ -66,6 +63,7 @@ class Material:
             "Traces": [line for trace in traces if trace[1:] for line in trace],
             **self._users(targets),
             "Documents that name it": self._documents(targets),
+            **{name: self._questions.why(name.removeprefix("why ")) for name in asked},
             "Lessons": self._lessons(paths),
             "Commit messages": [m for m in messages[:MAX_MESSAGES] if self._new(["", m])],
         }
@@ -164,46 +162,15 @@ class Material:
 
     def _documents(self, targets: Sequence[Target]) -> list[str]:
         names = {t.symbol.short_name for t in targets}
-        words = [f"-e{name}" for name in sorted(names) if len(name) >= MIN_RARE_NAME_CHARS]
-        tip, kinds = self._questions.source.commit, ("*.md", "*.rst", "*.adoc")
-        with suppress(TrimmrogError):  # As when nothing is found.
-            if words:
-                args = ("grep", "--no-color", "-nwFI", *words, tip, "--", *kinds)
-                rows = git.run(self._root, *args).decode(errors="replace").splitlines()
-                shown = [clipped(row.removeprefix(f"{tip}:"), MAX_MESSAGE_CHARS) for row in rows]
-                return cut(shown, MAX_DOC_LINES)
-        return []
+        words = [name for name in sorted(names) if len(name) >= MIN_RARE_NAME_CHARS]
+        tip = self._questions.source.commit
+        return cut(reasons.documented(self._root, tip, words, needs_all=False), MAX_DOC_LINES)
 
     def _lessons(self, paths: Sequence[str]) -> list[str]:
         with suppress(TrimmrogError, OSError):  # The built-in librarian has warned of that.
             notes = notes_by_page(self._root, dict.fromkeys(paths, "page")).get("page", [])
-            return [clipped(f"{n.title}: {n.text}", MAX_MESSAGE_CHARS) for n in notes[:MAX_LESSONS]]
+            return [clipped(f"{n.title}: {n.text}", MAX_LESSON_CHARS) for n in notes[:MAX_LESSONS]]
         return []
-
-
-def reasons(
-    root: Path, revisions: Sequence[str], paths: Sequence[str] | None, limit: int
-) -> list[str]:
-    """The messages of the latest commits to these paths, or to any. Those with a body go first,
-    and chores and sweeps are left out."""
-    options = ("-z", "--no-merges", "--no-show-signature", f"-{MAX_COMMITS_READ}")
-    literal = [f":(top,literal){path}" for path in paths or ()]
-    if paths is not None and not paths:
-        return []
-    try:
-        said = git.run(root, "log", *options, "--format=%H %s%n%b", *revisions, "--", *literal)
-        commits = [each.partition(" ") for each in said.decode(errors="replace").split("\0")[:-1]]
-        changed = history.changed_by(root, [commit for commit, _, _ in commits]) if paths else {}
-    except TrimmrogError:  # A partial clone may lack what is needed.
-        return []
-    messages = []
-    for commit, _, message in commits:
-        subject, *body = f"{commit[:7]} {message}".splitlines()
-        prose = [line for line in body if line.strip() and "-by:" not in line.lower()]
-        text = " ".join(" ".join([f"{subject}:" if prose else subject, *prose]).split())
-        if not _CHORE.search(subject) and len(changed.get(commit, ())) <= MAX_COMMIT_FILES:
-            messages.append((not prose, clipped(redact(text), MAX_MESSAGE_CHARS)))
-    return [text for _, text in sorted(messages, key=lambda pair: pair[0])[:limit]]
 
 
 def _number(row: str) -> float:

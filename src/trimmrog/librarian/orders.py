@@ -11,14 +11,16 @@ from trimmrog.knowledge.changes import records
 from trimmrog.knowledge.check.run import check_folder
 from trimmrog.knowledge.folder import Folder, history
 from trimmrog.knowledge.markdown.outline import OUTLINE, Item
-from trimmrog.librarian import code_copy, log, memory, waking
-from trimmrog.librarian.material import Material, reasons
+from trimmrog.librarian import code_copy, log, memory, reasons, waking
+from trimmrog.librarian.material import Material
 from trimmrog.librarian.questions import Questions, cut
 from trimmrog.librarian.work_order import WorkOrder
 from trimmrog.text import clipped
 
 LOG_ROWS_SHOWN = 20
 MAX_MESSAGES = 20
+MAX_COMMITS_PLANNED = 600
+MAX_SUBJECT_CHARS = 90
 MAX_FRONT_CHARS = 7000
 MAX_PLANNING_ROWS = 80
 MAX_FILE_NAMES = 8
@@ -45,7 +47,7 @@ class Orders:
         diff, messages = code_copy.Diff("", []), []
         if news.since:
             diff = code_copy.diff(self.root, news.since, order.commit, graph)
-            messages = reasons(self.root, [f"{news.since}..{order.commit}"], None, MAX_MESSAGES)
+            messages = reasons.messages(self.root, f"{news.since}..{order.commit}")[:MAX_MESSAGES]
         elif not news.is_first:
             diff.left_out.append("everything, since git no longer has the earlier commit")
         return replace(
@@ -66,6 +68,7 @@ class Orders:
             "The front page": clipped(self._text("wiki/index.md"), MAX_FRONT_CHARS),
             "Entries": "\n".join(cut(self.questions.entries(""), MAX_PLANNING_ROWS)),
             "The most-used files, their lines, and what they define": "\n".join(self._central()),
+            "Commits that explain themselves": "\n".join(self._explained(order.commit)),
             "Other files": " ".join(self._others()),
         }
         return replace(order, plans=True, material=material)
@@ -94,6 +97,10 @@ class Orders:
             room = MAX_FILE_NAMES * (1 + graph.outline(path).lines // LINES_PER_ROW)
             rows.append(f"{path} {graph.outline(path).lines}: {' '.join(cut(names, room))}")
         return cut(rows, MAX_PLANNING_ROWS)
+
+    def _explained(self, tip: str) -> list[str]:
+        found = reasons.messages(self.root, tip, count=MAX_COMMITS_PLANNED)[: 2 * MAX_MESSAGES]
+        return [clipped(message, MAX_SUBJECT_CHARS) for message in found]
 
     def _others(self) -> list[str]:
         """Documents, scripts, configuration and tests, the outermost first."""

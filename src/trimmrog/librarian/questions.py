@@ -18,10 +18,12 @@ from trimmrog.graph.queries.calls import Calls, within
 from trimmrog.graph.queries.lookup import Lookup, Target
 from trimmrog.graph.queries.trace import Step, Tracer
 from trimmrog.graph.queries.ways import title, ways_in
+from trimmrog.librarian import reasons
 from trimmrog.repo.sources import Commit
 from trimmrog.text import clipped
 
 MAX_ROWS = 40
+MAX_REASONS = 4
 MAX_ENTRIES = 150
 MAX_SHOWN_CHARS = 16_000
 MAX_SHOWN_BYTES = 2_000_000
@@ -37,6 +39,7 @@ show NAME     the numbered source of a symbol, of an entry's handler, of a file,
 callers NAME  what uses a symbol or requests an entry, tests last
 trace NAME    what runs from a symbol or an entry, down to models and services
 find WORDS    symbols, entries, models, settings and files
+why WORDS     the commit messages and lines of documents that hold all these words
 entries WORD  the routes, commands and jobs, or those with that word
 check         what would be refused in your folder; this also runs after your turn"""
 
@@ -46,7 +49,7 @@ class Questions:
 
     def __init__(self, root: Path, source: Commit, graph: Graph) -> None:
         self.source, self.graph = source, graph
-        self._lookup = Lookup(graph, root, root)
+        self._root, self._lookup = root, Lookup(graph, root, root)
 
     def answer(self, verb: str, text: str) -> str:
         verbs: dict[str, Callable[[str], Sequence[str]]] = {
@@ -54,6 +57,7 @@ class Questions:
             "callers": self.callers,
             "trace": self.trace,
             "find": self.find,
+            "why": self.why,
             "entries": self.entries,
         }
         if verb not in verbs:
@@ -160,6 +164,12 @@ class Questions:
             p for p in self.source.paths() if all(w in p.lower() for w in search.words_of(text))
         )
         return cut(rows or sorted(inside), MAX_ROWS)
+
+    def why(self, text: str) -> list[str]:
+        tip, words = self.source.commit, text.split()
+        said = cut(reasons.messages(self._root, tip, words=words), MAX_REASONS)
+        written = cut(reasons.documented(self._root, tip, words, needs_all=True), MAX_REASONS)
+        return [*said, *written] or ["No commit message or document holds these words."]
 
     def entries(self, text: str) -> list[str]:
         rows = []

@@ -28,7 +28,7 @@ class Tools:
 
     def ask(self, questions: str) -> str:
         """Ask about the code, one question on each line: show NAME, callers NAME, trace NAME,
-        find WORDS, entries, check."""
+        find WORDS, why WORDS, entries, check."""
         return self._task.ask(questions)
 
     def read(self, path: str, offset: int = 1, limit: int = 2000) -> str:
