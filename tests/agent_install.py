@@ -36,6 +36,8 @@ PACKAGES = {
     "claude": Package("@anthropic-ai/claude-code", "2.1.358", "claude"),
     "codex": Package("@openai/codex", "0.177.3", "codex"),
     "copilot": Package("@github/copilot", "1.0.102", "copilot"),
+    "gemini": Package("@google/gemini-cli", "0.72.0", "gemini"),
+    "opencode": Package("opencode-ai", "1.19.5", "opencode"),
 }
 
 

@@ -198,8 +198,6 @@ class Codex(Agent):
 
 
 class Copilot(Agent):
-    """`init` does not wire it, but it runs the hooks that Claude Code was given."""
-
     def configure(self):
         return {
             "HOME": str(self.home),
@@ -222,6 +220,73 @@ class Copilot(Agent):
 
     def shell(self, command):
         return {"tool": "bash", "input": {"command": command, "description": "Run it"}}
+
+
+class Gemini(Agent):
+    def configure(self):
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+        }
+        (self.home / ".gemini").mkdir()
+        (self.home / ".gemini/settings.json").write_text(json.dumps(settings))
+        return {
+            "HOME": str(self.home),
+            "GEMINI_API_KEY": DUMMY_KEY,
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+        }
+
+    def headless(self, *args):
+        return ["--output-format", "stream-json", "--model", "scripted", "--yolo", *args]
+
+    def read(self, path):
+        return {"tool": "read_file", "input": {"file_path": str(path)}}
+
+    def edit(self, path, old, new):
+        change = {"file_path": str(path), "old_string": old, "new_string": new}
+        return {"tool": "replace", "input": {**change, "instruction": "Change it"}}
+
+    def shell(self, command):
+        return {"tool": "run_shell_command", "input": {"command": command}}
+
+
+class OpenCode(Agent):
+    def configure(self):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": DUMMY_KEY},
+            "models": {"scripted": {"limit": {"context": 100_000, "output": 8192}}},
+        }
+        config = {
+            "provider": {"scripted": provider},
+            "enabled_providers": ["scripted"],
+            "model": "scripted/scripted",
+            "share": "disabled",
+            "permission": "allow",
+        }
+        unwanted = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        return {
+            "HOME": str(self.home),
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            **{f"OPENCODE_DISABLE_{name}": "true" for name in unwanted},
+            "npm_config_offline": "true",  # It would fetch its plug-in API into each config folder.
+        }
+
+    def headless(self, *args):
+        return ["run", "--format", "json", *args]
+
+    def read(self, path):
+        return {"tool": "read", "input": {"filePath": str(path)}}
+
+    def edit(self, path, old, new):
+        change = {"filePath": str(path), "oldString": old, "newString": new}
+        return {"tool": "edit", "input": change}
+
+    shell = Copilot.shell
 
 
 class Pi(Agent):
@@ -336,10 +401,10 @@ class Api(Agent):
 
 
 class Kinds(dict):
-    """Lists the programs that `init` wires. The others are had by name only."""
+    """Lists the programs that most tests run. The others are had by name only."""
 
     def __missing__(self, key):
-        return {"api": Api, "copilot": Copilot}[key]
+        return {"api": Api, "copilot": Copilot, "gemini": Gemini, "opencode": OpenCode}[key]
 
 
 AGENTS = Kinds({"claude": Claude, "codex": Codex, "pi": Pi, "pi-0.74": Pi})
