@@ -25,7 +25,7 @@ def home(tmp_path_factory, monkeypatch):
     """A throw-away home folder, with no git identity and no trimmrog settings."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("TRIMMROG_", "XDG_", "GIT_")):
+        if name.startswith(("TRIMMROG_", "XDG_", "GIT_", "PI_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -8,10 +8,14 @@ import pytest
 from click.testing import CliRunner
 
 from trimmrog.cli.main import cli
+from trimmrog.hosts.install import HOSTS
 
 PROJECT = {"auth.py": "def check(): ...\n", "pkg/app.py": "import auth\nauth.check()\n"}
 ALL = ("--host", "claude", "--host", "pi", "--host", "codex")
+EVERY = tuple(word for name in HOSTS for word in ("--host", name))
 CLAUDE, CODEX = ".claude/settings.local.json", ".codex/hooks.json"
+GEMINI, CURSOR = ".gemini/settings.json", ".cursor/hooks.json"
+COPILOT, OPENCODE = ".github/hooks/trimmrog.json", ".opencode/plugins/trimmrog.ts"
 PI, RULE = ".pi/extensions/trimmrog.ts", ".claude/rules/trimmrog.md"
 THEIRS = {"hooks": [{"type": "command", "command": "trimmrog snapshot"}]}
 SETTINGS = {"z": "é, ]", "hooks": {"Stop": [THEIRS], "PreCompact": [], "Other": [THEIRS]}, "a": 1.0}
@@ -31,8 +35,8 @@ def programs(tmp_path, monkeypatch):
     folder.mkdir()
     (folder / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(folder))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR"):
-        monkeypatch.delenv(name, raising=False)
+    for host in HOSTS.values():
+        monkeypatch.delenv(host.folder_variable, raising=False)
     return folder
 
 
@@ -72,27 +76,32 @@ def tree(root):
     }
 
 
-def both(text):
-    return {CLAUDE: text, CODEX: text}
+def everywhere(text):
+    return dict.fromkeys((CLAUDE, CODEX, GEMINI, CURSOR, COPILOT), text)
 
 
 STATES = {
     "bare": {},
     "empty folders": {".claude": FOLDER, ".codex": FOLDER, ".pi/extensions": FOLDER},
-    "empty files": {**both(""), "AGENTS.md": "", ".gitignore": "", ".git/info/exclude": ""},
-    "blank": both("\ufeff\r\n"),
-    "empty object": both("{}"),
-    "spaced object": both(" {\n\n}\n\n"),
-    "empty hooks": both('{"hooks": { }}'),
-    "empty event": both('{\n  "hooks": {\n    "Stop": [\n    ]\n  }\n}'),
-    "equal keys": both('{"hooks": 1, "hooks": {"Stop": [1, {"hooks": null}]}}'),
-    "one line": both(json.dumps(SETTINGS, separators=(",", ":"))),
-    "tabs": both(json.dumps(SETTINGS, indent="\t", ensure_ascii=False)),
+    "empty files": {**everywhere(""), "AGENTS.md": "", ".gitignore": "", ".git/info/exclude": ""},
+    "blank": everywhere("\ufeff\r\n"),
+    "empty object": everywhere("{}"),
+    "spaced object": everywhere(" {\n\n}\n\n"),
+    "empty hooks": everywhere('{"hooks": { }}'),
+    "empty event": everywhere('{\n  "hooks": {\n    "Stop": [\n    ]\n  }\n}'),
+    "equal keys": everywhere('{"hooks": 1, "hooks": {"Stop": [1, {"hooks": null}]}}'),
+    "one line": everywhere(json.dumps(SETTINGS, separators=(",", ":"))),
+    "tabs": everywhere(json.dumps(SETTINGS, indent="\t", ensure_ascii=False)),
     "windows": {
-        **both("\ufeff" + json.dumps(SETTINGS, indent=4).replace("\n", "\r\n")),
+        **everywhere("\ufeff" + json.dumps(SETTINGS, indent=4).replace("\n", "\r\n")),
         "AGENTS.md": "\ufeff# Mine\r\nText",
         ".gitignore": "a\r\nb",
     },
+    "comments": {GEMINI: '// a\r\n{ /* "b" */\r\n\t"url": "c://d" // e, }\r\n}\r\n// f'},
+    "only comments inside": {GEMINI: '{"hooks": { // a\n"AfterTool": [ /* b */ ] // c\n}}'},
+    "commented out": {GEMINI: '{\n  // "hooks": {}\n}\n'},
+    "version alone": {CURSOR: '{"version": 1}'},
+    "flat hooks": {CURSOR: '{"version": 1, "hooks": {"stop": [{"command": "mine"}]}}'},
     "unparsed": {CLAUDE: '{"a": 1, // why\n}', CODEX: "{}".encode("utf-16"), PI: "// mine\n"},
     "wrong shape": {CLAUDE: "[]", CODEX: '{"hooks": {"Stop": {}}}'},
     "files for folders": {".claude": "", ".codex": "", ".pi": "", "AGENTS.md": FOLDER},

@@ -25,7 +25,7 @@ def install(folder, *args, status=0):
 
 def test_it_needs_no_init_and_no_commit(repo):
     report = json.loads(install(repo.root, "--json").stdout)
-    assert [status.wired for status in inspect(repo.root)] == [False, True, False]
+    assert [status.name for status in inspect(repo.root) if status.wired] == ["pi"]
     assert "reflect_search" in repo.read(f".pi/{SKILL}")
     assert repo.git("status", "--porcelain") == ""
     assert not (repo.root / ".trimmrog").exists()
@@ -41,7 +41,7 @@ def test_uninstall_restores_every_byte_and_keeps_the_lessons(repo, programs, nam
     save(Store(str(repo.root)), {"type": "knowledge", "title": "Cents", "body": "Use cents."})
     before = tree(repo.root)
     install(repo.root, *ALL)
-    assert all(status.wired for status in inspect(repo.root))
+    assert {s.name for s in inspect(repo.root) if s.wired} == {"claude", "pi", "codex"}
     assert not (repo.root / ".claude/rules").exists()
     for folder in (".claude", ".codex"):
         assert "trimmrog lessons search" in repo.read(f"{folder}/{SKILL}")

@@ -8,13 +8,18 @@ import pytest
 from click.testing import CliRunner
 
 import wiring_support
+from support import Repo
 from trimmrog.cli.main import cli
 from trimmrog.daemon import control
-from trimmrog.hosts.install import inspect
+from trimmrog.hosts.install import HOSTS, inspect
 from wiring_support import (
     ALL,
     CLAUDE,
     CODEX,
+    COPILOT,
+    CURSOR,
+    EVERY,
+    GEMINI,
     PI,
     PROJECT,
     RULE,
@@ -31,6 +36,12 @@ from wiring_support import (
 programs = wiring_support.programs
 
 
+def doctor(repo):
+    return (
+        CliRunner().invoke(cli, ["doctor", "--repo", str(repo.root)], catch_exceptions=False).stdout
+    )
+
+
 def handlers(repo, name):
     hooks = json.loads((repo.root / name).read_bytes())["hooks"]
     return {e: [h["command"] for g in groups for h in g["hooks"]] for e, groups in hooks.items()}
@@ -44,9 +55,9 @@ def test_init_twice_and_uninstall_leave_every_byte(repo, name, tracked):
     if tracked:
         repo.commit()
     before = tree(repo.root)
-    init(repo, *ALL)
+    init(repo, *EVERY)
     once = tree(repo.root)
-    assert json.loads(init(repo, *ALL, "--json").stdout)["changes"] == {}
+    assert json.loads(init(repo, *EVERY, "--json").stdout)["changes"] == {}
     assert tree(repo.root) == once
     for seen in repo.git("ls-files", "-z", "-co", "--exclude-standard").split("\0"):
         if (repo.root / seen).is_file():
@@ -144,12 +155,12 @@ def test_hosts_are_found_without_being_run(repo, home, programs):
     (programs / "claude").chmod(0o755)
     (home / ".codex").mkdir()
     assert json.loads(init(repo, "--no-hooks", "--json").stdout)["hosts"] == []
-    assert [bool(status.problem) for status in inspect(repo.root)] == [True, False, True]
+    assert [status.name for status in inspect(repo.root) if status.problem] == ["claude", "codex"]
     summary = init(repo).stdout
     skill = "skills/trimmrog-lessons/SKILL.md"
     assert f"Created {CLAUDE}, .claude/{skill}, {CODEX}, .codex/{skill}." in summary
     assert "/hooks" in summary
-    assert [status.wired for status in inspect(repo.root)] == [True, False, True]
+    assert [status.name for status in inspect(repo.root) if status.wired] == ["claude", "codex"]
     assert not (home / "ran").exists()
     (repo.root / ".pi").mkdir()
     assert "--approve" in init(repo).stdout
@@ -162,7 +173,7 @@ def test_a_program_that_is_gone_does_no_harm_and_is_replaced(repo, monkeypatch, 
     program = programs / "it's $a python"
     with monkeypatch.context() as patch:
         patch.setattr(sys, "executable", str(program))
-        init(repo, *ALL)
+        init(repo, *EVERY)
     [command] = handlers(repo, CLAUDE)["Stop"]
     done = subprocess.run(command, shell=True, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
@@ -236,3 +247,67 @@ def test_worktrees_are_undone_one_by_one(repo, tmp_path):
     repo.run("uninstall", other)
     assert tree(repo.root) == before
     assert repo.git("-C", str(other), "status", "--porcelain", "--ignored") == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [
+        ("gemini", ".gemini"),
+        ("copilot", ".copilot"),
+        ("opencode", ".config/opencode"),
+        ("cursor", ".cursor"),
+    ],
+)
+def test_a_host_is_found_by_its_folder_and_doctor_follows(repo, home, name, folder):
+    repo.commit({**PROJECT, ".github/workflows/test.yml": ""})
+    init(repo)
+    (home / folder).mkdir(parents=True)
+    assert f"trimmrog init --host {name}" in doctor(repo)
+    assert [host["name"] for host in json.loads(init(repo, "--json").stdout)["hosts"]] == [name]
+    assert f"{HOSTS[name].title} is wired." in doctor(repo)
+    assert repo.git("status", "--porcelain") == "?? .gitignore\n?? AGENTS.md\n"
+
+
+def test_each_file_has_the_shape_and_unit_of_its_host(repo):
+    repo.commit(PROJECT)
+    init(repo, *EVERY)
+    [group] = json.loads(repo.read(GEMINI))["hooks"]["PreCompress"]
+    assert (group["matcher"], group["hooks"][0]["timeout"]) == ("manual", 10_000)
+    for name, event, host in ((CURSOR, "stop", "cursor"), (COPILOT, "Stop", "copilot")):
+        document = json.loads(repo.read(name))
+        [handler] = document["hooks"][event]
+        assert (document["version"], handler["timeout"]) == (1, 10)
+        assert f"hook --host {host}" in handler["command"]
+
+
+def test_comments_and_hooks_that_were_added_since_are_kept(repo):
+    repo.commit(PROJECT)
+    init(repo, *EVERY)
+    cursor = json.loads(repo.read(CURSOR))
+    cursor["hooks"]["stop"].append({"command": "mine"})
+    gemini = repo.read(GEMINI).replace('"AfterAgent": [', '"AfterAgent": [ // Mine')
+    lay_out(repo, {CURSOR: json.dumps(cursor), GEMINI: gemini})
+    run(repo, "uninstall")
+    assert json.loads(repo.read(CURSOR)) == {"version": 1, "hooks": {"stop": [{"command": "mine"}]}}
+    assert repo.read(GEMINI) == "{ // Mine\n}\n"
+
+
+def test_pis_loader_for_subfolders_comes_and_goes(repo, home, tmp_path):
+    repo.commit(PROJECT)
+    init(repo, "--host", "pi")
+    assert not (home / ".pi").exists()
+    (home / ".pi/agent").mkdir(parents=True)
+    before = tree(home / ".pi")
+    assert "in a subfolder" in doctor(repo)
+    gone = Repo(tmp_path / "gone")
+    gone.commit(PROJECT)
+    init(gone)
+    shutil.rmtree(gone.root)
+    changes = json.loads(init(repo, "--json").stdout)["changes"]
+    [loader] = (home / ".pi/agent/extensions").iterdir()
+    assert (changes.pop(str(loader)), list(changes.values())) == ("created", ["removed"])
+    assert "in a subfolder" not in doctor(repo)
+    assert loader.name in run(repo, "uninstall", "--dry-run").stdout
+    assert loader.exists()
+    run(repo, "uninstall")
+    assert tree(home / ".pi") == before

@@ -1,4 +1,4 @@
-"""The real pi, Claude Code and Codex in a repo set up by `init`. Only the model is scripted."""
+"""The real coding agents in a repo set up by `init`. Only the model is scripted."""
 
 import json
 import re
@@ -12,10 +12,11 @@ from support import Repo
 from trimmrog.daemon import control
 from trimmrog.hosts import refreshing
 from trimmrog.hosts.event import MAX_ANSWER_BYTES
+from trimmrog.hosts.install import skill
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import BriefStore
 from trimmrog.system.locks import locked
-from wiring_support import CLAUDE, CODEX
+from wiring_support import CLAUDE, CODEX, PI
 
 PROJECT = {
     "shop/auth.py": """
@@ -38,6 +39,7 @@ BRIEF = "trimmrog brief of shop/auth.py"
 WARNING = "trimmrog: your edit has left code broken"
 REMINDER = "trimmrog: your edits leave code broken"
 SNAPSHOT = "# trimmrog snapshot of project"
+ASKED, TIED = "MARK_ASKED", "MARK_TIED"
 NEARLY_FULL = {"usage": [99_000, 100]}
 PI_IS_FULL = {"usage": [199_000, 100]}
 
@@ -207,6 +209,53 @@ def test_the_longest_answer_arrives_whole(agent, repo):
     assert text in agent.last_request()
 
 
+def teach(repo):
+    """Save one lesson that the prompt calls up, and one that reading the file does."""
+    for title, content, *tie in (
+        ("Rotating the webhook secret", f"Rotate the webhook secret twice. {ASKED}"),
+        ("Guests are falsy", f"An empty name is a guest. {TIED}", "--file", "shop/auth.py"),
+    ):
+        repo.run(
+            "lessons", "capture", "--type", "process", "--title", title, "--content", content, *tie
+        )
+
+
+@pytest.mark.parametrize(
+    ("key", "wired", "folder"),
+    [
+        ("claude", "claude copilot", ""),
+        ("codex", "codex", ""),
+        ("pi", "pi", "shop"),
+        ("pi-0.74", "pi", "shop"),
+        ("gemini", "gemini", ""),
+        ("opencode", "opencode claude", "shop"),
+        ("copilot", "copilot claude", "shop"),
+    ],
+)
+def test_a_brief_a_lesson_and_a_broken_use_reach_the_model_once(
+    agents, repo, auth, key, wired, folder
+):
+    agent = agents(key)
+    repo.commit(PROJECT)
+    teach(repo)
+    trimmrog(agent, repo, "init", "--no-daemon", *(f"--host={name}" for name in wired.split()))
+    caught_up = agent.shell("true") | {"before": lambda: repo.run("analyze")}
+    edit = agent.edit(auth, SIGNATURE, "def authenticate(user, key):")
+    agent.play(agent.read(auth), agent.read(auth), edit, caught_up, agent.shell("pwd"))
+    agent.play(*ending(agent))
+    with locked(repo.root / ".trimmrog" / refreshing.WAITING):  # The map waits for `caught_up`.
+        agent.run(repo.root / folder, "Help with rotating the webhook secret.")
+    first, second, *_, last = agent.requests()
+    texts = ("## Code map (trimmrog)", ASKED, TIED, BRIEF, WARNING, REMINDER)
+    assert [first.count(text) for text in texts] == [1, 1, 0, 0, 0, 0]
+    assert [second.count(text) for text in texts] == [1, 1, 1, 1, 0, 0]
+    # Claude Code itself quotes the one answer of a `Stop` hook in two messages.
+    reminders = 2 if key == "claude" else len(ending(agent)) - 1
+    assert [last.count(text) for text in texts] == [1, 1, 1, 1, 1, reminders]
+    assert CALL_SITE in last.partition(WARNING)[2]
+    assert first.count(skill._DESCRIPTION) <= 1
+
+
 def test_copilot_gets_briefs_and_warnings_through_claude_codes_hooks(agents, repo, auth):
     agent = agents("copilot")
     repo.commit(PROJECT)
@@ -221,7 +270,7 @@ def test_copilot_gets_briefs_and_warnings_through_claude_codes_hooks(agents, rep
 
 def ending(agent):
     """An agent that leaves code broken is held back once, if its host can be."""
-    return [DONE] * (1 if agent.host == "pi" else 2)
+    return [DONE] * (1 if agent.host in ("pi", "opencode") else 2)
 
 
 def test_an_edit_reaches_the_daemon_and_its_call_sites_reach_the_model(agent, repo, auth):
@@ -254,6 +303,21 @@ def test_a_new_worktree_gets_instructions_a_brief_and_a_warning(agent, repo, pla
     needed = {"codex": ".codex/skills", "pi": ".pi/extensions/trimmrog.ts"}.get(agent.host, "")
     eventually((side / needed).exists, repo)
     work_in_worktree(agent, repo, side, side)
+
+
+@pytest.mark.parametrize("agent", ["pi"], indirect=True)
+def test_pi_is_served_in_a_worktrees_subfolder_and_in_no_other_repository(agent, repo):
+    repo.git("worktree", "add", "-q", "../side")
+    side = (repo.root / "../side").resolve()
+    eventually((side / PI).exists, repo)
+    work_in_worktree(agent, repo, side, side / "shop")
+    assert "reflect_capture" in agent.last_request()
+
+    inner = Repo(repo.root / "inner")
+    inner.commit({**PROJECT, PI: "throw new Error('It came with the clone');"})
+    agent.play(DONE)
+    agent.run(inner.root / "shop", "Go.")
+    assert "reflect_capture" not in agent.last_request()
 
 
 @pytest.mark.parametrize("agent", ["claude"], indirect=True)

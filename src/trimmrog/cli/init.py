@@ -17,7 +17,7 @@ from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index import Index
 from trimmrog.graph.index.graph import Graph
 from trimmrog.hosts import install
-from trimmrog.hosts.install import old_extension, pi
+from trimmrog.hosts.install import old_extension, opencode, pi
 from trimmrog.hosts.install.host import HostStatus
 from trimmrog.hosts.install.installer import Installer
 from trimmrog.repo import STATE_FOLDER, git
@@ -223,8 +223,9 @@ def _set_up(installer: Installer, settings: Settings, suffixes: set[str]) -> Non
     from trimmrog.shards.packaging import packaging_hazards
 
     root = installer.root
-    # Our own extension must not make a second `init` take this for a TypeScript project.
-    sources = [p for p in WorkTree(root).paths() if p.endswith(tuple(suffixes)) and p != pi.FILE]
+    # Our own scripts must not make a second `init` take this for a TypeScript project.
+    ours = (pi.FILE, opencode.FILE)
+    sources = [p for p in WorkTree(root).paths() if p.endswith(tuple(suffixes)) and p not in ours]
     try:
         with installer.noting(root / ".gitignore"):
             installer.notices += write_gitignore(root, settings.layout, source_suffixes(sources))

@@ -10,7 +10,7 @@ import time
 
 from trimmrog.repo import daemon_client
 
-HOSTS = ("claude", "codex", "pi", "cursor", "gemini")
+HOSTS = ("claude", "codex", "pi", "cursor", "gemini", "copilot", "opencode")
 STDIN_WAIT_SECONDS = 1.0
 """Hosts write the event at once. This only ends the wait on a pipe that nobody closes."""
 MAX_EVENT_BYTES = 64_000_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 
-from trimmrog.hosts import breakages, briefing, compaction, naming, recalling
+from trimmrog.hosts import breakages, briefing, compaction, holding, naming, recalling
 from trimmrog.hosts.event import GAP, Event
 from trimmrog.hosts.places import Tree, Trees
 from trimmrog.hosts.visit import Visit
@@ -66,14 +66,15 @@ def answer(event: Event) -> str:
     trees = Trees()
     try:
         touched = _notify_trees(event, trees)
+        held = _run_for_lessons(holding.release, event, trees)
         # Lessons get their space first, since they are called up by this very prompt or read.
         handlers = LESSON_HANDLERS.get(event.kind, ()) if event.conversation else ()
         lessons = "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
-        text = _from_map(event, trees, touched)
+        text = GAP.join(filter(None, (held, _from_map(event, trees, touched), lessons)))
+        return holding.hold(event, trees, text) if event.is_held else text
     finally:
         trees.close()
         gc.enable()
-    return GAP.join(filter(None, (text, lessons)))
 
 
 def _from_map(event: Event, trees: Trees, touched: list[Tree]) -> str:

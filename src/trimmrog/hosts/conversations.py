@@ -42,6 +42,8 @@ class Memory:
         """The ids of the lessons that are in the context."""
         self.is_instructed = False
         """The instructions for the map are in the context, from a file or from a hook."""
+        self.held = ""
+        """An answer that waits for an event that can carry it."""
         self.snapshot = ""
         self.is_restore_due = False
         self.restored_at = 0.0

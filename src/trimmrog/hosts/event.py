@@ -51,6 +51,8 @@ class Event:
         self.kind = kind
         self.channel = channel
         """How an answer can reach the model."""
+        self.is_held = False
+        """The host drops this event's answer, so it has to go with the next one."""
         self.cwd = cwd
         self.name = name
         """The host's own name for it."""

@@ -12,6 +12,7 @@ from trimmrog.shards.brief_store import read_file
 
 AGENTS, OVERRIDE, CLAUDE = "AGENTS.md", "AGENTS.override.md", "CLAUDE.md"
 CLAUDE_RULE = ".claude/rules/trimmrog.md"
+GEMINI_SETTINGS = ".gemini/settings.json"
 CODEX_READS_BYTES = 32 * 1024
 """The default of its `project_doc_max_bytes`. It drops the rest of the file without a word."""
 # It is committed and shared, so it holds for every layout and names no path of one machine.
@@ -35,6 +36,7 @@ LINES = (
 _BLOCK_END = b"<!-- trimmrog: end -->"
 _CLAUDES_OWN = (CLAUDE, ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORT = rb"(?:^|\s|\xef\xbb\xbf)@(?:\./)?AGENTS\.md\b"
+_GEMINI_FILES = rb'(?m)^(?![ \t]*//).*"fileName"\s*:\s*(\[[^\]]*|"[^"]*")'
 _CODE = rb"(?s)(`+).*?\1"
 """An import written as code is only text."""
 
@@ -52,7 +54,7 @@ def host_sees_block(host: str, root: str) -> bool:
 def claude_reads_agents_file(root: str) -> bool:
     """Claude Code passes over AGENTS.md where it has instructions of its own, here or above."""
     agents, own = (os.path.realpath(os.path.join(root, name)) for name in (AGENTS, CLAUDE))
-    if own == agents or re.search(_IMPORT, re.sub(_CODE, b"", _read(root, CLAUDE))):
+    if own == agents or _imports_agents_file(_read(root, CLAUDE)):
         return True
     places = {os.path.join(folder, name) for folder in _upward(root) for name in _CLAUDES_OWN}
     places.discard(os.path.join(os.path.realpath(os.path.expanduser("~")), ".claude", CLAUDE))
@@ -72,7 +74,21 @@ def _pi_loads(root: str) -> bytes:
     return b"".join(_read(folder, OVERRIDE, AGENTS, CLAUDE) for folder in _upward(root))
 
 
-_LOADS = {"claude": _claude_loads, "codex": _codex_loads, "pi": _pi_loads}
+def _gemini_loads(root: str) -> bytes:
+    """GEMINI.md and what it imports, unless the project's or the user's settings name others."""
+    own = _read(root, "GEMINI.md")
+    home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
+    settings = b"\n".join(_read(folder, GEMINI_SETTINGS) for folder in (root, home))
+    named = re.search(_GEMINI_FILES, settings)
+    is_named = named and f'"{AGENTS}"'.encode() in named[1]
+    return _read(root, AGENTS) if is_named or _imports_agents_file(own) else own
+
+
+def _imports_agents_file(text: bytes) -> bool:
+    return bool(re.search(_IMPORT, re.sub(_CODE, b"", text)))
+
+
+_LOADS = {"claude": _claude_loads, "codex": _codex_loads, "pi": _pi_loads, "gemini": _gemini_loads}
 
 
 def _upward(folder: str) -> list[str]:

@@ -37,6 +37,8 @@ def hooks(subject: Subject) -> Iterator[Finding]:
     is_pi_wired = any(status.wired and status.name == pi.HOST.name for status in statuses)
     if is_pi_wired and (old := pi.outdated(Installer(subject.root, dry_run=True))):
         yield note(old, "Run `trimmrog init --host pi`.")
+    if is_pi_wired and pi.lacks_subfolders(Installer(subject.root, dry_run=True)):
+        yield note("pi gets no hooks if started in a subfolder.", "Run `trimmrog init --host pi`.")
     if old := pi.outdated(PlainInstaller(pi.user_folder()), for_user=True):
         yield note(old, "Run `trimmrog lessons install --user`.")
     if any(status.wired for status in statuses) and not is_ours(root) and not guests.main_of(root):

@@ -13,7 +13,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from trimmrog.errors import TrimmrogError
-from trimmrog.hosts.install import claude, codex, instructions, pi
+from trimmrog.hosts.install import (
+    claude,
+    codex,
+    copilot,
+    cursor,
+    gemini,
+    instructions,
+    opencode,
+    pi,
+)
 from trimmrog.hosts.install.guest_installer import GuestInstaller, forget_removed
 from trimmrog.hosts.install.host import Host, HostStatus
 from trimmrog.hosts.install.installer import Installer
@@ -24,7 +33,10 @@ from trimmrog.shards.brief_store import is_ours
 from trimmrog.shards.disk import find_removable
 from trimmrog.text import listed
 
-HOSTS: Mapping[str, Host] = {host.name: host for host in (claude.HOST, pi.HOST, codex.HOST)}
+HOSTS: Mapping[str, Host] = {
+    module.HOST.name: module.HOST
+    for module in (claude, pi, codex, gemini, copilot, opencode, cursor)
+}
 CHECKOUT_WAIT_SECONDS = 60
 CHECKOUT_POLL_SECONDS = 0.05
 
@@ -39,11 +51,11 @@ def wire(installer: Installer, names: Collection[str]) -> list[HostStatus]:
     with installer.attempt():
         instructions.write(installer)
     hosts = [host for host in HOSTS.values() if host.name in names]
+    _set_apart(installer)
+    statuses = wire_hosts(installer, hosts)
     for host in hosts:
         if host.instruct:
             host.instruct(installer)
-    _set_apart(installer)
-    statuses = wire_hosts(installer, hosts)
     wire_guests(installer)
     return statuses
 
@@ -175,7 +187,7 @@ def inspect(root: Path) -> list[HostStatus]:
 
 def _is_found(root: Path, host: Host) -> bool:
     moved = os.environ.get(host.folder_variable)
-    places = [Path.home() / host.folder, *([Path(moved)] if moved else [])]
+    places = [Path.home() / (host.home_folder or host.folder), *([Path(moved)] if moved else [])]
     # The store of lessons lies in a host's folder, and is there whichever hosts a team uses.
     if list((root / host.folder).glob("*")) != [root / STORE_FOLDER]:
         places.append(root / host.folder)
@@ -221,8 +233,9 @@ def _status(installer: Installer, host: Host) -> HostStatus:
 def keep_wired(root: str) -> None:
     """Follow upgrades, and worktrees that come or go. The daemon runs it as `hook --tend`."""
     installer = Installer(Path(root))
-    with installer.attempt():
-        pi.renew(installer)
+    for renew in filter(None, (host.renew for host in HOSTS.values())):
+        with installer.attempt():
+            renew(installer)
     deadline = time.monotonic() + CHECKOUT_WAIT_SECONDS
     while any(map(_is_being_added, worktrees.git_folders(root))) and time.monotonic() < deadline:
         time.sleep(CHECKOUT_POLL_SECONDS)

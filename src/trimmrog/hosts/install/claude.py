@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from trimmrog.hosts.borrowers import HOOK_FILES
 from trimmrog.hosts.install import instructions
 from trimmrog.hosts.install.hook_file import CONVERSATION_EVENTS, HookFile
 from trimmrog.hosts.install.host import Host
@@ -20,7 +21,10 @@ _HOOKS = HookFile(
 
 def _instruct(installer: Installer) -> None:
     with installer.attempt("Claude Code lacks trimmrog's instructions: "):
-        if installer.existing(AGENTS) and claude_reads_agents_file(str(installer.root)):
+        # Copilot CLI would load both the rule and AGENTS.md. Without the rule, a hook instructs.
+        is_doubled = installer.existing(HOOK_FILES["copilot"]) is not None
+        root = str(installer.root)
+        if installer.existing(AGENTS) and (is_doubled or claude_reads_agents_file(root)):
             instructions.remove(installer, CLAUDE_RULE)
         else:
             path = installer.locate(CLAUDE_RULE)

@@ -29,6 +29,10 @@ class Host:
     """Whose hooks it runs in a linked worktree. For "main", its folder must exist there too."""
     instruct: Callable[[Installer], None] | None = None
     """Gives it the instructions for the map, if AGENTS.md may not reach it."""
+    renew: Callable[[Installer], None] | None = None
+    """Brings its copy of a script of ours up to date."""
+    home_folder: str = ""
+    """Its config folder in the home folder, if that is not `folder`."""
 
 
 @dataclass(frozen=True)

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
+from trimmrog.errors import TrimmrogError
 from trimmrog.hosts.install.host import Host
 from trimmrog.hosts.install.installer import Installer
-from trimmrog.hosts.install.own_files import OwnFile
+from trimmrog.hosts.install.pi_subfolders import Loader
+from trimmrog.hosts.install.script_file import ScriptFile
 from trimmrog.hosts.install.skill import Skill
 
 FILE = ".pi/extensions/trimmrog.ts"
 SHIPPED = files("trimmrog.hosts") / "pi" / "trimmrog.ts"
-_PROJECT = ".pi/"
 _FOLDER_VARIABLE = "PI_CODING_AGENT_DIR"
-_PROGRAM = re.compile(r"^(const PROGRAM: string\[\] = )(\[.*\]);", re.MULTILINE)
+_IN_PROJECT = ScriptFile(FILE, SHIPPED)
+_FOR_USER = ScriptFile("extensions/trimmrog.ts", SHIPPED)
 
 
 def user_folder() -> Path:
@@ -27,60 +28,62 @@ def user_folder() -> Path:
 
 def outdated(installer: Installer, *, for_user: bool = False) -> str:
     """Say so if the installed copy of the extension is from another version."""
-    extension = _extension("" if for_user else _PROJECT)
+    extension = _FOR_USER if for_user else _IN_PROJECT
     path = installer.locate(extension.name)
-    text = installer.read(path) or ""
-    if not (line := _PROGRAM.search(text)):
+    if extension.program(installer) is None:
         return ""
-    if "parentToolCallId" not in text:
+    if "parentToolCallId" not in (installer.read(path) or ""):
         return (
             f"{path} is from an older trimmrog. Under `pi --no-session` it adds briefs to what a"
             " codemode script reads, and the script may write them to your files."
         )
-    is_old = extension.is_outdated(installer, _shipped(line[2]))
+    is_old = extension.is_outdated(installer)
     return f"{path} is from another version of trimmrog." if is_old else ""
 
 
-def renew(installer: Installer) -> None:
-    """Bring the project's copy up to date, unless someone has edited or committed it."""
-    extension, path = _extension(_PROJECT), installer.existing(FILE)
-    if not path or installer.is_tracked(path):
-        return
-    line = _PROGRAM.search(installer.read(path) or "")
-    if line and extension.is_outdated(installer, body := _shipped(line[2])):
-        extension.write(installer, body)
+def lacks_subfolders(installer: Installer) -> bool:
+    """Would pi, started in a subfolder, go without the extension?"""
+    has_user_copy = (user_folder() / _FOR_USER.name).exists()
+    return not has_user_copy and _loader(installer).is_lacking()
 
 
-def _extension(prefix: str) -> OwnFile:
-    return OwnFile(f"{prefix}extensions/trimmrog.ts", "// {}")
+def _loader(installer: Installer) -> Loader:
+    return Loader(installer, _IN_PROJECT, user_folder())
 
 
-def _shipped(program: str) -> str:
-    shipped = SHIPPED.read_text(encoding="utf-8")
-    return _PROGRAM.sub(lambda line: f"{line[1]}{program};", shipped)
+def _wire(installer: Installer) -> None:
+    _IN_PROJECT.wire(installer)
+    try:
+        _loader(installer).write()
+    except (TrimmrogError, OSError) as error:
+        installer.notices.append(f"pi gets trimmrog only if started in the top folder. {error}")
 
 
-def _host(prefix: str, note: str = "") -> Host:
-    extension = _extension(prefix)
-
-    def wire(installer: Installer) -> None:
-        program = installer.program_for(installer.locate(extension.name), personal=True)
-        extension.write(installer, _shipped(json.dumps(program)))
-
-    def program(installer: Installer) -> str | None:
-        line = _PROGRAM.search(installer.read(installer.locate(extension.name)) or "")
-        try:
-            return str(json.loads(line[2])[0]) if line else None
-        except (ValueError, IndexError):
-            return None
-
-    skill = Skill(f"{prefix}skills", has_tools=True)
-    return Host("pi", "pi", ".pi", _FOLDER_VARIABLE, wire, extension.remove, program, skill, note)
+def _unwire(installer: Installer) -> None:
+    with installer.attempt():
+        _loader(installer).remove()
+    _IN_PROJECT.unwire(installer)
 
 
-HOST = _host(
-    _PROJECT,
+HOST = Host(
+    "pi",
+    "pi",
+    ".pi",
+    _FOLDER_VARIABLE,
+    _wire,
+    _unwire,
+    _IN_PROJECT.program,
+    Skill(".pi/skills", has_tools=True),
     "It skips the extension until you trust this project: say yes when it asks, or pass --approve.",
+    renew=_IN_PROJECT.renew,
 )
-FOR_USER = _host("")
+FOR_USER = replace(
+    HOST,
+    wire=_FOR_USER.wire,
+    unwire=_FOR_USER.unwire,
+    program=_FOR_USER.program,
+    skill=Skill("skills", has_tools=True),
+    note="",
+    renew=None,
+)
 """For installing in `user_folder`."""

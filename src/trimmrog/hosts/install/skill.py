@@ -92,7 +92,7 @@ _WITH_COMMANDS = {
 @dataclass(frozen=True)
 class Skill:
     folder: str
-    """Where one host, and no other, looks for skills."""
+    """Where the host looks for skills."""
     has_tools: bool = False
 
     def write(self, installer: Installer) -> None:

@@ -487,7 +487,9 @@ function followEvents(pi: any): void {
 
 // Nothing is registered before the session starts: pi exits if two extensions load with one tool
 // name, and only then can we see which names are taken.
-export default function (pi: any) {
+/** `program` is given by the loader for subfolders, which runs the package's own copy. */
+export default function (pi: any, program?: string[]) {
+  if (program) PROGRAM.splice(0, PROGRAM.length, ...program);
   let inCharge = false;
   pi.on("session_start", async (event: any, ctx: any) => {
     // Every loaded copy gets the same event object. The first marks it, and the others stay idle.
