@@ -127,6 +127,7 @@ def test_a_prompt_gets_what_it_names(chat):
         "Look at Cart.add_item.": ADD,
         "cart.add_item(3) fails": ADD,
         "Run shop/cart.py::add_item": ADD,
+        "It fails at shop/cart.py:9": ADD,
         "Rename `total`": "total (shop/cart.py:18)",
         "Is total() right?": "total (shop/cart.py:18)",
         "Fix the total function": "total (shop/cart.py:18)",

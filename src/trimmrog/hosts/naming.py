@@ -75,11 +75,16 @@ class _Finder:
         paths = self._glance.files_ending(file)
         if paths and (places := [p for p in self._places(member.lstrip(":")) if p[0] in paths]):
             return self._symbol(word, places)
+        if len(paths) == 1 and (line := re.match(r"\d{1,9}", member)):
+            at = range(int(line[0]), int(line[0]) + 1)
+            if around := next(self._notes.of_lines(paths[0], [at]), None):
+                return [around]
         if paths:
             note = self._notes.of_file(file, paths) if len(paths) <= MAX_NAMESAKES else None
             return [note] if note else []
         if "/" not in word:
-            return self._symbol(word, self._places(word))
+            places = self._places(word)  # A field that many types have is no subject.
+            return self._symbol(word, places) if len(places) == 1 or self._glance.has_code(places) else []
         folder = os.path.dirname(word.rstrip("/"))
         is_on_disk = folder != "/" and os.path.isdir(folder)
         is_route = word.rpartition(" ")[2].startswith("/") and not is_on_disk
