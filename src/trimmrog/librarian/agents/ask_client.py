@@ -19,7 +19,7 @@ ANSWER_CHARACTERS = 500_000
 TOOL = {
     "name": "ask",
     "description": "Ask about the code, one question on each line: show NAME, callers NAME,"
-    " trace NAME, find WORDS, entries, check.",
+    " trace NAME, find WORDS, why WORDS, entries, check.",
     "inputSchema": {
         "type": "object",
         "properties": {"questions": {"type": "string"}},
