@@ -118,6 +118,14 @@ def test_an_introduction_names_a_component_whose_page_stays_current(library, rep
     text = (library.path / f"wiki/{name}.md").read_text()
     assert "Money moves" not in text and "has changed under" in text and "refund" in text
 
+    linking = {f"wiki/{name}--intro.md": page("[See](../old/)"), "wiki/old.md": page("Old.")}
+    library.reflect({"write": linking}, note="Link it")
+    row = library.reflect(
+        {"write": {f"wiki/{name}--intro.md": intro, "wiki/old.md": None}}, note="Go"
+    )
+    assert (row.stop, row.flags) == ("done", ())
+    library.assert_sound()
+
 
 @pytest.mark.parametrize(
     "saved",

@@ -64,18 +64,28 @@ def _put(target: Path, path: str, data: bytes) -> None:
 def diff(root: Path, since: str, tip: str, graph: Graph) -> Diff:
     """The product's code comes first, so that it is the last to be left out."""
     plain = ("diff", "--no-ext-diff", "--no-textconv", "--no-renames", since, tip)
-    roles = survey(graph).roles
+    roles, unread = survey(graph).roles, graph.skipped()
     changed = git.records(root, *plain, "--name-only", "-z", "--")
     changed.sort(key=lambda path: (roles.get(path) != "code", roles.get(path) == "tests"))
     texts: list[str] = []
     left_out, room = [], MAX_DIFF_CHARS
     for number, path in enumerate(changed):
-        if roles.get(path) == "generated" or path.endswith(_LOCK_FILES):
+        if (
+            roles.get(path) == "generated"
+            or unread.get(path) == "minified"
+            or path.endswith(_LOCK_FILES)
+        ):
             left_out.append(f"{path} (generated)")
         elif number >= MAX_DIFF_FILES:
             left_out.append(f"{path} (too many files)")
         else:
-            args = (*plain, "--ignore-all-space", "--", f":(top,literal){path}")
+            args = (
+                *plain,
+                "--ignore-all-space",
+                "--irreversible-delete",
+                "--",
+                f":(top,literal){path}",
+            )
             try:
                 text = git.run(root, *args).decode(errors="replace")
             except git.NotDownloaded:

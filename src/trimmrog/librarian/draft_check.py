@@ -20,7 +20,7 @@ from trimmrog.knowledge.folder.generated_files import GeneratedFiles, digest
 from trimmrog.knowledge.folder.manifest import Generated, Manifest
 from trimmrog.knowledge.markdown.outline import OUTLINE
 from trimmrog.knowledge.markdown.pages import read_page
-from trimmrog.knowledge.wiki.written import with_written
+from trimmrog.knowledge.wiki.written import INTRO, with_written
 from trimmrog.librarian import draft, planning
 from trimmrog.librarian.landing import Edits, holds
 from trimmrog.repo.settings import Settings
@@ -85,7 +85,9 @@ class DraftChecker:
             manifest = replace(manifest, pins=pins, generated=dict(sorted(generated.items())))
             draft.fill(self.copy, present | edits)
             after = check_folder(self.copy, source, graph, manifest, self.tip)
-        added = new_findings(before, after)
+        # A generated page is made anew once its introduction has landed.
+        renewed = {name.replace(f"{INTRO}.md", ".md") for name in edits} - edits.keys()
+        added = [f for f in new_findings(before, after) if f.page not in renewed & generated.keys()]
         added += _unplanned(present, edits, generated)
         added += [fault for fault in undrawn if all(f.page != fault.page for f in added)]
         return CheckedDraft(edits, present, manifest, added, kept)

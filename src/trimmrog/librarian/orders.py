@@ -56,6 +56,7 @@ class Orders:
             diff=diff.text,
             left_out=diff.left_out,
             messages=messages,
+            skills={name: self._text(name) for name in memory.WRITING_SKILLS[:1] if findings},
             changes=records.as_text(news.changes) if news.changes else "",
             stale=[str(f) for f in findings if f.kind in ("stale", "gone")],
             findings=[str(f) for f in findings if f.kind not in ("stale", "gone")],
