@@ -63,6 +63,25 @@ def test_each_key_acts_on_the_lesson_that_is_shown(store, repo):
     assert len(list(repo.root.glob(".pi/reflect/reflections/*.md"))) == 2
 
 
+def test_the_edit_key_rewords_the_lesson_and_leaves_it_to_be_accepted(store):
+    first, second, _ = store.awaiting_review()
+    typing = ["e", "a", "r", "space", "tab", "home", "q", "space", "ctrl+s"]
+    seen = screens(store, *typing, "n", "e", "x", "escape", "e", "tab", "ctrl+u", "ctrl+s")
+    assert "ar Why" in seen[len(typing)] and "still awaits review" in seen[len(typing)]
+    assert "Not saved. title is missing" in seen[-1]
+    edited, same, _ = store.awaiting_review()
+    assert (edited.id, edited.title[:7], edited.text[:6]) == (first.id, "q First", "ar Why")
+    assert same.row == second.row
+
+
+def test_editing_redacts_and_keeps_the_earlier_text_of_an_accepted_lesson(store, repo):
+    old = accept(store, store.load()[0].id)
+    repo.run("lessons", "edit", old.id, "--content", "Set DB_PASSWORD=swordfish")
+    new = store.get(old.id)
+    assert (new.title, new.text) == (old.title, "Set DB_PASSWORD=[redacted]")
+    assert new.replaced[0]["body"] == old.text
+
+
 def test_a_failed_write_keeps_the_lesson_in_the_queue_and_says_why(store, repo):
     name = f"{names(store.awaiting_review())[0]}.sh"
     (repo.root / name).write_text("mine")

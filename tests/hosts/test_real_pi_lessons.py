@@ -276,6 +276,10 @@ def test_the_panel_draws_the_lesson_that_its_keys_act_on(pi, repo, store):
         screen.press("n", "Alpha")
         screen.press("BTab", "Charlie")
         screen.press("p", "Bravo")
+        screen.press("e", "first line is the title")
+        screen.press("MARK_MORE", "MARK_MORE")
+        screen.press("Enter", "Edited")
+        assert store.awaiting_review()[1].text.endswith("MARK_MORE")
         screen.press("r", "Lesson 2 of 2")
         assert {lesson.title for lesson in store.load()} == {"Alpha", "Charlie"}
 

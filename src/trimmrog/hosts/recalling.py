@@ -128,7 +128,7 @@ def _tell(event: Event, trees: Trees, found: Sequence[tuple[Lesson, TieTable, st
     notes: list[str] = []
     with _conversation(event, trees) as memory:
         for lesson, table, called in found:
-            if lesson.id in memory.recalled or len(notes) == MAX_LESSONS:
+            if lesson.unreviewed or lesson.id in memory.recalled or len(notes) == MAX_LESSONS:
                 continue
             line = note(lesson, table.gone(lesson), called)
             text = frame([*notes, line])

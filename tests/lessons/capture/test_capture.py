@@ -11,7 +11,7 @@ from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write.writer import reject
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "capture" / "claude-transcript.jsonl"
-ERROR = "collected 1 item\nE   NameError: name 'check' is not defined\n1 failed"
+ERROR = "collected 1 item\nE   RuntimeError: no application context\n1 failed"
 TOKEN = "ghp_" + "q7Zk2Lm9Xw4Rt8Vb3Nc6" + "Hd1Jf5Gs0Pa2Ye7U"
 
 
@@ -59,11 +59,31 @@ def claude(calls):
     return records
 
 
+def codex(calls):
+    prompt = {"type": "input_text", "text": "Tidy the login"}
+    items = [(0, {"type": "message", "role": "user", "content": [prompt]})]
+    for n, (name, given, output, failed) in enumerate(calls):
+        command = given.get("command")
+        if name == "edit":
+            old, new = given["edits"][0].values()
+            patch = f"*** Begin Patch\n*** Update File: {given['path']}\n@@\n-{old}\n+{new}"
+            command = f"apply_patch <<'E'\n{patch}\n*** End Patch\nE"
+        call = {"name": "exec_command", "arguments": json.dumps({"cmd": command})}
+        output = f"Wall time: 1 seconds\nProcess exited with code {failed:d}\nOutput:\n{output}"
+        items += [
+            (n, {"type": "function_call", "call_id": f"c{n}", **call}),
+            (n, {"type": "function_call_output", "call_id": f"c{n}", "output": output}),
+        ]
+    return [{"type": "response_item", "timestamp": n, "payload": item} for n, item in items]
+
+
 def found(*calls, compacting=False):
-    """What both hosts' records of these calls give, which must be the same."""
+    """What the hosts' records of these calls give, which must be the same."""
     steps = transcripts.from_pi(pi(calls), "/repo", "/repo")
     findings = detect(steps, "/repo", compacting=compacting)
     steps = transcripts.from_claude(claude(calls), "/repo", "/repo")
+    assert detect(steps, "/repo", compacting=compacting) == findings
+    steps = transcripts.from_codex(codex(calls), "/repo", "/repo")
     assert detect(steps, "/repo", compacting=compacting) == findings
     return findings
 
@@ -76,9 +96,9 @@ def hook(repo, name, **fields):
 
 def test_a_fix_names_the_command_the_error_the_change_and_the_file():
     [fix] = found(fails(), edit("/repo/src/auth.py"), passes())
-    assert fix.title == "Fix for `pytest -q`: NameError: name 'check' is not defined"
+    assert fix.title == "Fix for `pytest -q`: RuntimeError: no application context"
     assert fix.text == (
-        "`pytest -q` failed with: NameError: name 'check' is not defined\n"
+        "`pytest -q` failed with: RuntimeError: no application context\n"
         "It passed after changing src/auth.py:\n\n"
         "    src/auth.py:\n    - return check(user)\n    + return verify(user)"
     )
@@ -101,6 +121,15 @@ def test_a_fix_names_the_command_the_error_the_change_and_the_file():
         [fails(), edit(), *[passes("ls")] * 30, passes()],
         [edit(old=f"a{n}", new=f"b{n}") for n in range(8)],
         [fails("tsc", "a.ts(1,2): error TS2345: No.")] * 4,
+        [fails(), edit(old="return sum(cnets)", new="return sum(cents)"), passes()],
+        [fails(), passes("sed -i 's/recieve/receive/' a.py"), passes()],
+        [fails(), edit(old="import os", new=""), passes()],
+        [fails(), edit("tests/test_a.py", "assert total == 3", "assert total"), passes()],
+        [fails(output="E   assert 2 == 3"), edit(), passes()],
+        [fails(output="NameError: name 'check' is not defined"), edit(), passes()],
+        [fails("ruff check", "F401 unused"), passes("ruff check --fix"), passes("ruff check")],
+        [fails(output="ImportError: No module named 'x'"), passes("pip install x"), passes()],
+        [fails("ruff check", "a.py:1:1: F401 `os` imported but unused"), edit()] * 3,
     ],
 )
 def test_no_lesson(calls):
@@ -112,12 +141,14 @@ def test_no_lesson(calls):
     [
         ([fails(), passes("uv pip install pyyaml"), passes()], "$ uv pip install pyyaml"),
         ([fails(), passes("npm ci && pytest -q")], "$ npm ci"),
-        ([fails(), passes("sed -i 's/a;/b/' src/auth.py"), passes()], "$ sed -i 's/a;/b/' src"),
+        ([fails(), passes("sed -i 's/a;/b c/' src/auth.py"), passes()], "$ sed -i 's/a;/b c/' src"),
         ([fails(), passes("cat > a.py <<'E'\nx = 1; y\nE\npytest -q")], "$ cat > a.py"),
         ([fails(), passes("python - <<E\nopen('a.py', 'w').write(s)\nE"), passes()], "$ python"),
         ([fails("./go.sh", "denied"), passes("chmod +x go.sh"), passes("./go.sh")], "$ chmod"),
         ([passes("pytest -q 2>&1 | tail", ERROR), edit(), passes("cd /repo && pytest -q")], "+ "),
         ([fails(), edit(new="guess()"), fails(), edit(), passes()], "were not enough"),
+        ([fails(output="E   assert 2 == 3"), passes("make codegen"), passes()], "$ make codegen"),
+        ([fails(output="ImportError: no x"), edit("setup.cfg", "a", "path = src"), passes()], "+ "),
     ],
 )
 def test_other_fixes(calls, told):

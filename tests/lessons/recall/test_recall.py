@@ -111,7 +111,7 @@ def test_a_prompt_gets_three_lessons_once_until_compaction_and_with_no_map(repo)
     assert not ask(chat, "Tune redis")
     chat.fire("PostCompact")
     assert "unreviewed" not in ask(chat, "Tune redis")
-    assert "unreviewed" in ask(chat, "redis0")
+    assert "redis0" not in ask(chat, "redis0")
     assert repo.git("status", "--porcelain", "-uall", "--ignored") == before
 
 

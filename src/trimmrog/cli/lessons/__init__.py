@@ -9,7 +9,7 @@ from trimmrog.cli.common import LazyGroup
 SUBCOMMANDS = (
     *("saving:capture", "saving:materialize", "deciding:apply"),
     *("listing:search", "listing:show", "listing:recent", "listing:pending", "listing:stats"),
-    *("deciding:review", "deciding:accept", "deciding:reject", "install"),
+    *("deciding:review", "deciding:edit", "deciding:accept", "deciding:reject", "install"),
 )
 
 

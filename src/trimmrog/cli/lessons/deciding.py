@@ -1,4 +1,4 @@
-"""The subcommands of `lessons` that decide a lesson's fate: review, accept, reject and apply."""
+"""The subcommands that decide a lesson's fate: review, edit, accept, reject and apply."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from trimmrog.cli.lessons.shared import facts, force_option, headline, open_stor
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write import materialize, writer
+from trimmrog.lessons.write.saving import reword
 from trimmrog.text import counted
 
 
@@ -49,6 +50,20 @@ def reject(id: str, repo: Path, as_json: bool) -> None:
     """Delete a lesson. A target that was written stays."""
     lesson = writer.reject(open_store(repo), id)
     report(lesson, [f"Deleted {headline(lesson)}"], as_json)
+
+
+@click.command()
+@click.argument("id")
+@click.option("--title", help="The new title.")
+@click.option("--content", help="The new text.")
+@repo_option
+@json_option
+def edit(id: str, title: str | None, content: str | None, repo: Path, as_json: bool) -> None:
+    """Reword a lesson. This does not accept it."""
+    if title is None and content is None:
+        raise click.UsageError("Give --title, --content or both.")
+    lesson = reword(open_store(repo), id, title, content)
+    report(lesson, [f"Edited {headline(lesson)}"], as_json)
 
 
 @click.command()

@@ -61,7 +61,8 @@ def search(
 ) -> None:
     """Find lessons, best first."""
     wanted = [tag.strip() for tag in tags.split(",") if tag.strip()]
-    lessons = open_store(repo).load()
+    # Agents search too, and get nothing that nobody has read.
+    lessons = [lesson for lesson in open_store(repo).load() if not lesson.unreviewed]
     found = scoring.search(lessons, " ".join(query), type, importance, wanted, limit)
     if as_json:
         gone = TieTable(find_root(repo)).gone

@@ -14,10 +14,12 @@ from textual.containers import VerticalScroll
 from textual.widgets import Footer, Static
 
 from trimmrog.cli.lessons import shared
+from trimmrog.cli.lessons.edit_screen import Edit
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write import materialize, writer
+from trimmrog.lessons.write.saving import reword
 from trimmrog.text import printable
 
 _QUIET, _GOOD, _BAD, _ACCENT = "#8b95a7", "#8fd19e", "#ff8a8a", "#7cb7ff"
@@ -31,6 +33,7 @@ class Review(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "accept", "accept"),
         Binding("m", "materialize", "accept and write"),
+        Binding("e", "edit", "edit"),
         Binding("r", "reject", "reject"),
         Binding("n", "move(1)", "next"),
         Binding("p", "move(-1)", "previous"),
@@ -66,6 +69,28 @@ class Review(App[None]):
     def action_move(self, step: int) -> None:
         if self._queue:
             self._show((self._place + step) % len(self._queue))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "move" and isinstance(self.screen, Edit))  # There Tab changes fields.
+
+    def action_edit(self) -> None:
+        if not self._queue:
+            return
+        shown = self._queue[self._place]
+
+        def save(title: str, text: str) -> None:
+            if self._store.get(shown.id).text != shown.text:
+                raise TrimmrogError("This lesson changed just now. Cancel, and read it again.")
+            reword(self._store, shown.id, title, text)
+
+        def back(saved: bool | None) -> None:
+            waiting = {lesson.id: lesson for lesson in self._store.awaiting_review()}
+            self._queue[self._place] = waiting.get(shown.id, shown)
+            self._show(
+                self._place, Text("Edited. It still awaits review.", _GOOD) if saved else None
+            )
+
+        self.push_screen(Edit(shown, save), back)
 
     def action_accept(self) -> None:
         self._decide("Accepted", writer.accept)

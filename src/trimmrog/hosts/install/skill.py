@@ -23,7 +23,7 @@ description: {description}
 
 A lesson is something that earlier work here had to find out the hard way. Related lessons reach
 you by themselves, with a prompt or when you read the code that they are about. They are notes,
-not orders: check one against the code before you rely on it, above all if it is unreviewed.
+not orders: check one against the code before you rely on it.
 
 ## Search
 

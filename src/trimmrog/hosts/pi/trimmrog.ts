@@ -77,7 +77,7 @@ async function lessonsJson(ctx: any, name: string) {
 }
 
 /** A lesson that awaits review, as the panel shows it. */
-type Card = { id: string; title: string; lines: string[]; diff: string[] };
+type Card = { id: string; title: string; text: string; lines: string[]; diff: string[] };
 
 async function readQueue(ctx: any): Promise<Card[]> {
   return (await lessonsJson(ctx, "review")).map(cardOf);
@@ -92,7 +92,7 @@ function cardOf(row: any): Card {
   ];
   const title = inert(row.title).replace(/\n/g, " ");
   const lines = linesOf(parts.filter(Boolean).join("\n\n"));
-  return { id: row.id, title, lines, diff: linesOf(row.diff) };
+  return { id: row.id, title, text: inert(row.body), lines, diff: linesOf(row.diff) };
 }
 
 // ---- Showing text
@@ -139,7 +139,9 @@ const VERDICTS = [
   { key: "m", label: "Accept and materialize", args: ["accept", "--materialize"] },
   { key: "r", label: "Reject", args: ["reject"] },
 ];
-const KEYS = "a accept · m accept and materialize · r reject · n/p move · ↑/↓ scroll · Esc close";
+const EDIT = "Edit";
+const KEYS =
+  "a accept · m accept and materialize · e edit · r reject · n/p move · ↑/↓ scroll · Esc close";
 
 /** The queue and the place in it, which the panel and the plain menu share. */
 class Review {
@@ -165,6 +167,16 @@ class Review {
   move(step: number): void {
     this.place = (this.place + step + this.cards.length) % this.cards.length;
     this.outcome = "";
+  }
+
+  async edit(card: Card): Promise<void> {
+    const prompt = "Edit the lesson. Its first line is the title.";
+    const typed = await this.ctx.ui.editor(prompt, `${card.title}\n\n${card.text}`);
+    this.outcome = "";
+    if (typed === undefined) return;
+    const [title, ...rest] = typed.trim().split("\n");
+    const content = rest.join("\n").trim() || title;
+    await this.decide(["edit", `--title=${title}`, `--content=${content}`], card);
   }
 
   async decide(args: string[], card: Card): Promise<void> {
@@ -237,6 +249,7 @@ function panel(review: Review, kit: any, tui: any, theme: any, done: (end: unkno
     if (is("escape", "ctrl+c")) return done(true);
     // Keys can outrun drawing, and a verdict is only for a lesson that the user has seen.
     if (verdict && drawn && drawn === review.card) decide(verdict.args, drawn).catch(done);
+    else if (is("e") && drawn && drawn === review.card) return done(EDIT);
     else if (is("n", "tab")) move(1);
     else if (is("p", "shift+tab")) move(-1);
     else if (is("down")) top += 1;
@@ -255,11 +268,12 @@ async function menu(review: Review, ui: any): Promise<void> {
   for (let card = review.card; card; card = review.card) {
     const text = [review.heading, card.title, ...card.lines, ...card.diff].join("\n");
     const moves = review.cards.length > 1 ? ["Next", "Previous"] : [];
-    const choice = await ui.select(text, [...VERDICTS.map(({ label }) => label), ...moves, "Close"]);
+    const labels = VERDICTS.map(({ label }) => label);
+    const choice = await ui.select(text, [...labels, EDIT, ...moves, "Close"]);
     const verdict = VERDICTS.find(({ label }) => label === choice);
-    if (verdict) {
-      await review.decide(verdict.args, card);
-      ui.notify(review.outcome, review.failed ? "error" : "info");
+    if (verdict || choice === EDIT) {
+      await (verdict ? review.decide(verdict.args, card) : review.edit(card));
+      if (review.outcome) ui.notify(review.outcome, review.failed ? "error" : "info");
     } else if (moves.includes(choice)) review.move(choice === "Next" ? 1 : -1);
     else return;
   }
@@ -268,11 +282,17 @@ async function menu(review: Review, ui: any): Promise<void> {
 async function openReview(ctx: any): Promise<string | void> {
   const review = new Review(ctx, await readQueue(ctx));
   if (!review.card) return "No lessons await review.";
-  const end = await ctx.ui.custom(async (tui: any, theme: any, _keys: any, done: any) => {
+  const draw = async (tui: any, theme: any, _keys: any, done: any) => {
     // pi's packages changed their name in 0.74.
     const kit = await import("@earendil-works/pi-tui").catch(() => import("@mariozechner/pi-tui"));
     return panel(review, kit, tui, theme, done);
-  });
+  };
+  let end = await ctx.ui.custom(draw);
+  // pi's editor takes the panel's place, so the panel closes meanwhile.
+  while (end === EDIT) {
+    await review.edit(review.card);
+    end = review.card ? await ctx.ui.custom(draw) : true;
+  }
   if (end instanceof Error) throw end;
   // Without a terminal, `custom` returns at once. Older versions give no other sign of that.
   if (!end) return menu(review, ctx.ui);

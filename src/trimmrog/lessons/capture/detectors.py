@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from trimmrog.lessons.capture import commands
 from trimmrog.lessons.capture.fixes import Fix, find_fixes
+from trimmrog.lessons.capture.rules import find_rules
 from trimmrog.lessons.capture.steps import Step, split
+from trimmrog.lessons.capture.trivial import is_tidiness, is_trivial
 from trimmrog.lessons.capture.wording import Wording, cut
 from trimmrog.text import listed
 
@@ -45,7 +47,7 @@ class Finding(NamedTuple):
 def detect(steps: list[Step], root: str, *, compacting: bool = False) -> list[Finding]:
     words = Wording(root)
     fixes = list(find_fixes(steps))
-    found = [_fix(fix, words) for fix in fixes]
+    found = [*_rules(steps, words), *(_fix(fix, words) for fix in fixes if not is_trivial(fix))]
     told = {step.mark for fix in fixes for step in (*fix.changes, *fix.attempts)}
     for run in split(steps, "prompt"):
         found += _reworked([step for step in run if step.mark not in told], words)
@@ -70,6 +72,16 @@ def branch_summary(summary: str, root: str) -> list[Finding]:
 
 def _key(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:24]
+
+
+def _rules(steps: list[Step], words: Wording) -> Iterator[Finding]:
+    for step in steps:
+        if step.kind != "prompt":
+            continue
+        for rule in find_rules(words.clean(step.text), step.failed):
+            tag = "correction" if rule.corrects else "standing-order"
+            title, text = cut(rule.gist, MAX_TITLE_CHARS), cut(rule.text, MAX_SUMMARY_CHARS)
+            yield Finding(_key("rule", text.casefold()), "process", "high", tag, title, text, [])
 
 
 def _fix(fix: Fix, words: Wording) -> Finding:
@@ -145,7 +157,9 @@ def _repeated(run: list[Step], words: Wording) -> Iterator[Finding]:
         if step.kind == "edit":
             last_edit = at
         elif step.kind == "command" and not commands.only_looks(commands.parse(step)):
-            for code in commands.diagnostics(step.output):
+            for code, report in commands.diagnostics(step.output).items():
+                if is_tidiness(report):
+                    continue
                 if code not in last_seen or last_edit > last_seen[code]:  # Not a mere rerun.
                     sightings[code].append(at)
                 last_seen[code] = at

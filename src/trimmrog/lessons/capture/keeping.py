@@ -20,9 +20,7 @@ def capture_job(job: Mapping[str, object]) -> None:
         if "entries" in job:
             steps = transcripts.from_pi(job["entries"], root, cwd)
         else:
-            steps = transcripts.from_claude(
-                transcripts.transcript(str(job["transcript"])), root, cwd
-            )
+            steps = transcripts.from_file(str(job["transcript"]), root, cwd)
         findings = detectors.detect(steps, root, compacting=compacting)
         source = "auto-compact" if compacting else "auto-agent-end"
     if findings:

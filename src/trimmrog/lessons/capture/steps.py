@@ -13,6 +13,7 @@ class Step(NamedTuple):
     """The prompt or the command."""
     output: str = ""
     failed: bool = False
+    """Of a prompt: the person stopped the agent, or refused its call, to say it."""
     folder: str = ""
     """Where the agent was, if the host says."""
     path: str = ""

@@ -28,8 +28,6 @@ PREFACE = (
 def note(lesson: Lesson, gone: Sequence[str] = (), called: str = "") -> str:
     """One line. `gone` is its code that no longer exists, `called` that which the reader calls."""
     marks = [_label(word) for word in (lesson.id, lesson.type, lesson.importance)]
-    if lesson.unreviewed:
-        marks.append("unreviewed")
     if lesson.from_clone:
         marks.append("came with the repository")
     if called:

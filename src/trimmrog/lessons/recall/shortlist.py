@@ -11,7 +11,6 @@ from contextlib import suppress
 from itertools import accumulate
 
 from trimmrog.errors import TrimmrogError
-from trimmrog.lessons.read.index import Index
 from trimmrog.lessons.recall.search import IN_TAG, IN_TEXT, IN_TITLE, boost, searched_texts
 from trimmrog.lessons.recall.words import Terms, words_of
 from trimmrog.lessons.ties.tie_table import TieTable, file_of
@@ -74,7 +73,7 @@ def about(store: Store, table: TieTable, files: Collection[str]) -> list[Lesson]
     needles = [text.encode(errors="backslashreplace") for text in texts]
     with open(store.index_path, "rb") as file:
         lines = [line for line in file if any(map(line.__contains__, needles))]
-    return store.lessons([*Index(b"".join(lines)).rows.values()])
+    return store.lessons([*store.index_of(b"".join(lines)).rows.values()])
 
 
 def _is_large(store: Store) -> bool:

@@ -72,6 +72,22 @@ def save(store: Store, fields: Row, unreviewed: bool = False, key: str = "") -> 
         return Saved(writer.change(new, {}, own=True), merged=False)
 
 
+def reword(store: Store, id: str, title: str | None, content: str | None) -> Lesson:
+    """Give a lesson another title or text. One that awaits review goes on waiting."""
+    store.get(id)  # A wrong id must not create a store.
+    with writing(store) as writer:
+        old = writer.get(id)
+        given = {"title": old.title if title is None else title}
+        given["content"] = old.text if content is None else content
+        row = checked_row(store.root, {"type": "knowledge", **given})
+        changes = {name: row[name] for name in ("title", "summary", "body", "lastSeenAt")}
+        if row["body"] != old.text:
+            versions = [{"replacedAt": row["lastSeenAt"], "body": old.text}, *old.replaced]
+            # A capture's first text may hold the very secret that is being edited out.
+            changes |= {} if old.unreviewed else {"replaced": versions[:MAX_REPLACED_VERSIONS]}
+        return writer.change(old, changes)
+
+
 def _comparable(text: str) -> str:
     return one_line(unicodedata.normalize("NFKC", text).casefold()).rstrip(".!")
 
