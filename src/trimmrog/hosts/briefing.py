@@ -61,7 +61,7 @@ def _brief(visit: Visit, memory: Memory, tree: Tree, path: str, brief: Brief) ->
     if whole in spans or content != brief.content:
         return _of_file(visit, memory, tree, path, brief, content)
     try:
-        is_current = tree.store.glance().contents.get(tree.relative(path)) == content
+        is_current = tree.store.glance().content(tree.relative(path)) == content
     except (OSError, sqlite3.Error) as error:
         daemon_client.log(tree.root, f"hook: cannot read the index: {error}")
         is_current = False

@@ -84,7 +84,11 @@ class _Finder:
             return [note] if note else []
         if "/" not in word:
             places = self._places(word)  # A field that many types have is no subject.
-            return self._symbol(word, places) if len(places) == 1 or self._glance.has_code(places) else []
+            return (
+                self._symbol(word, places)
+                if len(places) == 1 or self._glance.has_code(places)
+                else []
+            )
         folder = os.path.dirname(word.rstrip("/"))
         is_on_disk = folder != "/" and os.path.isdir(folder)
         is_route = word.rpartition(" ")[2].startswith("/") and not is_on_disk
@@ -95,10 +99,10 @@ class _Finder:
         if not (places := self._places(name)):
             return []
         starts = tuple(self._tree.relative(os.path.join(path, "")) for path in paths)
-        inside = {path for path in self._glance.contents if f"{path}/".startswith(starts)}
-        if not inside or not (prompts.is_code(name) or self._glance.has_code(places)):
+        is_about_code = any(map(self._glance.has_source_in, starts))
+        if not is_about_code or not (prompts.is_code(name) or self._glance.has_code(places)):
             return []
-        return self._symbol(name, places, [place for place in places if place[0] in inside])
+        return self._symbol(name, places, [p for p in places if f"{p[0]}/".startswith(starts)])
 
     def _symbol(self, name: str, places: Places, near: Places | None = None) -> list[Note]:
         near = near or places

@@ -114,7 +114,8 @@ class Notes:
         users = self._records.dependents(path)
         if not users and text == path:
             return None
-        users.sort(key=lambda p: (p in self._glance.tests, -len(os.path.commonpath([p, path]))))
+        folder = os.path.dirname(path)
+        users.sort(key=lambda user: (user in self._glance.tests, not user.startswith(f"{folder}/")))
         used = f"used by {counted(len(users), 'file')}: {listed(users, LISTED)}"
         line = f"{path}: {used if users else 'no known use in other files'}"
         return Note(f"{path}:", len(users), [line], paths + users[:LISTED])

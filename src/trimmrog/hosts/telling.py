@@ -84,8 +84,8 @@ def tell(
 
 def _changed(tree: Tree, glance: Glance, paths: list[str]) -> list[str]:
     """Those source files that differ from what the map saw."""
-    known = [path for path in dict.fromkeys(paths) if path in glance.contents]
-    return [p for p in known if content_of(os.path.join(tree.root, p)) != glance.contents[p]]
+    known = {path: seen for path in dict.fromkeys(paths) if (seen := glance.content(path))}
+    return [p for p, seen in known.items() if content_of(os.path.join(tree.root, p)) != seen]
 
 
 def _gaps(tree: Tree, path: str) -> list[str]:

@@ -6,6 +6,9 @@ Plain columns tell whether there is anything to say. Only then is `records` load
 from __future__ import annotations
 
 import sqlite3
+from functools import cached_property
+
+from trimmrog.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,13 +29,33 @@ class Glance:
         work = "SELECT task FROM todo WHERE task IN ('first_build', 'settle')"
         tasks = {task for (task,) in self.rows(work)}
         self.is_updating = bool(tasks)
-        query = "SELECT path, family, test, content FROM files WHERE language > '' AND skipped = ''"
-        rows = [] if "first_build" in tasks else self.rows(query)
-        self.contents: dict[str, str] = {row[0]: row[3] for row in rows}
-        """Each source file's git blob id. Empty until the index has been whole once."""
-        self.families: dict[str, str] = {row[0]: row[1] for row in rows}
-        self.tests: set[str] = {row[0] for row in rows if row[2]}
-        self._prefixes = [f"{mark}{f}=" for f in {*self.families.values()} for mark in ("", "~")]
+        is_whole = "first_build" not in tasks
+        self._sources = f"FROM files WHERE {is_whole:d} AND language > '' AND skipped = ''"
+        """There are none until the index has been whole once."""
+
+    @cached_property
+    def tests(self) -> set[str]:
+        return set(self._column(f"SELECT path {self._sources} AND test"))
+
+    @cached_property
+    def _families(self) -> list[str]:
+        return self._column(f"SELECT DISTINCT family {self._sources}")
+
+    def content(self, path: str) -> str:
+        """The git blob id of what was indexed, or "" if it is no source file."""
+        return "".join(self._column(f"SELECT content {self._sources} AND path = ?", path))
+
+    def family(self, path: str) -> str:
+        return "".join(self._column(f"SELECT family {self._sources} AND path = ?", path))
+
+    def has_source_in(self, start: str) -> bool:
+        """`start` is a file or folder with a slash after it, or "" for the root."""
+        query = f"SELECT path {self._sources} AND instr(path || '/', ?) = 1 LIMIT 1"
+        return bool(self._column(query, start))
+
+    def _column(self, query: str, *texts: str) -> list[str]:
+        # Printable, since SQLite cannot be asked for bytes that are not UTF-8.
+        return [value for (value,) in self.rows(query, *map(printable, texts))]
 
     def rows(self, query: str, *values: object) -> list[Any]:
         """For this package alone."""
@@ -40,16 +63,18 @@ class Glance:
 
     def defining(self, short_name: str) -> Places:
         """The file and key of each symbol whose last name this is."""
-        keys = [prefix + short_name for prefix in self._prefixes]
+        keys = [f"{mark}{family}={short_name}" for family in self._families for mark in ("", "~")]
         query = f"SELECT path, scope FROM published WHERE key IN ({','.join('?' * len(keys))})"
         return sorted(set(self.rows(query, *keys)))
 
     def files_ending(self, text: str) -> list[str]:
-        ending = f"/{text}"
-        return [text] if text in self.contents else [p for p in self.contents if p.endswith(ending)]
+        if self.content(text):
+            return [text]
+        query = f"SELECT path {self._sources} AND substr(path, -length(?1)) = ?1 ORDER BY path"
+        return self._column(query, f"/{text}") if "." in text else []
 
     def has_entries(self) -> bool:
-        return bool(self.contents and self.rows("SELECT 1 FROM entries LIMIT 1"))
+        return bool(self.rows("SELECT 1 FROM entries LIMIT 1") and self.has_source_in(""))
 
     def has_code(self, places: Places) -> bool:
         """Is a function or type of the product among these?"""

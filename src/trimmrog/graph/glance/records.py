@@ -97,7 +97,7 @@ class Records:
             return 0
         keyed = data_key if symbol.is_data or symbol.kind == "property" else definition_key
         named = symbol.name.rpartition(".")[0] if symbol.kind == "constructor" else symbol.name
-        key = keyed(self._glance.families[path], named.rpartition(".")[2])
+        key = keyed(self._glance.family(path), named.rpartition(".")[2])
         query = "SELECT total(count) FROM unresolved WHERE key = ?"
         return int(self._glance.rows(query, key)[0][0])
 
