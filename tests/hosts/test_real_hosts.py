@@ -12,7 +12,6 @@ from support import Repo
 from trimmrog.daemon import control
 from trimmrog.hosts import refreshing
 from trimmrog.hosts.event import MAX_ANSWER_BYTES
-from trimmrog.hosts.install import skill
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import BriefStore
 from trimmrog.system.locks import locked
@@ -253,7 +252,9 @@ def test_a_brief_a_lesson_and_a_broken_use_reach_the_model_once(
     reminders = 2 if key == "claude" else len(ending(agent)) - 1
     assert [last.count(text) for text in texts] == [1, 1, 1, 1, 1, reminders]
     assert CALL_SITE in last.partition(WARNING)[2]
-    assert first.count(skill._DESCRIPTION) <= 1
+    skills = first.count("Use before unfamiliar work, when an error resists")
+    # Codex lists skills by name alone, and pi has only the tools in a subfolder.
+    assert skills == (agent.host not in ("codex", "pi"))
 
 
 def test_copilot_gets_briefs_and_warnings_through_claude_codes_hooks(agents, repo, auth):
