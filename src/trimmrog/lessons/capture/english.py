@@ -15,7 +15,7 @@ def _any(words: str) -> str:
 MANNER = _any(
     "use prefer avoid keep stick follow ask treat favou?r default_to go_through leave store prefix"
     " wrap name put place assume confirm match mirror reach_for route pin squash rebase"
-    " go_with go_for rely_on default inject make_sure_(?:every|all|any|new|each)"
+    " go_with go_for rely_on inject make_sure_(?:every|all|any|new|each)"
 )
 WORK = _any(
     "add allow append apply assert attach be branch bring build bump call cast catch change check"
@@ -35,7 +35,8 @@ CLAUSE_BREAK = r"[,;:()]| [-—\u2013]+ |[—\u2013]| (?:so|but|and|because|sinc
 FILLER = _any(
     "and also but so oh ok okay no nope hmm+ ugh well wait hey yes yeah right please pls plz just"
     " then now actually btw fyi again seriously honestly generally (?:can|could|would|will)_you"
-    " i_(?:want|need|expect)_you_to id_like_you_to lets be_sure_to make_sure_(?:to|you) try_to"
+    " i(?:ve)?_told_you(?:_that|_to)? i_(?:want|need|expect)_you_to id_like_you_to lets"
+    " be_sure_to make_sure_(?:to|you) try_to"
     " from_now_on going_forward in_(?:the_)?future next_time remember(?:_to|_that)? note_that"
     " its_(?:\\w+_)?(?:important|essential|crucial)_(?:that|to) only(?=_ever|_use)"
     " in_general in_(?:this|our)_\\w+ here personally otherwise instead"
@@ -59,7 +60,8 @@ FORBIDS = (
     r"(?:\w+.* (?:in|on|without|outside|anywhere|inside|please|ever)\b|\w+(?: \w+)?s$)"
 )
 BREAKS_HABIT = (
-    r"(?:stop|quit) \w+ing\b|no more \w|(?:prefer|favou?r) (?!the (?:first|second|last|other))"
+    r"(?:stop|quit|.* if you stopped) \w+ing\b|default to |no more \w"
+    r"|(?:prefer|favou?r) (?!the (?:first|second|last|other))"
     r"|(?:we|our \w+) (?:are|is) an? \w+ (?:shop|team)|were an? \w+ (?:shop|team)"
 )
 OUR_WAY = (
@@ -69,7 +71,11 @@ OUR_WAY = (
     r"|(?:dont|do not|doesnt|does not) (?!need|have|know|see|get|care|seem|build|compile|want an?)"
     r"|(?:agreed|decided|settled|standardi[sz]ed|moved (?:off|away)|no longer|stopped using)"
     rf"|(?!have|get|be\b|set\b|put it|\w+ed\b)(?:{VERB}|(?:use|follow|require|target)s?\b))"
-    r"|(?:nobody|no one) \w+s\b"
+    r"|(?:nobody|no one) \w+s\b|our (?:\w+ ){1,2}?(?:always|never|all|take|use|follow|live|go)\b"
+    r"|we (?!\w+(?:ed|ly|ing)\b|need|want|have|had|get|got|see|saw|are|were|can|could|should|will"
+    r"|might|may|did|do\b|dont|just|also|still|now|already|all|always|never|know|think|went|made"
+    r"|found|ran|lost|broke|hit|seem|use|must)\w+ (?!on |in ).*\b(?:with|in|via|through|as|by|not"
+    r"|against)\b"
 )
 LIKING = (
     r"i (?:really |much |generally |always |strongly )?(?:prefer|hate|dislike|cant stand|expect"
@@ -81,13 +87,13 @@ LIKING = (
 
 # ---- Moods, anywhere
 
-MUST = r"\b" + _any(
-    "must mustnt (?:has|have|got)_to mandatory supposed_to requires? (?:is|are)_required"
-)
+MUST = r"\b" + _any("must mustnt (?:has|have|got)_to supposed_to requires? (?:is|are)_required")
 SHOULD = r"\b" + _any("should shouldnt needs? ought cant cannot may_not (?:dont|doesnt|never)_get")
 BANNED = r"\b" + _any(
-    "off.limits forbidden banned prohibited (?:not|never|isnt|arent)_(?:allowed|permitted|ok|okay"
-    "|acceptable) non.negotiable no_exceptions no.go no.no not_supposed_to only_supported frozen"
+    "off.limits mandatory forbidden banned prohibited"
+    " (?:not|never|isnt|arent)_(?:allowed|permitted|ok|okay"
+    "|acceptable) non.negotiable no_exceptions no.go no.no hard_no never_to_be dont_get_to"
+    " (?:is|are)_(?:auto.?)?generated_(?:by|from) not_supposed_to only_supported frozen"
     " read.only"
     " hands.off (?:is|are)_deprecated not_to_be source_of_truth only_.*_(?:allowed|may)"
 )
@@ -98,6 +104,7 @@ PLACED = r"\b" + _any(
     " (?:always|never|only)_(?:\\w+ed|done|run|go(?:es)?|be)_(?:by|in|through|with|via|from)"
 )
 STATES = r"\b" + _any("is are its dont doesnt get only(?=$)")
+PASSIVE = r"\b(?:is|are|gets?) (?:\w+ed|\w+en|run|built|kept) (?:with|through|via|at|by|in|as)\b"
 HABITUAL = (
     rf" (?:never |always |only )?(?!get|go\b|keep|take|look|pass|show|load)"
     rf"(?:{VERB}|(?:begin|touch|contain|carry|hold|own|depend|talk)\b) \w"
@@ -119,8 +126,9 @@ LASTING = (
         " (?:all|any)_future from_(?:this|that)_point lessons?_learn\\w+ for_good"
         " (?:hard|firm|strict)_(?:requirement|line) rules?_of_the (?:can|lets)_(?:we_)?agree"
         " (?:way|how)_we_\\w+_.*is general_(?:rule|point|principle|note|preference) permanently"
+        " (?:later|future|other)_(?:sessions?|conversations?) to_stick(?=[:,.]) without_saying"
         " (?:always|ever)_has_been (?:for|on|in)_(?:all|every|any)_(?:work|tasks?|prs?|sessions?)"
-        " for_the_record note_for_later make_a_note write_(?:that|this)_down how_we_do"
+        " for_the_record note_for_later make_a_note write_(?:that|this)_down how_we_(?:do|work)"
         " (?:thats|its)_(?:the|a|our)_(?:rule|convention|policy) every_session at_all_times"
     )
     + r"|(?:^|[,;:—\u2013-] ?|\b(?:and|please|also|just) )(?:remember|memori[sz]e)\b"
@@ -129,14 +137,16 @@ LASTING = (
     r"|\b(?:dont|do not|never) .{3,60} again\b"
 )
 PLACE = r"\b" + _any(
-    "(?:in|for|on|across|throughout)_(?:this|our|the_whole)_(?:repo|repository|project|codebase"
-    "|code_base|team|monorepo|shop|company) around_here we_.*_here its_\\w+_here in_general"
+    "(?:in|for|on|across|throughout)_(?:this|our|my|the_whole)_(?:repo|repository|project|codebase"
+    "|code_base|team|monorepo|shop|company) around_here we_.*_here its_\\w+_here"
+    " (?:always|never)_.*_here in_general"
     " generally as_a_default"
     " in_this_(?:app|service|package|org) for_us (?:just_)?so_you_know fyi heads.up"
 )
 EVERYWHERE = r"\b" + _any(
     "everywhere anywhere for_everything by_hand directly manually without_(?:my|a)"
-    " even_(?:when|if|in|for) only(?=.?$) consistently unless anything_new each_time every_time"
+    " even_(?:when|if|in|for) only(?=.?$) consistently throughout in_(?:all|every|any)"
+    " (?:this|our)_(?:repo|codebase|project) unless anything_new each_time every_time"
     " for_anything (?:new|library|production|prod|test|application|app)_code by_default"
 )
 UNASKED = r"\b" + _any(
@@ -146,7 +156,7 @@ UNASKED = r"\b" + _any(
 EVERY = _any("every all any each new anything everything only nothing nobody")
 OCCASION = (
     r"\b(?:whenever|(?:every|each|any) ?time) (?!i\b|it\b|the\b)\w"
-    r"|\b(?:when|if|before|after) (?:you|we) (?:ever )?"
+    r"|\b(?:when|if|before|after) (?:you|we)(?:re going to)? (?:ever )?"
     r"(?:add|write|touch|change|edit|create|commit|push|modify|need an?|open|call|bump|introduce"
     r"|make"
     r"|delete|remove|rename|merge|release|deploy|say|tell|update)\b(?! (?:it|this|that|them)\b)"
@@ -156,11 +166,14 @@ OCCASION = (
     r"|\b(?:when|if) (?:youre )?(?:in doubt|unsure)|\bwhere(?:ver)? possible"
     r"|\b(?:before|after|with|on|for) (?:every|each|any) "
     r"(?:commit|push|pr|change|release|merge|edit|new)|\bfor (?:all )?new \w"
+    r"|^you (?:must|have to|need to) .* (?:after|before) \w+ing\b"
 )
+ONLY_NOW = r"\b" + _any("(?:just|only)_for_(?:now|today|this) for_this_\\w+_only this_once")
 PASSING = r"\b" + _any(
     "for_now right_now this_time this_once yet today tonight tomorrow temporar\\w+ for_the_moment"
     " at_the_moment (?:for|in|on)_this_(?:one|task|pr|change|fix|commit|run|ticket|branch|session"
-    "|case|demo|spike) until_(?!there) for_this(?=[,.!]|$|_inst) throwaway one.off"
+    "|case|demo|spike) until_(?:i|we|\\w+_(?:has|is|says)) for_this(?=[,.!]|$|_inst) throwaway"
+    " one.off"
     " this_(?:week|morning|afternoon) anything_else"
     " while_(?:i|im|youre|we) for_a_(?:sec|second|minute|moment|bit) later ill"
     " just_(?:fix|tell|show|explain|answer|look|read|list|give|want)"
@@ -183,7 +196,8 @@ CRAFT = r"\b" + _any(
     "|constant|string|script|change|release|response|call|helper|style|column|table|enum|interface"
     "|job|task|url|amount|price|answer|doc|assertion|snapshot|version|path|struct|test_case|tag"
     "|message|setting|env_var|token|deploy|diff|edit|thing|write|request|worker|template)s"
-    " branches classes queries dependencies libraries apis code logic config sql money logging"
+    " branches classes queries dependencies libraries repositories entities apis code logic"
+    " config sql money logging"
 )
 CUSTOMERS = _any("(?:only_|all_)?(?:users?|customers?|guests?|admins?|visitors?|people|members?)")
 EXPERIENCE = r"\b" + _any(
@@ -196,7 +210,7 @@ EXPERIENCE = r"\b" + _any(
 INQUIRY = r"\b" + _any(
     "fix_(?:it|that|this) please_fix fails find_where track_it find_out look_into investigate"
     " debug see_(?:if|why) i_think"
-    " check_(?:if|whether|why|the) but_(?:the|it) (?:build|implement|add)_(?:that|it|this)"
+    " check_(?:if|whether|why|the) but_(?:the|it) (?:build|implement|add)_(?:that|it|this)(?=.?$)"
 )
 UNSURE = r"\b" + _any("maybe might probably perhaps wonder\\w* not_sure seems? someday apparently")
 SYMPTOM = r"\b" + _any(
@@ -229,5 +243,5 @@ REFERS_BACK = r"\b(?:that|this|it|them|those|one)\b"
 BARE_SIGNS = r"\b" + _any(
     "never ever always again remember dont forget (?:in_)?mind (?:for_)?(?:the_)?future reference"
     " (?:for_)?next_time has_been our (?:house|ground|hard|team)_rules? rule policy convention"
-    " no_exceptions not_how_we make_a_note of write down"
+    " no_exceptions (?:not_)?how_we(?:_work)? make_a_note of write down"
 )
