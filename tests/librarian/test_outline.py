@@ -165,7 +165,9 @@ def test_a_page_comes_with_its_code_tests_docs_and_reasons(repo):
     )
     repo.git("add", "-A")
     repo.git("commit", "-qm", "Double it\n\nThe bank keeps half.")
-    plan = outline.section("a", "a", "?", ["POST /buy", "pay.py::charge_card", "gone"], "planned")
+    plan = outline.section(
+        "a", "a", "?", ["POST /buy", "pay.py::charge_card", "gone", "a.md:1-1"], "planned"
+    )
     (item,) = outline.read(plan.encode())
     with graph_at(repo.root, (), repo.git("rev-parse", "HEAD").strip()) as (source, graph):
         questions = Questions(repo.root, source, graph)
@@ -180,6 +182,7 @@ def test_a_page_comes_with_its_code_tests_docs_and_reasons(repo):
             "a.md:1:See charge_card.",
             "Double it: The bank keeps half.",
             "There is no symbol gone",
+            "a.md:\n1 See charge_card.",
         ):
             assert part in text
         assert "[Source]" not in material.for_page(item)
@@ -188,6 +191,6 @@ def test_a_page_comes_with_its_code_tests_docs_and_reasons(repo):
         assert questions.answer("show", "pay.py:3-3") == "pay.py:\n3     return FEE * n"
         assert questions.answer("callers", "charge_card") == "buy api.py:6\ntest_free test_pay.py:2"
         assert questions.answer("why", "BANK half").endswith(" Double it: The bank keeps half.")
-        assert questions.answer("why", "see card") == "a.md:1:See charge_card."
+        assert questions.answer("why", "see charge_card") == "a.md:1:See charge_card."
         assert questions.answer("why", "--all bank").startswith("No commit message")
         assert "Ask one of these" in questions.answer("rm", "-rf")

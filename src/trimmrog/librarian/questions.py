@@ -31,6 +31,7 @@ MAX_LINE_CHARS = 300
 OVERRUN = 1.3
 """Text is cut only past this much of its room, since asking for a short rest costs far more."""
 
+_RANGE = re.compile(r"(.+):([0-9]{1,9})-([0-9]{1,9})")
 _COMMENT = re.compile(r"\s*(?:$|#|//|/?\*)")
 _LICENCE = re.compile(r"(?i)copyright|licen[cs]e")
 
@@ -68,14 +69,15 @@ class Questions:
             return str(error)
 
     def named(self, text: str) -> str | Target:
+        """A range of lines stands for its file."""
+        if (span := _RANGE.fullmatch(text)) and self.source.entry(span[1]):
+            return span[1]
         text = text.replace("::", ":", 1) if self.source.entry(text.partition("::")[0]) else text
         return text if self.source.entry(text) else self._lookup.file_or_symbol(text)
 
     def show(self, text: str, room: int = MAX_SHOWN_CHARS) -> list[str]:
-        path, _, span = text.rpartition(":")
-        first, _, last = span.partition("-")
-        if self.source.entry(path) and first.isdecimal() and last.isdecimal():
-            return self.numbered(path, int(first), int(last), room)
+        if (span := _RANGE.fullmatch(text)) and self.source.entry(span[1]):
+            return self.numbered(span[1], int(span[2]), int(span[3]), room)
         found = self.named(text)
         if isinstance(found, str):
             return self.numbered(found, 1, None, room)

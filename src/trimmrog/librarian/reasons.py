@@ -20,6 +20,7 @@ _CHORE = re.compile(
     r"(?i)\b(?:bump|chore|deps|lint\w*|ruff|mypy|format\w*|typos?|upgrade|pre-commit|merge"
     r"|release notes)\b"
 )
+_TRAILER = re.compile(r"\w+(?:-\w+)+: ")
 _DOCUMENTS = ("*.md", "*.rst", "*.adoc", "*releasenotes/*")
 
 
@@ -46,7 +47,7 @@ def messages(
     found = []
     for commit, _, message in commits:
         subject, *body = f"{commit[:7]} {message}".splitlines()
-        prose = [line for line in body if line.strip() and "-by:" not in line.lower()]
+        prose = [line for line in body if line.strip() and not _TRAILER.match(line)]
         text = " ".join(" ".join([f"{subject}:" if prose else subject, *prose]).split())
         if not _CHORE.search(subject) and len(changed.get(commit, ())) <= MAX_COMMIT_FILES:
             found.append((not prose, clipped(redact(text), MAX_MESSAGE_CHARS)))
@@ -58,7 +59,7 @@ def documented(root: Path, commit: str, words: Sequence[str], *, needs_all: bool
     joint = ["--and"] * needs_all
     patterns = [part for word in words for part in (*joint, f"-e{word}")][len(joint) :]
     try:
-        args = ("grep", "--no-color", "-niFI", *patterns, commit, "--", *_DOCUMENTS)
+        args = ("grep", "--no-color", "-niwFI", *patterns, commit, "--", *_DOCUMENTS)
         rows = git.run(root, *args).decode(errors="replace").splitlines() if words else []
     except TrimmrogError:  # As when nothing is found.
         return []

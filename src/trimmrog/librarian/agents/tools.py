@@ -46,9 +46,9 @@ class Tools:
 
     def search(self, text: str, path: str = "", glob: str = "*") -> str:
         """Find the lines that hold `text` (not a pattern; case is ignored) in a file or below a
-        folder; with no path, in the snapshot and the working folder. `glob` picks files by name, as
+        folder; with no path, in the snapshot and the wiki. `glob` picks files by name, as
         in `*.py`."""
-        places = [path] if path not in ("", ".") else [str(self._task.code_copy), "."]
+        places = [path] if path not in ("", ".") else [str(self._task.code_copy), "wiki"]
         starts = [self._readable(place) for place in places]
         found: Iterator[str] = (m for at in starts for m in _matches(at, text.casefold(), glob))
         roots = (f"{os.path.realpath(top)}/" for top in (self._task.draft, self._task.code_copy))
