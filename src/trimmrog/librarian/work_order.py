@@ -53,13 +53,13 @@ newcomer must understand, the most useful first. A tiny repository needs 2 or 3 
 one 8 to 12, a large one up to 30. Begin with how the whole fits together, and cover its rules, \
 failures and configuration. Plan one page on making the usual changes, with every step that the \
 project expects (tests, documents, release notes), and one on the choices that a newcomer would \
-question. Keep the items that are not `proposed`. `code` decides what you are \
-handed when you write that page, up to about 400 lines: name the entries (`POST /orders`), \
-symbols (`orders/cart.py:Cart.add`), ranges (`README.md:90-140`), small files and documents \
-that answer its question, and for each choice a search of the history and the documents (`why argon2`). Name enough, since asking \
-later costs more. An item \
-whose page is `NAME--intro` gives the generated page NAME a short introduction, and its title \
-renames that component: plan one where a name misleads."""
+question. Keep the items that are not `proposed`. `code` decides what you are handed when you \
+write that page, up to about 400 lines: name the entries (`POST /orders`), symbols \
+(`orders/cart.py:Cart.add`), ranges (`README.md:90-140`), small files and documents that answer \
+its question, and for each choice a search of the history and the documents (`why argon2`). Name \
+enough, since asking later costs more. An item whose page is `NAME--intro` gives the generated \
+page NAME a short introduction, and its title renames that component: plan one where a name \
+misleads."""
 
 
 @dataclass(frozen=True)
