@@ -154,7 +154,7 @@ class Material:
                 if graph.files[path].test:
                     if _TEST.search(name):
                         tests.setdefault((path, name), f"{name} {path}:{call.edge.line}")
-                elif call.edge.source:
+                elif call.edge.source and name != target.symbol.name:
                     own[path, name] = f"{name} {path}:{call.edge.line}"
             if own:
                 users.append(f"{target.symbol.name} ← {', '.join(cut([*own.values()], MAX_USERS))}")
