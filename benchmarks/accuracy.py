@@ -92,7 +92,7 @@ def main() -> int:
     parser.add_argument("--misses", type=int, default=0, metavar="N", help="list N of each error")
     args = parser.parse_args()
     floors: dict[str, Any] = tomlkit.parse(FLOORS.read_text(encoding="utf-8"))
-    if unknown := sorted(set(args.names).difference(*floors.values())):
+    if unknown := sorted(set(args.names).difference(*(floors[name] for name in FIGURES))):
         parser.error(f"{FLOORS.name} has no table for {', '.join(unknown)}")
     failures = [line for name in FIGURES for line in measure(name, floors[name], args)]
     if args.record:

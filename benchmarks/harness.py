@@ -44,9 +44,9 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def output(*command: str | Path, env: Mapping[str, str] | None = None) -> str:
+def output(*command: str | Path, env: Mapping[str, str] | None = None, given: str = "") -> str:
     """Run a command and return what it prints. Its failure ends the benchmark."""
-    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    done = subprocess.run(command, env=env, input=given, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return done.stdout

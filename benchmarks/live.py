@@ -15,6 +15,7 @@ from pathlib import Path
 
 from harness import TRIMMROG, Copy, commit, copy_of, output
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.recall import word_index
 from trimmrog.lessons.write import saving
 from trimmrog.lessons.write.writer import writing
 from trimmrog.repo import daemon_client
@@ -30,6 +31,8 @@ REST_SECONDS = 1.0
 IDLE_SECONDS = 15
 LESSONS = 2000
 LESSON_FILES = 100
+LESSON_TOPICS = {1: "数据库连接池的超时设置", 2: "การเชื่อมต่อฐานข้อมูลหมดเวลา", 3: "get_value is slow"}
+_IDEOGRAPHS = [chr(0x4E00 + number) for number in range(2000)]
 _SYLLABLES = ("ba", "cor", "di", "fen", "gu", "lo", "mar", "ne", "pol", "ri", "sa", "tun")
 LESSON_WORDS = [a + b + c for a in _SYLLABLES for b in _SYLLABLES for c in _SYLLABLES]
 
@@ -106,11 +109,15 @@ def add_top_line(text: str, number: int) -> str:
     return f"# {number}\n{text}"
 
 
-def hook_times(copy: Copy, event: dict[str, object], expected: bytes) -> list[float]:
+def hook_times(
+    copy: Copy, event: dict[str, object], expected: bytes, before: Callable[[], None] | None = None
+) -> list[float]:
     """A hook's times as a whole process, each in a new conversation."""
     program = [os.fspath(Path(TRIMMROG[0]).with_name("trimmrog")), "hook", "--host", "claude"]
     times = []
     for _ in range(HOOK_RUNS):
+        if before:
+            before()
         data = json.dumps({**event, "session_id": os.urandom(8).hex(), "cwd": str(copy.root)})
         began = time.perf_counter()
         done = subprocess.run(
@@ -134,7 +141,7 @@ def hook_percentile(copy: Copy, tool: str) -> float:
 
 @contextmanager
 def with_lessons() -> Iterator[Copy]:
-    """A small mapped project with seeded lessons of about 80 words, a quarter not pure ASCII."""
+    """A small mapped project with seeded lessons of about 80 words, half not pure ASCII."""
     chance = random.Random(0)
 
     def words(count: int) -> str:
@@ -152,10 +159,13 @@ def with_lessons() -> Iterator[Copy]:
             with writing(store) as writer:
                 for number in range(1, LESSONS):
                     body = words(80) + (" → done" if number % 4 == 0 else "")
+                    topic = LESSON_TOPICS.get(number, "")
+                    if number % 4 == 1:
+                        body += " " + "".join(chance.choices(_IDEOGRAPHS, k=60))
                     row = {
                         "id": f"{seed.id}{number}",
                         "file": f"{number}.md",
-                        "title": words(7),
+                        "title": topic or words(7),
                         "summary": body[:240],
                         "body": body,
                         "tags": words(3).split(),
@@ -165,3 +175,15 @@ def with_lessons() -> Iterator[Copy]:
                     Path(store.pages, f"{number}.md").write_text(body)
             output(*TRIMMROG, "analyze", copy.root, env=copy.env)
             yield copy
+            word_index.prepare(store)  # Nothing may write while the folder is removed.
+
+
+def pull_lessons(copy: Copy, count: int) -> None:
+    """Change the last `count` lessons behind the back of a word index that was up to date."""
+    store = Store(copy.root)
+    word_index.prepare(store)  # This also waits for the rebuild that the last prompt began.
+    rows = [*store.read_index().rows.values()]
+    for row in rows[-count:]:
+        row["occurrenceCount"] += 1
+    lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in rows)
+    Path(store.index_path).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

@@ -17,7 +17,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any, NamedTuple
@@ -300,19 +300,27 @@ def hooks(bench: Bench) -> Iterator[Row]:
 
 def lessons(_: Bench) -> Iterator[Row]:
     """Hooks in a project with 2,000 lessons."""
-    prompt = {"hook_event_name": "UserPromptSubmit"}
-    events: dict[str, dict[str, object]] = {
-        "prompt of 12 words": {**prompt, "prompt": " ".join(live.LESSON_WORDS[:12])},
-        "prompt of 300 words": {**prompt, "prompt": " ".join(live.LESSON_WORDS[:300])},
-        "read": {
-            "hook_event_name": "PostToolUse",
-            "tool_name": "Read",
-            "tool_input": {"file_path": "part1.py"},
-        },
+    short = " ".join(live.LESSON_WORDS[:12])
+    prompts = {
+        "12 words": short,
+        "300 words": " ".join(live.LESSON_WORDS[:300]),
+        "Chinese": "为什么数据库连接总是超时",
+        "Thai": "ทำไมการเชื่อมต่อฐานข้อมูลช้า",
+        "a name of common words": "fix get_value",
+        "a tied symbol": "look at step7() in part7.py",
     }
+    events: dict[str, dict[str, object]] = {
+        name: {"hook_event_name": "UserPromptSubmit", "prompt": text}
+        for name, text in prompts.items()
+    }
+    read = {"tool_name": "Read", "tool_input": {"file_path": "part1.py"}}
+    events["read"] = {"hook_event_name": "PostToolUse", **read}
+    pulls = {f"pull of {count:,}": count for count in (10, live.LESSONS)}
+    events |= dict.fromkeys(pulls, events["12 words"])
     with live.with_lessons() as copy:
         for name, event in events.items():
-            times = live.hook_times(copy, event, b"<past_lessons>")
+            pull = partial(live.pull_lessons, copy, pulls[name]) if name in pulls else None
+            times = live.hook_times(copy, event, b"<past_lessons>", pull)
             yield Row(f"Lessons, {name}, median", median(times))
             yield Row(f"Lessons, {name}, 95th percentile", quantiles(times, n=20)[-1])
 

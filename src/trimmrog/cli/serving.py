@@ -16,7 +16,7 @@ STDIN_WAIT_SECONDS = 1.0
 MAX_EVENT_BYTES = 64_000_000
 
 _OPTIONS = {
-    "hook": ("--host", "--edited", "--refresh", "--capture", "--tend"),
+    "hook": ("--host", "--edited", "--refresh", "--capture", "--tend", "--words"),
     "snapshot": ("--host", "--repo"),
     "restore": ("--host", "--repo"),
 }
@@ -36,6 +36,11 @@ def serve(name: str, arguments: list[str]) -> None:
             from trimmrog.hosts.install import keep_wired
 
             keep_wired(folder := options["--tend"])
+        elif "--words" in options:
+            from trimmrog.lessons.read.store import Store
+            from trimmrog.lessons.recall.word_index import prepare
+
+            prepare(Store(folder := options["--words"]))
         elif "--capture" in options:
             from trimmrog.hosts.capturing import take_over
 

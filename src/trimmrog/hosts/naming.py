@@ -22,6 +22,8 @@ MAX_NAMES = 3
 """For one prompt or search."""
 MAX_NAMESAKES = 20
 """A name that more symbols or files bear says nothing about any of them."""
+_NUMBER = r"#\d+"
+"""In a key, it tells namesakes apart."""
 
 
 def for_prompt(visit: Visit) -> str:
@@ -45,6 +47,19 @@ def for_searches(visit: Visit) -> str:
         found = (notes for search in searches if (notes := finder.searched(*search)))
         texts.append(_tell(visit, tree, "trimmrog on what was searched for", found))
     return GAP.join(filter(None, texts))
+
+
+def only_place(tree: Tree, word: str) -> str:
+    """The one file or `path::Name` that a word can mean; "" also if the index cannot be read."""
+    import sqlite3
+
+    try:
+        places = _Finder(tree).places(word)
+        found = {*tree.store.glance().files_ending(word.partition(":")[0])}
+        found = found or {f"{path}::{re.sub(_NUMBER, '', key)}" for path, key in places}
+    except (OSError, sqlite3.Error):
+        return ""
+    return found.pop() if len(found) == 1 else ""
 
 
 def _tell(visit: Visit, tree: Tree, heading: str, found: Iterator[list[Note]]) -> str:
@@ -73,7 +88,7 @@ class _Finder:
     def named(self, word: str) -> list[Note]:
         file, _, member = self._tree.relative(word).removeprefix("./").partition(":")
         paths = self._glance.files_ending(file)
-        if paths and (places := [p for p in self._places(member.lstrip(":")) if p[0] in paths]):
+        if paths and (places := [p for p in self.places(member.lstrip(":")) if p[0] in paths]):
             return self._symbol(word, places)
         if len(paths) == 1 and (line := re.match(r"\d{1,9}", member)):
             at = range(int(line[0]), int(line[0]) + 1)
@@ -83,7 +98,7 @@ class _Finder:
             note = self._notes.of_file(file, paths) if len(paths) <= MAX_NAMESAKES else None
             return [note] if note else []
         if "/" not in word:
-            places = self._places(word)  # A field that many types have is no subject.
+            places = self.places(word)  # A field that many types have is no subject.
             return (
                 self._symbol(word, places)
                 if len(places) == 1 or self._glance.has_code(places)
@@ -96,7 +111,7 @@ class _Finder:
 
     def searched(self, name: str, paths: list[str]) -> list[Note]:
         """A search among logs or docs is not about code, and a plain word is seldom a field."""
-        if not (places := self._places(name)):
+        if not (places := self.places(name)):
             return []
         starts = tuple(self._tree.relative(os.path.join(path, "")) for path in paths)
         is_about_code = any(map(self._glance.has_source_in, starts))
@@ -109,7 +124,7 @@ class _Finder:
         note = self._notes.of_name(name, places, near) if 0 < len(near) <= MAX_NAMESAKES else None
         return [note] if note else []
 
-    def _places(self, name: str) -> Places:
+    def places(self, name: str) -> Places:
         """What comes before the last name must be its class, its module or its folder."""
         *owners, last = re.split(r"\.|::|#|->", printable(name))
         places = self._glance.defining(last) if last else []

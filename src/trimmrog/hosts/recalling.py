@@ -16,23 +16,22 @@ if TYPE_CHECKING:
     from trimmrog.lessons.read.lesson import Lesson
     from trimmrog.lessons.ties.tie_table import TieTable
 
+MAX_NAMED_CODE = 5
+"""For one prompt. A pasted traceback names much more than it is about."""
+
 
 def for_prompt(event: Event, trees: Trees) -> str:
     root = _root(event)
     if event.channel != "context" or not event.prompt or not _has_lessons(root):
         return ""
+    from trimmrog.lessons.recall import shortlist
     from trimmrog.lessons.recall.quoting import MAX_LESSONS
-    from trimmrog.lessons.recall.search import related
-    from trimmrog.lessons.recall.shortlist import candidates
-    from trimmrog.lessons.recall.words import Terms
     from trimmrog.lessons.ties.tie_table import TieTable
 
-    if not (terms := Terms(event.prompt)):
-        return ""
+    table, code = TieTable(root), _named_code(root, event.prompt, trees)
     # Cut before the repeats are dropped, or asking again would dredge up ever weaker matches.
-    best = related(candidates(Store(root), terms), terms)[:MAX_LESSONS]
-    table = TieTable(root) if best else None
-    return _tell(event, trees, [(lesson, table, "") for lesson in best if table])
+    best = shortlist.for_prompt(Store(root), table, event.prompt, code)[:MAX_LESSONS]
+    return _tell(event, trees, [(lesson, table, "") for lesson in best])
 
 
 def for_reads(event: Event, trees: Trees) -> str:
@@ -81,12 +80,27 @@ def _has_lessons(root: str) -> bool:
     return os.path.isfile(Store(root).index_path)
 
 
+def _named_code(root: str, prompt: str, trees: Trees) -> list[str]:
+    """The files, folders and `path::Name` symbols that a prompt names beyond doubt."""
+    from trimmrog.hosts import naming, prompts
+    from trimmrog.lessons.ties.mentions import relative
+
+    found, tree = [], trees.mapped(root)
+    for word in prompts.code_words(prompt):
+        file = word.partition(":")[0]
+        if (path := relative(root, file)) and os.path.lexists(os.path.join(root, path)):
+            found.append(path)
+        elif tree and (place := naming.only_place(tree, word)):
+            found.append(place)
+    return found[:MAX_NAMED_CODE]
+
+
 def _tied(root: str, paths: list[str], trees: Trees) -> list[tuple[Lesson, TieTable, str]]:
     """The best lessons about each of these files, or about what it calls."""
     from trimmrog.lessons.recall.quoting import MAX_LESSONS
     from trimmrog.lessons.recall.search import IMPORTANCE
     from trimmrog.lessons.recall.shortlist import about
-    from trimmrog.lessons.ties.tie_table import TieTable, file_of
+    from trimmrog.lessons.ties.tie_table import TieTable, file_of, surrounds
 
     table, tree = TieTable(root), trees.mapped(root)
     names = [path.removeprefix(os.path.join(root, "")) for path in paths]
@@ -97,16 +111,20 @@ def _tied(root: str, paths: list[str], trees: Trees) -> list[tuple[Lesson, TieTa
         tree.notify(paths[:1])
     best = []
     for name in names:
-        found = []
+        found, wide = [], set()
         for lesson in lessons:
             ties = table.ties(lesson)
             if any(file_of(table.places.get(tie) or tie) == name for tie in ties):
                 found.append((lesson, table, ""))
             elif ties and (called := table.called_by(lesson, name)):
                 found.append((lesson, table, called))
+            elif surrounds(lesson, name):
+                found.append((lesson, table, ""))
+                wide.add(lesson.id)
             elif not ties and lesson.id in unknown and _names(lesson, name):
                 found.append((lesson, table, ""))
-        found.sort(key=lambda f: (f[0].unreviewed, bool(f[2]), -IMPORTANCE.get(f[0].importance, 0)))
+        found.sort(key=lambda f: -IMPORTANCE[f[0].importance])
+        found.sort(key=lambda f: (f[0].unreviewed, bool(f[2]) or f[0].id in wide))
         best += found[:MAX_LESSONS]
     return sorted(best, key=lambda entry: entry[0].unreviewed)
 

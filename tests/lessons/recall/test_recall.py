@@ -9,9 +9,12 @@ from hook_support import Chat, send
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.recall import rarity, word_index
 from trimmrog.lessons.recall.quoting import MAX_FRAME_CHARS
 from trimmrog.lessons.recall.search import search
+from trimmrog.lessons.recall.shortlist import about
 from trimmrog.lessons.ties.finding import tie
+from trimmrog.lessons.ties.tie_table import TieTable
 from trimmrog.lessons.write.saving import save
 
 CHARGE = (
@@ -64,19 +67,53 @@ def test_boosts_and_common_words_match_nothing(repo, query):
     assert "parser" in ask(Chat(repo), "Why is the parser slow?")
 
 
-def test_the_weights():
+def test_search_ranks_by_place_then_importance_and_filters():
     rows = [
+        row("Redis locks again", review="pending"),
+        row("Two", "About redis.", importance="critical"),
+        row("One", tags=["redis"]),
         row("Redis locks", importance="low"),
         row("Locks of redis", importance="high"),
-        row("One", tags=["redis"], importance="medium", createdAt="2999"),
-        row("Two", "About redis.", importance="critical", createdAt="2001"),
-        row("Redis locks again", review="pending", importance="low"),
     ]
     lessons = [*map(Lesson, rows)]
-    assert [score for score, _ in search(lessons, "redis locks")] == [41, 23, 9, 7, 41]
+    assert [one for _, one in search(lessons, "redis locks")] == lessons[::-1]
     assert [one.title for _, one in search(lessons, "redis", tags=["REDIS"])] == ["One"]
     assert [one.title for _, one in search(lessons, "redis", importance="critical")] == ["Two"]
     assert not search(lessons, "redis", type="process")
+
+
+def test_an_everyday_word_is_enough_for_search_but_not_for_a_prompt(repo):
+    write(repo, row("Lock the table row"), row("Throttle by address"), row("Keep config small"))
+    for prompt in ("add a table of contents", "move to the flat config"):
+        assert search(Store(repo.root).load(), prompt)
+        assert not ask(Chat(repo), prompt)
+    assert "Lock the" in ask(Chat(repo), "lock a table row")
+    assert "Throttle" in ask(Chat(repo), "everybody is getting throttled")
+
+
+def test_every_stem_of_the_table_is_found_in_it():
+    with open(rarity.TABLE, "rb") as file:
+        table = file.read()
+    for stem, tenths in map(bytes.split, table.splitlines()):
+        assert rarity._look_up(table, stem) == int(tenths) / 10
+    assert rarity.weight("a0") == rarity.weight("zzzzz") > rarity.weight("tabl") > 0
+
+
+def test_other_lessons_never_make_a_word_count_for_more():
+    assert rarity.weight("tabl", 1, 5000) == rarity.weight("tabl", 1, 5)
+    assert rarity.weight("redi", 400, 1000) < rarity.weight("redi", 1, 1000) / 2
+
+
+def test_a_lesson_can_say_when_it_applies(repo):
+    saving = ("lessons", "capture", "--type=pattern", "--title=Mind EXIF", "--content=Transpose.")
+    prompt = "the photos are rotated after upload"
+    repo.run(*saving)
+    assert not ask(Chat(repo), prompt)
+    repo.run(*saving, "--when", "Photos come out\nrotated or sideways")
+    repo.run(*saving)
+    shown = repo.run("lessons", "show", Store(repo.root).load()[0].id).stdout
+    assert "When\n  Photos come out rotated or sideways" in shown
+    assert "Mind EXIF" in ask(Chat(repo), prompt)
 
 
 @pytest.mark.parametrize(
@@ -87,6 +124,11 @@ def test_the_weights():
         ("caches?", "Caching is per worker", True),
         ("retry", "Retries need jitter", True),
         ("get_value", "get_value is slow", True),
+        ("get_value", "getValue is slow", True),
+        ("clickhouse", "ClickHouse wants batches", True),
+        ("anonymization", "Anonymize guests", True),
+        ("锁", "行锁的顺序", True),
+        ("ฐานข้อมูลช้า", "การเชื่อมต่อฐานข้อมูล", True),
         ("get_value", "forget_values is slow", False),
         ("STRASSE", "Die Straße", True),
         ("Почему падают МИГРАЦИИ?", "Миграция базы", True),
@@ -105,7 +147,7 @@ def test_terms_match_whole_words_in_any_script(query, title, matches):
 
 def test_a_prompt_gets_three_lessons_once_until_compaction_and_with_no_map(repo):
     pending = row("Redis0", review="pending", importance="critical", tags=["redis"])
-    write(repo, pending, row("Redis A"), row("Redis B"), row("Other", "Uses redis."))
+    write(repo, pending, row("Redis A"), row("Redis B"), row("Redis C"), row("Redis D"))
     before, chat = repo.git("status", "--porcelain", "-uall", "--ignored"), Chat(repo)
     assert ask(chat, "Tune redis").count("\n- [") == 3
     assert not ask(chat, "Tune redis")
@@ -155,6 +197,51 @@ def test_a_read_of_the_code_or_a_direct_caller_brings_the_lesson(repo, read):
     assert "Round first" not in read("shop/desk.py") + read("shop/far.py")
 
 
+@pytest.mark.parametrize("least", [0, word_index.MIN_STORE_BYTES])
+@pytest.mark.parametrize(
+    ("given", "inside", "outside"),
+    [
+        ("shop", "shop/db/a.py", "shopping/a.py"),
+        ("shop/db/", "shop/db/a.py", "shop/pay.py"),
+        ("**/db/*.py", "db/a.py", "olddb/a.py"),
+        ("*.sql", "shop/db/a.sql", "shop/db/a.py"),
+        ("app/[id]/*", "app/[id]/a.py", "app/i/a.py"),
+    ],
+)
+def test_a_folder_or_glob_ties_the_files_in_it(repo, monkeypatch, least, given, inside, outside):
+    monkeypatch.setattr(word_index, "MIN_STORE_BYTES", least)
+    repo.commit({inside: "x = 1\n", outside: "y = 1\n"})
+    repo.run(
+        "lessons", "capture", "--type=pattern", "--title=Mind", "--content=It.", "--file", given
+    )
+    for session in ("no map", "map"):
+        assert "Mind" not in Chat(repo, session).read(outside)
+        assert "Mind" not in ask(Chat(repo, session), f"Explain {outside}")
+        assert "pattern, medium]" in Chat(repo, session).read(inside)
+        assert "Mind" in ask(Chat(repo, f"{session} 2"), f"Explain {inside}.")
+        repo.run("analyze")
+    store = Store(repo.root)
+    assert about(store, TieTable(store.root), [inside])
+
+
+def test_a_glob_that_matches_nothing_is_refused(repo, read):
+    saving = ("lessons", "capture", "--type=pattern", "--title=Mind", "--content=It.")
+    assert "matches no file" in repo.run(*saving, "--file=shpo/*.py", status=1).stderr
+
+
+def test_a_prompt_that_names_code_brings_its_lessons_even_after_a_rename(repo, read):
+    learn(repo, "Round first", "Cents.", symbols=["charge_card"])
+    repo.write(CHANGES["symbol renamed"])
+    repo.run("analyze")
+    for prompt in ("Speed up bill()", "What is `bill` for?", f"See @{repo.root}/shop/pay.py"):
+        assert "Round first" in ask(Chat(repo, prompt), prompt)
+    learn(repo, "Whole file", "Mind it.", files=["shop/cart.py"])
+    for prompt in ("Speed up buy()", "Tidy cart.py:3"):
+        assert "Whole file" in ask(Chat(repo, prompt), prompt)
+    for prompt in ("Send the bill", "Speed up refund()", "Speed up Other.bill"):
+        assert "Round first" not in ask(Chat(repo, prompt), prompt)
+
+
 def test_an_older_lesson_is_tied_by_its_text(repo, read):
     repo.git("mv", "shop/desk.py", "shop/help.py")
     repo.commit()
@@ -190,8 +277,6 @@ def test_a_lesson_follows_its_code(repo, read, change, state):
 
 
 def test_the_daemon_follows_a_move_made_in_two_saves(repo, read):
-    from trimmrog.lessons.ties.tie_table import TieTable
-
     lesson = learn(repo, "Round first", "charge_card wants cents.")
     with daemon(repo):
         for files, places in (

@@ -1,73 +1,135 @@
+import json
 import random
+import shutil
 
+import pytest
+
+from daemon_support import eventually
+from hook_support import Chat
 from trimmrog.lessons.read.store import Store
-from trimmrog.lessons.recall import shortlist
-from trimmrog.lessons.recall.search import related
-from trimmrog.lessons.recall.words import Terms
+from trimmrog.lessons.recall import search, shortlist, word_index
+from trimmrog.lessons.recall.word_index import WordIndex
 from trimmrog.lessons.ties.tie_table import TieTable
 from trimmrog.lessons.write.saving import save
 from trimmrog.lessons.write.writer import reject, update
+from trimmrog.system import processes
 
-WORDS = [f"{a}{b}ing" for a in ("cach", "rout", "pars", "lock") for b in "bcdfghjklm"]
+WORDS = [f"{a}{b}{c}o" for a in ("cach", "rout", "pars") for b in "bcdfghjklm" for c in "aeiou"]
+TOPICS = {
+    "为什么数据库连接总是超时": "数据库连接池的超时设置",
+    "ทำไมฐานข้อมูลช้า": "การเชื่อมต่อฐานข้อมูล",
+    "Почему падают миграции?": "Миграция базы",
+    "fix get_value": "get_value is slow",
+    "the celery retries": "Celery must retry",
+}
 
 
-def test_the_word_index_gives_the_same_best_lessons_and_follows_changes(repo, monkeypatch):
-    monkeypatch.setattr(shortlist, "MIN_INDEX_BYTES", 0)
-    chance, store = random.Random(1), Store(repo.root)
+def titles(store, prompt):
+    return [x.title for x in shortlist.for_prompt(store, TieTable(store.root), prompt)]
+
+
+def pull(store, *titles):
+    with open(store.index_path, "a") as index:
+        for title in titles:
+            row = {"id": f"ref_{title}", "title": title, "body": "Text " * 60}
+            print(json.dumps(row, ensure_ascii=False), file=index)
+
+
+@pytest.fixture
+def store(repo):
+    """A large store whose word index is up to date."""
+    store = Store(repo.root)
+    save(store, {"type": "pattern", "title": "Seed", "content": "Text"})
+    pull(store, *WORDS)
+    word_index.prepare(store)
+    assert WordIndex(store, ()).is_current
+    return store
+
+
+@pytest.fixture
+def detached(monkeypatch):
+    lines = []
+    monkeypatch.setattr(processes, "detach", lines.append)
+    return lines
+
+
+def test_the_word_index_gives_the_same_best_lessons(repo, store):
+    chance = random.Random(1)
 
     def words(count):
-        return " ".join(chance.choices(WORDS, k=count))
+        return " ".join(chance.choices(WORDS[:40], k=count))
 
-    def best(lessons, terms):
-        return [lesson.id for lesson in related(lessons, terms)[:3]]
-
-    for _ in range(2):
-        for _ in range(30):
-            fields = {
-                "type": "pattern",
-                "title": words(4),
-                "content": words(12),
-                "tags": [words(1)],
-            }
-            save(store, fields, unreviewed=chance.random() < 0.3)
-        for terms in [Terms(words(count)) for count in (1, 2, 3, 8) * 3]:
-            found = shortlist.candidates(store, terms)
-            assert len(found) <= shortlist.SHORTLIST_LESSONS
-            assert best(found, terms) == best(store.load(), terms) != []
+    for _ in range(30):
+        fields = {"type": "pattern", "title": words(4), "content": words(12), "tags": [words(1)]}
+        save(store, fields, unreviewed=chance.random() < 0.3)
+    lessons = [lesson for lesson in store.load() if not lesson.unreviewed]
+    for prompt in [words(count) for count in (2, 3, 8) * 4]:
+        whole = search.related(lessons, search.query_terms(prompt), {}, len(lessons))
+        assert titles(store, prompt)[:3] == [x.title for x in whole[:3]]
+    assert whole
     assert "words" not in repo.git("status", "--porcelain", "-uall")
 
 
-def test_a_write_leaves_the_word_index_ready_and_a_prompt_mends_it_after_a_pull(repo, monkeypatch):
-    monkeypatch.setattr(shortlist, "MIN_INDEX_BYTES", 0)
-    store = Store(repo.root)
-
-    def shortlisted(word):
-        """Reading the whole store would give the other lessons too."""
-        return [lesson.title for lesson in shortlist.candidates(store, Terms(word))]
-
-    save(store, {"type": "pattern", "title": "Walrus", "content": "Text"})
+def test_a_write_leaves_the_word_index_ready(store, detached):
     saved = save(store, {"type": "pattern", "title": "Heron", "content": "Text"}).lesson
-    assert shortlisted("heron") == ["Heron"]
+    assert titles(store, "heron") == ["Heron"]
     update(store, saved.id, {"title": "Otter"})
-    assert shortlisted("otter") == ["Otter"]
+    assert titles(store, "otter") == ["Otter"]
     reject(store, saved.id)
-    assert shortlisted("otter") == []
-    with open(store.index_path, "a") as index:
-        index.write('{"id": "pulled", "title": "Badger"}\n')
-    assert shortlisted("badger") == ["Walrus", "Badger"]
-    assert shortlisted("badger") == ["Badger"]
+    assert titles(store, "otter") == []
+    assert not detached
 
 
-def test_a_word_index_that_cannot_be_written_loses_no_lesson(repo, monkeypatch):
-    monkeypatch.setattr(shortlist, "MIN_INDEX_BYTES", 0)
-    (repo.root / ".pi/reflect/.local" / shortlist.FILE_NAME).mkdir(parents=True)
-    store = Store(repo.root)
+@pytest.mark.parametrize("state", ["current", "pulled", "missing", "cut short"])
+def test_a_prompt_in_any_script_reads_few_lessons(repo, store, detached, monkeypatch, state):
+    pull(store, *TOPICS.values())
+    file = repo.root / ".pi/reflect/.local" / word_index.FILE_NAME
+    if state == "current":
+        word_index.prepare(store)
+    elif state == "missing":
+        file.unlink()
+    elif state == "cut short":
+        file.write_bytes(file.read_bytes()[:-9])
+    counts, lessons = [], store.lessons
+    monkeypatch.setattr(store, "lessons", lambda rows: counts.append(len(rows)) or lessons(rows))
+    for prompt, title in TOPICS.items():
+        assert titles(store, prompt) == [title]
+    assert max(counts) <= len(TOPICS)
+    assert bool(detached) == (state != "current")
+
+
+def test_an_outdated_word_index_tells_nothing_that_a_pull_took_away(repo, store, detached):
+    index = repo.root / ".pi/reflect/index.jsonl"
+    assert titles(store, WORDS[0]) == [WORDS[0]]
+    index.write_text(index.read_text().replace(f'"title": "{WORDS[0]}"', '"title": "Walrus"'))
+    assert titles(store, WORDS[0]) == []
+    assert titles(store, "walrus") == ["Walrus"]
+
+
+def test_a_prompt_after_a_pull_has_the_word_index_rebuilt(repo, store):
+    pull(store, "Walrus")
+    assert "Walrus" in Chat(repo).fire("UserPromptSubmit", prompt="walrus")
+    eventually(lambda: WordIndex(store, ["walrus"]).postings, repo)
+
+
+def test_a_store_that_came_with_a_clone_starts_and_writes_nothing(store, detached, tmp_path):
+    clone = Store(shutil.copytree(store.root, tmp_path / "clone"))
+    assert not WordIndex(clone, ()).ids
+    assert titles(clone, WORDS[0]) == [WORDS[0]]
+    word_index.prepare(clone)
+    assert not WordIndex(clone, ()).ids
+    assert not detached
+
+
+def test_a_word_index_that_cannot_be_written_loses_no_lesson(repo, store, detached):
+    (file := repo.root / ".pi/reflect/.local" / word_index.FILE_NAME).unlink()
+    file.mkdir()
     save(store, {"type": "pattern", "title": "Walrus", "content": "Text"})
-    assert [lesson.title for lesson in shortlist.candidates(store, Terms("walrus"))] == ["Walrus"]
+    assert titles(store, "walrus") == ["Walrus"]
 
 
 def test_a_read_gets_the_lessons_of_its_file_its_old_name_and_its_callees(repo, monkeypatch):
-    monkeypatch.setattr(shortlist, "MIN_INDEX_BYTES", 0)
+    monkeypatch.setattr(word_index, "MIN_STORE_BYTES", 0)
     store, table = Store(repo.root), TieTable(str(repo.root))
     for name in ("é.py", "old.py", "callee.py", "far.py"):
         save(store, {"type": "pattern", "title": name, "content": "Text", "files": [name]})

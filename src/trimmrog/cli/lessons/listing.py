@@ -14,7 +14,6 @@ from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.page import one_line
 from trimmrog.lessons.read.store import find_root
 from trimmrog.lessons.recall import search as scoring
-from trimmrog.lessons.recall.words import Terms
 from trimmrog.lessons.ties.tie_table import TieTable, own_ties
 from trimmrog.lessons.write.materialize import preview
 from trimmrog.text import counted
@@ -69,7 +68,7 @@ def search(
         print_json([{**x.as_json(), "gone": gone(x), "score": score} for score, x in found])
     else:
         if_none = "No lesson matches."
-        if not Terms(" ".join(query)):
+        if not scoring.query_terms(" ".join(query)):
             if_none = "Common words are ignored, and the query has no others. Add a specific word."
         _list(repo, [lesson for _, lesson in found], as_json, if_none)
 
@@ -118,6 +117,7 @@ def show(id: str, repo: Path, as_json: bool) -> None:
         if items:
             say(f"{name}: {', '.join(items)}")
     sections = {name: lesson.section(name) for name in model.OPTIONAL_SECTIONS}
+    sections["when"] = lesson.when
     parts = [
         (name.capitalize(), text)
         for name, text in {"learning": lesson.text, **sections, "target": diff}.items()

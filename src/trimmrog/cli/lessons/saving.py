@@ -49,9 +49,7 @@ def _lesson_options(function: Callable[..., None]) -> Callable[..., None]:
             click.option("--evidence", help="What shows it."),
             click.option("--application", help="How to use it."),
             click.option("--verification", help="How to check it."),
-            click.option(
-                "--file", "files", multiple=True, help="A file, folder or glob it is about."
-            ),
+            click.option("--file", "files", multiple=True, help="Its file, folder or glob."),
             click.option("--symbol", "symbols", multiple=True, help="NAME or PATH::NAME."),
             click.option("--stdin", is_flag=True, help="Read the fields as one JSON object."),
             repo_option,

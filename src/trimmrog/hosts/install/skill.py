@@ -79,7 +79,7 @@ _WITH_COMMANDS = {
     "search": 'trimmrog lessons search "no such table"',
     "capture": f'trimmrog lessons capture --type process --title "{_TITLE}" \\\n'
     f'      --content "{_CONTENT}" \\\n'
-    "      --importance medium --tags database",
+    "      --importance medium --tags database --when 'Setting up a new checkout'",
     "materialize": 'trimmrog lessons materialize --type automation --title "Reset the database"'
     " \\\n"
     '      --content "Migrates, then seeds." --mode plan --target-type user_script \\\n'

@@ -47,7 +47,7 @@ class Store:
         self.damaged: list[str] = []
         """What was wrong with the index when it was last read, a line at a time."""
 
-    def read_index(self) -> Index:
+    def read_bytes(self) -> bytes:
         for path in (os.path.dirname(self.folder), self.folder, self.pages, self.local):
             if os.path.islink(path):
                 raise TrimmrogError(f"{path} is a symlink. Put a real folder in its place.")
@@ -61,7 +61,10 @@ class Store:
                 )
             with open(self.index_path, "rb") as file:
                 data = file.read()
-        index = self.index_of(data)
+        return data
+
+    def read_index(self) -> Index:
+        index = self.index_of(self.read_bytes())
         self.damaged = index.damaged
         return index
 

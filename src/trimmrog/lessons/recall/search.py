@@ -1,25 +1,48 @@
-"""Ranking lessons for a query. Hooks import this, so it loads at once."""
+"""Ranking lessons for a query, by BM25 over weighted fields. Hooks import this."""
 
 from __future__ import annotations
 
-import time
+from collections import Counter
+from math import log10
 
 from trimmrog.lessons.read.lesson import OPTIONAL_SECTIONS
-from trimmrog.lessons.recall.words import Terms, fold
+from trimmrog.lessons.recall.rarity import weight
+from trimmrog.lessons.recall.words import fold, terms_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Collection, Iterable, Mapping, Sequence
 
     from trimmrog.lessons.read.lesson import Lesson
 
-WHOLE_QUERY_IN_TITLE, IN_TITLE, IN_TAG, IN_TEXT, RECENT = 20, 10, 5, 3, 2
+    Postings = dict[str, dict[int, int]]
+    """For each term, how strongly each lesson that has it is about it, in percent."""
+
+IN_HEADING = 4
+"""What a word of the title, the tags or `when` counts for, in words of the text."""
+SATURATION, LENGTH_SHARE = 1.2, 0.5
+"""BM25's k1 and b."""
+USUAL_TEXT_TERMS = 25
+"""Fixed, so that no lesson's score depends on the length of the others."""
+FLOOR = 1.75
+"""About one fairly rare word in a title, one very rare word in a text, or two plainer ones."""
+SHARE_OF_BEST = 0.9
+SMALL_STORE_LESSONS = 50
+CROWD_DISCOUNT, CROWD_FLOOR = 0.5, 0.1
+"""For each tenfold of a small store. Among many lessons, some share a few words by chance."""
+LEAST_SEARCH_WEIGHT = 0.2
 IMPORTANCE = {"low": 1, "medium": 2, "high": 3, "critical": 4}
-RECENT_SECONDS = 7 * 24 * 3600
 MAX_TEXT_CHARS = 4000
-"""Of each lesson. Further down, a long one would match nearly anything."""
+"""Of each part of a lesson. Further down, a long one would match nearly anything."""
+MAX_QUERY_CHARS = 6000
+MAX_TERMS = 200
 CAPTURE_TAG = "auto-captured"
 """Says where a lesson came from, not what it is about."""
+
+
+def query_terms(query: str) -> list[str]:
+    """Empty if the query has only common words."""
+    return [*dict.fromkeys(terms_of(query[:MAX_QUERY_CHARS]))][:MAX_TERMS]
 
 
 def search(
@@ -30,57 +53,82 @@ def search(
     tags: Iterable[str] = (),
     limit: int = 10,
 ) -> list[tuple[int, Lesson]]:
-    """The lessons that share a telling word with the query: accepted ones first, then by score."""
+    """The lessons that share any term with the query: accepted ones first, then by score."""
     wanted = {fold(tag) for tag in tags}
-    chosen = (
+    chosen = [
         lesson
         for lesson in lessons
         if (not type or lesson.type == type)
         and (not importance or lesson.importance == importance)
         and (not wanted or not wanted.isdisjoint(map(fold, lesson.tags)))
-    )
-    return _ranked(chosen, Terms(query), 1)[:limit]
-
-
-def related(lessons: Iterable[Lesson], terms: Terms) -> list[Lesson]:
-    """As `search`, for a prompt: one word of a long one, met deep in a text, is chance."""
-    return [lesson for _, lesson in _ranked(lessons, terms, min(len(terms), IN_TAG))]
-
-
-def _ranked(lessons: Iterable[Lesson], terms: Terms, least: int) -> list[tuple[int, Lesson]]:
-    if not terms:
-        return []
-    bonus = boost()
-    found = [
-        (score + bonus(lesson.importance, lesson.created_at), lesson)
-        for lesson in lessons
-        if (score := _match(lesson, terms)) >= least
     ]
-    return sorted(found, key=lambda pair: (pair[1].unreviewed, -pair[0]))
+    terms = query_terms(query)
+    points: dict[int, float] = {}
+    for term, holders in postings_of(chosen, terms).items():
+        worth = max(LEAST_SEARCH_WEIGHT, weight(term, len(holders), len(chosen)))
+        for number, strength in holders.items():
+            points[number] = points.get(number, 0) + worth * strength
+    if not terms and not query.isascii():  # One ideograph, say, is too short to make a term.
+        texts = (fold(f"{lesson.title} {lesson.text}") for lesson in chosen)
+        points = {n: 1 for n, text in enumerate(texts) if fold(query).strip() in text}
+    return [(max(1, round(score)), lesson) for score, lesson in _ranked(chosen, points)[:limit]]
 
 
-def boost() -> Callable[[str, str], int]:
-    """What a lesson's importance and time of creation add to a match, as of now."""
-    recent = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - RECENT_SECONDS))
-    return lambda importance, created: IMPORTANCE.get(importance, 0) + RECENT * (created > recent)
+def related(
+    lessons: Sequence[Lesson], terms: Collection[str], holders: Mapping[str, int], total: int
+) -> list[Lesson]:
+    """Those worth telling unasked, best first. `holders` and `total` are of the whole store."""
+    lessons = [lesson for lesson in lessons if not lesson.unreviewed]
+    ranked = _ranked(lessons, scores(postings_of(lessons, terms), holders, total))
+    floor = FLOOR * (1 + CROWD_FLOOR * _crowd(total))
+    return [
+        lesson
+        for score, lesson in ranked
+        if score >= SHARE_OF_BEST * ranked[0][0]
+        and (score >= floor or {*terms_of(lesson.title)} == {*terms})  # It is asked for by name.
+    ]
 
 
-def searched_texts(lesson: Lesson) -> tuple[str, str, str]:
-    """Its title, tags and the rest. This runs for every lesson, so it skips absent fields."""
-    row = lesson.row
-    texts = [lesson.text[:MAX_TEXT_CHARS], *lesson.files]
-    if "symbols" in row:
-        texts += lesson.symbols
-    if "fileHash" not in row or not row.keys().isdisjoint(OPTIONAL_SECTIONS):
-        texts += map(lesson.section, OPTIONAL_SECTIONS)
-    return lesson.title, " ".join(lesson.tags).replace(CAPTURE_TAG, ""), " ".join(texts)
+def precedence(lesson: Lesson) -> tuple[int, str]:
+    """Among equal matches, the more important comes first, and then the newer."""
+    return IMPORTANCE[lesson.importance], lesson.created_at
 
 
-def _match(lesson: Lesson, terms: Terms) -> int:
-    title, tags, text = searched_texts(lesson)
-    score = IN_TEXT * len(terms.found_in(text))
-    if not terms.found_in(f"{title} {tags}"):
-        return score
-    in_title = terms.found_in(title)
-    score += IN_TITLE * len(in_title) + IN_TAG * len(terms.found_in(tags))
-    return score + WHOLE_QUERY_IN_TITLE if in_title and terms.is_whole_in(title) else score
+def scores(postings: Postings, holders: Mapping[str, int], total: int) -> dict[int, float]:
+    """By lesson: its best match in full, and its others less as the store grows."""
+    matches: dict[int, list[float]] = {}
+    for term, found in postings.items():
+        worth = weight(term, max(len(found), holders.get(term, 0)), total) / 100
+        for number, strength in found.items():
+            matches.setdefault(number, []).append(worth * strength)
+    share = 1 / (1 + CROWD_DISCOUNT * _crowd(total))
+    return {n: (1 - share) * max(each) + share * sum(each) for n, each in matches.items()}
+
+
+def postings_of(lessons: Iterable[Lesson], terms: Collection[str] | None = None) -> Postings:
+    """For these terms, or for all."""
+    postings: Postings = {}
+    for number, lesson in enumerate(lessons):
+        headings = (lesson.title, " ".join(lesson.tags).replace(CAPTURE_TAG, ""), lesson.when)
+        above = Counter(t for part in headings for t in {*terms_of(part[:MAX_TEXT_CHARS])})
+        parts = (lesson.text, *map(lesson.section, OPTIONAL_SECTIONS), *lesson.files)
+        text = " ".join(part[:MAX_TEXT_CHARS] for part in (*parts, *lesson.symbols))
+        below = Counter(terms_of(text))
+        length = 1 - LENGTH_SHARE + LENGTH_SHARE * below.total() / USUAL_TEXT_TERMS
+        held = above.keys() | below.keys()
+        for term in held if terms is None else held.intersection(terms):
+            count = IN_HEADING * above.get(term, 0) + below.get(term, 0) / length
+            postings.setdefault(term, {})[number] = round(100 * count / (count + SATURATION))
+    return dict(sorted(postings.items()))
+
+
+def _crowd(total: int) -> float:
+    return log10(max(1, total / SMALL_STORE_LESSONS))
+
+
+def _ranked(lessons: Sequence[Lesson], points: Mapping[int, float]) -> list[tuple[float, Lesson]]:
+    return sorted(
+        ((points[number], lessons[number]) for number in sorted(points)),
+        key=lambda f: (not f[1].unreviewed, f[0], precedence(f[1])),
+        reverse=True,
+    )

@@ -1,131 +1,155 @@
-"""The few lessons of a large store that a prompt or a read can be about."""
+"""The few lessons of a store that a prompt or a read is about. Hooks import this.
+
+The word index only proposes lessons. What is told is read from the store as it is now, so an index
+that a pull has outdated can still serve.
+"""
 
 from __future__ import annotations
 
 import json
-import marshal
-import os
-import sys
+import re
 from collections import Counter
-from contextlib import suppress
-from itertools import accumulate
+from zlib import crc32
 
-from trimmrog.errors import TrimmrogError
-from trimmrog.lessons.recall.search import IN_TAG, IN_TEXT, IN_TITLE, boost, searched_texts
-from trimmrog.lessons.recall.words import Terms, words_of
-from trimmrog.lessons.ties.tie_table import TieTable, file_of
+from trimmrog.lessons.recall import word_index
+from trimmrog.lessons.recall.rarity import weight
+from trimmrog.lessons.recall.search import precedence, query_terms, related, scores
+from trimmrog.lessons.ties.mentions import names_in
+from trimmrog.lessons.ties.tie_table import TieTable, file_of, surrounds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterable
 
     from trimmrog.lessons.read.lesson import Lesson
     from trimmrog.lessons.read.store import Store
 
-    Postings = dict[bytes, bytes]
-    Head = tuple[bool, str, str, int]
-    """Whether a lesson is unreviewed, its importance and time, and where its row starts."""
-
-FILE_NAME = "words"
-MIN_INDEX_BYTES = 200_000
-"""A smaller store is read as quickly as its word index."""
-SHORTLIST_LESSONS = 16
-_FORMAT = 2
+SHORTLIST_LESSONS = 4
+"""Of those in the word index, and again of those that it has yet to read."""
+MAX_SCANNED_BYTES = 12_000_000
+"""Lines that are not indexed get a pass for each term, the rarest first, up to this much."""
+_ID = re.compile(rb'"id":\s*"([^"]*)"')
+_TIE_START = rb'"files":\s*\[\s*(?:"[^"]*",\s*)*"'
 
 
-def candidates(store: Store, terms: Terms) -> list[Lesson]:
-    """The lessons among which the best few for a prompt are."""
-    if terms.has_phrases or not _is_large(store):
-        return store.load()
-    stamp, path = _stamp(store), os.path.join(store.local, FILE_NAME)
-    # The stamp holds inodes and change times, which a file that came with a clone cannot know.
-    with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as file:
-        if file.read(len(stamp)) == stamp:
-            postings, heads = marshal.loads(file.read(int.from_bytes(file.read(8))))
-            start, rows = file.tell(), []
-            for number in _best(terms, postings, heads):
-                file.seek(start + heads[number][3])
-                rows.append(json.loads(file.readline()))
-            return store.lessons(rows)
-    lessons = store.load()
-    with suppress(OSError):
-        _save(path, stamp + _indexed(lessons))
-    return lessons
-
-
-def prepare(store: Store) -> None:
-    """Bring the word index up to date after a write, so that no prompt has to wait for that."""
-    with suppress(OSError, TrimmrogError):  # The write stands, and a prompt will try again.
-        if _is_large(store):
-            candidates(store, Terms(""))
+def for_prompt(
+    store: Store, table: TieTable, prompt: str, code: Collection[str] = ()
+) -> list[Lesson]:
+    """Best first: those tied to the `code` that it names, those that its words match, and those
+    tied to a folder or glob around that code."""
+    terms, data = query_terms(prompt), store.read_bytes()
+    matched = _matched(store, data, prompt, terms) if terms else []
+    files = {*map(file_of, code)}
+    near = _about(store, data, table, files, ()) if files else []
+    near.sort(key=precedence, reverse=True)
+    tied = [x for x in (*matched, *near) if any(table.is_at(x, place) for place in code)]
+    around = [x for x in near if any(surrounds(x, file) for file in files)]
+    found = {lesson.id: lesson for lesson in (*tied, *matched, *around)}
+    return [lesson for lesson in found.values() if not lesson.unreviewed]
 
 
 def about(store: Store, table: TieTable, files: Collection[str]) -> list[Lesson]:
     """The lessons among which are all that are tied to these files, or to code that they call."""
-    if not _is_large(store):
+    called = {place for place, callers in table.callers.items() if not {*files}.isdisjoint(callers)}
+    return _about(store, store.read_bytes(), table, files, called)
+
+
+def _about(
+    store: Store, data: bytes, table: TieTable, files: Collection[str], places: Collection[str]
+) -> list[Lesson]:
+    if len(data) < word_index.MIN_STORE_BYTES:
         return store.load()
     wanted = {*files}
     for tie, place in table.places.items():
-        if file_of(place) in files or not {*files}.isdisjoint(table.callers.get(place, ())):
+        if file_of(place) in files or place in places:
             wanted.add(file_of(tie))
     ids = [id for id, ties in table.named.items() if not wanted.isdisjoint(map(file_of, ties))]
-    texts = [json.dumps(text, ensure_ascii=False)[1:-1] for text in (*wanted, *ids)]
-    needles = [text.encode(errors="backslashreplace") for text in texts]
-    with open(store.index_path, "rb") as file:
-        lines = [line for line in file if any(map(line.__contains__, needles))]
-    return store.lessons([*store.index_of(b"".join(lines)).rows.values()])
+    return _lessons(store, data, _holding(data, wanted) | _around(data, files), ids)
 
 
-def _is_large(store: Store) -> bool:
-    return os.path.getsize(store.index_path) >= MIN_INDEX_BYTES
+def _matched(store: Store, data: bytes, prompt: str, terms: list[str]) -> list[Lesson]:
+    if len(data) < word_index.MIN_STORE_BYTES:
+        lessons = store.load()
+        return related(lessons, terms, {}, len(lessons))
+    index = word_index.WordIndex(store, terms)
+    total, holders = len(index.ids), Counter({t: len(x) for t, x in index.postings.items()})
+    points = scores(index.postings, holders, total)
+    ranked = sorted(points, key=lambda n: (-points[n], -n))
+    ids, starts = [index.ids[number] for number in ranked[:SHORTLIST_LESSONS]], []
+    if not index.is_current:
+        lines, start, total = {}, 0, 0
+        for line in data.split(b"\n"):
+            if line.strip() and crc32(line) not in index.lines:
+                lines[start] = line
+            start, total = start + len(line) + 1, total + bool(line)
+        starts = _likely(lines, prompt, terms, holders, total)
+    found = related(_lessons(store, data, starts, ids), terms, holders, total)
+    if not index.is_current:
+        word_index.request(store)
+    return found
 
 
-def _stamp(store: Store) -> bytes:
-    found = [os.stat(path) for path in (store.index_path, store.pages) if os.path.exists(path)]
-    return repr([_FORMAT, *((s.st_ino, s.st_ctime_ns, s.st_size) for s in found)]).encode()
+def _likely(
+    lines: dict[int, bytes], prompt: str, terms: list[str], holders: Counter[str], total: int
+) -> list[int]:
+    """The lines worth reading word by word. Adds to `holders` how many seem to have each term."""
+    size = sum(map(len, lines.values()))
+    if size < word_index.MIN_STORE_BYTES // 2:
+        return [*lines]
+    # A stem starts its words, but for a final y. Only ASCII has its case folded here.
+    needles = {t: t[1:] if t[0] > "z" and t[0] != t[0].upper() else t for t in terms}
+    needles = {t: text.removesuffix("i") if len(t) > 3 else text for t, text in needles.items()}
+    for name in names_in(prompt):
+        if "_" in name and "." not in name and name.isascii():
+            needles.update(dict.fromkeys(query_terms(name)[:1], name.lower()))
+    folded = [(start, line.lower()) for start, line in lines.items()]
+    points: dict[int, float] = {}
+    for term in sorted(needles, key=weight, reverse=True)[: max(1, MAX_SCANNED_BYTES // size)]:
+        needle = needles[term].encode()
+        found = [start for start, line in folded if needle in line]
+        holders[term] += len(found)
+        worth = weight(term, holders[term], total)
+        for start in found:
+            points[start] = points.get(start, 0) + worth
+    return sorted(points, key=lambda start: (-points[start], -start))[:SHORTLIST_LESSONS]
 
 
-def _indexed(lessons: list[Lesson]) -> bytes:
-    """The size of the word index, the index, and then each lesson's row on a line."""
-    places: list[dict[bytes, list[bytes]]] = [{}, {}, {}]
-    for number, lesson in enumerate(lessons):
-        packed = number.to_bytes(4, sys.byteorder)
-        for found, text in zip(places, searched_texts(lesson), strict=True):
-            for word in set(words_of(text)):
-                found.setdefault(word, []).append(packed)
-    postings = [{word: b"".join(numbers) for word, numbers in found.items()} for found in places]
-    rows = [f"{json.dumps(lesson.row)}\n".encode() for lesson in lessons]
-    starts = accumulate(map(len, rows), initial=0)
-    heads = [(x.unreviewed, x.importance, x.created_at, next(starts)) for x in lessons]
-    index = marshal.dumps((postings, heads))
-    return b"".join([len(index).to_bytes(8), index, *rows])
+def _around(data: bytes, files: Collection[str]) -> set[int]:
+    """The lines that may tie a lesson to a folder above these files, or to a glob."""
+    folders = {file[:at] for file in files for at, char in enumerate(file) if char == "/"}
+    ends = b"|".join(re.escape(_as_stored(folder)) for folder in folders)
+    tied = _TIE_START + rb'(?:[^"]*[*?]|(?:%b)/?")' % ends
+    return {_start(data, found.start()) for found in re.finditer(tied, data)}
 
 
-def _best(terms: Terms, postings: list[Postings], heads: list[Head]) -> list[int]:
-    """The numbers of the best lessons, in the store's order."""
-    scores: dict[int, int] = {}
-    words = terms.forms()
-    for weight, found in zip((IN_TITLE, IN_TAG, IN_TEXT), postings, strict=True):
-        hits: Counter[int] = Counter()
-        for forms in words:
-            lists = [found[form] for form in forms if form in found]
-            numbers = memoryview(b"".join(lists)).cast("I")
-            hits.update(set(numbers) if len(lists) > 1 else numbers)
-        for number, count in hits.items():
-            scores[number] = scores.get(number, 0) + weight * count
-    least, bonus = min(len(terms), IN_TAG), boost()
-    ranked = sorted(
-        (heads[number][0], -score - bonus(heads[number][1], heads[number][2]), number)
-        for number, score in scores.items()
-        if score >= least
-    )
-    return sorted(number for _, _, number in ranked[:SHORTLIST_LESSONS])
+def _as_stored(text: str) -> bytes:
+    return json.dumps(text, ensure_ascii=False)[1:-1].encode(errors="backslashreplace")
 
 
-def _save(path: str, data: bytes) -> None:
-    """Only into the store's own untracked folder, which a write has made."""
-    folder = os.path.dirname(path)
-    if os.path.realpath(folder) == folder and os.path.isfile(os.path.join(folder, ".gitignore")):
-        from trimmrog.system.files import replace
+def _holding(data: bytes, texts: Iterable[str]) -> set[int]:
+    """Where the lines start that have one of these texts."""
+    starts = set()
+    for needle in filter(None, map(_as_stored, texts)):
+        at = data.find(needle)
+        while at >= 0:
+            starts.add(_start(data, at))
+            at = data.find(needle, _end(data, at))
+    return starts
 
-        replace(path, data)
+
+def _start(data: bytes, at: int) -> int:
+    return data.rfind(b"\n", 0, at) + 1
+
+
+def _end(data: bytes, at: int) -> int:
+    return data.find(b"\n", at) + 1 or len(data)
+
+
+def _lessons(store: Store, data: bytes, starts: Iterable[int], ids: Iterable[str]) -> list[Lesson]:
+    """Those of these lines and ids, with any second line that a merge has left of one."""
+    starts = {*starts}
+    wanted = {id for at in starts for id in _ID.findall(data, at, _end(data, at))}
+    if wanted := wanted.union(map(_as_stored, ids)):
+        starts |= {_start(data, id.start()) for id in _ID.finditer(data) if id[1] in wanted}
+    lines = b"".join(data[start : _end(data, start)] for start in sorted(starts))
+    return store.lessons([*store.index_of(lines).rows.values()])

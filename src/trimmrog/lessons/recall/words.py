@@ -1,17 +1,19 @@
-"""The words of a query that count, and finding them in a text, in any script."""
+"""Cutting a text into the terms that it is found by, in any script. Hooks import this."""
 
 # ruff: noqa: RUF001
 
 from __future__ import annotations
 
 import re
-from itertools import filterfalse
+from bisect import bisect
+from functools import cache
+from itertools import groupby
 
-MIN_ASCII_TERM_CHARS = 3
-MAX_QUERY_CHARS = 6000
-MAX_TERMS = 200
-MAX_PHRASES = 40
-"""Each of these costs a pass over every lesson, whereas all words together cost one."""
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+MAX_WORD_CHARS = 80
 
 _EVERYDAY = """
 about above actually add after again against ago all almost already also although always and
@@ -27,15 +29,17 @@ some something start still such sure take tell than thank that the their them th
 thing think this those though three through time today too try two under until upon use very via
 want was wasn way well were what when where whether which while who whole whom whose why will with
 within without won work would wouldn wrong yes yet you your
+am an as at be by do eg go he ie if in is it ll me my no of oh ok on or re so to up us ve vs we
 """
 _CODING = """
 app bug call change check class code codebase command continue create delete edit error example
 explain fail failure feature file fix folder function implement improve issue lib line method module
 name pass problem project read refactor remove repo repository result return run src test tsx jsx
-update value write written wrote
+update value write written wrote id js md py ts
 """
 _OTHER_LANGUAGES = """
 aber auch auf bitte das dem den der die ein eine einen für ist mit nicht sich und von wie
+da de du el en es et il im je la le lo ne se si um un zu
 avec ces dans des est les mais pas pour que qui sur une como con del las los más para por una não
 без был была было быть во вот все всё вы да для до его её если есть еще ещё же за из или как когда
 ли мне мы на надо не нет но нужно он она они от по пожалуйста почему при со так там то только ты
@@ -46,23 +50,16 @@ _UNSPACED_COMMON = (
     "|添加|测试|函数|ファイル|コード|エラー|テスト|修正|追加|関数|問題|해주세요|주세요|합니다|니다|하세요"
     "|파일|코드|오류|수정|테스트|에서|으로|[的了是在和请吗我\u3040-\u309f]"
 )
-_UNSPACED_RANGES = (
-    ("\u0e00", "\u0eff"),
-    ("\u1000", "\u109f"),
-    ("\u1780", "\u17ff"),
-    ("\u3040", "\u30ff"),
-    ("\u3400", "\u9fff"),
-    ("\uac00", "\ud7af"),
-)
-"""Scripts that put no space between words, or, as Korean, none before a particle."""
-_UNSPACED = f"[{''.join(map('-'.join, _UNSPACED_RANGES))}]+"
-_ENDINGS = ("ing", "ies", "ied", "ed", "es", "s", "e", "y")
-_CYRILLIC_ENDINGS = (
-    "ами ями ого ему ыми ать ить ия ии ию ий ей ой ом ем ов ах ях ам ая ое ые ый ых ую"
-    " а я о е ы и у ю ь"
-)
-_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
+_PIECE_SIZES = {
+    "\u0e00": 4, "\u0f00": 0, "\u1000": 4, "\u10a0": 0, "\u1780": 4, "\u1800": 0,
+    "\u3040": 4, "\u3100": 0, "\u3400": 2, "\ua000": 0, "\uac00": 2, "\ud7b0": 0,
+}  # fmt: skip
+"""From each of these characters on. Some scripts put no space between words, or, as Korean, none
+before a particle. A letter says less than an ideograph or a syllable, so it takes more of them."""
+_STARTS, _SIZES = [*_PIECE_SIZES], [0, *_PIECE_SIZES.values()]
+_SPACES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "_" else 32 for b in range(256))
 _COMMON = frozenset(f"{_EVERYDAY}{_CODING}{_OTHER_LANGUAGES}".split())
+_HUMPS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z][a-z\d]*|[A-Z][A-Z\d]*(?![a-z])|\d[a-z\d]*")
 
 
 def fold(text: str) -> str:
@@ -73,128 +70,84 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def is_unspaced(term: str) -> bool:
+    return bool(_piece_size(term[0]))
+
+
+def _piece_size(character: str) -> int:
+    return _SIZES[bisect(_STARTS, character)]
+
+
+def terms_of(text: str) -> list[str]:
+    """The stems of its telling words, and its names, with repeats."""
+    words = text.encode(errors="replace").translate(_SPACES).split()
+    return [term for word in words for term in _terms(word)]
+
+
+@cache
+def _terms(written: bytes) -> tuple[str, ...]:
+    word = written.decode()
+    if word.isascii():
+        return _ascii_terms(word) if len(word) <= MAX_WORD_CHARS else ()
+    import unicodedata
+
+    word = unicodedata.normalize("NFKC", word)
+    terms = _pieces(word) if any(map(_piece_size, word)) else []
+    for part in word.translate(_BREAKS).split():
+        if part.isascii():
+            terms += _terms(part.encode())
+        elif len(part) > 1:
+            terms += _stemmed(part.casefold())
+    return tuple(terms)
+
+
+def _ascii_terms(word: str) -> tuple[str, ...]:
+    """A name counts whole too, so `get_value` finds `getValue`, and `clickhouse` `ClickHouse`."""
+    if word.isalpha() and word[1:].islower():
+        return (*_stemmed(word.lower()),)
+    parts = _HUMPS.findall(word)
+    name = _stemmed("".join(parts).lower()) if len(parts) > 1 else []
+    long = (part for part in parts if len(part) > 1 + part.isdigit())
+    return (*name, *(term for part in long for term in _stemmed(part.lower())))
+
+
+def _stemmed(word: str) -> list[str]:
+    if word in _COMMON:
+        return []
+    stem = _stemmer("russian" if "\u0400" <= word[0] <= "\u04ff" else "english")(word)
+    return [] if stem in _common_stems() else [stem]
+
+
+@cache
+def _common_stems() -> frozenset[str]:
+    return frozenset(map(_stemmer("english"), _COMMON))
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], str]:
+    from Stemmer import Stemmer
+
+    stem: Callable[[str], str] = Stemmer(language, 0).stemWord
+    return stem
+
+
 class _Breaks(dict[int, int]):
     """For `str.translate`: a space for each character that is no part of a spaced word."""
 
     def __missing__(self, code: int) -> int:
         import unicodedata
 
-        is_unspaced = any(a <= chr(code) <= b for a, b in _UNSPACED_RANGES)
-        is_kept = unicodedata.category(chr(code))[0] in "LMN" and not is_unspaced
-        return self.setdefault(code, code if is_kept else ord(" "))
+        is_letter = unicodedata.category(chr(code))[0] in "LMN" or chr(code) == "_"
+        return self.setdefault(code, code if is_letter and not is_unspaced(chr(code)) else ord(" "))
 
 
 _BREAKS = _Breaks()
 
 
-def words_of(text: str) -> list[bytes]:
-    """Folded, and as bytes, which split several times faster than a pattern would find them."""
-    words = text.encode(errors="replace").translate(_SPACES).split()
-    if text.isascii():
-        return words
-    odd = list(filterfalse(bytes.isascii, words))
-    others = fold(b" ".join(odd).decode())
-    return [*filter(bytes.isascii, words), *others.translate(_BREAKS).encode().split()]
-
-
-def _forms(word: str) -> set[str]:
-    """A word with its inflections, so that `caches` finds `caching`, but `cat` no `category`."""
-    if not word.isascii():
-        endings = _CYRILLIC_ENDINGS.split()
-        if not "\u0400" <= word[0] <= "\u04ff" or len(word) < 3:
-            return {word, f"{word}s", word.removesuffix("s")}
-        stem = next((word[: -len(e)] for e in endings if word[3:].endswith(e)), word)
-        return {stem, *(stem + ending for ending in endings)}
-    bases = {word}
-    for ending in _ENDINGS[:-2]:
-        if word[2:].endswith(ending) and not word.endswith("ss"):
-            stem = word[: -len(ending)]
-            if ending in ("ies", "ied"):
-                bases.add(f"{stem}y")
-            elif ending == "s":
-                bases.add(stem)
-            elif ending != "es" or stem.endswith(("s", "x", "ch", "sh")):
-                bases |= {stem, f"{stem}e", stem[:-1] if stem[-1] == stem[-2] else stem}
-    forms = set()
-    for base in bases:
-        if len(base) >= MIN_ASCII_TERM_CHARS:
-            forms |= {base, f"{base}s"}
-            stem = base.removesuffix("e")
-            for start in (stem, stem + stem[-1]) if stem == base else (stem,):
-                forms |= {f"{start}ed", f"{start}ing"}
-            if base.endswith("y"):
-                forms |= {f"{base[:-1]}ies", f"{base[:-1]}ied"}
-            elif base.endswith(("s", "x", "ch", "sh")):
-                forms.add(f"{base}es")
-    return forms
-
-
-def _pieces(folded: str) -> list[str]:
+def _pieces(word: str) -> list[str]:
     """With no dictionary to find words by, short overlapping pieces stand for them."""
     pieces: list[str] = []
-    for run in re.findall(_UNSPACED, re.sub(_UNSPACED_COMMON, " ", folded)):
-        # A letter says less than an ideograph or a syllable, so it takes more of them.
-        for part in re.findall("[\u30a0-\u30ff]+|[^\u30a0-\u30ff]+", run):
-            size = 2 if part[0] >= "\u3400" else min(4, max(2, len(part)))
-            pieces += [part[at : at + size] for at in range(len(part) - size + 1)]
-    if not pieces and re.fullmatch("[\u3040-\u309f]{3,8}|[\u3400-\u9fff]", folded.strip()):
-        pieces.append(folded.strip())
+    for size, characters in groupby(re.sub(_UNSPACED_COMMON, " ", word), _piece_size):
+        if size and len(run := "".join(characters)) > 1:
+            pieces += [run[at : at + size] for at in range(max(1, len(run) - size + 1))]
     return pieces
-
-
-class Terms:
-    """What a query asks for. Empty if it has only common words."""
-
-    def __init__(self, query: str) -> None:
-        self._folded = folded = " ".join(fold(query[:MAX_QUERY_CHARS]).split())
-        self._forms: dict[bytes, str] = {}
-        terms = 0
-        for word in dict.fromkeys(map(bytes.decode, words_of(folded))):
-            is_code = word.isalnum() and not word.isalpha() and not word.isdigit()  # As in `s3`.
-            if len(word) < (MIN_ASCII_TERM_CHARS if word.isascii() and not is_code else 2):
-                continue
-            forms = _forms(word) | {word}
-            if terms < MAX_TERMS and _COMMON.isdisjoint(forms) and word.encode() not in self._forms:
-                terms += 1
-                self._forms.update(dict.fromkeys(map(str.encode, forms), word))
-        pieces = _pieces(folded) if max(folded, default="") >= _UNSPACED_RANGES[0][0] else []
-        # A name such as `get_value` says something although its words do not.
-        pieces += [
-            name
-            for name in re.findall(r"\b[a-z]+(?:_[a-z]+)+\b", folded)
-            if self._forms.keys().isdisjoint(words_of(name))
-        ]
-        self._phrases = list(dict.fromkeys(pieces))[:MAX_PHRASES]
-        self._wanted = frozenset(self._forms)
-        self._count = terms + len(self._phrases)
-
-    def __len__(self) -> int:
-        return self._count
-
-    @property
-    def has_phrases(self) -> bool:
-        return bool(self._phrases)
-
-    def forms(self) -> list[list[bytes]]:
-        """For each word, the spellings that count as it."""
-        found: dict[str, list[bytes]] = {}
-        for form, word in self._forms.items():
-            found.setdefault(word, []).append(form)
-        return list(found.values())
-
-    def found_in(self, text: str) -> set[str]:
-        found = set(map(self._forms.__getitem__, self._wanted.intersection(words_of(text))))
-        folded = fold(text) if self._phrases else ""
-        for phrase in self._phrases:
-            if phrase in folded and (not phrase.isascii() or _stands_in(phrase, folded)):
-                found.add(phrase)
-        return found
-
-    def is_whole_in(self, text: str) -> bool:
-        return len(text) >= len(self._folded) and _stands_in(self._folded, fold(text))
-
-
-def _stands_in(phrase: str, folded: str) -> bool:
-    if phrase not in folded:
-        return False
-    return bool(re.search(f"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])", folded))

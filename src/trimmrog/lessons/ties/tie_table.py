@@ -46,6 +46,11 @@ def covers(tie: str, path: str) -> bool:
     return any(fnmatchcase(path, form + below) for form in forms for below in ("", "/*"))
 
 
+def surrounds(lesson: Lesson, path: str) -> bool:
+    """Is it tied to a folder or a glob that takes in this file?"""
+    return any(covers(tie, path) for tie in lesson.files if tie != path)
+
+
 class TieTable:
     """One that is missing, damaged or came with a clone is empty."""
 
@@ -81,6 +86,15 @@ class TieTable:
 
     def gone(self, lesson: Lesson) -> list[str]:
         return [tie for tie in self.ties(lesson) if self.places.get(tie) == ""]
+
+    def is_at(self, lesson: Lesson, code: str) -> bool:
+        """Is it tied to this file or symbol? A tied symbol stands for the file that holds it."""
+        places = self.current(lesson)
+        inside = [place for place in places if file_of(place) == file_of(code)]
+        symbols = [place for place in inside if "::" in place]
+        if not symbols or "::" not in code:
+            return bool(inside)
+        return any(f"{code}.".startswith(f"{s}.") or s.startswith(f"{code}.") for s in symbols)
 
     def called_by(self, lesson: Lesson, path: str) -> str:
         """The lesson's code that a file calls. A tied symbol stands for the file that holds it."""

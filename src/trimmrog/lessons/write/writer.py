@@ -25,7 +25,7 @@ from trimmrog.lessons.read.store import (
     is_coming,
     take_edit,
 )
-from trimmrog.lessons.recall import shortlist
+from trimmrog.lessons.recall import word_index
 from trimmrog.lessons.write import patterns
 from trimmrog.system.files import clear_drafts, read_regular, real_folder, replace
 from trimmrog.system.locks import locked
@@ -56,7 +56,7 @@ def writing(store: Store) -> Iterator[Writer]:
             _sync(store.root)
         yield writer
         writer.commit()
-        shortlist.prepare(store)
+        word_index.prepare(store)
 
 
 def update(store: Store, id: str, fields: Row) -> Lesson:
