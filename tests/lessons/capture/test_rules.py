@@ -1,24 +1,33 @@
 """What people say that should outlast the conversation."""
 
 import json
+import runpy
 from pathlib import Path
 
 import pytest
 
+from trimmrog.lessons.capture import weighing
 from trimmrog.lessons.capture.rules import find_rules
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write.writer import reject
 
-MESSAGES = Path(__file__).parents[2] / "samples" / "capture" / "messages.txt"
+TRAINING = runpy.run_path(Path(__file__).parents[3] / "scripts/train_capture.py")
 RULE = "No! Never call requests.get directly. Remember that"
 OTHERS = "Always use tabs."
 
 
-def test_most_rules_are_caught_and_little_else():
-    lines = MESSAGES.read_text(encoding="utf-8").splitlines()[1:]
-    caught = [line[0] for line in lines if any(find_rules(line[2:].replace("\\n", "\n")))]
-    assert caught.count("+") >= 0.9 * sum(line[0] == "+" for line in lines)
-    assert caught.count("+") >= 0.9 * len(caught)
+def test_the_weights_are_those_of_the_labelled_messages():
+    learned, kept = TRAINING["trained"](TRAINING["messages"]()), weighing._weights()
+    assert max(abs(learned.get(f, 0) - kept.get(f, 0)) for f in {*learned, *kept}) < 0.05
+
+
+def test_in_unseen_messages_most_rules_are_caught_and_little_else(monkeypatch):
+    every = TRAINING["messages"]()
+    learned = TRAINING["trained"](m for number, m in enumerate(every) if number % 5)
+    monkeypatch.setattr(weighing, "_weights", lambda: learned)
+    caught = ["[[" in m for m in every[::5] if any(find_rules(TRAINING["unmarked"](m)))]
+    assert sum(caught) >= 0.75 * sum("[[" in m for m in every[::5])
+    assert sum(caught) >= 0.85 * len(caught)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from trimmrog.lessons.capture import english as signs
 from trimmrog.lessons.capture.speech import Sentence, passages
-from trimmrog.lessons.capture.weighing import ENOUGH_POINTS, MAX_SENTENCE_CHARS, is_task, points_of
+from trimmrog.lessons.capture.weighing import ENOUGH, MAX_SENTENCE_CHARS, NEARLY, odds_of
 
 MAX_REASON_SENTENCES = 2
 MIN_OWN_WORDS = 2
@@ -31,11 +31,11 @@ def find_rules(message: str, after_refusal: bool = False) -> Iterator[Rule]:
     corrects = after_refusal or repeats or any(re.search(signs.OBJECTS, plain) for plain in said)
     before: list[Sentence] = []
     for part in parts:
-        points = points_of(part, corrects + 2 * repeats)
-        chosen = [at for at, n in enumerate(points) if n >= ENOUGH_POINTS]
+        odds = odds_of(part)
+        chosen = [at for at, n in enumerate(odds) if n >= ENOUGH]
         stated = [at for at in chosen if _says_something(part.sentences[at])]
         if stated:
-            yield from _stated(part.sentences, points, stated, corrects)
+            yield from _stated(part.sentences, odds, stated, corrects)
         elif chosen and not part.sentences[chosen[0]].plain.endswith(":"):
             around = [*(before if len(part.sentences) == 1 else []), *part.sentences]
             if others := [s for s in around if _says_something(s) and "?" not in s.plain]:
@@ -52,7 +52,7 @@ def _says_something(sentence: Sentence) -> bool:
 
 
 def _stated(
-    sentences: list[Sentence], points: list[int], stated: list[int], corrects: bool
+    sentences: list[Sentence], odds: list[float], stated: list[int], corrects: bool
 ) -> Iterator[Rule]:
     """Neighbouring sentences make one rule, unless a word such as "also" starts another."""
     starts = [
@@ -64,14 +64,15 @@ def _stated(
     taken = 0
     for start, limit in zip(starts, [*starts[1:], len(sentences)], strict=True):
         end = max(at for at in stated if at < limit) + 1
-        for sentence in sentences[end:limit][:MAX_REASON_SENTENCES]:
-            moves_on = re.match(r"(?:now|then|next|anyway|ok|also)\b", sentence.plain)
-            asks = is_task(sentence.plain) and re.search(signs.PARTICULAR, sentence.plain)
-            if moves_on or asks or sentence.plain.endswith(("?", ":")):
+        for at in range(end, min(limit, end + MAX_REASON_SENTENCES)):
+            plain = sentences[at].plain
+            moves_on = re.match(r"(?:now|then|next|anyway|ok|also|please)\b", plain)
+            is_reason = re.match(r"(?:it|that|they|we|because|otherwise|remember)\b", plain)
+            if moves_on or plain.endswith(("?", ":")) or not (is_reason or odds[at] >= NEARLY):
                 break
             end += 1
         leans = corrects or bool(re.search(signs.REFERS_BACK, sentences[start].plain))
-        leans = leans or (start > 0 and points[start - 1] >= ENOUGH_POINTS - 2)
+        leans = leans or (start > 0 and odds[start - 1] >= NEARLY)
         first = max(start - 1, taken) if leans else start
         yield Rule(sentences[start].text, _joined(sentences[first:end]), corrects)
         taken = end

@@ -17,6 +17,7 @@ _MACHINE = (
     r"|(?:WARN(?:ING)?|ERROR|INFO|DEBUG|FATAL|FAIL(?:ED)?|DEPRECAT\w+|HINT|DETAIL|Traceback)\b"
     r"|(?:[Ww]arning|[Ee]rror|hint|help|remote|fatal|panic)(?:\[\w+\])?:"
     r"|[\w.]+(?:Error|Exception|Warning)\b.{0,12}:|\S+[:(]\d+[:,)]|.*[{};]$"
+    r"|\S+ {2,}\S+ {2,}\S"
 )
 # What follows "the ticket says:" is someone else's.
 _HANDS_OVER = (
