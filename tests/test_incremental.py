@@ -242,3 +242,19 @@ def test_a_sample_has_calls_and_overrides_across_files(tmp_path, sample):
 def test_every_language_has_a_sample():
     covered = {languages.language_name(path) for path in templates(SAMPLES)}
     assert covered >= set(languages.SUFFIXES.values())
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_shards_that_are_only_given_new_line_numbers_equal_those_made_anew(tmp_path, sample):
+    random = Random(f"{sample} {SEEDS}")
+    project = Project([sample], random)
+    watched = Watched(tmp_path / "watched", long_lived=True)
+    with watched.index:
+        watched.save(project.files)
+        watched.refresh()
+        for path in random.sample(sorted(project.files), min(len(project.files), ROUNDS)):
+            project.files[path] = "\n" * random.randrange(10) + project.files[path]
+            random.choice([project.move_lines, project.choose_again, project.swap_paragraphs])(path)
+            watched.save(project.files)
+            watched.refresh()
+        assert watched.shards() == cold_shards(tmp_path / "cold", project.files)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple, Self, get_args
@@ -183,6 +183,9 @@ class Update(NamedTuple):
     changed: list[str]
     removed: list[str]
     resolved: list[str]
+    moves: Mapping[str, Mapping[int, int]] = {}
+    """For edited files, what each line that other files' shards give has become. Empty, unless
+    that is all there is to do for the shards that are `Stale.shifted`."""
 
 
 def firmness(edge: Edge) -> tuple[bool, bool, bool]:

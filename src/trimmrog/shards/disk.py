@@ -13,7 +13,7 @@ from trimmrog.repo import STATE_FOLDER, git
 from trimmrog.repo.discover import git_path
 from trimmrog.shards import folders
 from trimmrog.shards.layouts import KINDS, MARK_WITHIN_BYTES, MIRROR, has_shard_name, is_marked
-from trimmrog.shards.ledger import load_ledger
+from trimmrog.shards.ledger import Placed, load_ledger
 from trimmrog.system import files
 
 
@@ -34,6 +34,14 @@ class Disk:
 
     def stamp(self, path: str) -> str:
         return files.stamp(self._prefix + path)
+
+    def read(self, placed: Placed) -> str | None:
+        """A shard's text, if it is still as it was put there."""
+        with suppress(OSError, files.NotRegularError, UnicodeDecodeError):
+            data = files.read_regular(self._prefix + placed.path)
+            if data and self.stamp(placed.path) == placed.stamp:
+                return data.decode()
+        return None
 
     def write(self, path: str, data: bytes, *, known: bool) -> bool:
         """Write a shard if it differs. `known` says that we have put one at this path before."""

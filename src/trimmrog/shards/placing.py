@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from trimmrog.graph.index.graph import Graph
@@ -31,6 +31,8 @@ class Job(NamedTuple):
     source: str
     earlier: dict[Kind, str | None]
     """The shards that are due, each with where it was put last."""
+    shifted: Placed | None = None
+    """Its `.calls` shard, if nothing is due but new line numbers in that."""
 
 
 class Outcome(NamedTuple):
@@ -41,14 +43,17 @@ class Outcome(NamedTuple):
     """The places that could not be used, and why."""
 
 
-Done = tuple[str, Row, list[Outcome]]
+Moves = Mapping[str, Mapping[int, int]]
+Done = tuple[str, Row | None, list[Outcome]]
+"""A source, its brief if that was made on the way, and what became of its shards."""
 
 
 class Placer:
-    def __init__(self, disk: Disk, layout: Layout, graph: Graph) -> None:
+    def __init__(self, disk: Disk, layout: Layout, graph: Graph, moves: Moves) -> None:
         self._disk = disk
         self._layout = layout
         self._graph = graph
+        self._moves = moves
         self._owner = os.getpid()
 
     def run(self, jobs: Sequence[Job], meanwhile: Callable[[], object]) -> Iterator[Done]:
@@ -66,13 +71,16 @@ class Placer:
             self._graph.hold_still()
         return self._put(job, *self._render(job))
 
-    def _render(self, job: Job) -> tuple[Row, dict[Kind, str]]:
+    def _render(self, job: Job) -> tuple[Row | None, dict[Kind, str]]:
+        earlier = self._disk.read(job.shifted) if job.shifted else None
+        if earlier and (text := render.renumbered(earlier, self._moves)):
+            return None, {"calls": text}
         graph, source = self._graph, job.source
         impact = graph.derived(Impacts).of(source)
         texts = render.texts(graph, source, job.earlier, impact=impact)
         return brief_row(graph, source, impact), texts
 
-    def _put(self, job: Job, brief: Row, texts: dict[Kind, str]) -> Done:
+    def _put(self, job: Job, brief: Row | None, texts: dict[Kind, str]) -> Done:
         return job.source, brief, [self._place(job, kind, text) for kind, text in texts.items()]
 
     def _place(self, job: Job, kind: Kind, text: str) -> Outcome:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -24,6 +25,8 @@ _HEAD = f"# {MARK} (format {FORMAT}). Do not edit."
 _PLAIN_BYTES = bytes(range(ord(" "), ord("~") + 1))
 _PARTIAL = "note: part of this file did not parse, so this shard may be incomplete"
 _UNREAD = "note: some files that may use this one were not read; see trimmrog doctor"
+_AFTER_EDGES = re.compile(r"\n\[(?:entries|unresolved-calle[er]s)\]\n")
+_END_OF_EDGE = re.compile(r"([0-9]+)\)(?: \[[^][()\n]*\])*$", re.MULTILINE)
 
 _Entry = tuple[str, str, int, str, str, str]
 """This file's symbol, the other end's file and line, the verb, the other symbol, and marks."""
@@ -84,6 +87,24 @@ def _calls_text(graph: Graph, path: str, namesakes: Mapping[str, int], limit: in
     if unresolved := _unresolved(graph, path):
         lines += _section("unresolved-callees", unresolved, path, limit)
     return _joined(lines)
+
+
+def renumbered(text: str, moves: Mapping[str, Mapping[int, int]]) -> str | None:
+    """A `.calls` shard after some files' lines have moved, or None if it must be made anew."""
+    end = found.start() if (found := _AFTER_EDGES.search(text)) else len(text)
+    edges = text[:end]
+    for path, lines in moves.items():
+        opening = f" ({path}:"
+        first, *rest = edges.split(opening)
+        parts = [first]
+        for part in rest:
+            found = _END_OF_EDGE.match(part)
+            # Line 1 also stands for a file's top level, which stays where it is.
+            if not found or found[1] == "1" or (line := lines.get(int(found[1]))) is None:
+                return None
+            parts.append(f"{line}{part[found.end(1) :]}")
+        edges = opening.join(parts)
+    return edges + text[end:] if all(map(str.isprintable, moves)) else None
 
 
 def _deps_text(graph: Graph, path: str, limit: int | None) -> str:

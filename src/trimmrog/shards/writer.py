@@ -9,15 +9,16 @@ from pathlib import Path
 
 from trimmrog.graph.index import Index, Stale
 from trimmrog.graph.model import Progress
+from trimmrog.graph.queries.impact import Impacts
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import WorkTree
 from trimmrog.shards import folders, render
-from trimmrog.shards.briefs import Row, update_briefs
+from trimmrog.shards.briefs import Row, brief_row, update_briefs
 from trimmrog.shards.disk import Disk
 from trimmrog.shards.ignore import hide_locally
 from trimmrog.shards.layouts import KINDS, MIRROR, Kind, shard_path
 from trimmrog.shards.ledger import Placed, keep_ledger, save_ledger, take_ledger
-from trimmrog.shards.placing import Job, Placer
+from trimmrog.shards.placing import Job, Moves, Placer
 from trimmrog.system.workers import heavy_work
 
 
@@ -53,13 +54,13 @@ def refresh_shards(
     `thorough` also restores shards that were deleted or damaged, and looks for strays. `only`
     names the files that may have changed, all of which the index knows.
     """
-    index.update(WorkTree(root), settings.exclude, progress, only)
-    report = ShardWriter(root, index, settings).run(thorough=thorough, progress=progress)
+    moves = index.update(WorkTree(root), settings.exclude, progress, only).moves
+    report = ShardWriter(root, index, settings, moves).run(thorough=thorough, progress=progress)
     if settings.layout == "classic" and report.displaced:
         # A source saved over a classic shard was hidden from git, and so from us, until now.
         update = index.update(WorkTree(root), settings.exclude)
         if update.changed:
-            again = ShardWriter(root, index, settings).run(thorough=thorough)
+            again = ShardWriter(root, index, settings, {}).run(thorough=thorough)
             report.total, report.mirrored = again.total, again.mirrored
             report.written += again.written
     return report
@@ -68,12 +69,13 @@ def refresh_shards(
 class ShardWriter:
     """One pass over the shards of an updated index, whose lock the caller holds."""
 
-    def __init__(self, root: Path, index: Index, settings: Settings) -> None:
+    def __init__(self, root: Path, index: Index, settings: Settings, moves: Moves) -> None:
         self._root = root
         self._index = index
         self._graph = index.graph
         self._settings = settings
         self._layout = settings.layout
+        self._moves = moves if self._layout != "classic" else {}  # Those are wrapped in comments.
         self._disk = Disk(root)
         self._ledger = take_ledger(root)
         self._shards = self._ledger.shards
@@ -96,12 +98,13 @@ class ShardWriter:
             coming = [shard_path(self._layout, *shard) for shard in due]
             self._hide(coming)
             folders.record(self._root, folders.recorded(self._root) | folders.folders_of(coming))
+        shifted = stale.shifted if self._moves and not everything else ()
         if thorough:
             with self._disk.lookalikes() as found:
-                briefs = self._place(due, progress)
+                briefs = self._place(due, shifted, progress)
                 self._sweep(found())
         else:
-            briefs = self._place(due, progress)
+            briefs = self._place(due, shifted, progress)
         self._ledger.written_as = written_as
         # A stamp that is out of date only costs the next thorough pass a comparison.
         if self._moved or everything or (thorough and due):
@@ -144,18 +147,23 @@ class ShardWriter:
         path = shard_path(self._layout, source, kind)
         return self._shards[source, kind] == Placed(path, self._disk.stamp(path))
 
-    def _place(self, due: list[tuple[str, Kind]], progress: Progress | None) -> list[Row]:
+    def _place(
+        self, due: list[tuple[str, Kind]], shifted: Collection[str], progress: Progress | None
+    ) -> list[Row]:
         """Write shards, and return the briefs of their sources."""
         jobs: dict[str, Job] = {}
         for source, kind in due:
             earlier = self._shards.get((source, kind))
             job = jobs.setdefault(source, Job(source, {}))
             job.earlier[kind] = earlier.path if earlier else None
-        report, briefs = self._report, []
-        placer = Placer(self._disk, self._layout, self._graph)
+        for source in shifted:
+            if len(jobs[source].earlier) == 1:
+                jobs[source] = jobs[source]._replace(shifted=self._shards.get((source, "calls")))
+        graph, report, briefs = self._graph, self._report, {}
+        placer = Placer(self._disk, self._layout, graph, self._moves)
         results = placer.run([*jobs.values()], self._index.checkpoint)
         for done, (source, brief, outcomes) in enumerate(results, 1):
-            briefs.append(brief)
+            briefs[source] = brief
             for kind, placed, written, obstacles in outcomes:
                 report.written += written
                 earlier = self._shards.pop((source, kind), None)
@@ -170,7 +178,10 @@ class ShardWriter:
                         self._remove(earlier.path)
             if progress:
                 progress("Shards", done, len(jobs))
-        return briefs
+        return [
+            brief or brief_row(graph, source, graph.derived(Impacts).of(source))
+            for source, brief in briefs.items()
+        ]
 
     def _sweep(self, found: list[str]) -> None:
         """Remove the shards that the ledger does not know."""

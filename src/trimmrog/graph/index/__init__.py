@@ -53,6 +53,8 @@ class Stale(NamedTuple):
     removed: set[str]
     rebuilt: bool
     """The index was made anew, so it knows nothing of files that are gone."""
+    shifted: set[str]
+    """Those of `calls` in whose shard only the lines of edited files have changed."""
 
 
 @contextmanager
@@ -267,8 +269,10 @@ class Index:
     def stale(self) -> Stale:
         files, todo = self.graph.files.keys(), self._tables.todo
         calls, deps, impact = (files & todo(task) for task in SHARD_TASKS)
-        return Stale(calls, deps, impact, todo(Task.REMOVED) - files, bool(todo(Task.REBUILT)))
+        shifted = (files & todo(Task.LINES)) - calls
+        removed = {path for path in todo(Task.REMOVED) if path not in files}
+        return Stale(calls | shifted, deps, impact, removed, bool(todo(Task.REBUILT)), shifted)
 
     def mark_fresh(self) -> None:
         with self._db.transaction():
-            self._tables.finish(*SHARD_TASKS, Task.REMOVED, Task.REBUILT)
+            self._tables.finish(*SHARD_TASKS, Task.LINES, Task.REMOVED, Task.REBUILT)

@@ -20,8 +20,10 @@ from trimmrog.graph.index.schema import NO_CODE, Step, Table
 from trimmrog.graph.languages import LANGUAGES, family_of, is_entry_file, is_manifest, traits_of
 from trimmrog.graph.model import (
     DATA_MARK,
+    INHERITS,
     OVERRIDES,
     Edge,
+    EdgeKind,
     Import,
     Outline,
     Record,
@@ -258,6 +260,24 @@ class Graph:
         query = "SELECT source, edges FROM edges WHERE target = ? ORDER BY source, step"
         return _by_file(self._db.run(query, path))
 
+    @_kept(Table.EDGES, "file")
+    def heirs(self, path: str) -> Mapping[tuple[EdgeKind, str], list[tuple[str, str]]]:
+        """What inherits from or overrides a file's symbols, by the kind of edge and their key."""
+        found = defaultdict(list)
+        for source, edges in self._inheritance("source", "target", path).items():
+            for edge in edges:
+                if not edge.kind.is_use:
+                    found[edge.kind, edge.target].append((source, edge.source))
+        return dict(found)
+
+    def _inheritance(self, far: str, near: str, path: str) -> dict[str, list[Edge]]:
+        """A file's edges by their far end, but for the many rows that can hold only uses."""
+        query = (
+            f"SELECT {far}, edges FROM edges WHERE {near} = ?"
+            f" AND (instr(edges, ?) OR instr(edges, ?)) ORDER BY {far}, step"
+        )
+        return _by_file(self._db.run(query, path, INHERITS.encode(), OVERRIDES.encode()))
+
     def edge_stamps(self) -> dict[str, tuple[str, str]]:
         """For each file, texts that change with `outgoing`, and with `incoming` or `callers`.
 
@@ -304,12 +324,14 @@ class Graph:
     def dispatched_callers(self, path: str) -> Iterator[tuple[str, list[Caller]]]:
         """For each method of a file and each that it overrides, the calls of that one, if any."""
         only = path if self.files[path].test else ""
-        for base_path, edges in self.outgoing(path).items():
-            for edge in edges:
-                if edge.kind is not OVERRIDES:
-                    continue
-                if through := self._callers_via(base_path, edge.target, only):
-                    yield edge.source, through
+        for base_path, edge in self._overrides(path):
+            if through := self._callers_via(base_path, edge.target, only):
+                yield edge.source, through
+
+    @_kept(Table.EDGES, "file")
+    def _overrides(self, path: str) -> list[tuple[str, Edge]]:
+        found = self._inheritance("target", "source", path).items()
+        return [(base, edge) for base, edges in found for edge in edges if edge.kind is OVERRIDES]
 
     @_kept(Table.EDGES, "file")
     def _callers_via(self, path: str, key: str, only: str) -> list[Caller]:

@@ -13,6 +13,7 @@ from trimmrog.graph.frameworks.joins import JOINS
 from trimmrog.graph.frameworks.reading.places import users_key
 from trimmrog.graph.index.framing import Framed, Together
 from trimmrog.graph.index.graph import EDGES, OUTLINE, PATHS
+from trimmrog.graph.index.moves import only_moved
 from trimmrog.graph.index.parsing import Parsed
 from trimmrog.graph.index.resolving import OPEN, Followed, Resolved, followed, no_answers
 from trimmrog.graph.index.schema import Row, Step, Table, Task
@@ -74,9 +75,12 @@ def _mark_moved(tables: Tables, path: str, outline: Outline) -> None:
     before = tables.graph.symbols(path)
     moved = {key for key, symbol in before.items() if after.get(key) != (symbol.line, symbol.kind)}
     if moved:
+        kept = {key for key in moved & after.keys() if after[key][1] == before[key].kind}
         incoming = tables.graph.incoming(path).items()
-        users = [source for source, edges in incoming if any(k.target in moved for k in edges)]
-        tables.add_todo(users, Task.CALLS)
+        used = {source: moved.intersection([k.target for k in edges]) for source, edges in incoming}
+        shifted = {p for p, keys in used.items() if keys and keys <= kept and path in tables.edited}
+        tables.add_todo(shifted, Task.LINES)
+        tables.add_todo([p for p, keys in used.items() if keys and p not in shifted], Task.CALLS)
 
 
 def record(tables: Tables, results: Iterable[Resolved | Followed | Framed | Together]) -> None:
@@ -102,6 +106,8 @@ class _Recorder:
         self._todo: dict[Task, set[str]] = defaultdict(set)
         self._called: dict[str, set[str]] = defaultdict(set)
         """By file, the symbols whose callers changed."""
+        self._shifted: dict[str, set[str]] = defaultdict(set)
+        """Likewise, those whose callers have only moved."""
         self._claimed: set[str] = set()
         """The keys whose claims changed."""
         self._used: set[int] = set()
@@ -169,10 +175,10 @@ class _Recorder:
             todo[Task.FRAME].update(self._tables.graph.files)
         changed = {read_key("claims", key) for key in self._claimed}
         todo[Task.FOLLOW].update(self._tables.followed_reads.files_that_read(changed))
-        for path, keys in self._called.items():
-            for source, edges in self._tables.graph.incoming(path).items():
-                if any(edge.kind is OVERRIDES and edge.target in keys for edge in edges):
-                    todo[Task.DISPATCH].add(source)
+        for task, symbols in ((Task.DISPATCH, self._called), (Task.LINES, self._shifted)):
+            for path, keys in symbols.items():
+                heirs = self._tables.graph.heirs(path) if keys else {}
+                todo[task].update(p for key in keys for p, _ in heirs.get((OVERRIDES, key), ()))
         todo[Task.CALLS] |= todo[Task.DISPATCH]
         for task in [Task.DISPATCH, Task.FOLLOW, Task.JOIN] if self._is_first else todo:
             self._tables.add_todo(todo[task], task)
@@ -186,12 +192,15 @@ class _Recorder:
         self._tables.put(Table.EDGES, *[(path, to, step, new[to]) for to in differing if to in new])
         for target in old.keys() - new.keys():
             self._tables.delete(Table.EDGES, source=path, target=target, step=step)
-        self._todo[Task.CALLS].update(differing)
         self._todo[Task.DISPATCH].add(path)
+        edited = self._tables.edited
         for target in () if self._is_first else differing:
-            before, after = (set(EDGES.decode(blobs.get(target, _NOTHING))) for blobs in (old, new))
-            keys = {edge.target for edge in before ^ after}
-            self._called[target] |= keys
+            before, after = (EDGES.decode(blobs.get(target, _NOTHING)) for blobs in (old, new))
+            keys = {edge.target for edge in {*before} ^ {*after}}
+            moved = keys.intersection(only_moved(before, after) if path in edited else ())
+            self._called[target] |= keys - moved
+            self._shifted[target] |= moved
+            self._todo[Task.LINES if moved and moved == keys else Task.CALLS].add(target)
             if step is Step.RESOLVED:
                 self._used.update(users_key(target, key) for key in keys)
         return step is Step.ENTRIES or old.keys() != new.keys()  # A link is no dependency.

@@ -126,6 +126,8 @@ class Task(StrEnum):
     CALLS = auto()
     DEPS = auto()
     IMPACT = auto()
+    LINES = auto()
+    """As `CALLS`, where only the lines that it gives of edited files have changed."""
     REMOVED = auto()
 
 

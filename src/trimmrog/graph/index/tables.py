@@ -25,6 +25,8 @@ class Tables:
         self.reads = ReadSearch(db, Table.READS)
         self.followed_reads = ReadSearch(db, Table.FOLLOWED_READS)
         self.framed_reads = ReadSearch(db, Table.FRAMED_READS)
+        self.edited: Collection[str] = ()
+        """The files of which the current update will tell where their lines went."""
         self.listing: Listing | None = None
         self.scopes: dict[tuple[str, str], dict[str, Scope]] = {}
         """With `listing`, what one update leaves for the next: the decoded facts of versions."""

@@ -9,7 +9,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
@@ -24,6 +24,7 @@ from trimmrog.graph.index.dispatch import dispatching_files
 from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.framing import Frame, Framed, together
 from trimmrog.graph.index.graph import reachable
+from trimmrog.graph.index.moves import Positions
 from trimmrog.graph.index.parsing import Parse, Parsed
 from trimmrog.graph.index.resolving import Resolve, followed, no_answers
 from trimmrog.graph.index.scan import Scan
@@ -52,6 +53,7 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
     removed = [p for p in found.removed if languages.language_name(p + tables.rows[p].suffix)]
     with heavy_work():
         parsed = _parse(facts, source, found, progress)
+        tables.edited = positions = _positions(tables, parsed.keys())
         with db.transaction():
             listing = tables.listing = _admit(tables, facts, found, parsed)
         pending = sorted(listing.paths.keys() & tables.todo(Task.RESOLVE))
@@ -72,7 +74,15 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
     if len(tables.scopes) > MAX_KEPT_SCOPES:
         tables.scopes.clear()
     facts.prune(len(parsed), len(tables.rows), partial(_versions_in_use, cache))
-    return Update(sorted(parsed), removed, pending)
+    moves = {path: lines for path, each in positions.items() if (lines := each.moves()) is not None}
+    return Update(sorted(parsed), removed, pending, moves if len(moves) == len(positions) else {})
+
+
+def _positions(tables: Tables, paths: Collection[str]) -> dict[str, Positions]:
+    """None where shards are still behind an earlier move, since those show other lines."""
+    if len(paths) > MAX_EDIT_FILES or tables.todo(Task.LINES):
+        return {}
+    return {path: Positions(tables.graph, path) for path in paths if path in tables.rows}
 
 
 def _frame(tables: Tables, frame: Frame, progress: Progress) -> None:

@@ -46,7 +46,6 @@ class Calls:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._dispatched: dict[str, dict[str, list[list[Caller]]]] = {}
-        self._heirs: dict[str, dict[tuple[EdgeKind, str], list[Node]]] = {}
         self._constructors: dict[str, dict[str, list[str]]] = {}
 
     def callers(self, target: Target) -> list[Call]:
@@ -158,14 +157,7 @@ class Calls:
         return self.implementations(target_of(self._graph, *node))
 
     def heirs(self, node: Node, kind: EdgeKind) -> list[Node]:
-        path, key = node
-        if path not in self._heirs:
-            found = self._heirs[path] = {}
-            for source, edges in self._graph.incoming(path).items():
-                for edge in edges:
-                    if not edge.kind.is_use:
-                        found.setdefault((edge.kind, edge.target), []).append((source, edge.source))
-        return self._heirs[path].get((kind, key), [])
+        return self._graph.heirs(node[0]).get((kind, node[1]), [])
 
     def constructors(self, path: str, class_key: str) -> list[str]:
         if path not in self._constructors:
