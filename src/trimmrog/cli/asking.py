@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_args
 
 import click
 
@@ -16,8 +16,12 @@ from trimmrog.graph.model import display_name
 from trimmrog.graph.queries.lookup import Lookup, NoSingleMatch
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import LAYOUTS, Settings, load_settings
+from trimmrog.repo.sources import WorkTree
 from trimmrog.shards.layouts import Kind, shard_path
 from trimmrog.text import counted, listed, printable
+
+if TYPE_CHECKING:
+    from trimmrog.graph.index.kept import KeptGraph
 
 JSON_VERSION = 1
 """Raised when a field goes or changes its meaning, but not when one is added."""
@@ -26,6 +30,19 @@ LISTED_ENTRIES = 200
 Json = dict[str, Any]
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
+
+_kept: KeptGraph | None = None
+
+
+def keep(graph: KeptGraph) -> None:
+    """Have this process answer all its questions from one graph."""
+    global _kept
+    _kept = graph
+
+
+def all_files(root: Path) -> Iterable[str]:
+    """Those of the working tree that is being asked about, in no certain order."""
+    return _kept.paths if _kept else WorkTree(root).paths()
 
 
 def question_options(command: _Command) -> _Command:
@@ -49,7 +66,7 @@ def asking(repo: Path, as_json: bool = False) -> Iterator[Question]:
     root = find_root(repo)
     settings = load_settings(root)
     try:
-        with fresh_graph(root, settings) as graph:
+        with (_kept.fresh if _kept else fresh_graph)(root, settings) as graph:
             lookup = Lookup(graph, root, repo.absolute(), _shard_paths)
             yield Question(root, settings, graph, lookup)
     except NoSingleMatch as failure:

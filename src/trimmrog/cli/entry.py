@@ -4,10 +4,11 @@ import gc
 import os
 import sys
 
+from trimmrog.cli import PIPE_CLOSED
 from trimmrog.system import refusal
 
 HOOK_COMMANDS = ("hook", "snapshot", "restore")
-QUESTIONS = ("show", "callers", "callees", "impact")
+QUESTIONS = ("show", "callers", "callees", "find", "impact")
 INTERRUPTED = 130
 """As a shell reports death by SIGINT."""
 OBJECTS_PER_COLLECTION = 200_000
@@ -29,6 +30,12 @@ def main() -> None:
     if command != "watch":  # The daemon must stay small.
         gc.set_threshold(OBJECTS_PER_COLLECTION)
 
+    if command == "--answerer":
+        from trimmrog.cli import answerer
+
+        answerer.serve(arguments[1], *map(int, arguments[2:]))
+        os._exit(0)
+
     try:
         if command in QUESTIONS:
             _ask(arguments)
@@ -43,12 +50,36 @@ def main() -> None:
 
 
 def _ask(arguments: list[str]) -> None:
+    from trimmrog.repo import answer_client
+
+    # A wrong guess at the folder only wastes the daemon's help, or the head start.
+    folder = arguments[arguments.index("--repo") + 1] if "--repo" in arguments[:-1] else "."
+    if arguments[0] in answer_client.COMMANDS and (answer := answer_client.ask(folder, arguments)):
+        os._exit(_pass_on(*answer))
+
     from trimmrog.graph import head_start
 
-    # A wrong guess at the folder only wastes the head start.
-    named = "--repo" in arguments[:-1]
-    head_start.begin(arguments[arguments.index("--repo") + 1] if named else ".")
+    head_start.begin(folder)
     os._exit(_run())  # As for a hook.
+
+
+def _pass_on(status: int, output: bytes, errors: bytes) -> int:
+    try:
+        _write(1, output)
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except OSError as error:
+        status, errors = 1, f"trimmrog: {error}\n".encode()
+    try:
+        _write(2, errors)
+    except OSError:
+        return status or 1
+    return status
+
+
+def _write(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
 
 
 def _run() -> int:

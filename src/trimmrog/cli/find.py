@@ -8,6 +8,7 @@ import click
 
 from trimmrog.cli.asking import (
     Json,
+    all_files,
     answer,
     asking,
     located,
@@ -18,7 +19,6 @@ from trimmrog.cli.asking import (
     unread_notes,
 )
 from trimmrog.graph.queries.search import KINDS, Hit, search, words_of
-from trimmrog.repo.sources import WorkTree
 
 LISTED_HITS = 30
 LISTED_MENTIONS = 10
@@ -41,7 +41,7 @@ def command(
     if not words_of(text) and (text or not kind):
         raise click.UsageError("Give a word with a letter or a digit in it, or only --kind.")
     with asking(repo, as_json) as (root, _, graph, _):
-        hits = search(graph, WorkTree(root).paths(), text, [kind] if kind else KINDS)
+        hits = search(graph, all_files(root), text, [kind] if kind else KINDS)
         unread = unread_json(graph, graph.files)
     found = list(map(_json, hits))
     if as_json:

@@ -10,7 +10,7 @@ import sys
 
 import click
 
-from trimmrog.cli import COMPLETE_VARIABLE
+from trimmrog.cli import COMPLETE_VARIABLE, PIPE_CLOSED
 from trimmrog.cli.common import LazyGroup, abandon, tell
 from trimmrog.errors import TrimmrogError
 from trimmrog.text import printable
@@ -25,8 +25,6 @@ COMMANDS = (
 )
 
 _REFUSALS = (errno.EACCES, errno.EPERM, errno.EROFS)
-_PIPE_CLOSED = 141
-"""As a shell reports death by SIGPIPE."""
 
 
 @click.group(
@@ -63,7 +61,7 @@ def run() -> int:
         raise KeyboardInterrupt from error
     except BrokenPipeError:
         abandon(sys.stdout)
-        return _PIPE_CLOSED
+        return PIPE_CLOSED
     except (TrimmrogError, OSError) as error:
         if isinstance(error, OSError) and error.errno in _REFUSALS and error.filename:
             path = error.filename2 or error.filename

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Literal
 
+from trimmrog.daemon.door import Door
 from trimmrog.daemon.inbox import Inbox, News
 from trimmrog.daemon.scheduler import Scheduler, WiringScheduler
 from trimmrog.daemon.status import DaemonLock, Status, current_version, write_status
@@ -68,6 +69,7 @@ class Daemon:
             stack.callback(self._watcher.stop)
             self._scheduler = stack.enter_context(closing(Scheduler(self._root, self._log)))
             self._wiring = stack.enter_context(closing(WiringScheduler(self._root)))
+            stack.enter_context(closing(Door(self._root)))
             self._lock.announce(self._inbox.port)
             self._publish()
             self._log(f"watching {self._root} as process {os.getpid()}")

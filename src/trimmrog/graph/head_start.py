@@ -25,8 +25,7 @@ def begin(folder: str) -> None:
 
 def _look(folder: str) -> _Look:
     tree = WorkTree(find_root(Path(folder)))
-    entries = ((path, tree.entry(path)) for path in tree.paths() if is_listed(path))
-    return str(tree.root), {path: entry.stamp for path, entry in entries if entry}
+    return str(tree.root), tree.stamps(filter(is_listed, tree.paths()))
 
 
 def stamps(root: str) -> dict[str, str] | None:

@@ -83,6 +83,10 @@ class WorkTree:
             return Entry("", status.st_size)
         return Entry(stamp_of(status), status.st_size)
 
+    def stamps(self, paths: Iterable[str]) -> dict[str, str]:
+        """The stamps of those that are files."""
+        return {path: entry.stamp for path in paths if (entry := self.entry(path))}
+
     def read(self, path: str) -> bytes:
         with open(self._prefix + path, "rb") as file:
             return file.read()

@@ -6,7 +6,7 @@ its `Graph`.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -78,11 +78,10 @@ def opened(root: Path, name: str = TREE) -> Iterator[Index]:
 def fresh_graph(root: Path, settings: Settings) -> Iterator[Graph]:
     """The graph of the working tree as it is now. Writes no shards."""
     with opened(root) as index:
-        only = None
-        with suppress(*FAULTS):  # The update meets any damage too, and mends it.
-            known, _ = index._tables.rows, index.graph.files  # While the head start is at work.
-            if stamps := head_start.stamps(str(root)):
-                only = suspects(stamps, known)
+        with suppress(*FAULTS):
+            _ = index._tables.rows, index.graph.files  # While the head start is at work.
+        stamps = head_start.stamps(str(root))
+        only = index.suspects(stamps) if stamps else None
         index.update(WorkTree(root), settings.exclude, only=only)
         yield index.graph
 
@@ -139,9 +138,15 @@ class Index:
         """Are these all source files or manifests that it knows of?"""
         return self._tables.rows.keys() >= set(paths)
 
+    def suspects(self, stamps: Mapping[str, str]) -> list[str] | None:
+        """The files to update, given the stamps of all. None means every file."""
+        with suppress(*FAULTS):  # The update meets any damage too, and mends it.
+            return suspects(stamps, self._tables.rows)
+        return None
+
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        with locks.locked(self._db.path.with_suffix(".lock")):
+    def locked(self, wait: float = locks.FOREVER) -> Iterator[None]:
+        with locks.locked(self._db.path.with_suffix(".lock"), wait):
             try:
                 if self._seen is None or self._seen != self._identity():
                     self._connect()

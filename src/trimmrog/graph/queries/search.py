@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from trimmrog.graph.queries.ways import title, ways_in
 
 KINDS = ("entry", "model", "symbol", "setting", "file")
 MIN_PREFIX_CHARS = 3
+MAX_KEPT_TEXTS = 100_000
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
@@ -44,7 +46,7 @@ def words_of(text: str) -> list[str]:
 
 def search(graph: Graph, files: Iterable[str], text: str, kinds: Sequence[str]) -> list[Hit]:
     """What has all the words: definitions before mentions, the product before its tests."""
-    words = [_stem(word) for word in words_of(text)]
+    words = _stems(text)
     ranked = []
     for each in _candidates(graph, files, max(words, key=len, default=""), kinds):
         if (fit := _fit(each, words, text)) is not None:
@@ -63,11 +65,16 @@ _SPELLED, _WHOLE, _IN_NAME, _IN_PATH, _MENTION = range(5)
 
 def _fit(candidate: _Candidate, words: Sequence[str], text: str) -> tuple[int, int] | None:
     """Where the words stand, and how many of them only begin a word there."""
-    own = [_stem(word) for word in words_of(candidate.own)]
+    own = _stems(candidate.own)
     if text in (candidate.own, candidate.hit.name):
         return _SPELLED, 0
     if words and "".join(words) == "".join(own):
         return _WHOLE, 0
+    # Most fail at once: a word that is in no tier is not in their letters either.
+    rest = _stems(candidate.around) + _stems(candidate.hit.path) + _stems(candidate.said)
+    letters = "".join(own + rest)
+    if not all(word in letters for word in words):
+        return None
     is_named = not words or any(_is_among(word, own) for word in words)
     tiers = (
         (_IN_NAME, candidate.around),
@@ -75,11 +82,10 @@ def _fit(candidate: _Candidate, words: Sequence[str], text: str) -> tuple[int, i
         (_MENTION, candidate.said),
     )
     for tier, more in tiers:
-        own += map(_stem, words_of(more))
+        own += _stems(more)
         may_count = is_named or (tier == _IN_NAME and candidate.hit.group != "symbol")
         if tier == _MENTION:
-            said = [_stem(word) for word in words_of(more)]
-            may_count = any(_is_among(word, said) for word in words)
+            may_count = any(_is_among(word, _stems(more)) for word in words)
         if may_count and all(_is_among(word, own) for word in words):
             return tier, sum(word not in own for word in words)
     return None
@@ -91,6 +97,12 @@ def _is_among(word: str, others: Sequence[str]) -> bool:
     return len(word) >= MIN_PREFIX_CHARS and any(other.startswith(word) for other in others)
 
 
+@lru_cache(MAX_KEPT_TEXTS)
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(map(_stem, words_of(text)))
+
+
+@lru_cache(MAX_KEPT_TEXTS)
 def _stem(word: str) -> str:
     """Enough for a plural to find its singular, and the reverse."""
     return re.sub(r"(?<=...)(?:ies|y|(?<=[sxh])es|(?<!s)s)$", "", word)
