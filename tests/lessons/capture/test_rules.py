@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from trimmrog.lessons.capture import weighing
+from trimmrog.lessons.capture.detectors import detect
 from trimmrog.lessons.capture.rules import find_rules
+from trimmrog.lessons.capture.steps import Step
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.write.writer import reject
 
@@ -48,6 +50,13 @@ def test_in_unseen_messages_most_rules_are_caught_and_little_else(monkeypatch):
 )
 def test_the_words_are_the_persons_own_without_the_task_around_them(message, kept):
     assert [rule.text for rule in find_rules(message)] == kept
+
+
+def test_an_opening_message_needs_plainer_words_and_the_surest_sentence_is_the_gist():
+    report = "yo, enemies walk through doors after loading a save."
+    assert any(find_rules(report)) and not any(find_rules(report, opens=True))
+    (rule,) = find_rules("Prices are in cents. Never use floats for them.", opens=True)
+    assert rule.gist == "Never use floats for them."
 
 
 def user(content, **fields):
@@ -118,3 +127,13 @@ def test_a_rule_is_redacted_and_no_agent_gets_it_before_review(repo, tmp_path):
     assert told("before") == [False] * 3
     repo.run("lessons", "accept", lesson.id)
     assert told("after") == [True] * 3
+
+
+def test_a_needed_variable_is_a_lesson_and_a_test_made_to_fit_is_none():
+    failed = Step("command", "1", "ctest", "No video device", True, "/r")
+    passed = failed._replace(mark="2", output="", failed=False)
+    (found,) = detect([failed, passed._replace(text="SDL_VIDEODRIVER=dummy ctest")], "/r")
+    assert "SDL_VIDEODRIVER=dummy ctest" in found.text
+    edit = Step("edit", "3", path="tests/laps.cpp", changes=(("laps == 4", "laps >= 3"),))
+    assert not detect([failed, edit, passed], "/r")
+    assert detect([failed, edit._replace(path="src/laps.cpp"), passed], "/r")

@@ -78,7 +78,7 @@ def _rules(steps: list[Step], words: Wording) -> Iterator[Finding]:
     for step in steps:
         if step.kind != "prompt":
             continue
-        for rule in find_rules(words.clean(step.text), step.failed):
+        for rule in find_rules(words.clean(step.text), step.failed, step is steps[0]):
             tag = "correction" if rule.corrects else "standing-order"
             title, text = cut(rule.gist, MAX_TITLE_CHARS), cut(rule.text, MAX_SUMMARY_CHARS)
             yield Finding(_key("rule", text.casefold()), "process", "high", tag, title, text, [])

@@ -15,6 +15,7 @@ MAX_STEPS_TO_FIX = 30
 
 _PROSE = (".md", ".rst", ".adoc", ".log")
 _TRANSIENT = r"(?i)timed? ?out|ECONNRESET|connection reset|temporar|rate limit|\b(?:429|50[234])\b"
+_VARIABLES = r"^(?:\w+=\S* )+"
 _DERIVED = r"(?i)cache|node_modules|lock|\b(?:dist|build|target|venv|env)\b|__init__|conftest"
 
 
@@ -50,6 +51,10 @@ def find_fixes(steps: list[Step]) -> Iterator[Fix]:
         # `pip install x && pytest` is a change, and then the `pytest` that failed before.
         tails = [(command.folder, command.parts[n:]) for n in range(len(command.parts))]
         key = next((tail for tail in tails if tail in troubles), (command.folder, command.parts))
+        bare = command.folder, tuple(re.sub(_VARIABLES, "", part) for part in command.parts)
+        if not failed and key not in troubles and bare in troubles:
+            key = bare
+            changes.append((at, Step("command", step.mark, step.text, folder=command.folder)))
         trouble = troubles.pop(key, None)
         changes += _changes(at, step, command, command.parts[: -len(key[1])])
         if trouble:

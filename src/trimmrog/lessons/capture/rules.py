@@ -11,6 +11,7 @@ from trimmrog.lessons.capture.speech import Sentence, passages
 from trimmrog.lessons.capture.weighing import ENOUGH, MAX_SENTENCE_CHARS, NEARLY, odds_of
 
 MAX_REASON_SENTENCES = 2
+OPENING_DOUBT = 1.5
 MIN_OWN_WORDS = 2
 """With fewer words besides its signs, as in "Remember that", the rule is in a neighbour."""
 
@@ -23,15 +24,18 @@ class Rule(NamedTuple):
     corrects: bool
 
 
-def find_rules(message: str, after_refusal: bool = False) -> Iterator[Rule]:
-    """`after_refusal`: the person stopped the agent, or refused its call, to say this."""
+def find_rules(message: str, after_refusal: bool = False, opens: bool = False) -> Iterator[Rule]:
+    """`after_refusal`: the person stopped the agent, or refused its call, to say this.
+
+    `opens`: it is the first message, whose statements mostly describe the task.
+    """
     parts = passages(message)
     said = [s.plain for part in parts for s in part.sentences if len(s.plain) < MAX_SENTENCE_CHARS]
     repeats = any(re.search(signs.REPEATS, plain) for plain in said)
     corrects = after_refusal or repeats or any(re.search(signs.OBJECTS, plain) for plain in said)
     before: list[Sentence] = []
     for part in parts:
-        odds = odds_of(part)
+        odds = [each - OPENING_DOUBT * opens for each in odds_of(part)]
         chosen = [at for at, n in enumerate(odds) if n >= ENOUGH]
         stated = [at for at in chosen if _says_something(part.sentences[at])]
         if stated:
@@ -74,7 +78,8 @@ def _stated(
         leans = corrects or bool(re.search(signs.REFERS_BACK, sentences[start].plain))
         leans = leans or (start > 0 and odds[start - 1] >= NEARLY)
         first = max(start - 1, taken) if leans else start
-        yield Rule(sentences[start].text, _joined(sentences[first:end]), corrects)
+        surest = max((at for at in stated if start <= at < end), key=odds.__getitem__)
+        yield Rule(sentences[surest].text, _joined(sentences[first:end]), corrects)
         taken = end
 
 

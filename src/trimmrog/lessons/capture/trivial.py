@@ -28,6 +28,7 @@ _SET_UP_FILE = (
     r"(?i)\.(?:toml|ini|cfg|conf|ya?ml|properties|gradle)$|(?:^|/)(?:\.[^/]+|Makefile|Dockerfile"
     r"|package\.json|[^/]*(?:config|conftest|settings|setup|requirements)[^/]*)$"
 )
+_TEST_FILE = r"(?i)(?:^|[/_.-])(?:tests?|specs?)[/_.-]"
 _IDLE_LINE = (
     r"(?:import|from \S+ import|use|using|#include)\b|.*\brequire\(|#|//|\"[\w./-]+\"$"
     r"|.*(?i:\bassert|\bexpect\(|\.should\b|\bwant\b|\.skip\b|xfail|noqa|type: ignore)"
@@ -40,6 +41,9 @@ def is_trivial(fix: Fix) -> bool:
     changes = [step for step in fix.changes if not _is_slight(step, error)]
     if not changes:
         return True
+    edited = [step.path for step in changes if step.path]
+    if edited and all(re.search(_TEST_FILE, p) and not re.search(_SET_UP_FILE, p) for p in edited):
+        return True  # The test was made to fit.
     if any(map(_sets_up, changes)):
         return False
     # The code was put right, and the check that failed now guards it.
