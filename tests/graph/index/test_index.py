@@ -1,9 +1,13 @@
+import gc
 import os
+from collections import Counter
 
 import pytest
 
 from graph_support import graph_of
+from trimmrog.graph.frameworks.reading.places import Lines
 from trimmrog.graph.index import Index
+from trimmrog.graph.resolve.values import File
 from trimmrog.repo.sources import Commit, WorkTree
 from trimmrog.repo.state import state_folder
 from trimmrog.system.workers import spread
@@ -116,3 +120,26 @@ def test_other_patterns_than_the_last_process_used_apply_to_every_file(repo):
         with daemon.locked():
             daemon.update(WorkTree(repo.root), only=["lib.py"])
             assert daemon.graph.dependents()["lib.py"] == ["hopeful.py", "user.py"]
+
+
+def test_a_build_holds_on_to_no_file_that_no_other_needs(repo):
+    """The collector is off during a build, so a circle of references would keep each file."""
+    text = (
+        "import os, lib\n"
+        "def run(order, then):\n"
+        "    then(order.pay_now(order.line_items), os.environ.get('KEY'))\n"
+    )
+    repo.write({"lib.py": LIBRARY} | {f"user{n}.py": text + "\n" * n for n in range(20)})
+    held = Counter()
+
+    def count(stage, done, total):
+        alive = Counter(type(each) for each in gc.get_objects())
+        held[stage] = alive[File] + alive[Lines]
+
+    gc.collect()
+    count("before", 0, 0)
+    with Index(state_folder(repo.root)) as index, index.locked():
+        index.update(WorkTree(repo.root), progress=count)
+        assert len(index.graph.settings()) == 20
+    assert 0 < held["Resolving"] - held["before"] < 5
+    assert 0 < held["Following"] - held["before"] < 6

@@ -49,6 +49,7 @@ Reading = Callable[[], Iterable[Claim]]
 def claims_of(r: Evaluator, places: Places, library: Library, path: str) -> list[Claim]:
     """The claims of a file, each once. What a test serves is no part of the application."""
     file = r.workspace.visit(path)
+    places.visit(path)
     ask = Asking(r, places, library.kind_of, library.meanings, library.packages)
     found: list[Claim] = []
 

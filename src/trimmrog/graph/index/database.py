@@ -15,7 +15,7 @@ from msgspec import DecodeError
 
 BUSY_TIMEOUT_MILLISECONDS = 60_000
 PAGE_BYTES = 8192
-BUILDING_CACHE_KIB = 20_000
+BUILDING_CACHE_KIB = 4000
 RESTING_CACHE_KIB = 500
 CHECKPOINT_PAGES = 6000
 """A checkpoint waits for the disk, so a build should make few."""

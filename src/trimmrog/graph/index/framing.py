@@ -71,7 +71,7 @@ class Frame:
         return library.may_react(path, lambda: self._facts.encoded(version, "uses, scopes"))
 
     def __call__(self, path: str) -> Framed:
-        r = self._resolve.resolver
+        r, self._resolve.resolving = self._resolve.resolver, path
         library = library_for(languages.family_of(self._listing.read_as(path)), self._in_use)
         try:
             claims = claims_of(r, self._places, library, path)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from msgspec.msgpack import encode
+from msgspec.msgpack import Decoder, encode
 
 from trimmrog.graph import languages
 from trimmrog.graph.facts import Scope
@@ -19,6 +19,8 @@ from trimmrog.graph.index.graph import OUTLINE
 from trimmrog.graph.resolve.published import published_by
 from trimmrog.repo.sources import ChangedMeanwhile, Source
 
+PUBLISHED = Decoder(set[tuple[str, str]])
+
 
 class Parsed(NamedTuple):
     """One file's facts, ready to store."""
@@ -27,7 +29,8 @@ class Parsed(NamedTuple):
     content: str
     skipped: str = ""
     outline: bytes = b""
-    published: tuple[tuple[str, str], ...] = ()
+    published: bytes = encode([])
+    """Encoded, since those of all files are held at once."""
     partial: bool = False
     fresh: tuple[bytes, bytes] | None = None
     """Its scopes and uses, if the cache lacks them."""
@@ -60,7 +63,7 @@ class Parse:
     def _cached(self, path: str, read_as: str, content: str) -> Parsed | None:
         with suppress(MissingFacts):
             scopes, outline = self._facts.encoded((path, content), "scopes, outline")
-            published = published_in(path, read_as, SCOPES.decode(scopes))
+            published = encode(published_in(path, read_as, SCOPES.decode(scopes)))
             return Parsed(path, content, "", outline, published, OUTLINE.decode(outline).partial)
         return None
 
@@ -87,5 +90,5 @@ def _parse(path: str, read_as: str, content: str, data: bytes) -> Parsed:
         if os.environ.get("TRIMMROG_DEBUG"):
             raise
         return Parsed(path, content, "unparsed")
-    outline, published = facts.outline, published_in(path, read_as, facts.scopes)
+    outline, published = facts.outline, encode(published_in(path, read_as, facts.scopes))
     return Parsed(path, content, "", encode(outline), published, outline.partial, blobs)

@@ -14,7 +14,7 @@ from trimmrog.graph.frameworks.reading.places import users_key
 from trimmrog.graph.index.framing import Framed, Together
 from trimmrog.graph.index.graph import EDGES, OUTLINE, PATHS
 from trimmrog.graph.index.moves import only_moved
-from trimmrog.graph.index.parsing import Parsed
+from trimmrog.graph.index.parsing import PUBLISHED, Parsed
 from trimmrog.graph.index.resolving import OPEN, Followed, Resolved, followed, no_answers
 from trimmrog.graph.index.schema import Row, Step, Table, Task
 from trimmrog.graph.index.tables import Tables
@@ -62,7 +62,7 @@ def replace_file(
             tables.delete(table, path=path)
         tables.add_todo([path], Task.REMOVED)
     old = set(tables.get(Table.PUBLISHED, "key, scope", path=path)) if was_read else set()
-    new = set(parsed.published) if parsed else set()
+    new = PUBLISHED.decode(parsed.published) if parsed else set()
     for key, scope in old - new:
         tables.delete(Table.PUBLISHED, key=key, path=path, scope=scope)
     tables.put(Table.PUBLISHED, *[(key, path, scope) for key, scope in new - old])

@@ -112,14 +112,15 @@ class Resolve:
         self._facts = facts
         self._graph = graph
         self._decoded = decoded
-        self._resolving = ""
+        self.resolving = ""
+        """The file whose turn it is."""
 
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(Workspace(self._listing, self), FrameworkHints())
 
     def __call__(self, path: str) -> Resolved:
-        self._resolving = path
+        self.resolving = path
         uses, outline = self._facts.encoded((path, self._listing.paths[path]), "uses, outline")
         symbols = OUTLINE.decode(outline).symbols
         decoded = USES.decode(uses)
@@ -140,7 +141,7 @@ class Resolve:
 
     def follow(self, path: str) -> Followed:
         """Only once every file's claims are stored."""
-        self._resolving = path
+        self.resolving = path
         if not (sites := OPEN.decode(self._graph.open_sites(path) or encode([]))):
             return followed(path)
         try:
@@ -159,7 +160,7 @@ class Resolve:
             return {}  # A manifest, imported as data.
         version = path, self._listing.paths[path]
         scopes = self._decoded.get(version) or self._facts.scopes(version)
-        if path != self._resolving:  # Most files are needed by no other.
+        if path != self.resolving:  # Most files are needed by no other.
             self._decoded[version] = scopes
         return scopes
 

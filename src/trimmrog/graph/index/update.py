@@ -12,8 +12,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import partial
-from itertools import islice
-from typing import TypeVar
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
 from msgspec.msgpack import encode
 
@@ -26,7 +26,7 @@ from trimmrog.graph.index.framing import Frame, Framed, together
 from trimmrog.graph.index.graph import reachable
 from trimmrog.graph.index.moves import Positions
 from trimmrog.graph.index.parsing import Parse, Parsed
-from trimmrog.graph.index.resolving import Resolve, followed, no_answers
+from trimmrog.graph.index.resolving import Followed, Resolve, followed, no_answers
 from trimmrog.graph.index.scan import Scan
 from trimmrog.graph.index.schema import SHARD_TASKS, Row, Table, Task
 from trimmrog.graph.index.tables import Tables
@@ -56,26 +56,26 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
         tables.edited = positions = _positions(tables, parsed.keys())
         with db.transaction():
             listing = tables.listing = _admit(tables, facts, found, parsed)
+        read = sorted(parsed)
+        del parsed  # Or each worker would have a copy.
         pending = sorted(listing.paths.keys() & tables.todo(Task.RESOLVE))
         resolve = Resolve(source, listing, facts, tables.graph, tables.scopes)
         results = spread(resolve, pending, no_answers, meanwhile=partial(checkpoint, db, cache))
         for batch in _batches(results, "Resolving", len(pending), progress):
             with db.transaction():
                 recording.record(tables, batch)
-        unfollowed = sorted(listing.paths.keys() & tables.todo(Task.FOLLOW))
-        ends = spread(resolve.follow, unfollowed, followed)
-        for further in _batches(ends, "Following", len(unfollowed), progress):
-            with db.transaction():
-                recording.record(tables, further)
-        _frame(tables, Frame(resolve, listing, facts, tables.graph), progress)
+        _follow_and_frame(tables, resolve, Frame(resolve, listing, facts, tables.graph), progress)
+        with db.transaction():
+            topics = sorted(tables.todo(Task.JOIN))
+            recording.record(tables, [together(tables.graph, topic) for topic in topics])
         with db.transaction():
             _settle(tables)
     db.size_cache(building=False)
     if len(tables.scopes) > MAX_KEPT_SCOPES:
         tables.scopes.clear()
-    facts.prune(len(parsed), len(tables.rows), partial(_versions_in_use, cache))
+    facts.prune(len(read), len(tables.rows), partial(_versions_in_use, cache))
     moves = {path: lines for path, each in positions.items() if (lines := each.moves()) is not None}
-    return Update(sorted(parsed), removed, pending, moves if len(moves) == len(positions) else {})
+    return Update(read, removed, pending, moves if len(moves) == len(positions) else {})
 
 
 def _positions(tables: Tables, paths: Collection[str]) -> dict[str, Positions]:
@@ -85,18 +85,42 @@ def _positions(tables: Tables, paths: Collection[str]) -> dict[str, Positions]:
     return {path: Positions(tables.graph, path) for path in paths if path in tables.rows}
 
 
-def _frame(tables: Tables, frame: Frame, progress: Progress) -> None:
-    files = tables.graph.files.keys()
-    due = sorted(files if tables.todo(Task.FIRST_BUILD) else files & tables.todo(Task.FRAME))
-    theirs = list(filter(frame.is_worth_reading, due))
-    for batch in _batches(spread(frame, theirs, Framed), "Frameworks", len(theirs), progress):
+class _Turn(NamedTuple):
+    """What is due for one file, once all are resolved."""
+
+    path: str
+    is_unfollowed: bool
+    is_unframed: bool
+    was_framed: bool
+
+
+def _follow_and_frame(tables: Tables, resolve: Resolve, frame: Frame, progress: Progress) -> None:
+    """Neither step rests on the other, so they share one pass, and all that it has loaded."""
+    files, unfollowed = tables.graph.files.keys(), tables.todo(Task.FOLLOW)
+    unframed = files if tables.todo(Task.FIRST_BUILD) else tables.todo(Task.FRAME)
+    framed = {path for (path,) in tables.get(Table.FRAMED_READS, "path")} if unframed else ()
+    turns = [
+        _Turn(path, path in unfollowed, path in unframed, path in framed)
+        for path in sorted(files & {*unfollowed, *unframed})
+    ]
+    results = spread(partial(_take_turn, resolve, frame), turns, _lose_turn)
+    for batch in _batches(results, "Following", len(turns), progress):
         with tables.db.transaction():
-            recording.record(tables, batch)
-    earlier = {path for (path,) in tables.get(Table.FRAMED_READS, "path")}
-    with tables.db.transaction():
-        recording.record(tables, map(Framed, sorted(earlier.intersection(due).difference(theirs))))
-        topics = sorted(tables.todo(Task.JOIN))
-        recording.record(tables, [together(tables.graph, topic) for topic in topics])
+            recording.record(tables, chain.from_iterable(batch))
+
+
+def _take_turn(resolve: Resolve, frame: Frame, turn: _Turn) -> list[Followed | Framed]:
+    found: list[Followed | Framed] = [resolve.follow(turn.path)] if turn.is_unfollowed else []
+    if turn.is_unframed and frame.is_worth_reading(turn.path):
+        found.append(frame(turn.path))
+    elif turn.is_unframed and turn.was_framed:
+        found.append(Framed(turn.path))
+    return found
+
+
+def _lose_turn(turn: _Turn) -> list[Followed | Framed]:
+    found: list[Followed | Framed] = [followed(turn.path)] if turn.is_unfollowed else []
+    return [*found, Framed(turn.path)] if turn.is_unframed else found
 
 
 def _batches(results: Iterator[T], stage: str, total: int, progress: Progress) -> Iterator[list[T]]:

@@ -100,7 +100,7 @@ class Claims:
         self._r = r
         self._language = file.language
         self._is_test = file.language.is_test(file.path)
-        self._may_tell = cache(lambda path: not self._is_test or self._language.is_test(path))
+        self._may_tell = cache(file.language.is_test) if self._is_test else lambda _: True
         self._is_rare = cache(lambda name: _is_rare(r, file, name))
 
     def called(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from trimmrog.graph.facts import Call, Flag, Kind, Member, last_name
 from trimmrog.graph.facts.choices import Typing
@@ -57,8 +57,8 @@ class Guesses:
         self._top = top
         self._imported = imported
         self._by_call: dict[tuple[str, int, tuple[str, ...], bool], Scope | None] = {}
-        self._by_name = cache(lambda name: _data(r, name, top, imported))
-        self._named_like = cache(self._values_named_like)
+        self._by_name: dict[str, Named | None] = {}
+        self._by_word: dict[str, list[Value]] = {}
 
     def method(self, callee: Member, call: Call) -> Scope | None:
         if method := self._method_by_receiver(callee):
@@ -75,8 +75,11 @@ class Guesses:
 
     def data(self, use: Member, *, is_untyped: bool) -> Value | None:
         """A field or property."""
-        if is_untyped and (only := self._by_name(use.name.rpartition(".")[2])):
-            return only
+        if is_untyped:
+            if (name := use.name.rpartition(".")[2]) not in self._by_name:
+                self._by_name[name] = _data(self._r, name, self._top, self._imported)
+            if only := self._by_name[name]:
+                return only
         if not is_untyped and not _SEVERAL_WORDS.search(use.name):
             return None
         found = self._by_receiver(use, Role.SYMBOL)
@@ -96,7 +99,9 @@ class Guesses:
     def _by_receiver(self, use: Member, role: Role) -> list[Value]:
         """The member of each class or object that is named as the `res` of `this.res.send` is."""
         r, owner = self._r, use.owner
-        owners = self._named_like(last_name(owner).partition("'")[0])
+        if (word := last_name(owner).partition("'")[0]) not in self._by_word:
+            self._by_word[word] = self._values_named_like(word)
+        owners = self._by_word[word]
         if type(owner) is Call and type(owner.callee) is Member:  # `res.status(404).send`.
             before = [m for m in self._by_receiver(owner.callee, Role.VALUE) if type(m) is Func]
             owners = [substitute(result_of(r, m.scopes[0]), m.env) for m in before]

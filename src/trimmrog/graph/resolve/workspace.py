@@ -110,7 +110,9 @@ class Workspace:
     def visit(self, path: str) -> File:
         """Begin resolving a file. It stays in memory only if something asks for it by path."""
         self.memory.begin_file()
-        if (last := self._visiting) and last.path not in self._files:
+        if (last := self._visiting) and last.path == path:
+            return last
+        if last and last.path not in self._files:
             for scope in last.scopes.values():  # Break the cycles, as the collector may be off.
                 scope.memo.clear()
             last.scopes.clear()

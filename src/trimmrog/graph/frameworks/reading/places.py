@@ -70,6 +70,13 @@ class Places:
         self._r = r
         self._store = store
         self._lines: dict[str, Lines] = {}
+        self._visiting = ""
+        """The file being read, unless another has asked for its lines."""
+
+    def visit(self, path: str) -> None:
+        """Begin reading a file. Most are needed by no other, so their lines are not kept."""
+        self._lines.pop(self._visiting, None)
+        self._visiting = "" if path in self._lines else path
 
     def lines(self, path: str) -> Lines:
         self._r.reads.append(read_key("text", path))
