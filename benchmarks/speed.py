@@ -31,7 +31,7 @@ PROJECT, SMALL_PROJECT = "django", "cobra"
 RUN_LIMIT_SECONDS = 900
 RUNS, SLOW_RUNS, QUERY_RUNS = 5, 3, 15
 PEERS = ("optave", "codegraph", "gitnexus")
-TIMES_GITNEXUS = 20
+FIRST_ANSWER, COLD_MEMORY = 0.75, 1.25
 QUERY_SECONDS = 0.3
 INIT_SECONDS = 2
 IDLE_MIB, IDLE_PERCENT = 300, 0.1
@@ -39,6 +39,7 @@ EDITS = 2000
 MEMORY_NOISE = 1.02
 """An allocator's pools move a little, so this much counts as no growth."""
 COPIES, MAX_GROWTH = 10, 12
+SOURCE_SUFFIXES = (".py", ".js", ".html")
 SAME_COST = 1.5
 """How much slower a save may be among the copies and still cost about the same."""
 HOOK_SECONDS = 0.1
@@ -157,6 +158,10 @@ class Bench:
     def cold(self) -> Usage:
         return Usage.typical(self.cold_runs[0])
 
+    @property
+    def optave_cold(self) -> Usage | None:
+        return Usage.typical(self.cold_runs[1]) if self.cold_runs[1] else None
+
     @cached_property
     def indexed(self) -> Copy:
         copy = self._stack.enter_context(copy_of(self.corpora / PROJECT))
@@ -172,26 +177,39 @@ class Bench:
 
 
 def cold_index(bench: Bench) -> Iterator[Row]:
-    ours, seconds, mib = bench.cold, None, None
+    ours, optave = bench.cold, bench.optave_cold
     for name, runs in zip(("`analyze`", "optave"), bench.cold_runs, strict=True):
         if runs:
             print(f"{name}, cold:", *(run.seconds for run in runs), "s", file=sys.stderr)
-    if optave := bench.cold_runs[1]:
-        seconds, peak = Usage.typical(optave)
-        yield Row("optave's cold index", seconds)
-        yield Row("optave's peak memory", peak, "MiB")
-    yield Row("Cold `analyze`, all shards written", ours.seconds, "s", "optave's", seconds)
-    if "gitnexus" in bench.peers:
-        theirs = Usage.from_report(bench.peer("time", "gitnexus", 0)["cold"])
-        yield Row("GitNexus's cold index", theirs.seconds)
-        limit = theirs.seconds / TIMES_GITNEXUS
-        yield Row("Cold `analyze`", ours.seconds, "s", "a twentieth of GitNexus's", limit)
-    if "codegraph" in bench.peers:
-        theirs = Usage.from_report(bench.peer("time", "codegraph", 0)["cold"])
-        yield Row("codegraph's cold index", theirs.seconds)
-        yield Row("codegraph's peak memory", theirs.peak_mib, "MiB")
-        mib = theirs.peak_mib / 2
-    yield Row("Peak memory of the cold `analyze`", ours.peak_mib, "MiB", "half of codegraph's", mib)
+    if optave:
+        yield Row("optave's cold index", optave.seconds)
+    limit = optave.seconds if optave else None
+    yield Row("Cold `analyze`, all shards written", ours.seconds, "s", "optave's", limit)
+    for name, title in (("gitnexus", "GitNexus"), ("codegraph", "codegraph")):
+        if name in bench.peers:
+            theirs = Usage.from_report(bench.peer("time", name, 0)["cold"])
+            yield Row(f"{title}'s cold index", theirs.seconds)
+            yield Row(f"{title}'s peak memory", theirs.peak_mib, "MiB")
+
+
+def first_answer(bench: Bench) -> Iterator[Row]:
+    """A question in a fresh clone, which builds the graph and writes no shards."""
+    times = []
+    for _ in range(SLOW_RUNS):
+        with copy_of(bench.corpora / PROJECT) as copy:
+            times.append(timed(copy, "callers", f"{BUSY_FILE}:QuerySet.filter").seconds)
+    limit = bench.optave_cold.seconds * FIRST_ANSWER if bench.optave_cold else None
+    target = f"{FIRST_ANSWER} times optave's cold index"
+    yield Row("The first `callers` in a new repository", median(times), "s", target, limit)
+
+
+def cold_memory(bench: Bench) -> Iterator[Row]:
+    limit = None
+    if optave := bench.optave_cold:
+        yield Row("optave's peak memory", optave.peak_mib, "MiB")
+        limit = optave.peak_mib * COLD_MEMORY
+    target = f"{COLD_MEMORY} times optave's"
+    yield Row("Peak memory of the cold `analyze`", bench.cold.peak_mib, "MiB", target, limit)
 
 
 def queries(bench: Bench) -> Iterator[Row]:
@@ -270,15 +288,18 @@ def init(bench: Bench) -> Iterator[Row]:
 
 
 def scale(bench: Bench) -> Iterator[Row]:
-    """Copies of the project side by side in one repository, with equal module names."""
+    """Copies of the project side by side, with equal module names but no file shared."""
     one, one_save, file = bench.cold, bench.save_seconds, f"copy0/{BUSY_FILE}"
     with copy_of(bench.corpora / PROJECT) as copy:
         git = ("git", "-C", copy.root)
         output(*git, "rm", "-r", "--quiet", ".", env=copy.env)
         for number in range(COPIES):
             output(*git, "read-tree", "-u", f"--prefix=copy{number}/", "HEAD", env=copy.env)
+            for path in (copy.root / f"copy{number}").rglob("*"):
+                if path.suffix in SOURCE_SUFFIXES and path.is_file() and not path.is_symlink():
+                    append(copy, str(path), "\n" * number)  # Facts are cached by content.
         append(copy, file, live.PROBE_TARGET)
-        commit(copy, file)
+        commit(copy, ".")
         seconds, peak = timed(copy, "analyze")
         name, target = f"{COPIES} copies", f"{MAX_GROWTH} times one copy's"
         yield Row(f"{name}, cold `analyze`", seconds, "s", target, one.seconds * MAX_GROWTH)
@@ -327,6 +348,8 @@ def lessons(_: Bench) -> Iterator[Row]:
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "cold": cold_index,
+    "first": first_answer,
+    "memory": cold_memory,
     "queries": queries,
     "edit": one_edit,
     "save": saves,
