@@ -17,6 +17,9 @@ from platformdirs import user_cache_path
 HERE = Path(__file__).resolve().parent
 TRIMMROG = (sys.executable, "-P", "-m", "trimmrog")
 
+# For the engine where it runs in this process. Commands get a home folder of their own.
+os.environ["TRIMMROG_CACHE_MEGABYTES"] = "0"
+
 
 class Copy(NamedTuple):
     """A throw-away clone, and an environment in which no user's settings apply."""

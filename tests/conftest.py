@@ -7,6 +7,9 @@ from agent_support import AGENTS
 from scripted_model import ScriptedModel
 from support import Repo
 
+# For fixtures that outlive a test, and so are made before `home` is.
+os.environ["TRIMMROG_CACHE_MEGABYTES"] = "0"
+
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also drive real agents and a browser")

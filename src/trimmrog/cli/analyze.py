@@ -59,7 +59,7 @@ def command(path: Path, as_json: bool) -> None:
     is_new = not (root / STATE_FOLDER).exists()  # Otherwise there may be shards to remove first.
     if is_new and not has_source(WorkTree(root)):
         raise _nothing_to_map(root, {})
-    with Index(state_folder(root)) as index, index.locked():
+    with Index(state_folder(root), is_shared=True) as index, index.locked():
         analysis = analyze(root, index, settings)
     if as_json:
         print_json(asdict(analysis))

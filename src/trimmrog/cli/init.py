@@ -114,7 +114,7 @@ class _Mapped:
 
 
 def _map(root: Path, settings: Settings, quiet: bool) -> _Mapped:
-    with Index(root / STATE_FOLDER) as index, index.locked():
+    with Index(root / STATE_FOLDER, is_shared=True) as index, index.locked():
         analysis = analyze(root, index, settings)
         example = _most_used(index.graph)
     if quiet:

@@ -9,6 +9,7 @@ import click
 
 from trimmrog.cli.common import json_option, path_argument, print_json, say, warn
 from trimmrog.daemon import control
+from trimmrog.graph.index.shared import Shared
 from trimmrog.hosts import install
 from trimmrog.hosts.install.installer import Installer
 from trimmrog.repo import STATE_FOLDER
@@ -43,6 +44,12 @@ def command(path: Path, dry_run: bool, as_json: bool) -> None:
             if not dry_run:
                 shutil.rmtree(state)
             installer.changes[f"{STATE_FOLDER}/"] = "removed"
+    with installer.attempt():
+        cache = Shared(root)
+        copies = cache.own()
+        if not dry_run:
+            cache.forget()
+        installer.changes.update({f"{copy.path}/": "removed" for copy in copies})
 
     warn(*installer.notices, *installer.problems)
     if as_json:

@@ -47,7 +47,7 @@ class Daemon:
         self._echo = echo
         self._status = Status(os.getpid(), current_version())
         self._settings: Settings | None = None
-        self._index = Index(root / STATE_FOLDER)
+        self._index = Index(root / STATE_FOLDER, is_shared=True)
         self._failures = 0
         self._next_sweep: float | None = None
         self._untidy = 0

@@ -48,6 +48,7 @@ class Settings:
     cycle_tokens: int = 3_000_000
     cycle_seconds: float = 900
     capture: bool = True
+    cache_megabytes: int = 1000
 
 
 class Key(NamedTuple):
@@ -76,6 +77,7 @@ KEYS: Mapping[str, Key] = {
     "cycle_tokens": Key(values.count, "The most tokens that one cycle may use"),
     "cycle_seconds": Key(values.amount, "The longest that one cycle's agent may run"),
     "capture": Key(values.switch, "Capture lessons from what coding agents do"),
+    "cache_megabytes": Key(values.count, "Room for the indexes that new clones start from"),
 }
 
 

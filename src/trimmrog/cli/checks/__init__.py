@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec import DecodeError
 
-from trimmrog.cli.checks import hosts, leftovers, lessons, librarian, shards, sources
+from trimmrog.cli.checks import cache, hosts, leftovers, lessons, librarian, shards, sources
 from trimmrog.cli.checks.common import Finding, Subject, cause_and_fix, failure, note, ok
 from trimmrog.errors import TrimmrogError
 from trimmrog.hosts import guests
@@ -36,6 +36,7 @@ AREAS: Mapping[str, Check] = {
     "breakers": librarian.breakers,
     "cycles": librarian.cycles,
     "lessons": lessons.check,
+    "cache": cache.check,
     "leftovers": leftovers.check,
 }
 BEFORE_INIT = ("shards", "lessons", "leftovers")

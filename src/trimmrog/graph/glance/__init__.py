@@ -26,10 +26,10 @@ class Glance:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         db.execute("BEGIN")
-        work = "SELECT task FROM todo WHERE task IN ('first_build', 'settle')"
+        work = "SELECT task FROM todo WHERE task IN ('first_build', 'adopted', 'settle')"
         tasks = {task for (task,) in self.rows(work)}
         self.is_updating = bool(tasks)
-        is_whole = "first_build" not in tasks
+        is_whole = tasks <= {"settle"}
         self._sources = f"FROM files WHERE {is_whole:d} AND language > '' AND skipped = ''"
         """There are none until the index has been whole once."""
 

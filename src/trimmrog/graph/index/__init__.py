@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import msgpack
 
@@ -36,12 +36,17 @@ from trimmrog.repo.state import ReadOnly, state_folder
 from trimmrog.system import locks
 from trimmrog.text import listed
 
+if TYPE_CHECKING:
+    from trimmrog.graph.index.shared import Shared
+
 TREE = "tree"
 """The name of the working tree's index."""
 COMMIT = "commit"
 """The name of the index that is moved from commit to commit."""
 MAX_ATTEMPTS = 10
 """How often an update starts again because a file changed under it."""
+MIN_SHARED_FILES = 200
+"""A smaller project is mapped in about a second, and is not worth room in the user's cache."""
 
 
 class Stale(NamedTuple):
@@ -61,16 +66,18 @@ class Stale(NamedTuple):
 def opened(root: Path, name: str = TREE) -> Iterator[Index]:
     """A repository's index, locked. In a read-only checkout, a copy that lasts for this use."""
     with ExitStack() as stack:
+        is_shared = name == TREE
         try:
             folder = state_folder(root)
         except ReadOnly:
             from tempfile import TemporaryDirectory
 
+            is_shared = False
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="trimmrog-")))
             for file in dict.fromkeys((f"{TREE}.db", f"{name}.db", FACTS)):
                 with closing(Database(folder / file)) as db:
                     db.copy_from(root / STATE_FOLDER / file)
-        with Index(folder, name) as index, index.locked():
+        with Index(folder, name, is_shared=is_shared) as index, index.locked():
             yield index
 
 
@@ -110,14 +117,19 @@ def as_stored(root: Path) -> Iterator[Index | None]:
 class Index:
     """One graph. Use it inside `locked`, which also notices what other processes did to it.
 
-    The indexes of one folder share their cache of facts.
+    The indexes of one folder share their cache of facts. A working tree's that `is_shared` starts
+    from another clone's, or is offered to the next, through the user's cache; see `shared.py`.
     """
 
-    def __init__(self, folder: Path, name: str = TREE) -> None:
+    def __init__(self, folder: Path, name: str = TREE, *, is_shared: bool = False) -> None:
         self._db = Database(folder / f"{name}.db")
         self._facts = Database(folder / FACTS)
         self._tables = Tables(self._db)
         self._seen: object = None
+        self._is_shared = is_shared
+        self._is_pure = False
+        """Both files were made, or taken from the user's cache, since the lock was taken. Others
+        may have come with the clone."""
 
     def __enter__(self) -> Index:
         return self
@@ -160,6 +172,8 @@ class Index:
                     f"Cannot use the index in {self._db.path.parent}: {error}. "
                     "Check that the disk has room and that the folder is writable."
                 ) from error
+            finally:
+                self._is_pure = False
 
     def _identity(self) -> object:
         """Changes when another process has written the index, or replaced either file."""
@@ -171,6 +185,11 @@ class Index:
     def _connect(self, *, anew: bool = False) -> None:
         self.close()
         with locks.locked(self._facts.path.with_suffix(".lock")):
+            self._is_pure = self._is_shared and not self._facts.is_usable()
+            self._is_pure &= anew or not self._db.is_usable()
+            if self._is_pure and not anew:
+                self.close()
+                self._shared().fetch()
             if not self._facts.is_usable():
                 self._facts.create(FACTS_SCHEMA)
         if anew or not self._db.is_usable():
@@ -182,6 +201,24 @@ class Index:
                     self._tables.add_todo([""], Task.REBUILT, Task.FIRST_BUILD)
         self._seen = self._identity()
 
+    def _shared(self) -> Shared:
+        from trimmrog.graph.index.shared import Shared
+
+        return Shared(self._db.path.parent.parent)
+
+    def _offer(self) -> None:
+        is_due, self._is_pure = self._is_pure, False
+        if is_due and len(self.graph.files) >= MIN_SHARED_FILES:
+            self._shared().keep(self._db, self._facts, self._is_alone)
+
+    def _is_alone(self) -> bool:
+        """A commit's index files facts under ids that it takes on git's word."""
+        for path in {*self._db.path.parent.glob("*.db")} - {self._db.path, self._facts.path}:
+            with closing(Database(path)) as other:
+                if other.is_usable():
+                    return False
+        return True
+
     def _discard(self) -> None:
         self.close()
         self._db.discard()
@@ -191,6 +228,7 @@ class Index:
     def start_from(self, folder: Path) -> None:
         """If it was never built, copy another working tree's, if that is usable."""
         if self._tables.todo(Task.FIRST_BUILD):
+            self._is_pure = False
             if self._facts.copy_from(folder / self._facts.path.name):
                 self._db.copy_from(folder / self._db.path.name)
             self._connect()
@@ -206,7 +244,9 @@ class Index:
         changed, is_new = set[str](), False
         for _ in range(MAX_ATTEMPTS):
             try:
-                return self._update(source, exclude, progress, None if changed else only)
+                done = self._update(source, exclude, progress, None if changed else only)
+                self._offer()
+                return done
             except ChangedMeanwhile as error:
                 changed.add(str(error))  # What was done so far stands, and the rest is in `todo`.
             except FAULTS as error:
@@ -233,7 +273,8 @@ class Index:
             patterns = (msgpack.encode(exclude),)
             if is_reselected := tables.get(Table.SELECTION, "*") != [patterns]:
                 tables.delete(Table.SELECTION)
-            is_whole = is_reselected or tables.todo(Task.FIRST_BUILD)
+            is_adopted = tables.todo(Task.ADOPTED)
+            is_whole = is_reselected or is_adopted or tables.todo(Task.FIRST_BUILD)
             found = scan(source, tables.rows, exclude, None if is_whole else only)
             if found.restamped:
                 with self._db.transaction():
@@ -247,6 +288,8 @@ class Index:
                 done = run(tables, self._facts, source, found, progress or (lambda *_: None))
             if is_reselected:
                 tables.put(Table.SELECTION, patterns)
+            if is_adopted:
+                tables.finish(Task.ADOPTED)
             return done
         except BaseException:
             self._tables = Tables(self._db)

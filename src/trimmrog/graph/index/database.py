@@ -129,6 +129,12 @@ class Database:
                 return True
         return False
 
+    def save_as(self, path: Path) -> None:
+        """Write a copy to a new file, without waiting for the disk."""
+        with closing(sqlite3.connect(path, isolation_level=None)) as copy:
+            copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            self._connection.backup(copy)
+
     def discard(self) -> None:
         self.close()
         for file in self._files():

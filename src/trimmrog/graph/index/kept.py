@@ -45,7 +45,7 @@ class KeptGraph:
         self.root = root
         self.paths: list[str] = []
         """The files of the working tree, as git last listed them."""
-        self._index = Index(root / STATE_FOLDER)
+        self._index = Index(root / STATE_FOLDER, is_shared=True)
         self._seen: _Seen | None = None
         self._listing: Callable[[], list[str]] | None = None
 

@@ -108,6 +108,8 @@ class Task(StrEnum):
     """No update has ended yet, so every file is marked for everything already."""
     REBUILT = auto()
     """It was made anew, so it knows nothing of the shards of files that are gone."""
+    ADOPTED = auto()
+    """It is a copy of another clone's, and no update has ended since."""
     SETTLE = auto()
     """Files were stored, and what spans many files is yet to be worked out."""
     JOIN = auto()
