@@ -72,7 +72,11 @@ def copy_of(project: Path) -> Iterator[Copy]:
         env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         env["HOME"] = str(home)
         output("git", "clone", "--quiet", project, root, env=env)
-        yield Copy(root, env)
+        try:
+            yield Copy(root, env)
+        finally:  # A daemon has a session of its own, and so outlives a run that timed out.
+            if (root / ".trimmrog/daemon.wanted").exists():
+                output(*TRIMMROG, "stop", "--repo", root, env=env)
 
 
 def commit(copy: Copy, *paths: str) -> None:

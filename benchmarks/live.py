@@ -24,6 +24,7 @@ BUSY_FILE = "django/db/models/query.py"
 SMALL_FILE = "django/utils/hashable.py"
 PROBE_TARGET = "def peerTarget(): pass\n"
 """What the peers' probe plants too."""
+SCRIPT_PROBE_TARGET = "function peerTarget() {}\n"
 SAVES = 5
 HOOK_RUNS = 40
 PATIENCE_SECONDS = 300
@@ -103,6 +104,11 @@ def idle_percent(pid: int) -> float:
 
 def add_function(text: str, number: int) -> str:
     return f"{text}def peerProbe{number}(): return peerTarget()\n"
+
+
+def add_script_function(text: str, number: int) -> str:
+    """For JavaScript and TypeScript."""
+    return f"{text}export function peerProbe{number}() {{ return peerTarget(); }}\n"
 
 
 def add_top_line(text: str, number: int) -> str:

@@ -1,7 +1,7 @@
 """Time trimmrog on Django beside other call-graph tools, against its targets (Linux only).
 
 ../shared/speed/install-peers.sh PEERS optave codegraph gitnexus
-python benchmarks/speed.py --peers PEERS
+python benchmarks/speed.py --peers PEERS --project A_TYPESCRIPT_MONOREPO --project AN_APPLICATION
 
 Times move from run to run, so most targets come from a peer's figure in the same run. Without
 that peer, such a row is not judged. Peak memory is the resident sizes summed over the process
@@ -13,6 +13,7 @@ from __future__ import annotations
 import compileall
 import importlib
 import json
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import live
@@ -33,6 +35,25 @@ RUNS, SLOW_RUNS, QUERY_RUNS = 5, 3, 15
 PEERS = ("optave", "codegraph", "gitnexus")
 FIRST_ANSWER, COLD_MEMORY = 0.75, 1.25
 QUERY_SECONDS = 0.3
+SERVED, SECOND_CLONE = 0.5, 0.3
+SUBJECTS = {
+    "callers": (
+        *(f"{BUSY_FILE}:QuerySet.filter", "QuerySet.bulk_create", "get_object_or_404"),
+        *("django/utils/text.py:slugify", "make_hashable", "BaseForm.is_valid", "Paginator.page"),
+    ),
+    "find": (
+        *("user save", "csrf token", "migration loader", "bulk create", "password reset"),
+        *("cache key", "slugify"),
+    ),
+    "show": (
+        *(BUSY_FILE, "django/utils/text.py", "django/forms/fields.py", "django/shortcuts.py"),
+        *("django/core/paginator.py", "django/urls/base.py", "django/http/request.py"),
+    ),
+}
+PROBES = {
+    ".py": (live.PROBE_TARGET, live.add_function),
+    **dict.fromkeys((".ts", ".tsx", ".js"), (live.SCRIPT_PROBE_TARGET, live.add_script_function)),
+}
 INIT_SECONDS = 2
 IDLE_MIB, IDLE_PERCENT = 300, 0.1
 EDITS = 2000
@@ -137,6 +158,7 @@ class Bench:
         self, corpora: Path, stack: ExitStack, script: list[str], peers: list[str], edits: int
     ) -> None:
         self.corpora, self.peers, self.edits = corpora, peers, edits
+        self.projects: list[Path] = []
         self._stack, self._script = stack, script
 
     def peer(self, mode: str, name: str, runs: int) -> Any:
@@ -220,6 +242,72 @@ def queries(bench: Bench) -> Iterator[Row]:
         yield Row(f"`{name}`", seconds, limit=QUERY_SECONDS)
 
 
+def served(bench: Bench) -> Iterator[Row]:
+    """A daemon is asked each question once, after another has started its answerer."""
+    copy = bench.indexed
+
+    def medians() -> dict[str, float]:
+        timed(copy, "show", live.SMALL_FILE)
+        return {
+            name: median(timed(copy, name, subject).seconds for subject in subjects)
+            for name, subjects in SUBJECTS.items()
+        }
+
+    rounds = []
+    for _ in range(SLOW_RUNS):
+        alone = medians()
+        with live.watching(copy):
+            rounds.append((alone, medians()))
+    for name in SUBJECTS:
+        without, beside = (median(each[side][name] for each in rounds) for side in (0, 1))
+        yield Row(f"`{name}` with no daemon", without)
+        target = f"{SERVED} times that"
+        yield Row(f"`{name}` with the daemon running", beside, "s", target, without * SERVED)
+
+
+def second_clone(bench: Bench) -> Iterator[Row]:
+    """`analyze` under the home folder of a clone that was mapped before."""
+    first, target = bench.indexed, f"{SECOND_CLONE} times the cold `analyze`"
+    makers = {"second clone": ("clone", "--quiet", "."), "new worktree": ("worktree", "add", "-qd")}
+    for name, maker in makers.items():
+        times = []
+        for _ in range(SLOW_RUNS):
+            with TemporaryDirectory(prefix="trimmrog-benchmark-") as scratch:
+                other = Copy(Path(scratch, PROJECT), first.env)
+                output("git", "-C", first.root, *maker, other.root, env=first.env)
+                times.append(timed(other, "analyze").seconds)
+        output("git", "-C", first.root, "worktree", "prune", env=first.env)
+        limit = bench.cold.seconds * SECOND_CLONE
+        yield Row(f"A {name}, fully mapped", median(times), "s", target, limit)
+
+
+def projects(bench: Bench) -> Iterator[Row]:
+    """The repositories named with `--project`. The file with the longest `.calls` is saved."""
+    for project in bench.projects:
+        runs = []
+        for number in range(SLOW_RUNS):
+            with copy_of(project) as copy:
+                runs.append(timed(copy, "analyze"))
+                if number == 0:
+                    save = _busiest_save(copy)
+        yield Row(f"{project.name}, cold `analyze`", Usage.typical(runs).seconds)
+        yield Row(f"{project.name}, peak memory", Usage.typical(runs).peak_mib, "MiB")
+        yield Row(f"{project.name}, save, a function added", save)
+
+
+def _busiest_save(copy: Copy) -> float:
+    shards = [shard for suffix in PROBES for shard in copy.root.rglob(f"*{suffix}.calls")]
+    beside = [shard for shard in shards if shard.with_suffix("").is_file()]
+    if not beside:
+        sys.exit(f"{copy.root.name} has no {', '.join(PROBES)} file to save.")
+    file = max(beside, key=lambda shard: shard.stat().st_size).with_suffix("")
+    print(f"{copy.root.name}: saving {file.relative_to(copy.root)}", file=sys.stderr)
+    target, edit = PROBES[file.suffix]
+    append(copy, str(file), f"\n{target}")
+    with live.watching(copy):
+        return live.median_save(copy, str(file), edit)
+
+
 def one_edit(bench: Bench) -> Iterator[Row]:
     copy, times, limit = bench.indexed, [], None
     for number in range(RUNS):
@@ -280,10 +368,7 @@ def init(bench: Bench) -> Iterator[Row]:
     times = []
     for _ in range(SLOW_RUNS):
         with copy_of(bench.corpora / SMALL_PROJECT) as copy:
-            try:
-                times.append(timed(copy, "init").seconds)
-            finally:
-                output(*TRIMMROG, "stop", "--repo", copy.root, env=copy.env)
+            times.append(timed(copy, "init").seconds)
     yield Row(f"`init` on {SMALL_PROJECT}", median(times), limit=INIT_SECONDS)
 
 
@@ -351,6 +436,9 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "first": first_answer,
     "memory": cold_memory,
     "queries": queries,
+    "served": served,
+    "clone": second_clone,
+    "projects": projects,
     "edit": one_edit,
     "save": saves,
     "idle": idle,
@@ -375,7 +463,13 @@ def main() -> None:
     parser.add_argument("--peer", action="append", choices=PEERS, help="default: all installed")
     parser.add_argument("--only", action="append", choices=MEASUREMENTS, help="default: all")
     parser.add_argument("--edits", type=int, default=EDITS, help="for growth (default: 2000)")
+    parser.add_argument(
+        "--project", action="append", type=Path, default=[], help="another repository to time"
+    )
     args = parser.parse_args()
+    if "projects" in (args.only or ()) and not args.project:
+        parser.error("--only projects needs --project, the path of a repository")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that `timeout` ends daemons too.
     if args.peers and not any((args.peers / name).is_dir() for name in PEERS):
         parser.error(f"{args.peers} holds no peer. Fill it with install-peers.sh")
     if args.peer and not args.peers:
@@ -383,7 +477,7 @@ def main() -> None:
     # As an installer does. Under PYTHONDONTWRITEBYTECODE, every run would compile anew.
     compileall.compile_dir(Path(trimmrog.__file__).parent, quiet=1)
     names = args.only or list(MEASUREMENTS)
-    if set(names) - {"init", "lessons"}:
+    if set(names) - {"init", "lessons", "projects"}:
         fetch(args.shared, "speed", args.corpora, [PROJECT])
     if "init" in names:
         fetch(args.shared, "accuracy", args.corpora, [SMALL_PROJECT])
@@ -395,6 +489,7 @@ def main() -> None:
     print_row(*["---"] * 4)
     with ExitStack() as stack:
         bench = Bench(args.corpora, stack, script, peers, args.edits)
+        bench.projects = [path.resolve() for path in args.project]
         for name in names:
             for row in MEASUREMENTS[name](bench):
                 print_row(*row.cells())
