@@ -19,12 +19,16 @@ find_python() {
 # Cut pip's output down to a line for each step. A pipe hides pip's status, so a last line of
 # "succeeded" stands for it.
 show_progress() {
-    last=
+    last= building=
     while read -r word name _; do
         last=$word
         case "$word $name" in
         "Collecting "*) printf '  fetching %s\n' "${name%%[!A-Za-z0-9._-]*}" ;;
-        "Processing ." | "Processing /"* | "Processing ./" | "Obtaining "*) echo "  building trimmrog" ;;
+        "Processing "* | "Obtaining "*)
+            # The first is the checkout. pip says the same of each dependency that lies on disk.
+            [ -n "$building" ] || echo "  building trimmrog"
+            building=yes
+            ;;
         "Installing collected") echo "  installing the packages" ;;
         esac
     done >&2
