@@ -8,7 +8,7 @@ from types import ModuleType
 from framework_support import entries
 from trimmrog.graph import frameworks
 
-PAGE = (Path(__file__).parents[3] / "docs/frameworks.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/contributing.md").read_text(encoding="utf-8")
 APP = """
     from bottle import Bottle as Site
     import other
