@@ -77,6 +77,18 @@ def test_a_page_that_does_not_come_is_not_asked_for_again(library, monkeypatch):
     assert library.reflect({}).flags == ("stuck",)
 
 
+def test_an_outline_that_a_person_is_editing_is_followed_only_when_asked(
+    library, repo, monkeypatch
+):
+    library.reflect(BOOK)
+    monkeypatch.setenv("TRIMMROG_CONTINUE_OUTLINE", "true")
+    mine = (library.path / OUTLINE).read_text() + "Mine.\n"
+    (library.path / OUTLINE).write_text(mine)
+    assert library.reflect(BOOK) is None
+    repo.run("reflect", "now")
+    assert "wiki/six.md" in library.tracked() and (library.path / OUTLINE).read_text() == mine
+
+
 def test_a_faulty_outline_goes_back_to_the_agent(library):
     row = library.reflect({"write": {OUTLINE: "## Flows\n- page: index\n"}})
     assert (row.stop, "The page index is generated" in row.detail) == ("rejected", True)

@@ -11,6 +11,7 @@ from typing import Literal
 
 from trimmrog.knowledge import folder as folders
 from trimmrog.knowledge.folder import Folder, history
+from trimmrog.knowledge.markdown.outline import OUTLINE
 from trimmrog.librarian import builtin, draft, landing, log, planning, running, waking
 from trimmrog.librarian.agent_turn import AgentTurn
 from trimmrog.librarian.breakers import Breakers
@@ -56,7 +57,7 @@ def reflect(
         landing.recover(folder.path)
         has_agent = settings.agent != "none"
         is_due = trigger == "now" or builtin.is_due(root, settings, folder)
-        is_due = is_due or (has_agent and settings.continue_outline and _has_plans(folder))
+        is_due = is_due or (has_agent and _goes_on(settings, folder))
         if not (is_due or (has_agent and waking.is_behind(folder))):
             return Outcome(folder.path, folder.mapped() or "")
         automatic = not (attended and trigger == "now")
@@ -79,6 +80,12 @@ def _has_plans(folder: Folder) -> bool:
     """The outline is open, or has yet to be made."""
     progress = _progress(folder)
     return progress is None or progress.is_open
+
+
+def _goes_on(settings: Settings, folder: Folder) -> bool:
+    """Unasked. While a person is editing the outline, no state could be written to it."""
+    is_wanted = settings.continue_outline and _has_plans(folder)
+    return is_wanted and OUTLINE not in history.uncommitted(folder.path)
 
 
 @contextmanager
@@ -132,8 +139,7 @@ class _Cycle:
         root, settings, folder, outcome = self._root, self._settings, self._folder, self._outcome
         news = waking.news(root, settings, folder, outcome.tip)
         note = waking.open_notes(folder, self._note)
-        is_asked = self._trigger == "now" and not self._note
-        continues = (is_asked or settings.continue_outline) and not self._note
+        continues = not self._note and (self._trigger == "now" or _goes_on(settings, folder))
         outcome.outline = _progress(folder)
         if not (note or news.wakes or (continues and _has_plans(folder))):
             caught_up = waking.caught_up(folder, outcome.tip, folder.manifest().pins)
@@ -166,7 +172,7 @@ class _Cycle:
             stage("built-in")
             builtin.run_locked(root, settings, folder, move_bookmark=False)
         outcome.outline = _progress(folder)
-        goes_on = settings.continue_outline and _has_plans(folder) and not work.is_stuck
+        goes_on = outcome.outline and _goes_on(settings, folder) and not work.is_stuck
         if goes_on or not is_clean:
             verdict = breakers.verdict(outcome.tip, True)
             outcome.retry_at = time.time() + RETRY_SECONDS if verdict.run else verdict.retry_at
