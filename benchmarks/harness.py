@@ -82,7 +82,9 @@ def copy_of(project: Path) -> Iterator[Copy]:
 def commit(copy: Copy, *paths: str) -> None:
     git = ("git", "-C", copy.root, "-c", "user.name=B", "-c", "user.email=b@example.com")
     output(*git, "add", "--", *paths, env=copy.env)
-    output(*git, "-c", "gc.auto=0", "commit", "--quiet", "-m", "Change", env=copy.env)
+    output(
+        *git, "-c", "gc.auto=0", "commit", "--allow-empty", "--quiet", "-m", "Change", env=copy.env
+    )
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

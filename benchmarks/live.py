@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import TRIMMROG, Copy, commit, copy_of, output
 from trimmrog.lessons.read.store import Store
@@ -19,6 +20,7 @@ from trimmrog.lessons.recall import word_index
 from trimmrog.lessons.write import saving
 from trimmrog.lessons.write.writer import writing
 from trimmrog.repo import daemon_client
+from trimmrog.shards.ledger import load_ledger
 
 BUSY_FILE = "django/db/models/query.py"
 SMALL_FILE = "django/utils/hashable.py"
@@ -62,7 +64,7 @@ def watching(copy: Copy) -> Iterator[int]:
 
 
 def save(copy: Copy, file: str, text: str, *, notify: bool = False) -> float:
-    """The seconds from saving a file until the daemon has written its last shard."""
+    """The seconds from saving a file until the daemon is at rest again."""
     shard = copy.root / f"{file}.calls"
     before, saved = shard.read_bytes(), time.time()
     (copy.root / file).write_text(text)
@@ -73,13 +75,25 @@ def save(copy: Copy, file: str, text: str, *, notify: bool = False) -> float:
     return float(str(_status(copy)["updated"])) - saved
 
 
-def median_save(copy: Copy, file: str, edit: Callable[[str, int], str]) -> float:
+class Delays(NamedTuple):
+    """The seconds from a save."""
+
+    shards: float
+    """To the last write of a shard, as a peer's watcher is timed to its last write."""
+    rest: float
+    """Until the briefs are stored too, with what the edit has broken."""
+
+
+def median_save(copy: Copy, file: str, edit: Callable[[str, int], str]) -> Delays:
+    shards = [copy.root / placed.path for placed in load_ledger(copy.root).shards.values()]
     delays = []
     for _ in range(SAVES):
         time.sleep(REST_SECONDS)
         text = (copy.root / file).read_text()
-        delays.append(save(copy, file, edit(text, len(text))))
-    return statistics.median(delays)
+        saved = time.time()
+        rest = save(copy, file, edit(text, len(text)))
+        delays.append((max(shard.stat().st_ctime for shard in shards) - saved, rest))
+    return Delays(*map(statistics.median, zip(*delays, strict=True)))
 
 
 def edit_often(copy: Copy, numbers: range) -> None:

@@ -13,9 +13,11 @@ from __future__ import annotations
 import compileall
 import importlib
 import json
+import re
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property, partial
@@ -34,6 +36,9 @@ RUN_LIMIT_SECONDS = 900
 RUNS, SLOW_RUNS, QUERY_RUNS = 5, 3, 15
 PEERS = ("optave", "codegraph", "gitnexus")
 FIRST_ANSWER, COLD_MEMORY = 0.75, 1.25
+FUNCTION_ADDED, LINE_ADDED = 0.2, 0.5
+REMOVED_FUNCTION = "prefetch_related_objects"
+"""One of the busy file's, which other files use."""
 QUERY_SECONDS = 0.3
 SERVED, SECOND_CLONE = 0.5, 0.3
 SUBJECTS = {
@@ -193,7 +198,19 @@ class Bench:
         return copy
 
     @cached_property
-    def save_seconds(self) -> float:
+    def optave_edit(self) -> float | None:
+        """Its re-index after one edit."""
+        runs = self.peer("time", "optave", RUNS)["edits"] if "optave" in self.peers else ()
+        return median(Usage.from_report(run).seconds for run in runs) if runs else None
+
+    @cached_property
+    def optave_save(self) -> float | None:
+        """From a save to its watcher's last write."""
+        runs = self.peer("watch", "optave", SLOW_RUNS)["watched"] if "optave" in self.peers else ()
+        return median(run["delay_s"] for run in runs) if runs else None
+
+    @cached_property
+    def save_delays(self) -> live.Delays:
         with live.watching(self.indexed):
             return live.median_save(self.indexed, BUSY_FILE, live.add_function)
 
@@ -305,31 +322,68 @@ def _busiest_save(copy: Copy) -> float:
     target, edit = PROBES[file.suffix]
     append(copy, str(file), f"\n{target}")
     with live.watching(copy):
-        return live.median_save(copy, str(file), edit)
+        return live.median_save(copy, str(file), edit).shards
 
 
 def one_edit(bench: Bench) -> Iterator[Row]:
-    copy, times, limit = bench.indexed, [], None
+    copy, times = bench.indexed, []
     for number in range(RUNS):
         append(copy, BUSY_FILE, live.add_function("", number))
         times.append(timed(copy, "analyze").seconds)
-    if "optave" in bench.peers:
-        runs = bench.peer("time", "optave", RUNS)["edits"]
-        limit = median(Usage.from_report(run).seconds for run in runs)
-    yield Row("`analyze` after one edit", median(times), "s", "optave's re-index", limit)
+    yield Row(
+        "`analyze` after one edit", median(times), "s", "optave's re-index", bench.optave_edit
+    )
 
 
-def saves(bench: Bench) -> Iterator[Row]:
-    """From a save of a busy file to fresh shards, or to the last write of a peer's watcher."""
-    theirs = None
-    if "optave" in bench.peers:
-        runs = bench.peer("watch", "optave", SLOW_RUNS)["watched"]
-        theirs = median(run["delay_s"] for run in runs)
-    third = theirs and theirs / 3
-    yield Row("Save, a function added", bench.save_seconds, "s", "a third of optave's", third)
+def _save_rows(bench: Bench, edit: str, delays: live.Delays, share: float) -> Iterator[Row]:
+    limit, target = (
+        bench.optave_save and bench.optave_save * share,
+        f"{share} times optave's watcher",
+    )
+    yield Row(f"{edit}, to fresh shards", delays.shards, "s", target, limit)
+    yield Row(f"{edit}, to briefs and breakages", delays.rest)
+
+
+def function_added(bench: Bench) -> Iterator[Row]:
+    yield from _save_rows(bench, "A function added", bench.save_delays, FUNCTION_ADDED)
+
+
+def line_added(bench: Bench) -> Iterator[Row]:
     with live.watching(bench.indexed):
-        seconds = live.median_save(bench.indexed, BUSY_FILE, live.add_top_line)
-    yield Row("Save, a line added at the top", seconds, "s", "optave's watcher", theirs)
+        delays = live.median_save(bench.indexed, BUSY_FILE, live.add_top_line)
+    yield from _save_rows(bench, "A line at the top", delays, LINE_ADDED)
+
+
+def function_removed(bench: Bench) -> Iterator[Row]:
+    """With no daemon. The first run has to take in the edit, and has never seen the commit."""
+    copy, file = bench.indexed, bench.indexed.root / BUSY_FILE
+    commit(copy, BUSY_FILE)
+    whole = file.read_text()
+    without = re.sub(rf"(?ms)^def {REMOVED_FUNCTION}\(.*?(?=^def )", "", whole)
+    for command in (["verify"], ["impact", "--diff"]):
+        first, again = [], []
+        for number in range(RUNS):
+            timed(copy, "analyze")
+            for old in (copy.root / ".trimmrog").glob("diff.db*"):
+                old.unlink()
+            file.write_text(f"{without}# {command} {number}\n")  # Facts are cached by content.
+            first.append(_seconds_to_name(copy, command, REMOVED_FUNCTION))
+            again.append(_seconds_to_name(copy, command, REMOVED_FUNCTION))
+            file.write_text(whole)
+        for when, times in (("first", first), ("again", again)):
+            work = f"`{' '.join(command)}`, a function removed, {when}"
+            yield Row(work, median(times), "s", "optave's re-index", bench.optave_edit)
+    timed(copy, "analyze")
+
+
+def _seconds_to_name(copy: Copy, command: list[str], name: str) -> float:
+    """Unlike `timed`, this lets a command exit with 1, as `verify` does."""
+    began = time.perf_counter()
+    done = subprocess.run([*TRIMMROG, *command], cwd=copy.root, env=copy.env, capture_output=True)
+    seconds = time.perf_counter() - began
+    if name.encode() not in done.stdout:
+        sys.exit(f"`{command[0]}` did not name {name}: {done.stderr.decode()}")
+    return seconds
 
 
 def idle(bench: Bench) -> Iterator[Row]:
@@ -374,7 +428,7 @@ def init(bench: Bench) -> Iterator[Row]:
 
 def scale(bench: Bench) -> Iterator[Row]:
     """Copies of the project side by side, with equal module names but no file shared."""
-    one, one_save, file = bench.cold, bench.save_seconds, f"copy0/{BUSY_FILE}"
+    one, one_save, file = bench.cold, bench.save_delays.shards, f"copy0/{BUSY_FILE}"
     with copy_of(bench.corpora / PROJECT) as copy:
         git = ("git", "-C", copy.root)
         output(*git, "rm", "-r", "--quiet", ".", env=copy.env)
@@ -390,9 +444,10 @@ def scale(bench: Bench) -> Iterator[Row]:
         yield Row(f"{name}, cold `analyze`", seconds, "s", target, one.seconds * MAX_GROWTH)
         yield Row(f"{name}, peak memory", peak, "MiB", target, one.peak_mib * MAX_GROWTH)
         with live.watching(copy):
-            seconds = live.median_save(copy, file, live.add_function)
+            seconds, rest = live.median_save(copy, file, live.add_function)
         target = f"{SAME_COST} times one copy's"
         yield Row(f"{name}, save, a function added", seconds, "s", target, one_save * SAME_COST)
+        yield Row(f"{name}, that save, to briefs and breakages", rest)
 
 
 def hooks(bench: Bench) -> Iterator[Row]:
@@ -440,7 +495,9 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "clone": second_clone,
     "projects": projects,
     "edit": one_edit,
-    "save": saves,
+    "save": function_added,
+    "shift": line_added,
+    "removal": function_removed,
     "idle": idle,
     "cycle": cycles,
     "init": init,
