@@ -16,7 +16,7 @@ from trimmrog.cli.reach_report import (
     risk_lines,
     shown_tests,
 )
-from trimmrog.graph.index import COMMIT, graph_at
+from trimmrog.graph.index import COMMIT, graph_at, opened
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import DATA_MARK, display_name
 from trimmrog.graph.queries.edits import Differ, FileEdit
@@ -46,12 +46,15 @@ def diff_report(
         if tip:
             source, graph = stack.enter_context(graph_at(root, settings.exclude, tip, COMMIT))
 
+        commit = stack.enter_context(Commit(root, base)) if base else None
+
         @cache
         def old_graph() -> Graph:
-            assert base
-            return stack.enter_context(graph_at(root, settings.exclude, base, BASE_INDEX))[1]
+            assert commit
+            index = stack.enter_context(opened(root, BASE_INDEX))
+            index.update(commit, settings.exclude)
+            return index.graph
 
-        commit = stack.enter_context(Commit(root, base)) if base else None
         differ = Differ(graph, source, commit, old_graph)
         found = {change: differ.edit(change) for change in changed_files(root, base, tip)}
         fields = _fields(question._replace(graph=graph), source, base, tip, found, show_all)
@@ -74,7 +77,7 @@ def _fields(
     root, settings, graph, _ = question
     edits = [edit for edit in found.values() if edit]
     unmapped = [change for change, edit in found.items() if not edit]
-    check = verify(root, settings, source, graph, base)
+    check = verify(root, settings, source, graph, base, None if tip else [*found])
     telling = [e.change for e in edits if e.symbols or e.change.status != "modified"]
     telling += [change for change in unmapped if not is_prose(change.path)]
     product = [c for c in telling if c.path not in graph.files or not graph.files[c.path].test]

@@ -8,7 +8,7 @@ from trimmrog.cli import PIPE_CLOSED
 from trimmrog.system import refusal
 
 HOOK_COMMANDS = ("hook", "snapshot", "restore")
-QUESTIONS = ("show", "callers", "callees", "find", "impact")
+QUESTIONS = ("show", "callers", "callees", "find", "impact", "verify")
 INTERRUPTED = 130
 """As a shell reports death by SIGINT."""
 OBJECTS_PER_COLLECTION = 200_000

@@ -50,10 +50,10 @@ def _as_text(graph: Graph, path: str, show_all: bool) -> str:
 def _as_json(graph: Graph, path: str) -> Json:
     file, outline = graph.files[path], graph.outline(path)
     callers = [
-        call_json(graph, Call(source, path, edge, Via("interface", *base) if base else None))
+        call_json(graph, Call(each.path, path, each.edge, each.via and Via("interface", *each.via)))
         | {"symbol": symbol_json(graph, path, key)}
         for key, found in sorted(graph.callers(path).items())
-        for source, edge, base in found
+        for each in found
     ]
     outgoing = [
         Call(path, to, edge) for to, edges in graph.outgoing(path).items() for edge in edges

@@ -68,13 +68,15 @@ def changed_files(root: Path, commit: str | None, tip: str | None = None) -> lis
         return sorted(_change(*row) for row in rows)
     found: dict[str, FileChange] = {}
     tree = WorkTree(root)
-    if commit:
-        for code, old, path in git.changed_paths(root, "diff", "--no-ext-diff", commit, "--"):
-            if (entry := tree.entry(path)) and entry.unread == "unreadable":
-                continue  # Git calls it deleted.
-            found[path] = _change(code, old, path)
     listed = ("--others",) if commit else ("--others", "--cached")
-    for path in git.records(root, "ls-files", "-z", "--exclude-standard", *listed):
+    with git.records_later(root, "ls-files", "-z", "--exclude-standard", *listed) as others:
+        rows = git.changed_paths(root, "diff", "--no-ext-diff", commit, "--") if commit else []
+        untracked = others()
+    for code, old, path in rows:
+        if (entry := tree.entry(path)) and entry.unread == "unreadable":
+            continue  # Git calls it deleted.
+        found[path] = _change(code, old, path)
+    for path in untracked:
         # After `git rm --cached` a file is both deleted and untracked.
         was_there = path in found and found[path].old_path
         found[path] = FileChange(path, "modified" if was_there else "added", was_there or None)

@@ -198,10 +198,14 @@ def changed_paths(cwd: Path, *command: str) -> list[tuple[str, str, str]]:
     ]
 
 
-def blob_sizes(cwd: Path, commit: str, blobs: Collection[str]) -> dict[str, int]:
-    """The sizes of a commit's blobs, but for those that a partial clone lacks."""
+def blob_sizes(cwd: Path, commit: str, blobs: Collection[str], *within: str) -> dict[str, int]:
+    """The sizes of a commit's blobs, but for those that a partial clone lacks.
+
+    With pathspecs that they all lie `within`, the rest of the commit is not looked through.
+    """
     options = ("--objects", "--no-walk", "--quiet", "--missing=print")
-    missing = {line[1:] for line in text(cwd, "rev-list", *options, commit, "--").split()}
+    listed = text(cwd, "rev-list", *options, f"{commit}^{{tree}}", "--", *within)
+    missing = {line[1:] for line in listed.split()}
     present = [blob for blob in blobs if blob not in missing]
     asked = "".join(f"{blob}\n" for blob in present).encode()
     sizes = run(cwd, "cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=asked)

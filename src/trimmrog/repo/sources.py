@@ -22,6 +22,10 @@ class ChangedMeanwhile(Exception):
     """A file is no longer as it was when its hash was taken."""
 
 
+MAX_NAMED = 100
+"""Paths that are given to git on its command line. For more, it lists all."""
+
+
 class Entry(NamedTuple):
     """What is known of a file without reading it."""
 
@@ -119,11 +123,12 @@ class Commit:
         self.commit = commit
         self._entries: dict[str, Entry] = {}
         self._readers: dict[int, git.BlobReader] = {}
-        records = git.records(root, "ls-tree", "-rz", "--full-tree", commit)
+        within = [f":(top,literal){p}" for p in only] if only and len(only) <= MAX_NAMED else []
+        records = git.records(root, "ls-tree", "-rz", "--full-tree", commit, "--", *within)
         parts = (record.partition("\t") for record in records)
         rows = [(*head.split(), path) for head, _, path in parts if only is None or path in only]
         blobs = [(mode, blob, path) for mode, kind, blob, path in rows if kind == "blob"]
-        self._sizes = git.blob_sizes(root, commit, {blob for _, blob, _ in blobs})
+        self._sizes = git.blob_sizes(root, commit, {blob for _, blob, _ in blobs}, *within)
         tree = WorkTree(root)
         for mode, blob, path in blobs:
             entry = Entry(blob, self._sizes.get(blob, 0), content=blob)

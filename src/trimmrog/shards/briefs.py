@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.database import is_damage
 from trimmrog.graph.index.dispatch import outside_callers
-from trimmrog.graph.model import Outline, display_name, firmness
+from trimmrog.graph.model import Edge, Outline, display_name, firmness
 from trimmrog.graph.queries.impact import Impact, Impacts
 from trimmrog.repo import STATE_FOLDER, daemon_client
 from trimmrog.repo.discover import main_root
@@ -144,7 +144,9 @@ def _brief(graph: Graph, path: str, impact: Impact, uses: Mapping[str, list[Call
         tail.append(f"all callers, and unresolved calls: trimmrog show {as_argument(path)}")
     head, tail = [*map(_fitted, head)], [*map(_fitted, tail)]
 
-    users = {key: {caller.path for caller in callers} for key, callers in uses.items()}
+    lists = {id(callers): callers for callers in uses.values()}  # Implementations share theirs.
+    paths = {at: {caller.path for caller in callers} for at, callers in lists.items()}
+    users = {key: paths[id(callers)] for key, callers in uses.items()}
     room = MAX_BRIEF_CHARS - sum(len(line) + 1 for line in (*head, *tail))
     shown = []
     for key in nsmallest(MAX_SYMBOLS, uses, key=lambda k: (-len(users[k]), -len(uses[k]), k)):
@@ -164,22 +166,20 @@ def _is_bare(outline: Outline) -> bool:
 
 def _main_callers(graph: Graph, callers: list[Caller], paths: set[str]) -> str:
     """One call site each from a few files: the product before tests, then the heaviest users."""
-    by_file: dict[str, list[Caller]] = {path: [] for path in paths}
+    by_file: dict[str, list[Edge]] = {path: [] for path in paths}
     for caller in callers:
-        by_file[caller.path].append(caller)
+        by_file[caller.path].append(caller.edge)
     files = graph.files
     sites = []
     for path in nsmallest(
         CALLERS_PER_SYMBOL, paths, key=lambda p: (files[p].test, -len(by_file[p]), p)
     ):
-        edge = min(
-            (c.edge for c in by_file[path]), key=lambda k: (firmness(k), not k.source, k.line)
-        )
+        edge = min(by_file[path], key=lambda k: (firmness(k), not k.source, k.line))
         mark = " [likely]" if edge.likely else ""
         sites.append(f"{display_name(edge.source)} ({path}:{edge.line}){mark}")
     # Beside other uses, a file's import of the symbol is not worth counting.
-    uses = [sum(c.edge.kind.runs or bool(c.edge.source) for c in of) for of in by_file.values()]
-    more = sum(count or 1 for count in uses) - len(sites)
+    uses = [c.path for c in callers if c.edge.source or c.edge.kind.runs]
+    more = len(uses) + len(paths.difference(uses)) - len(sites)
     return ", ".join(sites) + (f", and {more:,} more" if more else "")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from trimmrog.graph.application import WAY_KINDS
 from trimmrog.graph.index.dispatch import first_callers, folded
-from trimmrog.graph.index.graph import Caller, Graph
+from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import Edge, display_name, firmness
 from trimmrog.graph.queries import ways
 from trimmrog.graph.queries.impact import Impact, Impacts
@@ -75,7 +75,11 @@ def _calls_text(graph: Graph, path: str, namesakes: Mapping[str, int], limit: in
                 inheritance.add((own, source, edge.line, edge.kind.backward, other, _marks(edge)))
 
     lines = _opening(graph, path)
-    lines += _linked("callers", [(name, *rest) for name, rest in callers], path, limit, more)
+    shown = [
+        f"{name} {verb} {other} ({file}:{line}){marks}"
+        for name, (file, line, verb, other, marks) in callers
+    ]
+    lines += _section("callers", shown, path, limit, more)
     lines += _linked("callees", callees, path, limit)
     if inheritance:
         lines += _linked("inheritance", inheritance, path, limit)
@@ -145,10 +149,12 @@ def _impact_text(
     return _joined(lines)
 
 
-def _caller(caller: Caller, others: int) -> tuple[str, int, str, str, str]:
-    source, edge, via = caller
-    marks = _marks(edge, via, others)
-    return source, edge.line, edge.kind.backward, display_name(edge.source), marks
+def _caller(
+    source: str, edge: Edge, others: int, via: tuple[str, str] | None
+) -> tuple[str, int, str, str, str]:
+    kind = edge.kind
+    marks = _marks(edge, via, others) if via or others or edge.likely else kind.mark
+    return source, edge.line, kind.backward, display_name(edge.source), marks
 
 
 def _marks(edge: Edge, via: tuple[str, str] | None = None, others: int = 0) -> str:
@@ -160,14 +166,12 @@ def _marks(edge: Edge, via: tuple[str, str] | None = None, others: int = 0) -> s
     return f"{marks} [+{others}]" if others else marks
 
 
-def _linked(
-    title: str, entries: Collection[_Entry], path: str, limit: int | None, more: int = 0
-) -> list[str]:
+def _linked(title: str, entries: Collection[_Entry], path: str, limit: int | None) -> list[str]:
     shown = [
         f"{name} {verb} {other} ({file}:{line}){marks}"
         for name, file, line, verb, other, marks in sorted(entries)[:limit]
     ]
-    return _section(title, shown, path, limit, len(entries) - len(shown) + more)
+    return _section(title, shown, path, limit, len(entries) - len(shown))
 
 
 def _namesakes(counts: Mapping[str, int]) -> list[str]:

@@ -16,6 +16,8 @@ from trimmrog.graph.index.graph import Caller, Graph
 from trimmrog.graph.model import REFERENCE, Edge, display_name
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
+MakeRow = Callable[[str, Edge, int, tuple[str, str] | None], Row]
+"""Is given a caller's file, its edge, its count of others, and its `via`."""
 
 
 def folded(edges: Iterable[Edge]) -> list[tuple[Edge, int]]:
@@ -35,25 +37,32 @@ def folded(edges: Iterable[Edge]) -> list[tuple[Edge, int]]:
     used = {edge.target for edge, _ in found} if references else ()
     for target, same in references.items():
         if len(same) > 1:
-            found.append((min(same, key=lambda e: (e.likely, not e.source)), len(same) - 1))
+            found.append((_firmest(same), len(same) - 1))
         elif same[0].source or target not in used:
             found.append((same[0], 0))
     return found
 
 
+def _firmest(references: list[Edge]) -> Edge:
+    for edge in references:
+        if edge.source and not edge.likely:
+            return edge
+    return min(references, key=lambda e: (e.likely, not e.source))
+
+
 def first_callers(
-    graph: Graph, path: str, row: Callable[[Caller, int], Row], limit: int | None
+    graph: Graph, path: str, row: MakeRow[Row], limit: int | None
 ) -> tuple[list[tuple[str, Row]], int]:
     """The first of the distinct rows in order, each after its symbol's name, and how many are left.
 
-    The edges are `folded`, and `row` is given each with its count of others.
-    It must tell direct calls from the others, and those by the name of their base method.
+    The edges are `folded`. `row` must tell direct calls from the others, and those by the name of
+    their base method.
     """
     direct: dict[str, set[Row]] = defaultdict(set)
     for source, edges in graph.incoming(path).items():
         for edge, others in folded(edges):
             if edge.kind.is_use:
-                direct[display_name(edge.target)].add(row(Caller(source, edge), others))
+                direct[display_name(edge.target)].add(row(source, edge, others, None))
     bases: dict[str, dict[str, list[list[Caller]]]] = defaultdict(dict)
     for key, through in graph.dispatched_callers(path):
         _, base = through[0].via or ("", "")
@@ -93,15 +102,13 @@ def dispatching_files(graph: Graph, path: str) -> list[str]:
     return sorted({caller.path for through in distinct.values() for caller in through} - {path})
 
 
-def _rows(
-    graph: Graph, calls: Sequence[list[Caller]], row: Callable[[Caller, int], Row]
-) -> list[Row]:
+def _rows(graph: Graph, calls: Sequence[list[Caller]], row: MakeRow[Row]) -> list[Row]:
     known = graph.derived(_known_rows)
     key = row, *[through[0].via for through in calls]
     # The graph gives the same lists for as long as the calls in them are unchanged.
     if key not in known or not all(map(is_, known[key][0], calls)):
         rows = {
-            row(Caller(source, edge, through[0].via), others)
+            row(source, edge, others, through[0].via)
             for through in calls
             for source, callers in groupby(through, attrgetter("path"))
             for edge, others in folded([caller.edge for caller in callers])

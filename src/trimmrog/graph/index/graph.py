@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from itertools import chain
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from msgspec.msgpack import Decoder, decode
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from trimmrog.graph import frameworks
 from trimmrog.graph.application import Entry, Model, Place, Service
 from trimmrog.graph.frameworks.claims import Option, Setting
 from trimmrog.graph.index.database import Database
+from trimmrog.graph.index.read_search import ReadSearch
 from trimmrog.graph.index.schema import NO_CODE, Step, Table
 from trimmrog.graph.languages import LANGUAGES, family_of, is_entry_file, is_manifest, traits_of
 from trimmrog.graph.model import (
@@ -35,10 +36,14 @@ from trimmrog.graph.model import (
     is_data_key,
 )
 
+if TYPE_CHECKING:
+    from trimmrog.graph.facts import Scope
+
 T = TypeVar("T")
 Read = TypeVar("Read", bound=Callable[..., object])
 
 _NOT_OWN_CODE = ("excluded", "vendored", "minified", "symlink")
+_READS = Table.READS, Table.FOLLOWED_READS, Table.FRAMED_READS
 _KEPT_FROM_US = ("unreadable", "sparse")
 
 EDGES = Decoder(list[Edge])
@@ -84,7 +89,7 @@ class File(Record, frozen=True):
     """The git blob id of the bytes that were indexed."""
 
 
-class Caller(NamedTuple):
+class Caller(Record, frozen=True):
     """A call of, or a reference to, some symbol."""
 
     path: str
@@ -126,6 +131,9 @@ class Graph:
             table: defaultdict(lambda: defaultdict(dict)) for table in Table
         }
         """By table, file (or None), method and arguments."""
+        self.reads = {table: ReadSearch(db, table) for table in _READS}
+        self.scopes: dict[tuple[str, str], dict[str, Scope]] = {}
+        """The decoded facts of versions. As `reads`, for whoever resolves in this package."""
 
     @property
     def db(self) -> Database:
@@ -144,6 +152,12 @@ class Graph:
         if loaded := self._loaded[table]:
             for file in (None, *files):
                 loaded.pop(file, None)
+
+    def revise(self, path: str, content: str) -> None:
+        """Note other bytes of a file that is otherwise as it was, rather than load all again."""
+        files = cast(dict[str, File], self.files) if self._loaded[Table.FILES] else {}
+        if path in files:
+            files[path] = replace(files[path], content=content)
 
     @property
     @_kept(Table.FILES)

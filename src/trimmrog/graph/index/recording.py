@@ -40,11 +40,13 @@ def replace_file(
     if row is None:
         tables.delete(Table.FILES, path=path)
         del tables.rows[path]
+    elif was_read and is_read and row.suffix == tables.rows[path].suffix:
+        tables.revise(path, row, parsed is not None and parsed.partial)
+        tables.rows[path] = row
     else:
         language = languages.load(name) if name and is_read else None
         about = (languages.family_of(read_as), language.is_test(path)) if language else ("", False)
-        partial = parsed is not None and parsed.partial
-        state = row.skipped, partial, row.suffix
+        state = row.skipped, parsed is not None and parsed.partial, row.suffix
         tables.put(Table.FILES, (path, row.stamp, row.content, name, *about, *state))
         tables.rows[path] = row
     if not name and not was_code:

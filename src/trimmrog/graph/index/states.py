@@ -19,7 +19,6 @@ from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.framing import CLAIMS, Frame, Framed
 from trimmrog.graph.index.graph import OUTLINE, Graph
 from trimmrog.graph.index.parsing import Parse, published_in
-from trimmrog.graph.index.read_search import ReadSearch
 from trimmrog.graph.index.resolving import USES, Resolve
 from trimmrog.graph.index.scan import scan
 from trimmrog.graph.index.schema import FACTS, Row, Table
@@ -43,7 +42,7 @@ class Other(NamedTuple):
 def state_of(source: Source, graph: Graph) -> Iterator[State]:
     """The state that a graph shows. Its index must stay locked meanwhile."""
     with closing(Database(graph.db.path.with_name(FACTS))) as cache:
-        yield State(source, Tables(graph.db).rows, FactCache(cache), graph, {}, {})
+        yield State(source, Tables(graph.db).rows, FactCache(cache), graph, graph.scopes, {})
 
 
 class _Frame(Frame):
@@ -167,15 +166,11 @@ class State(Resolve):
 
     def readers(self, reads: set[int]) -> list[str]:
         """The files of the index whose answers rest on any of these reads."""
-        return self._reads.files_that_read(reads) if reads else []
-
-    @cached_property
-    def _reads(self) -> ReadSearch:
-        return ReadSearch(self._graph.db, Table.READS)
+        return self._graph.reads[Table.READS].files_that_read(reads)
 
     def framed_readers(self, reads: set[int]) -> list[str]:
         """Likewise for what the frameworks say of them."""
-        return ReadSearch(self._graph.db, Table.FRAMED_READS).files_that_read(reads)
+        return self._graph.reads[Table.FRAMED_READS].files_that_read(reads)
 
     def claims_of(self, path: str, topic: str) -> list[Claim]:
         """What the frameworks say of one file."""

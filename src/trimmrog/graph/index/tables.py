@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.index.read_search import ReadSearch
 from trimmrog.graph.index.schema import Row, Table, Task
 
 if TYPE_CHECKING:
-    from trimmrog.graph.facts import Scope
     from trimmrog.graph.resolve.workspace import Listing
 
 
@@ -22,13 +20,13 @@ class Tables:
     def __init__(self, db: Database) -> None:
         self.db = db
         self.graph = Graph(db)
-        self.reads = ReadSearch(db, Table.READS)
-        self.followed_reads = ReadSearch(db, Table.FOLLOWED_READS)
-        self.framed_reads = ReadSearch(db, Table.FRAMED_READS)
+        self.reads = self.graph.reads[Table.READS]
+        self.followed_reads = self.graph.reads[Table.FOLLOWED_READS]
+        self.framed_reads = self.graph.reads[Table.FRAMED_READS]
         self.edited: Collection[str] = ()
         """The files of which the current update will tell where their lines went."""
         self.listing: Listing | None = None
-        self.scopes: dict[tuple[str, str], dict[str, Scope]] = {}
+        self.scopes = self.graph.scopes
         """With `listing`, what one update leaves for the next: the decoded facts of versions."""
 
     @cached_property
@@ -53,6 +51,12 @@ class Tables:
         """Set one column of a file's row, and tell whether it differed."""
         query = f"UPDATE {table} SET {column} = ?1 WHERE path = ?2 AND {column} != ?1"
         return self._write(table, query, [(value, path)])
+
+    def revise(self, path: str, row: Row, partial: bool) -> None:
+        """Store another version of a file that is read, or skipped, as it was."""
+        query = "UPDATE files SET stamp = ?, content = ?, partial = ? WHERE path = ?"
+        self.db.run(query, row.stamp, row.content, partial, path)
+        self.graph.revise(path, row.content)
 
     def todo(self, task: Task) -> set[str]:
         return {path for (path,) in self.get(Table.TODO, "path", task=task)}

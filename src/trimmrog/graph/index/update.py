@@ -98,7 +98,7 @@ def _follow_and_frame(tables: Tables, resolve: Resolve, frame: Frame, progress: 
     """Neither step rests on the other, so they share one pass, and all that it has loaded."""
     files, unfollowed = tables.graph.files.keys(), tables.todo(Task.FOLLOW)
     unframed = files if tables.todo(Task.FIRST_BUILD) else tables.todo(Task.FRAME)
-    framed = {path for (path,) in tables.get(Table.FRAMED_READS, "path")} if unframed else ()
+    framed = {path for path in unframed if tables.get(Table.FRAMED_READS, "1", path=path)}
     turns = [
         _Turn(path, path in unfollowed, path in unframed, path in framed)
         for path in sorted(files & {*unfollowed, *unframed})

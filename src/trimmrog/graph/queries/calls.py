@@ -65,7 +65,7 @@ class Calls:
         for heir_path, key in sorted(heirs):
             via = Via("implementation", heir_path, key)
             callers = self._graph.direct_callers(heir_path).get(key, ())
-            found += [Call(source, heir_path, edge, via) for source, edge, _ in callers]
+            found += [Call(each.path, heir_path, each.edge, via) for each in callers]
         return _one_for_each(found, lambda call: (call.source_path, call.edge.line))
 
     def reaching(self, node: Node, followed: set[int] | None = None) -> Iterator[Call]:
@@ -80,8 +80,8 @@ class Calls:
             if id(through) not in followed:
                 followed.add(id(through))
                 callers += through
-        for source, edge, base in callers:
-            yield Call(source, path, edge, Via("interface", *base) if base else None)
+        for each in callers:
+            yield Call(each.path, path, each.edge, each.via and Via("interface", *each.via))
         symbol = self._graph.symbols(path).get(key)
         if symbol and symbol.kind == "constructor":
             yield from self._constructions((path, key.rpartition(".")[0]))
@@ -180,9 +180,9 @@ class Calls:
         while waiting:
             node = path, key = waiting.pop()
             via = None if node == owner else Via("subclass", path, key)
-            for source, edge, _ in self._graph.direct_callers(path).get(key, ()):
-                if edge.kind.runs:
-                    yield Call(source, path, edge, via)
+            for each in self._graph.direct_callers(path).get(key, ()):
+                if each.edge.kind.runs:
+                    yield Call(each.path, path, each.edge, via)
             for heir in self.heirs(node, INHERITS):
                 if heir not in seen and not self.constructors(*heir):
                     seen.add(heir)

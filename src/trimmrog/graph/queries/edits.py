@@ -10,8 +10,9 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from trimmrog.graph import languages
-from trimmrog.graph.facts import TOP, Binds, Imported
+from trimmrog.graph.facts import TOP, Binds, Facts, Imported
 from trimmrog.graph.facts.language import Malformed
+from trimmrog.graph.index.fact_cache import stored_facts
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import CALLABLE_KINDS, Outline, Symbol, display_name, identity
 from trimmrog.graph.queries.calls import Call, Calls, Node
@@ -132,8 +133,10 @@ class Differ:
         old_data = self._commit.read(old_path) if self._commit and old_path else b""
         data = self._tree.read(path) if mapped else b""
         read_as = path + languages.implied_suffix(path, lambda: data or old_data)
-        before = _version(read_as, old_data)
-        after = _version(read_as, data)
+        old_id = self._commit.content_id(old_path, old_data) if self._commit and old_path else ""
+        new_id = self._tree.content_id(path, data) if mapped else ""
+        before = _version(read_as, old_data, self._stored(path, read_as, old_id))
+        after = _version(read_as, data, self._stored(path, read_as, new_id))
         edits = _present(read_as, before, after) if mapped else []
         present = {identity(symbol.key) for symbol in after.outline.symbols}
         old = {identity(symbol.key): symbol for symbol in reversed(before.outline.symbols)}
@@ -143,6 +146,9 @@ class Differ:
         edits.sort(key=lambda edit: (edit.line, edit.key))
         users = sorted({*former} & self._graph.files.keys() - {path})
         return FileEdit(change, edits, users, before, after)
+
+    def _stored(self, path: str, read_as: str, content: str) -> Facts | None:
+        return stored_facts(self._graph.db, (path, content)) if path == read_as else None
 
     def _removals(self, path: str, symbols: Sequence[Symbol]) -> list[SymbolEdit]:
         edits = []
@@ -197,12 +203,12 @@ def _follow(before: bytes, after: bytes) -> _Lines:
     return _Lines(dict(kept), {line: new[line] for line in added})
 
 
-def _version(read_as: str, data: bytes) -> Version:
+def _version(read_as: str, data: bytes, stored: Facts | None) -> Version:
     data, name = languages.normalized(read_as, data), languages.language_name(read_as)
     if not data or not name or b"\0" in data:
         return Version(data)
     try:
-        facts = languages.extract(read_as, data)
+        facts = stored or languages.extract(read_as, data)
     except Malformed:
         return Version(data)
     top = facts.scopes[TOP]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,16 +54,18 @@ def mentions(
     named = {s.short_name.lstrip("$@"): (path, s) for path, s in symbols if s.kind != "test"}
     names = [n for n in named if len(n) >= MIN_NAME_CHARS and n.isprintable() and n[:2] != "__"]
     ranked, counts, bearers = [], Counter[str](), cache(graph.named)
+    qualified = cache(lambda name: _qualified(*named[name]))
+    known = cache(partial(_known_lines, graph))
     for path, number, line in _lines_with(root, names[:MAX_NAMES], commit):
         if graph.skipped().get(path) in ("excluded", "vendored", "minified"):
             continue
         for name in (name for name in names if name in line):
-            kind, is_qualified = _kind(graph, path, line, name), _is_qualified(line, *named[name])
-            if (
-                kind
-                and _may_be_meant(bearers(name), kind, line, name, is_qualified)
-                and not _is_known(graph, path, number, name)
-            ):
+            kind = _kind(graph, path, line, name)
+            if not kind or (kind == "code" and not _is_distinctive(bearers(name), name)):
+                continue
+            is_qualified = bool(qualified(name).search(line))
+            is_meant = is_qualified or _may_be_meant(bearers(name), kind, line, name)
+            if is_meant and number not in known(path, name):
                 is_test = path in graph.files and graph.files[path].test
                 counts[path] += 1
                 is_more = counts[path] > FIRST_PER_FILE
@@ -98,6 +100,7 @@ def is_prose(path: str) -> bool:
     return bool(_DOC.search(path))
 
 
+@lru_cache(maxsize=2 * MAX_NAMES)
 def _whole(name: str) -> str:
     """`total` is also in `order__total__gte`, as queries spell a path."""
     return rf"(?:(?<![\w$])|(?<=[^\W_]__)){re.escape(name)}(?:(?![\w$])|(?=__[^\W_]))"
@@ -125,21 +128,19 @@ def _kind(graph: Graph, path: str, line: str, name: str) -> str:
     return "keyword" if re.search(rf"(?:^\s*|[(,]\s*|__){whole}\w*(?:=(?!=)|: )", line) else ""
 
 
-def _is_qualified(line: str, path: str, symbol: Symbol) -> bool:
+def _qualified(path: str, symbol: Symbol) -> re.Pattern[str]:
     """`Order.total`, `order#total`, `shop.cart.total`, `cart:total`."""
     owner = symbol.name.split(".")[-2:][0] if "." in symbol.name else Path(path).stem
     name = re.escape(symbol.short_name.lstrip("$@"))
-    return bool(re.search(rf"{re.escape(owner)}s?(?:[.:#@/]|::|__){name}(?![^\W_])", line, re.I))
+    return re.compile(rf"{re.escape(owner)}s?(?:[.:#@/]|::|__){name}(?![^\W_])", re.I)
 
 
-def _may_be_meant(
-    bearers: Sequence[tuple[str, Symbol]], kind: str, line: str, name: str, is_qualified: bool
-) -> bool:
+def _is_distinctive(bearers: Sequence[tuple[str, Symbol]], name: str) -> bool:
+    return bool(_SEVERAL_WORDS.search(name)) and len({s.name for _, s in bearers}) <= 1
+
+
+def _may_be_meant(bearers: Sequence[tuple[str, Symbol]], kind: str, line: str, name: str) -> bool:
     """A plain word, or a name that many symbols bear, must look like code where it stands."""
-    if kind == "code":
-        return bool(_SEVERAL_WORDS.search(name)) and len({s.name for _, s in bearers}) <= 1
-    if is_qualified:
-        return True
     if kind == "keyword":
         return len(bearers) <= 1 and all(symbol.is_data for _, symbol in bearers)
     if _SEVERAL_WORDS.search(name):
@@ -149,9 +150,8 @@ def _may_be_meant(
     return bool(as_code) and len({symbol.name for _, symbol in bearers}) <= 1
 
 
-def _is_known(graph: Graph, path: str, line: int, name: str) -> bool:
+def _known_lines(graph: Graph, path: str, name: str) -> set[int]:
     """A line that defines a symbol of that name, or that leads to one, is no mention."""
-    if any(s.line == line and s.short_name == name for s in graph.outline(path).symbols):
-        return True
+    lines = {s.line for s in graph.outline(path).symbols if s.short_name == name}
     edges = (edge for found in graph.outgoing(path).values() for edge in found)
-    return any(e.line == line and display_name(e.target).rpartition(".")[2] == name for e in edges)
+    return lines | {e.line for e in edges if display_name(e.target).rpartition(".")[2] == name}

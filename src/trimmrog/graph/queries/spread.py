@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from trimmrog.graph.application import Entry, Place
 from trimmrog.graph.index.graph import Graph, reachable
-from trimmrog.graph.model import CALLABLE_KINDS, FRAMEWORK, INHERITS, REFERENCE
+from trimmrog.graph.model import CALLABLE_KINDS, FRAMEWORK, INHERITS, REFERENCE, Record
 from trimmrog.graph.queries.calls import Calls
 from trimmrog.graph.queries.ways import served
 
@@ -23,7 +23,7 @@ _SHARED = -1
 """In place of a line, it marks the calls of a base method."""
 
 
-class Step(NamedTuple):
+class Step(Record, frozen=True):
     to: Place
     length: float
     is_request: bool = False
@@ -72,8 +72,10 @@ class Spread:
         return reachable(ends, self._used)
 
     def holder(self, path: str, key: str, line: int) -> Place:
-        inside = (at for at in self._inline.get(path, ()) if at.key == key)
-        return next((at for at in inside if at.line <= line <= at.end), Place(path, key))
+        for at in self._inline.get(path, ()):
+            if at.key == key and at.line <= line <= at.end:
+                return at
+        return Place(path, key)
 
     def _know(self, entry: Entry) -> None:
         ends = [declared(entry), entry.handler, *entry.runs, *[g.place for g in entry.guards]]
@@ -104,7 +106,8 @@ class Spread:
             for to, step in steps.items():
                 self._used[to].append(at)
                 weights[to] += weights[at] * KEPT_PER_STEP**step.length / len(steps) ** 0.5
-                heappush(waiting, (distance + step.length, by_request or step.is_request, to))
+                if to not in self.reached:
+                    heappush(waiting, (distance + step.length, by_request or step.is_request, to))
 
     def _steps(self, at: Place) -> Iterator[Step]:
         for entry in self._handled.get(at, ()):
@@ -123,7 +126,8 @@ class Spread:
             is_request = edge.kind is FRAMEWORK and (source, edge.line) in self._requests
             if edge.kind.depends and not is_request:
                 user = self.holder(source, edge.source, edge.line)
-                self._used[user] += [Place(via.path, via.key, _SHARED)] if via else ()
+                if via:
+                    self._used[user].append(Place(via.path, via.key, _SHARED))
                 yield Step(user, GUESSED if edge.likely or via else SURE)
         yield from (Step(Place(*heir), GUESSED) for heir in self._calls.heirs(node, INHERITS))
         if owner := self._run_by(at, is_called):

@@ -6,7 +6,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from trimmrog.graph.application import Place
@@ -139,17 +139,17 @@ class _Names:
         code = [at for at in changed if (s := graph.symbols(at.path).get(at.key)) and s.is_code]
         symbols = [(at.path, name) for at in code for name in display_name(at.key).split(".")]
         named = dict.fromkeys([(path, _subject(path)) for path in paths] + symbols)
-        self._subjects = [(_words(name), _words(path), name) for path, name in named]
+        self._by_word = defaultdict(list)
+        for subject in [(_words(name), _words(path), name) for path, name in named]:
+            for word in subject[0]:
+                self._by_word[word].append(subject)
 
     def like(self, test: str) -> tuple[float, str]:
         own, around = _words(_subject(test)), _words(test)
         found = [(0.0, "")]
-        for words, place, name in self._subjects:
-            if shared := len(own & words):
-                by_name = shared / len(own | words)
-                found.append(
-                    (by_name * (1 + len(around & place) / len(around | place)) * 0.6, name)
-                )
+        for words, place, name in {each for word in own for each in self._by_word.get(word, ())}:
+            by_name = len(own & words) / len(own | words)
+            found.append((by_name * (1 + len(around & place) / len(around | place)) * 0.6, name))
         return max(found)
 
 
@@ -159,5 +159,6 @@ def _subject(path: str) -> str:
     return folders[-1] if folders and stem in FOLDER_STEMS else stem
 
 
+@lru_cache(maxsize=1024)
 def _words(text: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s") for word in words_of(text) if word not in _TEST_WORDS)

@@ -32,14 +32,20 @@ T = TypeVar("T")
 
 
 def verify(
-    root: Path, settings: Settings, source: Source, graph: Graph, base: str | None
+    root: Path,
+    settings: Settings,
+    source: Source,
+    graph: Graph,
+    base: str | None,
+    files: Sequence[FileChange] | None = None,
 ) -> Report:
     """What is broken in a source, and was not in the commit `base`.
 
     The graph must be up to date with the source, and its index locked. With no base, as before the
-    first commit, nothing can have been broken.
+    first commit, nothing can have been broken. `files` saves finding again those that differ.
     """
-    files = _differing(root, source, base) if base else []
+    if files is None:
+        files = _differing(root, source, base) if base else []
     if not base or not any(map(languages.is_listed, paths_of(files))):
         return Report([], [])
     with Commit(root, base, paths_of(files)) as commit:

@@ -111,8 +111,8 @@ def _kept_by_setter(change: Change, column: Column) -> Iterator[Finding]:
     reason = f"{column.symbol} is gone from {target.path}"
     doubt = _of_setter(change, model, target, setter)
     lines = [(target.path, change.symbols(change.now, target.path)[target.key].line, doubt)]
-    for path, edge, _ in change.graph.direct_callers(target.path).get(target.key, ()):
-        lines.append((path, edge.line, LIKELY if edge.likely else doubt))
+    for each in change.graph.direct_callers(target.path).get(target.key, ()):
+        lines.append((each.path, each.edge.line, LIKELY if each.edge.likely else doubt))
     for path, line, doubt in lines:
         yield Finding(path, line, "gone", column.symbol, reason, causes, doubt)
 

@@ -99,7 +99,8 @@ def _links(change: Change) -> Iterator[Link]:
     for path in paths:
         for key, callers in graph.direct_callers(path).items():
             resolved = graph.resolved_users(path).get(key, ())
-            for source, edge, _ in callers if is_reshaped(Place(path, key)) else ():
+            for each in callers if is_reshaped(Place(path, key)) else ():
+                source, edge = each.path, each.edge
                 if (
                     source in graph.templates()
                     and edge.kind is CALL

@@ -77,7 +77,8 @@ def _tests_through(profiles: Profiles, files: Sequence[str]) -> dict[str, str]:
     for _ in range(MAX_CALLS_FROM_TESTS):
         callers = set()
         for path, key in sorted(level):
-            for caller, edge, _ in graph.direct_callers(path).get(key, ()):
+            for each in graph.direct_callers(path).get(key, ()):
+                caller, edge = each.path, each.edge
                 if edge.likely or not edge.kind.runs:
                     continue
                 if profiles.survey.roles.get(caller) == "tests":

@@ -78,9 +78,9 @@ def client_users(profiles: Profiles, request: Place) -> list[Place]:
     if roles[request.path] != "generated" or not request.key:
         return []
     return [
-        Place(path, edge.source, edge.line)
-        for path, edge, _ in profiles.graph.direct_callers(request.path).get(request.key, ())
-        if roles[path] == "code" and edge.kind is CALL and not edge.likely
+        Place(each.path, each.edge.source, each.edge.line)
+        for each in profiles.graph.direct_callers(request.path).get(request.key, ())
+        if roles[each.path] == "code" and each.edge.kind is CALL and not each.edge.likely
     ]
 
 

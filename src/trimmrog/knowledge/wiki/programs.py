@@ -179,12 +179,14 @@ def _workers_talks(
     graph = profiles.graph
     jobs = {(each.handler.path, each.handler.key) for each in program.queued if each.handler}
     for path, key in sorted(jobs):
-        for user, edge, _ in graph.direct_callers(path).get(key, ()):
+        for each in graph.direct_callers(path).get(key, ()):
+            user, edge = each.path, each.edge
             is_sent = edge.kind.runs and not edge.likely and (user, edge.source) not in jobs
             if is_sent and user in owner:
                 yield Talk(owner[user].name, name, "jobs", user, edge.line)
     for at in (model.at for model in graph.models()):
-        for user, edge, _ in graph.direct_callers(at.path).get(at.key, ()):
+        for each in graph.direct_callers(at.path).get(at.key, ()):
+            user, edge = each.path, each.edge
             if (user, edge.source) in jobs and not edge.likely:
                 yield Talk(name, DATABASE, "", user, edge.line)
 
