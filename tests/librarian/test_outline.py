@@ -144,6 +144,7 @@ def test_an_introduction_names_a_component_whose_page_stays_current(library, rep
     [
         str,
         str.upper,
+        lambda t: t.replace("# ", "#\xa0"),
         lambda t: "\ufeff" + t.replace("\n", "\r\n"),
         lambda t: t.replace("\n", "\n\n"),
     ],

@@ -12,9 +12,11 @@ OUTLINE = "agents/pi-reflect/OUTLINE.md"
 STATES = ("proposed", "planned", "written", "failed", "dropped")
 MAX_ITEMS = 100
 
-_HEADING = re.compile(r"(?<![^\r\n\ufeff])##[ \t]+([^\r\n]*)")
+_GAP = r"[^\S\r\n]"
+_HEADING = re.compile(rf"(?<![^\r\n\ufeff])##{_GAP}+([^\r\n]*)")
 _FIELD = re.compile(
-    r"(?i)(?<![^\r\n])[ \t]*[-*+][ \t]+[*_]*(page|question|code|state)[*_]*[ \t]*:[*_]*([^\r\n]*)"
+    rf"(?i)(?<![^\r\n]){_GAP}*[-*+]{_GAP}+[*_]*(page|question|code|state)[*_]*{_GAP}*:[*_]*"
+    r"([^\r\n]*)"
 )
 _PAGE = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
 
