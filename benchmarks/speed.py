@@ -265,6 +265,7 @@ def served(bench: Bench) -> Iterator[Row]:
 
     def medians() -> dict[str, float]:
         timed(copy, "show", live.SMALL_FILE)
+        time.sleep(3 * live.REST_SECONDS)
         return {
             name: median(timed(copy, name, subject).seconds for subject in subjects)
             for name, subjects in SUBJECTS.items()

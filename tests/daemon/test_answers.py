@@ -15,7 +15,10 @@ import pytest
 from daemon_support import daemon, eventually, is_idle, kill
 from support import Repo
 from trimmrog.daemon import control
+from trimmrog.graph.index import fresh_graph
 from trimmrog.graph.index.kept import Declined, KeptGraph
+from trimmrog.graph.queries import kept_texts
+from trimmrog.graph.queries.mentions import mentions
 from trimmrog.repo import answer_client, sources
 from trimmrog.repo.settings import Settings, load_settings
 from trimmrog.system import locks
@@ -137,6 +140,40 @@ def test_a_kept_graph_sees_every_kind_of_change(repo, home, monkeypatch):
             assert callers(kept) == callers(kept) == list(expected)
         monkeypatch.setattr(KeptGraph, "_update", None)  # With no change, there is no update.
         assert callers(kept) == ["c", "d"]
+
+
+def test_kept_texts_narrow_the_search_for_mentions_and_miss_none(repo, monkeypatch):
+    monkeypatch.setattr(sources, "SETTLED_AFTER_NS", 0)
+    monkeypatch.setattr(kept_texts, "MAX_FILE_BYTES", 100)
+    said = "Call `lib.used()`.\n"
+    repo.commit({**FILES, "a[1]*.md": said, "long.md": said * 9, "other.md": "", ".env": said})
+    texts = kept_texts.KeptTexts(repo.root)
+
+    def narrow(names):
+        return texts.holding(list(sources.WorkTree(repo.root).paths()), names)
+
+    for change in ({}, {"other.md": said}, {"README.md": None, "new.md": said}, {"long.md": ""}):
+        repo.write(change)
+        with fresh_graph(repo.root, Settings()) as graph:
+            named = [("lib.py", graph.symbols("lib.py")["used"])]
+            expected = mentions(repo.root, graph, named)
+            assert mentions(repo.root, graph, named, narrow=narrow) == expected != []
+    assert sorted(narrow(["Call"])) == ["a[1]*.md", "new.md", "other.md"]
+    assert narrow(["nowhere"]) == []
+    monkeypatch.setattr(kept_texts, "MAX_KEPT_BYTES", 10)
+    assert narrow(["nowhere"]) is None
+
+
+@pytest.mark.parametrize("ignored", ["", "docs/", "docs/of/a/long/way/", "*.md"])
+def test_a_search_narrowed_to_one_tracked_file_treats_ignoring_alike(repo, ignored):
+    page = "docs/of/a/long/way/down.md"
+    repo.commit({"lib.py": FILES["lib.py"], page: FILES["README.md"]})
+    repo.write({".gitignore": ignored})
+    with fresh_graph(repo.root, Settings()) as graph:
+        named = [("lib.py", graph.symbols("lib.py")["used"])]
+        expected = mentions(repo.root, graph, named)
+        assert expected or ignored
+        assert mentions(repo.root, graph, named, narrow=lambda _: [page]) == expected
 
 
 def test_a_kept_graph_declines_another_repository_and_a_long_wait(repo, tmp_path):
@@ -287,11 +324,11 @@ def test_an_answerer_that_is_asked_nothing_ends(repo):
     repo.commit(FILES)
     repo.run("analyze")
     code = "import sys; from trimmrog.cli import answerer as a; a.IDLE_SECONDS = 0.01"
-    code += "; a.serve(sys.argv[1], *map(int, sys.argv[2:]))"
-    with socket.socket(socket.AF_UNIX) as listener, socket.socket(socket.AF_UNIX) as first:
+    code += "; a.serve(sys.argv[1], int(sys.argv[2]))"
+    with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(answer_client.address(str(repo.root)))
         listener.listen()
-        ends = listener.fileno(), first.fileno()
+        ends = [listener.fileno()]
         line = [sys.executable, "-c", code, repo.root, *map(str, ends)]
         with subprocess.Popen(line, stdin=subprocess.PIPE, pass_fds=ends) as process:
             assert process.wait(60) == 0

@@ -19,13 +19,17 @@ from collections.abc import Iterator
 from contextlib import chdir, closing, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
+import click
+
 from trimmrog.cli import asking
-from trimmrog.cli.main import run
+from trimmrog.cli.main import cli, run
+from trimmrog.errors import TrimmrogError
 from trimmrog.graph.index.kept import Declined, KeptGraph
+from trimmrog.graph.queries.kept_texts import KeptTexts
 from trimmrog.repo import answer_client, daemon_client
 from trimmrog.repo.answer_client import ANSWER, MAX_SILENCE_SECONDS, WORKING, Answer
 
-IDLE_SECONDS = 120
+IDLE_SECONDS = 180
 MAX_QUESTIONS = 500
 """What it has loaded only grows, so it then makes way for a new one."""
 MAX_QUESTION_BYTES = 1 << 20
@@ -34,21 +38,32 @@ _USAGE_ERROR = 2
 """Its text is fitted to the asker's terminal."""
 
 
-def serve(root: str, listening: int, first: int) -> None:
+def serve(root: str, listening: int) -> None:
     began, terms = time.time(), answer_client.terms()
-    listener, connection = socket.socket(fileno=listening), socket.socket(fileno=first)
+    listener = socket.socket(fileno=listening)
     with closing(KeptGraph(Path(root))) as kept:
-        asking.keep(kept)
+        with suppress(TrimmrogError, OSError, Declined):
+            _warm_up(kept)
         for _ in range(MAX_QUESTIONS):
-            with connection, suppress(OSError, Declined):
+            gc.collect()
+            gc.freeze()  # Or each collection would search the whole graph.
+            if select.select([listener, sys.stdin], [], [], IDLE_SECONDS)[0] != [listener]:
+                return
+            with listener.accept()[0] as connection, suppress(OSError, Declined):
                 if _has_code_changed(began):
                     return
                 if answer_client.is_same_user(connection):
                     _attend(connection, kept, terms)
-            ready = select.select([listener, sys.stdin], [], [], IDLE_SECONDS)[0]
-            if ready != [listener]:
-                return
-            connection = listener.accept()[0]
+
+
+def _warm_up(kept: KeptGraph) -> None:
+    """The graph comes last, since the asker that was turned away wants its lock."""
+    asking.keep(kept, KeptTexts(kept.root))
+    for name in answer_client.COMMANDS:
+        cli.get_command(click.Context(cli), name)
+    kept.checked(lambda: None)
+    asking.files_holding([])
+    kept.checked(lambda: _run(["find", "main", "--repo", str(kept.root)]))
 
 
 def _has_code_changed(since: float) -> bool:
@@ -78,9 +93,6 @@ def _attend(connection: socket.socket, kept: KeptGraph, terms: list[object]) -> 
             raise
     if answer[0] != _USAGE_ERROR:
         connection.sendall(ANSWER + marshal.dumps(answer))
-    connection.close()
-    gc.collect()
-    gc.freeze()  # Or each collection would search the whole graph.
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from trimmrog.text import counted, listed, printable
 
 if TYPE_CHECKING:
     from trimmrog.graph.index.kept import KeptGraph
+    from trimmrog.graph.queries.kept_texts import KeptTexts
 
 JSON_VERSION = 1
 """Raised when a field goes or changes its meaning, but not when one is added."""
@@ -32,12 +33,18 @@ Json = dict[str, Any]
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
 _kept: KeptGraph | None = None
+_texts: KeptTexts | None = None
 
 
-def keep(graph: KeptGraph) -> None:
-    """Have this process answer all its questions from one graph."""
-    global _kept
-    _kept = graph
+def keep(graph: KeptGraph, texts: KeptTexts) -> None:
+    """Have this process answer all its questions from what it keeps loaded."""
+    global _kept, _texts
+    _kept, _texts = graph, texts
+
+
+def files_holding(names: Sequence[str]) -> list[str] | None:
+    """The only files that may hold any of these, if this process can tell quicker than git."""
+    return _texts.holding(_kept.paths, names) if _kept and _texts else None
 
 
 def all_files(root: Path) -> Iterable[str]:

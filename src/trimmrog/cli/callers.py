@@ -14,6 +14,7 @@ from trimmrog.cli.asking import (
     Json,
     answer,
     asking,
+    files_holding,
     located,
     print_lines,
     question_options,
@@ -51,7 +52,7 @@ def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
             text = "".join(lines_of(call["file"])[call["line"] - 1 : call["line"]])
             call["text"] = clipped(text.strip(), MAX_TEXT_CHARS)
         named = [] if target.entry else [(target.path, target.symbol)]
-        found = mentions(root, graph, named)
+        found = mentions(root, graph, named, narrow=files_holding)
         heirs = [symbol_json(graph, *node) for node in calls.implementations(target)]
         places = {(call["file"], call["line"]) for call in callers}
         namesakes = [(p, use) for p, use in calls.namesakes(target) if (p, use.line) not in places]

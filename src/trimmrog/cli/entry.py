@@ -33,7 +33,7 @@ def main() -> None:
     if command == "--answerer":
         from trimmrog.cli import answerer
 
-        answerer.serve(arguments[1], *map(int, arguments[2:]))
+        answerer.serve(arguments[1], int(arguments[2]))
         os._exit(0)
 
     try:

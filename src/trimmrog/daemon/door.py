@@ -53,19 +53,23 @@ class Door:
                 self._closed.wait(REST_AFTER_FAILURE_SECONDS)
 
     def _let_in(self) -> bool:
-        """Wait for a question, and leave it and all that follow to an answerer while that lives."""
-        with self._listener.accept()[0] as first, self._guard:
-            if self._closed.is_set() or not answer_client.is_same_user(first):
+        """Wait for a question, and leave all that follow to an answerer while that lives.
+
+        The first asker is turned away, and is done sooner than a new process would be.
+        """
+        with self._listener.accept()[0] as first:
+            if not answer_client.is_same_user(first):
                 return True
-            with suppress(OSError):
-                first.send(answer_client.WORKING)
-            sockets = self._listener.fileno(), first.fileno()
+        with self._guard:
+            if self._closed.is_set():
+                return True
+            listening = self._listener.fileno()
             self._answerer = answerer = subprocess.Popen(
-                processes.command("--answerer", str(self._root), *map(str, sockets)),
+                processes.command("--answerer", str(self._root), str(listening)),
                 stdin=subprocess.PIPE,  # Its end tells the answerer that the daemon has died.
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                pass_fds=sockets,
+                pass_fds=[listening],
             )
         with answerer:
             return answerer.wait() <= 0  # One that was killed is worth starting again.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,7 @@ MAX_LINE_BYTES = 2000
 """A longer line is minified or generated."""
 MAX_TEXT_CHARS = 100
 
-_LEFT_OUT = (
+LEFT_OUT = (
     *("**/.env*", "**/*.env", "**/*secret*", "**/*credential*", "**/*.pem", "**/*.key"),
     *("**/*.lock", "**/*-lock.*", "**/*.sum", "**/*.map", "**/*.po", "**/*.svg", ".pi/**"),
 )
@@ -38,6 +38,9 @@ _COMMENT = re.compile(r"\s*(?://|/?\*|#(?!\[)|--)")
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
 _SEVERAL_WORDS = re.compile(r"[^\W_]_[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
 
+Narrow = Callable[[Sequence[str]], list[str] | None]
+"""Gives the only files that may hold any of some names, or None if all are to be searched."""
+
 
 class Mention(NamedTuple):
     path: str
@@ -48,7 +51,11 @@ class Mention(NamedTuple):
 
 
 def mentions(
-    root: Path, graph: Graph, symbols: Sequence[tuple[str, Symbol]], commit: str = ""
+    root: Path,
+    graph: Graph,
+    symbols: Sequence[tuple[str, Symbol]],
+    commit: str = "",
+    narrow: Narrow | None = None,
 ) -> list[Mention]:
     """In the working tree, or in a commit. Those that name the owner or file too come first."""
     named = {s.short_name.lstrip("$@"): (path, s) for path, s in symbols if s.kind != "test"}
@@ -56,7 +63,7 @@ def mentions(
     ranked, counts, bearers = [], Counter[str](), cache(graph.named)
     qualified = cache(lambda name: _qualified(*named[name]))
     known = cache(partial(_known_lines, graph))
-    for path, number, line in _lines_with(root, names[:MAX_NAMES], commit):
+    for path, number, line in _lines_with(root, names[:MAX_NAMES], commit, narrow):
         if graph.skipped().get(path) in ("excluded", "vendored", "minified"):
             continue
         for name in (name for name in names if name in line):
@@ -77,15 +84,19 @@ def mentions(
     return [mention for _, mention in sorted(ranked)]
 
 
-def _lines_with(root: Path, names: Sequence[str], commit: str) -> Iterator[tuple[str, int, str]]:
-    if not names:
+def _lines_with(
+    root: Path, names: Sequence[str], commit: str, narrow: Narrow | None
+) -> Iterator[tuple[str, int, str]]:
+    files = narrow(names) if narrow and names else None
+    if not names or files == []:
         return
+    only = [f":(top,literal){path}" for path in files or ()]
     wanted = [word for name in names for word in ("-e", name)]
     where = [commit] if commit else ["--untracked"]
-    left_out = [f":(top,exclude,glob,icase){pattern}" for pattern in _LEFT_OUT]
+    left_out = [f":(top,exclude,glob,icase){pattern}" for pattern in LEFT_OUT]
     options = ("grep", "-I", "-F", "-n", "-z", "--no-column", "--no-textconv")
     try:
-        found = git.run(root, *options, *wanted, *where, "--", *left_out, accept=(0, 1))
+        found = git.run(root, *options, *wanted, *where, "--", *only, *left_out, accept=(0, 1))
     except git.NotDownloaded:
         return
     for row in re.finditer(rb"([^\0]*)\0(\d+)\0([^\n]*)\n", found):

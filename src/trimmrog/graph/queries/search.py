@@ -65,9 +65,9 @@ _SPELLED, _WHOLE, _IN_NAME, _IN_PATH, _MENTION = range(5)
 
 def _fit(candidate: _Candidate, words: Sequence[str], text: str) -> tuple[int, int] | None:
     """Where the words stand, and how many of them only begin a word there."""
-    own = _stems(candidate.own)
     if text in (candidate.own, candidate.hit.name):
         return _SPELLED, 0
+    own = _stems(candidate.own)
     if words and "".join(words) == "".join(own):
         return _WHOLE, 0
     # Most fail at once: a word that is in no tier is not in their letters either.
