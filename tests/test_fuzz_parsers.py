@@ -39,7 +39,7 @@ SAMPLES = {
         '<p th:text="${a.name}" th:replace="~{row :: r(${a})}"><a th:href="@{/o/{id}(id=${a.id})}">'
     ),
     "a.sql": (
-        "CREATE TABLE IF NOT EXISTS \"a\" (id int PRIMARY KEY, b text DEFAULT '(' REFERENCES b(id));"
+        "CREATE TABLE IF NOT EXISTS \"a\" (id int UNIQUE, b text DEFAULT '(' REFERENCES b(id));"
         " -- no\n/* no */ ALTER TABLE a ADD COLUMN c int, DROP b; DO $$ x; $$; DROP TABLE c;"
     ),
     "a.prisma": (
