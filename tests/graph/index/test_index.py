@@ -1,12 +1,13 @@
 import gc
 import os
 from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 
 from graph_support import graph_of
 from trimmrog.graph.frameworks.reading.places import Lines
-from trimmrog.graph.index import Index
+from trimmrog.graph.index import Index, recording
 from trimmrog.graph.resolve.values import File
 from trimmrog.repo.sources import Commit, WorkTree
 from trimmrog.repo.state import state_folder
@@ -120,6 +121,16 @@ def test_other_patterns_than_the_last_process_used_apply_to_every_file(repo):
         with daemon.locked():
             daemon.update(WorkTree(repo.root), only=["lib.py"])
             assert daemon.graph.dependents()["lib.py"] == ["hopeful.py", "user.py"]
+
+
+def test_names_are_found_without_a_scan_after_a_first_build_that_once_failed(repo, monkeypatch):
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(recording, "replace_file", Mock(side_effect=KeyboardInterrupt))
+        update(repo, FILES)
+    update(repo)
+    with Index(state_folder(repo.root)) as index, index.locked():
+        plan = index.graph.db.run("EXPLAIN QUERY PLAN SELECT * FROM published WHERE key = ''")
+        assert "published_by_key" in plan.fetchone()[-1]
 
 
 def test_a_build_holds_on_to_no_file_that_no_other_needs(repo):

@@ -38,7 +38,7 @@ class Library:
         words = [w for e in loaded for w in e.marks or [w for rule in e.rules for w in rule.words]]
         # What is imported whole, as `node-fetch` is, may go by any name.
         words += [top for name in names for top in frameworks.FRAMEWORKS[name].imports.split()]
-        self._marks = set(map(encode, words))
+        self._marks = sorted(set(map(encode, words)), key=len)  # Short words are the commonest.
         self.kind_of = cache(self._kind_of)
         self.meanings = cache(self._meanings_of)
         self.triggered = cache(self._triggered)

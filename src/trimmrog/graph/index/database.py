@@ -94,6 +94,14 @@ class Database:
             db.execute("BEGIN IMMEDIATE")
             yield
 
+    @contextmanager
+    def without_index(self, name: str) -> Iterator[None]:
+        """Inside a transaction, to fill a table: sorting once beats writing all over the file."""
+        definition = self.value("SELECT sql FROM sqlite_master WHERE name = ?", name)
+        self.run(f"DROP INDEX {name}")
+        yield
+        self.run(definition)
+
     def hold_still(self) -> None:
         """From here on, all reads see one moment, and none has to take a lock of its own."""
         if not self._connection.in_transaction:

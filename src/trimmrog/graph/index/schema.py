@@ -52,9 +52,9 @@ CREATE TABLE files (
 CREATE TABLE selection (patterns BLOB);
 CREATE TABLE outlines (path TEXT PRIMARY KEY, outline BLOB);
 CREATE TABLE published (
-    key TEXT, path TEXT, scope TEXT, PRIMARY KEY (key, path, scope)
+    key TEXT, path TEXT, scope TEXT, PRIMARY KEY (path, key, scope)
 ) WITHOUT ROWID;
-CREATE INDEX published_by_path ON published (path);
+CREATE INDEX published_by_key ON published (key);
 CREATE TABLE answers (
     path TEXT PRIMARY KEY, call_count INTEGER, unresolved_count INTEGER, imports BLOB,
     unresolved BLOB, untyped BLOB

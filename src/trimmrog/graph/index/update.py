@@ -10,7 +10,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
@@ -54,7 +54,8 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
     with heavy_work():
         parsed = _parse(facts, source, found, progress)
         tables.edited = positions = _positions(tables, parsed.keys())
-        with db.transaction():
+        filling = nullcontext() if tables.rows else db.without_index("published_by_key")
+        with db.transaction(), filling:
             listing = tables.listing = _admit(tables, facts, found, parsed)
         read = sorted(parsed)
         del parsed  # Or each worker would have a copy.

@@ -12,7 +12,6 @@ from trimmrog.graph.frameworks.jvm import urls
 from trimmrog.graph.frameworks.members import class_of
 from trimmrog.graph.frameworks.reading.own import Own
 from trimmrog.graph.frameworks.reading.terms import ABSENT, At, Term
-from trimmrog.graph.frameworks.reading.variables import allowed
 from trimmrog.graph.frameworks.routers import VERBS, method_of, routes
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.settings import setting
@@ -53,7 +52,7 @@ def _layers(use: Use) -> Layers:
         if not _receiver(function).fits(_ROUTER):
             return (Layer(""), *layers) if has_left else ()
         has_left = True
-        callers = allowed(ask.places.callers(function.scope), function.scope)
+        callers = ask.callers(function.scope)
         if not callers:
             break
         home, site = ask.choices.pick((function.scope, "caller"), callers)

@@ -16,7 +16,7 @@ from trimmrog.graph.facts.language import PRELUDE, Module, Outside
 from trimmrog.graph.frameworks.reading import stars, variables
 from trimmrog.graph.frameworks.reading.choices import Choices
 from trimmrog.graph.frameworks.reading.own import Own, Package
-from trimmrog.graph.frameworks.reading.places import Places
+from trimmrog.graph.frameworks.reading.places import Places, giving_to
 from trimmrog.graph.frameworks.reading.terms import (
     ABSENT,
     At,
@@ -101,7 +101,7 @@ class Asking:
     def callers(self, function: Scope) -> list[tuple[Scope, facts.Site]]:
         """Kept, since there is a reading for each of them, and each reading asks again."""
         if function not in self._callers:
-            self._callers[function] = variables.allowed(self.places.callers(function), function)
+            self._callers[function] = self.places.callers(function, giving_to(function))
         return self._callers[function]
 
     def value(self, expr: Expr | None, at: At) -> Term:

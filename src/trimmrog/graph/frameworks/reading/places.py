@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -29,6 +29,9 @@ from trimmrog.graph.resolve.evaluator import Evaluator
 from trimmrog.graph.resolve.reads import read_key
 from trimmrog.graph.resolve.values import Class, Func, Instance, Role, Scope
 
+Among = Callable[[str], bool]
+"""Tells the files to look in. The others are not even loaded."""
+
 
 class UseStore(Protocol):
     """Where lines come from, once every file is resolved."""
@@ -41,6 +44,12 @@ class UseStore(Protocol):
 def users_key(path: str, key: str) -> int:
     """The read of the edges that end at a symbol."""
     return read_key("users", f"{path}\0{key}")
+
+
+def giving_to(owner: Scope) -> Among:
+    """What a test passes to the product is no part of that."""
+    is_test = owner.file.language.is_test
+    return bool if is_test(owner.file.path) else lambda path: not is_test(path)
 
 
 def _shape(function: Scope) -> list[str]:
@@ -134,7 +143,7 @@ class Places:
                     return Argument(site.use, site.use.args.index(written))
         return None
 
-    def callers(self, function: Scope) -> list[tuple[Scope, Site]]:
+    def callers(self, function: Scope, among: Among = bool) -> list[tuple[Scope, Site]]:
         """The calls that are known to run a function."""
         meant = [function]
         if function.facts.flags & Flag.CONSTRUCTOR and function.parent:
@@ -145,7 +154,7 @@ class Places:
         return [
             (home, site)
             for target in meant
-            for home, site in self.using(target.file.path, target.key)
+            for home, site in self.using(target.file.path, target.key, among)
             if type(site.use) is Call and home is not function and self._runs(site.use, home, meant)
         ]
 
@@ -177,16 +186,18 @@ class Places:
                 if has_all and _shape(other) == _shape(method):
                     yield other
 
-    def writes(self, path: str, key: str, name: str) -> list[tuple[Scope, Site]]:
+    def writes(self, path: str, key: str, name: str, among: Among) -> list[tuple[Scope, Site]]:
         """Where a value is put in a field."""
-        found = self.using(path, key)
+        found = self.using(path, key, among)
         return [(h, s) for h, s in found if s.value and last_name(s.use) == name]
 
-    def using(self, path: str, key: str) -> Iterator[tuple[Scope, Site]]:
+    def using(self, path: str, key: str, among: Among = bool) -> Iterator[tuple[Scope, Site]]:
         """All sites on the lines that use a symbol."""
         self._r.reads.append(users_key(path, key))
         users = self._store.users(path, key)
-        for source, line in sorted({(source, edge.line) for source, edge in users}):
+        for source, line in sorted(
+            {(source, edge.line) for source, edge in users if among(source)}
+        ):
             for holder, site in self.lines(source).by_line.get(line, ()):
                 if home := self._r.workspace.scope(source, holder):
                     yield home, site

@@ -15,11 +15,11 @@ from trimmrog.graph.facts import (
     Made,
     Name,
     Parameter,
-    Site,
     Typed,
 )
 from trimmrog.graph.facts.choices import Inheritance
 from trimmrog.graph.frameworks.reading.own import Own
+from trimmrog.graph.frameworks.reading.places import giving_to
 from trimmrog.graph.frameworks.reading.terms import At, Term, Thing, Written
 from trimmrog.graph.resolve.calls import as_written_out
 from trimmrog.graph.resolve.values import Scope
@@ -91,10 +91,9 @@ def _declared(name: str, bindings: Sequence[Binding], at: At) -> Term:
     symbol = next((binding.symbol for binding in bindings if binding.symbol), "")
 
     def written() -> Term:
-        writes = (
-            allowed(ask.places.writes(at.scope.file.path, symbol, name), at.scope) if symbol else []
-        )
-        if not writes or not ask.follows:
+        if not symbol or not ask.follows:
+            return Term()
+        if not (writes := ask.places.writes(at.scope.file.path, symbol, name, giving_to(at.scope))):
             return Term()
         home, site = ask.choices.pick((at.scope, name, "write"), writes)
         put = At(ask, home, None, site.line).value(site.value)
@@ -178,11 +177,3 @@ def passed(function: Scope, position: int, at: At) -> Term | None:
     spelled_out = as_written_out(ask.r, site.use, home)
     found = Written(spelled_out, At(ask, home, None, site.line, place)).argument(position, keywords)
     return found if found or not site.use.spread else None
-
-
-def allowed(sites: list[tuple[Scope, Site]], owner: Scope) -> list[tuple[Scope, Site]]:
-    """What a test passes to the product is no part of that."""
-    is_test = owner.file.language.is_test
-    if is_test(owner.file.path):
-        return sites
-    return [(home, site) for home, site in sites if not is_test(home.file.path)]

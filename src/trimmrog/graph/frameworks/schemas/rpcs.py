@@ -11,8 +11,8 @@ from trimmrog.graph.facts import Call, Expr, Kind, Member, Site, last_name
 from trimmrog.graph.frameworks.claims import BY_NAME, Claim, Link, Procedure, Request
 from trimmrog.graph.frameworks.inflection import camel, singular
 from trimmrog.graph.frameworks.reading.own import Own
+from trimmrog.graph.frameworks.reading.places import giving_to
 from trimmrog.graph.frameworks.reading.terms import ABSENT, At, Term
-from trimmrog.graph.frameworks.reading.variables import allowed
 from trimmrog.graph.frameworks.rules import Rules
 from trimmrog.graph.frameworks.schemas.generated import Declared, Rpc, plain
 from trimmrog.graph.frameworks.use import Use
@@ -76,8 +76,9 @@ def _held(at: At, expr: Expr | None) -> Term:
     """What is put in a field that is declared with an interface of the project's own."""
     found = at.value(expr)
     field = found.named if type(found) is Own and found.is_shape else None
-    writes = at.ask.places.writes(field.path, field.key, last_name(expr)) if field else []
-    for home, site in allowed(writes, at.scope)[:1]:
+    among = giving_to(at.scope)
+    writes = at.ask.places.writes(field.path, field.key, last_name(expr), among) if field else []
+    for home, site in writes[:1]:
         return put if (put := At(at.ask, home, None, site.line).value(site.value)).made else found
     return found
 
