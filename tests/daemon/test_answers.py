@@ -14,7 +14,7 @@ import pytest
 
 from daemon_support import daemon, eventually, is_idle, kill
 from support import Repo
-from trimmrog.daemon import control
+from trimmrog.daemon import control, door
 from trimmrog.graph.index import fresh_graph
 from trimmrog.graph.index.kept import Declined, KeptGraph
 from trimmrog.graph.queries import kept_texts
@@ -318,6 +318,18 @@ def test_the_answerer_ends_with_the_daemon(watched, end):
     end(watched)
     eventually(lambda: not command_of(pid))
     assert ask(watched, "callers", "used") == (expected, False)
+
+
+def test_an_address_that_is_still_taken_is_tried_again(repo, monkeypatch):
+    monkeypatch.setattr(door, "REST_AFTER_FAILURE_SECONDS", 0.01)
+    repo.commit(FILES)
+    expected, _ = ask(repo, "callers", "used")
+    with socket.socket(socket.AF_UNIX) as earlier:
+        earlier.bind(answer_client.address(str(repo.root)))
+        door.Door(repo.root).close()
+        with closing(door.Door(repo.root)):
+            earlier.close()
+            assert served(repo, "callers", "used") == expected
 
 
 def test_an_answerer_that_is_asked_nothing_ends(repo):

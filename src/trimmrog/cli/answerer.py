@@ -29,7 +29,7 @@ from trimmrog.graph.queries.kept_texts import KeptTexts
 from trimmrog.repo import answer_client, daemon_client
 from trimmrog.repo.answer_client import ANSWER, MAX_SILENCE_SECONDS, WORKING, Answer
 
-IDLE_SECONDS = 180
+IDLE_SECONDS = 120
 MAX_QUESTIONS = 500
 """What it has loaded only grows, so it then makes way for a new one."""
 MAX_QUESTION_BYTES = 1 << 20

@@ -28,11 +28,17 @@ class Door:
         self._thread = threading.Thread(target=self._attend, daemon=True)
         if sys.platform == "linux":
             try:
-                self._listener.bind(answer_client.address(str(root)))
-                self._listener.listen()
-                self._thread.start()
+                self._listen()
             except OSError as error:
-                daemon_client.log(str(root), f"cannot listen for questions: {error}")
+                daemon_client.log(str(root), f"cannot listen for questions yet: {error}")
+            self._thread.start()
+
+    def _listen(self) -> None:
+        """The answerer of a daemon that was killed may have the address for a moment longer."""
+        with self._guard:
+            if not (self._closed.is_set() or self._listener.getsockname()):
+                self._listener.bind(answer_client.address(str(self._root)))
+                self._listener.listen()
 
     def close(self) -> None:
         with self._guard:
@@ -48,6 +54,7 @@ class Door:
         while not self._closed.is_set():
             is_well = False
             with suppress(OSError):
+                self._listen()
                 is_well = self._let_in()
             if not is_well:
                 self._closed.wait(REST_AFTER_FAILURE_SECONDS)
