@@ -258,3 +258,25 @@ def test_shards_that_are_only_given_new_line_numbers_equal_those_made_anew(tmp_p
             watched.save(project.files)
             watched.refresh()
         assert watched.shards() == cold_shards(tmp_path / "cold", project.files)
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_answers_that_are_only_given_new_line_numbers_equal_those_resolved(tmp_path, sample):
+    def stored(watched):
+        tables = ("edges", "answers", "open", "claims", "entries", "unresolved", "dependencies")
+        with watched.index.locked():
+            return [sorted(watched.index.graph.db.run(f"SELECT * FROM {t}")) for t in tables]
+
+    project = Project([sample], Random(f"{sample} {SEEDS}"))
+    watched, cold = (Watched(tmp_path / name, long_lived=True) for name in ("watched", "cold"))
+    with watched.index, cold.index:
+        for path in [None, *project.files]:
+            if path:
+                project.files[path] = "\n" + project.files[path]
+                project.move_lines(path)
+            watched.save(project.files)
+            watched.refresh()
+        cold.save(project.files)
+        cold.refresh()
+        assert stored(watched) == stored(cold)
+        assert watched.shards() == cold.shards()

@@ -99,3 +99,19 @@ def test_a_shard_that_was_edited_is_made_anew(save, repo):
 )
 def test_only_the_place_of_an_edge_is_renumbered(text, expected):
     assert render.renumbered(text, {"a.py": {1: 2, 3: 4}}) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "resolved"),
+    [
+        ("\n# More.\n" + BUSY.replace("    b.run()", "\n    b.run()"), []),
+        (BUSY.replace("log()\n    b.run()", "log(); b.run()"), ["busy.py"]),
+        (BUSY.replace("b.run()", "b.walk()"), ["busy.py"]),
+    ],
+    ids=["comments", "joined lines", "another call"],
+)
+def test_a_file_whose_lines_have_only_moved_is_not_resolved(save, repo, text, resolved):
+    (repo.root / "busy.py").write_text(text)
+    with Index(state_folder(repo.root)) as index, index.locked():
+        assert index.update(WorkTree(repo.root)).resolved == resolved
+        assert not index.graph.outline("busy.py").partial

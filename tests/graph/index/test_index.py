@@ -30,7 +30,7 @@ def update(repo, files=None, exclude=()):
 @pytest.mark.parametrize(
     ("edited", "resolved"),
     [
-        ("\n\n" + LIBRARY, ["lib.py"]),
+        ("\n\n" + LIBRARY, []),
         (LIBRARY.replace("pass", "x = other()", 1), ["lib.py"]),
         (LIBRARY + "def unrelated(): ...\n", ["lib.py"]),
         (LIBRARY + "def later(): ...\n", ["hopeful.py", "lib.py"]),

@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from msgspec.msgpack import encode
+from msgspec import convert
+from msgspec.msgpack import decode, encode
+from msgspec.structs import replace
 
 from trimmrog.graph import languages
 from trimmrog.graph.frameworks.joins import JOINS
@@ -18,7 +20,7 @@ from trimmrog.graph.index.parsing import PUBLISHED, Parsed
 from trimmrog.graph.index.resolving import OPEN, Followed, Resolved, followed, no_answers
 from trimmrog.graph.index.schema import Row, Step, Table, Task
 from trimmrog.graph.index.tables import Tables
-from trimmrog.graph.model import OVERRIDES, Outline, is_data_key
+from trimmrog.graph.model import OVERRIDES, Import, Outline, Unresolved, is_data_key
 from trimmrog.graph.resolve.edges import at_lines, moved_lines
 from trimmrog.graph.resolve.reads import read_key
 
@@ -100,6 +102,13 @@ def record(tables: Tables, results: Iterable[Resolved | Followed | Framed | Toge
     recorder.finish()
 
 
+def record_move(tables: Tables, path: str, lines: Mapping[int, int]) -> None:
+    """In place of resolving a file, give its answers other lines."""
+    recorder = _Recorder(tables)
+    recorder.move(path, lines)
+    recorder.finish()
+
+
 class _Recorder:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
@@ -133,6 +142,26 @@ class _Recorder:
             self._todo[Task.CALLS].add(path)
             self._todo[Task.DEPS].add(path)
         tables.reads.note(path, result.reads)
+        tables.delete(Table.TODO, task=Task.RESOLVE, path=path)
+
+    def move(self, path: str, lines: Mapping[int, int]) -> None:
+        def moved(records: Iterable[Any]) -> list[Any]:
+            return [replace(each, line=lines[each.line]) for each in records]
+
+        tables, graph = self._tables, self._tables.graph
+        stored = tables.get(Table.EDGES, "target, edges", source=path, step=Step.RESOLVED)
+        edges = {target: encode(moved(EDGES.decode(blob))) for target, blob in stored}
+        self._edges(path, edges, Step.RESOLVED)
+        sites = OPEN.decode(graph.open_sites(path) or _NOTHING)
+        self._open(path, encode([replace(each, site=moved([each.site])[0]) for each in sites]))
+        for column, kind in (
+            ("imports", Import),
+            ("unresolved", Unresolved),
+            ("untyped", Unresolved),
+        ):
+            ((blob,),) = tables.get(Table.ANSWERS, column, path=path)
+            found = [convert(each, kind) for each in decode(blob)]
+            tables.change(Table.ANSWERS, path, column, encode(moved(found)))
         tables.delete(Table.TODO, task=Task.RESOLVE, path=path)
 
     def add_followed(self, result: Followed) -> None:

@@ -24,7 +24,7 @@ from trimmrog.graph.index.dispatch import dispatching_files
 from trimmrog.graph.index.fact_cache import FactCache, Version
 from trimmrog.graph.index.framing import Frame, Framed, together
 from trimmrog.graph.index.graph import reachable
-from trimmrog.graph.index.moves import Positions
+from trimmrog.graph.index.moves import Positions, same_but_for_lines
 from trimmrog.graph.index.parsing import Parse, Parsed
 from trimmrog.graph.index.resolving import Followed, Resolve, followed, no_answers
 from trimmrog.graph.index.scan import Scan
@@ -54,9 +54,12 @@ def run(tables: Tables, cache: Database, source: Source, found: Scan, progress: 
     with heavy_work():
         parsed = _parse(facts, source, found, progress)
         tables.edited = positions = _positions(tables, parsed.keys())
+        moved = _only_moved(tables, facts, found, parsed)
         filling = nullcontext() if tables.rows else db.without_index("published_by_key")
         with db.transaction(), filling:
             listing = tables.listing = _admit(tables, facts, found, parsed)
+            if moved:
+                recording.record_move(tables, *moved)
         read = sorted(parsed)
         del parsed  # Or each worker would have a copy.
         pending = sorted(listing.paths.keys() & tables.todo(Task.RESOLVE))
@@ -84,6 +87,22 @@ def _positions(tables: Tables, paths: Collection[str]) -> dict[str, Positions]:
     if len(paths) > MAX_EDIT_FILES or tables.todo(Task.LINES):
         return {}
     return {path: Positions(tables.graph, path) for path in paths if path in tables.rows}
+
+
+def _only_moved(
+    tables: Tables, facts: FactCache, found: Scan, parsed: Mapping[str, Parsed]
+) -> tuple[str, Mapping[int, int]] | None:
+    """A file and where its lines went, if nothing else has happened since all were resolved."""
+    if len(found.changed) != 1 or found.removed or not parsed or tables.todo(Task.RESOLVE):
+        return None
+    (new,) = parsed.values()
+    path, old = new.path, tables.rows.get(new.path)
+    if not old or old.skipped or new.skipped or old.suffix != found.changed[path].suffix:
+        return None
+    lines = same_but_for_lines(facts, (path, old.content), (path, new.content))
+    if lines is None or tables.reads.files_that_read({read_key("text", path)}):
+        return None
+    return path, lines
 
 
 class _Turn(NamedTuple):
