@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from contextlib import closing, suppress
 
-from msgspec.msgpack import Decoder, decode
+from msgspec.msgpack import Decoder
 
-from trimmrog.graph.facts import Facts, Scope, Uses
+from trimmrog.graph.facts import Scope
 from trimmrog.graph.index.database import Database, MissingFacts
-from trimmrog.graph.index.schema import FACTS
 from trimmrog.graph.languages import suffix_of
-from trimmrog.graph.model import Outline
 
 SPARE_FACTS = 2000
 """Versions of files that stay cached though no index uses them, for going back to a branch."""
@@ -26,14 +23,6 @@ Version = tuple[str, str]
 def _key(version: Version) -> str:
     """Where a suffix does not tell the language, the content does."""
     return version[1] + suffix_of(version[0])
-
-
-def stored_facts(index: Database, version: Version) -> Facts | None:
-    """Those that the cache beside an index holds, if any."""
-    with closing(Database(index.path.with_name(FACTS))) as db, suppress(MissingFacts):
-        scopes, uses, outline = FactCache(db).encoded(version, "scopes, uses, outline")
-        return Facts(SCOPES.decode(scopes), decode(uses, type=Uses), decode(outline, type=Outline))
-    return None
 
 
 class FactCache:

@@ -7,15 +7,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from trimmrog.graph import languages
-from trimmrog.graph.facts import Call, Scope, Uses, last_name
+from trimmrog.graph.facts import Call, Facts, Scope, Uses, last_name
 from trimmrog.graph.frameworks.claims import Claim
-from trimmrog.graph.index.database import Database
-from trimmrog.graph.index.fact_cache import FactCache, Version
+from trimmrog.graph.index.database import Database, MissingFacts
+from trimmrog.graph.index.fact_cache import SCOPES, FactCache, Version
 from trimmrog.graph.index.framing import CLAIMS, Frame, Framed
 from trimmrog.graph.index.graph import OUTLINE, Graph
 from trimmrog.graph.index.parsing import Parse, published_in
@@ -43,6 +43,14 @@ def state_of(source: Source, graph: Graph) -> Iterator[State]:
     """The state that a graph shows. Its index must stay locked meanwhile."""
     with closing(Database(graph.db.path.with_name(FACTS))) as cache:
         yield State(source, Tables(graph.db).rows, FactCache(cache), graph, graph.scopes, {})
+
+
+def stored_facts(graph: Graph, version: Version) -> Facts | None:
+    """Those that the cache beside an index holds, if any."""
+    with closing(Database(graph.db.path.with_name(FACTS))) as cache, suppress(MissingFacts):
+        scopes, uses, outline = FactCache(cache).encoded(version, "scopes, uses, outline")
+        return Facts(SCOPES.decode(scopes), USES.decode(uses), OUTLINE.decode(outline))
+    return None
 
 
 class _Frame(Frame):

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from trimmrog.graph import languages
 from trimmrog.graph.facts import TOP, Binds, Facts, Imported
 from trimmrog.graph.facts.language import Malformed
-from trimmrog.graph.index.fact_cache import stored_facts
 from trimmrog.graph.index.graph import Graph
+from trimmrog.graph.index.states import stored_facts
 from trimmrog.graph.model import CALLABLE_KINDS, Outline, Symbol, display_name, identity
 from trimmrog.graph.queries.calls import Call, Calls, Node
 from trimmrog.graph.queries.lookup import symbol_at, target_of
@@ -148,7 +148,7 @@ class Differ:
         return FileEdit(change, edits, users, before, after)
 
     def _stored(self, path: str, read_as: str, content: str) -> Facts | None:
-        return stored_facts(self._graph.db, (path, content)) if path == read_as else None
+        return stored_facts(self._graph, (path, content)) if path == read_as else None
 
     def _removals(self, path: str, symbols: Sequence[Symbol]) -> list[SymbolEdit]:
         edits = []
