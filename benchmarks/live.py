@@ -7,7 +7,6 @@ import os
 import random
 import statistics
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -160,42 +159,40 @@ def hook_percentile(copy: Copy, tool: str) -> float:
 
 
 @contextmanager
-def with_lessons() -> Iterator[Copy]:
-    """A small mapped project with seeded lessons of about 80 words, half not pure ASCII."""
+def with_lessons(project: Path) -> Iterator[Copy]:
+    """A mapped copy of a project with seeded lessons of about 80 words, half not pure ASCII."""
     chance = random.Random(0)
 
     def words(count: int) -> str:
         return " ".join(chance.choices(LESSON_WORDS, k=count))
 
-    with tempfile.TemporaryDirectory(prefix="trimmrog-benchmark-") as scratch:
-        output("git", "init", "--quiet", scratch)
-        with copy_of(Path(scratch)) as copy:
-            for number in range(LESSON_FILES):
-                (copy.root / f"part{number}.py").write_text(f"def step{number}(): pass\n")
-            commit(copy, ".")
-            store = Store(copy.root)
-            fields = {"type": "pattern", "title": "Seed", "content": "Seed"}
-            seed = saving.save(store, fields).lesson
-            with writing(store) as writer:
-                for number in range(1, LESSONS):
-                    body = words(80) + (" → done" if number % 4 == 0 else "")
-                    topic = LESSON_TOPICS.get(number, "")
-                    if number % 4 == 1:
-                        body += " " + "".join(chance.choices(_IDEOGRAPHS, k=60))
-                    row = {
-                        "id": f"{seed.id}{number}",
-                        "file": f"{number}.md",
-                        "title": topic or words(7),
-                        "summary": body[:240],
-                        "body": body,
-                        "tags": words(3).split(),
-                        "files": [f"part{number % LESSON_FILES}.py"],
-                    }
-                    writer.index.put({**seed.row, **row})
-                    Path(store.pages, f"{number}.md").write_text(body)
-            output(*TRIMMROG, "analyze", copy.root, env=copy.env)
-            yield copy
-            word_index.prepare(store)  # Nothing may write while the folder is removed.
+    with copy_of(project) as copy:
+        for number in range(LESSON_FILES):
+            (copy.root / f"part{number}.py").write_text(f"def step{number}(): pass\n")
+        commit(copy, ".")
+        store = Store(copy.root)
+        fields = {"type": "pattern", "title": "Seed", "content": "Seed"}
+        seed = saving.save(store, fields).lesson
+        with writing(store) as writer:
+            for number in range(1, LESSONS):
+                body = words(80) + (" → done" if number % 4 == 0 else "")
+                topic = LESSON_TOPICS.get(number, "")
+                if number % 4 == 1:
+                    body += " " + "".join(chance.choices(_IDEOGRAPHS, k=60))
+                row = {
+                    "id": f"{seed.id}{number}",
+                    "file": f"{number}.md",
+                    "title": topic or words(7),
+                    "summary": body[:240],
+                    "body": body,
+                    "tags": words(3).split(),
+                    "files": [f"part{number % LESSON_FILES}.py"],
+                }
+                writer.index.put({**seed.row, **row})
+                Path(store.pages, f"{number}.md").write_text(body)
+        output(*TRIMMROG, "analyze", copy.root, env=copy.env)
+        yield copy
+        word_index.prepare(store)  # Nothing may write while the folder is removed.
 
 
 def pull_lessons(copy: Copy, count: int) -> None:

@@ -190,6 +190,10 @@ class Bench:
         return Usage.typical(self.cold_runs[1]) if self.cold_runs[1] else None
 
     @cached_property
+    def with_lessons(self) -> Copy:
+        return self._stack.enter_context(live.with_lessons(self.corpora / PROJECT))
+
+    @cached_property
     def indexed(self) -> Copy:
         copy = self._stack.enter_context(copy_of(self.corpora / PROJECT))
         append(copy, BUSY_FILE, live.PROBE_TARGET)
@@ -452,16 +456,19 @@ def scale(bench: Bench) -> Iterator[Row]:
 
 
 def hooks(bench: Bench) -> Iterator[Row]:
-    with live.watching(bench.indexed):
+    """With 2,000 lessons, and the daemon running."""
+    copy = bench.with_lessons
+    with live.watching(copy):
         for tool in ("Edit", "Read"):
-            yield Row(f"{tool} hook, 95th percentile", live.hook_percentile(bench.indexed, tool))
+            slow = live.hook_percentile(copy, tool)
+            yield Row(f"Hook, {tool}, 95th percentile", slow, limit=HOOK_SECONDS)
         for name, (event, expected) in TASK_EVENTS.items():
-            slow = quantiles(live.hook_times(bench.indexed, event, expected), n=20)[-1]
+            slow = quantiles(live.hook_times(copy, event, expected), n=20)[-1]
             yield Row(f"Hook, {name}, 95th percentile", slow, limit=HOOK_SECONDS)
 
 
-def lessons(_: Bench) -> Iterator[Row]:
-    """Hooks in a project with 2,000 lessons."""
+def lessons(bench: Bench) -> Iterator[Row]:
+    """Likewise for the hooks that bring a lesson."""
     short = " ".join(live.LESSON_WORDS[:12])
     prompts = {
         "12 words": short,
@@ -479,12 +486,12 @@ def lessons(_: Bench) -> Iterator[Row]:
     events["read"] = {"hook_event_name": "PostToolUse", **read}
     pulls = {f"pull of {count:,}": count for count in (10, live.LESSONS)}
     events |= dict.fromkeys(pulls, events["12 words"])
-    with live.with_lessons() as copy:
+    with live.watching(copy := bench.with_lessons):
         for name, event in events.items():
             pull = partial(live.pull_lessons, copy, pulls[name]) if name in pulls else None
             times = live.hook_times(copy, event, b"<past_lessons>", pull)
-            yield Row(f"Lessons, {name}, median", median(times))
-            yield Row(f"Lessons, {name}, 95th percentile", quantiles(times, n=20)[-1])
+            slow = quantiles(times, n=20)[-1]
+            yield Row(f"Lessons, {name}, 95th percentile", slow, limit=HOOK_SECONDS)
 
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {

@@ -118,7 +118,8 @@ def test_the_lessons_index(dice):
     lines = files[-1].read_bytes().splitlines()
     for _ in range(500):
         intact = dice.choice(lines)
-        data = b"\n".join([intact, *(mutant(dice, line) for line in lines)])
+        # A second row with its id would be joined with it, as after a merge.
+        data = b"\n".join([intact, *(mutant(dice, line) for line in lines if line != intact)])
         held = [line.removeprefix(b"\xef\xbb\xbf").strip() for line in data.splitlines()]
         held = list(filter(None, held))
         index = Index(data)

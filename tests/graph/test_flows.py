@@ -1,7 +1,10 @@
 """Values that reach a call through parameters, fields and registries, and from libraries."""
 
+import pytest
+
 from graph_support import check, edges
 from trimmrog.graph.index import Index
+from trimmrog.graph.index.resolving import Resolve
 from trimmrog.graph.resolve import flows
 from trimmrog.repo.sources import WorkTree
 from trimmrog.repo.state import state_folder
@@ -428,13 +431,12 @@ def test_one_method_that_arrives_twice_is_no_guess(repo):
     check(repo, {"m.py": source}, RUNS)
 
 
-def test_sites_that_only_move_are_not_followed_again(repo):
+def test_sites_that_only_move_are_not_followed_again(repo, monkeypatch):
     source = "def apply(given):\n    given()  # -> *a\ndef a(): ...\napply(a)  # -> apply\n"
     check(repo, {"m.py": source}, RUNS)
     repo.write({"m.py": "\n\n" + source})
-    stages = set()
-    with Index(state_folder(repo.root)) as index, index.locked():
-        index.update(WorkTree(repo.root), progress=lambda stage, *_: stages.add(stage))
-    assert stages == {"Parsing", "Resolving"}
+    with monkeypatch.context() as patch, Index(state_folder(repo.root)) as index, index.locked():
+        patch.setattr(Resolve, "follow", lambda *_: pytest.fail("followed again"))
+        assert index.update(WorkTree(repo.root)).changed == ["m.py"]
     check(repo, {}, RUNS)
     check(repo, {"m.py": source.replace("def a(): ...", "a = 0").replace("# -> *a", "")}, RUNS)

@@ -102,9 +102,7 @@ def _of_lines(
     visit: Visit, memory: Memory, tree: Tree, name: str, brief: Brief, spans: list[range]
 ) -> str:
     """Once for each symbol. What holds for the whole file comes with the first."""
-    from trimmrog.hosts.notes import Notes
-
-    notes = Notes(tree.store.glance()).of_lines(name, spans)
+    notes = telling.notes_on(tree.store.glance()).of_lines(name, spans)
     if os.path.join(tree.root, name) in memory.briefed:
         told = {f"{name}:{symbol}" for symbol in brief.symbols()}
         notes = (note for note in notes if note.subject not in told)

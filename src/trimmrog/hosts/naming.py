@@ -80,9 +80,7 @@ class _Finder:
 
     @property
     def _notes(self) -> Notes:
-        from trimmrog.hosts.notes import Notes
-
-        self._loaded = self._loaded or Notes(self._glance)
+        self._loaded = self._loaded or telling.notes_on(self._glance)
         return self._loaded
 
     def named(self, word: str) -> list[Note]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from trimmrog.hosts.places import content_of
 from trimmrog.shards.brief_store import MAX_BRIEF_CHARS, MAX_LINE_CHARS, fitted
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
     from trimmrog.graph.glance import Glance
     from trimmrog.hosts.conversations import Memory
-    from trimmrog.hosts.notes import Note
+    from trimmrog.hosts.notes import Note, Notes
     from trimmrog.hosts.places import Tree
     from trimmrog.hosts.visit import Visit
 
@@ -23,6 +24,18 @@ BEHIND = "stale: git has changed this worktree since; a refresh is under way"
 UPDATING = "stale: an update of the map has not finished"
 UNWATCHED = "as of the last `trimmrog analyze`; no daemon is watching"
 _DOUBTED = " doubted"
+_OPTIONAL = "typing_extensions"
+
+
+def notes_on(glance: Glance) -> Notes:
+    """Loads msgspec without a module that it can do without, and that takes half of that time."""
+    is_hidden = sys.modules.setdefault(_OPTIONAL, None) is None  # type: ignore[arg-type]
+    try:
+        from trimmrog.hosts.notes import Notes
+    finally:
+        if is_hidden:
+            del sys.modules[_OPTIONAL]
+    return Notes(glance)
 
 
 def provenance(tree: Tree) -> list[str]:

@@ -59,6 +59,10 @@ before a particle. A letter says less than an ideograph or a syllable, so it tak
 _STARTS, _SIZES = [*_PIECE_SIZES], [0, *_PIECE_SIZES.values()]
 _SPACES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "_" else 32 for b in range(256))
 _COMMON = frozenset(f"{_EVERYDAY}{_CODING}{_OTHER_LANGUAGES}".split())
+_DOTTED = re.compile(
+    rb"(?<![\w/])([A-Za-z]{3,})\.(?=([a-z]{3,})\b)(?!json|ya?ml|toml|html|txt|com)"
+)
+"""`requests.get` is a name, though both its words are common."""
 _HUMPS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z][a-z\d]*|[A-Z][A-Z\d]*(?![a-z])|\d[a-z\d]*")
 
 
@@ -80,7 +84,8 @@ def _piece_size(character: str) -> int:
 
 def terms_of(text: str) -> list[str]:
     """The stems of its telling words, and its names, with repeats."""
-    words = text.encode(errors="replace").translate(_SPACES).split()
+    data = text.encode(errors="replace")
+    words = data.translate(_SPACES).split() + [(a + b).lower() for a, b in _DOTTED.findall(data)]
     return [term for word in words for term in _terms(word)]
 
 

@@ -48,8 +48,10 @@ class Tools:
         """Find the lines that hold `text` (not a pattern; case is ignored) in a file or below a
         folder; with no path, in the snapshot and the wiki. `glob` picks files by name, as
         in `*.py`."""
-        places = [path] if path not in ("", ".") else [str(self._task.code_copy), "wiki"]
-        starts = [self._readable(place) for place in places]
+        if path in ("", "."):
+            starts = [self._readable(str(self._task.code_copy)), self._readable(".") / "wiki"]
+        else:
+            starts = [self._readable(path)]
         found: Iterator[str] = (m for at in starts for m in _matches(at, text.casefold(), glob))
         roots = (f"{os.path.realpath(top)}/" for top in (self._task.draft, self._task.code_copy))
         for root in roots:
