@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from trimmrog.knowledge.wiki import written
 from trimmrog.repo import git
 from trimmrog.repo.settings import Settings
 from trimmrog.repo.sources import Commit
+from trimmrog.system.child import in_child
 from trimmrog.system.files import read_or_empty, read_regular
 from trimmrog.text import counted
 
@@ -88,6 +90,8 @@ def read_book(root: Path, settings: Settings) -> Book:
     manifest = folder.manifest()
     branch, tip = followed(root, settings, manifest.branch)
     shown = _shown_commit(root, folder, branch, tip)
+    check = partial(open_findings, root, settings, folder, tip)
+    checked = in_child(lambda: [astuple(each) for each in check()])  # While pages are read here.
     with Commit(root, shown.commit) as source:
         files = set(source.paths())
     pages: dict[str, Page] = {}
@@ -114,7 +118,7 @@ def read_book(root: Path, settings: Settings) -> Book:
     gallery = _gallery(path, pages, routes)
     pages |= {page.name: page for page in gallery}
     navigation = _navigation(manifest, pages, [page.name for page in gallery], path)
-    findings = open_findings(root, settings, folder, tip)
+    findings = check() if (rows := checked()) is None else [Finding(*row) for row in rows]
     # Code that went after the commit shown is still there to be shown.
     gone = _gone_places(pages, manifest, findings if shown.commit == tip else ())
     parts = (part for top in manifest.components for part in top.walk() if part.page in pages)

@@ -119,7 +119,13 @@ class _Writer:
         self.cited = {
             self.page.text[c.start : c.end].replace("\\_", "_"): c for c in self.page.citations
         }
-        places = "|".join(map(re.escape, self.cited)) or "(?!)"
+        text = self.page.text
+        bare = {
+            text[c.start : c.end].replace("\\_", "_"): 0
+            for c in self.page.citations
+            if not c.in_code
+        }
+        places = "|".join(map(re.escape, bare)) or "(?!)"
         self.special = re.compile(rf"(?<![\w./])({places})(?![-\u2013]?\d)|{pages.MARK.pattern}")
 
     def write(self) -> Rendered:
