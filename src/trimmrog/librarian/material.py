@@ -126,11 +126,8 @@ class Material:
         rows: dict[str, list[str]] = defaultdict(list)
         for length, path, first in sorted(named):
             if length < MAX_USED_LINES and room > 0:
-                rows[path] += (
-                    new := self._new(self._questions.numbered(path, first, first + length, room))[
-                        1:
-                    ]
-                )
+                new = self._new(self._questions.numbered(path, first, first + length, room))[1:]
+                rows[path] += new
                 room -= sum(map(len, new))
         for path in (path for path in sorted(rows) if rows[path]):
             yield from (f"{path}:", *sorted({*rows[path]}, key=_number))

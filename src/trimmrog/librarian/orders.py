@@ -64,13 +64,16 @@ class Orders:
         )
 
     def plan(self, order: WorkOrder) -> WorkOrder:
+        homes = {path for part in self.folder.manifest().components for path in part.all_files()}
         material = {
             OUTLINE: self._text(OUTLINE),
             "The front page": clipped(self._text("wiki/index.md"), MAX_FRONT_CHARS),
             "Entries": "\n".join(cut(self.questions.entries(""), MAX_PLANNING_ROWS)),
-            "The most-used files, their lines, and what they define": "\n".join(self._central()),
+            "The most-used files, their lines, and what they define": "\n".join(
+                self._central(homes)
+            ),
             "Commits that explain themselves": "\n".join(self._explained(order.commit)),
-            "Other files": " ".join(self._others()),
+            "Other files": " ".join(self._others(homes)),
         }
         return replace(order, plans=True, material=material)
 
@@ -86,13 +89,11 @@ class Orders:
         skills = {name: self._text(name) for name in memory.WRITING_SKILLS}
         return replace(order, pages=tuple(items), material=material, skills=skills)
 
-    def _central(self) -> list[str]:
+    def _central(self, homes: set[str]) -> list[str]:
         graph = self.questions.graph
-        homes = [p for part in self.folder.manifest().components for p in part.all_files()]
         ties = graph.dependents(), graph.dependencies()
-        homes.sort(key=lambda path: (-sum(len(each.get(path, ())) for each in ties), path))
         rows = []
-        for path in homes:
+        for path in sorted(homes, key=lambda p: (-sum(len(each.get(p, ())) for each in ties), p)):
             symbols = graph.outline(path).symbols
             names = [*dict.fromkeys(s.name for s in symbols if s.is_code and "." not in s.name)]
             room = MAX_FILE_NAMES * (1 + graph.outline(path).lines // LINES_PER_ROW)
@@ -103,9 +104,8 @@ class Orders:
         found = reasons.messages(self.root, tip, count=MAX_COMMITS_PLANNED)[: 2 * MAX_MESSAGES]
         return [clipped(message, MAX_SUBJECT_CHARS) for message in found]
 
-    def _others(self) -> list[str]:
+    def _others(self, homes: set[str]) -> list[str]:
         """Documents, scripts, configuration and tests, the outermost first."""
-        homes = {p for part in self.folder.manifest().components for p in part.all_files()}
         rest = [p for p in self.questions.source.paths() if p not in homes and not _DULL.search(p)]
         return cut(sorted(rest, key=lambda path: (path.count("/"), path)), MAX_PLANNING_ROWS)
 

@@ -75,6 +75,12 @@ class Questions:
         text = text.replace("::", ":", 1) if self.source.entry(text.partition("::")[0]) else text
         return text if self.source.entry(text) else self._lookup.file_or_symbol(text)
 
+    def _symbol(self, text: str) -> Target:
+        found = self.named(text)
+        if isinstance(found, str):
+            raise TrimmrogError(f"{found} is a file. Name a symbol in it, as {found}:NAME.")
+        return found
+
     def show(self, text: str, room: int = MAX_SHOWN_CHARS) -> list[str]:
         if (span := _RANGE.fullmatch(text)) and self.source.entry(span[1]):
             return self.numbered(span[1], int(span[2]), int(span[3]), room)
@@ -108,10 +114,8 @@ class Questions:
             room -= len(row)
         return shown
 
-    def callers(self, text: str, limit: int = MAX_ROWS) -> list[str]:
-        found = self.named(text)
-        if isinstance(found, str):
-            raise TrimmrogError(f"{found} is a file. Name a symbol in it, as {found}:NAME.")
+    def callers(self, text: str) -> list[str]:
+        found = self._symbol(text)
         calls = sorted(
             Calls(self.graph).callers(found), key=lambda c: self.graph.files[c.source_path].test
         )
@@ -122,7 +126,7 @@ class Questions:
             for c in calls
             if not self._is_import(c.source_path, c.edge.line)
         ]
-        return cut(rows, limit)
+        return cut(rows, MAX_ROWS)
 
     def _is_import(self, path: str, line: int) -> bool:
         return any(each.line == line for each in self.graph.imports(path))
@@ -139,9 +143,7 @@ class Questions:
         return list(islice(own, limit))
 
     def trace(self, text: str, limit: int = MAX_ROWS) -> list[str]:
-        found = self.named(text)
-        if isinstance(found, str):
-            raise TrimmrogError(f"{found} is a file. Name a symbol in it, as {found}:NAME.")
+        found = self._symbol(text)
         steps, below = self.steps(found, limit + 1), defaultdict(list)
         for step in steps[:limit]:
             below[step.parent].append(step)
@@ -158,13 +160,11 @@ class Questions:
         return [*lines(None, 0), *["[Deeper calls are left out]"] * (len(steps) > limit)]
 
     def find(self, text: str) -> list[str]:
-        if not search.words_of(text):
+        if not (words := search.words_of(text)):
             raise TrimmrogError("Give a word to find.")
         hits = search.search(self.graph, self.source.paths(), text, search.KINDS)
         rows = [f"{hit.kind} {hit.name} {hit.path}:{hit.line}" for hit in hits]
-        inside = (
-            p for p in self.source.paths() if all(w in p.lower() for w in search.words_of(text))
-        )
+        inside = (p for p in self.source.paths() if all(word in p.lower() for word in words))
         return cut(rows or sorted(inside), MAX_ROWS)
 
     def why(self, text: str) -> list[str]:

@@ -204,7 +204,8 @@ def _navigation(
             else:
                 yield from tree(part.parts)
 
-    texts = {f"wiki/{name}.md": reader.encode(page.text) for name, page in pages.items()}
+    intros = (name for name in pages if name.endswith(written.INTRO))
+    texts = {f"wiki/{name}.md": reader.encode(pages[name].text) for name in intros}
     components = list(tree(written.renamed(manifest.components, texts)))
     placed = {INDEX, *(page for entry in components for page in entry.walk())}
     rest = pages.keys() - placed - {name + written.INTRO for name in pages}
