@@ -55,6 +55,14 @@ def test_it_passes_after_init_fails_after_an_edit_and_changes_nothing(repo, home
     assert contents(repo.root, home) == before
 
 
+def test_it_passes_after_init_has_written_files_that_the_map_reads(repo):
+    repo.commit(FILES)
+    repo.write({".gemini/settings.json": "{}", ".opencode/notes.txt": ""})
+    repo.run("init", "--no-daemon", "--host", "gemini", "--host", "cursor", "--host", "opencode")
+    assert not found(repo, "shards")
+    assert "`@AGENTS.md` to GEMINI.md" in found(repo, "hooks", "note")
+
+
 def test_an_unmapped_repository_stays_untouched(repo, home):
     repo.commit(FILES)
     before = contents(repo.root, home)

@@ -140,6 +140,21 @@ def test_a_prompt_gets_what_it_names(chat):
         assert body(ask(anew(chat, prompt), prompt)).startswith(start), prompt
 
 
+def test_a_route_may_be_named_without_its_prefix(chat):
+    chat.repo.write({"shop/web.py": WEB.replace("/carts/", "/api/v1/carts/")})
+    chat.repo.run("analyze")
+    for prompt in ("POST /carts/7 is down", "See /v1/carts/{n}/"):
+        assert body(ask(anew(chat, prompt), prompt)).startswith("POST /api/v1/carts/{id} (")
+    assert ask(chat, "See /7, /arts/7, GET /carts/7 and /api/v1") == ""
+
+
+def test_a_prompt_that_speaks_of_a_type_gets_no_function_of_that_name(chat):
+    chat.repo.write({"ui/cart.js": "export function Cart() {}\n"})
+    chat.repo.run("analyze")
+    assert body(ask(chat, "Extend the `Cart` model")).startswith("Cart (shop/cart.py:4)")
+    assert body(ask(anew(chat, 2), "Extend `Cart`")).startswith("Cart is ambiguous")
+
+
 def test_prose_and_other_peoples_names_get_nothing(chat):
     for prompt in [
         "Save the total, then fill the Cart with other items.",

@@ -88,6 +88,9 @@ def command(
 
     wired = install.wire(installer, [] if no_hooks else [*install.found(root), *names])
     installer.clear_drafts([installer.exclude_file.parent])
+    if mapped and wired:  # A host's settings and plug-in are files that the map reads too.
+        with Index(root / STATE_FOLDER) as index, index.locked():
+            analyze(root, index, settings)
     warn(*installer.notices, *installer.problems)
     if any(status.name == pi.HOST.name for status in wired):
         for warning in old_extension.warnings(root):

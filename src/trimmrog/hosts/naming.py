@@ -30,7 +30,7 @@ def for_prompt(visit: Visit) -> str:
     if visit.event.channel != "context" or not (words := prompts.code_words(visit.event.prompt)):
         return ""
     finder = _Finder(visit.home)
-    found = (notes for word in words if (notes := finder.named(word)))
+    found = (notes for word in words if (notes := finder.named(word, visit.event.prompt)))
     return _tell(visit, visit.home, "trimmrog on what the prompt names", found)
 
 
@@ -83,7 +83,7 @@ class _Finder:
         self._loaded = self._loaded or telling.notes_on(self._glance)
         return self._loaded
 
-    def named(self, word: str) -> list[Note]:
+    def named(self, word: str, prompt: str) -> list[Note]:
         file, _, member = self._tree.relative(word).removeprefix("./").partition(":")
         paths = self._glance.files_ending(file)
         if paths and (places := [p for p in self.places(member.lstrip(":")) if p[0] in paths]):
@@ -96,12 +96,11 @@ class _Finder:
             note = self._notes.of_file(file, paths) if len(paths) <= MAX_NAMESAKES else None
             return [note] if note else []
         if "/" not in word:
-            places = self.places(word)  # A field that many types have is no subject.
-            return (
-                self._symbol(word, places)
-                if len(places) == 1 or self._glance.has_code(places)
-                else []
-            )
+            places = self.places(word)
+            if len(places) != 1 and not self._glance.has_code(places):
+                return []  # A field that many types have is no subject.
+            is_type = len(places) <= MAX_NAMESAKES and prompts.calls_it_a_type(prompt, word)
+            return self._symbol(word, places, self._notes.types_among(places) if is_type else None)
         folder = os.path.dirname(word.rstrip("/"))
         is_on_disk = folder != "/" and os.path.isdir(folder)
         is_route = word.rpartition(" ")[2].startswith("/") and not is_on_disk

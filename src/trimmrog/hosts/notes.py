@@ -48,15 +48,17 @@ class Notes:
         def is_read(line: int) -> bool:
             return any(line in span for span in spans)
 
+        def is_shown(symbol: Symbol) -> bool:
+            if symbol.kind in (*CALLABLE_KINDS, "property"):
+                return any(symbol.start < span.stop and span.start <= symbol.end for span in spans)
+            return is_read(symbol.line)
+
         found: dict[str, tuple[Symbol, Usage]] = {}
         reach = {}
         is_test = path in self._glance.tests
-        for symbol in self._records.symbols(path).values():
-            is_entered = any(symbol.start < s.stop and s.start <= symbol.end for s in spans)
-            has_body = symbol.kind in (*CALLABLE_KINDS, "property")
+        for symbol in filter(is_shown, self._records.symbols(path).values()):
             key = identity(symbol.key)
-            is_covered = key in found or (symbol.kind == "constructor" and _owner(key) in found)
-            if is_covered or not (is_entered if has_body else is_read(symbol.line)):
+            if key in found or (symbol.kind == "constructor" and _owner(key) in found):
                 continue
             usage = self._records.usage(path, symbol)
             sites = usage.sites + usage.heirs
@@ -97,9 +99,15 @@ class Notes:
             note.lines.append(f"  also named so: {_some(others, len(found) - 1)}")
         return note
 
+    def types_among(self, places: Places) -> Places:
+        symbols = ((place, self._records.symbols(place[0]).get(place[1])) for place in places)
+        return [
+            p for p, symbol in symbols if symbol and symbol.kind in ("class", "interface", "type")
+        ]
+
     def of_route(self, text: str) -> list[Note]:
-        found = ways.routes_named(self._records.entries(None), text)
-        found = [entry for entry in found if entry.file not in self._glance.tests]
+        entries = [e for e in self._records.entries(None) if e.file not in self._glance.tests]
+        found = ways.routes_named(entries, text) or ways.routes_ending(entries, text)
         if len(found) <= LISTED:
             return [self._route(entry) for entry in found]
         shown = [f"{entry.name} ({entry.file}:{entry.line})" for entry in found[:LISTED]]

@@ -8,7 +8,7 @@ MAX_PROMPT_CHARS = 8000
 MAX_WORDS = 30
 
 _METHODS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
-_KINDS = "class|model|struct|interface|component|type|enum|trait"
+_TYPES = "class|model|struct|interface|type|enum|trait"
 
 
 def code_words(prompt: str) -> list[str]:
@@ -38,6 +38,12 @@ def is_code(word: str) -> bool:
     return bool(re.search(r"\w_|_\w|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w\w(?:[./#]|::)\w|\.\w\w", word))
 
 
+def calls_it_a_type(prompt: str, word: str) -> bool:
+    """As "the User model" does."""
+    text = prompt[:MAX_PROMPT_CHARS].replace("`", "")
+    return any(f"{word} {kind}" in text for kind in _TYPES.split("|"))
+
+
 def _is_marked(word: str, before: str, after: str) -> bool:
     if before.endswith("`") and after.startswith("`"):
         return True
@@ -45,5 +51,5 @@ def _is_marked(word: str, before: str, after: str) -> bool:
         return not after.startswith(("(s)", "(es)"))
     if not before.lower().endswith("the "):
         return False
-    kinds = f"function|method|{_KINDS}" if word[:1].isupper() else "function"
+    kinds = f"function|method|component|{_TYPES}" if word[:1].isupper() else "function"
     return bool(re.match(rf" (?:{kinds})\b", after))

@@ -32,7 +32,8 @@ def hooks(subject: Subject) -> Iterator[Finding]:
         if has_block(root) and not host_sees_block(status.name, root):
             yield note(
                 f"{title} does not read as far as trimmrog's block in {AGENTS}, or reads another"
-                " file in its place. It gets the instructions only through its hooks."
+                " file in its place. It gets the instructions only through its hooks.",
+                HOSTS[status.name].lacking_instructions,
             )
     is_pi_wired = any(status.wired and status.name == pi.HOST.name for status in statuses)
     if is_pi_wired and (old := pi.outdated(Installer(subject.root, dry_run=True))):

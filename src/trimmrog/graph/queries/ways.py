@@ -73,6 +73,19 @@ def routes_named(entries: Iterable[Entry], text: str) -> list[Entry]:
     return found or [entry for entry, own in routes if _serves(_plain(own), path)]
 
 
+def routes_ending(entries: Iterable[Entry], text: str) -> list[Entry]:
+    """Those that it names but for a prefix, as `/users/me` names `/api/v1/users/me`."""
+    tails: dict[Entry, list[Entry]] = {}
+    for entry in entries:
+        method, _, own = entry.name.partition(" ")
+        parts = own.rstrip("/").split("/")[-text.rstrip("/").count("/") :]
+        if "{" not in parts[0]:  # A parameter would fit any word.
+            tails.setdefault(Entry(entry.kind, "", f"{method} /{'/'.join(parts)}"), []).append(
+                entry
+            )
+    return [entry for tail in routes_named(tails, text) for entry in tails[tail]]
+
+
 def _plain(path: str) -> str:
     return _PARAMETER.sub("{}", path).rstrip("/").lower()
 

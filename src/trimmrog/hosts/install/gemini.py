@@ -28,4 +28,5 @@ HOST = Host(
     _HOOKS.program,
     Skill(".gemini/skills"),
     note="It runs the hooks once you trust this folder, and only if started in the top folder.",
+    lacking_instructions="Add the line `@AGENTS.md` to GEMINI.md.",
 )

@@ -31,6 +31,8 @@ class Host:
     """Gives it the instructions for the map, if AGENTS.md may not reach it."""
     renew: Callable[[Installer], None] | None = None
     """Brings its copy of a script of ours up to date."""
+    lacking_instructions: str = ""
+    """What makes it read AGENTS.md, where it does not by itself."""
     home_folder: str = ""
     """Its config folder in the home folder, if that is not `folder`."""
 
