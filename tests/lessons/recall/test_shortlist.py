@@ -137,3 +137,44 @@ def test_a_read_gets_the_lessons_of_its_file_its_old_name_and_its_callees(repo, 
     table.callers = {"callee.py": ["é.py"]}
     found = shortlist.about(store, table, ["é.py"])
     assert {lesson.title for lesson in found} == {"é.py", "old.py", "callee.py"}
+
+
+ENDPOINT = {"when": "adding a new endpoint or route"}
+MODEL = {"when": "adding a column, field or index to a model, or writing a migration"}
+TESTS = {"when": "running backend tests, users disappeared"}
+ORDER = {"title": "From now on, ask before adding a dependency.", "tags": ["standing-order"]}
+
+
+@pytest.mark.parametrize("least_bytes", [0, word_index.MIN_STORE_BYTES])
+@pytest.mark.parametrize(
+    ("fields", "wanted", "unwanted"),
+    [
+        (ENDPOINT, "add an endpoint for tags", "add a new button"),
+        (ENDPOINT, "Create a route for tags", "Add a button. Where is the route?"),
+        (MODEL, "add a priority field to Item", "the field is too wide"),
+        (TESTS, "run the tests", "fix the test"),
+        (TESTS, "all my users are disappearing", "the user wants a dark theme"),
+        ({"when": "changing the Stripe config"}, "update stripe", "change the eslint config"),
+        ({"when": "dates, times"}, "show the date", "this takes a long time"),
+        (ORDER, "add a dependency on redis", "add a button, but ask first"),
+        ({"when": "changing a route or response schema"}, "edit the route", "edit the text"),
+        ({"title": "Always lint before you commit"}, "commit this", "always do that"),
+        ({"title": "Don't delete old log files"}, "remove the log files", "remove this"),
+    ],
+)
+def test_a_prompt_that_holds_most_of_an_occasion_brings_its_lesson(
+    repo, monkeypatch, least_bytes, fields, wanted, unwanted
+):
+    monkeypatch.setattr(word_index, "MIN_STORE_BYTES", least_bytes)
+    store, fields = Store(repo.root), {"type": "pattern", "title": "Heron", **fields}
+    save(store, {**fields, "content": "Unread", "type": "process"}, unreviewed=True)
+    save(store, {**fields, "content": "Text"})
+    assert titles(store, wanted) == [fields["title"]]
+    assert titles(store, unwanted) == []
+
+
+def test_an_earlier_edition_of_the_word_index_serves_until_rebuilt(store, detached, monkeypatch):
+    monkeypatch.setattr(word_index, "_EDITION", 0)
+    assert WordIndex(store, ()).ids
+    assert titles(store, WORDS[0]) == [WORDS[0]]
+    assert detached

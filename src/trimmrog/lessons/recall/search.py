@@ -1,13 +1,14 @@
-"""Ranking lessons for a query, by BM25 over weighted fields. Hooks import this."""
+"""Ranking lessons for a query, by BM25 and by when they say they apply. Hooks import this."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from math import log10
 
 from trimmrog.lessons.read.lesson import OPTIONAL_SECTIONS
 from trimmrog.lessons.recall.rarity import weight
-from trimmrog.lessons.recall.words import fold, terms_of
+from trimmrog.lessons.recall.words import deeds_of, fold, is_vague, terms_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
     Postings = dict[str, dict[int, int]]
     """For each term, how strongly each lesson that has it is about it, in percent."""
+    Occasion = list[set[str]]
+    """The words of one clause, each with its alternatives: add, column or field, model."""
 
 IN_HEADING = 4
 """What a word of the title, the tags or `when` counts for, in words of the text."""
@@ -38,6 +41,13 @@ MAX_QUERY_CHARS = 6000
 MAX_TERMS = 200
 CAPTURE_TAG = "auto-captured"
 """Says where a lesson came from, not what it is about."""
+RULE_TAGS = frozenset(("standing-order", "correction"))
+SUBJECT_WEIGHT = 2.0
+"""A word this rare is what an occasion is about: "the Stripe config" is not any config."""
+MAX_OCCASIONS = 12
+_RULE = r"(?i)(?:always|never|do not|don.t)\b"
+_CONDITION = r"(?i)\b(?:after|before|if|when|whenever|while) (?!possible|necessary|unsure|in )(.+)"
+_SENTENCE_END = r"[.!?;]\s|\n"
 
 
 def query_terms(query: str) -> list[str]:
@@ -87,6 +97,68 @@ def related(
         if score >= SHARE_OF_BEST * ranked[0][0]
         and (score >= floor or {*terms_of(lesson.title)} == {*terms})  # It is asked for by name.
     ]
+
+
+def occasions_of(lesson: Lesson) -> list[Occasion]:
+    """When it applies: as its `when` says, or else as its title does, if that states a rule."""
+    if lesson.when:
+        return occasions_in(lesson.when)
+    if RULE_TAGS.isdisjoint(lesson.tags) and not re.match(_RULE, lesson.title):
+        return []
+    if condition := re.search(_CONDITION, lesson.title):
+        return occasions_in(condition[1].partition(",")[0])
+    return [words for words in occasions_in(lesson.title) if len(words) > 1]
+
+
+def occasions_in(text: str) -> list[Occasion]:
+    """Those of its clauses that a prompt can meet."""
+    text = " ".join(text[:MAX_TEXT_CHARS].lower().split())
+    text = re.sub(r",(?: or)?(?=(?: \w+,){0,9}(?: \w+)? or (?!\w+ing ))|, or", " or", text)
+    found = []
+    for clause in re.split(rf"{_SENTENCE_END}|[,\uff0c\u3002]|(?<!ing) or (?=\w+ing )", text):
+        words: Occasion = []
+        for part in clause.split(" or "):
+            deeds = [{deed} for deed in dict.fromkeys(deeds_of(part))]
+            if words and deeds:
+                words[-1] |= deeds.pop(0)
+            words += [deed for deed in deeds if deed not in words]
+        if not all(is_vague(deed) for word in words for deed in word):
+            found.append(words)
+    return found[:MAX_OCCASIONS]
+
+
+def sentences_of(prompt: str) -> list[set[str]]:
+    """The words of each. Across a long prompt, those of any occasion would be found."""
+    return [{*deeds_of(part)} for part in re.split(_SENTENCE_END, prompt[:MAX_QUERY_CHARS])]
+
+
+def fitting(occasions: Mapping[int, list[Occasion]], sentences: list[set[str]]) -> list[int]:
+    """The lessons with an occasion that one sentence mostly holds: best first, then the last."""
+    said: set[str] = set().union(*sentences)
+    fits: dict[int, float] = {}
+    for number, some in occasions.items():
+        for words in some:
+            if 2 * sum(map(said.isdisjoint, words)) < len(words):
+                fits[number] = max(fits.get(number, 0), *(_fit(words, s) for s in sentences))
+    return sorted(filter(fits.get, fits), key=lambda n: (fits[n], n), reverse=True)
+
+
+def _fit(words: Occasion, sentence: set[str]) -> float:
+    missed = [*filter(sentence.isdisjoint, words)]
+    if 2 * len(missed) >= len(words):
+        return 0
+    met = [deed for word in words for deed in word & sentence if not is_vague(deed)]
+    # In "a route or response schema" a rare word may belong to just the other alternative.
+    needed = [] if any(len(word) > 1 for word in words) else [deed for (deed,) in missed]
+    if not met or any(weight(deed) > max(SUBJECT_WEIGHT, *map(weight, met)) for deed in needed):
+        return 0
+    return (len(words) - len(missed)) ** 2 / len(words)
+
+
+def called_for(lessons: Iterable[Lesson], sentences: list[set[str]]) -> list[Lesson]:
+    """Those that apply to what a prompt asks for, however common its words."""
+    accepted = sorted((lesson for lesson in lessons if not lesson.unreviewed), key=precedence)
+    return [accepted[n] for n in fitting(dict(enumerate(map(occasions_of, accepted))), sentences)]
 
 
 def precedence(lesson: Lesson) -> tuple[int, str]:

@@ -13,7 +13,15 @@ from zlib import crc32
 
 from trimmrog.lessons.recall import word_index
 from trimmrog.lessons.recall.rarity import weight
-from trimmrog.lessons.recall.search import precedence, query_terms, related, scores
+from trimmrog.lessons.recall.search import (
+    called_for,
+    fitting,
+    precedence,
+    query_terms,
+    related,
+    scores,
+    sentences_of,
+)
 from trimmrog.lessons.ties.mentions import names_in
 from trimmrog.lessons.ties.tie_table import TieTable, file_of, surrounds
 
@@ -37,8 +45,8 @@ def for_prompt(
 ) -> list[Lesson]:
     """Best first: those tied to the `code` that it names, those that its words match, and those
     tied to a folder or glob around that code."""
-    terms, data = query_terms(prompt), store.read_bytes()
-    matched = _matched(store, data, prompt, terms) if terms else []
+    data = store.read_bytes()
+    matched = _matched(store, data, prompt)
     files = {*map(file_of, code)}
     near = _about(store, data, table, files, ()) if files else []
     near.sort(key=precedence, reverse=True)
@@ -67,15 +75,24 @@ def _about(
     return _lessons(store, data, _holding(data, wanted) | _around(data, files), ids)
 
 
-def _matched(store: Store, data: bytes, prompt: str, terms: list[str]) -> list[Lesson]:
+def _matched(store: Store, data: bytes, prompt: str) -> list[Lesson]:
+    terms, sentences = query_terms(prompt), sentences_of(prompt)
+    if not (terms or any(sentences)):
+        return []
+
+    def chosen(lessons: list[Lesson], holders: Counter[str], total: int) -> list[Lesson]:
+        found = related(lessons, terms, holders, total)
+        return [*found[:1], *called_for(lessons, sentences), *found[1:]]
+
     if len(data) < word_index.MIN_STORE_BYTES:
         lessons = store.load()
-        return related(lessons, terms, {}, len(lessons))
-    index = word_index.WordIndex(store, terms)
+        return chosen(lessons, Counter(), len(lessons))
+    index = word_index.WordIndex(store, terms, set().union(*sentences))
     total, holders = len(index.ids), Counter({t: len(x) for t, x in index.postings.items()})
     points = scores(index.postings, holders, total)
     ranked = sorted(points, key=lambda n: (-points[n], -n))
-    ids, starts = [index.ids[number] for number in ranked[:SHORTLIST_LESSONS]], []
+    best = ranked[:SHORTLIST_LESSONS] + fitting(index.occasions, sentences)[:SHORTLIST_LESSONS]
+    ids, starts = [index.ids[number] for number in best], []
     if not index.is_current:
         lines, start, total = {}, 0, 0
         for line in data.split(b"\n"):
@@ -83,7 +100,7 @@ def _matched(store: Store, data: bytes, prompt: str, terms: list[str]) -> list[L
                 lines[start] = line
             start, total = start + len(line) + 1, total + bool(line)
         starts = _likely(lines, prompt, terms, holders, total)
-    found = related(_lessons(store, data, starts, ids), terms, holders, total)
+    found = chosen(_lessons(store, data, starts, ids), holders, total)
     if not index.is_current:
         word_index.request(store)
     return found

@@ -14,15 +14,17 @@ from zlib import crc32
 
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read import ledger
-from trimmrog.lessons.recall.search import postings_of, precedence
+from trimmrog.lessons.recall.search import occasions_of, postings_of, precedence
+from trimmrog.lessons.recall.words import is_vague
 from trimmrog.shards.brief_store import is_ours
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from trimmrog.lessons.read.store import Store
-    from trimmrog.lessons.recall.search import Postings
+    from trimmrog.lessons.recall.search import Occasion, Postings
 
 FILE_NAME, LOCK_NAME = "words", "words.lock"
 MIN_STORE_BYTES = 40_000
@@ -30,22 +32,27 @@ MIN_STORE_BYTES = 40_000
 BUCKETS = 4096
 _PLACE_BYTES = 8
 _FORMAT = 3
+_EDITION = 2
+"""An index of another edition is out of date, but serves until it has been rebuilt."""
+_OCCASIONS = "?"
+"""Before a word, it makes the key of the occasions that have that word."""
 
 
 class WordIndex:
     """What it holds for some terms. One that is missing, damaged or came with a clone is empty."""
 
-    def __init__(self, store: Store, terms: Iterable[str]) -> None:
+    def __init__(self, store: Store, terms: Iterable[str], deeds: Iterable[str] = ()) -> None:
         self.is_current = False
         self.ids: list[str] = []
         """By number: in rising importance, so that among equal matches the highest wins."""
         self.lines: set[int] = set()
         """The checksum of each line that it was made from."""
         self.postings: Postings = {}
+        self.occasions: dict[int, list[Occasion]] = {}
         with suppress(OSError, ValueError, EOFError, TypeError):
-            self._read(store, terms)
+            self._read(store, terms, deeds)
 
-    def _read(self, store: Store, terms: Iterable[str]) -> None:
+    def _read(self, store: Store, terms: Iterable[str], deeds: Iterable[str]) -> None:
         flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
         with open(os.open(os.path.join(store.local, FILE_NAME), flags), "rb") as file:
             if file.read(len(owner := _owner(store))) != owner:
@@ -60,9 +67,16 @@ class WordIndex:
                 file.seek(first + places[number])
                 return file.read(min(size, places[number + 1] - places[number]))
 
-            found = ((t, marshal.loads(part(_bucket(t))).get(t)) for t in sorted(terms))
-            postings = {term: marshal.loads(holders) for term, holders in found if holders}
+            def entries(keys: Iterable[str]) -> dict[str, Any]:
+                found = ((key, marshal.loads(part(_bucket(key))).get(key)) for key in sorted(keys))
+                return {key: marshal.loads(entry) for key, entry in found if entry}
+
+            postings, occasions = entries(terms), entries(_OCCASIONS + deed for deed in deeds)
             self.ids, self.lines = marshal.loads(part(BUCKETS))
+            for holders in occasions.values():
+                for number, words in holders:
+                    if words not in (known := self.occasions.setdefault(number, [])):
+                        known.append(words)
             self.postings, self.is_current = postings, stamp == _stamp(store)
 
 
@@ -108,7 +122,7 @@ def _owner(store: Store) -> bytes:
 
 def _stamp(store: Store) -> bytes:
     found = [os.stat(path) for path in (store.index_path, store.pages) if os.path.exists(path)]
-    return f"{[(s.st_ino, s.st_ctime_ns, s.st_size) for s in found]}\n".encode()
+    return f"{_EDITION} {[(s.st_ino, s.st_ctime_ns, s.st_size) for s in found]}\n".encode()
 
 
 def _bucket(term: str) -> int:
@@ -122,8 +136,14 @@ def _built(store: Store) -> bytes:
     lines, lessons = {*map(crc32, store.read_bytes().split(b"\n"))}, store.load()
     lessons = sorted((lesson for lesson in lessons if not lesson.unreviewed), key=precedence)
     buckets: list[dict[str, bytes]] = [{} for _ in range(BUCKETS)]
-    for term, holders in postings_of(lessons).items():
-        buckets[_bucket(term)][term] = marshal.dumps(holders)
+    occasions: dict[str, list[tuple[int, Occasion]]] = {}
+    for number, lesson in enumerate(lessons):
+        for words in occasions_of(lesson):
+            for deed in {deed for word in words for deed in word if not is_vague(deed)}:
+                occasions.setdefault(_OCCASIONS + deed, []).append((number, words))
+    entries: dict[str, Any] = {**postings_of(lessons), **occasions}
+    for key, holders in entries.items():
+        buckets[_bucket(key)][key] = marshal.dumps(holders)
     whole = [lesson.id for lesson in lessons], lines
     parts = [*map(marshal.dumps, buckets), marshal.dumps(whole)]
     places = array("Q", accumulate(map(len, parts), initial=0))

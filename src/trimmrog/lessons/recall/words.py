@@ -34,9 +34,12 @@ am an as at be by do eg go he ie if in is it ll me my no of oh ok on or re so to
 _CODING = """
 app bug call change check class code codebase command continue create delete edit error example
 explain fail failure feature file fix folder function implement improve issue lib line method module
-name pass problem project read refactor remove repo repository result return run src test tsx jsx
-update value write written wrote id js md py ts
+name pass problem project read refactor remove repo repository result return run setting src test
+tsx jsx update value write written wrote id js md py ts
 """
+_VAGUE = "add ask change day find help show start time"
+"""They complete an occasion, as in "adding a route", but make none alone."""
+_ALIKE = {"add": "create implement new write", "change": "edit modify update", "delete": "remove"}
 _OTHER_LANGUAGES = """
 aber auch auf bitte das dem den der die ein eine einen für ist mit nicht sich und von wie
 da de du el en es et il im je la le lo ne se si um un zu
@@ -87,6 +90,34 @@ def terms_of(text: str) -> list[str]:
     data = text.encode(errors="replace")
     words = data.translate(_SPACES).split() + [(a + b).lower() for a, b in _DOTTED.findall(data)]
     return [term for word in words for term in _terms(word)]
+
+
+def deeds_of(text: str) -> list[str]:
+    """Its terms, and the common words that still say what is being done: `add`, `run`, `test`."""
+    words = text.encode(errors="replace").translate(_SPACES).split()
+    return [deed for word in words for deed in _deeds(word)]
+
+
+def is_vague(deed: str) -> bool:
+    return deed in _vague_stems()
+
+
+@cache
+def _deeds(word: bytes) -> tuple[str, ...]:
+    deed = _deed_stems().get(_stemmer("english")(word.lower().decode()))
+    return (deed,) if deed else _terms(word)
+
+
+@cache
+def _deed_stems() -> dict[str, str]:
+    stem = _stemmer("english")
+    plain = {root: root for root in map(stem, f"{_CODING}{_VAGUE}".split())}
+    return plain | {stem(word): stem(verb) for verb in _ALIKE for word in _ALIKE[verb].split()}
+
+
+@cache
+def _vague_stems() -> frozenset[str]:
+    return frozenset(map(_stemmer("english"), _VAGUE.split()))
 
 
 @cache
