@@ -325,3 +325,31 @@ def test_templates_and_the_routes_that_they_name(repo):
         "templates/plain.html": "<p>",
     }
     check(repo, files, dict.fromkeys(["templates/old.html", "templates/plain.html"]))
+
+
+@pytest.mark.parametrize(
+    ("code", "of_function", "of_method"),
+    [
+        ("setattr(thing, name, 1)", "broken", "note"),
+        ("thing.__dict__.update(name)", "broken", "note"),
+        ("globals()[name] = 1", "note", "broken"),
+        ("setattr(sys.modules[__name__], name, 1)", "note", "note"),
+    ],
+)
+def test_setting_a_name_at_run_time_casts_doubt_only_where_it_may_land(
+    repo, code, of_function, of_method
+):
+    shop = f"""
+        import sys
+        def «pay→charge»(): ...
+        class Order:
+            def «save→store»(self): ...
+        def fill(thing, name):
+            {code}
+    """
+    user = f"""
+        import shop
+        shop.pay()  # {of_function}
+        shop.Order().save()  # {of_method}
+    """
+    check(repo, {"shop.py": shop, "user.py": user})

@@ -58,7 +58,12 @@ SURE = ""
 Doubt = str | None
 """Why a name that leads nowhere may work all the same. None: there is nothing to tell."""
 
-_RUN_TIME_NAMES = re.compile(r"\bsetattr\(|__dict__|\bglobals\(\)|define_method|Object\.assign\(")
+_SETS_MEMBERS = re.compile(r"\bsetattr\(|__dict__|define_method|Object\.assign\(")
+_SETS_OWN_NAMES = re.compile(
+    r"\bglobals\(\)|\b(?:locals|vars)\(\)[.\[]|\bmodules\[|\bsetattr\((?:builtins|\w*mod)"
+    r"|define_method|Object\.assign\(\s*(?:module|exports|global|window|this)"
+)
+"""What may add to a file's top level, as most uses of `setattr` do not."""
 
 
 class Target(NamedTuple):
@@ -288,7 +293,7 @@ class Gone:
             return None
         if language.scoping is Scoping.RECEIVERS and names.has_outside_receiver(r, origin):
             doubts.append("the receiver of the lambda around it may have it")
-        return _all_of([*doubts, self._of_dynamic(origin.file.path)])
+        return _all_of([*doubts, self._of_dynamic(origin.file.path, _SETS_OWN_NAMES)])
 
     def _was_member(self) -> bool:
         return "." in display_name(self._target.key)
@@ -304,12 +309,10 @@ class Gone:
                 return "a star import from outside may bring it in"
         return SURE
 
-    def _of_dynamic(self, path: str) -> str:
+    def _of_dynamic(self, path: str, sign: re.Pattern[str]) -> str:
         text = self._change.text(self._change.now, path)
         is_open = self._language.leeway.open_objects or self._language.is_lenient(path, text)
-        return (
-            f"{path} sets names at run time" if is_open and _RUN_TIME_NAMES.search(text) else SURE
-        )
+        return f"{path} sets names at run time" if is_open and sign.search(text) else SURE
 
     def _of_module(self, module: Module, name: str, roles: Sequence[Role], depth: int) -> Doubt:
         r, scope = self._r, modules.exports(self._r, module)
@@ -323,7 +326,7 @@ class Gone:
             return SURE
         if not scope.facts.names.keys().isdisjoint(scope.file.language.leeway.catch_alls):
             return None
-        return self._of_stars(scope) or self._of_dynamic(module.path)
+        return self._of_stars(scope) or self._of_dynamic(module.path, _SETS_OWN_NAMES)
 
     def _of_value(
         self, owner: Value, name: str, viewer: Scope, roles: Sequence[Role], depth: int
@@ -371,7 +374,9 @@ class Gone:
                 home = r.workspace.scope(path, other.name.rpartition(".")[0])
                 if home and home.kind is Kind.CLASS and view_as(r, Instance(home), cls):
                     return f"its subclass {home.name} has it"
-        return max(self._of_dynamic(each.file.path) for each in family if not each.file.builtin)
+        return max(
+            self._of_dynamic(c.file.path, _SETS_MEMBERS) for c in family if not c.file.builtin
+        )
 
     def _newly_spelling(self, name: str) -> str:
         """A file that gives the name as a keyword or a string more often than it did."""
