@@ -17,11 +17,10 @@ from trimmrog.graph.application import Entry, Model, Place, Service
 from trimmrog.graph.frameworks.claims import Option, Setting
 from trimmrog.graph.index.database import Database
 from trimmrog.graph.index.read_search import ReadSearch
-from trimmrog.graph.index.schema import NO_CODE, Step, Table
+from trimmrog.graph.index.schema import HAS_INHERITANCE, NO_CODE, Step, Table
 from trimmrog.graph.languages import LANGUAGES, family_of, is_entry_file, is_manifest, traits_of
 from trimmrog.graph.model import (
     DATA_MARK,
-    INHERITS,
     OVERRIDES,
     Edge,
     EdgeKind,
@@ -288,9 +287,9 @@ class Graph:
         """A file's edges by their far end, but for the many rows that can hold only uses."""
         query = (
             f"SELECT {far}, edges FROM edges WHERE {near} = ?"
-            f" AND (instr(edges, ?) OR instr(edges, ?)) ORDER BY {far}, step"
+            f" AND ({HAS_INHERITANCE}) ORDER BY {far}, step"
         )
-        return _by_file(self._db.run(query, path, INHERITS.encode(), OVERRIDES.encode()))
+        return _by_file(self._db.run(query, path))
 
     def edge_stamps(self) -> dict[str, tuple[str, str]]:
         """For each file, texts that change with `outgoing`, and with `incoming` or `callers`.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum, StrEnum, auto
 
-from trimmrog.graph.model import Record
+from trimmrog.graph.model import INHERITS, OVERRIDES, Record
 
 
 class Table(StrEnum):
@@ -44,7 +44,9 @@ class Table(StrEnum):
     TODO = auto()
 
 
-SCHEMA = """
+HAS_INHERITANCE = " OR ".join(f"instr(edges, x'{k.encode().hex()}')" for k in (INHERITS, OVERRIDES))
+"""Holds for the few rows of edges in which there may be more than uses."""
+SCHEMA = f"""
 CREATE TABLE files (
     path TEXT PRIMARY KEY, stamp TEXT, content TEXT, language TEXT, family TEXT, test INTEGER,
     skipped TEXT, partial INTEGER, suffix TEXT
@@ -74,6 +76,7 @@ CREATE TABLE edges (
     source TEXT, target TEXT, step INTEGER, edges BLOB, PRIMARY KEY (source, target, step)
 );
 CREATE INDEX edges_by_target ON edges (target, source, step);
+CREATE INDEX heirs ON edges (target, source, step) WHERE {HAS_INHERITANCE};
 CREATE INDEX joined_edges ON edges (step, source) WHERE step > 2;
 CREATE TABLE entries (source TEXT, target TEXT, entries BLOB, PRIMARY KEY (source, target));
 CREATE INDEX entries_by_target ON entries (target, source);
