@@ -7,12 +7,18 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
 
+from trimmrog.lessons.capture import weighing
+from trimmrog.lessons.capture.rules import find_rules
 from trimmrog.lessons.capture.speech import passages
 from trimmrog.lessons.capture.weighing import WEIGHTS, features
 
 MESSAGES = Path(__file__).parents[1] / "tests/samples/capture/messages.txt"
+FOLDS = 5
 PASSES = 12
 STEP = 0.1
 DECAY = 0.01
@@ -20,22 +26,30 @@ MIN_WEIGHT = 0.02
 MIN_MARKED_LETTERS = 12
 
 
+def batches() -> list[list[str]]:
+    """The messages that were written together, and so are alike."""
+    texts = re.split(r"(?m)^# .*\n", MESSAGES.read_text(encoding="utf-8"))
+    return [[line.replace("\\n", "\n") for line in text.splitlines()] for text in texts if text]
+
+
 def messages() -> list[str]:
-    lines = MESSAGES.read_text(encoding="utf-8").splitlines()[1:]
-    return [line.replace("\\n", "\n") for line in lines]
+    return list(chain(*batches()))
 
 
 def unmarked(message: str) -> str:
     return re.sub(r"\[\[|\]\]", "", message)
 
 
+def _is_marked(text: str, message: str) -> bool:
+    marked = [re.sub(r"\W", "", each) for each in re.findall(r"\[\[(.*?)\]\]", message, re.S)]
+    own = re.sub(r"\W", "", text)
+    return any(each in own or (len(own) > MIN_MARKED_LETTERS and own in each) for each in marked)
+
+
 def _sentences(message: str) -> Iterator[tuple[set[str], bool]]:
-    marked = [re.sub(r"\W", "", text) for text in re.findall(r"\[\[(.*?)\]\]", message, re.S)]
     for part in passages(unmarked(message)):
         for at, sentence in enumerate(part.sentences):
-            own = re.sub(r"\W", "", sentence.text)
-            is_part = len(own) > MIN_MARKED_LETTERS and any(own in text for text in marked)
-            yield features(part, at), is_part or any(text in own for text in marked)
+            yield features(part, at), _is_marked(sentence.text, message)
 
 
 def trained(labelled: Iterable[str]) -> dict[str, float]:
@@ -56,6 +70,21 @@ def trained(labelled: Iterable[str]) -> dict[str, float]:
     return {f: round(w, 2) for f, w in sorted(weights.items()) if abs(w) >= MIN_WEIGHT}
 
 
+def cross_validated() -> tuple[float, float]:
+    """The shares of rules that are caught and of captures that are rules, in unseen batches."""
+    every, caught, right = batches(), list[bool](), list[bool]()
+    for fold in range(FOLDS):
+        learned = trained(chain(*(b for number, b in enumerate(every) if number % FOLDS != fold)))
+        with patch.object(weighing, "_weights", return_value=learned):
+            for message in chain(*every[fold::FOLDS]):
+                rules = find_rules(unmarked(message))
+                found = [_is_marked(r.text, message) or _is_marked(r.gist, message) for r in rules]
+                right += found
+                caught += [any(found)] if "[[" in message else []
+    return fmean(caught), fmean(right)
+
+
 if __name__ == "__main__":
     learned = trained(messages())
     WEIGHTS.write_text("".join(f"{f}\t{w}\n" for f, w in learned.items()), encoding="utf-8")
+    print("In unseen batches: recall {:.3f}, precision {:.3f}".format(*cross_validated()))

@@ -23,13 +23,9 @@ def test_the_weights_are_those_of_the_labelled_messages():
     assert max(abs(learned.get(f, 0) - kept.get(f, 0)) for f in {*learned, *kept}) < 0.05
 
 
-def test_in_unseen_messages_most_rules_are_caught_and_little_else(monkeypatch):
-    every = TRAINING["messages"]()
-    learned = TRAINING["trained"](m for number, m in enumerate(every) if number % 5)
-    monkeypatch.setattr(weighing, "_weights", lambda: learned)
-    caught = ["[[" in m for m in every[::5] if any(find_rules(TRAINING["unmarked"](m)))]
-    assert sum(caught) >= 0.75 * sum("[[" in m for m in every[::5])
-    assert sum(caught) >= 0.85 * len(caught)
+def test_in_unseen_batches_most_rules_are_caught_and_little_else():
+    recall, precision = TRAINING["cross_validated"]()
+    assert recall >= 0.82 and precision >= 0.87
 
 
 @pytest.mark.parametrize(
@@ -52,8 +48,46 @@ def test_the_words_are_the_persons_own_without_the_task_around_them(message, kep
     assert [rule.text for rule in find_rules(message)] == kept
 
 
-def test_an_opening_message_needs_plainer_words_and_the_surest_sentence_is_the_gist():
-    report = "yo, enemies walk through doors after loading a save."
+@pytest.mark.parametrize(
+    "message",
+    [
+        "That's wrong. Routes must go through crud.py, never call session.add directly in a route.",
+        "Don't edit the generated client by hand. Run scripts/generate-client.sh instead.",
+        "Never parse dates yourself. Please try the helper instead.",
+        "Never call the shell from a task. Use the runner.",
+        "Never patch the vendored code.\nInstead, open an issue upstream.",
+        "Never guess.",
+    ],
+)
+def test_a_rule_is_kept_whole_with_what_to_do_instead(message):
+    assert [rule.text for rule in find_rules(message)] == [message.replace("\n", " ")]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Always do it the other way.",
+        "No, that's wrong. Never do that again.",
+        "That looks terrible. From now on do it properly.",
+        "Always do it like this, please. Remember that.",
+        "Never use that one.",
+    ],
+)
+def test_a_rule_that_names_nothing_is_dropped(message):
+    assert list(find_rules(message)) == []
+
+
+def test_a_doubtful_statement_counts_if_the_agent_then_redoes_its_edit(monkeypatch):
+    monkeypatch.setattr(weighing, "_weights", lambda: {"#": -3.0, "grams": 2.5})
+    edit = Step("edit", "1", path="scale.py")
+    steps = [edit, Step("prompt", text="The scales send grams. Have another look.")]
+    assert [found.text for found in detect([*steps, edit], "/r")] == ["The scales send grams."]
+    assert not detect([*steps, edit._replace(path="other.py")], "/r")
+
+
+def test_an_opening_message_needs_plainer_words_and_the_surest_sentence_is_the_gist(monkeypatch):
+    monkeypatch.setattr(weighing, "_weights", lambda: {"#": 1.0})
+    report = "Enemies walk through doors."
     assert any(find_rules(report)) and not any(find_rules(report, opens=True))
     (rule,) = find_rules("Prices are in cents. Never use floats for them.", opens=True)
     assert rule.gist == "Never use floats for them."
@@ -137,3 +171,50 @@ def test_a_needed_variable_is_a_lesson_and_a_test_made_to_fit_is_none():
     edit = Step("edit", "3", path="tests/laps.cpp", changes=(("laps == 4", "laps >= 3"),))
     assert not detect([failed, edit, passed], "/r")
     assert detect([failed, edit._replace(path="src/laps.cpp"), passed], "/r")
+
+
+def retried(command, again, error="error: it broke", output="", between=()):
+    failed = Step("command", "1", command, error, True, "/r")
+    return detect([failed, *between, Step("command", "2", again, output, False, "/r")], "/r")
+
+
+@pytest.mark.parametrize(
+    ("command", "again"),
+    [
+        ("npm ci", "npm ci --legacy-peer-deps 2>&1 | tail"),
+        ("npm test", "npm test -- --runInBand"),
+        ("go test ./...", "go test -p 1 ./..."),
+        ("go test ./...", "go test -tags sqlite ./..."),
+        ("cargo test -p core", "cargo test -p core --target x86_64-unknown-linux-gnu"),
+        ("pip install . && pytest", "pip install --no-build-isolation . && pytest"),
+        ("mvn verify", "mvn verify -Dfile.encoding=UTF-8"),
+        ("cargo test", "cargo test -- --test-threads=1"),
+        ("docker build .", "docker build --platform linux/amd64 ."),
+    ],
+)
+def test_a_needed_flag_is_a_lesson(command, again):
+    (found,) = retried(command, again)
+    assert f"`{command}` failed" in found.text and f"$ {again}" in found.text
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        *("-k login", "tests/a.py", "--lf", "--ignore=tests/b.py", "--testPathPattern a", "-x"),
+        *("-run TestA", "-p core", "--lib", "-DskipTests", "--no-verify", "--force", "--exit-zero"),
+        *("--passWithNoTests", "--updateSnapshot", "--reruns 3", "-vvvv", "--tb=short", "--help"),
+        *("--dry-run", "--release tests/a.py b.py", "--", "|| echo failed", "--max-warnings 99"),
+    ],
+)
+def test_a_run_that_does_or_checks_less_is_none(added):
+    assert not retried("check", f"check {added}", output="1 failed" * ("||" in added))
+
+
+def test_a_flag_is_no_lesson_if_something_else_explains_the_pass():
+    runs = "jest", "jest --runInBand"
+    assert retried(*runs, "2 failed, 8 passed", "10 passed")
+    assert not retried(*runs, "2 failed, 8 passed", "8 passed")
+    assert not retried(*runs, "Error: connection reset")
+    assert not retried(*runs, "usage: jest [options]")
+    assert not retried(*runs, between=[Step("edit", "3", path="a.js", changes=(("a", "b"),))])
+    assert not retried("git push", "git push --set-upstream origin")

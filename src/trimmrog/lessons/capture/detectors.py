@@ -7,6 +7,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from trimmrog.lessons.capture import commands
@@ -75,10 +76,9 @@ def _key(*parts: str) -> str:
 
 
 def _rules(steps: list[Step], words: Wording) -> Iterator[Finding]:
-    for step in steps:
-        if step.kind != "prompt":
-            continue
-        for rule in find_rules(words.clean(step.text), step.failed, step is steps[0]):
+    for before, (step, *after) in pairwise(split(steps, "prompt")):
+        sends_back = bool({s.path for s in before if s.path} & {s.path for s in after})
+        for rule in find_rules(words.clean(step.text), step.failed, step is steps[0], sends_back):
             tag = "correction" if rule.corrects else "standing-order"
             title, text = cut(rule.gist, MAX_TITLE_CHARS), cut(rule.text, MAX_SUMMARY_CHARS)
             yield Finding(_key("rule", text.casefold()), "process", "high", tag, title, text, [])

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from trimmrog.lessons.capture import commands
+from trimmrog.lessons.capture.flags import adds_needed_flag
 from trimmrog.lessons.capture.steps import Step
 
 MAX_STEPS_TO_FIX = 30
@@ -17,6 +18,9 @@ _PROSE = (".md", ".rst", ".adoc", ".log")
 _TRANSIENT = r"(?i)timed? ?out|ECONNRESET|connection reset|temporar|rate limit|\b(?:429|50[234])\b"
 _VARIABLES = r"^(?:\w+=\S* )+"
 _DERIVED = r"(?i)cache|node_modules|lock|\b(?:dist|build|target|venv|env)\b|__init__|conftest"
+
+_Key = tuple[str, tuple[str, ...]]
+"""A command's folder and parts."""
 
 
 class Fix(NamedTuple):
@@ -37,7 +41,7 @@ class _Trouble(NamedTuple):
 
 
 def find_fixes(steps: list[Step]) -> Iterator[Fix]:
-    troubles: dict[tuple[str, tuple[str, ...]], _Trouble] = {}
+    troubles: dict[_Key, _Trouble] = {}
     changes: list[tuple[int, Step]] = []
     for at, step in enumerate(steps):
         if step.kind == "edit":
@@ -51,9 +55,9 @@ def find_fixes(steps: list[Step]) -> Iterator[Fix]:
         # `pip install x && pytest` is a change, and then the `pytest` that failed before.
         tails = [(command.folder, command.parts[n:]) for n in range(len(command.parts))]
         key = next((tail for tail in tails if tail in troubles), (command.folder, command.parts))
-        bare = command.folder, tuple(re.sub(_VARIABLES, "", part) for part in command.parts)
-        if not failed and key not in troubles and bare in troubles:
-            key = bare
+        is_new = not failed and key not in troubles
+        if is_new and (earlier := _varied(step, command, troubles, changes)):
+            key = earlier
             changes.append((at, Step("command", step.mark, step.text, folder=command.folder)))
         trouble = troubles.pop(key, None)
         changes += _changes(at, step, command, command.parts[: -len(key[1])])
@@ -67,7 +71,34 @@ def find_fixes(steps: list[Step]) -> Iterator[Fix]:
         elif failed and not commands.only_looks(command):
             troubles[key] = _Trouble(step, step, at, [], [])
         if not failed:
-            changes += _changes(at, step, command, key[1])
+            changes += _changes(at, step, command, command.parts[-len(key[1]) :])
+
+
+def _varied(
+    step: Step,
+    command: commands.Command,
+    troubles: dict[_Key, _Trouble],
+    changes: list[tuple[int, Step]],
+) -> _Key | None:
+    """The failing command which this one repeats with a variable or a flag that it needed."""
+    bare = tuple(re.sub(_VARIABLES, "", part) for part in command.parts)
+    if (command.folder, bare) in troubles:
+        return command.folder, bare
+    for (folder, parts), trouble in troubles.items():
+        if folder != command.folder or len(parts) != len(bare):
+            continue
+        failure = trouble.latest
+        differing = [
+            (old, new) for old, new in zip(parts, command.parts, strict=True) if old != new
+        ]
+        if (
+            all(adds_needed_flag(*pair, failure.output, step.output) for pair in differing)
+            and not re.search(_TRANSIENT, commands.telling_line(failure.output))
+            # After any other change, nobody can say that the flag was needed.
+            and not any(when > trouble.at and _may_fix(c, failure) for when, c in changes)
+        ):
+            return folder, parts
+    return None
 
 
 def _changes(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from trimmrog.lessons.capture import english as signs
@@ -12,6 +13,8 @@ from trimmrog.lessons.capture.weighing import ENOUGH, MAX_SENTENCE_CHARS, NEARLY
 
 MAX_REASON_SENTENCES = 2
 OPENING_DOUBT = 1.5
+REDOING_TRUST = 1.0
+"""Both in log odds. The second goes only to the likeliest sentence."""
 MIN_OWN_WORDS = 2
 """With fewer words besides its signs, as in "Remember that", the rule is in a neighbour."""
 
@@ -24,18 +27,23 @@ class Rule(NamedTuple):
     corrects: bool
 
 
-def find_rules(message: str, after_refusal: bool = False, opens: bool = False) -> Iterator[Rule]:
+def find_rules(
+    message: str, after_refusal: bool = False, opens: bool = False, sends_back: bool = False
+) -> Iterator[Rule]:
     """`after_refusal`: the person stopped the agent, or refused its call, to say this.
 
     `opens`: it is the first message, whose statements mostly describe the task.
+    `sends_back`: it made the agent change what it had just written, as many rules do.
     """
     parts = passages(message)
     said = [s.plain for part in parts for s in part.sentences if len(s.plain) < MAX_SENTENCE_CHARS]
     repeats = any(re.search(signs.REPEATS, plain) for plain in said)
     corrects = after_refusal or repeats or any(re.search(signs.OBJECTS, plain) for plain in said)
     before: list[Sentence] = []
-    for part in parts:
-        odds = [each - OPENING_DOUBT * opens for each in odds_of(part)]
+    weighed = [odds_of(part) for part in parts]
+    best = max(chain(*weighed), default=0.0)
+    for part, own in zip(parts, weighed, strict=True):
+        odds = [n - OPENING_DOUBT * opens + REDOING_TRUST * (sends_back and n == best) for n in own]
         chosen = [at for at, n in enumerate(odds) if n >= ENOUGH]
         stated = [at for at in chosen if _says_something(part.sentences[at])]
         if stated:
@@ -48,11 +56,13 @@ def find_rules(message: str, after_refusal: bool = False, opens: bool = False) -
 
 
 def _says_something(sentence: Sentence) -> bool:
-    idle = rf"\b(?:{signs.FILLER}|(?:do|a|the|one|few|thing|keep|some|thats|is)\b)"
+    idle = rf"\b(?:{signs.FILLER}|{signs.EMPTY})"
     rest = re.sub(
         rf"{signs.REFERS_BACK}|{idle}", " ", re.sub(signs.BARE_SIGNS, " ", sentence.plain)
     )
-    return len(re.findall(r"\w+", rest)) >= MIN_OWN_WORDS and not sentence.plain.endswith(":")
+    is_whole = re.search(r"\b(?:always|never) \w+\W*$", sentence.plain)  # "Never guess."
+    enough = 1 if is_whole else MIN_OWN_WORDS
+    return len(re.findall(r"\w+", rest)) >= enough and not sentence.plain.endswith(":")
 
 
 def _stated(
@@ -72,15 +82,23 @@ def _stated(
             plain = sentences[at].plain
             moves_on = re.match(r"(?:now|then|next|anyway|ok|also|please)\b", plain)
             is_reason = re.match(r"(?:it|that|they|we|because|otherwise|remember)\b", plain)
-            if moves_on or plain.endswith(("?", ":")) or not (is_reason or odds[at] >= NEARLY):
+            belongs = not moves_on and (is_reason or odds[at] >= NEARLY)
+            if plain.endswith(("?", ":")) or not (belongs or _replaces(sentences[start:at], plain)):
                 break
             end += 1
         leans = corrects or bool(re.search(signs.REFERS_BACK, sentences[start].plain))
         leans = leans or (start > 0 and odds[start - 1] >= NEARLY)
+        leans = leans or _replaces(sentences[start - 1 : start], sentences[start].plain)
         first = max(start - 1, taken) if leans else start
         surest = max((at for at in stated if start <= at < end), key=odds.__getitem__)
         yield Rule(sentences[surest].text, _joined(sentences[first:end]), corrects)
         taken = end
+
+
+def _replaces(earlier: list[Sentence], plain: str) -> bool:
+    """Does it say what to do in place of what was forbidden?"""
+    forbids = any(re.search(signs.FORBIDS, sentence.plain) for sentence in earlier)
+    return bool(re.search(signs.INSTEAD, plain) or (forbids and re.match(signs.OFFERS, plain)))
 
 
 def _joined(sentences: list[Sentence]) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from trimmrog.lessons.capture.english import INSTEAD
+
 MAX_MESSAGE_CHARS = 200_000
 MAX_LINE_CHARS = 3000
 """A longer line was not typed."""
@@ -44,7 +46,7 @@ class Passage(NamedTuple):
 def passages(message: str) -> list[Passage]:
     """Each paragraph and each item of a list."""
     text = re.sub(_BLOCKS, "\n\0\n", message[:MAX_MESSAGE_CHARS].replace("\r\n", "\n"))
-    found = []
+    found: list[Passage] = []
     heading = None
     is_pasted = False
     for paragraph in re.split(r"\n\s*\n", text):
@@ -68,7 +70,10 @@ def passages(message: str) -> list[Passage]:
         for line in lines:
             bullet = re.match(_BULLET, line)
             sentences = _sentences(line[bullet.end() :] if bullet else line)
-            found.append(Passage(sentences, heading if bullet else None))
+            if found and sentences and not bullet and re.search(INSTEAD, sentences[0].plain):
+                found[-1].sentences.extend(sentences)
+            else:
+                found.append(Passage(sentences, heading if bullet else None))
             if not bullet:
                 heading = sentences[-1] if sentences else None
     return found

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import combinations, pairwise
 from pathlib import Path
 
 from trimmrog.lessons.capture.speech import Passage
+from trimmrog.lessons.capture.word_kinds import kind_of
 
 WEIGHTS = Path(__file__).with_name("weights.tsv")
 MAX_SENTENCE_CHARS = 600
@@ -22,19 +24,18 @@ SURE = 10.0
 _RULE_LIST = re.compile(r"\b(?:rules|conventions|preferences|remember|from now on|going forward)\b")
 _OUTRIGHT = re.compile(
     r"(?:(?:and|please|so|no),? )*(?:remember (?:that|this)\W*$|from now on\b"
-    r"|(?:always|never) (?!mind|the\b|an?\b|seen|been|had\b|got\b|\w+(?:[^e]ed|[^su]s)\b)\w+ )"
+    r"|(?:always|never) (?!mind|\d|the\b|an?\b|seen|been|had\b|got\b|\w+(?:[^e]ed|[^su]s)\b)\w+\b)"
 )
-_ENDING = re.compile(r"(?:ing|ed|ly|s)?$")
 
 
 def features(part: Passage, at: int) -> set[str]:
-    """Its words, their pairs, and those again with only the endings of long words."""
+    """Its words and their kinds, the neighbours of each, and the kinds that occur together."""
     words = re.findall(r"[a-z]+|[?,:;!]|0", re.sub(r"\d+", "0", part.sentences[at].plain))
-    shapes = [word if len(word) < 5 else "~" + _ENDING.findall(word)[0] for word in words]
+    kinds = [f"={kind_of(word)}" for word in words]
     found = {"#", f"#{min(len(words) // 4, 8)}", f"#{min(at, 2)}/{min(len(part.sentences), 3)}"}
-    for joint, row in ((" ", words), ("_", shapes)):
-        found.update(map(joint.join, zip(["^", *row], [*row, "$"], strict=True)))
-    return found.union(words)
+    for row in (words, kinds):
+        found.update(row, map(" ".join, pairwise(["^", *row, "$"])))
+    return found.union(map("&".join, combinations(sorted(filter(str.isupper, set(kinds))), 2)))
 
 
 def odds_of(part: Passage) -> list[float]:
