@@ -52,7 +52,7 @@ HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
 # These run in any folder, mapped or not.
 LESSON_HANDLERS: dict[Kind, tuple[Callable[[Event, Trees], str], ...]] = {
     "prompt": (recalling.for_prompt,),
-    "tool": (recalling.for_reads,),
+    "tool": (recalling.for_files,),
     "stop": (recalling.capture,),
     "compacting": (recalling.capture,),
     "compacted": (recalling.forget,),

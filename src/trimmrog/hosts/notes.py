@@ -42,6 +42,14 @@ class Notes:
         self._glance = glance
         self._records = Records(glance)
 
+    def unread(self, path: str, spans: Sequence[range]) -> set[str]:
+        """The names of the file's symbols that lie wholly outside these lines."""
+        symbols = self._records.symbols(path).values()
+        read = {
+            x.name for x in symbols if any(x.start < s.stop and s.start <= x.end for s in spans)
+        }
+        return {symbol.name for symbol in symbols} - read
+
     def of_lines(self, path: str, spans: Sequence[range]) -> Iterator[Note]:
         """The symbols in these lines that are used from elsewhere, the most widely used first."""
 

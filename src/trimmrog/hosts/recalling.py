@@ -1,23 +1,27 @@
-"""Bringing lessons back for a prompt or a read, each once in a conversation. Needs no map."""
+"""Bringing lessons back for a prompt, read or edit, each once in a conversation. Needs no map."""
 
 from __future__ import annotations
 
 import os
+from contextlib import suppress
+from functools import cache
 
 from trimmrog.hosts.conversations import Conversation
 from trimmrog.hosts.event import Event, size
-from trimmrog.hosts.places import Trees
+from trimmrog.hosts.places import Tree, Trees, content_of
 from trimmrog.lessons.read.store import Store, find_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from trimmrog.lessons.read.lesson import Lesson
     from trimmrog.lessons.ties.tie_table import TieTable
 
 MAX_NAMED_CODE = 5
 """For one prompt. A pasted traceback names much more than it is about."""
+MAX_EDITS = 10
+"""Of one event. A command may rewrite thousands of files."""
 
 
 def for_prompt(event: Event, trees: Trees) -> str:
@@ -34,12 +38,14 @@ def for_prompt(event: Event, trees: Trees) -> str:
     return _tell(event, trees, [(lesson, table, "") for lesson in best])
 
 
-def for_reads(event: Event, trees: Trees) -> str:
-    if event.channel != "context" or not event.reads:
+def for_files(event: Event, trees: Trees) -> str:
+    """Edits count too, since a new file is never read first."""
+    touched = dict.fromkeys((*event.reads, *filter(os.path.isfile, event.edits[:MAX_EDITS])))
+    if event.channel != "context" or not touched:
         return ""
     root = _root(event)
     by_root: dict[str, list[str]] = {}
-    for path in event.reads:
+    for path in touched:
         # Lessons of a stray folder that the agent looks into are none of the user's.
         owner = tree.root if (tree := trees.mapped(path)) else root
         by_root.setdefault(owner, []).append(path)
@@ -47,7 +53,7 @@ def for_reads(event: Event, trees: Trees) -> str:
         entry
         for owner, paths in by_root.items()
         if _has_lessons(owner)
-        for entry in _tied(owner, paths, trees)
+        for entry in _tied(event, owner, paths, trees)
     ]
     return _tell(event, trees, found)
 
@@ -95,38 +101,64 @@ def _named_code(root: str, prompt: str, trees: Trees) -> list[str]:
     return found[:MAX_NAMED_CODE]
 
 
-def _tied(root: str, paths: list[str], trees: Trees) -> list[tuple[Lesson, TieTable, str]]:
-    """The best lessons about each of these files, or about what it calls."""
+def _tied(
+    event: Event, root: str, paths: list[str], trees: Trees
+) -> list[tuple[Lesson, TieTable, str]]:
+    """The best lessons about each of these files, or about what one that was read calls."""
     from trimmrog.lessons.recall.quoting import MAX_LESSONS
-    from trimmrog.lessons.recall.search import IMPORTANCE
-    from trimmrog.lessons.recall.shortlist import about
-    from trimmrog.lessons.ties.tie_table import TieTable, file_of, surrounds
+    from trimmrog.lessons.recall.search import precedence
+    from trimmrog.lessons.recall.shortlist import about, distinct
+    from trimmrog.lessons.ties.tie_table import AROUND, CALLED, NAMED, TieTable, surrounds
 
     table, tree = TieTable(root), trees.mapped(root)
     names = [path.removeprefix(os.path.join(root, "")) for path in paths]
-    lessons = about(Store(root), table, names)
-    lessons.sort(key=lambda lesson: lesson.created_at, reverse=True)
+    lessons = sorted(about(Store(root), table, names), key=precedence, reverse=True)
     unknown = {lesson.id for lesson in lessons if not table.knows(lesson)}
-    if tree and unknown:  # They came with a pull, or from another program.
+    if tree and unknown and event.reads:  # They came with a pull, or from another program.
         tree.notify(paths[:1])
     best = []
-    for name in names:
-        found, wide = [], set()
+    for path, name in zip(paths, names, strict=True):
+        ways: dict[Lesson, tuple[int, str]] = {}
+        is_shown = _shown(event, tree, path)
         for lesson in lessons:
-            ties = table.ties(lesson)
-            if any(file_of(table.places.get(tie) or tie) == name for tie in ties):
-                found.append((lesson, table, ""))
-            elif ties and (called := table.called_by(lesson, name)):
-                found.append((lesson, table, called))
-            elif surrounds(lesson, name):
-                found.append((lesson, table, ""))
-                wide.add(lesson.id)
-            elif not ties and lesson.id in unknown and _names(lesson, name):
-                found.append((lesson, table, ""))
-        found.sort(key=lambda f: -IMPORTANCE[f[0].importance])
-        found.sort(key=lambda f: (f[0].unreviewed, bool(f[2]) or f[0].id in wide))
-        best += found[:MAX_LESSONS]
-    return sorted(best, key=lambda entry: entry[0].unreviewed)
+            closeness, places = table.inside(lesson, name)
+            found = [(closeness, "")] if any(map(is_shown, places)) else []
+            if surrounds(lesson, name):
+                found.append((AROUND, ""))
+            if path in event.reads and (called := table.called_by(lesson, name)):
+                found.append((CALLED, called))
+            if lesson.id in unknown and not table.ties(lesson) and _names(lesson, name):
+                found.append((NAMED, ""))
+            if found:
+                ways[lesson] = min(found)
+        closest = distinct(sorted(ways, key=lambda lesson: ways[lesson][0]))[:MAX_LESSONS]
+        best += [(lesson, table, ways[lesson][1]) for lesson in closest]
+    return best
+
+
+def _shown(event: Event, tree: Tree | None, path: str) -> Callable[[str], bool]:
+    """Says of the file or one of its symbols whether the agent saw it. An edit shows no symbol."""
+    unread = cache(lambda: _unread(tree, path, event.lines.get(path)))
+
+    def is_shown(place: str) -> bool:
+        symbol = place.partition("::")[2]
+        return not symbol or (path in event.reads and symbol not in unread())
+
+    return is_shown
+
+
+def _unread(tree: Tree | None, path: str, spans: list[range] | None) -> set[str]:
+    """The symbols outside the lines that were read. None, if the map cannot say."""
+    import sqlite3
+
+    from trimmrog.hosts import excerpts, telling
+
+    if tree and spans and excerpts.all_lines(path) not in spans:
+        with suppress(OSError, sqlite3.Error):
+            glance, name = tree.store.glance(), tree.relative(path)
+            if glance.content(name) == content_of(path):
+                return telling.notes_on(glance).unread(name, spans)
+    return set()
 
 
 def _names(lesson: Lesson, path: str) -> bool:
@@ -135,24 +167,27 @@ def _names(lesson: Lesson, path: str) -> bool:
         return False
     from trimmrog.lessons.ties.mentions import paths_in
 
-    return path in paths_in(text)
+    return path in paths_in(text) and path not in lesson.untied
 
 
 def _tell(event: Event, trees: Trees, found: Sequence[tuple[Lesson, TieTable, str]]) -> str:
     if not found:
         return ""
+    from zlib import crc32
+
     from trimmrog.lessons.recall.quoting import MAX_FRAME_CHARS, MAX_LESSONS, frame, note
 
     notes: list[str] = []
     with _conversation(event, trees) as memory:
         for lesson, table, called in found:
-            if lesson.unreviewed or lesson.id in memory.recalled or len(notes) == MAX_LESSONS:
+            keys = {lesson.id, str(crc32(lesson.words.encode(errors="replace")))}
+            if not keys.isdisjoint(memory.recalled) or len(notes) == MAX_LESSONS:
                 continue
             line = note(lesson, table.gone(lesson), called)
             text = frame([*notes, line])
             if len(text) <= MAX_FRAME_CHARS and size(text) <= event.space.left:
                 notes.append(line)
-                memory.recalled.append(lesson.id)
+                memory.recalled += sorted(keys)
     return event.space.take_or_cut(frame(notes))
 
 

@@ -20,7 +20,8 @@ def notes_by_page(root: Path, homes: Mapping[str, str]) -> dict[str, list[Note]]
     lessons = [lesson for lesson in Store(root).load() if not lesson.unreviewed]
     for lesson in sorted(lessons, key=lambda one: (-IMPORTANCE[one.importance], one.id)):
         pages = set()
-        for tie in table.ties(lesson) or paths_in(f"{lesson.title}\n{lesson.text}"):
+        ties = table.ties(lesson) or paths_in(f"{lesson.title}\n{lesson.text}")
+        for tie in {*ties}.difference(lesson.untied):
             # A rename in the working tree may not have been committed yet.
             pages.add(homes.get(file_of(table.places.get(tie, tie))) or homes.get(file_of(tie)))
         for page in filter(None, pages):

@@ -8,9 +8,19 @@ from pathlib import Path
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option, say
-from trimmrog.cli.lessons.shared import facts, force_option, headline, open_store, report, sections
+from trimmrog.cli.lessons.shared import (
+    facts,
+    force_option,
+    headline,
+    idle_when,
+    open_store,
+    report,
+    sections,
+)
+from trimmrog.cli.lessons.tying import chosen_ties, ties_called
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.recall.repeats import repeats
 from trimmrog.lessons.write import materialize, writer
 from trimmrog.lessons.write.saving import reword
 from trimmrog.text import counted
@@ -56,14 +66,32 @@ def reject(id: str, repo: Path, as_json: bool) -> None:
 @click.argument("id")
 @click.option("--title", help="The new title.")
 @click.option("--content", help="The new text.")
+@click.option("--when", help="When it applies. An empty one removes that.")
+@click.option("--file", "files", multiple=True, help="Tie it to a file, folder or glob too.")
+@click.option("--symbol", "symbols", multiple=True, help="Tie it to NAME or PATH::NAME too.")
+@click.option("--untie", multiple=True, metavar="TIE", help="Remove a tie that `show` lists.")
 @repo_option
 @json_option
-def edit(id: str, title: str | None, content: str | None, repo: Path, as_json: bool) -> None:
-    """Reword a lesson. This does not accept it."""
-    if title is None and content is None:
-        raise click.UsageError("Give --title, --content or both.")
-    lesson = reword(open_store(repo), id, title, content)
-    report(lesson, [f"Edited {headline(lesson)}"], as_json)
+def edit(
+    id: str,
+    title: str | None,
+    content: str | None,
+    when: str | None,
+    files: tuple[str, ...],
+    symbols: tuple[str, ...],
+    untie: tuple[str, ...],
+    repo: Path,
+    as_json: bool,
+) -> None:
+    """Change a lesson's words or ties. This does not accept it."""
+    if title is None and content is None and when is None and not (files or symbols or untie):
+        raise click.UsageError("Give --title, --content, --when, --file, --symbol or --untie.")
+    store = open_store(repo)
+    old = store.get(id)
+    untied = [tie for name in untie for tie in ties_called(store, repo, old, name)]
+    paths, places = chosen_ties(store, repo, files, symbols)
+    lesson = reword(store, old.id, title, content, when, paths + places, untied)
+    report(lesson, [f"Edited {headline(lesson)}", *idle_when(lesson)], as_json)
 
 
 @click.command()
@@ -72,9 +100,9 @@ def edit(id: str, title: str | None, content: str | None, repo: Path, as_json: b
 def review(repo: Path, as_json: bool) -> None:
     """Accept or reject what was captured. Without a terminal, list it."""
     store = open_store(repo)
-    queue = store.awaiting_review()
+    queue, repeated = store.awaiting_review(), repeats(store.load())
     if as_json:
-        print_json([_as_json(store, lesson) for lesson in queue])
+        print_json([_as_json(store, lesson, repeated.get(lesson.id)) for lesson in queue])
         return
     if queue and sys.stdin.isatty() and sys.stdout.isatty():
         from trimmrog.cli.lessons.review_app import Review
@@ -89,10 +117,12 @@ def review(repo: Path, as_json: bool) -> None:
     elif queue:
         for lesson in queue:
             say(headline(lesson))
+            if lesson.id in repeated:
+                say(f"    nearly repeats {headline(repeated[lesson.id])}")
         say("Decide with `trimmrog lessons accept ID [--materialize]` or `reject ID`.")
     say(f"To review: {counted(len(queue), 'lesson')}." if queue else "No lessons await review.")
 
 
-def _as_json(store: Store, lesson: Lesson) -> dict[str, object]:
-    shown = {"facts": facts(lesson), "sections": sections(lesson)}
+def _as_json(store: Store, lesson: Lesson, repeated: Lesson | None) -> dict[str, object]:
+    shown = {"facts": facts(lesson, repeated), "sections": sections(lesson)}
     return {**lesson.as_json(), **shown, "diff": materialize.preview(store, lesson)}

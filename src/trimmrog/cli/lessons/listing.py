@@ -14,7 +14,7 @@ from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.page import one_line
 from trimmrog.lessons.read.store import find_root
 from trimmrog.lessons.recall import search as scoring
-from trimmrog.lessons.ties.tie_table import TieTable, own_ties
+from trimmrog.lessons.ties.tie_table import TieTable
 from trimmrog.lessons.write.materialize import preview
 from trimmrog.text import counted
 
@@ -111,7 +111,7 @@ def show(id: str, repo: Path, as_json: bool) -> None:
     say(f"{lesson.importance}, {lesson.source}, {lesson.created_at}")
     about = [
         f"{moved[tie]} (was {tie})" if tie in moved else tie
-        for tie in dict.fromkeys([*own_ties(lesson), *moved])
+        for tie in dict.fromkeys(ties.ties(lesson))
     ]
     for name, items in (("Tags", lesson.tags), ("About", about), ("Code that is gone", gone)):
         if items:

@@ -18,6 +18,7 @@ from trimmrog.cli.lessons.edit_screen import Edit
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
+from trimmrog.lessons.recall.repeats import repeats
 from trimmrog.lessons.write import materialize, writer
 from trimmrog.lessons.write.saving import reword
 from trimmrog.text import printable
@@ -133,7 +134,8 @@ class Review(App[None]):
             return
         self._place = place
         lesson = self._queue[place]
-        page = _page(lesson, materialize.preview(self._store, lesson))
+        repeated = repeats(self._store.load()).get(lesson.id)
+        page = _page(lesson, materialize.preview(self._store, lesson), repeated)
         self.query_one("#lesson", Static).update(page)
         self.query_one("#outcome", Static).update(outcome or "")
         panel = self.query_one("#panel")
@@ -146,11 +148,11 @@ def _lines(text: str, style: str = "") -> Text:
     return Text("\n".join(printable(line.expandtabs(4)) for line in lines), style)
 
 
-def _page(lesson: Lesson, diff: str) -> Group:
+def _page(lesson: Lesson, diff: str, repeated: Lesson | None) -> Group:
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style=_QUIET, no_wrap=True)
     facts.add_column(overflow="fold")
-    for label, value in shared.facts(lesson):
+    for label, value in shared.facts(lesson, repeated):
         facts.add_row(label, Text(printable(value)))
     parts = [_lines(lesson.text)]
     for heading, text in shared.sections(lesson):

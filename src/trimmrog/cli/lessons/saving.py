@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -13,13 +12,11 @@ from typing import Any
 import click
 
 from trimmrog.cli.common import choice, json_option, repo_option
-from trimmrog.cli.lessons.shared import IMPORTANCE, TYPE, headline, open_store, report
+from trimmrog.cli.lessons.shared import IMPORTANCE, TYPE, headline, idle_when, open_store, report
+from trimmrog.cli.lessons.tying import chosen_ties
 from trimmrog.errors import TrimmrogError
 from trimmrog.lessons.read import lesson as model
-from trimmrog.lessons.read.store import Store
-from trimmrog.lessons.ties.finding import project_files, tie
-from trimmrog.lessons.ties.mentions import relative
-from trimmrog.lessons.ties.tie_table import covers, is_glob
+from trimmrog.lessons.ties.finding import tie
 from trimmrog.lessons.write.materialize import apply
 from trimmrog.lessons.write.saving import checked_row, save
 
@@ -120,9 +117,10 @@ def _save(repo: Path, fields: dict[str, Any], as_json: bool, stdin: bool) -> Non
     except TrimmrogError as error:
         raise TrimmrogError(str(error) if stdin else _in_flags(str(error))) from None
     text = "\n".join([new.title, new.text, *map(new.section, model.OPTIONAL_SECTIONS)])
-    named = [_project_file(store, repo, name) for name in new.files]
-    files, symbols = tie(store.root, text, named, new.symbols)
-    saved = save(store, {**fields, "files": files, "symbols": symbols})
+    near, chosen = chosen_ties(store, repo, new.files, new.symbols)
+    files, symbols = tie(store.root, text, near)
+    ties = {"files": files, "symbols": chosen + symbols, "givenTies": near + chosen or None}
+    saved = save(store, fields | ties)
     lesson, applied = saved.lesson, None
     lines = [f"{'Merged into' if saved.merged else 'Saved'} {headline(lesson)}"]
     # Only a target given in this very call is written, never that of the lesson merged into.
@@ -136,16 +134,4 @@ def _save(repo: Path, fields: dict[str, Any], as_json: bool, stdin: bool) -> Non
         lines.append(f"To write {new.target['targetPath']}: trimmrog lessons apply {lesson.id}")
     if saved.replaced:
         lines.append(f"This replaced earlier text. To read it: trimmrog lessons show {lesson.id}")
-    report(lesson, lines, as_json, applied, merged=saved.merged)
-
-
-def _project_file(store: Store, start: Path, name: str) -> str:
-    for folder in (start, store.root):
-        path = os.path.join(folder, name)
-        if os.path.exists(path) and (real := Path(path).resolve()).is_relative_to(store.root):
-            return str(real.relative_to(store.root))
-    if is_glob(name) and (glob := relative(store.root, name)):
-        if not any(covers(glob, path) for path in project_files(store.root)):
-            raise TrimmrogError(f"{name} matches no file. Write it from the project's top.")
-        return glob
-    raise TrimmrogError(f"{name} is not a file of the project. Check the path, or leave it out.")
+    report(lesson, lines + idle_when(new), as_json, applied, merged=saved.merged)

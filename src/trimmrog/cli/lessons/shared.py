@@ -18,6 +18,7 @@ from trimmrog.lessons.read.lesson import (
 )
 from trimmrog.lessons.read.page import one_line
 from trimmrog.lessons.read.store import Store, find_root
+from trimmrog.lessons.recall.search import occasions_in
 from trimmrog.lessons.write.materialize import Applied
 
 TYPE, IMPORTANCE = choice(TYPES), choice(IMPORTANCES)
@@ -66,7 +67,17 @@ def report(
     conclude(as_json, {**lesson.as_json(), **extra, "message": "\n".join(lines)}, *lines)
 
 
-def facts(lesson: Lesson) -> list[tuple[str, str]]:
+def idle_when(lesson: Lesson) -> list[str]:
+    """A warning, if no prompt can ever meet its `when`."""
+    if not lesson.when or occasions_in(lesson.when):
+        return []
+    return [
+        "Its --when has only words such as `always` or `add`, so no prompt will match it. "
+        "Name the task or the symptom, with `trimmrog lessons edit ID --when TEXT`."
+    ]
+
+
+def facts(lesson: Lesson, repeated: Lesson | None = None) -> list[tuple[str, str]]:
     """What a reviewer is told of a lesson, in pi's panel and in trimmrog's."""
     where = "none"
     if target := lesson.target:
@@ -76,6 +87,7 @@ def facts(lesson: Lesson) -> list[tuple[str, str]]:
     known = {
         "type": f"{lesson.type}, {lesson.importance} importance",
         "source": lesson.source + (", came with a clone" if lesson.from_clone else ""),
+        "repeats": f"{repeated.id}, {one_line(repeated.title)}" if repeated else "",
         "tags": ", ".join(lesson.tags),
         "when": lesson.when,
         "about": ", ".join([*lesson.files, *lesson.symbols]),

@@ -72,6 +72,11 @@ class Lesson:
         return string(self._from_page(), "body") or body or self.summary
 
     @property
+    def words(self) -> str:
+        """What it says, whatever the case and spacing. Two branches may each have saved that."""
+        return page.one_line(f"{self.title.rstrip('.!')} {self.text}").casefold()
+
+    @property
     def importance(self) -> str:
         importance = string(self.row, "importance").lower()
         return importance if importance in IMPORTANCES else "medium"
@@ -111,6 +116,11 @@ class Lesson:
     @property
     def symbols(self) -> list[str]:
         return strings(self.row, "symbols")
+
+    @property
+    def untied(self) -> list[str]:
+        """What it is not about, though its text may name it."""
+        return strings(self.row, "untied")
 
     @property
     def unreviewed(self) -> bool:
@@ -165,6 +175,7 @@ class Lesson:
             "Confidence": row.get("confidence", "medium"),
             "Importance": self.importance,
             "Tags": ", ".join(self.tags),
+            "When": self.when or None,
             "Source": self.source,
             "Created": self.created_at,
             "Target Type": target.get("targetType"),

@@ -21,7 +21,12 @@ _SECTIONS = {
     "Content": "fileContent",
     "Verification": "verification",
 }
-_HEADERS = {"**importance:**": "importance", "**tags:**": "tags", "**created:**": "createdAt"}
+_HEADERS = {
+    "**importance:**": "importance",
+    "**tags:**": "tags",
+    "**when:**": "when",
+    "**created:**": "createdAt",
+}
 
 
 def read(path: str) -> str:

@@ -176,9 +176,11 @@ def take_edit(lesson: Lesson) -> bool:
     text = _read_edit(lesson)[0] if "fileHash" in row else ""
     if not text:
         return False
-    now, before = page.parse(text), page.parse(lesson.as_page())
+    now, before = page.parse(text), page.parse(written := lesson.as_page())
+    if "when" not in now and page.checksum(written) != row["fileHash"]:
+        before.pop("when", None)  # Earlier versions wrote no such line, so nobody deleted it.
     changed = {name for name in {*now, *before} if now.get(name) != before.get(name)}
-    for name in changed & {"title", "body", *OPTIONAL_SECTIONS}:
+    for name in changed & {"title", "body", "when", *OPTIONAL_SECTIONS}:
         if now.get(name):
             row[name] = now[name]
         elif name != "title":

@@ -35,7 +35,9 @@ def note(lesson: Lesson, gone: Sequence[str] = (), called: str = "") -> str:
     if gone:
         marks.append(f"its code is gone: {_quoted(', '.join(gone), MAX_PLACE_CHARS)}")
     title, text = _quoted(lesson.title, MAX_TITLE_CHARS), _quoted(lesson.text, MAX_TEXT_CHARS)
-    return f"- [{', '.join(marks)}] {title}: {text}"
+    # A capture's title is its text, or one sentence of it.
+    is_copy = lesson.source.startswith("auto-") and title[1:-1].rstrip("…") in text
+    return f"- [{', '.join(marks)}] {text if is_copy or title == text else f'{title}: {text}'}"
 
 
 def frame(notes: Sequence[str]) -> str:

@@ -23,7 +23,7 @@ from trimmrog.lessons.recall.search import (
     sentences_of,
 )
 from trimmrog.lessons.ties.mentions import names_in
-from trimmrog.lessons.ties.tie_table import TieTable, file_of, surrounds
+from trimmrog.lessons.ties.tie_table import PASSING, TieTable, file_of, surrounds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,8 +52,18 @@ def for_prompt(
     near.sort(key=precedence, reverse=True)
     tied = [x for x in (*matched, *near) if any(table.is_at(x, place) for place in code)]
     around = [x for x in near if any(surrounds(x, file) for file in files)]
-    found = {lesson.id: lesson for lesson in (*tied, *matched, *around)}
-    return [lesson for lesson in found.values() if not lesson.unreviewed]
+    closeness = {x.id: min(table.inside(x, file)[0] for file in files) for x in tied}
+    close = sorted((x for x in tied if closeness[x.id] < PASSING), key=lambda x: closeness[x.id])
+    return distinct([*close, *matched, *around, *tied])
+
+
+def distinct(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """The accepted ones, less any that says just what an earlier one does."""
+    found: dict[str, Lesson] = {}
+    for lesson in lessons:
+        if not lesson.unreviewed:
+            found.setdefault(lesson.words, lesson)
+    return [*found.values()]
 
 
 def about(store: Store, table: TieTable, files: Collection[str]) -> list[Lesson]:

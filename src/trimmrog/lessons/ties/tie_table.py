@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 
+from trimmrog.lessons.read.lesson import OPTIONAL_SECTIONS, strings
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import is_ours, read_file
 
@@ -17,10 +18,24 @@ if TYPE_CHECKING:
 
 TABLE = "ties.json"
 FORMAT = 1
+GIVEN, AROUND, NAMED, CALLED, PASSING = range(5)
+"""How a lesson bears on a file, closest first: it was tied to it; or to a folder or glob around it;
+its text names it; the file calls its code; its text names it, but it was tied to other code."""
 
 
 def own_ties(lesson: Lesson) -> list[str]:
     return [*lesson.files, *lesson.symbols]
+
+
+def given_ties(lesson: Lesson) -> list[str]:
+    """Those that its saver chose. Where the row does not say, those that its text does not name."""
+    own = own_ties(lesson)
+    if not own or "givenTies" in lesson.row:
+        return [tie for tie in strings(lesson.row, "givenTies") if tie in own]
+    text = " ".join((lesson.title, lesson.text, *map(lesson.section, OPTIONAL_SECTIONS)))
+    names = {tie: name for tie in lesson.files if "." in (name := tie.rpartition("/")[2])}
+    names |= {tie: tie.replace("::", ".").rpartition(".")[2] for tie in lesson.symbols}
+    return [tie for tie in own if tie not in names or is_glob(tie) or names[tie] not in text]
 
 
 def file_of(tie: str) -> str:
@@ -73,7 +88,8 @@ class TieTable:
         return json.dumps({"format": FORMAT, **vars(self)}, sort_keys=True).encode()
 
     def ties(self, lesson: Lesson) -> list[str]:
-        return own_ties(lesson) + self.named.get(lesson.id, [])
+        named = self.named.get(lesson.id, [])
+        return own_ties(lesson) + [tie for tie in named if tie not in lesson.untied]
 
     def knows(self, lesson: Lesson) -> bool:
         if ties := own_ties(lesson):
@@ -96,9 +112,23 @@ class TieTable:
             return bool(inside)
         return any(f"{code}.".startswith(f"{s}.") or s.startswith(f"{code}.") for s in symbols)
 
+    def inside(self, lesson: Lesson, path: str) -> tuple[int, list[str]]:
+        """How it is tied to this very file, and to which places. A symbol stands for its file."""
+        places = {tie: self.places.get(tie) or tie for tie in self.ties(lesson)}
+        ties = [tie for tie, place in places.items() if file_of(place) == path]
+        given = given_ties(lesson) if ties else []
+        chosen = [tie for tie in ties if tie in given]
+        found = [places[tie] for tie in chosen or ties]
+        closeness = GIVEN if chosen else PASSING if given else NAMED
+        return closeness, [place for place in found if "::" in place] or found
+
     def called_by(self, lesson: Lesson, path: str) -> str:
         """The lesson's code that a file calls. A tied symbol stands for the file that holds it."""
         ties = self.ties(lesson)
         narrowed = {file_of(tie) for tie in ties if "::" in tie}
-        places = (self.places.get(tie, "") for tie in ties if tie not in narrowed)
-        return next((place for place in places if path in self.callers.get(place, ())), "")
+        called = (t for t in ties if path in self.callers.get(self.places.get(t, ""), ()))
+        for tie in called:
+            given = {*map(file_of, given_ties(lesson))}
+            if tie not in narrowed and (not given or file_of(tie) in given):
+                return self.places[tie]
+        return ""

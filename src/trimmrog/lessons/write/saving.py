@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import unicodedata
 from datetime import UTC, datetime
 from itertools import zip_longest
@@ -14,11 +15,14 @@ from trimmrog.lessons.read import lesson as model
 from trimmrog.lessons.read.lesson import IMPORTANCES, OPTIONAL_SECTIONS, Lesson, strings
 from trimmrog.lessons.read.page import one_line
 from trimmrog.lessons.read.store import SUMMARY_CHARACTERS, Store
+from trimmrog.lessons.ties.tie_table import given_ties, own_ties
 from trimmrog.lessons.write.targets import portable
 from trimmrog.lessons.write.writer import now, writing
 from trimmrog.system.redact import redact
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from trimmrog.lessons.read.page import Row
 
 MAX_TITLE_CHARACTERS = 500
@@ -72,20 +76,45 @@ def save(store: Store, fields: Row, unreviewed: bool = False, key: str = "") -> 
         return Saved(writer.change(new, {}, own=True), merged=False)
 
 
-def reword(store: Store, id: str, title: str | None, content: str | None) -> Lesson:
-    """Give a lesson another title or text. One that awaits review goes on waiting."""
+def reword(
+    store: Store,
+    id: str,
+    title: str | None,
+    content: str | None,
+    when: str | None = None,
+    tied: Sequence[str] = (),
+    untied: Sequence[str] = (),
+) -> Lesson:
+    """Give a lesson other words or ties. One that awaits review goes on waiting."""
     store.get(id)  # A wrong id must not create a store.
     with writing(store) as writer:
         old = writer.get(id)
         given = {"title": old.title if title is None else title}
         given["content"] = old.text if content is None else content
-        row = checked_row(store.root, {"type": "knowledge", **given})
+        row = checked_row(store.root, {"type": "knowledge", "when": when, **given})
         changes = {name: row[name] for name in ("title", "summary", "body", "lastSeenAt")}
+        changes |= _retied(old, tied, untied) | ({} if when is None else {"when": row.get("when")})
         if row["body"] != old.text:
             versions = [{"replacedAt": row["lastSeenAt"], "body": old.text}, *old.replaced]
             # A capture's first text may hold the very secret that is being edited out.
             changes |= {} if old.unreviewed else {"replaced": versions[:MAX_REPLACED_VERSIONS]}
         return writer.change(old, changes)
+
+
+def _retied(
+    old: Lesson, tied: Sequence[str], untied: Sequence[str] = (), named: Sequence[str] = ()
+) -> Row:
+    def changed(ties: list[str]) -> list[str]:
+        return [*dict.fromkeys([*(tie for tie in ties if tie not in untied), *tied])]
+
+    ties = changed([*own_ties(old), *(tie for tie in named if tie not in old.untied)])
+    fields = {
+        "files": [tie for tie in ties if "::" not in tie],
+        "symbols": [tie for tie in ties if "::" in tie],
+        "untied": [tie for tie in dict.fromkeys([*old.untied, *untied]) if tie not in tied],
+    }
+    given = changed(given_ties(old)) if ties else None
+    return {name: items or None for name, items in fields.items()} | {"givenTies": given}
 
 
 def _comparable(text: str) -> str:
@@ -94,9 +123,10 @@ def _comparable(text: str) -> str:
 
 def _merged(old: Lesson, new: Lesson) -> Row:
     changes: Row = {"occurrenceCount": old.occurrences + 1, "lastSeenAt": new.created_at}
-    for name in (*_LISTS, "captureKeys"):
+    for name in ("tags", "captureKeys"):
         if added := strings(new.row, name):
             changes[name] = list(dict.fromkeys(strings(old.row, name) + added))
+    changes |= _retied(old, given_ties(new), named=own_ties(new))
     if new.unreviewed and not old.unreviewed:
         return changes  # Words that nobody has read never replace accepted ones.
     taken = ("summary", "body", *OPTIONAL_SECTIONS, "when", "mode", "confidence", "target")
@@ -211,7 +241,7 @@ def _choice(fields: Row, name: str, options: tuple[str, ...], default: str = "")
 
 def _items(fields: Row, name: str) -> list[str]:
     value = fields.get(name, [])
-    items = value.split(",") if isinstance(value, str) else value
+    items = re.split(r",(?![^{}]*\})", value) if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or len(items) > MAX_LIST_ITEMS:
         raise TrimmrogError(f"{name} must be a list of at most {MAX_LIST_ITEMS} texts.")
     texts = (_text({name: item}, name, MAX_ITEM_CHARACTERS).strip() for item in items)
