@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from trimmrog.lessons.recall import word_index
 from trimmrog.lessons.write import saving
 from trimmrog.lessons.write.writer import writing
 from trimmrog.repo import daemon_client
+from trimmrog.shards.brief_store import BriefStore, is_ours
 from trimmrog.shards.ledger import load_ledger
 
 BUSY_FILE = "django/db/models/query.py"
@@ -60,6 +61,19 @@ def watching(copy: Copy) -> Iterator[int]:
         yield int(str(_status(copy)["pid"]))
     finally:
         output(*TRIMMROG, "stop", "--repo", copy.root, env=copy.env)
+
+
+def first_brief(copy: Copy) -> float:
+    """The seconds from `start` until a hook would find the busy file's brief."""
+
+    def is_there() -> bool:
+        with closing(BriefStore(str(copy.root))) as store:
+            return is_ours(str(copy.root)) and store.brief(BUSY_FILE) is not None
+
+    began = time.perf_counter()
+    output(*TRIMMROG, "start", "--repo", copy.root, env=copy.env)
+    _wait(is_there)
+    return time.perf_counter() - began
 
 
 def save(copy: Copy, file: str, text: str, *, notify: bool = False) -> float:

@@ -236,14 +236,17 @@ def cold_index(bench: Bench) -> Iterator[Row]:
 
 
 def first_answer(bench: Bench) -> Iterator[Row]:
-    """A question in a fresh clone, which builds the graph and writes no shards."""
-    times = []
+    """In a fresh clone: a question, which writes no shards, and a daemon's first brief."""
+    answers, briefs = [], []
     for _ in range(SLOW_RUNS):
         with copy_of(bench.corpora / PROJECT) as copy:
-            times.append(timed(copy, "callers", f"{BUSY_FILE}:QuerySet.filter").seconds)
+            answers.append(timed(copy, "callers", f"{BUSY_FILE}:QuerySet.filter").seconds)
+        with copy_of(bench.corpora / PROJECT) as copy:
+            briefs.append(live.first_brief(copy))
     limit = bench.optave_cold.seconds * FIRST_ANSWER if bench.optave_cold else None
     target = f"{FIRST_ANSWER} times optave's cold index"
-    yield Row("The first `callers` in a new repository", median(times), "s", target, limit)
+    for name, times in (("`callers`", answers), ("brief", briefs)):
+        yield Row(f"The first {name} in a new repository", median(times), "s", target, limit)
 
 
 def cold_memory(bench: Bench) -> Iterator[Row]:
