@@ -18,7 +18,7 @@ from trimmrog.daemon import control, door
 from trimmrog.graph.index import fresh_graph
 from trimmrog.graph.index.kept import Declined, KeptGraph
 from trimmrog.graph.queries import kept_texts
-from trimmrog.graph.queries.mentions import mentions
+from trimmrog.graph.queries.mentions import searching
 from trimmrog.repo import answer_client, sources
 from trimmrog.repo.settings import Settings, load_settings
 from trimmrog.system import locks
@@ -140,6 +140,11 @@ def test_a_kept_graph_sees_every_kind_of_change(repo, home, monkeypatch):
             assert callers(kept) == callers(kept) == list(expected)
         monkeypatch.setattr(KeptGraph, "_update", None)  # With no change, there is no update.
         assert callers(kept) == ["c", "d"]
+
+
+def mentions(*arguments, **options):
+    with searching(*arguments, **options) as wait:
+        return wait()
 
 
 def test_kept_texts_narrow_the_search_for_mentions_and_miss_none(repo, monkeypatch):

@@ -27,7 +27,7 @@ from trimmrog.cli.call_lists import call_json, call_site, marks, unresolved_json
 from trimmrog.cli.reach_report import mention_lines, mentions_json
 from trimmrog.graph import languages
 from trimmrog.graph.queries.calls import Calls
-from trimmrog.graph.queries.mentions import MAX_TEXT_CHARS, mentions
+from trimmrog.graph.queries.mentions import MAX_TEXT_CHARS, searching
 from trimmrog.repo.sources import WorkTree
 from trimmrog.text import clipped
 
@@ -46,13 +46,14 @@ def callers(symbol: str, show_all: bool, as_json: bool, repo: Path) -> None:
     with asking(repo, as_json) as (root, _, graph, lookup):
         target, calls = lookup.symbol(symbol), Calls(graph)
         subject = call_lists.target_json(graph, target)
-        callers = [call_json(graph, call) for call in calls.callers(target)]
+        named = [] if target.entry else [(target.path, target.symbol)]
+        with searching(root, graph, named, narrow=files_holding) as mentions:
+            callers = [call_json(graph, call) for call in calls.callers(target)]
+            found = mentions()
         lines_of = cache(partial(_source_lines, WorkTree(root)))
         for call in callers:
             text = "".join(lines_of(call["file"])[call["line"] - 1 : call["line"]])
             call["text"] = clipped(text.strip(), MAX_TEXT_CHARS)
-        named = [] if target.entry else [(target.path, target.symbol)]
-        found = mentions(root, graph, named, narrow=files_holding)
         heirs = [symbol_json(graph, *node) for node in calls.implementations(target)]
         places = {(call["file"], call["line"]) for call in callers}
         namesakes = [(p, use) for p, use in calls.namesakes(target) if (p, use.line) not in places]

@@ -20,7 +20,7 @@ from trimmrog.graph.index import COMMIT, graph_at, opened
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import DATA_MARK, display_name
 from trimmrog.graph.queries.edits import Differ, FileEdit
-from trimmrog.graph.queries.mentions import is_prose, mentions
+from trimmrog.graph.queries.mentions import is_prose, searching
 from trimmrog.graph.queries.reach import diff_reach
 from trimmrog.graph.verify import Finding, verify
 from trimmrog.knowledge.changes import application
@@ -77,13 +77,9 @@ def _fields(
     root, settings, graph, _ = question
     edits = [edit for edit in found.values() if edit]
     unmapped = [change for change, edit in found.items() if not edit]
-    check = verify(root, settings, source, graph, base, None if tip else [*found])
     telling = [e.change for e in edits if e.symbols or e.change.status != "modified"]
     telling += [change for change in unmapped if not is_prose(change.path)]
     product = [c for c in telling if c.path not in graph.files or not graph.files[c.path].test]
-    past = history.companions(root, base, [change.old_path or change.path for change in product])
-    reach = diff_reach(graph, edits, [c.path for c in unmapped if c in telling], past, check)
-    came_from = origins(edits)
     gone = [
         (edit.change.path, symbol)
         for edit in edits
@@ -91,6 +87,12 @@ def _fields(
         if any(each.status == "removed" and each.key == symbol.key for each in edit.symbols)
         and not any(s.name == symbol.name for _, s in graph.named(symbol.short_name))
     ]
+    with searching(root, graph, gone, tip or "") as mentions:
+        check = verify(root, settings, source, graph, base, None if tip else [*found])
+        past = history.companions(root, base, [each.old_path or each.path for each in product])
+        reach = diff_reach(graph, edits, [c.path for c in unmapped if c in telling], past, check)
+        mentioned = mentions()
+    came_from = origins(edits)
     maybe_changed = [path for path, why in graph.unread().items() if why == "unreadable"]
     fields: Json = {
         "subject": "diff",
@@ -101,7 +103,7 @@ def _fields(
         "unread": unread_json(graph, [*maybe_changed, *(edit.change.path for edit in edits)]),
         "broken": [each._asdict() for each in check.broken],
         "maybe_broken": [each._asdict() for each in check.notes if each.kind != "unread"],
-        "mentions": mentions_json(mentions(root, graph, gone, tip or "")),
+        "mentions": mentions_json(mentioned),
         **reach_json(graph, reach),
     }
     touched = [s for c in fields["changes"] if not c["test"] for s in c["symbols"]]

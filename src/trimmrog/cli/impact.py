@@ -30,7 +30,7 @@ from trimmrog.cli.reach_report import (
 )
 from trimmrog.graph.queries.impact import Impacts
 from trimmrog.graph.queries.lookup import Target
-from trimmrog.graph.queries.mentions import mentions
+from trimmrog.graph.queries.mentions import searching
 from trimmrog.graph.queries.reach import files_reach, symbol_reach
 from trimmrog.repo import git, history
 from trimmrog.repo.sources import WorkTree
@@ -98,20 +98,20 @@ def _report(question: Question, subjects: Sequence[str], show_all: bool) -> tupl
     past = history.companions(root, git.commit_id(root), paths)
     fields: Json
     if isinstance(found, Target):
-        reach = symbol_reach(graph, found, past)
+        with searching(root, graph, [] if found.lines else [(found.path, found.symbol)]) as wait:
+            reach, mentions = symbol_reach(graph, found, past), wait()
         fields = {"subject": "symbol", "symbol": target_json(graph, found)}
         fields["file_risk"] = Impacts(graph).of(found.path).risk
-        named = [] if found.lines else [(found.path, found.symbol)]
         title, is_public = heading(fields["symbol"]), found.symbol.public
     else:
-        reach, named = files_reach(graph, paths, past), []
+        reach, mentions = files_reach(graph, paths, past), []
         fields = {"subject": "file", "file": paths[0], "files": paths}
         title, is_public = (
             listed(paths),
             any(s.public for p in paths for s in graph.outline(p).symbols),
         )
     fields |= reach_json(graph, reach)
-    fields["mentions"] = mentions_json(mentions(root, graph, named))
+    fields["mentions"] = mentions_json(mentions)
     fields["unread"] = unread_json(graph, paths)
     fields["partial"] = any(graph.outline(path).partial for path in paths)
     fields["hidden"] = hidden_users(fields, is_public and not graph.files[paths[0]].test)

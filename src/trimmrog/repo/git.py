@@ -161,11 +161,20 @@ def records(cwd: Path, *args: str) -> list[str]:
 @contextmanager
 def records_later(cwd: Path, *args: str) -> Iterator[Callable[[], list[str]]]:
     """Start git, and yield a function that waits for its records."""
+    with run_later(cwd, *args) as wait:
+        yield lambda: os.fsdecode(wait()).split("\0")[:-1]
+
+
+@contextmanager
+def run_later(
+    cwd: Path, *args: str, accept: tuple[int, ...] = (0,)
+) -> Iterator[Callable[[], bytes]]:
+    """Likewise for its output."""
     with _start(cwd, args, {}) as process:
         try:
-            yield lambda: os.fsdecode(_finish(process, cwd, args[0], b"", (0,))).split("\0")[:-1]
+            yield lambda: _finish(process, cwd, args[0], b"", accept)
         finally:
-            process.kill()  # Does nothing once the records were waited for.
+            process.kill()  # Does nothing once the output was waited for.
 
 
 def commit_id(cwd: Path, revision: str = "HEAD") -> str | None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -50,23 +51,37 @@ class Mention(NamedTuple):
     text: str
 
 
-def mentions(
+@contextmanager
+def searching(
     root: Path,
     graph: Graph,
     symbols: Sequence[tuple[str, Symbol]],
     commit: str = "",
     narrow: Narrow | None = None,
-) -> list[Mention]:
-    """In the working tree, or in a commit. Those that name the owner or file too come first."""
+) -> Iterator[Callable[[], list[Mention]]]:
+    """Have git search the working tree, or a commit, and yield a function that waits for it."""
     named = {s.short_name.lstrip("$@"): (path, s) for path, s in symbols if s.kind != "test"}
     names = [n for n in named if len(n) >= MIN_NAME_CHARS and n.isprintable() and n[:2] != "__"]
+    sought = names[:MAX_NAMES]
+    files = narrow(sought) if narrow and sought else None
+    if not sought or files == []:
+        yield list
+        return
+    with git.run_later(root, *_grep(sought, commit, files or ()), accept=(0, 1)) as wait:
+        yield lambda: _ranked(graph, {name: named[name] for name in names}, _lines(wait, commit))
+
+
+def _ranked(
+    graph: Graph, named: Mapping[str, tuple[str, Symbol]], lines: Iterable[tuple[str, int, str]]
+) -> list[Mention]:
+    """Those that name the owner or file too come first."""
     ranked, counts, bearers = [], Counter[str](), cache(graph.named)
     qualified = cache(lambda name: _qualified(*named[name]))
     known = cache(partial(_known_lines, graph))
-    for path, number, line in _lines_with(root, names[:MAX_NAMES], commit, narrow):
+    for path, number, line in lines:
         if graph.skipped().get(path) in ("excluded", "vendored", "minified"):
             continue
-        for name in (name for name in names if name in line):
+        for name in (name for name in named if name in line):
             kind = _kind(graph, path, line, name)
             if not kind or (kind == "code" and not _is_distinctive(bearers(name), name)):
                 continue
@@ -84,19 +99,18 @@ def mentions(
     return [mention for _, mention in sorted(ranked)]
 
 
-def _lines_with(
-    root: Path, names: Sequence[str], commit: str, narrow: Narrow | None
-) -> Iterator[tuple[str, int, str]]:
-    files = narrow(names) if narrow and names else None
-    if not names or files == []:
-        return
-    only = [f":(top,literal){path}" for path in files or ()]
+def _grep(names: Sequence[str], commit: str, files: Sequence[str]) -> tuple[str, ...]:
+    only = [f":(top,literal){path}" for path in files]
     wanted = [word for name in names for word in ("-e", name)]
     where = [commit] if commit else ["--untracked"]
     left_out = [f":(top,exclude,glob,icase){pattern}" for pattern in LEFT_OUT]
     options = ("grep", "-I", "-F", "-n", "-z", "--no-column", "--no-textconv")
+    return (*options, *wanted, *where, "--", *only, *left_out)
+
+
+def _lines(wait: Callable[[], bytes], commit: str) -> Iterator[tuple[str, int, str]]:
     try:
-        found = git.run(root, *options, *wanted, *where, "--", *only, *left_out, accept=(0, 1))
+        found = wait()
     except git.NotDownloaded:
         return
     for row in re.finditer(rb"([^\0]*)\0(\d+)\0([^\n]*)\n", found):
