@@ -178,3 +178,13 @@ def test_an_earlier_edition_of_the_word_index_serves_until_rebuilt(store, detach
     assert WordIndex(store, ()).ids
     assert titles(store, WORDS[0]) == [WORDS[0]]
     assert detached
+
+
+def test_a_word_of_many_occasions_costs_little_and_loses_none(store):
+    rows = [{"id": f"ref_{x}2", "title": "Other", "when": f"{x} route"} for x in WORDS]
+    with open(store.index_path, "a") as index:
+        index.writelines(json.dumps(row) + "\n" for row in rows)
+    save(store, {"type": "pattern", "title": "Heron", "content": "Text", **ENDPOINT})
+    assert len(WordIndex(store, (), ["rout"]).occasions) == word_index.MAX_OCCASIONS_OF_WORD
+    assert titles(store, "Look.\n" * 50 + "Now add a route") == ["Heron"]
+    assert "Other" in titles(store, f"the {WORDS[0]} route")

@@ -45,6 +45,8 @@ RULE_TAGS = frozenset(("standing-order", "correction"))
 SUBJECT_WEIGHT = 2.0
 """A word this rare is what an occasion is about: "the Stripe config" is not any config."""
 MAX_OCCASIONS = 12
+OUTER_SENTENCES, MAX_SENTENCE_WORDS = 3, 20
+"""A long prompt says what to do at its start or its end, around what was pasted."""
 _RULE = r"(?i)(?:always|never|do not|don.t)\b"
 _CONDITION = r"(?i)\b(?:after|before|if|when|whenever|while) (?!possible|necessary|unsure|in )(.+)"
 _SENTENCE_END = r"[.!?;]\s|\n"
@@ -129,7 +131,9 @@ def occasions_in(text: str) -> list[Occasion]:
 
 def sentences_of(prompt: str) -> list[set[str]]:
     """The words of each. Across a long prompt, those of any occasion would be found."""
-    return [{*deeds_of(part)} for part in re.split(_SENTENCE_END, prompt[:MAX_QUERY_CHARS])]
+    parts = [*filter(str.strip, re.split(_SENTENCE_END, prompt[:MAX_QUERY_CHARS]))]
+    del parts[OUTER_SENTENCES:-OUTER_SENTENCES]
+    return [{*deeds_of(part)[:MAX_SENTENCE_WORDS]} for part in parts]
 
 
 def fitting(occasions: Mapping[int, list[Occasion]], sentences: list[set[str]]) -> list[int]:
@@ -139,14 +143,14 @@ def fitting(occasions: Mapping[int, list[Occasion]], sentences: list[set[str]]) 
     for number, some in occasions.items():
         for words in some:
             if 2 * sum(map(said.isdisjoint, words)) < len(words):
-                fits[number] = max(fits.get(number, 0), *(_fit(words, s) for s in sentences))
+                for sentence in sentences:
+                    if 2 * sum(map(sentence.isdisjoint, words)) < len(words):
+                        fits[number] = max(fits.get(number, 0), _fit(words, sentence))
     return sorted(filter(fits.get, fits), key=lambda n: (fits[n], n), reverse=True)
 
 
 def _fit(words: Occasion, sentence: set[str]) -> float:
     missed = [*filter(sentence.isdisjoint, words)]
-    if 2 * len(missed) >= len(words):
-        return 0
     met = [deed for word in words for deed in word & sentence if not is_vague(deed)]
     # In "a route or response schema" a rare word may belong to just the other alternative.
     needed = [] if any(len(word) > 1 for word in words) else [deed for (deed,) in missed]

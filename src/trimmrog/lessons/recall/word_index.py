@@ -30,6 +30,8 @@ FILE_NAME, LOCK_NAME = "words", "words.lock"
 MIN_STORE_BYTES = 40_000
 """A hook has the time to read this much of `index.jsonl` word by word."""
 BUCKETS = 4096
+MAX_OCCASIONS_OF_WORD = 24
+"""The shortest are kept, since longer ones are found by their other words too."""
 _PLACE_BYTES = 8
 _FORMAT = 3
 _EDITION = 2
@@ -141,6 +143,9 @@ def _built(store: Store) -> bytes:
         for words in occasions_of(lesson):
             for deed in {deed for word in words for deed in word if not is_vague(deed)}:
                 occasions.setdefault(_OCCASIONS + deed, []).append((number, words))
+    for some in occasions.values():
+        some.sort(key=lambda found: (len(found[1]), -found[0]))
+        del some[MAX_OCCASIONS_OF_WORD:]
     entries: dict[str, Any] = {**postings_of(lessons), **occasions}
     for key, holders in entries.items():
         buckets[_bucket(key)][key] = marshal.dumps(holders)
