@@ -12,6 +12,7 @@ from support import Repo
 from trimmrog.daemon import control
 from trimmrog.hosts import refreshing
 from trimmrog.hosts.event import MAX_ANSWER_BYTES
+from trimmrog.lessons.read.store import Store
 from trimmrog.repo import daemon_client
 from trimmrog.shards.brief_store import BriefStore
 from trimmrog.system.locks import locked
@@ -411,3 +412,24 @@ def test_resumed_conversations_keep_their_snapshots_apart(agent, repo, auth):
     assert agent.last_request().count(SNAPSHOT) == 1
     assert "shop/auth.py: read" in agent.last_request()
     assert "shop/login.py: read" not in agent.last_request()
+
+
+@pytest.mark.parametrize(
+    ("key", "tool", "given"),
+    [
+        ("gemini", "invoke_agent", {"agent_name": "generalist"}),
+        ("opencode", "task", {"subagent_type": "general", "description": "Look"}),
+        ("copilot", "task", {"agent_type": "general-purpose", "name": "a", "description": "Look"}),
+    ],
+)
+def test_the_users_rule_is_captured_but_no_order_to_a_subagent(agents, repo, key, tool, given):
+    agent, rule, order = agents(key), "Never call requests.get directly.", "Always use tabs."
+    repo.commit({"a.py": "", "a.md": "Always use spaces.\n"})
+    trimmrog(agent, repo, "init", "--no-daemon", "--host", key)
+    gemini_ends = {"tool": "complete_task", "input": {"result": {"response": "ok"}}}
+    agent.play({"tool": tool, "input": {**given, "prompt": order}})
+    agent.play(gemini_ends if key == "gemini" else DONE, DONE)
+    agent.run(repo.root, f"Read @a.md first. {rule}")
+    assert order in agent.requests()[1]
+    eventually(lambda: Store(repo.root).load(), repo)
+    assert [lesson.title for lesson in Store(repo.root).load()] == [rule]

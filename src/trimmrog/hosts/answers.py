@@ -51,7 +51,7 @@ HANDLERS: dict[Kind, tuple[Callable[[Visit], str], ...]] = {
 }
 # These run in any folder, mapped or not.
 LESSON_HANDLERS: dict[Kind, tuple[Callable[[Event, Trees], str], ...]] = {
-    "prompt": (recalling.for_prompt,),
+    "prompt": (recalling.for_prompt, recalling.capture),
     "tool": (recalling.for_files,),
     "stop": (recalling.capture,),
     "compacting": (recalling.capture,),

@@ -9,6 +9,47 @@ from trimmrog.hosts.event import Event
 from trimmrog.repo import daemon_client
 from trimmrog.system import processes
 
+_PROMPT_HOSTS = ("copilot", "cursor", "gemini", "opencode")
+"""Their transcripts are not read, so only what the user types can be captured."""
+_CUES = frozenset(
+    [
+        "always",
+        "never",
+        "ever",
+        "dont",
+        "don",
+        "not",
+        "no",
+        "nobody",
+        "nothing",
+        "only",
+        "must",
+        "every",
+        "each",
+        "all",
+        "any",
+        "anything",
+        "whenever",
+        "we",
+        "our",
+        "here",
+        "remember",
+        "future",
+        "forward",
+        "now",
+        "rule",
+        "stop",
+        "avoid",
+        "prefer",
+        "instead",
+    ]
+)
+"""Most rules have one of these words, and most other prompts have none."""
+_SPACES = str.maketrans(dict.fromkeys(".,:;!?()*'\u2019", " "))
+_ATTACHED = "--- Content from referenced files ---"
+"""In Gemini CLI, what follows is the text of the files that a prompt names with `@`."""
+MAX_PROMPT_CHARS = 20_000
+
 
 def capture(event: Event, root: str) -> None:
     """Have lessons captured: by a detached process, unless the payload says `"wait": true`."""
@@ -38,6 +79,11 @@ def take_over(descriptor: int) -> None:
 
 def _material(event: Event) -> dict[str, object]:
     fields = event.fields
+    if event.kind == "prompt":
+        text = event.prompt[:MAX_PROMPT_CHARS].partition(_ATTACHED)[0]
+        is_users = event.host in _PROMPT_HOSTS and not fields.get("agent_id")
+        may_hold_rule = is_users and _CUES.intersection(text.lower().translate(_SPACES).split())
+        return {"entries": [{"role": "user", "content": text}]} if may_hold_rule else {}
     if event.name == "session_tree":
         entry = fields.get("summaryEntry")
         summary = fields.get("summary") or (isinstance(entry, dict) and entry.get("summary"))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from trimmrog.hosts import capturing, payloads
 from trimmrog.lessons.capture import weighing
 from trimmrog.lessons.capture.detectors import detect
 from trimmrog.lessons.capture.rules import find_rules
@@ -161,6 +162,50 @@ def test_a_rule_is_redacted_and_no_agent_gets_it_before_review(repo, tmp_path):
     assert told("before") == [False] * 3
     repo.run("lessons", "accept", lesson.id)
     assert told("after") == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("host", "name"),
+    [
+        ("gemini", "BeforeAgent"),
+        ("copilot", "UserPromptSubmit"),
+        ("opencode", "chat.message"),
+        ("cursor", "beforeSubmitPrompt"),
+    ],
+)
+def test_where_no_transcript_is_read_the_prompt_is(repo, host, name):
+    def say(prompt):
+        event = {"hook_event_name": name, "cwd": str(repo.root), "prompt": prompt, "wait": True}
+        repo.run("hook", "--host", host, stdin=json.dumps(event))
+        return [(lesson.text, lesson.unreviewed) for lesson in Store(repo.root).load()]
+
+    assert say(RULE) == say(RULE) == [(RULE, True)]
+    repo.run("config", "capture", "false")
+    assert say(OTHERS) == [(RULE, True)]
+
+
+@pytest.mark.parametrize(
+    ("host", "fields", "processes"),
+    [
+        ("copilot", {"prompt": "Don\u2019t use tabs."}, 1),
+        ("copilot", {"prompt": "Fix the build."}, 0),
+        ("copilot", {"prompt": RULE, "agent_id": "a"}, 0),
+        ("gemini", {"prompt": f"See @a\n--- Content from referenced files ---\n{RULE}"}, 0),
+        ("claude", {"prompt": RULE, "transcript_path": __file__}, 0),
+    ],
+)
+def test_a_prompt_costs_a_process_only_if_it_may_hold_a_rule(monkeypatch, host, fields, processes):
+    started = []
+    monkeypatch.setattr(capturing.processes, "detach", started.append)
+    payload = json.dumps({"hook_event_name": "UserPromptSubmit", **fields}).encode()
+    capturing.capture(payloads.parse(payload, "hook", host=host), "/r")
+    assert len(started) == processes
+
+
+def test_a_lone_run_is_not_taken_for_the_opening_one(monkeypatch):
+    monkeypatch.setattr(weighing, "_weights", lambda: {"#": 1.0})
+    steps = [Step("prompt", text="The scales send grams.")]
+    assert detect(steps, "/r", is_excerpt=True) and not detect(steps, "/r")
 
 
 def test_a_needed_variable_is_a_lesson_and_a_test_made_to_fit_is_none():

@@ -23,10 +23,13 @@ async function run(event: object): Promise<string> {
 export const Trimmrog = async ({ directory }: any) => {
   // OpenCode does not wait for `event`, and what follows a compaction must not overtake it.
   let compaction: Promise<unknown> = Promise.resolve();
+  // Their prompts are the model's words, which must not be captured as the user's.
+  const subagents = new Set<string>();
 
   async function ask(type: string, session: string, fields: object = {}): Promise<string> {
     await compaction;
-    return run({ type, cwd: directory, session_id: session, ...fields });
+    const agent_id = subagents.has(session) ? session : undefined;
+    return run({ type, cwd: directory, session_id: session, agent_id, ...fields });
   }
 
   return {
@@ -47,6 +50,8 @@ export const Trimmrog = async ({ directory }: any) => {
     },
 
     event: async ({ event }: any) => {
+      const info = event.properties?.info;
+      if (event.type === "session.created" && info?.parentID) subagents.add(info.id);
       if (event.type === "session.compacted") compaction = ask(event.type, event.properties.sessionID);
     },
   };

@@ -18,6 +18,8 @@ from trimmrog.lessons.capture.trivial import is_tidiness, is_trivial
 from trimmrog.lessons.capture.wording import Wording, cut
 from trimmrog.text import listed
 
+EXCERPT_OPENS = 1 / 3
+"""The chance that an excerpt is the start of its conversation."""
 MIN_REWORK_EDITS = 4
 MIN_REDONE_EDITS = 2
 """Of those edits, how many must replace what an earlier one wrote."""
@@ -45,10 +47,14 @@ class Finding(NamedTuple):
     context: str = ""
 
 
-def detect(steps: list[Step], root: str, *, compacting: bool = False) -> list[Finding]:
+def detect(
+    steps: list[Step], root: str, *, compacting: bool = False, is_excerpt: bool = False
+) -> list[Finding]:
+    """`is_excerpt`: the steps are one run or prompt, which may have had others before it."""
     words = Wording(root)
     fixes = list(find_fixes(steps))
-    found = [*_rules(steps, words), *(_fix(fix, words) for fix in fixes if not is_trivial(fix))]
+    found = list(_rules(steps, words, EXCERPT_OPENS if is_excerpt else 1.0))
+    found += [_fix(fix, words) for fix in fixes if not is_trivial(fix)]
     told = {step.mark for fix in fixes for step in (*fix.changes, *fix.attempts)}
     for run in split(steps, "prompt"):
         found += _reworked([step for step in run if step.mark not in told], words)
@@ -75,10 +81,11 @@ def _key(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:24]
 
 
-def _rules(steps: list[Step], words: Wording) -> Iterator[Finding]:
+def _rules(steps: list[Step], words: Wording, first_opens: float) -> Iterator[Finding]:
     for before, (step, *after) in pairwise(split(steps, "prompt")):
         sends_back = bool({s.path for s in before if s.path} & {s.path for s in after})
-        for rule in find_rules(words.clean(step.text), step.failed, step is steps[0], sends_back):
+        opens = first_opens if step is steps[0] else 0.0
+        for rule in find_rules(words.clean(step.text), step.failed, opens, sends_back):
             tag = "correction" if rule.corrects else "standing-order"
             title, text = cut(rule.gist, MAX_TITLE_CHARS), cut(rule.text, MAX_SUMMARY_CHARS)
             yield Finding(_key("rule", text.casefold()), "process", "high", tag, title, text, [])

@@ -21,7 +21,8 @@ def capture_job(job: Mapping[str, object]) -> None:
             steps = transcripts.from_pi(job["entries"], root, cwd)
         else:
             steps = transcripts.from_file(str(job["transcript"]), root, cwd)
-        findings = detectors.detect(steps, root, compacting=compacting)
+        is_excerpt = "entries" in job and not compacting
+        findings = detectors.detect(steps, root, compacting=compacting, is_excerpt=is_excerpt)
         source = "auto-compact" if compacting else "auto-agent-end"
     if findings:
         _keep(root, findings, source)

@@ -28,11 +28,11 @@ class Rule(NamedTuple):
 
 
 def find_rules(
-    message: str, after_refusal: bool = False, opens: bool = False, sends_back: bool = False
+    message: str, after_refusal: bool = False, opens: float = 0.0, sends_back: bool = False
 ) -> Iterator[Rule]:
     """`after_refusal`: the person stopped the agent, or refused its call, to say this.
 
-    `opens`: it is the first message, whose statements mostly describe the task.
+    `opens`: the chance that it is the first message, whose statements mostly describe the task.
     `sends_back`: it made the agent change what it had just written, as many rules do.
     """
     parts = passages(message)
