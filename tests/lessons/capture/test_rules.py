@@ -58,6 +58,8 @@ def test_the_words_are_the_persons_own_without_the_task_around_them(message, kep
         "Never call the shell from a task. Use the runner.",
         "Never patch the vendored code.\nInstead, open an issue upstream.",
         "Never guess.",
+        "Never edit package-lock.json. Run npm install.",
+        "You pushed straight to main. Never do that again.",
     ],
 )
 def test_a_rule_is_kept_whole_with_what_to_do_instead(message):
@@ -72,6 +74,11 @@ def test_a_rule_is_kept_whole_with_what_to_do_instead(message):
         "That looks terrible. From now on do it properly.",
         "Always do it like this, please. Remember that.",
         "Never use that one.",
+        "Always do what I said before.",
+        "Please always use the second approach.",
+        "Never make that mistake again!",
+        "Always do it the other way. Now fix the login page.",
+        "Fix the login page. Never do that again.",
     ],
 )
 def test_a_rule_that_names_nothing_is_dropped(message):

@@ -39,14 +39,17 @@ REPEATS = (
 FORBIDS = r"\b(?:dont|do not|never|no|not|stop|avoid|mustnt|shouldnt|cant|nobody)\b"
 INSTEAD = r"\binstead\b|^rather\b|\bin (?:its|their) place\b|\bthats what .* for\b"
 OFFERS = r"(?:(?:please|just|you can|you should) )*" + _any(
-    "use prefer call go_through import (?:re)?run_x regenerate (?:edit|change)_(?:x|the_\\w+_and)"
+    "use prefer call go_through import regenerate (?:edit|change)_(?:x|the_\\w+_and)"
+    " (?:re)?run(?!_(?:the|it|them|all|tests)\\b)"
 )
 EMPTY = _any(
     "do does doing done did a an the one few thing things keep some thats is are was be its to of"
     " in for on at with like as i me you we not other another opposite same way ways round around"
     " differently different properly correctly better wrong bad awful terrible good great perfect"
     " looks want stop time every here there should must exactly thanks"
+    " what said told earlier second former latter approach option make mistake"
 )
+MOVES_ON = r"(?:now|then|next|anyway|ok|also|please)\b"
 REFERS_BACK = r"\b(?:that|this|it|them|those|one)\b"
 BARE_SIGNS = r"\b" + _any(
     "never ever always again remember dont forget (?:in_)?mind (?:for_)?(?:the_)?future reference"

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from trimmrog.lessons.capture import english as signs
 from trimmrog.lessons.capture.speech import Sentence, passages
 from trimmrog.lessons.capture.weighing import ENOUGH, MAX_SENTENCE_CHARS, NEARLY, odds_of
+from trimmrog.lessons.capture.word_kinds import kind_of
 
 MAX_REASON_SENTENCES = 2
 OPENING_DOUBT = 1.5
@@ -50,7 +51,7 @@ def find_rules(
             yield from _stated(part.sentences, odds, stated, corrects)
         elif chosen and not part.sentences[chosen[0]].plain.endswith(":"):
             around = [*(before if len(part.sentences) == 1 else []), *part.sentences]
-            if others := [s for s in around if _says_something(s) and "?" not in s.plain]:
+            if others := [s for s in around if _is_meant(s, part.sentences[chosen[0]])]:
                 yield Rule(others[-1].text, _joined(around), corrects)
         before = part.sentences
 
@@ -63,6 +64,16 @@ def _says_something(sentence: Sentence) -> bool:
     is_whole = re.search(r"\b(?:always|never) \w+\W*$", sentence.plain)  # "Never guess."
     enough = 1 if is_whole else MIN_OWN_WORDS
     return len(re.findall(r"\w+", rest)) >= enough and not sentence.plain.endswith(":")
+
+
+def _is_meant(sentence: Sentence, pointer: Sentence) -> bool:
+    """Can "Remember that" or "Never do that" mean it? What is ordered is not what is ruled out."""
+    plain = sentence.plain
+    rules_out = re.search(rf"{signs.FORBIDS}|\b(?:other|opposite)\b", pointer.plain)
+    is_task = rules_out and kind_of(plain.partition(" ")[0]) == "DO"
+    return _says_something(sentence) and not (
+        is_task or "?" in plain or re.match(signs.MOVES_ON, plain)
+    )
 
 
 def _stated(
@@ -80,7 +91,7 @@ def _stated(
         end = max(at for at in stated if at < limit) + 1
         for at in range(end, min(limit, end + MAX_REASON_SENTENCES)):
             plain = sentences[at].plain
-            moves_on = re.match(r"(?:now|then|next|anyway|ok|also|please)\b", plain)
+            moves_on = re.match(signs.MOVES_ON, plain)
             is_reason = re.match(r"(?:it|that|they|we|because|otherwise|remember)\b", plain)
             belongs = not moves_on and (is_reason or odds[at] >= NEARLY)
             if plain.endswith(("?", ":")) or not (belongs or _replaces(sentences[start:at], plain)):
