@@ -11,39 +11,10 @@ from trimmrog.system import processes
 
 _PROMPT_HOSTS = ("copilot", "cursor", "gemini", "opencode")
 """Their transcripts are not read, so only what the user types can be captured."""
-_CUES = frozenset(
-    [
-        "always",
-        "never",
-        "ever",
-        "dont",
-        "don",
-        "not",
-        "no",
-        "nobody",
-        "nothing",
-        "only",
-        "must",
-        "every",
-        "each",
-        "all",
-        "any",
-        "anything",
-        "whenever",
-        "we",
-        "our",
-        "here",
-        "remember",
-        "future",
-        "forward",
-        "now",
-        "rule",
-        "stop",
-        "avoid",
-        "prefer",
-        "instead",
-    ]
-)
+_CUES = """
+always never ever dont don not no nobody nothing only must every each all any anything whenever we
+our here remember future forward now rule stop avoid prefer instead
+"""
 """Most rules have one of these words, and most other prompts have none."""
 _SPACES = str.maketrans(dict.fromkeys(".,:;!?()*'\u2019", " "))
 _ATTACHED = "--- Content from referenced files ---"
@@ -82,7 +53,8 @@ def _material(event: Event) -> dict[str, object]:
     if event.kind == "prompt":
         text = event.prompt[:MAX_PROMPT_CHARS].partition(_ATTACHED)[0]
         is_users = event.host in _PROMPT_HOSTS and not fields.get("agent_id")
-        may_hold_rule = is_users and _CUES.intersection(text.lower().translate(_SPACES).split())
+        words = {*text.lower().translate(_SPACES).split()} if is_users else set()
+        may_hold_rule = not words.isdisjoint(_CUES.split())
         return {"entries": [{"role": "user", "content": text}]} if may_hold_rule else {}
     if event.name == "session_tree":
         entry = fields.get("summaryEntry")

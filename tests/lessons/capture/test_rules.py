@@ -26,7 +26,7 @@ def test_the_weights_are_those_of_the_labelled_messages():
 
 def test_in_unseen_batches_most_rules_are_caught_and_little_else():
     recall, precision = TRAINING["cross_validated"]()
-    assert recall >= 0.82 and precision >= 0.87
+    assert recall >= 0.68 and precision >= 0.94
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_rule_that_names_nothing_is_dropped(message):
 
 
 def test_a_doubtful_statement_counts_if_the_agent_then_redoes_its_edit(monkeypatch):
-    monkeypatch.setattr(weighing, "_weights", lambda: {"#": -3.0, "grams": 2.5})
+    monkeypatch.setattr(weighing, "_weights", lambda: {"#": -3.0, "grams": 3.5})
     edit = Step("edit", "1", path="scale.py")
     steps = [edit, Step("prompt", text="The scales send grams. Have another look.")]
     assert [found.text for found in detect([*steps, edit], "/r")] == ["The scales send grams."]
@@ -94,7 +94,7 @@ def test_a_doubtful_statement_counts_if_the_agent_then_redoes_its_edit(monkeypat
 
 
 def test_an_opening_message_needs_plainer_words_and_the_surest_sentence_is_the_gist(monkeypatch):
-    monkeypatch.setattr(weighing, "_weights", lambda: {"#": 1.0})
+    monkeypatch.setattr(weighing, "_weights", lambda: {"#": weighing.ENOUGH + 1})
     report = "Enemies walk through doors."
     assert any(find_rules(report)) and not any(find_rules(report, opens=True))
     (rule,) = find_rules("Prices are in cents. Never use floats for them.", opens=True)
@@ -210,7 +210,7 @@ def test_a_prompt_costs_a_process_only_if_it_may_hold_a_rule(monkeypatch, host, 
 
 
 def test_a_lone_run_is_not_taken_for_the_opening_one(monkeypatch):
-    monkeypatch.setattr(weighing, "_weights", lambda: {"#": 1.0})
+    monkeypatch.setattr(weighing, "_weights", lambda: {"#": weighing.ENOUGH + 1})
     steps = [Step("prompt", text="The scales send grams.")]
     assert detect(steps, "/r", is_excerpt=True) and not detect(steps, "/r")
 

@@ -82,20 +82,16 @@ def _varied(
 ) -> _Key | None:
     """The failing command which this one repeats with a variable or a flag that it needed."""
     bare = tuple(re.sub(_VARIABLES, "", part) for part in command.parts)
-    if (command.folder, bare) in troubles:
-        return command.folder, bare
     for (folder, parts), trouble in troubles.items():
-        if folder != command.folder or len(parts) != len(bare):
-            continue
         failure = trouble.latest
-        differing = [
-            (old, new) for old, new in zip(parts, command.parts, strict=True) if old != new
-        ]
-        if (
-            all(adds_needed_flag(*pair, failure.output, step.output) for pair in differing)
+        # After any other change, nobody can say that either was needed.
+        is_changed = any(when > trouble.at and _may_fix(c, failure) for when, c in changes)
+        if folder != command.folder or len(parts) != len(bare) or is_changed:
+            continue
+        pairs = [(old, new) for old, new in zip(parts, command.parts, strict=True) if old != new]
+        if parts == bare or (
+            all(adds_needed_flag(*pair, failure.output, step.output) for pair in pairs)
             and not re.search(_TRANSIENT, commands.telling_line(failure.output))
-            # After any other change, nobody can say that the flag was needed.
-            and not any(when > trouble.at and _may_fix(c, failure) for when, c in changes)
         ):
             return folder, parts
     return None

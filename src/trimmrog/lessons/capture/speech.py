@@ -14,7 +14,7 @@ MAX_LINE_CHARS = 3000
 _BLOCKS = r"(?ms)^ *(```|~~~|\"\"\").*?(?:^ *\1|\1 *$|\Z)|^ *<([\w-]+)[^<>\n]*>.*?(?:</\2>|\Z)"
 _BULLET = r"\s{0,4}(?:[-*•]|\d{1,2}[.)]) +"
 _MACHINE = (
-    r"\t| {2,}\S|[>$#|+@{}\[⚠✖✗\u00d7]|//|/\*|--|==|\d{2,4}[-:/]\d\d|E {2}"
+    r"\t| {2,}\S|[>$#|+@{}\[⚠✖✗\u00d7]|//|/\*|--|==|\d{2,4}[-:/]\d\d|E {2}|[EWI]\d{4} "
     r"|npm (?:WARN|ERR|warn|error)"
     r"|(?:WARN(?:ING)?|ERROR|INFO|DEBUG|FATAL|FAIL(?:ED)?|DEPRECAT\w+|HINT|DETAIL|Traceback)\b"
     r"|(?:[Ww]arning|[Ee]rror|hint|help|remote|fatal|panic)(?:\[\w+\])?:"

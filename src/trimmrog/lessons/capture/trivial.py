@@ -17,8 +17,9 @@ _PLAIN_ERROR = (
     r"\b(?:Name|Syntax|Indentation|Tab|Reference|Import|ModuleNotFound|UnboundLocal|Attribute|Key"
     r"|Index|Type|ZeroDivision|NoMethod|Argument|NotImplemented)Error\b|NullPointer|nil pointer"
     r"|(?i:assert|expect|\bwant\b|did you mean|unused|not used|never used|undefined|not defined"
-    r"|cannot find (?:name|symbol|module|value)|out of range|reformat|code style|mismatch)"
-    r"|^\S+\.\w+[:(]\d+|^(?:--- )?FAIL|^\W*\d+ (?:failed|errors?)"
+    r"|cannot find (?:name|symbol|module|value)|out of range|reformat|code style|mismatch"
+    r"|unable to find an? element)"
+    r"|^\S+\.\w+(?::\[?|\()\d+|^(?:--- )?FAIL|^\W*\d+ (?:failed|errors?)"
 )
 _TIDYING = r"\b(?:format|fmt|gofmt|black|isort|rustfmt|prettier)\b| --(?:fix|write)\b"
 _INSTALLING = r"\b(?:install|add|ci|i|sync|get|tidy)\b|^(?:yarn|bundle)$"
@@ -26,7 +27,8 @@ _NOT_INSTALLED = r"(?i)no module named|cannot find (?:module|package)|not found|
 _PINNING = r"[=<@]=? ?\d| --?(?!dev|save|D\b|q\b|r\b|e\b|y\b)\w"
 _SET_UP_FILE = (
     r"(?i)\.(?:toml|ini|cfg|conf|ya?ml|properties|gradle)$|(?:^|/)(?:\.[^/]+|Makefile|Dockerfile"
-    r"|package\.json|[^/]*(?:config|conftest|settings|setup|requirements)[^/]*)$"
+    r"|package\.json"
+    r"|[^/]*(?:config(?:uration)?s?|conftest|settings|setup|requirements)(?![a-z])[^/]*)$"
 )
 _TEST_FILE = r"(?i)(?:^|[/_.-])(?:tests?|specs?)[/_.-]"
 _IDLE_LINE = (

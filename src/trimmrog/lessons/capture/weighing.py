@@ -16,8 +16,8 @@ from trimmrog.lessons.capture.word_kinds import kind_of
 
 WEIGHTS = Path(__file__).with_name("weights.tsv")
 MAX_SENTENCE_CHARS = 600
-ENOUGH = 0.0
-"""In log odds."""
+ENOUGH = 1.0
+"""In log odds. Rules are rarer in real work than among the messages that were learned from."""
 NEARLY = -2.0
 SURE = 10.0
 
