@@ -5,7 +5,17 @@ from __future__ import annotations
 import gc
 import sys
 
-from trimmrog.hosts import breakages, briefing, compaction, holding, naming, recalling
+from trimmrog.hosts import (
+    breakages,
+    briefing,
+    compaction,
+    excerpts,
+    holding,
+    naming,
+    prompts,
+    recalling,
+    telling,
+)
 from trimmrog.hosts.event import GAP, Event
 from trimmrog.hosts.places import Tree, Trees
 from trimmrog.hosts.visit import Visit
@@ -68,13 +78,33 @@ def answer(event: Event) -> str:
         touched = _notify_trees(event, trees)
         held = _run_for_lessons(holding.release, event, trees)
         # Lessons get their space first, since they are called up by this very prompt or read.
-        handlers = LESSON_HANDLERS.get(event.kind, ()) if event.conversation else ()
-        lessons = "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
+        lessons = _lessons(event, trees, touched) if event.conversation else ""
         text = GAP.join(filter(None, (held, _from_map(event, trees, touched), lessons)))
         return holding.hold(event, trees, text) if event.is_held else text
     finally:
         trees.close()
         gc.enable()
+
+
+def _lessons(event: Event, trees: Trees, touched: list[Tree]) -> str:
+    """Where notes on code will follow, a child looks for lessons while what makes those loads."""
+
+    def look() -> str:
+        handlers = LESSON_HANDLERS.get(event.kind, ())
+        return "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
+
+    if not (_calls_for_notes(event) and any(map(recalling.has_many, touched))):
+        return look()
+    from trimmrog.system.child import in_child
+
+    found = in_child(look)
+    telling.load_notes()
+    return look() if (text := found()) is None else event.space.take_or_cut(text)
+
+
+def _calls_for_notes(event: Event) -> bool:
+    parts = (excerpts.all_lines(path) not in spans for path, spans in event.lines.items())
+    return event.channel == "context" and (bool(prompts.code_words(event.prompt)) or any(parts))
 
 
 def _from_map(event: Event, trees: Trees, touched: list[Tree]) -> str:

@@ -16,6 +16,8 @@ def code_words(prompt: str) -> list[str]:
 
     What is pasted between fences is material, and not what the prompt is about.
     """
+    if not prompt:  # Or each tool's hook would compile the patterns.
+        return []
     text = " ".join(prompt[:MAX_PROMPT_CHARS].split("```")[::2])
     found = []
     for match in re.finditer(r"[\w/$@.](?:[\w/$@.:#{}<>\[\]-])*", text):

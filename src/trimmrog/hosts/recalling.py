@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_NAMED_CODE = 5
 """For one prompt. A pasted traceback names much more than it is about."""
+MANY_BYTES = 20_000
 MAX_EDITS = 10
 """Of one event. A command may rewrite thousands of files."""
 
@@ -72,6 +73,13 @@ def capture(event: Event, _: Trees) -> str:
 
         capturing.capture(event, _root(event))
     return ""
+
+
+def has_many(tree: Tree) -> bool:
+    """Is a mapped tree's store so large that searching it takes longer than starting a child?"""
+    with suppress(OSError):
+        return tree.is_mapped and os.path.getsize(Store(tree.root).index_path) >= MANY_BYTES
+    return False
 
 
 def _root(event: Event) -> str:

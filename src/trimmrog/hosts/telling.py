@@ -28,6 +28,10 @@ _OPTIONAL = "typing_extensions"
 
 
 def notes_on(glance: Glance) -> Notes:
+    return load_notes()(glance)
+
+
+def load_notes() -> type[Notes]:
     """Loads msgspec without a module that it can do without, and that takes half of that time."""
     is_hidden = sys.modules.setdefault(_OPTIONAL, None) is None  # type: ignore[arg-type]
     try:
@@ -35,7 +39,7 @@ def notes_on(glance: Glance) -> Notes:
     finally:
         if is_hidden:
             del sys.modules[_OPTIONAL]
-    return Notes(glance)
+    return Notes
 
 
 def provenance(tree: Tree) -> list[str]:

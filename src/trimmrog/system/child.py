@@ -1,14 +1,19 @@
-"""Doing one piece of work in a forked child, while this process goes on."""
+"""Doing one piece of work in a forked child, while this process goes on. Hooks import this."""
+
+from __future__ import annotations
 
 import marshal
 import os
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
 
 from trimmrog.system.processes import can_fork
 
-T = TypeVar("T")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 
 def in_child(work: Callable[[], T]) -> Callable[[], T | None]:

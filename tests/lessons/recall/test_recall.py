@@ -7,6 +7,7 @@ import pytest
 from daemon_support import daemon, eventually
 from hook_support import Chat, send
 from trimmrog.errors import TrimmrogError
+from trimmrog.hosts.recalling import MANY_BYTES
 from trimmrog.lessons.read.lesson import Lesson
 from trimmrog.lessons.read.store import Store
 from trimmrog.lessons.recall import rarity, word_index
@@ -315,3 +316,14 @@ def test_the_wiki_lists_accepted_lessons_as_text(repo, read):
     assert wiki.count("## Lessons\n\n- Round \\*first\\* (medium): shop/pay.py") == 1
     assert "A guess" not in wiki
     repo.run("check")
+
+
+def test_a_large_store_is_searched_beside_the_notes_and_each_is_told_once(repo, read):
+    others = [row(f"Other {number}", "Nothing else. " * 40) for number in range(60)]
+    write(repo, row("Round first", files=["shop/pay.py"]), *others)
+    assert (repo.root / INDEX).stat().st_size > MANY_BYTES
+    chat = Chat(repo)
+    answer = ask(chat, "Why is charge_card slow?")
+    assert answer.count("charge_card (shop/pay.py:1)") == answer.count('"Round first"') == 1
+    assert ask(chat, "Why is charge_card slow?") == ""
+    assert "Round first" in Chat(repo, "two").tool("Read", file_path="shop/pay.py", limit=2)
