@@ -21,7 +21,7 @@ _PLAIN_ERROR = (
     r"|unable to find an? element)"
     r"|^\S+\.\w+(?::\[?|\()\d+|^(?:--- )?FAIL|^\W*\d+ (?:failed|errors?)"
 )
-_TIDYING = r"\b(?:format|fmt|gofmt|black|isort|rustfmt|prettier)\b| --(?:fix|write)\b"
+_TIDYING = r"\b(?:format|fmt|gofmt|goimports|black|isort|rustfmt|prettier)\b| --(?:fix|write)\b"
 _INSTALLING = r"\b(?:install|add|ci|i|sync|get|tidy)\b|^(?:yarn|bundle)$"
 _NOT_INSTALLED = r"(?i)no module named|cannot find (?:module|package)|not found|no required module"
 _PINNING = r"[=<@]=? ?\d| --?(?!dev|save|D\b|q\b|r\b|e\b|y\b)\w"
