@@ -122,3 +122,11 @@ def test_a_dump_that_is_left_out_is_no_gap(repo):
     with graph_of(repo, {"dump.sql": dump, "a.py": ""}) as graph:
         assert graph.skipped() == {"dump.sql": "oversized"}
         assert not graph.unread()
+
+
+def test_names_keep_their_marks_and_any_space_parts_them(repo):
+    files = {
+        "schema.sql": "CREATE TABLE cafe\u0301 (नाम text,\u00a0id int);",
+        "schema.prisma": "model\u00a0User {\n\u00a0\u00a0id\u00a0Int @id\n}\n",
+    }
+    assert models(repo, files) == {"cafe\u0301 cafe\u0301 (नाम, id)", "User User (id)"}

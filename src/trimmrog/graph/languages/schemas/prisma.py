@@ -11,8 +11,8 @@ from trimmrog.graph.languages.schemas.blocks import closers, without_comments
 from trimmrog.graph.model import SymbolKind
 
 MODEL, FIELD = "<model>", "<field>"
-_BLOCK = re.compile(r"^[ \t]*((model|view|enum|type)[ \t]+(\w+))\s*\{", re.MULTILINE)
-_FIELD = re.compile(r"(?:^|(?<=\{))[ \t]*(\w+)[ \t]*(\w*(?:\[\]|\?)?).*", re.MULTILINE)
+_BLOCK = re.compile(r"^[^\S\n]*((model|view|enum|type)[^\S\n]+(\w+))\s*\{", re.MULTILINE)
+_FIELD = re.compile(r"(?:^|(?<=\{))[^\S\n]*(\w+)[^\S\n]*(\w*(?:\[\]|\?)?).*", re.MULTILINE)
 _TABLE = re.compile(r'@@map\(\s*(?:name\s*:\s*)?"([^"]*)"')
 _KINDS: dict[str, SymbolKind] = {"model": "class", "view": "class", "enum": "type", "type": "type"}
 

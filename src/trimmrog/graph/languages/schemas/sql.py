@@ -13,7 +13,8 @@ STEP, KEY = "<step>", "<key>"
 """The words of a step are an action, a table, and a column with its type or new name. Those of a
 foreign key are its table, its column and the other table."""
 
-_WORD = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\[\]\n]+\]|[\w$]+)'
+_WORD = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\[\]\n]+\]|[^\x00-#%-/:-@\[-^`{-\x7f\s]+)'
+"""Unquoted: letters, digits, `_`, `$` and all beyond ASCII, such as accents and vowel signs."""
 _NAME = rf"(?:{_WORD}\s*\.\s*)*({_WORD})"
 _IF = r"(?:if\s+(?:not\s+)?exists\s+)?"
 
