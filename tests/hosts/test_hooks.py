@@ -403,6 +403,13 @@ def test_a_hook_imports_nothing_heavy(chat, repo):
     assert not heavy & set(done.stderr.split())
 
 
+def test_the_project_map_names_the_file_with_the_most_direct_users(repo):
+    users = {f"web/view{number}.py": "import lib.models\n" for number in range(3)}
+    repo.commit({**users, "lib/models.py": "import lib.deep\n", "lib/deep.py": ""})
+    repo.run("analyze")
+    assert "- lib/ (2 files; most depended on: models.py)" in repo.run("restore").stdout
+
+
 def test_the_project_map_opens_the_folder_that_carries_the_project(repo):
     tests = {f"tests/test_{number}.py": "import lib.db.a, lib.web.b\n" for number in range(4)}
     repo.commit({**tests, "lib/db/a.py": "", "lib/web/b.py": "import lib.db.a\n"})

@@ -148,6 +148,14 @@ def test_a_route_may_be_named_without_its_prefix(chat):
     assert ask(chat, "See /7, /arts/7, GET /carts/7 and /api/v1") == ""
 
 
+def test_a_route_that_nothing_requests_names_its_handlers_other_routes(chat):
+    web = WEB.replace("@app.post(", '@app.post("/v2/fill/<int:id>")\n@app.post(')
+    test = "from shop.web import app\ndef test_a():\n    app.test_client().post('/carts/1')\n"
+    chat.repo.write({"shop/web.py": web, "tests/test_web.py": test})
+    chat.repo.run("analyze")
+    assert ask(chat, "POST /v2/fill/3").endswith("its handler is requested as POST /carts/{id}")
+
+
 def test_a_prompt_that_speaks_of_a_type_gets_no_function_of_that_name(chat):
     chat.repo.write({"ui/cart.js": "export function Cart() {}\n"})
     chat.repo.run("analyze")

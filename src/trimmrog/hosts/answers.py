@@ -103,7 +103,7 @@ def _lessons(event: Event, trees: Trees, touched: list[Tree]) -> str:
 
 
 def _calls_for_notes(event: Event) -> bool:
-    parts = (excerpts.all_lines(path) not in spans for path, spans in event.lines.items())
+    parts = (excerpts.is_part(path, spans) for path, spans in event.lines.items())
     return event.channel == "context" and (bool(prompts.code_words(event.prompt)) or any(parts))
 
 

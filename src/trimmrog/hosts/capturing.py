@@ -11,6 +11,7 @@ from trimmrog.system import processes
 
 _PROMPT_HOSTS = ("copilot", "cursor", "gemini", "opencode")
 """Their transcripts are not read, so only what the user types can be captured."""
+_SENDERS = {"BeforeAgent": "gemini", "chat.message": "opencode", "beforeSubmitPrompt": "cursor"}
 _CUES = """
 always never ever dont don not no nobody nothing only must every each all any anything whenever we
 our here remember future forward now rule stop avoid prefer instead
@@ -52,7 +53,9 @@ def _material(event: Event) -> dict[str, object]:
     fields = event.fields
     if event.kind == "prompt":
         text = event.prompt[:MAX_PROMPT_CHARS].partition(_ATTACHED)[0]
-        is_users = event.host in _PROMPT_HOSTS and not fields.get("agent_id")
+        is_users = (event.host or _SENDERS.get(event.name)) in _PROMPT_HOSTS and not fields.get(
+            "agent_id"
+        )
         words = {*text.lower().translate(_SPACES).split()} if is_users else set()
         may_hold_rule = not words.isdisjoint(_CUES.split())
         return {"entries": [{"role": "user", "content": text}]} if may_hold_rule else {}

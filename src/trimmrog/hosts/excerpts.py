@@ -22,6 +22,17 @@ def all_lines(path: str) -> range:
     return range(1, data.count(b"\n") + 1 + (not data.endswith(b"\n")))
 
 
+def is_part(path: str, spans: list[range]) -> bool:
+    """Do these lines leave some of the file out?"""
+    return bool(spans) and all_lines(path) not in spans
+
+
+def text_of(path: str, spans: list[range]) -> str:
+    """Raises OSError if the file cannot be read."""
+    lines = read_file(path).decode(errors="replace").split("\n")
+    return "\n".join(line for span in spans for line in lines[span.start - 1 : span.stop - 1])
+
+
 def of_tool(path: str, arguments: dict[str, object]) -> list[range]:
     """The lines that a read tool was asked for."""
     span = arguments.get("view_range")

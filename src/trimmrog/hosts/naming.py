@@ -22,6 +22,7 @@ MAX_NAMES = 3
 """For one prompt or search."""
 MAX_NAMESAKES = 20
 """A name that more symbols or files bear says nothing about any of them."""
+_LINE = r"\d{1,9}"
 _NUMBER = r"#\d+"
 """In a key, it tells namesakes apart."""
 
@@ -54,9 +55,7 @@ def only_place(tree: Tree, word: str) -> str:
     import sqlite3
 
     try:
-        places = _Finder(tree).places(word)
-        found = {*tree.store.glance().files_ending(word.partition(":")[0])}
-        found = found or {f"{path}::{re.sub(_NUMBER, '', key)}" for path, key in places}
+        found = _Finder(tree).meant(word)
     except (OSError, sqlite3.Error):
         return ""
     return found.pop() if len(found) == 1 else ""
@@ -88,7 +87,7 @@ class _Finder:
         paths = self._glance.files_ending(file)
         if paths and (places := [p for p in self.places(member.lstrip(":")) if p[0] in paths]):
             return self._symbol(word, places)
-        if len(paths) == 1 and (line := re.match(r"\d{1,9}", member)):
+        if len(paths) == 1 and (line := re.match(_LINE, member)):
             at = range(int(line[0]), int(line[0]) + 1)
             if around := next(self._notes.of_lines(paths[0], [at]), None):
                 return [around]
@@ -105,6 +104,16 @@ class _Finder:
         is_on_disk = folder != "/" and os.path.isdir(folder)
         is_route = word.rpartition(" ")[2].startswith("/") and not is_on_disk
         return self._notes.of_route(word) if is_route and self._glance.has_entries() else []
+
+    def meant(self, word: str) -> set[str]:
+        """A line of a file means the symbol around it."""
+        file, _, member = word.partition(":")
+        paths = self._glance.files_ending(file)
+        if not paths:
+            return {f"{path}::{re.sub(_NUMBER, '', key)}" for path, key in self.places(word)}
+        line = re.match(_LINE, member) if len(paths) == 1 else None
+        name = self._notes.name_at(paths[0], int(line[0])) if line else ""
+        return {f"{paths[0]}::{name}"} if name else {*paths}
 
     def searched(self, name: str, paths: list[str]) -> list[Note]:
         """A search among logs or docs is not about code, and a plain word is seldom a field."""

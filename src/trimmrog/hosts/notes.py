@@ -50,6 +50,13 @@ class Notes:
         }
         return {symbol.name for symbol in symbols} - read
 
+    def name_at(self, path: str, line: int) -> str:
+        """That of the innermost function or type around a line, or ""."""
+        symbols = self._records.symbols(path).values()
+        return next(
+            (s.name for s in reversed([*symbols]) if s.is_code and s.start <= line <= s.end), ""
+        )
+
     def of_lines(self, path: str, spans: Sequence[range]) -> Iterator[Note]:
         """The symbols in these lines that are used from elsewhere, the most widely used first."""
 
@@ -160,6 +167,10 @@ class Notes:
             for each in entry.callers
         ]
         note = self._used(f"{entry.file}:{entry.name}", heading, at.path, sites, "request")
+        twins = [e for e in self._records.entries(at.path) if e.handler == at and e.callers]
+        if twins and not sites:  # As for `/v2/x` and `/v1/x`, of which only one has tests.
+            names = [*dict.fromkeys(each.name for each in twins)]
+            note.lines.append(f"  its handler is requested as {listed(names, LISTED)}")
         note.files.append(entry.file)
         return note
 

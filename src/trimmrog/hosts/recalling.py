@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 from functools import cache
 
+from trimmrog.hosts import excerpts, naming, prompts, telling
 from trimmrog.hosts.conversations import Conversation
 from trimmrog.hosts.event import Event, size
 from trimmrog.hosts.places import Tree, Trees, content_of
@@ -33,9 +35,13 @@ def for_prompt(event: Event, trees: Trees) -> str:
     from trimmrog.lessons.recall.quoting import MAX_LESSONS
     from trimmrog.lessons.ties.tie_table import TieTable
 
-    table, code = TieTable(root), _named_code(root, event.prompt, trees)
+    table, code, text = TieTable(root), _named_code(root, event.prompt, trees), event.prompt
+    for word in sorted(code, key=len, reverse=True):
+        if "/" in word:  # It brings what is tied to it, and its parts are no topics.
+            text = text.replace(word, " ")
+    places = [*code.values()][:MAX_NAMED_CODE]
     # Cut before the repeats are dropped, or asking again would dredge up ever weaker matches.
-    best = shortlist.for_prompt(Store(root), table, event.prompt, code)[:MAX_LESSONS]
+    best = shortlist.for_prompt(Store(root), table, text, places)[:MAX_LESSONS]
     return _tell(event, trees, [(lesson, table, "") for lesson in best])
 
 
@@ -94,19 +100,18 @@ def _has_lessons(root: str) -> bool:
     return os.path.isfile(Store(root).index_path)
 
 
-def _named_code(root: str, prompt: str, trees: Trees) -> list[str]:
-    """The files, folders and `path::Name` symbols that a prompt names beyond doubt."""
-    from trimmrog.hosts import naming, prompts
+def _named_code(root: str, prompt: str, trees: Trees) -> dict[str, str]:
+    """The words that name a file, a folder or a `path::Name` beyond doubt, each with that."""
     from trimmrog.lessons.ties.mentions import relative
 
-    found, tree = [], trees.mapped(root)
+    found, tree = {}, trees.mapped(root)
     for word in prompts.code_words(prompt):
-        file = word.partition(":")[0]
+        file, _, member = word.partition(":")
         if (path := relative(root, file)) and os.path.lexists(os.path.join(root, path)):
-            found.append(path)
+            found[word] = (tree and member and naming.only_place(tree, f"{path}:{member}")) or path
         elif tree and (place := naming.only_place(tree, word)):
-            found.append(place)
-    return found[:MAX_NAMED_CODE]
+            found[word] = place
+    return found
 
 
 def _tied(
@@ -133,7 +138,7 @@ def _tied(
             found = [(closeness, "")] if any(map(is_shown, places)) else []
             if surrounds(lesson, name):
                 found.append((AROUND, ""))
-            if path in event.reads and (called := table.called_by(lesson, name)):
+            if (called := table.called_by(lesson, name)) and _shows_call(event, path, called):
                 found.append((CALLED, called))
             if lesson.id in unknown and not table.ties(lesson) and _names(lesson, name):
                 found.append((NAMED, ""))
@@ -146,7 +151,7 @@ def _tied(
 
 def _shown(event: Event, tree: Tree | None, path: str) -> Callable[[str], bool]:
     """Says of the file or one of its symbols whether the agent saw it. An edit shows no symbol."""
-    unread = cache(lambda: _unread(tree, path, event.lines.get(path)))
+    unread = cache(lambda: _unread(tree, path, event.lines.get(path, [])))
 
     def is_shown(place: str) -> bool:
         symbol = place.partition("::")[2]
@@ -155,13 +160,19 @@ def _shown(event: Event, tree: Tree | None, path: str) -> Callable[[str], bool]:
     return is_shown
 
 
-def _unread(tree: Tree | None, path: str, spans: list[range] | None) -> set[str]:
+def _shows_call(event: Event, path: str, called: str) -> bool:
+    """Some lines of a file count only if they name the symbol."""
+    if not excerpts.is_part(path, spans := event.lines.get(path, [])):
+        return path in event.reads
+    name = called.partition("::")[2].rpartition(".")[2]
+    return name in re.findall(r"[\w$]+", excerpts.text_of(path, spans))
+
+
+def _unread(tree: Tree | None, path: str, spans: list[range]) -> set[str]:
     """The symbols outside the lines that were read. None, if the map cannot say."""
     import sqlite3
 
-    from trimmrog.hosts import excerpts, telling
-
-    if tree and spans and excerpts.all_lines(path) not in spans:
+    if tree and excerpts.is_part(path, spans):
         with suppress(OSError, sqlite3.Error):
             glance, name = tree.store.glance(), tree.relative(path)
             if glance.content(name) == content_of(path):

@@ -39,7 +39,7 @@ def compose(visit: Visit, in_hand: Mapping[str, str]) -> str:
     paths = sorted(latest_first, key=lambda path: in_hand[path] != "edited")
     files = [_file(visit, path, in_hand[path]) for path in paths[:MAX_FILES]]
     lines += _section("Files in hand", files, len(paths))
-    folders = _map(visit.home.store.reaches())
+    folders = _map(visit.home.store.users())
     lines += _section("Project map", folders[:MAP_ROWS], len(folders))
     lines += ["", "Ask the map: `trimmrog show FILE`, `callers SYMBOL`, `impact FILE`."]
     lines = [_fitted(line) for line in lines]
@@ -63,22 +63,22 @@ def _file(visit: Visit, path: str, how: str) -> str:
     return line
 
 
-def _map(reaches: Mapping[str, int]) -> list[str]:
+def _map(users: Mapping[str, int]) -> list[str]:
     """Folders, the most depended on first. One that outweighs all the others is opened."""
 
     def weight(paths: list[str]) -> int:
-        return sum(1 + reaches[path] for path in paths)
+        return sum(1 + users[path] for path in paths)
 
-    groups = _split("", list(reaches))
-    half = weight(list(reaches)) / 2
+    groups = _split("", list(users))
+    half = weight(list(users)) / 2
     opened = {""}
     while heavy := [f for f in groups if f not in opened and weight(groups[f]) > half]:
         opened.add(heavy[0])
         groups.update(_split(heavy[0], groups.pop(heavy[0])))
     rows = []
     for folder, paths in sorted(groups.items(), key=lambda item: (-weight(item[1]), item[0])):
-        hub = min(paths, key=lambda path: (-reaches[path], path))
-        central = f"; most depended on: {hub.removeprefix(folder)}" if reaches[hub] else ""
+        hub = min(paths, key=lambda path: (-users[path], path))
+        central = f"; most depended on: {hub.removeprefix(folder)}" if users[hub] else ""
         rows.append(f"{folder or './'} ({counted(len(paths), 'file')}{central})")
     return rows
 

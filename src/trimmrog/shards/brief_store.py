@@ -132,9 +132,12 @@ class BriefStore:
         """What was broken when the briefs were stored."""
         return [Breakage(*row) for row in self._rows("SELECT * FROM broken ORDER BY rowid")]
 
-    def reaches(self) -> dict[str, int]:
-        """For every source file, the number of others that reach it."""
-        return dict(self._rows("SELECT path, reach FROM briefs"))
+    def users(self) -> dict[str, int]:
+        """For every source file, the number of others that use it directly."""
+        rows = self._rows("SELECT path, text FROM briefs")
+        return {
+            path: int(text.partition("direct: ")[2].partition(" ")[0] or 0) for path, text in rows
+        }
 
     def _rows(self, query: str, *values: str) -> list[Any]:
         try:

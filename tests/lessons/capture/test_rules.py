@@ -175,6 +175,7 @@ def test_a_rule_is_redacted_and_no_agent_gets_it_before_review(repo, tmp_path):
     ("host", "name"),
     [
         ("gemini", "BeforeAgent"),
+        ("", "BeforeAgent"),
         ("copilot", "UserPromptSubmit"),
         ("opencode", "chat.message"),
         ("cursor", "beforeSubmitPrompt"),
@@ -183,7 +184,7 @@ def test_a_rule_is_redacted_and_no_agent_gets_it_before_review(repo, tmp_path):
 def test_where_no_transcript_is_read_the_prompt_is(repo, host, name):
     def say(prompt):
         event = {"hook_event_name": name, "cwd": str(repo.root), "prompt": prompt, "wait": True}
-        repo.run("hook", "--host", host, stdin=json.dumps(event))
+        repo.run("hook", *["--host", host] * bool(host), stdin=json.dumps(event))
         return [(lesson.text, lesson.unreviewed) for lesson in Store(repo.root).load()]
 
     assert say(RULE) == say(RULE) == [(RULE, True)]

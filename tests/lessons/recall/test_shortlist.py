@@ -155,6 +155,13 @@ ORDER = {"title": "From now on, ask before adding a dependency.", "tags": ["stan
         (TESTS, "run the tests", "fix the test"),
         (TESTS, "all my users are disappearing", "the user wants a dark theme"),
         ({"when": "changing the Stripe config"}, "update stripe", "change the eslint config"),
+        ({"when": "changing the documentation"}, "update the docs", "read the log"),
+        ({"when": "opening a pull request"}, "open a PR", "open the log"),
+        (
+            {"title": "Always ask before adding a dependency to requirements.txt"},
+            "add httpx as a dependency",
+            "add a button",
+        ),
         ({"when": "dates, times"}, "show the date", "this takes a long time"),
         (ORDER, "add a dependency on redis", "add a button, but ask first"),
         ({"when": "changing a route or response schema"}, "edit the route", "edit the text"),

@@ -149,3 +149,25 @@ def test_review_names_the_lesson_that_a_capture_nearly_repeats(repo):
     hints = [dict(lesson["facts"]).get("repeats") for lesson in lessons(repo, "review")]
     assert hints == [f"{id}, Use bun, not npm", None]
     assert repo.run("lessons", "review").stdout.count(id) == 1
+
+
+def test_a_read_of_some_lines_brings_only_the_lessons_of_what_they_call(shop):
+    capture(shop, "Heron", "Text", "--symbol", "charge_card")
+    shop.run("analyze")
+    path = str(shop.root / "shop/cart.py")
+    assert "Heron" not in chat(shop).tool("Read", file_path=path, offset=3, limit=2)
+    assert "Heron" in chat(shop).tool("Read", file_path=path, offset=4, limit=2)
+
+
+def test_a_path_in_a_prompt_names_the_symbol_at_its_line_and_no_topic(shop):
+    capture(shop, "Heron", "Text", "--symbol", "charge_card")
+    capture(shop, "Throttle first", "Text")
+    shop.write({"shop/throttle.py": ""})
+
+    def ask(prompt):
+        return chat(shop).fire("UserPromptSubmit", prompt=prompt)
+
+    assert "Heron" in ask("Look at shop/pay.py:2")
+    assert "Heron" not in ask("Look at shop/pay.py:6")
+    assert "Throttle first" in ask("Tidy the throttle")
+    assert "Throttle first" not in ask("Tidy shop/throttle.py")

@@ -49,6 +49,7 @@ OUTER_SENTENCES, MAX_SENTENCE_WORDS = 3, 20
 """A long prompt says what to do at its start or its end, around what was pasted."""
 _RULE = r"(?i)(?:always|never|do not|don.t)\b"
 _CONDITION = r"(?i)\b(?:after|before|if|when|whenever|while) (?!possible|necessary|unsure|in )(.+)"
+_FILE_NAME = r"\b(?:to|in|into|of|from) `?[\w./-]+\.\w{2,5}\b`?"
 _SENTENCE_END = r"[.!?;]\s|\n"
 
 
@@ -107,9 +108,10 @@ def occasions_of(lesson: Lesson) -> list[Occasion]:
         return occasions_in(lesson.when)
     if RULE_TAGS.isdisjoint(lesson.tags) and not re.match(_RULE, lesson.title):
         return []
-    if condition := re.search(_CONDITION, lesson.title):
+    title = re.sub(_FILE_NAME, "", lesson.title)  # It is a tie, and a prompt need not spell it.
+    if condition := re.search(_CONDITION, title):
         return occasions_in(condition[1].partition(",")[0])
-    return [words for words in occasions_in(lesson.title) if len(words) > 1]
+    return [words for words in occasions_in(title) if len(words) > 1]
 
 
 def occasions_in(text: str) -> list[Occasion]:

@@ -34,7 +34,7 @@ MAX_OCCASIONS_OF_WORD = 24
 """The shortest are kept, since longer ones are found by their other words too."""
 _PLACE_BYTES = 8
 _FORMAT = 3
-_EDITION = 2
+_EDITION = 3
 """An index of another edition is out of date, but serves until it has been rebuilt."""
 _OCCASIONS = "?"
 """Before a word, it makes the key of the occasions that have that word."""

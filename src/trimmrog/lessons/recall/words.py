@@ -39,7 +39,15 @@ tsx jsx update value write written wrote id js md py ts
 """
 _VAGUE = "add ask change day find help show start time"
 """They complete an occasion, as in "adding a route", but make none alone."""
-_ALIKE = {"add": "create implement new write", "change": "edit modify update", "delete": "remove"}
+_ALIKE = {
+    "add": "create implement new write",
+    "change": "edit modify update",
+    "delete": "remove",
+    "documentation": "docs",
+    "dependency": "dep",
+    "configuration": "config",
+    "database": "db",
+}
 _OTHER_LANGUAGES = """
 aber auch auf bitte das dem den der die ein eine einen für ist mit nicht sich und von wie
 da de du el en es et il im je la le lo ne se si um un zu
@@ -94,7 +102,7 @@ def terms_of(text: str) -> list[str]:
 
 def deeds_of(text: str) -> list[str]:
     """Its terms, and the common words that still say what is being done: `add`, `run`, `test`."""
-    words = text.encode(errors="replace").translate(_SPACES).split()
+    words = text.replace("pull request", "pr").encode(errors="replace").translate(_SPACES).split()
     return [deed for word in words for deed in _deeds(word)]
 
 
