@@ -72,3 +72,12 @@ def test_only_the_files_that_differ_are_read_of_the_base(repo, monkeypatch):
     )
     assert report(repo).broken
     assert parsed == ["m.py"]
+
+
+def test_a_shallow_clone_is_told_to_fetch_the_commit_that_it_lacks(repo, tmp_path):
+    repo.commit(FILES)
+    repo.commit(NEEDS_MORE)
+    repo.git("clone", "--depth=1", repo.root.as_uri(), str(tmp_path / "shallow"))
+    arguments = "verify", "--diff", "HEAD~1", "--repo", str(tmp_path / "shallow")
+    assert "git fetch --unshallow" in repo.run(*arguments, status=1).stderr
+    assert "shallow" not in repo.run("verify", "--diff", "HEAD~9", status=1).stderr.split(". ")[-1]

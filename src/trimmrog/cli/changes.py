@@ -9,6 +9,7 @@ import click
 from trimmrog.cli.common import json_option, print_json, repo_option
 from trimmrog.errors import TrimmrogError
 from trimmrog.repo import git
+from trimmrog.repo.diff import named_commit
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import load_settings
 
@@ -41,18 +42,9 @@ def command(rev: str, repo: Path, as_json: bool) -> None:
 
 def _ends(root: Path, revisions: str) -> tuple[str, str]:
     first, dots, second = revisions.partition("..." if "..." in revisions else "..")
-    old, new = (_commit(root, name or "HEAD") for name in (first, second))
+    old, new = (named_commit(root, name or "HEAD") for name in (first, second))
     if dots == "...":
         old = git.run(root, "merge-base", old, new, accept=(0, 1)).decode().strip()
         if not old:
             raise TrimmrogError(f"The ends of {revisions} share no history. Use two dots.")
     return old, new
-
-
-def _commit(root: Path, revision: str) -> str:
-    if commit := git.commit_id(root, revision):
-        return commit
-    raise TrimmrogError(
-        f"{revision!r} names no commit of {root}. Give a branch, a tag, an id or a form such as"
-        " HEAD~10. A shallow clone may need `git fetch --unshallow`."
-    )

@@ -63,11 +63,12 @@ def hidden_users(report: Json, is_public: bool) -> list[str]:
     """Why there may be users that the figures leave out."""
     calls = sum(each["calls"] for each in report["unresolved"])
     mentioned = sum(each["kind"] not in ("doc", "comment") for each in report["mentions"])
+    name = "a changed name" if report["subject"] == "diff" else "its name"
     reasons = {
         "an entry has callers outside the repository": report["entries"],
         "it is public, so other projects may use it": is_public and not report["entries"],
-        f"its name has {counted(mentioned, 'mention')}": mentioned,
-        f"its name is that of {counted(calls, 'unresolved call')}": calls,
+        f"{name} has {counted(mentioned, 'mention')}": mentioned,
+        f"{name} is that of {counted(calls, 'unresolved call')}": calls,
         "some files were not read": report["unread"],
         "a changed file is not mapped": report.get("unmapped"),
     }

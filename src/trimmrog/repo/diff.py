@@ -28,6 +28,16 @@ class FileChange(NamedTuple):
     """Its path in the commit, if it was there."""
 
 
+def named_commit(root: Path, revision: str) -> str:
+    if commit := git.commit_id(root, revision):
+        return commit
+    is_shallow = git.text(root, "rev-parse", "--is-shallow-repository") == "true"
+    raise TrimmrogError(
+        f"{revision!r} names no commit of {root}. Give a branch, a tag, an id or a form such as"
+        " HEAD~10." + " This clone is shallow, so it may need `git fetch --unshallow`." * is_shallow
+    )
+
+
 def base_commit(root: Path, revision: str | None) -> str | None:
     """The commit to compare with; `main...` is where HEAD left main. None before any commit."""
     if revision is None:
@@ -38,9 +48,7 @@ def base_commit(root: Path, revision: str | None) -> str | None:
             f"{revision} is a range, but the working tree is compared with one commit."
             " Give `main`, or `main...` for the commit where this branch left main."
         )
-    commit = git.commit_id(root, name)
-    if commit is None:
-        raise TrimmrogError(f"{name!r} names no commit. Give a branch, a tag or a commit id.")
+    commit = named_commit(root, name)
     if not dots:
         return commit
     if fork := git.run(root, "merge-base", commit, "HEAD", accept=(0, 1)).decode().strip():

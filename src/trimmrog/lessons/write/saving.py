@@ -241,7 +241,7 @@ def _choice(fields: Row, name: str, options: tuple[str, ...], default: str = "")
 
 def _items(fields: Row, name: str) -> list[str]:
     value = fields.get(name, [])
-    items = re.split(r",(?![^{}]*\})", value) if isinstance(value, str) else value
+    items = re.split(r",(?![^{}]{0,200}\})", value) if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or len(items) > MAX_LIST_ITEMS:
         raise TrimmrogError(f"{name} must be a list of at most {MAX_LIST_ITEMS} texts.")
     texts = (_text({name: item}, name, MAX_ITEM_CHARACTERS).strip() for item in items)
