@@ -332,6 +332,12 @@ def test_templates_and_the_routes_that_they_name(repo):
     [
         ("setattr(thing, name, 1)", "broken", "note"),
         ("thing.__dict__.update(name)", "broken", "note"),
+        ("thing.__dict__[name] = 1", "broken", "note"),
+        ("return thing.__dict__[name] == 1", "broken", "broken"),
+        (
+            "pass\n        class Other:\n            def f(self): setattr(self, n, 1)",
+            *["broken"] * 2,
+        ),
         ("globals()[name] = 1", "note", "broken"),
         ("setattr(sys.modules[__name__], name, 1)", "note", "note"),
     ],

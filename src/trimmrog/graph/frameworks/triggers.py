@@ -53,14 +53,15 @@ def claims_of(r: Evaluator, places: Places, library: Library, path: str) -> list
     ask = Asking(r, places, library.kind_of, library.meanings, library.packages)
     found: list[Claim] = []
 
-    def afresh(read: Reading) -> list[Claim]:
+    def afresh(read: Reading, seen: set[Claim]) -> list[Claim]:
         ask.trail.clear()
-        return list(read())
+        seen.update(new := [claim for claim in read() if claim not in seen])
+        return new
 
     for read in _Triggers(library, At(ask, file.scope(TOP))).readings():
         ask.steps = 0
         with suppress(TooDeep, RecursionError):
-            found += ask.choices.readings(partial(afresh, read))
+            found += ask.choices.readings(partial(afresh, read, set()))
     if file.language.is_test(path):
         found = [claim for claim in found if not isinstance(claim, Route | Mount | Middleware)]
     return list(dict.fromkeys(found))

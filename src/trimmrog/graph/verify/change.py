@@ -172,7 +172,8 @@ class Change:
 
     def declarers(self) -> list[str]:
         """The files in which a framework may have found something that is gone."""
-        if not (self.lost or self.deleted):
+        has_lost_code = any(old.keys() - new.keys() for old, new in self.edited.values())
+        if not ((self.lost and has_lost_code) or self.deleted):
             return []
         reads = (
             self._reads() | self._cut_reads() | self.now.listing_reads(self.restored, self.deleted)

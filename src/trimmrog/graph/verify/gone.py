@@ -58,7 +58,10 @@ SURE = ""
 Doubt = str | None
 """Why a name that leads nowhere may work all the same. None: there is nothing to tell."""
 
-_SETS_MEMBERS = re.compile(r"\bsetattr\(|__dict__|define_method|Object\.assign\(")
+_SETS_MEMBERS = re.compile(
+    r"\bsetattr\(|__dict__(?:\.update|\.setdefault|(?:\[.*\])? *\|?=(?!=))"
+    r"|define_method|Object\.assign\("
+)
 _SETS_OWN_NAMES = re.compile(
     r"\bglobals\(\)|\b(?:locals|vars)\(\)[.\[]|\bmodules\[|\bsetattr\((?:builtins|\w*mod)"
     r"|define_method|Object\.assign\(\s*(?:module|exports|global|window|this)"
@@ -309,10 +312,19 @@ class Gone:
                 return "a star import from outside may bring it in"
         return SURE
 
-    def _of_dynamic(self, path: str, sign: re.Pattern[str]) -> str:
-        text = self._change.text(self._change.now, path)
-        is_open = self._language.leeway.open_objects or self._language.is_lenient(path, text)
-        return f"{path} sets names at run time" if is_open and sign.search(text) else SURE
+    def _of_dynamic(self, path: str, sign: re.Pattern[str], cls: str = "") -> str:
+        """For a class, the code of the file's other classes does not count."""
+        change = self._change
+        text = change.text(change.now, path)
+        if not (self._language.leeway.open_objects or self._language.is_lenient(path, text)):
+            return SURE
+        symbols = change.symbols(change.now, path).values() if cls else ()
+        others = [s for s in symbols if s.kind == "class" and not f"{cls}.".startswith(f"{s.key}.")]
+        for found in sign.finditer(text):
+            line = text.count("\n", 0, found.start()) + 1
+            if not any(other.start <= line <= other.end for other in others):
+                return f"{path} sets names at run time"
+        return SURE
 
     def _of_module(self, module: Module, name: str, roles: Sequence[Role], depth: int) -> Doubt:
         r, scope = self._r, modules.exports(self._r, module)
@@ -375,7 +387,9 @@ class Gone:
                 if home and home.kind is Kind.CLASS and view_as(r, Instance(home), cls):
                     return f"its subclass {home.name} has it"
         return max(
-            self._of_dynamic(c.file.path, _SETS_MEMBERS) for c in family if not c.file.builtin
+            self._of_dynamic(c.file.path, _SETS_MEMBERS, c.key)
+            for c in family
+            if not c.file.builtin
         )
 
     def _newly_spelling(self, name: str) -> str:

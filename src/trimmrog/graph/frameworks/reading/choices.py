@@ -13,6 +13,9 @@ T = TypeVar("T")
 
 MAX_READINGS = 1000
 """Of one use. A wrapper of a client has one for each of its callers."""
+MAX_IDLE_READINGS = 24
+"""A query that ten `if`s each narrow has a thousand combinations, which all say the same. After so
+many that gave nothing, each option is still tried, but no longer with every other."""
 
 
 class Choices:
@@ -32,22 +35,25 @@ class Choices:
 
     def readings(self, read: Callable[[], Iterable[T]]) -> list[T]:
         """All that `read` gives, under each way of making the choices that are not made yet."""
-        fixed, found = len(self._open), list[T]()
+        fixed, found, idle, tried = len(self._open), list[T](), 0, set[Hashable]()
         try:
             for _ in range(MAX_READINGS):
-                found += read()
-                if not self._advance(fixed):
+                found += (new := [*read()])
+                idle = 0 if new else idle + 1
+                if not self._advance(fixed, tried, skips=idle > MAX_IDLE_READINGS):
                     break
         finally:
             while len(self._open) > fixed:
                 del self._made[self._open.pop()[0]]
         return found
 
-    def _advance(self, fixed: int) -> bool:
+    def _advance(self, fixed: int, tried: set[Hashable], *, skips: bool) -> bool:
+        """`tried` gathers the choices that have had all their options."""
         while len(self._open) > fixed:
             key, size = self._open[-1]
             self._made[key] += 1
-            if self._made[key] < size:
+            if self._made[key] < size and not (skips and (key, size) in tried):
                 return True
+            tried.add((key, size))
             del self._made[self._open.pop()[0]]
         return False
