@@ -80,4 +80,9 @@ def test_a_shallow_clone_is_told_to_fetch_the_commit_that_it_lacks(repo, tmp_pat
     repo.git("clone", "--depth=1", repo.root.as_uri(), str(tmp_path / "shallow"))
     arguments = "verify", "--diff", "HEAD~1", "--repo", str(tmp_path / "shallow")
     assert "git fetch --unshallow" in repo.run(*arguments, status=1).stderr
-    assert "shallow" not in repo.run("verify", "--diff", "HEAD~9", status=1).stderr.split(". ")[-1]
+    assert "--unshallow" not in repo.run("verify", "--diff", "HEAD~9", status=1).stderr
+    repo.git("branch", "old", "HEAD~1")
+    repo.git("-C", str(tmp_path / "shallow"), "fetch", "--depth=1", "origin", "old:old")
+    for command in (("verify", "--diff", "old..."), ("changes", "old...HEAD")):
+        said = repo.run(*command, *arguments[-2:], status=1).stderr
+        assert "share no history" in said and "git fetch --unshallow" in said

@@ -54,7 +54,7 @@ def shards(root):
 
 def briefs(root):
     with closing(BriefStore(str(root))) as store:
-        return {path: vars(store.brief(path)) for path in store.reaches()}
+        return {path: vars(store.brief(path)) for path in store.users()}
 
 
 def doctor(side):
@@ -211,3 +211,10 @@ def test_doctor_says_whose_hooks_each_host_runs_in_a_worktree(repo, add):
     assert "Codex runs no hooks in a worktree that has no .codex folder" in doctor(late)
     repo.run("init", "--no-daemon", "--host", "codex")
     assert "Codex is wired" in doctor(late)
+
+
+def test_uninstall_names_a_worktree_that_keeps_a_map_of_its_own(repo, add):
+    repo.run("analyze")
+    side = add()
+    side.run("entries")
+    assert f"{side.root} keeps its map" in repo.run("uninstall").stderr

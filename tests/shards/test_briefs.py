@@ -7,7 +7,7 @@ from trimmrog.shards.briefs import MAX_BRIEF_CHARS
 def briefs(repo):
     repo.run("analyze")
     with closing(BriefStore(str(repo.root))) as store:
-        return {path: store.brief(path).text for path in store.reaches()}
+        return {path: store.brief(path).text for path in store.users()}
 
 
 def test_the_most_used_symbols_come_first_and_the_rest_are_counted(repo):

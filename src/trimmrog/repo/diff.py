@@ -28,14 +28,25 @@ class FileChange(NamedTuple):
     """Its path in the commit, if it was there."""
 
 
-def named_commit(root: Path, revision: str) -> str:
+def _named_commit(root: Path, revision: str) -> str:
     if commit := git.commit_id(root, revision):
         return commit
-    is_shallow = git.text(root, "rev-parse", "--is-shallow-repository") == "true"
-    raise TrimmrogError(
-        f"{revision!r} names no commit of {root}. Give a branch, a tag, an id or a form such as"
-        " HEAD~10." + " This clone is shallow, so it may need `git fetch --unshallow`." * is_shallow
-    )
+    usual = "Give a branch, a tag, an id or a form such as HEAD~10."
+    raise TrimmrogError(f"{revision!r} names no commit of {root}. {_advice(root, usual)}")
+
+
+def _fork(root: Path, one: str, other: str) -> str:
+    ends = (_named_commit(root, name) for name in (one, other))
+    if fork := git.run(root, "merge-base", *ends, accept=(0, 1)).decode().strip():
+        return fork
+    advice = _advice(root, "Compare them directly, with two dots or none.")
+    raise TrimmrogError(f"{one} and {other} share no history here. {advice}")
+
+
+def _advice(root: Path, usual: str) -> str:
+    if git.text(root, "rev-parse", "--is-shallow-repository") != "true":
+        return usual
+    return "This clone is shallow: run `git fetch --unshallow`, or in CI fetch the whole history."
 
 
 def base_commit(root: Path, revision: str | None) -> str | None:
@@ -48,25 +59,22 @@ def base_commit(root: Path, revision: str | None) -> str | None:
             f"{revision} is a range, but the working tree is compared with one commit."
             " Give `main`, or `main...` for the commit where this branch left main."
         )
-    commit = named_commit(root, name)
-    if not dots:
-        return commit
-    if fork := git.run(root, "merge-base", commit, "HEAD", accept=(0, 1)).decode().strip():
-        return fork
-    raise TrimmrogError(f"{name} and HEAD share no history here. Fetch more, or leave out `...`.")
+    return _fork(root, name, "HEAD") if dots else _named_commit(root, name)
 
 
 def ends_of(root: Path, revision: str | None) -> tuple[str | None, str | None]:
     """The commit to compare with, and for `A..B` or `A...B` the one in the working tree's place."""
-    first, dots, second = (revision or "").partition("..." if "..." in (revision or "") else "..")
-    if not dots or (dots == "..." and not second):
+    if not revision or ".." not in revision or revision.endswith("..."):
         return base_commit(root, revision), None
-    old, new = (base_commit(root, name or "HEAD") for name in (first, second))
-    if dots == "..." and old and new:
-        old = git.run(root, "merge-base", old, new, accept=(0, 1)).decode().strip()
-        if not old:
-            raise TrimmrogError(f"The ends of {revision} share no history. Use two dots.")
-    return old, new
+    return range_of(root, revision)
+
+
+def range_of(root: Path, revision: str) -> tuple[str, str]:
+    """The two commits of `A..B` or `A...B`. An end that is left out is HEAD."""
+    first, dots, second = revision.partition("..." if "..." in revision else "..")
+    first, second = first or "HEAD", second or "HEAD"
+    old = _fork(root, first, second) if dots == "..." else _named_commit(root, first)
+    return old, _named_commit(root, second)
 
 
 def changed_files(root: Path, commit: str | None, tip: str | None = None) -> list[FileChange]:

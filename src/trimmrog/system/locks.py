@@ -38,7 +38,9 @@ def acquire(path: os.PathLike[str] | str, wait: float = FOREVER, mode: int = 0o6
         except BlockingIOError:
             if wait <= QUIET_SECONDS:
                 raise
-            message = f"Waiting for another trimmrog process, which holds {printable(str(path))}\n"
+            message = (
+                f"Waiting for another trimmrog process or the daemon: {printable(str(path))}\n"
+            )
             with suppress(OSError):
                 os.write(2, message.encode())
             take(descriptor, wait - QUIET_SECONDS)

@@ -141,6 +141,7 @@ def test_the_command_is_bounded_and_takes_ranges(repo):
     repo.write({"shop/web/draft.py": "def draft(): pass\n"})
     text = repo.run("changes", "HEAD~1", cwd="shop").stdout
     assert "add f0, f1 and 43 more" in text and "… and 15 more, which --json lists" in text
+    assert "f44" in (whole := repo.run("changes", "HEAD~1", "--all").stdout) and "…" not in whole
     report = json.loads(repo.run("changes", f"HEAD..{first}", "--json").stdout)
     assert [symbol["action"] for symbol in report["symbols"]] == ["removed"] * 45
     assert "no structural change" in repo.run("changes", f"HEAD...{first}").stdout
