@@ -39,7 +39,7 @@ def replay(copy: Copy, count: int) -> None:
     alarms = noted = 0
     for commit in commits:
         git(copy, "checkout", "--quiet", "--force", "--detach", commit)
-        broken, notes = report(copy, git(copy, "rev-parse", f"{commit}^").strip())
+        broken, notes, _ = report(copy, git(copy, "rev-parse", f"{commit}^").strip())
         alarms, noted = alarms + bool(broken), noted + bool(notes)
         for finding in (*broken, *notes):
             print(commit[:9], "note" if finding.doubt else "BROKEN", finding.told, flush=True)
@@ -57,7 +57,7 @@ def withhold(copy: Copy, case: str) -> list[str]:
         is_use = not name.endswith("(") or (name in text and path != file)
         if is_use and family_of(path) == family_of(file) and not _COMMENT.match(text):
             truth[path, int(line)] = hit
-    broken, notes = ({each[:2] for each in found} for found in report(copy, parent))
+    broken, notes = ({each[:2] for each in found} for found in report(copy, parent)[:2])
     for place in sorted(truth.keys() - broken - notes):
         print("missed", truth[place], flush=True)
     return [case, *(str(len(truth.keys() & places)) for places in (truth.keys(), broken, notes))]

@@ -245,3 +245,22 @@ def test_the_overview_leads_from_front_end_to_database(shop, home):
     shop.run("check")
     script.write_text(script.read_text() + 'arrow("web", "Database")\n')
     assert "Nothing in 'web'" in shop.run("check", status=1).stdout
+
+
+def test_an_entry_is_found_by_its_bare_name(repo):
+    server = """
+        import { initTRPC } from "@trpc/server";
+        const t = initTRPC.create();
+        export const app = t.router({ posts: { all: t.procedure.query(() => 1) } });
+    """
+    urls = """
+        from django.urls import path
+        def cart(request): ...
+        urlpatterns = [path("cart", cart, name="shop.basket")]
+    """
+    repo.commit({"server.ts": server, "urls.py": urls})
+    repo.commit({"settings.py": "ROOT_URLCONF = 'urls'\n"})
+    for command in ("callers", "trace", "impact"):
+        assert lines(repo, command, "posts.all")[0] == "rpc posts.all (server.ts:3)"
+    assert "Did you mean:\n  'rpc posts.all'" in repo.run("callers", "posts.al", status=1).stderr
+    assert lines(repo, "callers", "shop.basket")[0] == "ANY /cart → function cart (urls.py:2)"

@@ -294,3 +294,24 @@ def test_a_test_that_requests_a_route_that_is_gone_comes_first(repo):
 def test_a_member_of_what_a_library_gave_is_a_mention(repo):
     repo.commit({"m.py": "import lib\nclass A:\n    def lock_up(self): ...\nlib.get().lock_up()\n"})
     assert [(m["line"], m["kind"]) for m in report(repo, "lock_up")["mentions"]] == [(4, "code")]
+
+
+def test_a_diff_that_renames_an_entry_is_never_low(repo):
+    app = "from flask import Flask\napp = Flask(__name__)\n@app.get('/a')\ndef a(): ...\n"
+    repo.commit({"app.py": app, "test_app.py": "from app import a\ndef test_a():\n    a()\n"})
+    repo.write({"app.py": app.replace("/a", "/b")})
+    found = report(repo)
+    assert found["risk"] == "medium" and "it removes or renames GET /a" in found["why"]
+    assert found["removed_entries"] == [{"name": "GET /a", "file": "app.py", "line": 3}]
+    assert "[removed-entries]\nGET /a (app.py:3)\n" in repo.run("impact").stdout
+    assert repo.run("impact", "--markdown").stdout.startswith("**Risk: medium.**")
+
+
+def test_a_moved_file_is_more_than_formatting(repo):
+    route = 'import { NextResponse } from "next/server";\nexport function GET() {}\n'
+    repo.commit({"app/old/route.ts": route, "next.config.js": "", "lone.ts": "export let a = 1;\n"})
+    repo.git("mv", "lone.ts", "moved.ts")
+    assert report(repo)["why"] == "used in no other file of the product"
+    repo.git("mv", "app/old", "app/new")
+    found = report(repo)
+    assert found["risk"] == "medium" and found["why"].endswith("it removes or renames GET /old")

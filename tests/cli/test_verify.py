@@ -51,7 +51,7 @@ def test_a_commit_can_be_the_source(repo):
     base, commit = repo.commit(FILES), repo.commit(NEEDS_MORE)
     repo.commit(FILES)
     with graph_at(repo.root, (), commit) as (source, graph):
-        broken, _ = verify(repo.root, Settings(), source, graph, base)
+        broken, *_ = verify(repo.root, Settings(), source, graph, base)
     assert [each.told for each in broken] == ["u.py:2: f (m.py) needs b"]
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_args
 import click
 
 from trimmrog.cli.common import json_option, print_json, repo_option
+from trimmrog.graph.application import UNNAMED
 from trimmrog.graph.index import fresh_graph
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import display_name
@@ -128,6 +129,13 @@ def symbol_json(graph: Graph, path: str, key: str) -> Json:
     symbol = graph.symbols(path).get(key)
     kind, line = (symbol.kind, symbol.line) if symbol else ("module", 1)
     return {"name": display_name(key), "kind": kind, "file": path, "line": line}
+
+
+def handled(entry: str, handler: Json, kind: str = "") -> str:
+    """`GET /a → show (app.py:3)`. A handler with no name goes by its entry's."""
+    if handler["name"] == UNNAMED:
+        return located(handler | {"name": entry})
+    return f"{entry} → {kind and f'{kind} '}{located(handler)}"
 
 
 def located(place: Json) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trimmrog.cli.asking import Json, located, symbol_json
+from trimmrog.cli.asking import Json, handled, located, symbol_json
 from trimmrog.graph.application import Entry
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.model import CALLABLE_KINDS, Edge, Unresolved, display_name
@@ -72,8 +72,9 @@ def heading(symbol: Json) -> str:
     if len(lines := symbol["overload_lines"]) > 1:
         what = "overloads" if symbol["kind"] in CALLABLE_KINDS else "declarations"
         note += f", covering {len(lines)} {what} at lines {', '.join(map(str, lines))}"
-    entry = f"{symbol['entry']} → " if "entry" in symbol else ""
-    return f"{entry}{symbol['kind']} {located(symbol)}{note}"
+    if "entry" in symbol:
+        return handled(symbol["entry"], symbol, symbol["kind"]) + note
+    return f"{symbol['kind']} {located(symbol)}{note}"
 
 
 def call_site(call: Json) -> str:

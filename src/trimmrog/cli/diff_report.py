@@ -22,6 +22,7 @@ from trimmrog.graph.model import DATA_MARK, display_name
 from trimmrog.graph.queries.edits import Differ, FileEdit
 from trimmrog.graph.queries.mentions import is_prose, searching
 from trimmrog.graph.queries.reach import diff_reach
+from trimmrog.graph.queries.ways import title
 from trimmrog.graph.verify import Finding, verify
 from trimmrog.knowledge.changes import application
 from trimmrog.knowledge.changes.renames import Origin, origins
@@ -103,6 +104,7 @@ def _fields(
         "unread": unread_json(graph, [*maybe_changed, *(edit.change.path for edit in edits)]),
         "broken": [each._asdict() for each in check.broken],
         "maybe_broken": [each._asdict() for each in check.notes if each.kind != "unread"],
+        "removed_entries": [{"name": title(e), "file": e.file, "line": e.line} for e in check.lost],
         "mentions": mentions_json(mentioned),
         **reach_json(graph, reach),
     }
@@ -160,10 +162,12 @@ def _lines(report: Json, since: str, show_all: bool) -> list[str]:
     lines = [f"{counted(len(changes) + len(others), 'file')} changed {since}", *risk_lines(report)]
     if changes:
         lines += ["[changes]", *_change_lines(changes, show_all)]
+    if removed := [*map(located, report["removed_entries"])]:
+        lines += section("removed-entries", removed, show_all, LISTED_SYMBOLS)
     for key, limit in (("broken", LISTED_CHANGES), ("maybe_broken", LISTED_SYMBOLS)):
         rows = [Finding(**each).told for each in report[key]]
         lines += section(key.replace("_", "-"), rows, show_all, limit) if rows else []
-    if report["tests"] or any(change["symbols"] for change in changes):
+    if report["tests"] or report["direct"] or any(change["symbols"] for change in changes):
         lines += reach_lines(report, show_all)
     if others:
         names = listed([*map(_change_line, others)], len(others) if show_all else LISTED_SYMBOLS)

@@ -14,6 +14,7 @@ from trimmrog.cli.asking import (
     Question,
     answer,
     asking,
+    handled,
     located,
     print_lines,
     question_options,
@@ -180,7 +181,7 @@ def _tree(steps: Sequence[Json], kept: Sequence[int], *, with_uses: bool) -> Ite
 
 
 def _step_line(step: Json, with_uses: bool) -> str:
-    line = f"{step['entry']} → {located(step)}" if step["entry"] else located(step)
+    line = handled(step["entry"], step) if step["entry"] else located(step)
     if edge := step["edge"]:
         line += "" if step["entry"] else EdgeKind(edge["kind"]).mark
         line += " [implementation]" * step["implementation"]

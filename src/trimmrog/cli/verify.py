@@ -40,7 +40,7 @@ def command(revision: str | None, show_all: bool, as_json: bool, repo: Path) -> 
     """
     with asking(repo, as_json) as (root, settings, graph, _):
         base = base_commit(root, revision)
-        broken, notes = verify(root, settings, WorkTree(root), graph, base)
+        broken, notes, _ = verify(root, settings, WorkTree(root), graph, base)
         unread = unread_json(graph, graph.files)
     if as_json:
         lists = {"broken": [*map(_json, broken)], "notes": [*map(_json, notes)], "unread": unread}

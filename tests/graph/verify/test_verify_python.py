@@ -71,7 +71,7 @@ def test_a_file_that_git_now_ignores_is_not_gone(repo):
     repo.commit({"local.py": "x = 1", "user.py": "from local import x"})
     repo.git("rm", "-q", "--cached", "local.py")
     repo.write({".gitignore": "local.py\n"})
-    assert report(repo) == ([], [])
+    assert report(repo) == ([], [], [])
 
 
 def test_through_a_package_that_exports_it(repo):

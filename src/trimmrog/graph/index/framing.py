@@ -59,20 +59,20 @@ class Frame:
         self._listing = listing
         self._facts = facts
         self._graph = graph
-        self._in_use = graph.frameworks()
+        self.in_use = graph.frameworks()
 
     @cached_property
     def _places(self) -> Places:
         return Places(self._resolve.resolver, self)
 
     def is_worth_reading(self, path: str) -> bool:
-        library = library_for(languages.family_of(self._listing.read_as(path)), self._in_use)
+        library = library_for(languages.family_of(self._listing.read_as(path)), self.in_use)
         version = path, self._listing.paths[path]
         return library.may_react(path, lambda: self._facts.encoded(version, "uses, scopes"))
 
     def __call__(self, path: str) -> Framed:
         r, self._resolve.resolving = self._resolve.resolver, path
-        library = library_for(languages.family_of(self._listing.read_as(path)), self._in_use)
+        library = library_for(languages.family_of(self._listing.read_as(path)), self.in_use)
         try:
             claims = claims_of(r, self._places, library, path)
         except ODD_FACTS as error:

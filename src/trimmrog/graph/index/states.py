@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from trimmrog.graph import languages
+from trimmrog.graph import frameworks, languages
 from trimmrog.graph.facts import Call, Facts, Scope, Uses, last_name
 from trimmrog.graph.frameworks.claims import Claim
 from trimmrog.graph.index.database import Database, MissingFacts
@@ -131,9 +131,10 @@ class State(Resolve):
         facts = self._encoded(path, "uses").lower()
         return any(word.encode() in facts or not word.isascii() for word in words)
 
-    def may_spell(self, path: str, word: str) -> bool:
-        """Likewise for one word as it is written, in what the file declares too."""
-        return any(word.encode() in self._encoded(path, part) for part in ("uses", "scopes"))
+    def may_spell(self, path: str, *words: str) -> bool:
+        """Likewise for words as they are written, in what the file declares too."""
+        parts = (self._encoded(path, part) for part in ("uses", "scopes"))
+        return any(word.encode() in facts for facts in parts for word in words)
 
     def outline(self, path: str) -> Outline:
         return OUTLINE.decode(self._encoded(path, "outline")) if self.has_code(path) else Outline()
@@ -180,21 +181,23 @@ class State(Resolve):
         """Likewise for what the frameworks say of them."""
         return self._graph.reads[Table.FRAMED_READS].files_that_read(reads)
 
-    def claims_of(self, path: str, topic: str) -> list[Claim]:
-        """What the frameworks say of one file."""
+    def claims_of(self, path: str, topic: str, *, afresh: bool = False) -> list[Claim]:
+        """What the frameworks say of one file. Of one that is as in the index, what that holds."""
         if not self.has_code(path):
             return []
-        if path not in self._others:
+        if path not in self._others and not afresh:
             query = "SELECT claims FROM findings WHERE topic = ? AND path = ?"
             blob = self._graph.db.value(query, topic, path)
         else:
             blob = self.framed(path).claims.get(topic)
         return CLAIMS.decode(blob) if blob else []
 
-    def all_claims(self, topic: str) -> list[Claim]:
+    def all_claims(self, topic: str, but: Mapping[str, list[Claim]] = {}) -> list[Claim]:
+        """`but` gives those of some files."""
         rows = self._graph.db.run("SELECT path FROM findings WHERE topic = ?", topic)
-        paths = sorted({path for (path,) in rows}.union(self._others))
-        return list(dict.fromkeys(c for path in paths for c in self.claims_of(path, topic)))
+        paths = sorted({path for (path,) in rows}.union(self._others, but))
+        each = (but[path] if path in but else self.claims_of(path, topic) for path in paths)
+        return list(dict.fromkeys(claim for claims in each for claim in claims))
 
     def framed(self, path: str) -> Framed:
         """Runs the frameworks' rules on a file, as this state has it and all that it rests on."""
@@ -207,4 +210,8 @@ class State(Resolve):
     def _frame(self) -> Frame:
         frame = _Frame(self, self._listing, self._facts, self._graph)
         frame.others = self._others
+        for path in filter(self.has_code, self._others):  # It may be a framework's only user.
+            family = languages.family_of(self._listing.read_as(path))
+            modules = [each.module for each in self.uses(path).imports]
+            frame.in_use |= {*frameworks.signs_in(path, family, modules)}
         return frame

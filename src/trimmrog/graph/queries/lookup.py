@@ -22,12 +22,20 @@ from trimmrog.graph.model import (
     identity,
 )
 from trimmrog.graph.queries.inherited import inherited
-from trimmrog.graph.queries.ways import entries_named, may_be_entry, title, ways_in
+from trimmrog.graph.queries.ways import (
+    entries_called,
+    entries_named,
+    may_be_entry,
+    served,
+    title,
+    ways_in,
+)
 from trimmrog.repo import git
 from trimmrog.text import counted, listed, printable
 
 LISTED_CANDIDATES = 50
 SUGGESTED_NAMES = 5
+SUGGESTED_ENTRIES = 2
 
 _T = TypeVar("_T")
 _PLACE = re.compile(r"([0-9]{1,9})(?::[0-9]+)?")
@@ -163,6 +171,15 @@ class Lookup:
         return "it is not source code of a supported language, or git ignores it"
 
     def symbol(self, text: str) -> Target:
+        """An entry's bare name will do where no symbol has it."""
+        try:
+            return self._symbol(text)
+        except NoSingleMatch as error:
+            if error.ambiguous or not (found := entries_called(self._graph, text.strip())):
+                raise
+        return self._one_entry(text, found)
+
+    def _symbol(self, text: str) -> Target:
         if found := self._entry(text.strip()) or self._titled(*self._split(text.strip())):
             return found
         file, name = self._split(_PARAMETERS.sub("", text.strip()))
@@ -196,7 +213,9 @@ class Lookup:
         self._refuse_shard(text)
         where = f" in {path}" if path else ""
         headline = f"There is no symbol {name}{where}."
-        raise _unknown(headline, self._near_symbols(path, name), self._blind_spots(path))
+        ways = () if path else (e for e in served(self._graph) if e.kind != "http")
+        near = _near(name, ((entry.name, title(entry)) for entry in ways))[:SUGGESTED_ENTRIES]
+        raise _unknown(headline, near + self._near_symbols(path, name), self._blind_spots(path))
 
     def _entry(self, text: str) -> Target | None:
         """`GET /orders`. Where several files declare one, a file can follow in brackets."""
@@ -205,18 +224,21 @@ class Lookup:
             return None
         found = entries_named(self._graph, name)
         found = [entry for entry in found if not home or home == f"{entry.file}:{entry.line}"]
-        if len(found) == 1:
-            return _handler_of(self._graph, found[0])
         if found:
-            alike = len({*map(title, found)}) < len(found)
-            names = [title(e) + f" ({e.file}:{e.line})" * alike for e in found]
-            raise NoSingleMatch(f"{text} names {len(found)} entries. Give one:", names, True)
+            return self._one_entry(text, found)
         if text.startswith("/") and (
             self._readings(text) or os.path.lexists(text.partition(":")[0])
         ):
             return None
         near = _near(name, ((title(entry), title(entry)) for entry in ways_in(self._graph)))
         raise _unknown(f"There is no entry {text}.", near, "`trimmrog entries` lists them.")
+
+    def _one_entry(self, text: str, found: list[Entry]) -> Target:
+        if len(found) == 1:
+            return _handler_of(self._graph, found[0])
+        alike = len({*map(title, found)}) < len(found)
+        names = [title(e) + f" ({e.file}:{e.line})" * alike for e in found]
+        raise NoSingleMatch(f"{text} names {len(found)} entries. Give one:", names, True)
 
     def _code_first(self, named: list[Target], stored: list[Target]) -> list[Target]:
         """A schema's names recur in code and in migrations, so they give way, but for a model's."""

@@ -15,7 +15,7 @@ from trimmrog.graph.queries.lookup import Target, symbol_at, target_of
 from trimmrog.graph.queries.risk import Signs, rated
 from trimmrog.graph.queries.spread import MAX_FOLLOWED, Spread, declared
 from trimmrog.graph.queries.testing import Test
-from trimmrog.graph.queries.ways import served
+from trimmrog.graph.queries.ways import served, title
 from trimmrog.repo.history import Together
 from trimmrog.text import counted
 
@@ -123,7 +123,9 @@ def diff_reach(
         if symbol.has_new_signature
         and any(at.key and at.path not in touched for at in spread.users[Place(path, symbol.key)])
     ]
-    found = _reach(graph, Impacts(graph), spread, [*paths, *others], history, None, hurt, reshaped)
+    lost = [*dict.fromkeys(map(title, check.lost))]
+    paths += others
+    found = _reach(graph, Impacts(graph), spread, paths, history, None, hurt, reshaped, lost)
     namesakes = {
         name: number
         for path, symbol in pairs
@@ -131,19 +133,24 @@ def diff_reach(
         for name, number in graph.unresolved_namesakes(path).items()
         if name == display_name(symbol.key).rpartition(".")[2]
     }
-    product = [s for path, s in pairs if path not in graph.files or not graph.files[path].test]
-    if not found.direct and not hurt and all(symbol.status == "added" for symbol in product):
-        found = found._replace(risk="low", why=_harmless(bool(product), bool(pairs), bool(edits)))
+    if not (found.direct or hurt or lost) and (why := _harmless(graph, edits)):
+        found = found._replace(risk="low", why=why)
     companions = {path: how for path, how in found.companions.items() if path not in touched}
     return found._replace(namesakes=dict(sorted(namesakes.items())), companions=companions)
 
 
-def _harmless(in_product: bool, in_code: bool, is_mapped: bool) -> str:
-    if in_product:
-        return "code was only added"
-    if in_code:
+def _harmless(graph: Graph, edits: Sequence[FileEdit]) -> str:
+    """Why the product's code is as it was, if it is. A file's path is a part of that."""
+    files = graph.files
+    telling = [edit for edit in edits if edit.symbols or edit.change.status != "modified"]
+    product = [e for e in telling if e.change.path not in files or not files[e.change.path].test]
+    fates: set[str] = {symbol.status for edit in product for symbol in edit.symbols}
+    fates |= {edit.change.status for edit in product} - {"modified"}
+    if product:
+        return "code was only added" if fates == {"added"} else ""
+    if telling:
         return "only tests changed"
-    return "only comments or formatting changed" if is_mapped else "no mapped file changed"
+    return "only comments or formatting changed" if edits else "no mapped file changed"
 
 
 def _places(graph: Graph, path: str, edit: SymbolEdit) -> Iterator[Place]:
@@ -169,6 +176,7 @@ def _reach(
     whole: Sequence[Place] | None = None,
     hurt: Sequence[Finding] = (),
     reshaped: Sequence[str] = (),
+    lost: Sequence[str] = (),
 ) -> Reach:
     """`whole` are the symbols that a test should reach, if not all that changed."""
     files, own = graph.files, {at.path for at in spread.changed}
@@ -195,7 +203,8 @@ def _reach(
     sure, doubted = (
         [*dict.fromkeys(f.symbol for f in hurt if bool(f.doubt) is d)] for d in (False, True)
     )
-    risk, why = rated(Signs(counts[0], counts[1], len(entries), in_use, sure, doubted, reshaped))
+    signs = Signs(counts[0], counts[1], len(entries), in_use, sure, doubted, reshaped, lost)
+    risk, why = rated(signs)
     why += f"; only the nearest {MAX_FOLLOWED:,} symbols were followed" * spread.is_cut
     tests = testing.ranked(
         graph, impacts, spread, chains, paths, history, {each.file for each in hurt}

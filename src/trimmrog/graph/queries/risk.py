@@ -29,13 +29,18 @@ class Signs(NamedTuple):
     """Those whose uses it may have."""
     reshaped: Sequence[str] = ()
     """Symbols with a new signature, whose users lie in unchanged files too."""
+    lost: Sequence[str] = ()
+    """Entries that it removes or renames."""
 
 
 def rated(signs: Signs) -> tuple[str, str]:
     """The risk and its reason."""
-    files, far_files, entries, untested, broken, doubted, reshaped = signs
+    files, far_files, entries, untested, broken, doubted, reshaped, lost = signs
+    losing = [f"it removes or renames {listed(lost, NAMED_SYMBOLS)}"] if lost else []
     if broken:
-        return "high", f"uses of {listed(broken, NAMED_SYMBOLS)} are left broken"
+        return "high", "; ".join(
+            [f"uses of {listed(broken, NAMED_SYMBOLS)} are left broken", *losing]
+        )
     is_wide = files > MANY_FILES or entries > MANY_ENTRIES or far_files > 10 * FAR_FILES
     is_shared = files > SOME_FILES or entries > SOME_ENTRIES or far_files > FAR_FILES
     patterns = {
@@ -43,7 +48,7 @@ def rated(signs: Signs) -> tuple[str, str]:
         "unchanged files use the new signature of {}": reshaped,
         "no known test reaches {}": untested,
     }
-    worries = [
+    worries = losing + [
         text.format(listed(names, NAMED_SYMBOLS)) for text, names in patterns.items() if names
     ]
     points = is_wide + is_shared + len(worries) + bool(doubted)

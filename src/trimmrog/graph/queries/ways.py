@@ -58,6 +58,11 @@ def entries_named(graph: Graph, text: str) -> list[Entry]:
     return routes_named(served(graph), text)
 
 
+def entries_called(graph: Graph, name: str) -> list[Entry]:
+    """By a name without its kind, as `orders.list`, or that by which code asks for a route."""
+    return [entry for entry in served(graph) if name and name in (entry.name, entry.alias)]
+
+
 def routes_named(entries: Iterable[Entry], text: str) -> list[Entry]:
     """A route needs no method, its parameters may bear any name, and a real URL's path will do."""
     if (route := _ROUTE.fullmatch(text)) is None:

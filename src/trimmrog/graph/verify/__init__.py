@@ -17,6 +17,7 @@ from trimmrog.graph.resolve.reads import TooDeep
 from trimmrog.graph.verify import columns, guards, handlers, helpers, implementers, literals, served
 from trimmrog.graph.verify.calls import Misfits
 from trimmrog.graph.verify.change import Change
+from trimmrog.graph.verify.entries import Entries
 from trimmrog.graph.verify.findings import Finding, Report
 from trimmrog.graph.verify.gone import Gone, Target
 from trimmrog.graph.verify.spelling import plain_name, word_of
@@ -69,7 +70,9 @@ def compare(
         paths -= {path for path in paths & now.rows.keys() if now.rows[path].skipped}
         change = Change(graph, now, files, now.versions(old, paths, settings.exclude))
         unread = list(_unread(change))
-        return _report([*_findings(change, {each.file for each in unread}), *unread])
+        entries, halves = Entries(change), {each.file for each in unread}
+        report = _report([*_findings(change, entries, halves), *unread])
+        return report._replace(lost=[e for e in _tried(entries.lost) if e.file not in halves])
 
 
 def paths_of(files: Sequence[FileChange]) -> set[str]:
@@ -103,7 +106,7 @@ def _unread(change: Change) -> Iterator[Finding]:
             yield Finding(path, 1, "unread", path, reason, (path,), doubt)
 
 
-def _findings(change: Change, unread: set[str]) -> Iterator[Finding]:
+def _findings(change: Change, entries: Entries, unread: set[str]) -> Iterator[Finding]:
     dropped = _tried(columns.dropped, change)
     fields = {each.target for each in dropped if each.target}
     found = [list(_in_file(change, path, words, fields)) for path, words in change.suspects()]
@@ -114,7 +117,7 @@ def _findings(change: Change, unread: set[str]) -> Iterator[Finding]:
     found += [
         _tried(literals.unfilled, change, required, p) for p in literals.suspects(change, required)
     ]
-    for each in chain(*found, _tried(served.unserved, change)):
+    for each in chain(*found, _tried(entries.unserved), _tried(served.unserved, change)):
         if unread.intersection([each.file, *each.causes]):
             continue  # Half-written code tells nothing.
         if not guards.is_expected(change.text(change.now, each.file).split("\n"), each.line):

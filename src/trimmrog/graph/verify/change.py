@@ -70,12 +70,15 @@ class Change:
                 return f"{path} may name a new library that has it"
         return ""
 
-    def lines_with(self, word: str) -> Iterator[tuple[str, int, str]]:
-        """The numbered lines of code and templates that hold a word, and are no comments."""
+    def is_test(self, path: str) -> bool:
+        return path in self.graph.files and self.graph.files[path].test
+
+    def lines_with(self, *words: str) -> Iterator[tuple[str, int, str]]:
+        """The numbered lines of code and templates that hold any word, and are no comments."""
         for path in self.graph.files:
-            if path in self.graph.templates() or self.now.may_spell(path, word):
+            if path in self.graph.templates() or self.now.may_spell(path, *words):
                 for number, line in enumerate(self.text(self.now, path).split("\n"), 1):
-                    if word in line and not _COMMENT.match(line):
+                    if any(word in line for word in words) and not _COMMENT.match(line):
                         yield path, number, line
 
     @cached_property
@@ -165,7 +168,7 @@ class Change:
         for path in sorted(self.edited.keys() - whole):
             old, new = self.edited[path]
             yield path, self._words | _aliases(new, self._words) | _rebound(old, new)
-        for path in self.now.readers(self._reads()) if self._words else ():
+        for path in self.now.readers(self.reads) if self._words else ():
             is_done = path in whole or path in self.edited
             if not is_done and self.now.may_use(path, {*self._words, "default"}):
                 yield path, self._words | _aliases(self.now.scopes(path), self._words)
@@ -175,12 +178,12 @@ class Change:
         has_lost_code = any(old.keys() - new.keys() for old, new in self.edited.values())
         if not ((self.lost and has_lost_code) or self.deleted):
             return []
-        reads = (
-            self._reads() | self._cut_reads() | self.now.listing_reads(self.restored, self.deleted)
-        )
+        reads = self.reads | self._cut_reads() | self.now.listing_reads(self.restored, self.deleted)
         return sorted({*self.edited, *self.now.framed_readers(reads)})
 
-    def _reads(self) -> set[int]:
+    @cached_property
+    def reads(self) -> set[int]:
+        """Those that have another answer now."""
         reads = set()
         for path, (old, new) in self._versions.items():
             reads |= changed_reads(path, old, new) | changed_reads(path, new, old)

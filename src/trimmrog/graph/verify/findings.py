@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
+
+from trimmrog.graph.application import Entry
 
 Kind = Literal["gone", "call", "implementer", "unread"]
 LIKELY = "it is only likely that this line meant it"
@@ -35,7 +38,9 @@ class Finding(NamedTuple):
 
 
 class Report(NamedTuple):
-    """Both lists are in the order of files and lines."""
+    """The findings are in the order of files and lines."""
 
     broken: list[Finding]
     notes: list[Finding]
+    lost: Sequence[Entry] = ()
+    """The entries that were removed or renamed, as they were."""
