@@ -264,3 +264,29 @@ def test_an_entry_is_found_by_its_bare_name(repo):
         assert lines(repo, command, "posts.all")[0] == "rpc posts.all (server.ts:3)"
     assert "Did you mean:\n  'rpc posts.all'" in repo.run("callers", "posts.al", status=1).stderr
     assert lines(repo, "callers", "shop.basket")[0] == "ANY /cart → function cart (urls.py:2)"
+
+
+def test_guards_of_a_handler_that_was_not_found_are_unknown(repo):
+    def urls(view):
+        source = f"""
+            from django.contrib.auth.decorators import login_required
+            from django.urls import path
+            import elsewhere
+            @login_required
+            def export(request): ...
+            urlpatterns = [path("export", {view})]
+            """
+        repo.commit({"settings.py": "ROOT_URLCONF = 'urls'", "urls.py": source})
+
+    def changed():
+        found = json.loads(repo.run("changes", "HEAD~", "--json").stdout)["application"]
+        return [(each["before"], each["after"]) for each in found]
+
+    urls("elsewhere.export")
+    urls("export")
+    assert changed() == []
+    urls("elsewhere.export")
+    assert changed() == [("login_required", "unknown (handler not found)")]
+    urls("export")
+    urls("lambda request: None")
+    assert changed() == [("login_required", "")]

@@ -10,6 +10,8 @@ from trimmrog.graph.model import Record
 from trimmrog.graph.queries.ways import served, title
 from trimmrog.knowledge.changes.records import ApplicationChange, PartAction, PartKind
 
+_UNKNOWN = "unknown (handler not found)"
+
 
 class Part(Record, frozen=True):
     kind: PartKind
@@ -20,6 +22,8 @@ class Part(Record, frozen=True):
     line: int
     owner: str = ""
     """The entry or model that speaks for it when both come or go."""
+    is_partial: bool = False
+    """They are the guards of an entry whose handler was not found, and may have more."""
 
 
 def parts_of(graph: Graph) -> tuple[Part, ...]:
@@ -27,7 +31,7 @@ def parts_of(graph: Graph) -> tuple[Part, ...]:
     for entry in served(graph):
         name, guards = title(entry), ", ".join(sorted({guard.name for guard in entry.guards}))
         found.append(Part("entry", name, "", entry.file, entry.line))
-        found.append(Part("guards", name, guards, entry.file, entry.line, name))
+        found.append(Part("guards", name, guards, entry.file, entry.line, name, not entry.handler))
     for model in graph.models():
         path, line = model.at.path, graph.line_of(model.at)
         found.append(Part("model", model.name, model.table, path, line))
@@ -46,6 +50,11 @@ def differences(old: Sequence[Part], new: Sequence[Part]) -> Iterator[Applicatio
         was, now = before.get(key, []), after.get(key, [])
         first, values = (now or was)[0], (_values(was), _values(now))
         if first.owner not in lone and (not was or not now or values[0] != values[1]):
+            partial = [any(part.is_partial for part in side) for side in (was, now)]
+            if partial == [True, False] and _guards(was) <= _guards(now):
+                continue  # The handler may have had the others all along.
+            if partial == [False, True]:
+                values = values[0], f"{values[1]}, {_UNKNOWN}".removeprefix(", ")
             action: PartAction = "changed" if was and now else "added" if now else "removed"
             yield ApplicationChange(action, *key, first.path, first.line, *values)
 
@@ -55,6 +64,10 @@ def _by_name(parts: Sequence[Part]) -> dict[tuple[PartKind, str], list[Part]]:
     for part in parts:
         found[part.kind, part.name].append(part)
     return dict(found)
+
+
+def _guards(parts: Sequence[Part]) -> set[str]:
+    return {name for part in parts for name in part.value.split(", ") if name}
 
 
 def _values(parts: Sequence[Part]) -> str:
