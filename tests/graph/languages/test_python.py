@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from graph_support import check, edges, graph_of
@@ -202,6 +205,49 @@ def test_every_form_of_import(repo):
         """,
     }
     check(repo, files)
+
+
+@pytest.mark.parametrize(
+    ("init", "winner"),
+    [
+        ("from .carrier import *\nfrom .conf import *", "conf"),
+        ("from .carrier import *\nfrom .conf import other", "conf"),
+        ("from .carrier import *\nfrom pkg.conf import other", "conf"),
+        ("from .carrier import *\nimport pkg.conf", "conf"),
+        ("from .carrier import conf\nfrom .conf import other", "conf"),
+        ("from .carrier import *\nfrom .conf import *\nfrom .listed import *", "conf"),
+        ("from .conf import *\nfrom .carrier import *", "lib"),
+        ("from .carrier import *\nfrom .conf import *\nfrom .carrier import *", "lib"),
+        ("from .carrier import *\nfrom .conf import *\nfrom .carrier import conf", "lib"),
+        ("from .conf import other\nfrom .carrier import *\nfrom .conf import go", "lib"),
+        ("from .carrier import *\nif not conf:\n    from .conf import other", "lib"),
+        ("from .carrier import *\nfrom elsewhere.conf import other", "lib"),
+        ("from .carrier import *", "lib"),
+        ("from .early import conf\nfrom .conf import other", "Early"),
+        ("from .early import *\nfrom .conf import other", "Early"),
+    ],
+)
+def test_an_imported_submodule_replaces_an_earlier_name_as_in_python(repo, init, winner):
+    target = {"conf": "pkg/conf.py:go", "lib": "lib.py:go", "Early": "Early.go"}[winner]
+    files = {
+        "lib.py": "def go(): return 'lib'\n",
+        "elsewhere/conf.py": "other = 1\n",
+        "pkg/__init__.py": f"{init}\ndef inside(): return conf.go()  # -> {target}\n",
+        "pkg/carrier.py": "import lib as conf\n",
+        "pkg/listed.py": "import lib as conf\n__all__ = []\n",
+        "pkg/early.py": "from .conf import Early as conf\n",
+        "pkg/conf.py": """
+            other = 1
+            def go(): return 'conf'
+            class Early:
+                @staticmethod
+                def go(): return 'Early'
+            """,
+        "main.py": f"import pkg\nprint(pkg.conf.go())  # -> {target}\n",
+    }
+    check(repo, files)
+    ran = subprocess.check_output([sys.executable, "-B", "main.py"], cwd=repo.root, text=True)
+    assert ran.strip() == winner
 
 
 def test_equal_module_names_bind_to_the_nearest(repo):

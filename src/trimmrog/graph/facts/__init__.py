@@ -627,6 +627,20 @@ class Flag:
     """A literal that need not list all that its type requires: it spreads another, or is cast."""
 
 
+class Load(_Record, frozen=True):
+    """A submodule that an import loads. In that package's own file, it replaces an earlier name.
+
+    from .base import *; from .cart import pay  →  Load(".", "cart", stars=1, bindings=0)
+    """
+
+    package: str
+    name: str
+    stars: int
+    """How many of the scope's `stars` come before it."""
+    bindings: int
+    """And how many of the name's bindings."""
+
+
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     """A region that binds names. Its expressions are evaluated inside it, except `context`.
 
@@ -656,6 +670,8 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     """Its decorators, annotations or attributes, outermost first, evaluated in its parent."""
     fields: tuple[Param, ...] = ()
     """What a class is made of if it is a record. The resolver does not read them."""
+    loads: tuple[Load, ...] = ()
+    """Only those that come after a star import, or after a binding of their name."""
 
 
 class How:

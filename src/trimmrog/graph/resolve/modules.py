@@ -128,10 +128,36 @@ def _modelled(r: Evaluator, module: Module, name: str, role: Role, viewer: Scope
 
 
 def _exported(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None:
-    found = declared(r, scope, name, role) or starred(r, scope, name, role)
+    found = loaded(r, scope, name) or declared(r, scope, name, role)
+    found = found or starred(r, scope, name, role)
     if found is None and (value := declared(r, scope, WHOLE_MODULE, Role.VALUE)):
         return value if name == "default" else r.member(value, name, role, scope)
     return found
+
+
+def loaded(r: Evaluator, scope: Scope, name: str) -> Module | None:
+    """The submodule that a package's own import has put in the place of an earlier name."""
+    for load in scope.facts.loads:
+        package = find(r, scope.file, load.package) if load.name == name else None
+        if type(package) is not Module or package.path != scope.file.path:
+            continue
+        inner = scope.file.language.submodule(r.workspace, package, name)
+        earlier = declared(r, scope, name, Role.SYMBOL) or starred(r, scope, name, Role.SYMBOL)
+        later = starred(r, scope, name, Role.SYMBOL, load.stars)
+        is_last = len(scope.facts.names.get(name, ())) == load.bindings
+        if inner and earlier and is_last and (later is None or type(later) is Outside):
+            # What comes out of that submodule shows that it was loaded before, and is not again.
+            homes = map(_home, options(earlier))
+            return None if any(h.startswith(inner.space or inner.path) for h in homes) else inner
+    return None
+
+
+def _home(value: Value) -> str:
+    """The file that defines it."""
+    value = value.of if type(value) is Class else value
+    if isinstance(value, Named | Instance):
+        return value.scope.file.path
+    return value.scopes[0].file.path if type(value) is Func else ""
 
 
 def _published(r: Evaluator, space: str, name: str, role: Role, viewer: Scope) -> Value | None:
@@ -164,12 +190,12 @@ def visible(r: Evaluator, published: Sequence[tuple[str, str]], viewer: Scope) -
     return [scope for scope in scopes if scope]
 
 
-def starred(r: Evaluator, scope: Scope, name: str, role: Role) -> Value | None:
+def starred(r: Evaluator, scope: Scope, name: str, role: Role, first: int = 0) -> Value | None:
     """A name that a star import brings into a scope. Later imports hide earlier ones."""
     if not scope.facts.stars:
         return None
     outside = None
-    for source in reversed(star_sources(r, scope)):
+    for source in reversed(star_sources(r, scope)[first:]):
         offering = exports(r, source) if type(source) is Module else None
         if offering and not scope.file.language.star_offers(offering.facts, name):
             continue

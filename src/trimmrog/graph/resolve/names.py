@@ -126,7 +126,7 @@ def has_outside_receiver(r: Evaluator, scope: Scope) -> bool:
 
 
 def _global(r: Evaluator, top: Scope, name: str, role: Role) -> Value | None:
-    found = declared(r, top, name, role)
+    found = modules.loaded(r, top, name) or declared(r, top, name, role)
     if found is not None or top.file.builtin:
         return found
     starred = modules.starred(r, top, name, role)

@@ -18,6 +18,7 @@ from trimmrog.graph.facts import (
     Index,
     Inline,
     Items,
+    Load,
     Made,
     Member,
     Name,
@@ -68,6 +69,7 @@ class StatementReader(ExpressionReader):
         super().__init__(data, grammar)
         self.assigned_fields: dict[str, dict[str, tuple[Node, Node, str]]] = {}
         """By class and name, the first `self.name = ...`: its name, target and annotation."""
+        self._loaded: set[tuple[str, str]] = set()
 
     def on_block(self, node: Node) -> None:
         for statement in node.named_children:
@@ -268,17 +270,32 @@ class StatementReader(ExpressionReader):
             return self.text(node.children[0]), self.text(node.children[-1])
         return self.text(node), ""
 
+    def _load(self, module: str, statement: Node) -> None:
+        """The first import of `a.b` binds `b` in `a`, whatever it takes from there."""
+        if statement.start_point.column:  # Indented, it may never run.
+            return
+        words = module.split(".")
+        for at, name in enumerate(words[1:], 1):
+            package, bound = ".".join(words[:at]), len(self.scope.names.get(name, ()))
+            package += "" if words[at - 1] else "."
+            if name and (package, name) not in self._loaded:
+                self._loaded.add((package, name))
+                if bound or self.scope.stars:
+                    self.scope.loads += (Load(package, name, len(self.scope.stars), bound),)
+
     def on_import_statement(self, node: Node) -> None:
         for part in parts(node):
             module, alias = self._aliased(part)
             top = module.partition(".")[0]
             self.add_import(module, part)
+            self._load(module, node)
             self.bind(alias or top, IMPORT, Imported(module if alias else top))
 
     def on_import_from_statement(self, node: Node) -> None:
         source, *taken = parts(node)
         module = "".join(self.text(source).split())
         names = []
+        self._load(module, node)
         for part in taken:
             if part.type == "wildcard_import":
                 self.scope.stars = (*self.scope.stars, Imported(module))
