@@ -119,6 +119,7 @@ def _step_json(graph: Graph, step: Step, numbers: dict[Step, int]) -> Json:
     return (unnamed if place.line else symbol_json(graph, place.path, place.key)) | {
         "parent": numbers[step.parent] if step.parent else None,
         "edge": edge and {"kind": edge.kind, "line": edge.line, "confidence": confidence(edge)},
+        "likely": step.is_likely,
         "implementation": step.is_implementation,
         "entry": step.entry and title(step.entry),
         "models": [model.name for model in step.models],
@@ -185,6 +186,6 @@ def _step_line(step: Json, with_uses: bool) -> str:
     if edge := step["edge"]:
         line += "" if step["entry"] else EdgeKind(edge["kind"]).mark
         line += " [implementation]" * step["implementation"]
-        line += " [likely]" * (edge["confidence"] == "likely")
+    line += " [likely]" * step["likely"]
     uses = [*step["models"], *dict.fromkeys(step["services"])] if with_uses else []
     return f"{line} uses {', '.join(uses)}" if uses else line

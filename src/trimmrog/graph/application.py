@@ -35,6 +35,16 @@ class Guard(Record, frozen=True):
     """It picks the guards for each request, and may pick none."""
 
 
+class Reach(Record, frozen=True):
+    """A method that the framework goes on to for an entry, or a variable whose model it uses.
+
+    A request has no edge to it: one that is refused, or that finds no rows, does not get so far.
+    """
+
+    at: Place
+    likely: bool = False
+
+
 class Requester(Record, frozen=True, order=True):
     """A line that requests an entry."""
 
@@ -67,6 +77,7 @@ class Entry(Record, frozen=True):
     """A job's schedule, or what else is worth a few words."""
     is_queued: bool = False
     """It is a job that is sent to a queue, and not one on the server's own timer."""
+    reaches: tuple[Reach, ...] = ()
 
 
 class Field(Record, frozen=True):

@@ -153,7 +153,7 @@ class Questions:
                 at, uses = step.place, [m.name for m in step.models]
                 uses += [each.host or each.name for each in step.services]
                 line = f"{display_name(at.key)} {at.path}:{self.graph.line_of(at)}"
-                line += " [likely]" * bool(step.edge and step.edge.likely)
+                line += " [likely]" * step.is_likely
                 yield "  " * depth + line + f" uses {', '.join(uses)}" * bool(uses)
                 yield from lines(step, depth + 1)
 

@@ -6,7 +6,7 @@ from typing import ClassVar, Final, Literal
 
 from msgspec import Struct
 
-from trimmrog.graph.application import Field, Guard, Place, Relation, WayKind
+from trimmrog.graph.application import Field, Guard, Place, Reach, Relation, WayKind
 from trimmrog.graph.model import FRAMEWORK, EdgeKind, Record
 
 GAP: Final = "\ufffc"
@@ -59,6 +59,7 @@ class Route(_Claim, frozen=True):
     note: str = ""
     trail: tuple[Place, ...] = ()
     """The calls that were followed to find it, for the order of middleware."""
+    reaches: tuple[Reach, ...] = ()
 
 
 class Mount(_Claim, frozen=True):

@@ -46,6 +46,8 @@ class Spread:
         self._graph, self._calls = graph, Calls(graph)
         self._followed: set[int] = set()
         self._handled: dict[Place, list[Entry]] = defaultdict(list)
+        self._called: set[Place] = set()
+        """Of those, the ones that no other user of their class runs unasked."""
         self._inline: dict[str, list[Place]] = defaultdict(list)
         self._requests: set[tuple[str, int]] = set()
         for entry in served(graph):
@@ -79,7 +81,8 @@ class Spread:
 
     def _know(self, entry: Entry) -> None:
         ends = [declared(entry), entry.handler, *entry.runs, *[g.place for g in entry.guards]]
-        for at in dict.fromkeys(filter(None, ends)):
+        self._called.update(filter(None, ends))
+        for at in dict.fromkeys([*filter(None, ends), *[each.at for each in entry.reaches]]):
             self._handled[at].append(entry)
         if entry.handler and entry.handler.line:
             self._inline[entry.handler.path].append(entry.handler)
@@ -116,7 +119,7 @@ class Spread:
                 yield Step(place, GUESSED if each.likely else SURE, is_request=True)
         if at.line:
             return
-        node, is_called = (at.path, at.key), at in self._handled
+        node, is_called = (at.path, at.key), at in self._called
         # All implementations share the callers of their base, which only the first is given.
         for base in self._calls.bases(node):
             is_called = True

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from trimmrog.graph.application import Entry, Model, Place, Service
+from trimmrog.graph.application import Entry, Model, Place, Reach, Service
 from trimmrog.graph.frameworks.claims import Setting
 from trimmrog.graph.index.graph import Graph
 from trimmrog.graph.languages import traits_of
@@ -42,6 +42,13 @@ class Step:
     services: list[Service] = field(default_factory=list)
     settings: list[Setting] = field(default_factory=list)
     unresolved: int = 0
+    reach: Reach | None = None
+    """What leads to it in place of an edge."""
+
+    @property
+    def is_likely(self) -> bool:
+        how = self.edge or self.reach
+        return how is not None and how.likely
 
     def way(self) -> list[Step]:
         """From the start to here."""
@@ -76,7 +83,7 @@ class Tracer:
                 if step.place not in seen:
                     seen.add(step.place)
                     for next_ in self._next(step):
-                        is_guess = queue is guessed or (next_.edge and next_.edge.likely)
+                        is_guess = queue is guessed or next_.is_likely
                         (guessed if is_guess else sure).append(next_)
                     yield step
 
@@ -101,6 +108,7 @@ class Tracer:
         lost = [Place(place.path, c.source, c.line) for c in graph.unresolved(place.path)]
         step.unresolved = sum(_holds(place, each) for each in lost)
         found = [Step(also, step) for also in step.entry.runs] if step.entry else []
+        found += [Step(r.at, step, reach=r) for r in step.entry.reaches] if step.entry else []
         constructors = () if place.line else self._calls.constructors(place.path, place.key)
         found += [Step(Place(place.path, key), step) for key in constructors]
         models = [self._model_of(place.path, place.key)]
@@ -111,7 +119,7 @@ class Tracer:
             )
             found += self._along(step, path, edge)
         is_data = not place.line and place.key.endswith(DATA_MARK)
-        if not (is_data and step.parent) or self._is_query(place.path, place.key):
+        if not (is_data and step.parent) or step.reach or self._is_query(place.path, place.key):
             step.models = list(dict.fromkeys(filter(None, models)))
         return found
 

@@ -62,6 +62,7 @@ def _requests(title: str, tail: Extent, head: Extent, graph: Graph) -> bool:
         and (
             holds(head, entry.file, "")
             or any(holds(head, at.path, at.key) for at in (entry.handler, *entry.runs) if at)
+            or any(holds(head, each.at.path, each.at.key) for each in entry.reaches)
         )
         for entry in entries_named(graph, title)
     )

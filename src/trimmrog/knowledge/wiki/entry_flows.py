@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 
 from trimmrog.graph.application import Entry, Place, Service
 from trimmrog.graph.index.graph import Graph
-from trimmrog.graph.model import FRAMEWORK, display_name
+from trimmrog.graph.model import DATA_MARK, FRAMEWORK, display_name
 from trimmrog.graph.queries import trace
 from trimmrog.graph.queries.calls import Calls
 from trimmrog.knowledge.wiki.access import ACCESSES, Accesses, Touch
@@ -135,6 +135,11 @@ def _services(step: trace.Step) -> list[Service]:
     return [each for each in step.services if each.host][:1]
 
 
+def _only_declares(step: trace.Step) -> bool:
+    """It is a variable that names a model, and a flow shows only what runs."""
+    return step.reach is not None and step.place.key.endswith(DATA_MARK)
+
+
 class _Finder:
     def __init__(self, profiles: Profiles) -> None:
         self._profiles = profiles
@@ -145,8 +150,9 @@ class _Finder:
 
     def flow(self, entry: Entry) -> Flow:
         root = self._tracer.of_entry(entry)
-        exact = takewhile(lambda s: not (s.edge and s.edge.likely), self._tracer.down([root]))
-        steps = list(islice(exact, MAX_VISITED_STEPS))
+        exact = takewhile(lambda s: not s.is_likely, self._tracer.down([root]))
+        running = (s for s in exact if not any(map(_only_declares, s.way())))
+        steps = list(islice(running, MAX_VISITED_STEPS))
         touches = {step: self._touches(step) for step in steps}
         if any(touch.access != "uses" for each in touches.values() for touch in each):
             touches = {s: [t for t in touches[s] if t.access != "uses"] for s in steps}
@@ -198,7 +204,9 @@ class _Finder:
         is_named = not at.line and at.key in self._graph.symbols(at.path) and "<" not in at.key
         is_product = self._profiles.survey.roles.get(at.path) in ("code", "generated")
         is_run = step.parent.entry is not None and at in step.parent.entry.runs
-        return is_named and is_product and not step.entry and bool(step.edge or is_run)
+        return (
+            is_named and is_product and not step.entry and bool(step.edge or step.reach or is_run)
+        )
 
     def _touches(self, step: trace.Step) -> list[Touch]:
         found = [self._accesses.touch(step.place, model) for model in step.models]

@@ -252,6 +252,7 @@ def _entry(served: Served, callers: list[Requester]) -> Entry:
         paths.shown(served.names[0]) if served.names and route.kind == "http" else "",
         route.note,
         route.kind == "job" and bool(route.names),
+        route.reaches,
     )
 
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from trimmrog.graph.application import UNNAMED, Guard, Place
-from trimmrog.graph.facts import Call, Either, Expr, Member, Name, Super, This, last_name
+from msgspec.structs import replace
+
+from trimmrog.graph.application import UNNAMED, Guard, Place, Reach
+from trimmrog.graph.facts import Call, Either, Expr, Member, Name, last_name
 from trimmrog.graph.frameworks.claims import GAP, Claim, Layer, Route
+from trimmrog.graph.frameworks.python.django import rest_calls
 from trimmrog.graph.frameworks.python.django.regexes import paths_of
 from trimmrog.graph.frameworks.python.django.settings import configured
 from trimmrog.graph.frameworks.python.names import method_named
@@ -23,23 +26,10 @@ _SIGNS = {"__and__": "&", "__invert__": "~"}
 _LISTED = {"get": "list", "post": "create"}
 _DETAILED = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
 _GENERIC = [*_LISTED.items(), *_DETAILED.items()]
-_READING = "get_queryset filter_queryset get_serializer_class get_serializer_context"
-_HOOKS = {
-    "list": f"{_READING} paginate_queryset",
-    "create": "get_serializer_class get_serializer_context perform_create",
-    "retrieve": f"{_READING} get_object",
-    "update": f"{_READING} get_object perform_update",
-    "partial_update": f"{_READING} get_object update perform_update",
-    "destroy": "get_queryset get_object perform_destroy",
-}
-_LEADS_TO = _HOOKS | {
-    "get_object": "get_queryset filter_queryset",
-    "get_serializer": "get_serializer_class get_serializer_context",
-}
 MAX_NESTING = 6
 
-Handling = tuple[str, Place, tuple[Guard, ...], tuple[Place, ...]]
-"""A method of HTTP, its handler, its guards, and what else runs."""
+Handling = tuple[str, Place, tuple[Guard, ...], tuple[Place, ...], tuple[Reach, ...]]
+"""A method of HTTP, its handler, its guards, and what else it runs and reaches."""
 
 rules = Rules()
 rules.kind(ROUTER, r"rest_framework\w*.routers.\w+Router")
@@ -63,12 +53,11 @@ def _register(use: Use) -> Iterator[Claim]:
     slash = "" if router.arg(None, "trailing_slash").text in ("false", "/?") else "/"
     for is_detail, tail, name, actions, options in _actions(cls):
         path = "/".join(filter(None, [prefix, f"{{{key}}}" * is_detail, tail]))
-        for method, handler, guards, runs in _handling(cls, actions, options):
+        for method, handler, guards, runs, reaches in _handling(cls, actions, options):
             on, names = (Layer(router.id),), (f"{base}-{name}",) if base else ()
             url = path and path + slash
-            yield from linked(
-                Route("http", on, method, url, use.at, handler, guards, names, runs), cls
-            )
+            route = Route("http", on, method, url, use.at, handler, guards, names, runs)
+            yield from linked(replace(route, reaches=reaches), cls)
 
 
 def _path(regex: Term) -> str:
@@ -118,7 +107,7 @@ def _supplied(cls: Own, bases: str) -> set[str]:
     words = " ".join([base.word for base in cls.bases if re.fullmatch(bases, base.word)])
     words = words.replace("ReadOnlyModelViewSet", "List Retrieve")
     words = words.replace("ModelViewSet", "List Create Retrieve Update Destroy").lower()
-    return {name for name in _HOOKS if name.removeprefix("partial_") in words}
+    return {name for _, name in _GENERIC if name.removeprefix("partial_") in words}
 
 
 def of_class(cls: Own, as_view: Term) -> list[Handling]:
@@ -141,25 +130,11 @@ def _handling(cls: Own, actions: dict[str, str], options: Term) -> Iterator[Hand
     for verb, action in actions.items():
         if verb in allowed or not allowed or GAP in allowed:
             own = method_named(cls, action, action.removeprefix("partial_"))
-            names = _hooks(action, own)
-            hooks = [hook.place for name in names if (hook := method_named(cls, name))]
+            hooks, reaches = rest_calls.of_action(cls, action, options)
             handler = (own or cls).place
             runs = tuple([hook for hook in hooks if hook != handler])
-            yield verb.upper(), handler, guards + guards_among(own.decorators if own else ()), runs
-
-
-def _hooks(action: str, own: Own | None) -> list[str]:
-    """What the library calls for an action: all for one of its own, else what ours asks it to."""
-    asked = [action]
-    if own:
-        sites = own.at.ask.places.sites(own.scope)
-        callees = [site.use.callee for site in sites if type(site.use) is Call]
-        asked = [c.name for c in callees if type(c) is Member and _is_view(c.owner)]
-    return [*dict.fromkeys(hook for name in asked for hook in _LEADS_TO.get(name, "").split())]
-
-
-def _is_view(expr: Expr | None) -> bool:
-    return isinstance(expr, This | Super) or last_name(expr) == "self"
+            more = guards_among(own.decorators if own else ())
+            yield verb.upper(), handler, guards + more, runs, tuple(reaches)
 
 
 def of_function(function: Own) -> tuple[Guard, ...]:

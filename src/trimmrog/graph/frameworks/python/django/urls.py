@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from trimmrog.graph.application import Place
 from trimmrog.graph.facts import (
     Binding,
@@ -155,11 +157,11 @@ class _Reader:
                 else:
                     view = view_of(target)
                     note, names = "" if view.code else view.target.name, (name,) if name else ()
-                    for method, handler, guards, runs in served(view):
+                    for method, handler, guards, runs, reaches in served(view):
                         route = Route(
                             "http", on, method, path, at, handler, guards, names, runs, note
                         )
-                        yield from linked(route, view.code)
+                        yield from linked(replace(route, reaches=reaches), view.code)
 
     def _included(
         self, what: Term, instance: Term, path: str, at: Place, on: Layers

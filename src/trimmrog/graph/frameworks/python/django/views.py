@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trimmrog.graph.application import Guard, Place
+from trimmrog.graph.application import Guard, Place, Reach
 from trimmrog.graph.frameworks.python.django import rest
 from trimmrog.graph.frameworks.python.names import method_named
 from trimmrog.graph.frameworks.python.views import GUARDING, View, guards_among
@@ -24,6 +24,7 @@ class Served(NamedTuple):
     handler: Place | None
     guards: tuple[Guard, ...]
     runs: tuple[Place, ...] = ()
+    reaches: tuple[Reach, ...] = ()
 
 
 def served(view: View) -> Iterator[Served]:
@@ -31,7 +32,8 @@ def served(view: View) -> Iterator[Served]:
     if code and code.is_class:
         guards = guards_among(wrappers) + _class_guards(code)
         if found := rest.of_class(code, view.as_view):
-            yield from (Served(m, handler, guards + more, runs) for m, handler, more, runs in found)
+            for method, handler, more, runs, reaches in found:
+                yield Served(method, handler, guards + more, runs, reaches)
             return
         hooks = [hook for name in _HOOKS.split() if (hook := method_named(code, name))]
         guards += guards_among([each for hook in hooks for each in hook.decorators])
