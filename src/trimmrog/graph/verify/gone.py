@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from trimmrog.graph.facts import (
@@ -67,6 +68,11 @@ _SETS_OWN_NAMES = re.compile(
     r"|define_method|Object\.assign\(\s*(?:module|exports|global|window|this)"
 )
 """What may add to a file's top level, as most uses of `setattr` do not."""
+
+
+@lru_cache(maxsize=16)  # Every use of a lost name asks about the same file.
+def _lines_with(sign: re.Pattern[str], text: str) -> list[int]:
+    return [text.count("\n", 0, found.start()) + 1 for found in sign.finditer(text)]
 
 
 class Target(NamedTuple):
@@ -320,8 +326,7 @@ class Gone:
             return SURE
         symbols = change.symbols(change.now, path).values() if cls else ()
         others = [s for s in symbols if s.kind == "class" and not f"{cls}.".startswith(f"{s.key}.")]
-        for found in sign.finditer(text):
-            line = text.count("\n", 0, found.start()) + 1
+        for line in _lines_with(sign, text):
             if not any(other.start <= line <= other.end for other in others):
                 return f"{path} sets names at run time"
         return SURE
