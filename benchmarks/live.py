@@ -212,7 +212,9 @@ def with_lessons(project: Path) -> Iterator[Copy]:
 def pull_lessons(copy: Copy, count: int) -> None:
     """Change the last `count` lessons behind the back of a word index that was up to date."""
     store = Store(copy.root)
-    word_index.prepare(store)  # This also waits for the rebuild that the last prompt began.
+    # The rebuild that the last prompt began must be over, or it would run beside the next one.
+    _wait(lambda: word_index.WordIndex(store, ()).is_current)
+    word_index.prepare(store)
     rows = [*store.read_index().rows.values()]
     for row in rows[-count:]:
         row["occurrenceCount"] += 1
