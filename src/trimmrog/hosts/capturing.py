@@ -53,9 +53,8 @@ def _material(event: Event) -> dict[str, object]:
     fields = event.fields
     if event.kind == "prompt":
         text = event.prompt[:MAX_PROMPT_CHARS].partition(_ATTACHED)[0]
-        is_users = (event.host or _SENDERS.get(event.name)) in _PROMPT_HOSTS and not fields.get(
-            "agent_id"
-        )
+        host = event.host or _SENDERS.get(event.name)
+        is_users = host in _PROMPT_HOSTS and not fields.get("agent_id")
         words = {*text.lower().translate(_SPACES).split()} if is_users else set()
         may_hold_rule = not words.isdisjoint(_CUES.split())
         return {"entries": [{"role": "user", "content": text}]} if may_hold_rule else {}

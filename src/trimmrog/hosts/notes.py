@@ -45,9 +45,7 @@ class Notes:
     def unread(self, path: str, spans: Sequence[range]) -> set[str]:
         """The names of the file's symbols that lie wholly outside these lines."""
         symbols = self._records.symbols(path).values()
-        read = {
-            x.name for x in symbols if any(x.start < s.stop and s.start <= x.end for s in spans)
-        }
+        read = {symbol.name for symbol in symbols if _is_entered(symbol, spans)}
         return {symbol.name for symbol in symbols} - read
 
     def name_at(self, path: str, line: int) -> str:
@@ -65,7 +63,7 @@ class Notes:
 
         def is_shown(symbol: Symbol) -> bool:
             if symbol.kind in (*CALLABLE_KINDS, "property"):
-                return any(symbol.start < span.stop and span.start <= symbol.end for span in spans)
+                return _is_entered(symbol, spans)
             return is_read(symbol.line)
 
         found: dict[str, tuple[Symbol, Usage]] = {}
@@ -196,6 +194,10 @@ class Notes:
     def _place(self, at: Place) -> str:
         symbol = self._records.symbols(at.path).get(at.key)
         return f"{display_name(at.key)} ({at.path}:{symbol.line if symbol else 1})"
+
+
+def _is_entered(symbol: Symbol, spans: Sequence[range]) -> bool:
+    return any(symbol.start < span.stop and span.start <= symbol.end for span in spans)
 
 
 def _owner(key: str) -> str:

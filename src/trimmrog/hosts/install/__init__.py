@@ -94,7 +94,8 @@ def unwire_guests(installer: Installer) -> int:
             installer.problems += [f"In the worktree {root}: {line}" for line in guest.problems]
             installer.notices += guest.notices
         elif Path(root, STATE_FOLDER).is_dir():
-            installer.notices.append(f"The worktree {root} keeps its map. Run this there too.")
+            advice = "Run `trimmrog uninstall` there too."
+            installer.notices.append(f"The worktree {root} keeps its map. {advice}")
     with installer.attempt():
         forget_removed(installer)
     return shards
