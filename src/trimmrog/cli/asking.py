@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_args
 
 import click
 
-from trimmrog.cli.common import json_option, print_json, repo_option
+from trimmrog.cli.common import all_option, json_option, print_json, repo_option
 from trimmrog.graph.application import UNNAMED
 from trimmrog.graph.index import fresh_graph
 from trimmrog.graph.index.graph import Graph
@@ -55,7 +55,6 @@ def all_files(root: Path) -> Iterable[str]:
 
 def question_options(command: _Command) -> _Command:
     """Give a command `show_all: bool`, `as_json: bool` and `repo: Path`."""
-    all_option = click.option("--all", "show_all", is_flag=True, help="Cut no list short.")
     return all_option(json_option(repo_option(command)))
 
 

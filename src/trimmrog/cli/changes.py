@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from trimmrog.cli.common import json_option, print_json, repo_option
+from trimmrog.cli.common import all_option, json_option, print_json, repo_option
 from trimmrog.repo.diff import range_of
 from trimmrog.repo.discover import find_root
 from trimmrog.repo.settings import load_settings
@@ -15,7 +15,7 @@ from trimmrog.repo.settings import load_settings
 
 @click.command()
 @click.argument("rev")
-@click.option("--all", "show_all", is_flag=True, help="Cut no list short.")
+@all_option
 @repo_option
 @json_option
 def command(rev: str, show_all: bool, repo: Path, as_json: bool) -> None:

@@ -24,6 +24,7 @@ repo_option = click.option(
     help="A folder of the repository. The default is the current one.",
 )
 path_argument = click.argument("path", type=click.Path(path_type=Path), default=".")
+all_option = click.option("--all", "show_all", is_flag=True, help="Cut no list short.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

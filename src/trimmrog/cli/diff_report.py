@@ -78,9 +78,9 @@ def _fields(
     root, settings, graph, _ = question
     edits = [edit for edit in found.values() if edit]
     unmapped = [change for change, edit in found.items() if not edit]
-    telling = [e.change for e in edits if e.symbols or e.change.status != "modified"]
+    telling = [e.change for e in edits if e.is_telling]
     telling += [change for change in unmapped if not is_prose(change.path)]
-    product = [c for c in telling if c.path not in graph.files or not graph.files[c.path].test]
+    product = [c for c in telling if not graph.is_test(c.path)]
     gone = [
         (edit.change.path, symbol)
         for edit in edits
@@ -151,7 +151,7 @@ def _edit_json(graph: Graph, edit: FileEdit, came_from: Mapping[Origin, Origin])
     ]
     outline = edit.after.outline if path in graph.files else edit.before.outline
     about = {"partial": graph.outline(path).partial, "generated": outline.generated}
-    is_test = path in graph.files and graph.files[path].test
+    is_test = graph.is_test(path)
     return _change_json(edit.change) | about | {"test": is_test, "symbols": symbols}
 
 

@@ -93,7 +93,7 @@ def _lessons(event: Event, trees: Trees, touched: list[Tree]) -> str:
         handlers = LESSON_HANDLERS.get(event.kind, ())
         return "".join(_run_for_lessons(handler, event, trees) for handler in handlers)
 
-    if not (_calls_for_notes(event) and any(map(recalling.has_many, touched))):
+    if not (any(map(recalling.has_many, touched)) and _calls_for_notes(event)):
         return look()
     from trimmrog.system.child import in_child
 

@@ -165,8 +165,9 @@ class Notes:
             for each in entry.callers
         ]
         note = self._used(f"{entry.file}:{entry.name}", heading, at.path, sites, "request")
-        twins = [e for e in self._records.entries(at.path) if e.handler == at and e.callers]
-        if twins and not sites:  # As for `/v2/x` and `/v1/x`, of which only one has tests.
+        others = () if sites else self._records.entries(at.path)
+        if twins := [e for e in others if e.handler == at and e.callers]:
+            # As for `/v2/x` and `/v1/x`, of which only one has tests.
             names = [*dict.fromkeys(each.name for each in twins)]
             note.lines.append(f"  its handler is requested as {listed(names, LISTED)}")
         note.files.append(entry.file)

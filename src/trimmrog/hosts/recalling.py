@@ -132,13 +132,13 @@ def _tied(
     best = []
     for path, name in zip(paths, names, strict=True):
         ways: dict[Lesson, tuple[int, str]] = {}
-        is_shown = _shown(event, tree, path)
+        is_shown, shows_call = _shown(event, tree, path), _shown_calls(event, path)
         for lesson in lessons:
             closeness, places = table.inside(lesson, name)
             found = [(closeness, "")] if any(map(is_shown, places)) else []
             if surrounds(lesson, name):
                 found.append((AROUND, ""))
-            if (called := table.called_by(lesson, name)) and _shows_call(event, path, called):
+            if (called := table.called_by(lesson, name)) and shows_call(called):
                 found.append((CALLED, called))
             if lesson.id in unknown and not table.ties(lesson) and _names(lesson, name):
                 found.append((NAMED, ""))
@@ -160,12 +160,17 @@ def _shown(event: Event, tree: Tree | None, path: str) -> Callable[[str], bool]:
     return is_shown
 
 
-def _shows_call(event: Event, path: str, called: str) -> bool:
-    """Some lines of a file count only if they name the symbol."""
-    if not excerpts.is_part(path, spans := event.lines.get(path, [])):
-        return path in event.reads
-    name = called.partition("::")[2].rpartition(".")[2]
-    return name in re.findall(r"[\w$]+", excerpts.text_of(path, spans))
+def _shown_calls(event: Event, path: str) -> Callable[[str], bool]:
+    """Likewise of code that the file calls. Some of its lines count only if they name that."""
+    spans = event.lines.get(path, [])
+    is_part = cache(lambda: excerpts.is_part(path, spans))
+    words = cache(lambda: re.findall(r"[\w$]+", excerpts.text_of(path, spans)))
+
+    def is_shown(called: str) -> bool:
+        name = called.partition("::")[2].rpartition(".")[2]
+        return name in words() if is_part() else path in event.reads
+
+    return is_shown
 
 
 def _unread(tree: Tree | None, path: str, spans: list[range]) -> set[str]:

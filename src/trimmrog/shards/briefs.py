@@ -48,7 +48,7 @@ MAX_IMPORTERS = 3
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS briefs (path TEXT PRIMARY KEY, content, risk, reach, called, text);
-CREATE INDEX IF NOT EXISTS contents ON briefs (path, content, reach);
+CREATE INDEX IF NOT EXISTS contents ON briefs (path, content);
 """
 
 

@@ -100,7 +100,8 @@ def edit(
 def review(repo: Path, as_json: bool) -> None:
     """Accept or reject what was captured. Without a terminal, list it."""
     store = open_store(repo)
-    queue, repeated = store.awaiting_review(), repeats(store.load())
+    lessons = store.load()
+    queue, repeated = [lesson for lesson in lessons if lesson.unreviewed], repeats(lessons)
     if as_json:
         print_json([_as_json(store, lesson, repeated.get(lesson.id)) for lesson in queue])
         return

@@ -98,8 +98,7 @@ class Frame:
 
 def together(graph: Graph, topic: str) -> Together:
     claims = [claim for blob in graph.findings(topic) for claim in CLAIMS.decode(blob)]
-    files = graph.files
-    found = JOINS[topic](list(dict.fromkeys(claims)), lambda p: p in files and files[p].test)
+    found = JOINS[topic](list(dict.fromkeys(claims)), graph.is_test)
     if found.entries:
         found = _with_links(found, graph.templates())
     entries: dict[str, list[Entry]] = defaultdict(list)

@@ -180,6 +180,10 @@ class Graph:
             p for p, file in self.files.items() if LANGUAGES[file.language].is_template
         )
 
+    def is_test(self, path: str) -> bool:
+        """False too for a file that is not mapped."""
+        return path in self.files and self.files[path].test
+
     def family(self, path: str) -> str:
         """The family whose code a file can call, be it read or not."""
         return family_of(path + self._implied_suffixes().get(path, ""))

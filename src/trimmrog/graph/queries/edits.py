@@ -78,6 +78,11 @@ class FileEdit(NamedTuple):
     before: Version
     after: Version
 
+    @property
+    def is_telling(self) -> bool:
+        """More has changed than its comments and formatting."""
+        return bool(self.symbols) or self.change.status != "modified"
+
 
 class _Code:
     """One version's tokens, by the innermost symbol that holds each. Top imports are left out."""

@@ -88,7 +88,7 @@ def _ranked(
             is_qualified = bool(qualified(name).search(line))
             is_meant = is_qualified or _may_be_meant(bearers(name), kind, line, name)
             if is_meant and number not in known(path, name):
-                is_test = path in graph.files and graph.files[path].test
+                is_test = graph.is_test(path)
                 counts[path] += 1
                 is_more = counts[path] > FIRST_PER_FILE
                 order = is_more, kind in KINDS[-2:], not is_qualified, KINDS.index(kind), is_test

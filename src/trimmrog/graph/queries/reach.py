@@ -115,7 +115,7 @@ def diff_reach(
         holder = symbol_at(graph.outline(each.file).symbols, each.line)
         former.append(Place(each.file, holder.key if holder else ""))
     spread = Spread(graph, changed, [at for at in former if at.path in graph.files])
-    paths = [e.change.path for e in edits if e.symbols or e.change.status != "modified"]
+    paths = [e.change.path for e in edits if e.is_telling]
     touched = {edit.change.path for edit in edits}
     reshaped = [
         display_name(symbol.key)
@@ -141,9 +141,8 @@ def diff_reach(
 
 def _harmless(graph: Graph, edits: Sequence[FileEdit]) -> str:
     """Why the product's code is as it was, if it is. A file's path is a part of that."""
-    files = graph.files
-    telling = [edit for edit in edits if edit.symbols or edit.change.status != "modified"]
-    product = [e for e in telling if e.change.path not in files or not files[e.change.path].test]
+    telling = [edit for edit in edits if edit.is_telling]
+    product = [edit for edit in telling if not graph.is_test(edit.change.path)]
     fates: set[str] = {symbol.status for edit in product for symbol in edit.symbols}
     fates |= {edit.change.status for edit in product} - {"modified"}
     if product:

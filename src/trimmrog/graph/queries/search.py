@@ -52,7 +52,7 @@ def search(graph: Graph, files: Iterable[str], text: str, kinds: Sequence[str]) 
         if (fit := _fit(each, words, text)) is not None:
             hit, is_test = (
                 each.hit,
-                each.hit.path in graph.files and graph.files[each.hit.path].test,
+                graph.is_test(each.hit.path),
             )
             order = KINDS.index(hit.group), len(each.own), hit.name, hit.path, hit.line
             hit = hit._replace(is_mention=fit[0] == _MENTION)

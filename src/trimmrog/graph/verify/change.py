@@ -70,9 +70,6 @@ class Change:
                 return f"{path} may name a new library that has it"
         return ""
 
-    def is_test(self, path: str) -> bool:
-        return path in self.graph.files and self.graph.files[path].test
-
     def lines_with(self, *words: str) -> Iterator[tuple[str, int, str]]:
         """The numbered lines of code and templates that hold any word, and are no comments."""
         for path in self.graph.files:

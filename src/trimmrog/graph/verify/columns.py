@@ -54,7 +54,7 @@ def dropped(change: Change) -> Iterator[Column]:
         return
     now = {(model.name, model.at.path): model for model in graph.models() if model.fields}
     claimed = change.before.all_claims("offers")
-    for old in models.stored(claimed, lambda path: path in graph.files and graph.files[path].test):
+    for old in models.stored(claimed, graph.is_test):
         model = now.get((old.name, old.at.path))
         kept = {each.name for each in model.fields} if model else set()
         for field in old.fields:

@@ -86,14 +86,14 @@ class Entries:
 
     @cached_property
     def _now(self) -> Sequence[Entry]:
-        return JOINS["entries"](self._claims, self._change.is_test).entries
+        return JOINS["entries"](self._claims, self._change.graph.is_test).entries
 
     @cached_property
     def _before(self) -> Sequence[Entry]:
         old = self._change.now.all_claims("entries", self._old) if self._losers else []
         claims = [claim for claim in old if type(claim) is not Request]
         claims += [claim for claim in self._claims if type(claim) is Request]
-        return JOINS["entries"](claims, self._change.is_test).entries
+        return JOINS["entries"](claims, self._change.graph.is_test).entries
 
     def lost(self) -> list[Entry]:
         """As they were. Several applications may each have one of a name."""
@@ -160,7 +160,7 @@ class Entries:
     @cached_property
     def _read(self) -> list[str]:
         """The changed files that may have made others lose routes: tests make none."""
-        return [path for path in self._change.paths if not self._change.is_test(path)]
+        return [path for path in self._change.paths if not self._change.graph.is_test(path)]
 
     @cached_property
     def _changed_losers(self) -> list[str]:
@@ -171,7 +171,7 @@ class Entries:
         return any(UNKNOWN_PART in e.name + e.alias for e in self._now if e.name not in self._known)
 
     def _expects_none(self, at: Place) -> bool:
-        if not self._change.is_test(at.path):
+        if not self._change.graph.is_test(at.path):
             return False
         lines = self._change.text(self._change.now, at.path).split("\n")
         around = lines[max(at.line - 2, 0) : at.line + LINES_OF_A_CHECK]

@@ -114,4 +114,4 @@ def _links(change: Change) -> Iterator[Link]:
         old, new = (state.all_claims("offers") for state in (change.before, change.now))
         offered = [each for each in old if type(each) is Offer and each.key in keys]
         wants = [each for each in new if type(each) is Want and each.key in keys]
-        yield from offers.linked(offered, wants, lambda p: p in graph.files and graph.files[p].test)
+        yield from offers.linked(offered, wants, graph.is_test)

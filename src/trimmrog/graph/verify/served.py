@@ -43,7 +43,7 @@ def _offers(change: Change) -> Iterator[Finding]:
     answered = {(want.at, helper_of(want.key)) for want in wants if want.key in offered}
     wants = [want for want in wants if (want.at, helper_of(want.key)) not in answered]
     gone += _plain_templates(change, wants) if change.deleted_texts else ()
-    is_test = change.is_test
+    is_test = change.graph.is_test
     doubt_of = cache(partial(helpers.doubt_of, change))
     keys = {offer.key for offer in gone}
     asking = [want for want in wants if want.key in keys]

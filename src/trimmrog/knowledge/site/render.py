@@ -116,15 +116,11 @@ class _Writer:
         self.last_place = ""
         self.sections = [Section()]
         self.excerpts: dict[str, str] = {}
-        self.cited = {
-            self.page.text[c.start : c.end].replace("\\_", "_"): c for c in self.page.citations
-        }
-        text = self.page.text
-        bare = {
-            text[c.start : c.end].replace("\\_", "_"): 0
-            for c in self.page.citations
-            if not c.in_code
-        }
+        written = [
+            (self.page.text[c.start : c.end].replace("\\_", "_"), c) for c in self.page.citations
+        ]
+        self.cited = dict(written)
+        bare = dict.fromkeys(text for text, citation in written if not citation.in_code)
         places = "|".join(map(re.escape, bare)) or "(?!)"
         self.special = re.compile(rf"(?<![\w./])({places})(?![-\u2013]?\d)|{pages.MARK.pattern}")
 

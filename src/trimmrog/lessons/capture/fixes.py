@@ -84,10 +84,10 @@ def _varied(
     bare = tuple(re.sub(_VARIABLES, "", part) for part in command.parts)
     for (folder, parts), trouble in troubles.items():
         failure = trouble.latest
-        # After any other change, nobody can say that either was needed.
-        is_changed = any(when > trouble.at and _may_fix(c, failure) for when, c in changes)
-        if folder != command.folder or len(parts) != len(bare) or is_changed:
+        if folder != command.folder or len(parts) != len(bare):
             continue
+        if any(when > trouble.at and _may_fix(c, failure) for when, c in changes):
+            continue  # After any other change, nobody can say that either was needed.
         pairs = [(old, new) for old, new in zip(parts, command.parts, strict=True) if old != new]
         if parts == bare or (
             all(adds_needed_flag(*pair, failure.output, step.output) for pair in pairs)
